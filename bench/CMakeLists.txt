@@ -1,0 +1,8 @@
+add_custom_target(benchmarks)
+
+# One benchmark program, bench/<name>.cc, built as bin/bench-<name>.
+function(fovea_benchmark name)
+  add_executable(bench-${name} ${name}.cc)
+  target_link_libraries(bench-${name} PRIVATE fovea_test_support ${ARGN})
+  add_dependencies(benchmarks bench-${name})
+endfunction()

@@ -1,0 +1,37 @@
+# One area of the core library: src/<name>/ and include/fovea/<name>/, as the target fovea_<name>.
+# It may include only the areas that it USES, and those must lie in lower layers.
+function(fovea_area name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LAYER" "USES;PUBLIC;PRIVATE")
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cc)
+  file(GLOB headers ${PROJECT_SOURCE_DIR}/src/${name}/*.h ${PROJECT_SOURCE_DIR}/include/fovea/${name}/*.h)
+  add_library(fovea_${name} STATIC ${sources})
+  set_target_properties(fovea_${name} PROPERTIES FOVEA_LAYER ${arg_LAYER})
+  target_include_directories(fovea_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(fovea_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+
+  foreach(area IN LISTS arg_USES)
+    get_target_property(layer fovea_${area} FOVEA_LAYER)
+    if(NOT layer LESS arg_LAYER)
+      message(FATAL_ERROR "${name} (layer ${arg_LAYER}) may not use ${area} (layer ${layer})")
+    endif()
+    target_link_libraries(fovea_${name} PUBLIC fovea_${area})
+  endforeach()
+
+  string(JOIN "|" allowed ${name} v1 ${arg_USES})
+  foreach(file IN LISTS sources headers)
+    file(STRINGS ${file} strays REGEX "^#include \"(fovea|src)/")
+    list(FILTER strays EXCLUDE REGEX "\"(fovea|src)/(${allowed})/")
+    if(strays)
+      message(FATAL_ERROR "${file} reaches outside the areas that ${name} uses: ${strays}")
+    endif()
+  endforeach()
+endfunction()
+
+# A library outside the core, from the .cc files of one folder. Its headers are included by their whole path.
+function(fovea_library name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cc)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+#include <absl/status/status.h>
+
+namespace fovea {
+
+inline constexpr int64_t kMebibyte = int64_t{1} << 20;
+
+// The largest picture that is accepted. Readers check it from the header, before they decode.
+struct FrameLimits {
+  int max_side = 16384;
+  int64_t max_pixels = 64'000'000;
+
+  // InvalidArgument for an empty size, ResourceExhausted for one past the limits.
+  absl::Status Check(int64_t width, int64_t height) const;
+};
+
+}  // namespace fovea

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include <absl/status/statusor.h>
+
+namespace fovea {
+
+// A file that appears whole or not at all. Until Commit() it has no name, so that not even a killed process leaves a
+// part behind; on file systems that cannot do that it has a hidden name beside the final one.
+class PendingFile {
+ public:
+  static absl::StatusOr<PendingFile> Create(const std::filesystem::path& destination);
+
+  PendingFile(PendingFile&& other) noexcept;
+  PendingFile& operator=(PendingFile&&) = delete;
+  ~PendingFile();  // Discards the file, unless it was committed.
+
+  // Opens the file under way, for libraries that write by name. They must be done with it before Commit().
+  const std::filesystem::path& working_path() const { return working_path_; }
+
+  // Unbuffered.
+  absl::Status Append(std::string_view bytes);
+  absl::Status Overwrite(int64_t offset, std::string_view bytes);
+
+  // Gives the file its name, in place of any file of that name.
+  absl::Status Commit();
+
+ private:
+  PendingFile() = default;
+  absl::Status LastError() const;
+
+  std::filesystem::path destination_;
+  std::filesystem::path hidden_path_;
+  std::filesystem::path working_path_;
+  int descriptor_ = -1;
+  int64_t size_ = 0;
+};
+
+// Writes a small file whole or not at all.
+absl::Status WriteWholeFile(const std::filesystem::path& destination, std::string_view bytes);
+
+}  // namespace fovea

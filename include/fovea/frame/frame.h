@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "fovea/frame/picture.h"
+
+namespace fovea {
+
+// A view is named by its longer side. Each is exactly half of the one before.
+enum class View { k352, k176, k88 };
+
+// The longer side that a picture needs for the largest view to hold real detail.
+inline constexpr int kViewLongSide = 352;
+
+// The size of a view of a picture that is displayed at `display_size`. A view covers the whole picture; its shorter
+// side is rounded to a multiple of 4 and is at least 64 at View::k352, so a very thin picture is stretched.
+cv::Size ViewSize(cv::Size display_size, View view);
+
+// One upright picture of a stream, held only as small views, so that the cost of analysing it does not depend on the
+// source's resolution. Each view is made once, when first asked for. Immutable and thread-safe.
+class Frame {
+ public:
+  Frame(const Picture& picture, Timestamp time);
+
+  Timestamp time() const { return time_; }
+  cv::Size display_size() const { return display_size_; }
+  cv::Size size(View view) const { return ViewSize(display_size_, view); }
+
+  const cv::Mat3b& Bgr(View view) const;
+  const cv::Mat1b& Gray(View view) const;
+  const cv::Mat3b& Lab(View view) const;  // L * 255 / 100, a + 128, b + 128.
+
+  // Whether the picture is one colour, but for noise.
+  bool IsBlank() const;
+
+ private:
+  template <typename Image>
+  struct Cached {
+    std::once_flag made;
+    Image image;
+  };
+  template <typename Image>
+  using Views = std::array<Cached<Image>, 3>;
+
+  Timestamp time_;
+  cv::Size display_size_;
+  cv::Mat3b largest_;
+  mutable Views<cv::Mat3b> bgr_;
+  mutable Views<cv::Mat1b> gray_;
+  mutable Views<cv::Mat3b> lab_;
+};
+
+// What an analysis may look at: a frame and the few before it in the same shot, which have the same size.
+struct FrameWindow {
+  static constexpr size_t kMaxEarlier = 2;
+
+  std::shared_ptr<const Frame> current;
+  std::vector<std::shared_ptr<const Frame>> earlier;  // The latest first. Empty for a still and after a cut.
+
+  // The window of the shot's next frame.
+  FrameWindow Advance(std::shared_ptr<const Frame> next) const;
+};
+
+}  // namespace fovea

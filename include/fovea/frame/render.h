@@ -1,0 +1,16 @@
+#pragma once
+
+#include "fovea/frame/picture.h"
+
+namespace fovea {
+
+// Halves the picture for as long as its longer side stays at `long_side` or more. The halvings form one ladder, so
+// shrinking in two goes gives the same bytes as shrinking in one: it does not matter whether client or server does it.
+// YUYV comes back as I420.
+Picture Shrink(Picture picture, int long_side);
+
+// The picture as a viewer sees it, stretched to `size`: upright, tone-mapped if it is HDR, in full-range BGR.
+// It shrinks before it converts. The result never shares memory with the picture.
+cv::Mat3b Render(const Picture& picture, cv::Size size);
+
+}  // namespace fovea

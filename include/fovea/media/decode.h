@@ -1,0 +1,40 @@
+// Decoding bytes that are already in memory. Nothing here opens a path or a URL.
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "fovea/base/limits.h"
+#include "fovea/frame/picture.h"
+
+namespace fovea {
+
+// The size that the header of a JPEG, PNG or WebP claims, without decoding it.
+absl::StatusOr<cv::Size> StillSize(std::string_view bytes);
+
+// Decodes a JPEG, PNG or WebP on the calling thread, to the same picture as MediaReader gives for a file of these
+// bytes. InvalidArgument for other, damaged or truncated bytes; ResourceExhausted, from the header, past the limits.
+absl::StatusOr<Picture> DecodeStill(std::string_view bytes, const FrameLimits& limits);
+
+enum class VideoCodec { kH264, kHevc, kVp8, kVp9, kAv1 };
+
+// Decodes one video stream, packet by packet, on the calling thread. Not thread-safe.
+class PacketDecoder {
+ public:
+  // `extradata` is the container's codec record (avcC, hvcC, av1C), or empty if the packets carry their own headers.
+  static absl::StatusOr<std::unique_ptr<PacketDecoder>> Open(VideoCodec codec, std::string_view extradata,
+                                                             const FrameLimits& limits);
+  virtual ~PacketDecoder() = default;
+
+  // Takes one packet, in decoding order, and returns the pictures that are now ready, in the order of display, each
+  // with the time of the packet that held it. After an error the decoder takes further packets.
+  virtual absl::StatusOr<std::vector<TimedPicture>> Decode(std::string_view packet, Timestamp time) = 0;
+
+  // Returns the pictures that are held back. The next packet must be a key frame.
+  virtual absl::StatusOr<std::vector<TimedPicture>> Flush() = 0;
+};
+
+}  // namespace fovea

@@ -1,0 +1,27 @@
+// The built-in saliency models.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "fovea/frame/frame.h"
+#include "fovea/frame/map.h"
+
+namespace fovea {
+
+struct SaliencyModel {
+  std::string_view name;
+  // The current frame's saliency, in [0, 1], on a grid of the model's choosing. Never NaN. The result depends on the
+  // window alone, and calls may run at once.
+  Map (*compute)(const FrameWindow& window);
+};
+
+std::span<const SaliencyModel> SaliencyModels();
+
+// Null if no model has that name.
+const SaliencyModel* FindSaliencyModel(std::string_view name);
+
+// Where people look in any picture: a centred Gaussian with a peak of 1.
+Map CenterPrior(cv::Size size);
+
+}  // namespace fovea

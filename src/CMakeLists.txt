@@ -1,0 +1,7 @@
+fovea_area(base LAYER 1 PUBLIC absl::status absl::statusor fmt::fmt Threads::Threads)
+
+fovea_area(frame LAYER 2 USES base PUBLIC opencv::core opencv::imgproc PRIVATE ${YUV_LIBRARY} PkgConfig::HIGHWAY)
+
+# fovea_area(media LAYER 3 USES base frame PRIVATE PkgConfig::LIBAV PkgConfig::LIBAVDEVICE ${YUV_LIBRARY})
+
+fovea_area(saliency LAYER 4 USES base frame PRIVATE Eigen3::Eigen PkgConfig::HIGHWAY)

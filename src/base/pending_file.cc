@@ -1,0 +1,77 @@
+#include "fovea/base/pending_file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <random>
+
+#include "fovea/base/status.h"
+
+namespace fovea {
+
+absl::StatusOr<PendingFile> PendingFile::Create(const std::filesystem::path& destination) {
+  const std::filesystem::path folder = destination.has_parent_path() ? destination.parent_path() : ".";
+  std::random_device random;
+  PendingFile file;
+  file.destination_ = destination;
+  file.hidden_path_ = folder / fmt::format(".fovea-{:08x}{:08x}.part", random(), random());
+  file.descriptor_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+  file.working_path_ = fmt::format("/proc/self/fd/{}", file.descriptor_);
+  if (file.descriptor_ < 0) {
+    file.descriptor_ = open(file.hidden_path_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
+    file.working_path_ = file.hidden_path_;
+  }
+  if (file.descriptor_ < 0) return file.LastError();
+  return file;
+}
+
+PendingFile::PendingFile(PendingFile&& other) noexcept
+    : destination_(std::move(other.destination_)),
+      hidden_path_(std::move(other.hidden_path_)),
+      working_path_(std::move(other.working_path_)),
+      descriptor_(std::exchange(other.descriptor_, -1)),
+      size_(other.size_) {}
+
+PendingFile::~PendingFile() {
+  if (descriptor_ < 0) return;
+  close(descriptor_);
+  unlink(hidden_path_.c_str());
+}
+
+absl::Status PendingFile::Append(std::string_view bytes) { return Overwrite(size_, bytes); }
+
+absl::Status PendingFile::Overwrite(int64_t offset, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = pwrite(descriptor_, bytes.data(), bytes.size(), offset);
+    if (written < 0) return LastError();
+    bytes.remove_prefix(written);
+    offset += written;
+  }
+  size_ = std::max(size_, offset);
+  return absl::OkStatus();
+}
+
+absl::Status PendingFile::Commit() {
+  // A link cannot replace a file, so the name comes in two steps.
+  if (working_path_ != hidden_path_ &&
+      linkat(AT_FDCWD, working_path_.c_str(), AT_FDCWD, hidden_path_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+    return LastError();
+  }
+  if (rename(hidden_path_.c_str(), destination_.c_str()) != 0) return LastError();
+  return absl::OkStatus();
+}
+
+absl::Status PendingFile::LastError() const {
+  const int error = errno;
+  return absl::ErrnoToStatus(error, fmt::format("cannot write {}", destination_.string()));
+}
+
+absl::Status WriteWholeFile(const std::filesystem::path& destination, std::string_view bytes) {
+  FOVEA_ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(destination));
+  FOVEA_RETURN_IF_ERROR(file.Append(bytes));
+  return file.Commit();
+}
+
+}  // namespace fovea

@@ -1,0 +1,61 @@
+#include "fovea/frame/frame.h"
+
+#include <algorithm>
+
+#include <opencv2/imgproc.hpp>
+
+#include "fovea/frame/render.h"
+
+namespace fovea {
+namespace {
+
+template <typename Views, typename Make>
+const auto& MakeOnce(Views& views, View view, Make make) {
+  auto& cached = views.at(static_cast<size_t>(view));
+  std::call_once(cached.made, make, cached.image);
+  return cached.image;
+}
+
+}  // namespace
+
+cv::Size ViewSize(cv::Size display_size, View view) {
+  const auto [short_side, long_side] = std::minmax(display_size.width, display_size.height);
+  const int other = std::max(64, 4 * cvRound(kViewLongSide / 4.0 * short_side / long_side));
+  const bool landscape = display_size.width >= display_size.height;
+  return (landscape ? cv::Size(kViewLongSide, other) : cv::Size(other, kViewLongSide)) / (1 << static_cast<int>(view));
+}
+
+Frame::Frame(const Picture& picture, Timestamp time)
+    : time_(time), display_size_(picture.geometry.DisplaySize()), largest_(Render(picture, size(View::k352))) {}
+
+const cv::Mat3b& Frame::Bgr(View view) const {
+  if (view == View::k352) return largest_;
+  return MakeOnce(bgr_, view, [&](cv::Mat3b& bgr) {
+    cv::resize(Bgr(static_cast<View>(static_cast<int>(view) - 1)), bgr, size(view), 0, 0, cv::INTER_AREA);
+  });
+}
+
+const cv::Mat1b& Frame::Gray(View view) const {
+  return MakeOnce(gray_, view, [&](cv::Mat1b& gray) { cv::cvtColor(Bgr(view), gray, cv::COLOR_BGR2GRAY); });
+}
+
+const cv::Mat3b& Frame::Lab(View view) const {
+  return MakeOnce(lab_, view, [&](cv::Mat3b& lab) { cv::cvtColor(Bgr(view), lab, cv::COLOR_BGR2Lab); });
+}
+
+bool Frame::IsBlank() const {
+  constexpr double kNoiseLevels = 3;  // What dither and compression leave of a flat picture at this size.
+  const cv::Mat3b& bgr = Bgr(View::k88);
+  cv::Mat difference;
+  cv::absdiff(bgr, cv::mean(bgr), difference);
+  return cv::norm(difference, cv::NORM_INF) <= kNoiseLevels;
+}
+
+FrameWindow FrameWindow::Advance(std::shared_ptr<const Frame> next) const {
+  FrameWindow window{.current = std::move(next), .earlier = earlier};
+  if (current) window.earlier.insert(window.earlier.begin(), current);
+  if (window.earlier.size() > kMaxEarlier) window.earlier.pop_back();
+  return window;
+}
+
+}  // namespace fovea

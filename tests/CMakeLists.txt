@@ -1,0 +1,24 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+fovea_library(fovea_test_support tests/support fovea_frame GTest::gmock)
+target_compile_definitions(fovea_test_support PRIVATE FOVEA_SAMPLE_DIR="${PROJECT_SOURCE_DIR}/build/sample")
+add_custom_target(tests)
+
+# The tests of one folder, as one program. Its files compile as one unit: most of their build time is headers.
+function(fovea_tests folder)
+  string(REPLACE "/" "_" name ${folder}_test)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE fovea_test_support GTest::gmock_main ${ARGN})
+  target_compile_options(${name} PRIVATE -O0)
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    PROPERTIES LABELS ${folder} TIMEOUT 300)
+  add_dependencies(tests ${name})
+endfunction()
+
+fovea_tests(base)
+
+fovea_tests(frame)
