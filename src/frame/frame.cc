@@ -5,6 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "fovea/frame/render.h"
+#include "src/frame/lab.h"
 
 namespace fovea {
 namespace {
@@ -40,7 +41,11 @@ const cv::Mat1b& Frame::Gray(View view) const {
 }
 
 const cv::Mat3b& Frame::Lab(View view) const {
-  return MakeOnce(lab_, view, [&](cv::Mat3b& lab) { cv::cvtColor(Bgr(view), lab, cv::COLOR_BGR2Lab); });
+  return MakeOnce(lab_, view, [&](cv::Mat3b& lab) {
+    const cv::Mat3b& bgr = Bgr(view);
+    lab.create(bgr.size());
+    BgrToLab(bgr.data, bgr.size().area(), lab.data);  // Views are continuous.
+  });
 }
 
 bool Frame::IsBlank() const {
