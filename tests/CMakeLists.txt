@@ -22,3 +22,8 @@ endfunction()
 fovea_tests(base)
 
 fovea_tests(frame)
+
+# The slow references are optimised and uninstrumented in every build: they are the yardstick, not the subject.
+fovea_library(fovea_saliency_reference tests/saliency/reference fovea_test_support)
+target_compile_options(fovea_saliency_reference PRIVATE -O3 -fopenmp-simd -ffp-contract=fast -fno-sanitize=all)
+set_target_properties(fovea_saliency_reference PROPERTIES UNITY_BUILD ON)
