@@ -2,7 +2,7 @@ fovea_area(base LAYER 1 PUBLIC absl::status absl::statusor fmt::fmt Threads::Thr
 
 fovea_area(frame LAYER 2 USES base PUBLIC opencv::core opencv::imgproc PRIVATE ${YUV_LIBRARY} PkgConfig::HIGHWAY)
 
-# fovea_area(media LAYER 3 USES base frame PRIVATE PkgConfig::LIBAV PkgConfig::LIBAVDEVICE ${YUV_LIBRARY})
+fovea_area(media LAYER 3 USES base frame PRIVATE PkgConfig::LIBAV PkgConfig::LIBEXIF ${YUV_LIBRARY} ${CMAKE_DL_LIBS})
 
 fovea_area(saliency LAYER 4 USES base frame PRIVATE Eigen3::Eigen PkgConfig::HIGHWAY)
 target_compile_options(fovea_saliency PRIVATE $<$<NOT:$<BOOL:${FOVEA_SANITIZERS}>>:-O3> -fopenmp-simd -fno-trapping-math)

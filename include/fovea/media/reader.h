@@ -17,6 +17,7 @@ struct ReaderOptions {
   int threads = 1;  // For decoding. One means the calling thread alone.
   // Asked often, also while waiting for a camera or the network. Once it returns true, the input ends as if complete.
   std::function<bool()> should_stop;
+  Timestamp timeout = std::chrono::seconds(15);  // How long a camera or a URL may send nothing.
 };
 
 struct MediaInfo {
@@ -25,16 +26,29 @@ struct MediaInfo {
   std::optional<Timestamp> duration;  // If the container says.
 };
 
+// An input's name as it may appear in messages: a URL loses its user, password and query.
+std::string DisplayName(const std::string& input);
+
+// A source's sound, on its way to a VideoWriter.
+class SoundTrack;
+
 // Reads the pictures of a video, a still, a camera, a stream URL or standard input ("-"). Not thread-safe.
+// Every error message starts with the input's DisplayName().
 class MediaReader {
  public:
+  // Cancelled if `should_stop` ends the wait for the input's header.
   static absl::StatusOr<std::unique_ptr<MediaReader>> Open(const std::string& input, const ReaderOptions& options);
   virtual ~MediaReader() = default;
 
   virtual const MediaInfo& info() const = 0;
 
-  // The next picture, progressive and at its full size, or nothing at the end. Times count from the start of the input
-  // and always rise. A truncated or damaged input yields the pictures that it has, then DataLoss in place of the end.
+  // Makes Next() collect the sound that it passes, for as long as the track is held. Call it before the first Next().
+  // Null if there is no sound.
+  virtual std::shared_ptr<SoundTrack> KeepSound() { return nullptr; }
+
+  // The next picture, progressive and at its full size, or nothing at the end. Times count from the first picture and
+  // always rise. A truncated or damaged input yields the pictures that it has, then DataLoss in place of the end; a
+  // live one that breaks off gives Unavailable.
   virtual absl::StatusOr<std::optional<TimedPicture>> Next() = 0;
 };
 

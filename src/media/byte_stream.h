@@ -1,0 +1,62 @@
+// Sources of bytes for a demuxer that libav's own protocols do not offer.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include <absl/status/statusor.h>
+
+#include "src/media/libav.h"
+#include "src/media/temporary_file.h"
+
+namespace fovea {
+
+class ByteStream {
+ public:
+  ByteStream();
+  ByteStream(const ByteStream&) = delete;
+  ByteStream& operator=(const ByteStream&) = delete;
+  virtual ~ByteStream();
+
+  AVIOContext& io() const { return *io_; }
+
+ private:
+  // As libav's callbacks: a count or a position, else an error number.
+  virtual int Read(std::span<uint8_t> buffer) = 0;
+  virtual int64_t Seek(int64_t position) = 0;
+  virtual int64_t Size() = 0;
+
+  AVIOContext* io_;
+};
+
+// A file, a named pipe or standard input ("-"). The wait for a pipe ends when `should_stop` says so.
+absl::StatusOr<std::unique_ptr<ByteStream>> OpenLocalBytes(const std::string& path, std::function<bool()> should_stop);
+
+// Lets a demuxer go back in a stream that cannot, by copying what it reads to a temporary file.
+class Recording : public ByteStream {
+ public:
+  static absl::StatusOr<std::unique_ptr<Recording>> Start(AVIOContext& source);
+
+  // Copies all the rest, after which the stream is as good as a file.
+  absl::Status RecordToEnd();
+
+  // What is read from here on is not kept.
+  void Stop() { recording_ = false; }
+
+ private:
+  Recording(AVIOContext& source, TemporaryFile file) : source_(source), file_(std::move(file)) {}
+
+  int Read(std::span<uint8_t> buffer) override;
+  int64_t Seek(int64_t position) override;
+  int64_t Size() override;
+
+  AVIOContext& source_;
+  TemporaryFile file_;
+  int64_t position_ = 0;
+  bool recording_ = true;
+  bool complete_ = false;
+};
+
+}  // namespace fovea

@@ -1,0 +1,225 @@
+#include "src/media/container.h"
+
+#include <filesystem>
+#include <thread>
+
+#include "fovea/base/status.h"
+#include "src/media/camera.h"
+#include "src/media/signature.h"
+
+extern "C" {
+#include <libavutil/avstring.h>
+}
+
+namespace fovea {
+namespace {
+
+// Also what a playlist on the network may refer to. No protocol here reaches a local file.
+constexpr const char* kNetworkProtocols =
+    "http,https,rtsp,rtsps,rtmp,rtmps,rtp,srtp,udp,tcp,tls,srt,rist,ftp,mmsh,mmst,httpproxy,crypto";
+
+LibavOptions NetworkOptions() {
+  return {{"protocol_whitelist", kNetworkProtocols}, {"rtsp_flags", "prefer_tcp"}, {"overrun_nonfatal", "1"}};
+}
+
+bool IsOneOf(const AVInputFormat& demuxer, const char* names) { return av_match_list(demuxer.name, names, ',') > 0; }
+bool IsImageDemuxer(const AVInputFormat& demuxer) { return std::string_view(demuxer.name).ends_with("_pipe"); }
+
+// These demuxers start from the file's size, or read all of it and go back.
+bool NeedsWholeFile(const AVInputFormat& demuxer) {
+  return IsOneOf(demuxer, "gif") ||
+         (IsImageDemuxer(demuxer) && !IsOneOf(demuxer, "jpeg_pipe,png_pipe,bmp_pipe,ppm_pipe,pgm_pipe,pam_pipe"));
+}
+
+std::string SoundDecoderNames() {
+  std::string names;
+  void* position = nullptr;
+  while (const AVCodec* codec = av_codec_iterate(&position)) {
+    if (codec->type == AVMEDIA_TYPE_AUDIO && av_codec_is_decoder(codec) != 0) names.append(codec->name).append(",");
+  }
+  return names;
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Container>> Container::Open(const std::string& input, const ReaderOptions& options) {
+  std::unique_ptr<Container> container(new Container(KindOf(input), options));
+  const LogListener listener(container->findings_);
+  switch (container->kind_) {
+    case InputKind::kLocal:
+      FOVEA_RETURN_IF_ERROR(container->OpenLocal(input));
+      break;
+    case InputKind::kCamera:
+      FOVEA_RETURN_IF_ERROR(container->OpenCamera(input));
+      break;
+    case InputKind::kUrl:
+      FOVEA_RETURN_IF_ERROR(container->OpenUrl(input));
+  }
+  container->FindStreams();
+  return container;
+}
+
+absl::Status Container::OpenLocal(const std::string& path) {
+  if (std::error_code ignored; path != "-" && std::filesystem::is_directory(path, ignored)) {
+    return InvalidArgument("it is a folder; name a video or a still in it");
+  }
+  FOVEA_ASSIGN_OR_RETURN(local_bytes_, OpenLocalBytes(path, [this] { return ShouldGiveUp(); }));
+  return OpenBytes(local_bytes_->io(), "");  // Without the name, the content alone decides the format.
+}
+
+absl::Status Container::OpenCamera(const std::string& device) {
+  FOVEA_ASSIGN_OR_RETURN(const AVInputFormat* demuxer, CameraFormat());
+  const int result = ReadHeader(device, demuxer, nullptr);
+  if (result >= 0) return absl::OkStatus();
+  return Error(absl::StatusCode::kFailedPrecondition,
+               "cannot open it as a camera: {}; it must be a capture device that no other program is using, and you "
+               "must be in the group \"video\"",
+               ErrorText(result));
+}
+
+absl::Status Container::OpenUrl(const std::string& url) {
+  const std::string scheme = url.substr(0, url.find(':'));
+  if (av_match_list(scheme.c_str(), kNetworkProtocols, ',') <= 0) {
+    return InvalidArgument("{}:// is not supported; give a path, or a URL with http, https, rtsp, rtmp, srt or udp",
+                           scheme);
+  }
+  // These demuxers make their own connections.
+  if (scheme.starts_with("rtsp") || scheme == "rtp") return Explain(ReadHeader(url, nullptr, nullptr));
+
+  AVIOContext* bytes = nullptr;
+  const AVIOInterruptCB interrupter = Interrupter();
+  FOVEA_RETURN_IF_ERROR(Explain(avio_open2(&bytes, url.c_str(), AVIO_FLAG_READ, &interrupter, NetworkOptions().get())));
+  network_bytes_.reset(bytes);
+  return OpenBytes(*bytes, url);
+}
+
+absl::Status Container::OpenBytes(AVIOContext& bytes, const std::string& url) {
+  const AVInputFormat* demuxer = nullptr;
+  const int probed = av_probe_input_buffer2(&bytes, &demuxer, url.c_str(), nullptr, 0, 0);
+  if (probed != AVERROR_INVALIDDATA) FOVEA_RETURN_IF_ERROR(Explain(probed));
+  // The probe leaves what it has read in the buffer.
+  head_.assign(bytes.buf_ptr, std::min(bytes.buf_end, bytes.buf_ptr + kSignatureBytes));
+  if (head_.empty()) return InvalidArgument("it is empty; check what made it");
+  FOVEA_RETURN_IF_ERROR(RefuseUndecodable(head_));
+  // The probe misses JPEGs with something after them, and takes names with "%d" or "*" for patterns.
+  if (const auto codec = StillCodec(head_); codec.ok() && *codec == AV_CODEC_ID_MJPEG) {
+    demuxer = av_find_input_format("jpeg_pipe");
+  } else if (demuxer != nullptr && IsOneOf(*demuxer, "image2")) {
+    demuxer = nullptr;
+    av_probe_input_buffer2(&bytes, &demuxer, "", nullptr, 0, 0);
+  }
+  if (demuxer == nullptr) return Explain(AVERROR_INVALIDDATA);
+
+  // An MP4 whose index comes last is read up to the index, and then again from the recording.
+  if (bytes.seekable == 0 && (NeedsWholeFile(*demuxer) || IsOneOf(*demuxer, "mp4"))) {
+    FOVEA_ASSIGN_OR_RETURN(recording_, Recording::Start(bytes));
+    if (NeedsWholeFile(*demuxer)) FOVEA_RETURN_IF_ERROR(recording_->RecordToEnd());
+  }
+  const int result = ReadHeader(url, demuxer, recording_ ? &recording_->io() : &bytes);
+  if (recording_) recording_->Stop();
+  if (result >= 0) return absl::OkStatus();
+  if (recording_ && recording_->io().error == AVERROR(ENOSPC)) {
+    return ResourceExhausted("the temporary folder is too small to hold it up to its index; give it as a file");
+  }
+  if (given_up_ != 0 || findings_.index_missing) return Explain(result);
+  if (IsOneOf(*demuxer, "concat,sdp,dash,imf") && kind_ == InputKind::kLocal) {
+    return InvalidArgument("it only refers to other files or streams; name those instead");
+  }
+  const ClaimedSize size = findings_.claimed_size;
+  if (absl::Status fits = options_.limits.Check(size.width, size.height); absl::IsResourceExhausted(fits)) return fits;
+  return InvalidArgument("its header ({}) is truncated or damaged; get the file again", demuxer->name);
+}
+
+int Container::ReadHeader(const std::string& url, const AVInputFormat* demuxer, AVIOContext* bytes) {
+  AVFormatContext* format = avformat_alloc_context();
+  if (format == nullptr) throw std::bad_alloc();
+  format->pb = bytes;
+  format->interrupt_callback = Interrupter();
+  if (kind_ == InputKind::kCamera) format->flags |= AVFMT_FLAG_NONBLOCK;  // Its wait cannot be interrupted.
+  // libav decodes to learn about streams, and heeds no limit in those that it discovers on the way.
+  static const std::string sound_decoders = SoundDecoderNames();
+  format->codec_whitelist = av_strdup(sound_decoders.c_str());
+  // A local file opens nothing else.
+  LibavOptions options = kind_ == InputKind::kUrl ? NetworkOptions() : LibavOptions{{"protocol_whitelist", "none"}};
+  const int result = avformat_open_input(&format, url.c_str(), demuxer, options.get());
+  format_.reset(format);
+  return result;
+}
+
+void Container::FindStreams() {
+  if (kind_ == InputKind::kCamera || IsImages() || (format_->iformat->flags & AVFMT_NOTIMESTAMPS) != 0) return;
+  if (format_->pb == nullptr || format_->pb->seekable == 0) format_->max_analyze_duration = AV_TIME_BASE;
+  format_->fps_probe_size = 0;
+  avformat_find_stream_info(format_.get(), nullptr);  // What it fails to find, the decoder may.
+}
+
+absl::Status Container::Explain(int error) const {
+  if (error >= 0 && given_up_ == 0) return absl::OkStatus();
+  if (given_up_ == AVERROR_EXIT) return absl::CancelledError("stopped before the first picture");
+  if (given_up_ != 0) {
+    return Error(absl::StatusCode::kUnavailable, "nothing came for {:g} s; check the address and the sender",
+                 Seconds(options_.timeout));
+  }
+  if (findings_.index_missing) {
+    return Error(absl::StatusCode::kDataLoss,
+                 "the MP4 is truncated or unfinished: its index (the moov atom) is missing, and no frame can be read "
+                 "without it; get the whole file, or let the recording finish");
+  }
+  if (error == AVERROR_INVALIDDATA) {
+    return InvalidArgument("it is not a video or a still of a known format; give an MP4, MKV, JPEG, PNG or the like");
+  }
+  if (kind_ != InputKind::kUrl) return LibavStatus(error, "read it");
+  return Error(error == AVERROR_HTTP_NOT_FOUND ? absl::StatusCode::kNotFound : absl::StatusCode::kUnavailable,
+               "cannot open it: {}; check the address and the credentials", ErrorText(error));
+}
+
+AVIOInterruptCB Container::Interrupter() {
+  return {[](void* self) { return static_cast<Container*>(self)->ShouldGiveUp() ? 1 : 0; }, this};
+}
+
+bool Container::ShouldGiveUp() {
+  if (network_bytes_ &&
+      std::exchange(bytes_at_last_progress_, network_bytes_->bytes_read) < network_bytes_->bytes_read) {
+    last_progress_ = Clock::now();
+  }
+  // A pipe may pause for as long as its writer likes.
+  if (kind_ != InputKind::kLocal && Clock::now() - last_progress_ > options_.timeout) given_up_ = AVERROR(ETIMEDOUT);
+  if (options_.should_stop && options_.should_stop()) given_up_ = AVERROR_EXIT;
+  return given_up_ != 0;
+}
+
+int Container::Read(AVPacket& packet) {
+  const LogListener listener(findings_);
+  last_progress_ = Clock::now();
+  int result = AVERROR(EAGAIN);
+  while (result == AVERROR(EAGAIN) && !ShouldGiveUp()) {
+    result = av_read_frame(format_.get(), &packet);
+    if (result == AVERROR(EAGAIN)) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  if (given_up_ != 0) return given_up_;
+  if (result >= 0 && kind_ == InputKind::kCamera) {
+    // The bytes are the driver's own buffer, which a picture must not outlive.
+    const Owned<AVPacket> copy = NewPacket(Bytes(packet));
+    av_packet_copy_props(copy.get(), &packet);
+    av_packet_unref(&packet);
+    av_packet_move_ref(&packet, copy.get());
+  }
+  return result;
+}
+
+bool Container::Is(std::string_view demuxer) const { return IsOneOf(*format_->iformat, std::string(demuxer).c_str()); }
+
+bool Container::IsImages() const { return IsImageDemuxer(*format_->iformat); }
+
+bool Container::IsLive() const {
+  if (kind_ != InputKind::kUrl) return kind_ == InputKind::kCamera;
+  const bool sized = network_bytes_ && avio_size(network_bytes_.get()) > 0 && !Is("hls,dash");
+  return !sized && !Duration();
+}
+
+std::optional<Timestamp> Container::Duration() const {
+  if (format_->duration <= 0 || format_->duration_estimation_method == AVFMT_DURATION_FROM_BITRATE) return std::nullopt;
+  return Timestamp(format_->duration);
+}
+
+}  // namespace fovea

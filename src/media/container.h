@@ -1,0 +1,65 @@
+// Opening an input of any kind, and reading its packets without waiting for ever.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include <absl/status/statusor.h>
+
+#include "fovea/media/reader.h"
+#include "src/media/byte_stream.h"
+#include "src/media/input_name.h"
+#include "src/media/log_listener.h"
+
+namespace fovea {
+
+class Container {
+ public:
+  // Decodes no picture, so a header that claims a huge one costs nothing here.
+  static absl::StatusOr<std::unique_ptr<Container>> Open(const std::string& input, const ReaderOptions& options);
+
+  AVFormatContext& format() const { return *format_; }
+  bool Is(std::string_view demuxer) const;
+  bool IsImages() const;  // One or more image files, end to end.
+  bool IsLive() const;
+  std::optional<Timestamp> Duration() const;
+  std::string_view head() const { return head_; }  // The first few bytes.
+
+  // Zero, or libav's error number. AVERROR_EXIT: `should_stop` said so. AVERROR(ETIMEDOUT): the source fell silent.
+  int Read(AVPacket& packet);
+
+  // Whether the demuxer has met the end of the input within an element.
+  bool ended_early() const { return findings_.ended_early; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Container(InputKind kind, ReaderOptions options) : kind_(kind), options_(std::move(options)) {}
+
+  absl::Status OpenLocal(const std::string& path);
+  absl::Status OpenCamera(const std::string& device);
+  absl::Status OpenUrl(const std::string& url);
+  absl::Status OpenBytes(AVIOContext& bytes, const std::string& url);
+  int ReadHeader(const std::string& url, const AVInputFormat* demuxer, AVIOContext* bytes);
+  void FindStreams();
+  absl::Status Explain(int error) const;
+  AVIOInterruptCB Interrupter();
+  bool ShouldGiveUp();
+
+  const InputKind kind_;
+  const ReaderOptions options_;
+  LogFindings findings_;
+  std::string head_;
+  Clock::time_point last_progress_ = Clock::now();
+  int64_t bytes_at_last_progress_ = 0;
+  int given_up_ = 0;  // The reason, as an error number.
+
+  // Each reads from those above it.
+  std::unique_ptr<ByteStream> local_bytes_;
+  Owned<AVIOContext> network_bytes_;
+  std::unique_ptr<Recording> recording_;
+  Owned<AVFormatContext> format_;
+};
+
+}  // namespace fovea

@@ -1,0 +1,139 @@
+#include "src/media/demuxer.h"
+
+#include <span>
+#include <tuple>
+
+#include "fovea/base/status.h"
+#include "fovea/media/decode.h"
+
+extern "C" {
+#include <libavutil/time.h>
+}
+
+namespace fovea {
+namespace {
+
+// libav's own choice would take cover art for a video.
+AVStream* MainVideo(const AVFormatContext& format) {
+  const auto rank = [](const AVStream& stream) {
+    const AVCodecParameters& codec = *stream.codecpar;
+    return std::tuple(stream.nb_frames != 1, codec.codec_id != AV_CODEC_ID_MJPEG && codec.codec_id != AV_CODEC_ID_PNG,
+                      stream.disposition & AV_DISPOSITION_DEFAULT, int64_t{codec.width} * codec.height, codec.bit_rate);
+  };
+  AVStream* best = nullptr;
+  for (AVStream* stream : std::span(format.streams, format.nb_streams)) {
+    if (stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO) continue;
+    if ((stream->disposition & AV_DISPOSITION_ATTACHED_PIC) != 0) continue;
+    if (best == nullptr || rank(*stream) > rank(*best)) best = stream;
+  }
+  return best;
+}
+
+// Cameras append previews, depth maps and gain maps to a JPEG; its "MPF" segment announces those of full size.
+bool IsNextFrame(const AVPacket& first, const AVPacket& second) {
+  constexpr size_t kHeaderBytes = 1 << 17;
+  if (Bytes(first).substr(0, kHeaderBytes).find(std::string_view("MPF\0", 4)) != std::string_view::npos) return false;
+  return Bytes(first).substr(0, 2) == Bytes(second).substr(0, 2) &&
+         StillSize(Bytes(first)).value_or(cv::Size()) == StillSize(Bytes(second)).value_or(cv::Size());
+}
+
+}  // namespace
+
+Demuxer::Demuxer(std::unique_ptr<Container> container) : container_(std::move(container)), truncation_(*container_) {
+  if ((container_->format().iformat->flags & AVFMT_TS_DISCONT) != 0) jumps_.emplace();
+}
+
+absl::StatusOr<std::unique_ptr<Demuxer>> Demuxer::Open(const std::string& input, const ReaderOptions& options) {
+  FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<Container> container, Container::Open(input, options));
+  std::unique_ptr<Demuxer> demuxer(new Demuxer(std::move(container)));
+  FOVEA_RETURN_IF_ERROR(demuxer->ChooseStreams());
+  demuxer->info_ = {.live = demuxer->container_->IsLive(), .duration = demuxer->container_->Duration()};
+  if (demuxer->HoldsOnePicture()) demuxer->info_ = {.still = true};
+  return demuxer;
+}
+
+absl::Status Demuxer::ChooseStreams() {
+  AVFormatContext& format = container_->format();
+  video_ = MainVideo(format);
+  const int sound = av_find_best_stream(&format, AVMEDIA_TYPE_AUDIO, -1, video_ ? video_->index : -1, nullptr, 0);
+  if (sound >= 0) sound_ = format.streams[sound];
+  if (video_ == nullptr) {
+    return InvalidArgument("it holds {}; give a video or a still", sound_ ? "sound but no video" : "no video");
+  }
+  // The sound is read even if nobody keeps it, since a cut may fall within it.
+  for (AVStream* stream : std::span(format.streams, format.nb_streams)) {
+    if (stream != video_ && stream != sound_) stream->discard = AVDISCARD_ALL;
+  }
+  return absl::OkStatus();
+}
+
+bool Demuxer::HoldsOnePicture() {
+  const bool avif = container_->head().find("ftypavif") != std::string_view::npos;
+  if (!container_->IsImages() && !container_->Is("gif,apng,ico") && !avif) return false;
+  while (read_ahead_.size() < 2) {
+    Owned<AVPacket> packet = ReadVideo();
+    if (!packet) return ending_->ok() || container_->IsImages();
+    read_ahead_.push_back(std::move(packet));
+  }
+  return container_->IsImages() && !IsNextFrame(*read_ahead_[0], *read_ahead_[1]);
+}
+
+std::shared_ptr<SoundTrack> Demuxer::KeepSound() {
+  if (sound_ == nullptr) return nullptr;
+  auto track = std::make_shared<SoundTrack>(*sound_->codecpar);
+  sound_track_ = track;
+  return track;
+}
+
+void Demuxer::SetSoundOrigin(int64_t origin) {
+  if (const auto track = sound_track_.lock()) track->SetOrigin(origin);
+}
+
+Owned<AVPacket> Demuxer::Next() {
+  if (read_ahead_.empty()) return ReadVideo();
+  Owned<AVPacket> packet = std::move(read_ahead_.front());
+  read_ahead_.pop_front();
+  return packet;
+}
+
+Owned<AVPacket> Demuxer::ReadVideo() {
+  while (!ending_) {
+    Owned<AVPacket> packet = NewPacket();
+    if (const int result = container_->Read(*packet); result < 0) {
+      ending_ = Judge(result);
+      break;
+    }
+    if (!truncation_.Admit(*packet)) continue;
+    const AVStream* stream = container_->format().streams[packet->stream_index];
+    ToMicroseconds(*packet, stream->time_base);
+    if (stream == sound_) PassOnSound(std::move(packet));
+    if (stream != video_) continue;
+    // Bare JPEGs have no times, and a network camera's rate is rarely the one that libav makes up.
+    if (info_.live && (container_->IsImages() || container_->Is("mpjpeg"))) {
+      packet->pts = packet->dts = av_gettime_relative();
+    }
+    if (jumps_) jumps_->ShiftPicture(*packet);
+    return packet;
+  }
+  return nullptr;
+}
+
+void Demuxer::PassOnSound(Owned<AVPacket> packet) {
+  const std::shared_ptr<SoundTrack> track = sound_track_.lock();
+  if (!track) return;
+  if (!jumps_) return track->Put(*packet);
+  for (const Owned<AVPacket>& shifted : jumps_->ShiftSound(std::move(packet))) track->Put(*shifted);
+}
+
+absl::Status Demuxer::Judge(int error) const {
+  if (error == AVERROR_EXIT) return absl::CancelledError();
+  if (info_.live) {
+    if (error == AVERROR_EOF) return absl::OkStatus();
+    return Error(absl::StatusCode::kUnavailable, "the stream broke off ({})", ErrorText(error));
+  }
+  if (truncation_.Truncated()) return absl::DataLossError("it is truncated");
+  if (error == AVERROR_EOF) return absl::OkStatus();
+  return Error(absl::StatusCode::kDataLoss, "it is truncated or damaged ({})", ErrorText(error));
+}
+
+}  // namespace fovea

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include <absl/status/statusor.h>
+
+#include "src/media/container.h"
+#include "src/media/sound_track.h"
+#include "src/media/timeline.h"
+#include "src/media/truncation.h"
+
+namespace fovea {
+
+// Picks a container's main video and its sound, and reads their packets in one pass.
+class Demuxer {
+ public:
+  static absl::StatusOr<std::unique_ptr<Demuxer>> Open(const std::string& input, const ReaderOptions& options);
+
+  const MediaInfo& info() const { return info_; }
+  const AVStream& video() const { return *video_; }
+
+  // From now on the sound's packets go to the returned track, for as long as somebody holds it. Null without sound.
+  std::shared_ptr<SoundTrack> KeepSound();
+  void SetSoundOrigin(int64_t origin);
+
+  // The video's next packet, with its times in microseconds. Null at the end.
+  Owned<AVPacket> Next();
+
+  // Why the packets ended. OK: the input is whole. Cancelled: `should_stop` said so. DataLoss: it was cut short.
+  // Unavailable: a live source failed.
+  const absl::Status& ending() const { return *ending_; }
+
+ private:
+  explicit Demuxer(std::unique_ptr<Container> container);
+
+  absl::Status ChooseStreams();
+  bool HoldsOnePicture();
+  Owned<AVPacket> ReadVideo();
+  void PassOnSound(Owned<AVPacket> packet);
+  absl::Status Judge(int error) const;
+
+  const std::unique_ptr<Container> container_;
+  TruncationCheck truncation_;
+  std::optional<JumpCloser> jumps_;
+  MediaInfo info_;
+  AVStream* video_ = nullptr;
+  AVStream* sound_ = nullptr;
+  std::weak_ptr<SoundTrack> sound_track_;
+  std::deque<Owned<AVPacket>> read_ahead_;
+  std::optional<absl::Status> ending_;
+};
+
+}  // namespace fovea

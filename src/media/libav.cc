@@ -1,0 +1,62 @@
+#include "src/media/libav.h"
+
+#include <algorithm>
+#include <array>
+#include <new>
+
+#include "fovea/base/status.h"
+#include "src/media/log_listener.h"
+
+namespace fovea {
+namespace {
+
+template <typename T>
+Owned<T> Adopt(T* allocated) {
+  if (allocated == nullptr) throw std::bad_alloc();
+  return Owned<T>(allocated);
+}
+
+}  // namespace
+
+void LibavDeleter::operator()(AVFormatContext* container) const {
+  if (container->iformat != nullptr) {
+    avformat_close_input(&container);
+  } else {
+    avformat_free_context(container);
+  }
+}
+
+Owned<AVFrame> NewFrame() { return Adopt(av_frame_alloc()); }
+
+Owned<AVPacket> NewPacket() { return Adopt(av_packet_alloc()); }
+
+Owned<AVPacket> NewPacket(std::string_view bytes) {
+  Owned<AVPacket> packet = NewPacket();
+  if (av_new_packet(packet.get(), static_cast<int>(bytes.size())) < 0) throw std::bad_alloc();
+  std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(packet->data));
+  return packet;
+}
+
+Owned<AVCodecContext> NewCodec(const AVCodec* codec) {
+  CaptureLibavLog();
+  return Adopt(avcodec_alloc_context3(codec));
+}
+
+Owned<AVCodecParameters> NewParameters() { return Adopt(avcodec_parameters_alloc()); }
+
+LibavOptions::LibavOptions(std::initializer_list<std::pair<const char*, std::string>> options) {
+  for (const auto& [name, value] : options) av_dict_set(&dictionary_, name, value.c_str(), 0);
+}
+
+std::string ErrorText(int error) {
+  std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
+  av_strerror(error, text.data(), text.size());
+  return text.data();
+}
+
+absl::Status LibavStatus(int result, std::string_view action) {
+  if (result >= 0) return absl::OkStatus();
+  return Error(absl::ErrnoToStatusCode(AVUNERROR(result)), "cannot {}: {}", action, ErrorText(result));
+}
+
+}  // namespace fovea

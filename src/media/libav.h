@@ -1,0 +1,66 @@
+// FFmpeg's libraries in C++ terms: owners for their objects, and statuses for their error numbers.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include <absl/status/status.h>
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+#include <libavfilter/avfilter.h>
+#include <libavformat/avformat.h>
+#include <libswscale/swscale.h>
+}
+
+namespace fovea {
+
+// The unit of every time stamp that has left the demuxer.
+inline constexpr AVRational kMicroseconds = {1, 1'000'000};
+
+struct LibavDeleter {
+  void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
+  void operator()(AVCodecParameters* parameters) const { avcodec_parameters_free(&parameters); }
+  void operator()(AVFilterGraph* graph) const { avfilter_graph_free(&graph); }
+  void operator()(AVFormatContext* container) const;  // Leaves its byte stream open, unless it opened it itself.
+  void operator()(AVFrame* frame) const { av_frame_free(&frame); }
+  void operator()(AVIOContext* bytes) const { avio_closep(&bytes); }
+  void operator()(AVPacket* packet) const { av_packet_free(&packet); }
+  void operator()(SwsContext* scaler) const { sws_freeContext(scaler); }
+};
+
+template <typename T>
+using Owned = std::unique_ptr<T, LibavDeleter>;
+
+// Like `new`, these throw if memory has run out.
+Owned<AVFrame> NewFrame();
+Owned<AVPacket> NewPacket();
+Owned<AVPacket> NewPacket(std::string_view bytes);  // A copy, with the padding that decoders need.
+Owned<AVCodecContext> NewCodec(const AVCodec* codec);
+Owned<AVCodecParameters> NewParameters();
+
+inline std::string_view Bytes(const AVPacket& packet) {
+  return {reinterpret_cast<const char*>(packet.data), static_cast<size_t>(packet.size)};
+}
+
+// Named options for a call that takes a dictionary.
+class LibavOptions {
+ public:
+  LibavOptions(std::initializer_list<std::pair<const char*, std::string>> options);
+  LibavOptions(const LibavOptions&) = delete;
+  LibavOptions& operator=(const LibavOptions&) = delete;
+  ~LibavOptions() { av_dict_free(&dictionary_); }
+
+  AVDictionary** get() { return &dictionary_; }
+
+ private:
+  AVDictionary* dictionary_ = nullptr;
+};
+
+std::string ErrorText(int error);
+
+// OK unless `result` is an error number; then "cannot <action>: <cause>".
+absl::Status LibavStatus(int result, std::string_view action);
+
+}  // namespace fovea

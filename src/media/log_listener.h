@@ -1,0 +1,36 @@
+// FFmpeg's libraries tell some facts to their log alone. It is read here, and never printed.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace fovea {
+
+struct alignas(8) ClaimedSize {
+  uint32_t width = 0;
+  uint32_t height = 0;
+};
+
+struct LogFindings {
+  std::atomic<bool> ended_early = false;  // A Matroska element or a JPEG stops before its end.
+  std::atomic<bool> index_missing = false;
+  std::atomic<ClaimedSize> claimed_size;  // The latest that a header gave, even if libav went on to refuse it.
+};
+
+// While it lives, what libav logs on this thread goes to `findings`. A decoder's own threads report to the findings
+// that its `opaque` points to, so in this program that field holds nothing else.
+class LogListener {
+ public:
+  explicit LogListener(LogFindings& findings);
+  LogListener(const LogListener&) = delete;
+  LogListener& operator=(const LogListener&) = delete;
+  ~LogListener();
+
+ private:
+  LogFindings* outer_;
+};
+
+// Takes the log away from the terminal, for the whole process.
+void CaptureLibavLog();
+
+}  // namespace fovea

@@ -1,0 +1,71 @@
+// The one way from packets to pictures, for files, streams and bytes in memory alike.
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include <absl/status/statusor.h>
+
+#include "fovea/base/limits.h"
+#include "src/media/convert.h"
+#include "src/media/filter_chain.h"
+#include "src/media/log_listener.h"
+#include "src/media/orientation.h"
+
+namespace fovea {
+
+struct DecoderOptions {
+  FrameLimits limits;
+  int threads = 1;
+  bool low_delay = false;  // Holds back as few pictures as it can.
+  bool still = false;      // Refuses damage that in a video it would conceal.
+
+  // What the container says. It overrides the packets.
+  std::optional<Orientation> orientation;
+  AVRational pixel_aspect = {0, 1};
+};
+
+struct DecodedPicture {
+  Picture picture;
+  int64_t packet_time = 0;  // Of the packet that held it.
+  int64_t best_time = 0;    // libav's guess, which may differ if the container stores no times of display.
+  int64_t duration = 0;
+  bool concealed = false;  // Parts were damaged, and are filled in from their surroundings.
+};
+
+class PictureDecoder : private LogFindings {
+ public:
+  static absl::StatusOr<std::unique_ptr<PictureDecoder>> Open(const AVCodecParameters& stream,
+                                                              const DecoderOptions& options);
+
+  // Decodes a packet; null drains the decoder, which then starts afresh. InvalidArgument for a damaged packet,
+  // ResourceExhausted for a size past the limits. Pictures may be ready even then.
+  absl::Status Decode(const AVPacket* packet);
+
+  // The next picture that is ready, in the order of display.
+  std::optional<DecodedPicture> Take();
+
+  // The size that the latest header gave, even if it was refused.
+  cv::Size2l header_size() const;
+
+ private:
+  explicit PictureDecoder(const DecoderOptions& options) : options_(options) {}
+
+  static bool AdmitsSize(const AVCodecContext& codec);
+  absl::Status Explain(int error) const;
+  absl::Status Deinterlace(Owned<AVFrame> frame);
+  absl::Status Filter(Owned<AVFrame> frame);
+  absl::Status Deliver(Owned<AVFrame> frame);
+
+  const DecoderOptions options_;
+  Owned<AVCodecContext> codec_;
+  std::optional<FilterChain> deinterlacer_;
+  PixelConverter converter_;
+  Orientation orientation_;  // Kept, since a video may give it with its key frames alone.
+  std::deque<DecodedPicture> ready_;
+};
+
+// Decodes a picture that is whole in one packet.
+absl::StatusOr<Picture> DecodeSingle(const AVCodecParameters& stream, const AVPacket& packet, DecoderOptions options);
+
+}  // namespace fovea

@@ -1,0 +1,123 @@
+#include "fovea/media/reader.h"
+
+#include "fovea/base/status.h"
+#include "src/media/demuxer.h"
+#include "src/media/picture_decoder.h"
+
+namespace fovea {
+namespace {
+
+using MaybePicture = std::optional<TimedPicture>;
+
+DecoderOptions DecodingOf(const Demuxer& demuxer, const ReaderOptions& options) {
+  return {.limits = options.limits,
+          .threads = options.threads,
+          .low_delay = demuxer.info().live,
+          .orientation = OrientationOf(demuxer.video()),
+          .pixel_aspect = demuxer.video().sample_aspect_ratio};
+}
+
+class StillReader : public MediaReader {
+ public:
+  StillReader(std::string name, std::unique_ptr<Demuxer> demuxer, const DecoderOptions& decoding)
+      : name_(std::move(name)), demuxer_(std::move(demuxer)), decoding_(decoding) {}
+
+  const MediaInfo& info() const override { return demuxer_->info(); }
+
+  absl::StatusOr<MaybePicture> Next() override {
+    if (std::exchange(done_, true)) return std::nullopt;
+    const Owned<AVPacket> packet = demuxer_->Next();
+    if (!packet && absl::IsCancelled(demuxer_->ending())) return std::nullopt;
+    absl::StatusOr<Picture> picture =
+        DecodeSingle(*demuxer_->video().codecpar, packet ? *packet : *NewPacket(), decoding_);
+    if (picture.ok()) return TimedPicture{*std::move(picture)};
+    if (!absl::IsInvalidArgument(picture.status())) return WithContext(picture.status(), name_);
+    return Error(absl::StatusCode::kDataLoss, "{}: {}; get the file again", name_, Message(picture.status()));
+  }
+
+ private:
+  const std::string name_;
+  const std::unique_ptr<Demuxer> demuxer_;
+  const DecoderOptions decoding_;
+  bool done_ = false;
+};
+
+class VideoReader : public MediaReader {
+ public:
+  VideoReader(std::string name, std::unique_ptr<Demuxer> demuxer, std::unique_ptr<PictureDecoder> decoder)
+      : name_(std::move(name)), demuxer_(std::move(demuxer)), decoder_(std::move(decoder)) {}
+
+  const MediaInfo& info() const override { return demuxer_->info(); }
+  std::shared_ptr<SoundTrack> KeepSound() override { return demuxer_->KeepSound(); }
+
+  absl::StatusOr<MaybePicture> Next() override {
+    std::optional<DecodedPicture> decoded;
+    while (!(decoded = decoder_->Take()) && !drained_) DecodePacket();
+    if (!decoded) {
+      FOVEA_RETURN_IF_ERROR(WithContext(Verdict(), name_));
+      return std::nullopt;
+    }
+    if (decoded->concealed) NoteDamage();
+    last_time_ = Timestamp(clock_.Next(decoded->best_time, decoded->duration));
+    if (pictures_++ == 0) demuxer_->SetSoundOrigin(clock_.origin());
+    return TimedPicture{std::move(decoded->picture), last_time_};
+  }
+
+ private:
+  void DecodePacket() {
+    const Owned<AVPacket> packet = refusal_.ok() ? demuxer_->Next() : nullptr;
+    const absl::Status status = decoder_->Decode(packet.get());
+    drained_ = !packet;
+    if (absl::IsResourceExhausted(status)) refusal_.Update(status);
+    if (!status.ok()) NoteDamage();
+  }
+
+  // A recording may start anywhere, and a live stream is expected to lose packets.
+  void NoteDamage() {
+    if (pictures_ > 0 && !info().live && !first_damage_) first_damage_ = last_time_;
+  }
+
+  absl::Status Verdict() const {
+    FOVEA_RETURN_IF_ERROR(refusal_);
+    const absl::Status& ending = demuxer_->ending();
+    if (absl::IsCancelled(ending)) return absl::OkStatus();
+    const std::string of_total = info().duration ? fmt::format(" of {:.2f} s", Seconds(*info().duration)) : "";
+    const std::string progress = fmt::format("read {} frames, up to {:.2f} s{}; {}", pictures_, Seconds(last_time_),
+                                             of_total, info().live ? "check the sender" : "get the file again");
+    if (!ending.ok()) return Error(ending.code(), "{}: {}", Message(ending), progress);
+    if (first_damage_) {
+      return Error(absl::StatusCode::kDataLoss, "it is truncated or damaged near {:.2f} s: {}", Seconds(*first_damage_),
+                   progress);
+    }
+    if (pictures_ == 0) return Error(absl::StatusCode::kDataLoss, "it is truncated or damaged: {}", progress);
+    return absl::OkStatus();
+  }
+
+  const std::string name_;
+  const std::unique_ptr<Demuxer> demuxer_;
+  const std::unique_ptr<PictureDecoder> decoder_;
+  PictureClock clock_;
+  int64_t pictures_ = 0;
+  Timestamp last_time_{};
+  std::optional<Timestamp> first_damage_;
+  absl::Status refusal_;  // A picture was past the limits.
+  bool drained_ = false;
+};
+
+absl::StatusOr<std::unique_ptr<MediaReader>> OpenReader(const std::string& input, const ReaderOptions& options) {
+  FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<Demuxer> demuxer, Demuxer::Open(input, options));
+  const DecoderOptions decoding = DecodingOf(*demuxer, options);
+  FOVEA_ASSIGN_OR_RETURN(auto decoder, PictureDecoder::Open(*demuxer->video().codecpar, decoding));
+  if (demuxer->info().still) return std::make_unique<StillReader>(DisplayName(input), std::move(demuxer), decoding);
+  return std::make_unique<VideoReader>(DisplayName(input), std::move(demuxer), std::move(decoder));
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<MediaReader>> MediaReader::Open(const std::string& input, const ReaderOptions& options) {
+  absl::StatusOr<std::unique_ptr<MediaReader>> reader = OpenReader(input, options);
+  if (!reader.ok()) return WithContext(reader.status(), DisplayName(input));
+  return reader;
+}
+
+}  // namespace fovea

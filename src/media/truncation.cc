@@ -1,0 +1,64 @@
+#include "src/media/truncation.h"
+
+#include <algorithm>
+#include <span>
+
+extern "C" {
+#include <libavutil/intreadwrite.h>
+#include <libavutil/opt.h>
+}
+
+namespace fovea {
+namespace {
+
+bool IndexPointsPast(AVStream* stream, int64_t size) {
+  const AVIndexEntry* last = avformat_index_get_entry(stream, avformat_index_get_entries_count(stream) - 1);
+  return last != nullptr && last->pos > size - last->size;
+}
+
+bool RiffPointsPast(std::string_view head, int64_t size) {
+  const uint32_t length = head.size() >= 8 ? AV_RL32(&head[4]) : 0;
+  return length != UINT32_MAX && length > size;  // A writer that cannot go back leaves the largest length.
+}
+
+}  // namespace
+
+bool TruncationCheck::Admit(const AVPacket& packet) {
+  ++packets_;
+  if (packet.pos >= 0) {
+    last_start_ = packet.pos;
+    last_end_ = packet.pos + packet.size;
+  }
+  // A transport stream also flags the packets around a join, which are whole.
+  AVIOContext* bytes = container_.format().pb;
+  const bool cut = (packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && !container_.Is("mpegts,hls") && bytes != nullptr &&
+                   bytes->eof_reached != 0;
+  cut_packet_ |= cut;
+  return !cut;
+}
+
+bool TruncationCheck::Truncated() const {
+  if (cut_packet_ || container_.ended_early()) return true;
+  AVFormatContext& format = container_.format();
+  if (format.pb == nullptr) return false;
+  int64_t size = avio_size(format.pb);
+  if (size <= 0) {
+    if (format.pb->eof_reached == 0) return false;
+    size = format.pb->pos;
+  }
+
+  if (container_.Is("mp4")) {
+    return std::ranges::any_of(std::span(format.streams, format.nb_streams), [&](AVStream* stream) {
+      return stream->discard != AVDISCARD_ALL && IndexPointsPast(stream, size);
+    });
+  }
+  if (container_.Is("avi")) return RiffPointsPast(container_.head(), size);
+  if (container_.Is("yuv4mpegpipe")) return size > last_end_;
+  if (container_.Is("gif")) return packets_ < format.streams[0]->nb_frames;
+  if (int64_t unit = 0; container_.Is("mpegts") && av_opt_get_int(format.priv_data, "ts_packetsize", 0, &unit) >= 0) {
+    return unit > 0 && size % unit != 0 && (size - last_start_) % unit != 0;  // A capture may also start off the grid.
+  }
+  return false;
+}
+
+}  // namespace fovea
