@@ -5,18 +5,17 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <random>
 
+#include "fovea/base/random_id.h"
 #include "fovea/base/status.h"
 
 namespace fovea {
 
 absl::StatusOr<PendingFile> PendingFile::Create(const std::filesystem::path& destination) {
   const std::filesystem::path folder = destination.has_parent_path() ? destination.parent_path() : ".";
-  std::random_device random;
   PendingFile file;
   file.destination_ = destination;
-  file.hidden_path_ = folder / fmt::format(".fovea-{:08x}{:08x}.part", random(), random());
+  file.hidden_path_ = folder / fmt::format(".fovea-{}.part", RandomId());
   file.descriptor_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
   file.working_path_ = fmt::format("/proc/self/fd/{}", file.descriptor_);
   if (file.descriptor_ < 0) {

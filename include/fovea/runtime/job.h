@@ -1,0 +1,74 @@
+// The work that a Stream schedules. A step that throws ends its stream, and no other, with an internal error.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+namespace fovea {
+
+// Encoded messages for the client.
+using Answers = std::vector<std::string>;
+
+// The work on one frame. Its steps run in this order, each on any worker. A step that runs "in order" runs for one job
+// of the stream at a time, after the same step of all earlier jobs; different steps of different jobs overlap.
+class Job {
+ public:
+  virtual ~Job() = default;
+
+  virtual void Prepare() {}  // In parallel: decode a still, make the views.
+  virtual void Plan() {}     // In order, and cheap.
+  virtual void Measure() {}  // In parallel.
+  // In order. An error ends the stream, after the answers so far.
+  virtual absl::Status Update(Answers& answers) = 0;
+};
+
+using Jobs = std::vector<std::unique_ptr<Job>>;
+
+// One message from the client.
+class Input {
+ public:
+  enum class Role {
+    kRequired,    // Never skipped.
+    kWholeFrame,  // May be skipped, and replaces the frames that still wait.
+    kDeltaFrame,  // May be skipped, but cannot be decoded without the frames before it.
+  };
+  enum class Freshness {
+    kFresh,
+    kStale,    // A later frame waits: decode this one if later ones need it, but do not analyse it.
+    kDropped,  // Drop() was called.
+  };
+
+  virtual ~Input() = default;
+
+  virtual Role role() const { return Role::kRequired; }
+
+  // Frees the pixels of a frame that was replaced while it waited.
+  virtual void Drop() {}
+
+  // In order. Gives any number of jobs, since a video decoder holds frames back. An error ends the stream, after the
+  // answers of the earlier jobs.
+  virtual absl::StatusOr<Jobs> Unpack(Freshness freshness) = 0;
+};
+
+using UpdateStep = std::function<absl::Status(Answers&)>;
+
+// A job with no step but the last.
+std::unique_ptr<Job> MakeJob(UpdateStep update);
+
+// A job whose answer is already known, and only waits for its turn.
+std::unique_ptr<Job> MakeAnswerJob(std::string answer);
+
+// A required input.
+std::unique_ptr<Input> MakeInput(std::function<absl::StatusOr<Jobs>()> unpack);
+
+inline Jobs OneJob(std::unique_ptr<Job> job) {
+  Jobs jobs;
+  jobs.push_back(std::move(job));
+  return jobs;
+}
+
+}  // namespace fovea

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <chrono>
+
+namespace fovea {
+
+// What a message goes through. kQueue is its wait for a worker, and kTotal runs from its arrival to its answer.
+enum class Stage { kQueue, kUnpack, kPrepare, kPlan, kMeasure, kUpdate, kTotal };
+
+// Hears what streams do. This one ignores it. Called from many threads at once.
+class StreamMeter {
+ public:
+  static StreamMeter& Silent() {
+    static StreamMeter meter;
+    return meter;
+  }
+  virtual ~StreamMeter() = default;
+
+  virtual void StageTook(Stage /*stage*/, std::chrono::duration<double> /*time*/) {}
+  virtual void QueueGrew(int /*messages*/) {}  // Negative when it shrinks.
+};
+
+}  // namespace fovea

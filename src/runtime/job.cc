@@ -1,0 +1,39 @@
+#include "fovea/runtime/job.h"
+
+namespace fovea {
+namespace {
+
+class FunctionJob : public Job {
+ public:
+  explicit FunctionJob(UpdateStep update) : update_(std::move(update)) {}
+  absl::Status Update(Answers& answers) override { return update_(answers); }
+
+ private:
+  UpdateStep update_;
+};
+
+class FunctionInput : public Input {
+ public:
+  explicit FunctionInput(std::function<absl::StatusOr<Jobs>()> unpack) : unpack_(std::move(unpack)) {}
+  absl::StatusOr<Jobs> Unpack(Freshness /*freshness*/) override { return unpack_(); }
+
+ private:
+  std::function<absl::StatusOr<Jobs>()> unpack_;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> MakeJob(UpdateStep update) { return std::make_unique<FunctionJob>(std::move(update)); }
+
+std::unique_ptr<Input> MakeInput(std::function<absl::StatusOr<Jobs>()> unpack) {
+  return std::make_unique<FunctionInput>(std::move(unpack));
+}
+
+std::unique_ptr<Job> MakeAnswerJob(std::string answer) {
+  return MakeJob([answer = std::move(answer)](Answers& answers) mutable {
+    answers.push_back(std::move(answer));
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace fovea

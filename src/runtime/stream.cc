@@ -1,0 +1,232 @@
+#include "fovea/runtime/stream.h"
+
+#include <algorithm>
+
+#include "fovea/base/status.h"
+
+namespace fovea {
+namespace {
+
+// What a message costs beyond its payload. It also bounds the number of tiny ones.
+constexpr int64_t kOverheadBytes = 1024;
+
+// After this long a worker takes no new input from the same stream, so that the others get their turns.
+constexpr std::chrono::milliseconds kTurnLength(1);
+
+// Enough that a slow frame does not idle the other workers.
+constexpr size_t kJobsPerWorker = 4;
+
+}  // namespace
+
+Stream::~Stream() { DiscardWaiting(); }
+
+bool Stream::WantsInput() const {
+  const Lock lock(mutex_);
+  const int64_t bytes = input_bytes_ + answer_bytes_;
+  return !ending_ && (bytes == 0 || (bytes < options_.max_bytes && options_.budget->HasRoom()));
+}
+
+void Stream::Push(std::unique_ptr<Input> input, int64_t bytes) {
+  const Lock lock(mutex_);
+  if (ending_) return;
+  if (input->role() == Input::Role::kWholeFrame) DropReplacedFrames();
+  waiting_.push_back({std::move(input), {*options_.budget, bytes + kOverheadBytes}, Clock::now()});
+  input_bytes_ += waiting_.back().lease.bytes();
+  options_.meter->QueueGrew(1);
+  RequestTurns();
+}
+
+void Stream::Close(absl::Status status) {
+  const Lock lock(mutex_);
+  if (!ending_) ending_ = std::move(status);
+}
+
+void Stream::Cancel() {
+  const Lock lock(mutex_);
+  Fail(absl::CancelledError("the stream was cancelled"));
+  ready_.clear();
+}
+
+std::optional<std::string> Stream::PopAnswer() {
+  const Lock lock(mutex_);
+  if (ready_.empty()) return std::nullopt;
+  std::string answer = std::move(ready_.front().answer);
+  answer_bytes_ -= ready_.front().lease.bytes();
+  ready_.pop_front();
+  RequestTurns();
+  return answer;
+}
+
+std::optional<absl::Status> Stream::Result() const {
+  const Lock lock(mutex_);
+  const bool work_left = !failed_ && (unpacking_ || !waiting_.empty() || !started_.empty());
+  return work_left || !ready_.empty() ? std::nullopt : ending_;
+}
+
+// Older jobs come first, so a worker usually takes one frame through all its steps while it is in the cache.
+void Stream::TakeTurn() {
+  const Clock::time_point start = Clock::now();
+  Lock lock(mutex_);
+  --queued_turns_;
+  ++running_turns_;
+  for (bool first = true;; first = false) {
+    if (Started* started = OldestRunnable()) {
+      RunStep(*started, lock);
+    } else if (CanUnpack() && (first || Clock::now() - start < kTurnLength)) {
+      UnpackNext(lock);
+    } else {
+      break;
+    }
+  }
+  --running_turns_;
+  RequestTurns();
+}
+
+template <typename Step>
+absl::Status Stream::RunUnlocked(Stage stage, Lock& lock, Step step) {
+  RequestTurns();
+  lock.unlock();
+  const Clock::time_point start = Clock::now();
+  absl::Status status;
+  try {
+    status = step();
+  } catch (const std::bad_alloc&) {
+    status = ResourceExhausted("the server is out of memory; send smaller frames or try again later");
+  } catch (const std::exception& error) {
+    status = Error(absl::StatusCode::kInternal, "the analysis failed: {}", error.what());
+  }
+  options_.meter->StageTook(stage, Clock::now() - start);
+  lock.lock();
+  return status;
+}
+
+void Stream::UnpackNext(Lock& lock) {
+  if (chosen_ == 0) ChooseNextFrame();
+  --chosen_;
+  Waiting waiting = std::move(waiting_.front());
+  waiting_.pop_front();
+  options_.meter->QueueGrew(-1);
+  options_.meter->StageTook(Stage::kQueue, Clock::now() - waiting.arrival);
+
+  Jobs jobs;
+  unpacking_ = true;
+  const absl::Status status = RunUnlocked(Stage::kUnpack, lock, [&]() -> absl::Status {
+    FOVEA_ASSIGN_OR_RETURN(jobs, std::exchange(waiting.input, nullptr)->Unpack(waiting.freshness));
+    return absl::OkStatus();
+  });
+  unpacking_ = false;
+
+  if (!status.ok() && !failed_) {
+    DiscardWaiting();
+    ending_ = status;
+  }
+  for (std::unique_ptr<Job>& job : jobs) started_.push_back({.job = std::move(job), .arrival = waiting.arrival});
+  if (!jobs.empty()) {
+    started_.back().lease = std::move(waiting.lease);
+    return;
+  }
+  input_bytes_ -= std::exchange(waiting.lease, {}).bytes();
+  ReportProgress(lock);
+}
+
+void Stream::RunStep(Started& started, Lock& lock) {
+  const Stage stage = started.next;
+  Answers answers;
+  started.running = true;
+  absl::Status status = RunUnlocked(stage, lock, [&] {
+    if (stage == Stage::kUpdate) return std::exchange(started.job, nullptr)->Update(answers);
+    if (stage == Stage::kPrepare) started.job->Prepare();
+    if (stage == Stage::kPlan) started.job->Plan();
+    if (stage == Stage::kMeasure) started.job->Measure();
+    return absl::OkStatus();
+  });
+  started.running = false;
+  if (failed_) return;
+
+  if (stage != Stage::kUpdate) {
+    // The error takes the job's place, so that the answers before it still go out.
+    if (!status.ok()) started.job = MakeJob([status](Answers&) { return status; });
+    started.next = static_cast<Stage>(static_cast<int>(stage) + 1);
+    return;
+  }
+  options_.meter->StageTook(Stage::kTotal, Clock::now() - started.arrival);
+  input_bytes_ -= started.lease.bytes();
+  started_.pop_front();
+  for (std::string& answer : answers) {
+    const int64_t bytes = std::ssize(answer) + kOverheadBytes;
+    ready_.push_back({std::move(answer), {*options_.budget, bytes}});
+    answer_bytes_ += bytes;
+  }
+  if (!status.ok()) Fail(std::move(status));
+  ReportProgress(lock);
+}
+
+void Stream::ReportProgress(Lock& lock) {
+  lock.unlock();
+  options_.on_progress();
+  lock.lock();
+}
+
+bool Stream::CanUnpack() const {
+  const bool answers_fit = answer_bytes_ == 0 || (answer_bytes_ < options_.max_bytes / 2 && options_.budget->HasRoom());
+  return !unpacking_ && !waiting_.empty() && answers_fit && started_.size() < kJobsPerWorker * options_.pool->size();
+}
+
+bool Stream::CanRun(size_t position) const {
+  const Started& started = started_[position];
+  const bool parallel = started.next == Stage::kPrepare || started.next == Stage::kMeasure;
+  return !failed_ && !started.running && (parallel || position == 0 || started_[position - 1].next > started.next);
+}
+
+Stream::Started* Stream::OldestRunnable() {
+  for (size_t position = 0; position < started_.size(); ++position) {
+    if (CanRun(position)) return &started_[position];
+  }
+  return nullptr;
+}
+
+void Stream::RequestTurns() {
+  int wanted = CanUnpack() ? 1 : 0;
+  for (size_t position = 0; position < started_.size(); ++position) wanted += CanRun(position) ? 1 : 0;
+  while (queued_turns_ < wanted && queued_turns_ + running_turns_ < options_.pool->size()) {
+    ++queued_turns_;
+    options_.pool->Post([self = shared_from_this()] { self->TakeTurn(); });
+  }
+}
+
+void Stream::DropReplacedFrames() {
+  for (size_t position = waiting_.size(); position > chosen_; --position) {
+    Waiting& waiting = waiting_[position - 1];
+    if (waiting.freshness == Input::Freshness::kDropped) break;
+    if (waiting.input->role() == Input::Role::kRequired) continue;
+    waiting.input->Drop();
+    waiting.freshness = Input::Freshness::kDropped;
+    input_bytes_ += kOverheadBytes - waiting.lease.bytes();
+    waiting.lease = {*options_.budget, kOverheadBytes};
+  }
+}
+
+// Settles on the latest frame. Were that left open, frames that keep coming could put off the analysis for ever.
+void Stream::ChooseNextFrame() {
+  chosen_ = waiting_.size();
+  bool later_frame = false;
+  for (auto waiting = waiting_.rbegin(); waiting != waiting_.rend(); ++waiting) {
+    if (waiting->input->role() == Input::Role::kRequired) continue;
+    if (later_frame && waiting->freshness == Input::Freshness::kFresh) waiting->freshness = Input::Freshness::kStale;
+    later_frame = true;
+  }
+}
+
+void Stream::DiscardWaiting() {
+  options_.meter->QueueGrew(-static_cast<int>(waiting_.size()));
+  waiting_.clear();
+  chosen_ = 0;
+}
+
+void Stream::Fail(absl::Status status) {
+  if (!failed_) ending_ = std::move(status);
+  failed_ = true;
+  DiscardWaiting();
+}
+
+}  // namespace fovea

@@ -1,0 +1,276 @@
+#include "fovea/runtime/stream.h"
+
+#include <atomic>
+#include <latch>
+#include <random>
+
+#include "tests/support/status_matchers.h"
+
+namespace fovea {
+namespace {
+
+using std::chrono_literals::operator""ms;
+using testing::ElementsAre;
+using Role = Input::Role;
+
+// A job whose steps are given as functions. It answers with its name.
+struct ScriptedJob : Job {
+  std::string name;
+  std::function<void(Stage)> on_step;
+
+  void Prepare() override { on_step(Stage::kPrepare); }
+  void Plan() override { on_step(Stage::kPlan); }
+  void Measure() override { on_step(Stage::kMeasure); }
+  absl::Status Update(Answers& answers) override {
+    on_step(Stage::kUpdate);
+    answers.push_back(name);
+    return absl::OkStatus();
+  }
+};
+
+struct ScriptedInput : Input {
+  std::string name;
+  Role input_role = Role::kRequired;
+  std::function<void(Stage)> on_step;
+
+  Role role() const override { return input_role; }
+  absl::StatusOr<Jobs> Unpack(Freshness freshness) override {
+    on_step(Stage::kUnpack);
+    auto job = std::make_unique<ScriptedJob>();
+    job->name = name + (freshness == Freshness::kStale ? " stale" : freshness == Freshness::kDropped ? " dropped" : "");
+    job->on_step = on_step;
+    return OneJob(std::move(job));
+  }
+};
+
+// Stands in for the transport.
+class Driver {
+ public:
+  Driver(WorkerPool& pool, ByteBudget& budget, int64_t max_bytes = kMebibyte)
+      : stream_(std::make_shared<Stream>(Stream::Options{
+            .pool = &pool, .budget = &budget, .max_bytes = max_bytes, .on_progress = [progress = progress_] {
+              ++*progress;
+              progress->notify_all();
+            }})) {}
+
+  Stream* operator->() { return stream_.get(); }
+
+  void Push(
+      std::string name, std::function<void(Stage)> on_step = [](Stage) {}, Role role = Role::kRequired,
+      int64_t bytes = 0) {
+    auto input = std::make_unique<ScriptedInput>();
+    input->name = std::move(name);
+    input->input_role = role;
+    input->on_step = std::move(on_step);
+    stream_->Push(std::move(input), bytes);
+  }
+
+  // Wakes only on progress, so that a lost wake-up shows as a hang.
+  void Await(const std::function<bool()>& condition) {
+    for (int seen = *progress_; !condition(); seen = *progress_) progress_->wait(seen);
+  }
+
+  void Collect() {
+    while (std::optional<std::string> answer = stream_->PopAnswer()) answers.push_back(*answer);
+  }
+
+  absl::Status Finish() {
+    stream_->Close(absl::OkStatus());
+    Await([this] {
+      Collect();
+      return stream_->Result().has_value();
+    });
+    return *stream_->Result();
+  }
+
+  std::vector<std::string> answers;
+
+ private:
+  std::shared_ptr<std::atomic<int>> progress_ = std::make_shared<std::atomic<int>>();
+  std::shared_ptr<Stream> stream_;
+};
+
+// Holds a job in its Measure step.
+struct Gate {
+  std::latch reached{1};
+  std::latch opened{1};
+
+  std::function<void(Stage)> Step() {
+    return [this](Stage stage) {
+      if (stage != Stage::kMeasure) return;
+      reached.count_down();
+      opened.wait();
+    };
+  }
+};
+
+TEST(Stream, RunsOrderedStepsInOrderWhateverTheOthersTake) {
+  ByteBudget budget(kMebibyte);
+  WorkerPool pool(4);
+  Driver stream(pool, budget);
+  std::array<int, 7> done{};  // Not atomic: ThreadSanitizer checks that each ordered step excludes itself.
+  std::mt19937 random(1);
+  std::vector<std::string> expected;
+  for (int i = 0; i < 400; ++i) {
+    expected.push_back(std::to_string(i));
+    stream.Push(expected.back(), [&done, i, pause = std::chrono::microseconds(random() % 300)](Stage stage) {
+      if (stage == Stage::kPrepare || stage == Stage::kMeasure) return std::this_thread::sleep_for(pause);
+      EXPECT_EQ(done.at(static_cast<int>(stage))++, i);
+    });
+  }
+  EXPECT_OK(stream.Finish());
+  EXPECT_EQ(stream.answers, expected);
+  EXPECT_EQ(budget.used(), 0);
+}
+
+TEST(Stream, MeasuresOnAllWorkersAtOnce) {
+  ByteBudget budget(kMebibyte);
+  std::latch all_measuring(3);
+  WorkerPool pool(3);
+  Driver stream(pool, budget);
+  for (const char* name : {"a", "b", "c"}) {
+    stream.Push(name, [&](Stage stage) {
+      if (stage == Stage::kMeasure) all_measuring.arrive_and_wait();
+    });
+  }
+  EXPECT_OK(stream.Finish());
+  EXPECT_THAT(stream.answers, ElementsAre("a", "b", "c"));
+}
+
+TEST(Stream, TakesTurnsWithABusyOne) {
+  ByteBudget budget(kMebibyte);
+  std::atomic<int> busy_done = 0;
+  WorkerPool pool(1);
+  Driver busy(pool, budget);
+  Driver other(pool, budget);
+  Gate gate;
+  busy.Push("first", gate.Step());
+  for (int i = 0; i < 30; ++i) {
+    busy.Push("busy", [&](Stage stage) {
+      if (stage == Stage::kMeasure) std::this_thread::sleep_for(2ms);
+      if (stage == Stage::kUpdate) ++busy_done;
+    });
+  }
+  other.Push("other", [&](Stage) { EXPECT_LE(busy_done, 1); });
+  gate.opened.count_down();
+  EXPECT_OK(other.Finish());
+  EXPECT_OK(busy.Finish());
+}
+
+TEST(Stream, SkipsToTheLatestFrame) {
+  ByteBudget budget(kMebibyte);
+  Gate gate;
+  WorkerPool pool(1);
+  Driver stream(pool, budget);
+  stream.Push("0", gate.Step(), Role::kWholeFrame);
+  gate.reached.wait();
+  const auto nothing = [](Stage) {};
+  stream.Push("1", nothing, Role::kDeltaFrame, 500'000);
+  stream.Push("note");
+  stream.Push("2", nothing, Role::kWholeFrame, 500'000);
+  stream.Push("3", nothing, Role::kWholeFrame);
+  stream.Push("4", nothing, Role::kDeltaFrame);
+  stream.Push("5", nothing, Role::kDeltaFrame);
+  stream.Push("end");
+  EXPECT_LT(budget.used(), 20'000);
+  gate.opened.count_down();
+  EXPECT_OK(stream.Finish());
+  EXPECT_THAT(stream.answers, ElementsAre("0", "1 dropped", "note", "2 dropped", "3 stale", "4 stale", "5", "end"));
+}
+
+TEST(Stream, StopsWorkAndInputWhenNobodyReadsAndThenLosesNothing) {
+  ByteBudget budget(1000 * kMebibyte);
+  WorkerPool pool(2);
+  Driver stream(pool, budget, /*max_bytes=*/kMebibyte);
+  size_t pushed = 0;
+  for (int round = 0; round < 50; ++round) {
+    for (; stream->WantsInput(); ++pushed) stream.Push(std::string(50'000, 'x'), [](Stage) {}, Role::kRequired, 50'000);
+    std::this_thread::sleep_for(1ms);
+  }
+  EXPECT_LT(budget.used(), kMebibyte + 60'000);
+  EXPECT_OK(stream.Finish());
+  EXPECT_EQ(stream.answers.size(), pushed);
+}
+
+TEST(Stream, GoesOnOneMessageAtATimeWhenOthersHoldTheWholeBudget) {
+  ByteBudget budget(1000);
+  const ByteBudget::Lease others(budget, 1000);
+  WorkerPool pool(2);
+  Driver stream(pool, budget);
+  for (int i = 0; i < 20; ++i) {
+    stream.Await([&] {
+      stream.Collect();
+      return stream->WantsInput();
+    });
+    stream.Push("large", [](Stage) {}, Role::kRequired, 10 * kMebibyte);
+    EXPECT_FALSE(stream->WantsInput());
+  }
+  EXPECT_OK(stream.Finish());
+  EXPECT_EQ(stream.answers.size(), 20);
+}
+
+TEST(Stream, EndsAfterTheEarlierAnswersWhenAStepThrows) {
+  for (const Stage failing : {Stage::kUnpack, Stage::kPrepare, Stage::kPlan, Stage::kMeasure, Stage::kUpdate}) {
+    ByteBudget budget(kMebibyte);
+    WorkerPool pool(3);
+    Driver stream(pool, budget);
+    stream.Push("before", [](Stage) { std::this_thread::sleep_for(1ms); });
+    stream.Push("bad", [failing](Stage stage) {
+      if (stage == failing) throw std::runtime_error("broken");
+    });
+    stream.Push("after");
+    EXPECT_THAT(stream.Finish(), StatusIs(absl::StatusCode::kInternal, "broken"));
+    EXPECT_THAT(stream.answers, ElementsAre("before"));
+  }
+}
+
+TEST(Stream, StartsNoStepAfterACancel) {
+  ByteBudget budget(kMebibyte);
+  Gate gate;
+  {
+    WorkerPool pool(1);
+    Driver stream(pool, budget);
+    stream.Push("running", gate.Step());
+    stream.Push("waiting", [](Stage) { ADD_FAILURE(); });
+    gate.reached.wait();
+    stream->Cancel();
+    EXPECT_THAT(*stream->Result(), StatusIs(absl::StatusCode::kCancelled, ""));
+    gate.opened.count_down();
+  }
+  EXPECT_EQ(budget.used(), 0);
+}
+
+TEST(Stream, ManyClientsThatCancelAtRandomLeaveNothingBehind) {
+  ByteBudget budget(100'000);
+  {
+    WorkerPool pool(3);
+    std::vector<std::jthread> clients;
+    for (unsigned seed = 0; seed < 6; ++seed) {
+      clients.emplace_back([&pool, &budget, seed] {
+        std::mt19937 random(seed);
+        for (int round = 0; round < 60; ++round) {
+          Driver stream(pool, budget, 30'000);
+          const size_t count = random() % 25;
+          for (size_t i = 0; i < count; ++i) {
+            stream.Await([&] {
+              stream.Collect();
+              return stream->WantsInput();
+            });
+            stream.Push(
+                std::to_string(i), [](Stage) { std::this_thread::yield(); }, static_cast<Role>(random() % 3),
+                static_cast<int64_t>(random() % 20'000));
+          }
+          const bool cancel = random() % 2 == 0;
+          if (cancel) stream->Cancel();
+          EXPECT_EQ(stream.Finish().ok(), !cancel);
+          EXPECT_TRUE(cancel || stream.answers.size() == count);
+          for (size_t i = 0; i < stream.answers.size(); ++i) EXPECT_EQ(std::stoul(stream.answers[i]), i);
+        }
+      });
+    }
+  }
+  EXPECT_EQ(budget.used(), 0);
+}
+
+}  // namespace
+}  // namespace fovea
