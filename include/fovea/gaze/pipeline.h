@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "fovea/gaze/density_maker.h"
+#include "fovea/gaze/gaze_tracker.h"
+#include "fovea/motion/cut_detector.h"
+
+namespace fovea {
+
+// Why a frame owes nothing to those before it.
+enum class Reset { kNone, kFirstFrame, kCut, kSizeChange, kTimeWentBack };
+
+struct Prediction {
+  cv::Size display_size;
+  Reset reset = Reset::kNone;
+  std::vector<Density> densities;
+  std::optional<Gaze> gaze;
+  std::vector<Fixation> fixations;
+};
+
+// The analyses of one stream. Each frame goes through Plan, Measure and Update. Plan and Update each take the frames
+// one at a time and in order, but the three steps may overlap for different frames, and Measure with itself. The answer
+// to a frame depends only on it and on earlier ones.
+class Pipeline {
+ public:
+  // A frame on its way.
+  struct Work {
+    FrameWindow window;
+    double seconds = 0;  // Since the frame before.
+    Prediction prediction;
+  };
+
+  // With `fixations` above 0, the gaze point and that many fixations follow the first density.
+  Pipeline(DensityMaker densities, int fixations);
+
+  Work Plan(std::shared_ptr<const Frame> frame);
+  void Measure(Work& work) const;
+  Prediction Update(Work work);
+
+  // All three steps, on the calling thread.
+  Prediction Process(const Picture& picture, Timestamp time);
+
+ private:
+  const DensityMaker densities_;
+  const int fixations_;
+
+  FrameWindow window_;  // These two belong to Plan.
+  CutDetector cuts_;
+
+  std::optional<GazeTracker> tracker_;  // Belongs to Update.
+};
+
+}  // namespace fovea

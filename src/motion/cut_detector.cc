@@ -1,0 +1,85 @@
+#include "fovea/motion/cut_detector.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+#include <utility>
+
+#include <opencv2/imgproc.hpp>
+
+namespace fovea {
+namespace {
+
+constexpr int kBlockWidth = 16;  // One vector.
+constexpr int kBlockHeight = 8;
+constexpr int kReach = 5;  // Pixels of the smallest view: a pan of 6% of the picture from one frame to the next.
+
+constexpr double kMinNovelty = 0.75;  // Cuts measure 0.8 and more; the wildest camera moves reach 0.65.
+constexpr double kMinRise = 0.3;
+
+// Black bars match from shot to shot, and would hide a cut.
+cv::Rect InsideBars(const cv::Mat1b& current, const cv::Mat1b& previous) {
+  constexpr int kBlack = 8;
+  const cv::Rect lit = cv::boundingRect(cv::Mat((current | previous) >= kBlack));
+  const cv::Rect inside(lit.x + 1, lit.y + 1, lit.width - 2, lit.height - 2);
+  return inside.width >= kBlockWidth && inside.height >= kBlockHeight ? inside : cv::Rect({}, current.size());
+}
+
+// Brightness and contrast are made equal, so that a flash or a fade is no cut. Noise is not blown up to match.
+cv::Mat1b EqualExposure(const cv::Mat1b& gray) {
+  cv::Scalar mean;
+  cv::Scalar deviation;
+  cv::meanStdDev(gray, mean, deviation);
+  const double gain = 40 / std::max(deviation[0], 10.0);
+  cv::Mat1b result;
+  gray.convertTo(result, CV_8U, gain, 128 - gain * mean[0]);
+  return result;
+}
+
+int BlockDistance(const uint8_t* a, size_t a_stride, const uint8_t* b, size_t b_stride) {
+  int sum = 0;
+  for (int y = 0; y < kBlockHeight; ++y, a += a_stride, b += b_stride) {
+    for (int x = 0; x < kBlockWidth; ++x) sum += std::abs(a[x] - b[x]);
+  }
+  return sum;
+}
+
+// The error of predicting each block from its best match nearby, over that of predicting it from its own mean.
+double Novelty(const cv::Mat1b& current, const cv::Mat1b& previous) {
+  constexpr int kNoise = 2 * kBlockWidth * kBlockHeight;  // Keeps flat pictures from deciding by chance.
+  const cv::Point margin(current.cols % kBlockWidth / 2, current.rows % kBlockHeight / 2);
+  int from_previous = 0;
+  int from_mean = 0;
+  for (int top = margin.y; top + kBlockHeight <= current.rows; top += kBlockHeight) {
+    for (int left = margin.x; left + kBlockWidth <= current.cols; left += kBlockWidth) {
+      const uint8_t* block = &current(top, left);
+      std::array<uint8_t, kBlockWidth> flat{};
+      flat.fill(BlockDistance(block, current.step, flat.data(), 0) / (kBlockWidth * kBlockHeight));
+      const int own = BlockDistance(block, current.step, flat.data(), 0) + kNoise;
+      int best = std::numeric_limits<int>::max();
+      for (int y = std::max(top - kReach, 0); y <= std::min(top + kReach, current.rows - kBlockHeight); ++y) {
+        for (int x = std::max(left - kReach, 0); x <= std::min(left + kReach, current.cols - kBlockWidth); ++x) {
+          best = std::min(best, BlockDistance(block, current.step, &previous(y, x), previous.step));
+        }
+      }
+      from_previous += std::clamp(best - kNoise / 2, 0, own);
+      from_mean += own;
+    }
+  }
+  return static_cast<double>(from_previous) / from_mean;
+}
+
+}  // namespace
+
+bool CutDetector::StartsShot(const Frame& frame) {
+  const cv::Mat1b& current = frame.Gray(View::k88);
+  const cv::Mat1b previous = std::exchange(previous_, current);
+  if (previous.empty()) return false;
+  const cv::Rect area = InsideBars(current, previous);
+  const double novelty = Novelty(EqualExposure(current(area)), EqualExposure(previous(area)));
+  const bool cut = novelty > kMinNovelty && novelty > usual_novelty_ + kMinRise;
+  usual_novelty_ = std::max(novelty, 0.7 * usual_novelty_);
+  return cut;
+}
+
+}  // namespace fovea
