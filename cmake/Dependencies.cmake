@@ -13,7 +13,8 @@ pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(LIBAV REQUIRED IMPORTED_TARGET libavcodec libavformat libavfilter libavutil libswscale libswresample)
 pkg_check_modules(LIBAVDEVICE REQUIRED libavdevice)  # Not linked: it is loaded when a camera is opened.
 pkg_check_modules(LIBEXIF REQUIRED IMPORTED_TARGET libexif)
-pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-pull)
+pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+find_library(CIVETWEB_LIBRARY civetweb REQUIRED)
 find_library(GRPC_REFLECTION_LIBRARY grpc++_reflection REQUIRED)
 find_library(YUV_LIBRARY yuv REQUIRED)
 

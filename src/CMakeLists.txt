@@ -1,8 +1,16 @@
 fovea_area(base LAYER 1 PUBLIC absl::status absl::statusor fmt::fmt Threads::Threads)
 
 fovea_area(frame LAYER 2 USES base PUBLIC opencv::core opencv::imgproc PRIVATE ${YUV_LIBRARY} PkgConfig::HIGHWAY)
+fovea_area(runtime LAYER 2 USES base)
 
 fovea_area(media LAYER 3 USES base frame PRIVATE PkgConfig::LIBAV PkgConfig::LIBEXIF ${YUV_LIBRARY} ${CMAKE_DL_LIBS})
+fovea_area(motion LAYER 3 USES base frame)
 
 fovea_area(saliency LAYER 4 USES base frame PRIVATE Eigen3::Eigen PkgConfig::HIGHWAY)
 target_compile_options(fovea_saliency PRIVATE $<$<NOT:$<BOOL:${FOVEA_SANITIZERS}>>:-O3> -fopenmp-simd -fno-trapping-math)
+
+fovea_area(fusion LAYER 5 USES base frame)
+
+fovea_area(gaze LAYER 6 USES base frame motion saliency fusion)
+
+fovea_area(wire LAYER 7 USES base frame media gaze PUBLIC fovea_proto)

@@ -20,6 +20,9 @@ function(fovea_tests folder)
 endfunction()
 
 fovea_tests(base)
+fovea_tests(runtime fovea_runtime)
+fovea_tests(motion fovea_motion)
+fovea_tests(gaze fovea_gaze)
 
 fovea_tests(frame)
 
@@ -27,3 +30,4 @@ fovea_tests(frame)
 fovea_library(fovea_saliency_reference tests/saliency/reference fovea_test_support)
 target_compile_options(fovea_saliency_reference PRIVATE -O3 -fopenmp-simd -ffp-contract=fast -fno-sanitize=all)
 set_target_properties(fovea_saliency_reference PROPERTIES UNITY_BUILD ON)
+fovea_tests(server fovea_server fovea_client)

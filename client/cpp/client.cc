@@ -1,0 +1,25 @@
+#include "client/cpp/client.h"
+
+#include "fovea/v1/frame_service.pb.h"
+#include "fovea/wire/status.h"
+
+namespace fovea {
+
+absl::StatusOr<v1::Prediction> PredictImage(const Connection& connection, v1::Frame frame,
+                                            const v1::PredictOptions& options) {
+  v1::PredictImageRequest request;
+  *request.mutable_options() = options;
+  *request.mutable_frame() = std::move(frame);
+  FOVEA_ASSIGN_OR_RETURN(auto response, connection.Call<v1::PredictImageResponse>(request));
+  return std::move(*response.mutable_prediction());
+}
+
+absl::StatusOr<std::string> Upload(const Connection& connection, v1::Frame frame) {
+  v1::UploadRequest request;
+  *request.mutable_frame() = std::move(frame);
+  FOVEA_ASSIGN_OR_RETURN(const auto response, connection.Call<v1::UploadResponse>(request));
+  FOVEA_RETURN_IF_ERROR(FromProto(response.error()));
+  return response.id();
+}
+
+}  // namespace fovea

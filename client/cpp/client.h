@@ -1,0 +1,23 @@
+// The C++ client. It speaks in the API's own messages; fovea/wire/ converts pictures and maps.
+#pragma once
+
+#include <string>
+
+#include "client/cpp/frame_stream.h"
+#include "fovea/v1/gaze_service.pb.h"
+#include "fovea/v1/saliency_service.pb.h"
+
+namespace fovea {
+
+using PredictStream =
+    FrameStream<v1::PredictRequest, v1::PredictResponse, v1::Prediction, &v1::PredictResponse::mutable_prediction>;
+using ComputeStream =
+    FrameStream<v1::ComputeRequest, v1::ComputeResponse, v1::FrameMaps, &v1::ComputeResponse::mutable_maps>;
+
+absl::StatusOr<v1::Prediction> PredictImage(const Connection& connection, v1::Frame frame,
+                                            const v1::PredictOptions& options = {});
+
+// Returns the id for Frame.upload_id.
+absl::StatusOr<std::string> Upload(const Connection& connection, v1::Frame frame);
+
+}  // namespace fovea

@@ -1,0 +1,96 @@
+#include "client/cpp/connection.h"
+
+#include <optional>
+
+#include <grpcpp/create_channel_posix.h>
+#include <grpcpp/grpcpp.h>
+#include <grpcpp/impl/codegen/client_unary_call.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
+#include <grpcpp/support/sync_stream.h>
+
+#include "fovea/base/limits.h"
+#include "fovea/base/status.h"
+#include "fovea/wire/rpc.h"
+
+namespace fovea {
+namespace {
+
+using ProtoMessage = google::protobuf::Message;
+using grpc::internal::RpcMethod;  // With the factories below, what generated stubs are made of.
+
+grpc::ChannelArguments Arguments() {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(static_cast<int>(256 * kMebibyte));
+  // Pings find a server whose machine or network is gone.
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  // Otherwise all connections to one address would share a socket.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  return arguments;
+}
+
+absl::Status FromGrpc(const grpc::Status& status, const std::string& address) {
+  const absl::Status result(static_cast<absl::StatusCode>(status.error_code()), status.error_message());
+  if (!absl::IsUnavailable(result)) return result;
+  return WithContext(result, fmt::format("the server at {} does not answer; check that it runs", address));
+}
+
+class GrpcCall final : public ClientCall {
+ public:
+  GrpcCall(std::shared_ptr<grpc::Channel> channel, std::string path, std::string address)
+      : channel_(std::move(channel)),
+        path_(std::move(path)),
+        address_(std::move(address)),
+        stream_(grpc::internal::ClientReaderWriterFactory<ProtoMessage, ProtoMessage>::Create(
+            channel_.get(), RpcMethod(path_.c_str(), RpcMethod::BIDI_STREAMING), &context_)) {}
+
+  ~GrpcCall() override {
+    if (!result_) Cancel();
+  }
+
+  bool Write(const ProtoMessage& request) override { return stream_->Write(request); }
+  void CloseWriting() override { stream_->WritesDone(); }
+  void Cancel() override { context_.TryCancel(); }
+
+  absl::StatusOr<bool> Read(ProtoMessage& response) override {
+    if (!result_ && stream_->Read(&response)) return true;
+    if (!result_) result_ = FromGrpc(stream_->Finish(), address_);
+    if (!result_->ok()) return *result_;
+    return false;
+  }
+
+ private:
+  const std::shared_ptr<grpc::Channel> channel_;
+  const std::string path_;
+  const std::string address_;
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::ClientReaderWriter<ProtoMessage, ProtoMessage>> stream_;
+  std::optional<absl::Status> result_;
+};
+
+}  // namespace
+
+Connection::Connection(std::shared_ptr<grpc::Channel> channel, std::string address)
+    : channel_(std::move(channel)), address_(std::move(address)) {}
+
+Connection Connection::To(const std::string& address) {
+  return {grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), Arguments()), address};
+}
+
+Connection Connection::Over(int socket) {
+  return {grpc::CreateCustomInsecureChannelFromFd("local", socket, Arguments()), "this process"};
+}
+
+std::unique_ptr<ClientCall> Connection::Start(const google::protobuf::Descriptor& request) const {
+  return std::make_unique<GrpcCall>(channel_, RpcPath(RpcTaking(request)), address_);
+}
+
+absl::Status Connection::Call(const ProtoMessage& request, ProtoMessage& response) const {
+  const std::string path = RpcPath(RpcTaking(*request.GetDescriptor()));
+  grpc::ClientContext context;
+  return FromGrpc(grpc::internal::BlockingUnaryCall(channel_.get(), RpcMethod(path.c_str(), RpcMethod::NORMAL_RPC),
+                                                    &context, request, &response),
+                  address_);
+}
+
+}  // namespace fovea

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <absl/status/statusor.h>
+#include <google/protobuf/message.h>
+
+namespace grpc {
+class Channel;
+}
+
+namespace fovea {
+
+// One call of any RPC. One thread may write while another reads. Destroying it cancels it.
+class ClientCall {
+ public:
+  virtual ~ClientCall() = default;
+
+  // Blocks under flow control. False once the call has ended; Read() then tells why.
+  virtual bool Write(const google::protobuf::Message& request) = 0;
+  virtual void CloseWriting() = 0;
+
+  // False if the call has ended well, and its error if it has not.
+  virtual absl::StatusOr<bool> Read(google::protobuf::Message& response) = 0;
+
+  // From any thread. Wakes a blocked Write() or Read().
+  virtual void Cancel() = 0;
+};
+
+// A connection to one server. Copies share it. Thread-safe.
+class Connection {
+ public:
+  // HOST:PORT or unix:PATH. It connects when first used.
+  static Connection To(const std::string& address);
+
+  // Takes over a socket that is connected to a server.
+  static Connection Over(int socket);
+
+  // Starts the RPC whose request has this type.
+  std::unique_ptr<ClientCall> Start(const google::protobuf::Descriptor& request) const;
+
+  // Makes the unary call that takes `request`.
+  template <typename Response>
+  absl::StatusOr<Response> Call(const google::protobuf::Message& request) const {
+    Response response;
+    const absl::Status status = Call(request, response);
+    if (!status.ok()) return status;
+    return response;
+  }
+
+ private:
+  Connection(std::shared_ptr<grpc::Channel> channel, std::string address);
+  absl::Status Call(const google::protobuf::Message& request, google::protobuf::Message& response) const;
+
+  std::shared_ptr<grpc::Channel> channel_;
+  std::string address_;
+};
+
+}  // namespace fovea

@@ -1,0 +1,47 @@
+#include "client/cpp/send_window.h"
+
+namespace fovea {
+
+bool SendWindow::Await(size_t size) {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return closed_ || unanswered_ < size; });
+  if (closed_) return false;
+  frames_.emplace_back();
+  ++unanswered_;
+  return true;
+}
+
+bool SendWindow::TakeOrSkip(size_t size, v1::FrameStatus skipped) {
+  const std::lock_guard lock(mutex_);
+  if (unanswered_ >= size && !closed_) {
+    frames_.emplace_back(std::move(skipped));
+    return false;
+  }
+  frames_.emplace_back();
+  ++unanswered_;
+  return true;
+}
+
+std::optional<v1::FrameStatus> SendWindow::PopSkipped() {
+  const std::lock_guard lock(mutex_);
+  if (frames_.empty() || !frames_.front()) return std::nullopt;
+  std::optional<v1::FrameStatus> skipped = std::move(frames_.front());
+  frames_.pop_front();
+  return skipped;
+}
+
+void SendWindow::Answered() {
+  const std::lock_guard lock(mutex_);
+  if (frames_.empty()) return;
+  frames_.pop_front();
+  --unanswered_;
+  changed_.notify_one();
+}
+
+void SendWindow::Close() {
+  const std::lock_guard lock(mutex_);
+  closed_ = true;
+  changed_.notify_one();
+}
+
+}  // namespace fovea

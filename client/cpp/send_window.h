@@ -1,0 +1,36 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <optional>
+
+#include "fovea/v1/common.pb.h"
+
+namespace fovea {
+
+// Bounds a stream's unanswered frames. Those in the network's buffers cannot be skipped, so a live source drops frames
+// here. One thread may send while another receives.
+class SendWindow {
+ public:
+  // Waits for room, and takes it. False once closed.
+  bool Await(size_t size);
+
+  // Takes room if there is any. If not, it notes `skipped` as the frame's answer.
+  bool TakeOrSkip(size_t size, v1::FrameStatus skipped);
+
+  // The next answer in order, if its frame was dropped here.
+  std::optional<v1::FrameStatus> PopSkipped();
+
+  void Answered();
+  void Close();
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<std::optional<v1::FrameStatus>> frames_;  // Empty for a frame that was sent.
+  size_t unanswered_ = 0;
+  bool closed_ = false;
+};
+
+}  // namespace fovea

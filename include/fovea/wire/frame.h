@@ -1,0 +1,31 @@
+// Frames on the wire. Errors name the field, its value and what is allowed.
+#pragma once
+
+#include <memory>
+
+#include <absl/status/statusor.h>
+
+#include "fovea/base/limits.h"
+#include "fovea/frame/picture.h"
+#include "fovea/media/decode.h"
+#include "fovea/v1/frame.pb.h"
+
+namespace fovea {
+
+// Raw pixels, with everything that describes them.
+v1::Frame ToProto(const TimedPicture& timed, uint32_t index);
+
+// The most video packets that a server leaves unanswered while it waits for more: more than any codec holds back.
+inline constexpr size_t kMaxHeldPackets = 32;
+
+absl::StatusOr<Timestamp> TimeFromProto(const v1::Frame& frame);
+
+absl::StatusOr<VideoCodec> FromProto(v1::VideoCodec codec);
+
+// The raw pixels of `frame`, which the picture keeps alive. It checks that size, strides and bytes agree.
+absl::StatusOr<Picture> PixelsFromProto(std::shared_ptr<const v1::Frame> frame, const FrameLimits& limits);
+
+// The picture with what the frame says of its geometry and colour, in place of what it says itself.
+absl::StatusOr<Picture> AsDescribed(Picture picture, const v1::Frame& frame);
+
+}  // namespace fovea

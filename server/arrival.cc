@@ -1,0 +1,34 @@
+#include "server/arrival.h"
+
+#include "fovea/wire/frame.h"
+#include "fovea/wire/status.h"
+
+namespace fovea {
+
+Arrival::Arrival(const v1::Frame& frame, Loader loader) : time_(TimeFromProto(frame)), loader_(std::move(loader)) {
+  status_.set_index(frame.index());
+  status_.set_time_seconds(frame.time_seconds());
+}
+
+std::shared_ptr<const Frame> Arrival::Load(RpcMetrics& metrics) {
+  if (!loader_) {
+    status_.set_skipped(true);
+    metrics.CountFrame(FrameOutcome::kSkipped);
+    return nullptr;
+  }
+  const Loader loader = std::exchange(loader_, nullptr);
+  const absl::StatusOr<Picture> picture = time_.ok() ? loader() : time_.status();
+  if (!picture.ok()) {
+    *status_.mutable_error() = ToProto(picture.status());
+    metrics.CountFrame(FrameOutcome::kBad);
+    return nullptr;
+  }
+  auto frame = std::make_shared<const Frame>(*picture, *time_);
+  status_.set_width(frame->display_size().width);
+  status_.set_height(frame->display_size().height);
+  status_.set_too_small(std::max(picture->size.width, picture->size.height) < kViewLongSide);
+  metrics.CountFrame(FrameOutcome::kAnalysed);
+  return frame;
+}
+
+}  // namespace fovea

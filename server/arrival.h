@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include <absl/status/statusor.h>
+
+#include "fovea/frame/frame.h"
+#include "fovea/v1/common.pb.h"
+#include "fovea/v1/frame.pb.h"
+#include "server/metrics.h"
+
+namespace fovea {
+
+// A frame that is owed an answer, however it was sent. Its picture is made late, so that workers do that in parallel.
+class Arrival {
+ public:
+  using Loader = std::function<absl::StatusOr<Picture>()>;
+
+  // With no loader, the frame is skipped.
+  Arrival(const v1::Frame& frame, Loader loader);
+
+  // Call it once. Null if the frame is skipped or bad. Either way it completes status().
+  std::shared_ptr<const Frame> Load(RpcMetrics& metrics);
+
+  v1::FrameStatus& status() { return status_; }
+
+ private:
+  v1::FrameStatus status_;
+  absl::StatusOr<Timestamp> time_;
+  Loader loader_;
+};
+
+}  // namespace fovea

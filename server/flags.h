@@ -1,0 +1,43 @@
+// What both programs do with their command lines.
+#pragma once
+
+#include <optional>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "fovea/base/limits.h"
+
+namespace fovea {
+
+inline constexpr int kFailureExit = 1;
+inline constexpr int kUsageExit = 2;
+
+inline CLI::Option* AddThreadsFlag(CLI::App& app, int& threads, const std::string& description) {
+  return app.add_option("--threads", threads, description)->check(CLI::Range(1, 1024))->type_name("N");
+}
+
+inline void AddFrameLimitFlags(CLI::App& app, FrameLimits& limits) {
+  app.add_option("--max-frame-side", limits.max_side, "The longest side of a picture, in pixels")
+      ->check(CLI::Range(1, 32768))
+      ->capture_default_str()
+      ->group("Limits");
+  app.add_option("--max-frame-pixels", limits.max_pixels, "The most pixels in a picture")
+      ->check(CLI::Range(1, 1 << 28))
+      ->capture_default_str()
+      ->group("Limits");
+}
+
+// The exit code, if the program has nothing more to do: it has printed its help, or how it was misused.
+inline std::optional<int> ParseFlags(CLI::App& app, int argc, char** argv) {
+  app.set_version_flag("--version", "fovea " FOVEA_VERSION);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kUsageExit;
+  }
+  return std::nullopt;
+}
+
+}  // namespace fovea

@@ -1,0 +1,90 @@
+#include "server/frame_intake.h"
+
+#include "fovea/base/status.h"
+#include "fovea/frame/render.h"
+#include "fovea/wire/frame.h"
+
+namespace fovea {
+namespace {
+
+absl::StatusOr<Picture> LoadStill(const v1::Frame& frame, const SessionContext& context) {
+  constexpr int kBytesPerPixel = 8;  // The deepest kind of PNG.
+  FOVEA_ASSIGN_OR_RETURN(const cv::Size size, StillSize(frame.still()));
+  FOVEA_RETURN_IF_ERROR(context.options.limits.frame.Check(size.width, size.height));
+  const ByteBudget::Lease decoding(context.budget, int64_t{kBytesPerPixel} * size.width * size.height);
+  FOVEA_ASSIGN_OR_RETURN(Picture picture, DecodeStill(frame.still(), context.options.limits.frame));
+  return AsDescribed(Shrink(std::move(picture), kViewLongSide), frame);
+}
+
+absl::StatusOr<Picture> Load(std::shared_ptr<const v1::Frame> frame, const SessionContext& context) {
+  if (frame->has_upload_id()) {
+    FOVEA_ASSIGN_OR_RETURN(frame, context.uploads.Find(frame->upload_id()));
+  }
+  if (frame->has_pixels()) return PixelsFromProto(frame, context.options.limits.frame);
+  if (frame->has_still()) return LoadStill(*frame, context);
+  if (frame->has_packet()) return InvalidArgument("a video packet needs a stream; send pixels or a still here");
+  return InvalidArgument("the frame has no content; set pixels, still, packet or upload_id");
+}
+
+}  // namespace
+
+Arrival ArrivalOf(v1::Frame frame, const SessionContext& context) {
+  const auto shared = std::make_shared<const v1::Frame>(std::move(frame));
+  return {*shared, [shared, context] { return Load(shared, context); }};
+}
+
+class FrameIntake::FrameInput : public Input {
+ public:
+  FrameInput(FrameIntake& intake, v1::Frame frame, Role role)
+      : intake_(intake), frame_(std::move(frame)), role_(role) {}
+
+  Role role() const override { return role_; }
+
+  void Drop() override {
+    if (!frame_.has_packet()) return frame_.clear_content();
+    std::string().swap(*frame_.mutable_packet()->mutable_data());
+  }
+
+  absl::StatusOr<Jobs> Unpack(Freshness freshness) override {
+    std::vector<Arrival> arrivals;
+    if (frame_.has_packet()) {
+      FOVEA_RETURN_IF_ERROR(intake_.video_.Decode(std::move(frame_), freshness, arrivals));
+    } else {
+      intake_.video_.Flush(arrivals);
+      arrivals.push_back(freshness == Freshness::kFresh ? ArrivalOf(std::move(frame_), intake_.context_)
+                                                        : Arrival(frame_, nullptr));
+    }
+    return intake_.MakeJobs(std::move(arrivals));
+  }
+
+ private:
+  FrameIntake& intake_;
+  v1::Frame frame_;
+  Role role_;
+};
+
+FrameIntake::FrameIntake(const SessionContext& context, JobMaker make_job)
+    : context_(context), make_job_(std::move(make_job)), video_(context) {}
+
+std::unique_ptr<Input> FrameIntake::Accept(v1::Frame frame, v1::Overload overload) {
+  const bool whole = !frame.has_packet() || frame.packet().key_frame();
+  const Input::Role skippable = whole ? Input::Role::kWholeFrame : Input::Role::kDeltaFrame;
+  return std::make_unique<FrameInput>(*this, std::move(frame),
+                                      overload == v1::OVERLOAD_LATEST ? skippable : Input::Role::kRequired);
+}
+
+std::unique_ptr<Input> FrameIntake::End() {
+  return MakeInput([this] {
+    std::vector<Arrival> arrivals;
+    video_.Flush(arrivals);
+    return MakeJobs(std::move(arrivals));
+  });
+}
+
+Jobs FrameIntake::MakeJobs(std::vector<Arrival> arrivals) const {
+  Jobs jobs;
+  for (Arrival& arrival : arrivals) jobs.push_back(make_job_(std::move(arrival)));
+  return jobs;
+}
+
+}  // namespace fovea

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "server/arrival.h"
+#include "server/session.h"
+#include "server/video_feed.h"
+
+namespace fovea {
+
+// A frame that stands alone: raw pixels, a still or an upload.
+Arrival ArrivalOf(v1::Frame frame, const SessionContext& context);
+
+// Turns one stream's frames, sent in any of the four ways, into one job each.
+class FrameIntake {
+ public:
+  // Called in the order of the answers, from Input::Unpack.
+  using JobMaker = std::function<std::unique_ptr<Job>(Arrival)>;
+
+  FrameIntake(const SessionContext& context, JobMaker make_job);
+
+  std::unique_ptr<Input> Accept(v1::Frame frame, v1::Overload overload);
+
+  // For the frames that the video decoder still holds.
+  std::unique_ptr<Input> End();
+
+ private:
+  class FrameInput;
+
+  Jobs MakeJobs(std::vector<Arrival> arrivals) const;
+
+  SessionContext context_;
+  JobMaker make_job_;
+  VideoFeed video_;
+};
+
+}  // namespace fovea

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+
+#include "fovea/base/status.h"
+#include "server/frame_intake.h"
+
+namespace fovea {
+
+// A stream that takes `open` and then frames, and replies with `opened` and then an answer for each frame.
+template <typename Request, typename Response>
+class FrameSession : public SessionOf<Request> {
+ public:
+  explicit FrameSession(const SessionContext& context)
+      : context_(context), intake_(context, [this](Arrival arrival) { return JobFor(std::move(arrival)); }) {}
+
+  InputOr End() override { return intake_.End(); }
+
+ protected:
+  const SessionContext& context() const { return context_; }
+
+ private:
+  // These two run on a worker, one at a time, and Open first.
+  virtual absl::Status Open(const typename Request::Open& open, v1::StreamInfo& info) = 0;
+  virtual std::unique_ptr<Job> JobFor(Arrival arrival) = 0;
+
+  InputOr Take(Request request) override {
+    if (request.has_frame() && overload_) return intake_.Accept(std::move(*request.mutable_frame()), *overload_);
+    if (!request.has_open() || overload_)
+      return InvalidArgument("a stream takes one `open` first, and then only frames");
+    overload_ = request.open().overload();
+    if (!v1::Overload_IsValid(*overload_)) {
+      return InvalidArgument("overload is {}, which is not one of its values", static_cast<int>(*overload_));
+    }
+    return MakeInput([this, request = std::move(request)]() -> absl::StatusOr<Jobs> {
+      Response response;
+      v1::StreamInfo& info = *response.mutable_opened();
+      info.set_long_side(kViewLongSide);
+      info.set_window(2 * context_.options.workers + 2);
+      FOVEA_RETURN_IF_ERROR(Open(request.open(), info));
+      return OneJob(MakeAnswerJob(response.SerializeAsString()));
+    });
+  }
+
+  SessionContext context_;
+  FrameIntake intake_;
+  std::optional<v1::Overload> overload_;
+};
+
+}  // namespace fovea

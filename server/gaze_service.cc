@@ -1,0 +1,94 @@
+#include "fovea/v1/gaze_service.pb.h"
+#include "fovea/wire/prediction.h"
+#include "fovea/wire/status.h"
+#include "server/catalogue.h"
+#include "server/frame_session.h"
+#include "server/pipeline_job.h"
+
+namespace fovea {
+namespace {
+
+constexpr int kDefaultFixations = 5;
+constexpr int kMaxFixations = 32;
+
+// A pipeline set up as a client asked.
+struct Predictor {
+  std::string model;
+  bool with_map;
+  Pipeline pipeline;
+
+  static absl::StatusOr<std::unique_ptr<Predictor>> Create(const v1::PredictOptions& options) {
+    for (const int analysis : options.analyses()) {
+      if (analysis != v1::ANALYSIS_UNSPECIFIED && v1::Analysis_IsValid(analysis)) continue;
+      return InvalidArgument("analyses has the value {}, which this server does not offer", analysis);
+    }
+    if (options.max_fixations() > kMaxFixations) {
+      return InvalidArgument("max_fixations is {}; the limit is {}", options.max_fixations(), kMaxFixations);
+    }
+    const auto wants = [&](v1::Analysis analysis) {
+      return options.analyses().empty() || std::ranges::count(options.analyses(), analysis) > 0;
+    };
+    const int fixations = options.max_fixations() == 0 ? kDefaultFixations : static_cast<int>(options.max_fixations());
+    FOVEA_ASSIGN_OR_RETURN(const NamedFusion model, ResolveModel(options.model()));
+    FOVEA_ASSIGN_OR_RETURN(DensityMaker densities, DensityMaker::Create({model.fusion}));
+    return std::make_unique<Predictor>(Predictor{
+        model.name, wants(v1::ANALYSIS_MAP), {std::move(densities), wants(v1::ANALYSIS_FIXATIONS) ? fixations : 0}});
+  }
+
+  template <typename Response>
+  std::string Answer(v1::FrameStatus status, const Prediction* prediction) const {
+    Response response;
+    if (prediction != nullptr) *response.mutable_prediction() = ToProto(*prediction, with_map);
+    *response.mutable_prediction()->mutable_frame() = std::move(status);
+    return response.SerializeAsString();
+  }
+};
+
+class PredictSession : public FrameSession<v1::PredictRequest, v1::PredictResponse> {
+ public:
+  using FrameSession::FrameSession;
+
+ private:
+  absl::Status Open(const v1::PredictRequest::Open& open, v1::StreamInfo& info) override {
+    FOVEA_ASSIGN_OR_RETURN(predictor_, Predictor::Create(open.options()));
+    info.add_models(predictor_->model);
+    return absl::OkStatus();
+  }
+
+  std::unique_ptr<Job> JobFor(Arrival arrival) override {
+    return MakePipelineJob(predictor_->pipeline, std::move(arrival), context().metrics,
+                           std::bind_front(&Predictor::Answer<v1::PredictResponse>, predictor_.get()));
+  }
+
+  std::unique_ptr<Predictor> predictor_;
+};
+
+class PredictImageSession : public SessionOf<v1::PredictImageRequest> {
+ public:
+  explicit PredictImageSession(const SessionContext& context) : context_(context) {}
+
+ private:
+  InputOr Take(v1::PredictImageRequest request) override {
+    return MakeInput([this, request = std::move(request)]() mutable -> absl::StatusOr<Jobs> {
+      FOVEA_ASSIGN_OR_RETURN(predictor_, Predictor::Create(request.options()));
+      return OneJob(MakePipelineJob(predictor_->pipeline, ArrivalOf(std::move(*request.mutable_frame()), context_),
+                                    context_.metrics, std::bind_front(&PredictImageSession::Answer, this)));
+    });
+  }
+
+  absl::StatusOr<std::string> Answer(v1::FrameStatus status, const Prediction* prediction) const {
+    if (status.has_error()) return FromProto(status.error());
+    return predictor_->Answer<v1::PredictImageResponse>(std::move(status), prediction);
+  }
+
+  SessionContext context_;
+  std::unique_ptr<Predictor> predictor_;
+};
+
+}  // namespace
+
+std::vector<Route> GazeServiceRoutes() {
+  return {RouteTo<v1::PredictRequest, PredictSession>(), RouteTo<v1::PredictImageRequest, PredictImageSession>()};
+}
+
+}  // namespace fovea

@@ -1,0 +1,89 @@
+#include <csignal>
+
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include "fovea/base/status.h"
+#include "fovea/runtime/worker_pool.h"
+#include "server/flags.h"
+#include "server/metrics_endpoint.h"
+#include "server/server.h"
+
+namespace fovea {
+namespace {
+
+struct Settings {
+  ServerOptions server{.listen = "127.0.0.1:50051", .workers = AvailableCores()};
+  std::string metrics_listen;
+  double grace_seconds = 5;
+};
+
+void AddFlags(CLI::App& app, Settings& settings) {
+  app.option_defaults()->always_capture_default();
+  app.add_option("--listen", settings.server.listen, "Where to serve gRPC: HOST:PORT or unix:PATH");
+  app.add_option("--metrics-listen", settings.metrics_listen, "Where to serve /metrics: HOST:PORT");
+  app.add_option("--state", settings.server.state, "The folder for what is learned");
+  app.add_flag("--insecure", settings.server.insecure, "Serve other machines, with no encryption or authentication");
+  AddThreadsFlag(app, settings.server.workers, "Workers that decode and analyse frames");
+  app.add_option("--grace-seconds", settings.grace_seconds, "How long open streams may go on after SIGTERM")
+      ->check(CLI::Range(0.0, 86400.0));
+
+  ServerLimits& limits = settings.server.limits;
+  AddFrameLimitFlags(app, limits.frame);
+  app.option_defaults()->group("Limits");
+  const auto add_bytes = [&](const char* name, int64_t& bytes, const char* description, int64_t most) {
+    app.add_option(name, bytes, description)
+        ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
+        ->check(CLI::Range(int64_t{1024}, most).description(""))
+        ->type_name("SIZE")
+        ->default_str(fmt::format("{}MiB", bytes / kMebibyte));
+  };
+  constexpr int64_t kTebibyte = kMebibyte * kMebibyte;
+  add_bytes("--max-message-bytes", limits.message_bytes, "The largest request", 2047 * kMebibyte);
+  add_bytes("--max-stream-bytes", limits.stream_bytes, "Bytes queued for one stream", kTebibyte);
+  add_bytes("--max-total-bytes", limits.total_bytes, "Bytes in all queues, decoders and network buffers", kTebibyte);
+  add_bytes("--frame-cache-bytes", limits.frame_cache_bytes, "Bytes of uploaded frames", kTebibyte);
+  app.add_option("--frame-cache-seconds", limits.frame_cache_seconds, "How long an upload is kept")
+      ->check(CLI::Range(0.001, 1e9));
+  app.add_option("--max-streams", limits.streams, "Open calls and streams")->check(CLI::Range(1, 1 << 20));
+}
+
+absl::Status Serve(const Settings& settings) {
+  // Blocked before any thread starts, so that all inherit the mask and only sigwait() sees these signals.
+  sigset_t stop_signals;
+  sigemptyset(&stop_signals);
+  sigaddset(&stop_signals, SIGTERM);
+  sigaddset(&stop_signals, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<Server> server, Server::Start(settings.server));
+  std::unique_ptr<MetricsEndpoint> metrics;
+  if (!settings.metrics_listen.empty()) {
+    FOVEA_ASSIGN_OR_RETURN(metrics, MetricsEndpoint::Start(settings.metrics_listen, *server));
+    spdlog::info("metrics on {}", metrics->url());
+  }
+  spdlog::info("listening on {} with {} workers", server->address(), settings.server.workers);
+
+  int signal = 0;
+  sigwait(&stop_signals, &signal);
+  spdlog::info("stopping; open streams have {} s", settings.grace_seconds);
+  server->Stop(std::chrono::duration<double>(settings.grace_seconds));
+  spdlog::info("stopped");
+  return absl::OkStatus();
+}
+
+}  // namespace
+}  // namespace fovea
+
+int main(int argc, char** argv) {
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("fovea-server"));
+  CLI::App app("Serves fovea's gRPC API.", "fovea-server");
+  fovea::Settings settings;
+  fovea::AddFlags(app, settings);
+  if (const std::optional<int> exit_code = fovea::ParseFlags(app, argc, argv)) return *exit_code;
+  const absl::Status status = fovea::Serve(settings);
+  if (status.ok()) return 0;
+  spdlog::error("{}", fovea::Message(status));
+  return absl::IsInvalidArgument(status) ? fovea::kUsageExit : fovea::kFailureExit;
+}

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "fovea/base/limits.h"
+
+namespace fovea {
+
+struct ServerLimits {
+  FrameLimits frame;
+  int64_t message_bytes = 256 * kMebibyte;
+  int streams = 1024;
+  int64_t stream_bytes = 64 * kMebibyte;   // Queued for one stream.
+  int64_t total_bytes = 2048 * kMebibyte;  // Half for the queues and decoders of all streams, half for gRPC's buffers.
+  int64_t frame_cache_bytes = 512 * kMebibyte;
+  double frame_cache_seconds = 300;
+};
+
+struct ServerOptions {
+  // HOST:PORT or unix:PATH; port 0 takes a free one. Empty for a server that only its own process uses.
+  std::string listen;
+  bool insecure = false;  // Allows an address that other machines can reach.
+  int workers = 1;
+  std::string state;  // The folder for what is learned.
+  ServerLimits limits;
+};
+
+}  // namespace fovea

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "fovea/gaze/pipeline.h"
+#include "fovea/runtime/job.h"
+#include "server/arrival.h"
+
+namespace fovea {
+
+// Encodes the answer to a frame. `prediction` is null if the frame was skipped or bad. An error ends the call.
+using Responder = std::function<absl::StatusOr<std::string>(v1::FrameStatus status, const Prediction* prediction)>;
+
+// Takes one frame through the steps of a pipeline, which must outlive the job.
+std::unique_ptr<Job> MakePipelineJob(Pipeline& pipeline, Arrival arrival, RpcMetrics& metrics, Responder respond);
+
+}  // namespace fovea

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+
+#include <absl/status/statusor.h>
+
+#include "server/options.h"
+
+namespace fovea {
+
+// All of fovea's services, on a bounded pool of workers. It turns OpenCV's own threading off for the whole process.
+class Server {
+ public:
+  static absl::StatusOr<std::unique_ptr<Server>> Start(ServerOptions options);
+  virtual ~Server() = default;  // Stops with no grace.
+
+  // Where it listens, with the port that it got.
+  virtual std::string address() const = 0;
+
+  // A new connection from this process: a connected socket, which the caller owns. Nothing else can reach it.
+  virtual absl::StatusOr<int> ConnectLocally() = 0;
+
+  // In Prometheus's text format.
+  virtual std::string MetricsText() const = 0;
+
+  // Turns unhealthy and refuses new calls. Open ones have `grace` to end by themselves; then they get the answers to
+  // what they have sent, and Unavailable.
+  virtual void Stop(std::chrono::duration<double> grace) = 0;
+};
+
+}  // namespace fovea

@@ -1,0 +1,41 @@
+#include "fovea/wire/prediction.h"
+
+#include "fovea/wire/map.h"
+#include "src/wire/enums.h"
+
+namespace fovea {
+
+static_assert(InStep(EyeMovement::kJump, v1::EyeMovement_MAX));
+
+Fusion FromProto(const v1::Fusion& fusion) {
+  Fusion result;
+  for (const v1::Fusion::Member& member : fusion.members()) result.members.push_back({member.model(), member.weight()});
+  return result;
+}
+
+v1::Reset ToProto(Reset reset) {
+  static_assert(static_cast<v1::Reset>(Reset::kTimeWentBack) == v1::Reset_MAX);
+  return static_cast<v1::Reset>(reset);
+}
+
+v1::Prediction ToProto(const Prediction& prediction, bool with_map) {
+  v1::Prediction proto;
+  const Density& density = prediction.densities.front();
+  proto.set_nothing_salient(density.nothing_salient);
+  if (with_map) *proto.mutable_map() = ToProto(density.map);
+  if (prediction.gaze) {
+    v1::Gaze& gaze = *proto.mutable_gaze();
+    gaze.set_x(prediction.gaze->point.x);
+    gaze.set_y(prediction.gaze->point.y);
+    gaze.set_movement(ToWire<v1::EyeMovement>(prediction.gaze->movement));
+  }
+  for (const Fixation& fixation : prediction.fixations) {
+    v1::Fixation& added = *proto.add_fixations();
+    added.set_x(fixation.point.x);
+    added.set_y(fixation.point.y);
+    added.set_strength(fixation.strength);
+  }
+  return proto;
+}
+
+}  // namespace fovea
