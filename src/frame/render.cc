@@ -88,6 +88,12 @@ cv::Mat ToBgr(const Picture& picture, cv::Size size) {
 
 }  // namespace
 
+cv::Matx34f BgrToYuv(ColorSpace color) {
+  cv::Matx44f to_bgr = cv::Matx44f::eye();
+  std::ranges::copy(YuvToBgr(color).val, to_bgr.val);
+  return to_bgr.inv().get_minor<3, 4>(0, 0);
+}
+
 Picture Shrink(Picture picture, int long_side) {
   if (picture.format == PixelFormat::kYuyv) picture = UnpackYuyv(picture);
   while (std::max(picture.size.width, picture.size.height) / 2 >= std::max(long_side, 1)) {

@@ -13,4 +13,10 @@ Picture Shrink(Picture picture, int long_side);
 // It shrinks before it converts. The result never shares memory with the picture.
 cv::Mat3b Render(const Picture& picture, cv::Size size);
 
+// The same as I420 in limited range, for an encoder. SDR pictures that are YUV in this matrix never pass through BGR.
+Picture RenderI420(const Picture& picture, cv::Size size, ColorMatrix matrix);
+
+// Takes a column of B, G, R and 1 to Y, U and V.
+cv::Matx34f BgrToYuv(ColorSpace color);
+
 }  // namespace fovea

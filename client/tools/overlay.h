@@ -1,0 +1,40 @@
+// A copy of a video or a still that shows where people are predicted to look.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "fovea/frame/map.h"
+#include "fovea/media/reader.h"
+
+namespace fovea {
+
+// Points are pixels of the displayed picture.
+struct OverlayMarks {
+  Map density;  // Over the whole displayed picture. May be empty.
+  std::optional<cv::Point2f> gaze;
+  std::vector<cv::Point2f> fixations;  // In rank order.
+};
+
+// Writes a PNG for a still, else an MP4 with the source's sound. It is upright, in square pixels and SDR, at the first
+// picture's display size; pictures of another shape are fitted into that. Not thread-safe, but the source may be read
+// on another thread.
+class OverlayWriter {
+ public:
+  // Call it before the source's first Next(). It keeps no reference to `source`.
+  static absl::StatusOr<std::unique_ptr<OverlayWriter>> Open(const std::filesystem::path& file, MediaReader& source,
+                                                             int threads);
+  virtual ~OverlayWriter() = default;  // Discards the file, unless Finish() has succeeded.
+
+  // Takes the source's pictures in order. Any may be left out.
+  virtual absl::Status Write(const TimedPicture& frame, const OverlayMarks& marks) = 0;
+
+  // Gives the file its name, also after a truncated source. FailedPrecondition if no picture was written.
+  virtual absl::Status Finish() = 0;
+};
+
+}  // namespace fovea

@@ -1,0 +1,155 @@
+#include "client/tools/overlay_painter.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include <libyuv/planar_functions.h>
+#include <libyuv/scale.h>
+#include <opencv2/imgproc.hpp>
+
+#include "fovea/frame/render.h"
+
+namespace fovea {
+namespace {
+
+constexpr int kLevels = 256;
+constexpr double kMaxOpacity = 0.5;
+constexpr double kLeastHottest = 2.5;  // Times the uniform density, so that a flat map is not blown up into peaks.
+constexpr double kAdaptSeconds = 0.4;  // The colour scale follows the peak this slowly, so it does not flicker.
+constexpr int kMaxHeatSide = 480;      // Colours are looked up at this size at most; the rest is interpolation.
+
+void Enlarge(const cv::Mat& plane, cv::Size size, cv::Mat1b& result) {
+  result.create(size);
+  libyuv::ScalePlane(plane.data, static_cast<int>(plane.step1()), plane.cols, plane.rows, result.data, size.width,
+                     size.width, size.height, libyuv::kFilterBilinear);
+}
+
+cv::Mat LookUp(const cv::Mat1b& levels, const cv::Mat& table) {
+  cv::Mat result;
+  cv::LUT(levels, table, result);
+  return result;
+}
+
+// Draws smooth shapes on all three planes. Lengths are in thousandths of the picture's size.
+class Pen {
+ public:
+  Pen(OverlayPlanes& planes, const cv::Matx34f& from_bgr, cv::Size display_size)
+      : planes_(planes),
+        from_bgr_(from_bgr),
+        display_size_(display_size),
+        // Below this, numbers could not be read.
+        unit_(std::max(std::sqrt(static_cast<double>(planes[0].total())) / 1000, 0.55)) {}
+
+  void Disc(cv::Point2f centre, double radius, float grey) { Ring(centre, radius, 0, grey); }
+
+  // A width of zero fills it.
+  void Ring(cv::Point2f centre, double radius, double width, float grey) {
+    constexpr int kFractionBits = 4;
+    OnEachPlane(centre, grey, [&](cv::Mat& plane, cv::Point2d at, double unit, double ink) {
+      cv::circle(plane, at * (1 << kFractionBits), cvRound(radius * unit * (1 << kFractionBits)), ink,
+                 width == 0 ? cv::FILLED : Thickness(width * unit), cv::LINE_AA, kFractionBits);
+    });
+  }
+
+  void Text(cv::Point2f centre, const std::string& text, double height, float grey) {
+    constexpr int kFont = cv::FONT_HERSHEY_SIMPLEX;
+    constexpr double kDigitHeight = 21;  // At scale 1.
+    OnEachPlane(centre, grey, [&](cv::Mat& plane, cv::Point2d at, double unit, double ink) {
+      const double scale = height * unit / kDigitHeight;
+      const double width = cv::getTextSize(text, kFont, scale, 0, nullptr).width;
+      cv::putText(plane, text, at + cv::Point2d(-width, height * unit) / 2, kFont, scale, ink,
+                  Thickness(height * unit / 9), cv::LINE_AA);
+    });
+  }
+
+ private:
+  static int Thickness(double pixels) { return std::max(1, cvRound(pixels)); }
+
+  template <typename Draw>
+  void OnEachPlane(cv::Point2f point, float grey, const Draw& draw) {
+    const cv::Point2d share((point.x + 0.5) / display_size_.width, (point.y + 0.5) / display_size_.height);
+    if (!(std::abs(share.x) < 2 && std::abs(share.y) < 2)) return;  // Far outside, or not a number.
+    const cv::Vec3f inks = from_bgr_ * cv::Vec4f(grey, grey, grey, 1);
+    for (int i = 0; cv::Mat & plane : planes_) {
+      const cv::Point2d at(share.x * plane.cols - 0.5, share.y * plane.rows - 0.5);
+      draw(plane, at, unit_ * plane.cols / planes_[0].cols, inks[i++]);
+    }
+  }
+
+  OverlayPlanes& planes_;
+  const cv::Matx34f from_bgr_;
+  const cv::Size display_size_;
+  const double unit_;  // In pixels of the first plane.
+};
+
+}  // namespace
+
+OverlayPainter::OverlayPainter(const cv::Matx34f& from_bgr) : from_bgr_(from_bgr), opacities_(1, kLevels) {
+  cv::Mat1b shades(1, kLevels);
+  for (int level = 0; level < kLevels; ++level) {
+    const double heat = level / (kLevels - 1.0);
+    shades(level) =
+        cv::saturate_cast<uint8_t>(255 * std::lerp(0.3, 0.92, heat));  // The map's dark end looks like dirt.
+    const double fade = std::clamp((heat - 0.03) / 0.5, 0.0, 1.0);
+    opacities_(level) = cv::saturate_cast<uint8_t>(255 * kMaxOpacity * fade * fade * (3 - 2 * fade));
+  }
+  cv::Mat colors;
+  cv::applyColorMap(shades, colors, cv::COLORMAP_INFERNO);
+  cv::transform(colors, colors, from_bgr);
+  cv::split(colors, colors_.data());
+}
+
+void OverlayPainter::Paint(const OverlayMarks& marks, cv::Size display_size, Timestamp time, OverlayPlanes& planes) {
+  if (!marks.density.empty() && cv::checkRange(marks.density)) {
+    PaintHeat(HeatLevels(marks.density, time, planes[0].size()), planes);
+  }
+  // White with a black edge shows on any ground.
+  constexpr float kBlack = 0;
+  constexpr float kWhite = 255;
+  Pen pen(planes, from_bgr_, display_size);
+  for (size_t rank = marks.fixations.size(); rank > 0; --rank) {  // The first lies on top.
+    const cv::Point2f at = marks.fixations[rank - 1];
+    pen.Disc(at, 16, kWhite);
+    pen.Disc(at, 14, kBlack);
+    pen.Text(at, std::to_string(rank), rank < 10 ? 16 : 11, kWhite);
+  }
+  if (marks.gaze) {
+    pen.Ring(*marks.gaze, 36, 8, kBlack);
+    pen.Ring(*marks.gaze, 36, 4, kWhite);
+  }
+}
+
+// Level 0 is the uniform density or less, and the top level is the recent peak.
+cv::Mat1b OverlayPainter::HeatLevels(const Map& density, Timestamp time, cv::Size picture_size) {
+  const Map relative = ToDensity(density) * static_cast<double>(density.total());
+  double peak = 0;
+  cv::minMaxIdx(relative, nullptr, &peak);
+  peak = std::max(peak, kLeastHottest);
+  const double kept = last_time_ ? std::exp(-std::abs(Seconds(time) - Seconds(*last_time_)) / kAdaptSeconds) : 0;
+  hottest_ = std::pow(hottest_, kept) * std::pow(peak, 1 - kept);
+  last_time_ = time;
+
+  const int step = (std::max(picture_size.width, picture_size.height) + kMaxHeatSide - 1) / kMaxHeatSide;
+  const cv::Size size((picture_size.width + step - 1) / step, (picture_size.height + step - 1) / step);
+  cv::Mat smooth;
+  cv::resize(relative, smooth, size, 0, 0, cv::INTER_CUBIC);
+  const double gain = (kLevels - 1) / (hottest_ - 1);
+  cv::Mat1b levels;
+  smooth.convertTo(levels, CV_8U, gain, -gain);
+  return levels;
+}
+
+void OverlayPainter::PaintHeat(const cv::Mat1b& levels, OverlayPlanes& planes) {
+  const cv::Mat opacity = LookUp(levels, opacities_);
+  for (size_t i = 0; i < planes.size(); ++i) {
+    cv::Mat& plane = planes[i];
+    if (i == 0 || plane.size() != opacity_scratch_.size()) Enlarge(opacity, plane.size(), opacity_scratch_);
+    Enlarge(LookUp(levels, colors_[i]), plane.size(), color_scratch_);
+    const int stride = static_cast<int>(plane.step1());
+    libyuv::BlendPlane(color_scratch_.data, plane.cols, plane.data, stride, opacity_scratch_.data, plane.cols,
+                       plane.data, stride, plane.cols, plane.rows);
+  }
+}
+
+}  // namespace fovea

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "client/tools/overlay.h"
+
+namespace fovea {
+
+// Y, U and V, or B, G and R. The second and third are of one size, which may be less than the first's.
+using OverlayPlanes = std::array<cv::Mat, 3>;
+
+// Draws the heat map, the fixations and the gaze point on the frames of one stream.
+class OverlayPainter {
+ public:
+  // `from_bgr` takes a column of B, G, R and 1 to the planes' values.
+  explicit OverlayPainter(const cv::Matx34f& from_bgr);
+
+  // The planes hold the whole picture, at any scale; the marks' points are pixels of `display_size`.
+  void Paint(const OverlayMarks& marks, cv::Size display_size, Timestamp time, OverlayPlanes& planes);
+
+ private:
+  cv::Mat1b HeatLevels(const Map& density, Timestamp time, cv::Size picture_size);
+  void PaintHeat(const cv::Mat1b& levels, OverlayPlanes& planes);
+
+  cv::Matx34f from_bgr_;
+  std::array<cv::Mat, 3> colors_;  // By level, for each plane.
+  cv::Mat1b opacities_;            // By level.
+
+  // The density, over the uniform one, that gets the hottest colour.
+  double hottest_ = 0;
+  std::optional<Timestamp> last_time_;
+
+  cv::Mat1b color_scratch_;
+  cv::Mat1b opacity_scratch_;
+};
+
+}  // namespace fovea

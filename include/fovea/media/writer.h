@@ -1,0 +1,41 @@
+// Writing pictures to files, which appear whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include <absl/status/statusor.h>
+
+#include "fovea/media/reader.h"
+
+namespace fovea {
+
+struct WriterOptions {
+  int threads = 1;                  // One means the calling thread alone. At most three are used, to bound memory.
+  std::string preset = "veryfast";  // Of x264.
+  int crf = 23;
+};
+
+// Writes H.264 in an MP4 that a browser can play while it downloads. Not thread-safe, but the reader that feeds
+// `sound` may run on another thread.
+class VideoWriter {
+ public:
+  // `sound` comes from MediaReader::KeepSound(), and may be null. AAC and MP3 are copied; the rest becomes AAC.
+  static absl::StatusOr<std::unique_ptr<VideoWriter>> Open(const std::filesystem::path& file,
+                                                           std::shared_ptr<SoundTrack> sound,
+                                                           const WriterOptions& options);
+  virtual ~VideoWriter() = default;  // Discards the file, unless Finish() has succeeded.
+
+  // Takes I420 of the first picture's size and colour space, as RenderI420() makes it; the geometry is ignored. Times
+  // must rise, and are kept to the microsecond. An odd side grows by a copy of its last row or column.
+  virtual absl::Status Write(const TimedPicture& frame) = 0;
+
+  // Adds the sound that is left and gives the file its name. FailedPrecondition if no picture was written.
+  virtual absl::Status Finish() = 0;
+};
+
+// The bytes of a PNG file.
+absl::StatusOr<std::string> EncodePng(const cv::Mat3b& bgr);
+
+}  // namespace fovea
