@@ -3,6 +3,8 @@ include(GoogleTest)
 
 fovea_library(fovea_test_support tests/support fovea_frame GTest::gmock)
 target_compile_definitions(fovea_test_support PRIVATE FOVEA_SAMPLE_DIR="${PROJECT_SOURCE_DIR}/build/sample")
+find_package(JPEG REQUIRED)  # Writes the kinds of JPEG that ffmpeg cannot.
+target_link_libraries(fovea_test_support PRIVATE JPEG::JPEG PkgConfig::LIBAV)
 add_custom_target(tests)
 
 # The tests of one folder, as one program. Its files compile as one unit: most of their build time is headers.
@@ -25,6 +27,10 @@ fovea_tests(motion fovea_motion)
 fovea_tests(gaze fovea_gaze)
 
 fovea_tests(frame)
+
+fovea_tests(media fovea_media)
+
+fovea_tests(client/tools fovea_tools)
 
 # The slow references are optimised and uninstrumented in every build: they are the yardstick, not the subject.
 fovea_library(fovea_saliency_reference tests/saliency/reference fovea_test_support)

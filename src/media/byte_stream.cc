@@ -103,7 +103,7 @@ int Recording::Read(std::span<uint8_t> buffer) {
     if (!file_.Read(position_, buffer.first(count))) return AVERROR(EIO);
   } else {
     count = avio_read_partial(&source_, buffer.data(), static_cast<int>(buffer.size()));
-    if (count <= 0) return count < 0 ? count : AVERROR_EOF;
+    if (count <= 0) return count < 0 ? HangUpAsEnd(count, source_) : AVERROR_EOF;
     if (recording_ && !file_.Append(buffer.first(count))) return AVERROR(errno);
   }
   position_ += count;

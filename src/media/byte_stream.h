@@ -34,6 +34,11 @@ class ByteStream {
 // A file, a named pipe or standard input ("-"). The wait for a pipe ends when `should_stop` says so.
 absl::StatusOr<std::unique_ptr<ByteStream>> OpenLocalBytes(const std::string& path, std::function<bool()> should_stop);
 
+// HTTP without a length ends when the server hangs up, which libav takes for an error.
+inline int HangUpAsEnd(int result, AVIOContext& source) {
+  return result == AVERROR(EIO) && avio_size(&source) <= 0 ? AVERROR_EOF : result;
+}
+
 // Lets a demuxer go back in a stream that cannot, by copying what it reads to a temporary file.
 class Recording : public ByteStream {
  public:

@@ -25,10 +25,14 @@ LibavOptions NetworkOptions() {
 bool IsOneOf(const AVInputFormat& demuxer, const char* names) { return av_match_list(demuxer.name, names, ',') > 0; }
 bool IsImageDemuxer(const AVInputFormat& demuxer) { return std::string_view(demuxer.name).ends_with("_pipe"); }
 
+// For these formats libav finds where one image ends and the next begins.
+bool SplitsImages(const AVInputFormat& demuxer) {
+  return IsOneOf(demuxer, "jpeg_pipe,png_pipe,bmp_pipe,ppm_pipe,pgm_pipe,pam_pipe");
+}
+
 // These demuxers start from the file's size, or read all of it and go back.
 bool NeedsWholeFile(const AVInputFormat& demuxer) {
-  return IsOneOf(demuxer, "gif") ||
-         (IsImageDemuxer(demuxer) && !IsOneOf(demuxer, "jpeg_pipe,png_pipe,bmp_pipe,ppm_pipe,pgm_pipe,pam_pipe"));
+  return IsOneOf(demuxer, "gif") || (IsImageDemuxer(demuxer) && !SplitsImages(demuxer));
 }
 
 std::string SoundDecoderNames() {
@@ -141,6 +145,7 @@ int Container::ReadHeader(const std::string& url, const AVInputFormat* demuxer, 
   format->codec_whitelist = av_strdup(sound_decoders.c_str());
   // A local file opens nothing else.
   LibavOptions options = kind_ == InputKind::kUrl ? NetworkOptions() : LibavOptions{{"protocol_whitelist", "none"}};
+  if (demuxer != nullptr && SplitsImages(*demuxer)) av_dict_set(options.get(), "frame_size", "4096", 0);  // Per read.
   const int result = avformat_open_input(&format, url.c_str(), demuxer, options.get());
   format_.reset(format);
   return result;
@@ -197,6 +202,7 @@ int Container::Read(AVPacket& packet) {
     if (result == AVERROR(EAGAIN)) std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
   if (given_up_ != 0) return given_up_;
+  if (network_bytes_) result = HangUpAsEnd(result, *network_bytes_);
   if (result >= 0 && kind_ == InputKind::kCamera) {
     // The bytes are the driver's own buffer, which a picture must not outlive.
     const Owned<AVPacket> copy = NewPacket(Bytes(packet));

@@ -48,7 +48,8 @@ absl::StatusOr<std::unique_ptr<PictureDecoder>> PictureDecoder::Open(const AVCod
   codec.pkt_timebase = kMicroseconds;
   codec.thread_count = std::clamp(options.threads, 1, kMaxThreads);
   if (options.low_delay || options.still) codec.thread_type = FF_THREAD_SLICE;
-  if (options.still) codec.err_recognition |= AV_EF_EXPLODE;
+  // The other decoders of stills refuse damage anyway, and with this flag also harmless extras.
+  if (options.still && stream.codec_id == AV_CODEC_ID_MJPEG) codec.err_recognition |= AV_EF_EXPLODE;
   // Where the stream does not say how far it reorders, the lenient decoder finds out by losing a frame.
   if (stream.codec_id == AV_CODEC_ID_H264 && stream.video_delay == 0 && !options.low_delay) {
     codec.strict_std_compliance = FF_COMPLIANCE_STRICT;

@@ -66,15 +66,25 @@ class VideoReader : public MediaReader {
  private:
   void DecodePacket() {
     const Owned<AVPacket> packet = refusal_.ok() ? demuxer_->Next() : nullptr;
+    if (packet && pictures_ == 0) WatchStart(*packet);
     const absl::Status status = decoder_->Decode(packet.get());
     drained_ = !packet;
     if (absl::IsResourceExhausted(status)) refusal_.Update(status);
     if (!status.ok()) NoteDamage();
   }
 
-  // A recording may start anywhere, and a live stream is expected to lose packets.
+  // A recording may start anywhere, and then its first packets refer to pictures that it does not have.
+  void WatchStart(const AVPacket& packet) {
+    if (!first_stamp_) {
+      first_stamp_ = packet.pts;
+      starts_cleanly_ = (packet.flags & AV_PKT_FLAG_KEY) != 0;
+    }
+    if (packet.pts == AV_NOPTS_VALUE || packet.pts < *first_stamp_) starts_cleanly_ = false;
+  }
+
+  // A live stream is expected to lose packets.
   void NoteDamage() {
-    if (pictures_ > 0 && !info().live && !first_damage_) first_damage_ = last_time_;
+    if ((pictures_ > 0 || starts_cleanly_) && !info().live && !first_damage_) first_damage_ = last_time_;
   }
 
   absl::Status Verdict() const {
@@ -86,8 +96,8 @@ class VideoReader : public MediaReader {
                                              of_total, info().live ? "check the sender" : "get the file again");
     if (!ending.ok()) return Error(ending.code(), "{}: {}", Message(ending), progress);
     if (first_damage_) {
-      return Error(absl::StatusCode::kDataLoss, "it is truncated or damaged near {:.2f} s: {}", Seconds(*first_damage_),
-                   progress);
+      return Error(absl::StatusCode::kDataLoss, "it is truncated or damaged after {:.2f} s: {}",
+                   Seconds(*first_damage_), progress);
     }
     if (pictures_ == 0) return Error(absl::StatusCode::kDataLoss, "it is truncated or damaged: {}", progress);
     return absl::OkStatus();
@@ -99,6 +109,8 @@ class VideoReader : public MediaReader {
   PictureClock clock_;
   int64_t pictures_ = 0;
   Timestamp last_time_{};
+  std::optional<int64_t> first_stamp_;
+  bool starts_cleanly_ = false;
   std::optional<Timestamp> first_damage_;
   absl::Status refusal_;  // A picture was past the limits.
   bool drained_ = false;
