@@ -1,11 +1,14 @@
 # Messages only: the server and the client find the services through their descriptors.
-file(GLOB protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fovea/v1/*.proto)
+file(GLOB own_protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fovea/v1/*.proto)
+set(protos ${own_protos} grpc/health/v1/health.proto)
+find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto PATH_SUFFIXES share/grpc-proto REQUIRED)
 list(TRANSFORM protos REPLACE "\\.proto$" ".pb.cc" OUTPUT_VARIABLE sources)
 list(TRANSFORM protos REPLACE "\\.proto$" ".pb.h" OUTPUT_VARIABLE headers)
 add_custom_command(
   OUTPUT ${sources} ${headers}
-  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out ${CMAKE_CURRENT_BINARY_DIR} ${protos}
-  DEPENDS ${protos})
+  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} -I ${GRPC_PROTO_DIR}
+    --cpp_out ${CMAKE_CURRENT_BINARY_DIR} ${protos}
+  DEPENDS ${own_protos})
 
 add_library(fovea_proto STATIC ${sources})
 target_include_directories(fovea_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})

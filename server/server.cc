@@ -11,6 +11,7 @@
 #include <opencv2/core/utility.hpp>
 
 #include "fovea/base/status.h"
+#include "grpc/health/v1/health.pb.h"
 #include "server/address.h"
 #include "server/call.h"
 
@@ -69,7 +70,11 @@ class GrpcServer final : public Server {
   absl::Status Listen() {
     const bool is_public = !options_.listen.empty();
     grpc::EnableDefaultHealthCheckService(is_public);
-    if (is_public) grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+    if (is_public) {
+      grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+      // gRPC brings no descriptors for its health service, and clients that rely on reflection need them.
+      google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
+    }
     grpc::ServerBuilder builder;
     Configure(builder, options_.limits);
     if (is_public) builder.AddListeningPort(options_.listen, grpc::InsecureServerCredentials(), &port_);

@@ -37,3 +37,6 @@ fovea_library(fovea_saliency_reference tests/saliency/reference fovea_test_suppo
 target_compile_options(fovea_saliency_reference PRIVATE -O3 -fopenmp-simd -ffp-contract=fast -fno-sanitize=all)
 set_target_properties(fovea_saliency_reference PROPERTIES UNITY_BUILD ON)
 fovea_tests(server fovea_server fovea_client)
+fovea_tests(e2e fovea_client)
+target_compile_definitions(e2e_test PRIVATE FOVEA_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+add_dependencies(e2e_test fovea fovea-server)

@@ -1,0 +1,76 @@
+#include <csignal>
+
+#include <grpc/support/log.h>
+#include <opencv2/core/utility.hpp>
+
+#include "client/cli/command.h"
+#include "fovea/base/status.h"
+#include "fovea/runtime/worker_pool.h"
+#include "server/server.h"
+
+namespace fovea {
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+// The first signal asks the command to wind up. A second one ends the program.
+void CatchInterrupts() {
+  struct sigaction action{};
+  action.sa_handler = [](int) { interrupted = true; };
+  action.sa_flags = SA_RESETHAND;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+}
+
+struct CommonFlags {
+  std::string server;
+  ServerOptions local{.workers = AvailableCores()};
+};
+
+void AddCommonFlags(CLI::App& app, CommonFlags& flags) {
+  app.add_option("--server", flags.server, "Use this fovea-server, not one inside this process")
+      ->type_name("HOST:PORT");
+  app.add_option("--state", flags.local.state, "The folder for what is learned, without --server")->type_name("DIR");
+  AddThreadsFlag(app, flags.local.workers, "The most threads to keep busy, decoding included");
+  AddFrameLimitFlags(app, flags.local.limits.frame);
+}
+
+absl::StatusOr<bool> Run(const Command& command, const CommonFlags& flags, Console& console) {
+  std::unique_ptr<Server> server;
+  int socket = -1;
+  if (flags.server.empty()) {
+    FOVEA_ASSIGN_OR_RETURN(server, Server::Start(flags.local));
+    FOVEA_ASSIGN_OR_RETURN(socket, server->ConnectLocally());
+  }
+  return command.run({.connection = server ? Connection::Over(socket) : Connection::To(flags.server),
+                      .remote = !server,
+                      .threads = flags.local.workers,
+                      .limits = flags.local.limits.frame,
+                      .console = console,
+                      .interrupted = interrupted});
+}
+
+int Main(int argc, char** argv) {
+  CLI::App app("Predicts where people look in video.", "fovea");
+  app.require_subcommand(1);
+  CommonFlags flags;
+  AddCommonFlags(app, flags);
+  const std::vector<Command> commands = {AddPredictCommand(app)};
+  for (const Command& command : commands) AddCommonFlags(*command.app, flags);
+  if (const std::optional<int> exit_code = ParseFlags(app, argc, argv)) return *exit_code;
+
+  CatchInterrupts();
+  cv::setNumThreads(0);
+  gpr_set_log_function([](gpr_log_func_args*) {});  // What matters comes back as a status.
+  Console console;
+  const auto chosen = std::ranges::find_if(commands, [](const Command& command) { return command.app->parsed(); });
+  const absl::StatusOr<bool> done = Run(*chosen, flags, console);
+  if (!done.ok()) console.Complain(done.status());
+  return done.value_or(false) ? 0 : kFailureExit;
+}
+
+}  // namespace
+}  // namespace fovea
+
+int main(int argc, char** argv) { return fovea::Main(argc, argv); }

@@ -1,0 +1,44 @@
+#include <algorithm>
+
+#include "client/cli/command.h"
+#include "client/cli/model_flag.h"
+#include "client/tools/predict.h"
+
+namespace fovea {
+
+Command AddPredictCommand(CLI::App& parent) {
+  struct Flags {
+    PredictTask task;
+    std::string model;
+    std::vector<std::string> analyses = {"map", "fixations"};
+    std::vector<std::string> write = {"jsonl", "overlay"};
+    uint32_t fixations = 5;
+  };
+  const auto flags = std::make_shared<Flags>();
+  CLI::App* app = parent.add_subcommand("predict", "Predict where people look in videos and stills");
+  app->add_option("INPUT", flags->task.inputs, "Videos, stills, folders, cameras, stream URLs, or - for standard input")
+      ->required();
+  app->option_defaults()->always_capture_default();
+  app->add_option("--out", flags->task.out, "The folder for the results")->type_name("DIR");
+  app->add_option("--model", flags->model, "The saliency model: a name, or weights such as gbvs=0.8+pqft=0.2");
+  AddListFlag(*app, "--analyses", flags->analyses, {"map", "fixations"}, "What to find");
+  AddListFlag(*app, "--write", flags->write, {"jsonl", "overlay", "maps"}, "Which files to write");
+  app->add_option("--fixations", flags->fixations, "The most fixations a frame")->check(CLI::Range(1, 32));
+
+  app->callback([flags] {
+    const auto has = [](const std::vector<std::string>& list, const char* word) {
+      return std::ranges::count(list, word) > 0;
+    };
+    PredictTask& task = flags->task;
+    task.kinds = {.jsonl = has(flags->write, "jsonl"),
+                  .overlay = has(flags->write, "overlay"),
+                  .maps = has(flags->write, "maps")};
+    if (has(flags->analyses, "map") || task.kinds.maps) task.options.add_analyses(v1::ANALYSIS_MAP);
+    if (has(flags->analyses, "fixations")) task.options.add_analyses(v1::ANALYSIS_FIXATIONS);
+    task.options.set_max_fixations(flags->fixations);
+    *task.options.mutable_model() = ParseModelFlag(flags->model);
+  });
+  return {app, [flags](const Workspace& workspace) { return Predict(flags->task, workspace); }};
+}
+
+}  // namespace fovea

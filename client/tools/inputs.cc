@@ -1,0 +1,123 @@
+#include "client/tools/inputs.h"
+
+#include <algorithm>
+#include <map>
+#include <regex>
+#include <set>
+
+#include <absl/strings/ascii.h>
+
+#include "fovea/base/status.h"
+#include "fovea/media/reader.h"
+
+namespace fovea {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array kStillExtensions = {".bmp", ".jfif", ".jp2",  ".jpeg", ".jpg",  ".pgm", ".png",
+                                         ".ppm", ".tif",  ".tiff", ".webp", ".avif", ".heic"};
+constexpr std::array kVideoExtensions = {".264",  ".265",  ".3gp",  ".asf",  ".avi",  ".dv",  ".flv", ".gif",
+                                         ".h264", ".h265", ".hevc", ".ivf",  ".m2ts", ".m2v", ".m4v", ".mjpeg",
+                                         ".mkv",  ".mov",  ".mp4",  ".mpeg", ".mpg",  ".mts", ".mxf", ".nut",
+                                         ".ogv",  ".ts",   ".vob",  ".webm", ".wmv",  ".y4m"};
+
+bool HasExtension(const fs::path& path, const auto& extensions) {
+  return std::ranges::count(extensions, absl::AsciiStrToLower(path.extension().string())) > 0;
+}
+
+Source FileSource(const fs::path& path) { return {.location = path, .label = path, .stem = path.stem()}; }
+
+Source UrlSource(const std::string& url) {
+  static const std::regex parts(R"(([^:]*://)(?:[^/?#]*@)?([^/?#]*)([^?#]*).*)");
+  std::smatch match;
+  std::regex_match(url, match, parts);
+  const std::string name = fs::path(match.str(3)).stem();
+  std::string stem = name.empty() ? match.str(2) : name;
+  std::ranges::replace_if(stem, [](char c) { return !absl::ascii_isalnum(c) && c != '.' && c != '_'; }, '-');
+  return {.location = url, .label = DisplayName(url), .stem = stem.empty() ? "stream" : stem};
+}
+
+void AddFolder(const fs::path& folder, const OutputLayout& outputs, std::vector<Source>& sources) {
+  const auto is_result = [&](const std::string& name) {
+    return std::ranges::any_of(outputs.suffixes, [&](const std::string& suffix) { return name.ends_with(suffix); });
+  };
+  std::set<fs::path> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    const fs::path& path = entry->path();
+    std::error_code unreadable;  // Opening the file will say why.
+    if (path.filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if ((HasExtension(path, kStillExtensions) || HasExtension(path, kVideoExtensions)) && !is_result(path) &&
+               !entry->is_directory(unreadable)) {
+      files.insert(path);
+    }
+  }
+  for (const fs::path& file : files) sources.push_back(FileSource(file));
+  if (error) {
+    sources.push_back({.label = folder, .error = absl::ErrnoToStatus(error.value(), "cannot list the whole folder")});
+  } else if (files.empty()) {
+    sources.push_back(
+        {.label = folder,
+         .error = NotFound("the folder has no videos or stills; name a file with an unusual extension itself")});
+  }
+}
+
+fs::path Resolved(const fs::path& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+}
+
+// Stems are compared in lower case, since some file systems do so.
+void MakeStemsUnique(std::vector<Source>& sources, const OutputLayout& outputs) {
+  std::set<fs::path> source_files;
+  std::set<std::string> wanted;
+  for (const Source& source : sources) {
+    source_files.insert(Resolved(source.location));
+    wanted.insert(absl::AsciiStrToLower(source.stem));
+  }
+  const fs::path folder = Resolved(outputs.folder);
+  const auto replaces_source = [&](const std::string& stem) {
+    return std::ranges::any_of(
+        outputs.suffixes, [&](const std::string& suffix) { return source_files.contains(folder / (stem + suffix)); });
+  };
+  std::map<std::string, int> uses;
+  for (Source& source : sources) {
+    int& number = ++uses[absl::AsciiStrToLower(source.stem)];
+    if (number == 1 && !replaces_source(source.stem)) continue;
+    const auto numbered = [&] { return fmt::format("{}-{}", source.stem, number); };
+    number = std::max(number, 2);
+    while (replaces_source(numbered()) || !wanted.insert(absl::AsciiStrToLower(numbered())).second) ++number;
+    source.stem = numbered();
+  }
+}
+
+}  // namespace
+
+bool Source::IsStream() const {
+  std::error_code ignored;
+  return !fs::is_regular_file(location, ignored);
+}
+
+bool Source::LooksLikeStill() const { return !IsStream() && HasExtension(location, kStillExtensions); }
+
+std::vector<Source> ListSources(const std::vector<std::string>& arguments, const OutputLayout& outputs) {
+  std::vector<Source> sources;
+  for (const std::string& argument : arguments) {
+    std::error_code ignored;
+    if (argument == "-") {
+      sources.push_back({.location = argument, .label = DisplayName(argument), .stem = "stdin"});
+    } else if (fs::is_directory(argument, ignored)) {
+      AddFolder(argument, outputs, sources);
+    } else if (argument.find("://") != std::string::npos && !fs::exists(argument, ignored)) {
+      sources.push_back(UrlSource(argument));
+    } else {
+      sources.push_back(FileSource(argument));
+    }
+  }
+  MakeStemsUnique(sources, outputs);
+  return sources;
+}
+
+}  // namespace fovea

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <absl/status/status.h>
+
+namespace fovea {
+
+// One thing to read: a file, a camera, a URL or standard input.
+struct Source {
+  std::string location;  // For MediaReader.
+  std::string label;     // For messages. It leaves out a URL's password and query.
+  std::string stem;      // For the names of its results. No two sources share one.
+  absl::Status error;    // Set for a folder with nothing to read.
+
+  bool IsStream() const;
+  bool LooksLikeStill() const;
+};
+
+// Where a command writes: FOLDER/STEM + each of the suffixes.
+struct OutputLayout {
+  std::filesystem::path folder;
+  std::vector<std::string> suffixes;
+};
+
+// The sources that command-line arguments name, in their order. A folder stands for the videos and stills in and below
+// it, by name, without hidden files and earlier results. A stem that is taken, or whose results would replace a source,
+// gets "-2", "-3" and so on.
+std::vector<Source> ListSources(const std::vector<std::string>& arguments, const OutputLayout& outputs);
+
+}  // namespace fovea

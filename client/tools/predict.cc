@@ -1,0 +1,126 @@
+#include "client/tools/predict.h"
+
+#include <algorithm>
+
+#include "client/cpp/client.h"
+#include "client/tools/feed.h"
+#include "client/tools/inputs.h"
+#include "client/tools/thread_plan.h"
+#include "fovea/runtime/worker_pool.h"
+#include "fovea/wire/status.h"
+
+namespace fovea {
+namespace {
+
+absl::StatusOr<std::unique_ptr<PredictStream>> OpenStream(const PredictTask& task, const Workspace& workspace,
+                                                          bool live) {
+  v1::PredictRequest::Open open;
+  *open.mutable_options() = task.options;
+  open.set_overload(live ? v1::OVERLOAD_LATEST : v1::OVERLOAD_LOSSLESS);
+  return PredictStream::Open(workspace.connection, open);
+}
+
+// Counts an input's answers, for the progress bar and the closing line.
+class Tally {
+ public:
+  void Count(const v1::FrameStatus& frame) {
+    ++frames_;
+    skipped_ += frame.skipped() ? 1 : 0;
+  }
+
+  bool empty() const { return frames_ == skipped_; }
+
+  std::string Text() const {
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
+    return fmt::format("{} frames{}, {:.0f} a second", frames_,
+                       skipped_ > 0 ? fmt::format(" ({} skipped)", skipped_) : "",
+                       static_cast<double>(frames_) / elapsed.count());
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  int64_t frames_ = 0;
+  int64_t skipped_ = 0;
+};
+
+absl::Status PredictOne(const Source& source, const PredictTask& task, ThreadPlan plan, const Workspace& workspace) {
+  FOVEA_RETURN_IF_ERROR(source.error);
+  std::atomic<bool> done = false;
+  FOVEA_ASSIGN_OR_RETURN(
+      const std::unique_ptr<MediaReader> reader,
+      MediaReader::Open(source.location, {.limits = workspace.limits,
+                                          .threads = plan.codec_threads,
+                                          .should_stop = [&] { return done || workspace.interrupted; }}));
+  const MediaInfo info = reader->info();
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<PredictStream> stream, OpenStream(task, workspace, info.live));
+  FOVEA_ASSIGN_OR_RETURN(PredictionFiles files,
+                         PredictionFiles::Open(task.out / source.stem, task.kinds, *reader, plan.codec_threads));
+
+  Tally tally;
+  const FeedResult result = Feed(
+      *reader, [&] { done = true; }, *stream, {.frames = plan.frames_at_once, .keep_pictures = task.kinds.overlay},
+      [&](const TimedPicture& timed, v1::Prediction& prediction) {
+        FOVEA_RETURN_IF_ERROR(FromProto(prediction.frame().error()));
+        tally.Count(prediction.frame());
+        const auto share = info.duration ? std::optional(Seconds(timed.time) / Seconds(*info.duration)) : std::nullopt;
+        if (!info.still) workspace.console.Progress(source.label, share, tally.Text());
+        return files.Add(timed, std::move(prediction));
+      });
+
+  // A file can be read again, so a part of it is not worth keeping. What came from a stream cannot.
+  if (!source.IsStream()) {
+    if (workspace.interrupted) return absl::CancelledError("interrupted; nothing was written");
+    FOVEA_RETURN_IF_ERROR(result.answers);
+  }
+  const absl::Status status = result.answers.ok() ? result.source : result.answers;
+  if (tally.empty()) return status.ok() ? InvalidArgument("it gave no frame") : status;
+  FOVEA_RETURN_IF_ERROR(files.Finish());
+  if (!info.still) workspace.console.Say(fmt::format("{}: {}", source.label, tally.Text()));
+  for (const std::string& name : files.names()) workspace.console.Result(name);
+  return status;
+}
+
+}  // namespace
+
+absl::StatusOr<bool> Predict(const PredictTask& task, const Workspace& workspace) {
+  FOVEA_RETURN_IF_ERROR(OpenStream(task, workspace, false).status());  // So that a wrong model is reported once.
+  const std::vector<Source> sources = ListSources(task.inputs, {task.out, PredictionFiles::Suffixes()});
+  std::error_code error;
+  std::filesystem::create_directories(task.out, error);
+  if (error) return absl::ErrnoToStatus(error.value(), fmt::format("cannot make the folder {}", task.out.string()));
+
+  std::atomic<bool> all_done = true;
+  std::atomic<size_t> finished = 0;
+  const auto run = [&](const Source& source, ThreadPlan plan) {
+    const absl::Status status =
+        workspace.interrupted ? absl::CancelledError() : PredictOne(source, task, plan, workspace);
+    if (!status.ok()) all_done = false;
+    if (!status.message().empty()) {
+      // The reader names its input itself.
+      workspace.console.Complain(Message(status).starts_with(source.label + ":") ? status
+                                                                                 : WithContext(status, source.label));
+    }
+    ++finished;
+  };
+
+  // A still has one frame, so stills run side by side. A video fills the threads by itself.
+  {
+    WorkerPool pool(workspace.threads);
+    for (const Source& source : sources) {
+      if (!source.LooksLikeStill()) continue;
+      pool.Post([&] {
+        run(source, {.frames_at_once = 1});
+        workspace.console.Progress(source.label, static_cast<double>(finished) / static_cast<double>(sources.size()),
+                                   fmt::format("{} of {} inputs", finished.load(), sources.size()));
+      });
+    }
+  }
+  ThreadPlan plan = ThreadPlan::For(workspace.threads, AvailableCores());
+  if (workspace.remote && (workspace.threads > 1 || !task.kinds.overlay)) plan.frames_at_once.reset();
+  for (const Source& source : sources) {
+    if (!source.LooksLikeStill()) run(source, plan);
+  }
+  return all_done.load();
+}
+
+}  // namespace fovea

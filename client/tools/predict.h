@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "client/tools/prediction_files.h"
+#include "client/tools/workspace.h"
+
+namespace fovea {
+
+struct PredictTask {
+  std::vector<std::string> inputs;
+  std::filesystem::path out = "fovea-out";
+  v1::PredictOptions options;
+  PredictionFiles::Kinds kinds;
+};
+
+// Streams each input through the server, writes its files and prints their names. It reports an input that fails and
+// goes on to the next; the result is then false. An error means that nothing could be done.
+absl::StatusOr<bool> Predict(const PredictTask& task, const Workspace& workspace);
+
+}  // namespace fovea

@@ -1,0 +1,79 @@
+#include "client/tools/prediction_files.h"
+
+#include <google/protobuf/util/json_util.h>
+
+#include "fovea/base/status.h"
+#include "fovea/wire/map.h"
+
+namespace fovea {
+namespace {
+
+constexpr const char* kJsonl = ".jsonl";
+constexpr const char* kVideoOverlay = ".overlay.mp4";
+constexpr const char* kStillOverlay = ".overlay.png";
+constexpr const char* kMaps = ".maps.npy";
+
+absl::StatusOr<std::string> JsonLine(const v1::Prediction& prediction) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  options.always_print_primitive_fields = true;  // Else frame 0 would have no index.
+  std::string line;
+  const auto status = google::protobuf::util::MessageToJsonString(prediction, &line, options);
+  if (!status.ok()) return absl::InternalError(status.ToString());
+  return line + '\n';
+}
+
+OverlayMarks MarksOf(const v1::Prediction& prediction, const Map& density) {
+  // The centre prior of a blank frame is no finding, so it is not drawn.
+  OverlayMarks marks{.density = prediction.nothing_salient() ? Map() : density};
+  if (prediction.has_gaze()) marks.gaze.emplace(prediction.gaze().x(), prediction.gaze().y());
+  for (const v1::Fixation& fixation : prediction.fixations()) marks.fixations.emplace_back(fixation.x(), fixation.y());
+  return marks;
+}
+
+}  // namespace
+
+std::vector<std::string> PredictionFiles::Suffixes() { return {kJsonl, kVideoOverlay, kStillOverlay, kMaps}; }
+
+absl::StatusOr<PredictionFiles> PredictionFiles::Open(const std::string& stem, Kinds kinds, MediaReader& reader,
+                                                      int encoder_threads) {
+  PredictionFiles files;
+  const auto name = [&](const char* suffix) { return files.names_.emplace_back(stem + suffix); };
+  if (kinds.jsonl) {
+    FOVEA_ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(name(kJsonl)));
+    files.jsonl_.emplace(std::move(file));
+  }
+  if (kinds.overlay) {
+    FOVEA_ASSIGN_OR_RETURN(
+        files.overlay_,
+        OverlayWriter::Open(name(reader.info().still ? kStillOverlay : kVideoOverlay), reader, encoder_threads));
+  }
+  if (kinds.maps) {
+    FOVEA_ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(name(kMaps)));
+    files.maps_.emplace(std::move(file));
+  }
+  return files;
+}
+
+absl::Status PredictionFiles::Add(const TimedPicture& timed, v1::Prediction prediction) {
+  Map density;
+  if (prediction.has_map()) {
+    FOVEA_ASSIGN_OR_RETURN(density, FromProto(prediction.map()));
+    prediction.clear_map();
+  }
+  if (jsonl_) {
+    FOVEA_ASSIGN_OR_RETURN(const std::string line, JsonLine(prediction));
+    FOVEA_RETURN_IF_ERROR(jsonl_->Append(line));
+  }
+  if (overlay_ && !prediction.frame().skipped())
+    FOVEA_RETURN_IF_ERROR(overlay_->Write(timed, MarksOf(prediction, density)));
+  return maps_ ? maps_->Add(density) : absl::OkStatus();
+}
+
+absl::Status PredictionFiles::Finish() {
+  if (overlay_) FOVEA_RETURN_IF_ERROR(overlay_->Finish());
+  if (maps_) FOVEA_RETURN_IF_ERROR(maps_->Finish());
+  return jsonl_ ? jsonl_->Commit() : absl::OkStatus();
+}
+
+}  // namespace fovea

@@ -1,0 +1,14 @@
+#include "client/tools/thread_plan.h"
+
+#include <algorithm>
+
+namespace fovea {
+
+ThreadPlan ThreadPlan::For(int threads, int cores) {
+  constexpr int kMaxCodecThreads = 6;  // Each holds whole pictures, and more do not help.
+  if (threads >= cores) return {.codec_threads = std::clamp(cores / 2, 1, kMaxCodecThreads)};
+  const int codec_threads = std::clamp(threads / 4, 1, kMaxCodecThreads);
+  return {.codec_threads = codec_threads, .frames_at_once = threads - 2 * (codec_threads - 1)};
+}
+
+}  // namespace fovea

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <atomic>
+
+#include "client/cpp/connection.h"
+#include "client/tools/console.h"
+#include "fovea/base/limits.h"
+
+namespace fovea {
+
+// What every command works with.
+struct Workspace {
+  Connection connection;
+  bool remote;  // The server is another process, whose work does not count towards `threads`.
+  int threads;
+  FrameLimits limits;
+  Console& console;
+  const std::atomic<bool>& interrupted;  // The user pressed Ctrl-C.
+};
+
+}  // namespace fovea
