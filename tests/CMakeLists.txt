@@ -26,7 +26,7 @@ fovea_tests(runtime fovea_runtime)
 fovea_tests(motion fovea_motion)
 fovea_tests(gaze fovea_gaze)
 
-fovea_tests(frame)
+fovea_tests(frame PkgConfig::HIGHWAY)
 
 fovea_tests(media fovea_media)
 
@@ -36,6 +36,8 @@ fovea_tests(client/tools fovea_tools)
 fovea_library(fovea_saliency_reference tests/saliency/reference fovea_test_support)
 target_compile_options(fovea_saliency_reference PRIVATE -O3 -fopenmp-simd -ffp-contract=fast -fno-sanitize=all)
 set_target_properties(fovea_saliency_reference PROPERTIES UNITY_BUILD ON)
+fovea_tests(saliency fovea_saliency fovea_saliency_reference PkgConfig::HIGHWAY)
+
 fovea_tests(server fovea_server fovea_client)
 fovea_tests(e2e fovea_client)
 target_compile_definitions(e2e_test PRIVATE FOVEA_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")

@@ -1,5 +1,6 @@
 #include "src/frame/lab.h"
 
+#include <algorithm>
 #include <cstddef>
 
 #undef HWY_TARGET_INCLUDE
@@ -37,7 +38,8 @@ HWY_INLINE V Compress(D d, V blue, V green, V red, float of_blue, float of_green
 
   // A float's bits are nearly its logarithm, which gives Newton's method for t^(-1/3) a start within 4%.
   const V bits = hn::ConvertTo(d, hn::BitCast(hn::RebindToSigned<D>(), hn::Max(t, hn::Set(d, 0.008F))));
-  V root = hn::BitCast(d, hn::NearestInt(hn::NegMulAdd(bits, hn::Set(d, 1.F / 3), hn::Set(d, 1.4199160e9F))));
+  V root = hn::BitCast(
+      d, hn::ConvertTo(hn::RebindToSigned<D>(), hn::NegMulAdd(bits, hn::Set(d, 1.F / 3), hn::Set(d, 1.4199160e9F))));
   const V third = hn::Mul(t, hn::Set(d, 1.F / 3));
   for (int step = 0; step < 2; ++step) {
     root = hn::Mul(root, hn::NegMulAdd(hn::Mul(third, root), hn::Mul(root, root), hn::Set(d, 4.F / 3)));
@@ -47,30 +49,49 @@ HWY_INLINE V Compress(D d, V blue, V green, V red, float of_blue, float of_green
                         hn::Mul(t, hn::Mul(root, root)));
 }
 
+// Three short passes over a batch overlap in the processor far better than one long chain for each vector.
+constexpr int kBatch = 256;
+
+// `pixels` is a whole number of vectors.
 template <class D>
-HWY_INLINE void ConvertVector(D d, const uint8_t* bgr, uint8_t* lab) {
+void ConvertBatch(D d, const uint8_t* bgr, ptrdiff_t pixels, uint8_t* lab) {
   const hn::Rebind<uint8_t, D> bytes;
-  hn::Vec<decltype(bytes)> blue_codes, green_codes, red_codes;
-  hn::LoadInterleaved3(bytes, bgr, blue_codes, green_codes, red_codes);
-  const auto blue = LinearLight(d, blue_codes);
-  const auto green = LinearLight(d, green_codes);
-  const auto red = LinearLight(d, red_codes);
-  const auto x = Compress(d, blue, green, red, 778, 1541, 1777);
-  const auto y = Compress(d, blue, green, red, 296, 2929, 871);
-  const auto z = Compress(d, blue, green, red, 3575, 448, 73);
+  const auto lanes = static_cast<ptrdiff_t>(hn::Lanes(d));
+  HWY_ALIGN float planes[3][kBatch];
+  for (ptrdiff_t i = 0; i < pixels; i += lanes) {
+    hn::Vec<decltype(bytes)> blue, green, red;
+    hn::LoadInterleaved3(bytes, bgr + 3 * i, blue, green, red);
+    hn::Store(LinearLight(d, blue), d, planes[0] + i);
+    hn::Store(LinearLight(d, green), d, planes[1] + i);
+    hn::Store(LinearLight(d, red), d, planes[2] + i);
+  }
+  for (ptrdiff_t i = 0; i < pixels; i += lanes) {
+    const auto blue = hn::Load(d, planes[0] + i);
+    const auto green = hn::Load(d, planes[1] + i);
+    const auto red = hn::Load(d, planes[2] + i);
+    hn::Store(Compress(d, blue, green, red, 778, 1541, 1777), d, planes[0] + i);
+    hn::Store(Compress(d, blue, green, red, 296, 2929, 871), d, planes[1] + i);
+    hn::Store(Compress(d, blue, green, red, 3575, 448, 73), d, planes[2] + i);
+  }
   const auto encode = [&](auto value, float gain, float offset) HWY_ATTR {
     return hn::DemoteTo(bytes, hn::NearestInt(hn::MulAdd(value, hn::Set(d, gain), hn::Set(d, offset))));
   };
-  hn::StoreInterleaved3(encode(y, 296, -16 * 2.55F), encode(hn::Sub(x, y), 500, 128), encode(hn::Sub(y, z), 200, 128),
-                        bytes, lab);
+  for (ptrdiff_t i = 0; i < pixels; i += lanes) {
+    const auto x = hn::Load(d, planes[0] + i);
+    const auto y = hn::Load(d, planes[1] + i);
+    const auto z = hn::Load(d, planes[2] + i);
+    hn::StoreInterleaved3(encode(y, 296, -16 * 2.55F), encode(hn::Sub(x, y), 500, 128), encode(hn::Sub(y, z), 200, 128),
+                          bytes, lab + 3 * i);
+  }
 }
 
 void BgrToLab(const uint8_t* bgr, int pixels, uint8_t* lab) {
-  const hn::ScalableTag<float> d;
-  const auto lanes = static_cast<ptrdiff_t>(hn::Lanes(d));
-  ptrdiff_t i = 0;
-  for (; i + lanes <= pixels; i += lanes) ConvertVector(d, bgr + 3 * i, lab + 3 * i);
-  for (; i < pixels; ++i) ConvertVector(hn::CappedTag<float, 1>(), bgr + 3 * i, lab + 3 * i);
+  const hn::CappedTag<float, 16> d;
+  const ptrdiff_t whole = pixels - pixels % static_cast<int>(hn::Lanes(d));
+  for (ptrdiff_t i = 0; i < whole; i += kBatch) {
+    ConvertBatch(d, bgr + 3 * i, std::min<ptrdiff_t>(kBatch, whole - i), lab + 3 * i);
+  }
+  ConvertBatch(hn::CappedTag<float, 1>(), bgr + 3 * whole, pixels - whole, lab + 3 * whole);
 }
 
 }  // namespace fovea::HWY_NAMESPACE

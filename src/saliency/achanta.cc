@@ -17,7 +17,7 @@ constexpr int kSurrounds = 3;
 
 // The means vary slowly, so they are worked out on a coarse grid.
 struct AchantaPlan {
-  explicit AchantaPlan(cv::Size view) : grid(view / 8), enlarge(SeparableFilter::Resizing(grid, view / 2)) {
+  explicit AchantaPlan(cv::Size view) : grid(view / 8), enlarge(SeparableFilter::Resizing(grid, view)) {
     for (const double divisor : {2, 4, 8}) {
       const std::vector<float> box(2 * std::lround(std::min(view.width, view.height) / divisor) + 1, 1);
       surrounds.push_back(SeparableFilter::Alike(view, [&](int length) {
@@ -53,7 +53,7 @@ void AverageSurrounds(const AchantaPlan& plan, const Frame& frame, int channel, 
 Map Achanta(const FrameWindow& window) {
   const Frame& frame = *window.current;
   const auto plan = PlanFor<AchantaPlan>(frame.size(View::k352));
-  const cv::Mat3b& lab = frame.Lab(View::k176);
+  const cv::Mat3b& lab = frame.Lab(View::k352);
   Scratch scratch;
   const Map average = scratch.Take(plan->grid);
   const Map spread = scratch.Zeros(plan->grid);

@@ -5,6 +5,7 @@
 #include <opencv2/core.hpp>
 
 #include "src/saliency/classic.h"
+#include "src/saliency/foci.h"
 #include "src/saliency/patch_search.h"
 #include "src/saliency/plan_cache.h"
 #include "src/saliency/planes.h"
@@ -19,20 +20,20 @@ constexpr double kLongSide = 250;
 struct ContextPlan {
   explicit ContextPlan(cv::Size view)
       : shrink(SeparableFilter::Resizing(view, ScaledSize(view, kLongSide / kViewLongSide))) {
-    const std::array<PatchSearch::Scale, 4> kScales = {{
+    constexpr std::array<PatchSearch::Scale, 4> kScales = {{
         {.factor = 1, .patch_radius = 3, .query_stride = 6},
-        {.factor = 0.8, .patch_radius = 2, .query_stride = 4},
+        {.factor = 0.8, .patch_radius = 2, .query_stride = 3},
         {.factor = 0.5, .patch_radius = 1, .query_stride = 2},
-        {.factor = 0.3, .patch_radius = 1, .query_stride = 2},
+        {.factor = 0.3, .patch_radius = 1, .query_stride = 1.4},
     }};
-    for (const PatchSearch::Scale& scale : kScales) searches.emplace_back(shrink.output_size(), scale, view / 4);
+    for (const PatchSearch::Scale& scale : kScales) searches.emplace_back(shrink.output_size(), scale, view / 2);
   }
 
   SeparableFilter shrink;
   std::vector<PatchSearch> searches;
 };
 
-// With a range of 1 and a mean of 0.
+// From -0.5 to 0.5.
 void ShrinkChannel(const ContextPlan& plan, const cv::Mat3b& lab, int channel, Map plane) {
   Scratch scratch;
   const Map full = scratch.Take(lab.size());
@@ -55,9 +56,10 @@ Map Context(const FrameWindow& window) {
   for (int channel = 0; channel < 3; ++channel) {
     ShrinkChannel(*plan, lab, channel, picture.rowRange(channel * height, (channel + 1) * height));
   }
-  Map saliency = Map::zeros(window.current->size(View::k88));
+  Map saliency = Map::zeros(window.current->size(View::k176));
   for (const PatchSearch& search : plan->searches) search.AddSaliency(picture, saliency);
-  AttendToFoci(saliency);
+  // The authors' threshold is 0.8, but a lattice of queries misses the tips of most peaks.
+  AttendToFoci(saliency, {.threshold = 0.77F, .doubt = 0.05F});
   return saliency;
 }
 

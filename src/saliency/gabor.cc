@@ -21,7 +21,7 @@ struct Terms {
 
 Terms StrongestTerms(int orientation, int phase) {
   constexpr int kRadius = GaborPair::kRadius;
-  constexpr double kWeakestTerm = 0.02;  // Beside the strongest.
+  constexpr double kWeakestTerm = 0.1;  // Beside the strongest.
   const double cosine = std::cos(orientation * std::numbers::pi / 4);
   const double sine = std::sin(orientation * std::numbers::pi / 4);
   cv::Mat1d kernel(2 * kRadius + 1, 2 * kRadius + 1);
@@ -41,12 +41,13 @@ Terms StrongestTerms(int orientation, int phase) {
     terms.down.push_back(Map(cv::Mat(svd.u.col(i).t() * strengths(i))));
     terms.across.push_back(Map(svd.vt.row(i)));
   }
-  // What the dropped terms leave of a mean would answer to plain brightness.
-  for (int i = 0; i < terms.down.rows; ++i) {
-    Map down = terms.down.row(i);
-    Map across = terms.across.row(i);
-    Map& wavier = std::abs(cv::sum(down)[0]) < strengths(i) * std::abs(cv::sum(across)[0]) ? down : across;
-    wavier -= cv::mean(wavier);
+  constexpr double kWeakestTap = 0.01;
+  // Zeros in the tails narrow the band that the filters multiply.
+  for (Map side : {terms.down, terms.across}) {
+    for (int i = 0; i < side.rows; ++i) {
+      const Map taps = side.row(i);
+      Map(taps).setTo(0, cv::abs(taps) < kWeakestTap * cv::norm(taps, cv::NORM_INF));
+    }
   }
   return terms;
 }

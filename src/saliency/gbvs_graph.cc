@@ -59,7 +59,7 @@ GbvsGraph::Pyramid GbvsGraph::Shrink(const Map& plane, Scratch& scratch) const {
 // Each cell's differences from all others, weighed by nearness. For a fixed value in place of the cell's own, that is a
 // blur; so it is worked out for a few such knots across [0, 1], and interpolated.
 void GbvsGraph::SumUnlikeness(const Map& cells, Map sums) const {
-  constexpr int kKnots = 12;
+  constexpr int kKnots = 10;
   const int width = grid_.width;
   Scratch scratch;
   Map table = scratch.Take(grid_.height, kKnots * width);

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace fovea::saliency {
 
@@ -20,6 +21,9 @@ struct ProductShape {
   int depth;
   int columns;
 };
+
+// The columns that Multiply() computes at once.
+int ProductLanes();
 
 // The product may not overlap its factors.
 void Multiply(Strided<const float> left, Strided<const float> right, Strided<float> product, ProductShape shape);
@@ -46,13 +50,19 @@ ValueRange FindRange(const float* values, int count);
 // values = (gain * (values - others))^2
 void SquareDifferences(const float* others, float gain, int count, float* values);
 
+// runs[k][i] = values[starts[i] + k], for each k below `length`, which is at least 2.
+void GatherRuns(const float* values, std::span<const int> starts, int length, Strided<float> runs);
+
 // An image patch is described by its principal components, its squared norm and its position.
 inline constexpr int kPatchComponents = 8;
 enum PatchField { kPatchNorm = kPatchComponents, kPatchX, kPatchY, kPatchFields };
 
+// Candidates come in groups that share the position of their first, since weighing by position is half of the work.
+inline constexpr int kCandidatesInGroup = 4;
+
 // Each query's mean distance to its two nearest candidates, to within 1%. The distance is that of the patches,
 // sqrt(norm + norm - 2 * components . components), over 1 plus that of their positions.
-// `queries` has a row for each field; `candidates` has kPatchFields numbers for each of at least two.
+// `queries` has a row for each field; `candidates` has kPatchFields numbers for each, in one or more whole groups.
 void MeanOfTwoNearest(Strided<const float> queries, int query_count, const float* candidates, int candidate_count,
                       float* distances);
 

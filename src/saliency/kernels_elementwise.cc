@@ -74,32 +74,6 @@ void SquareDifferences(const float* others, float gain, int count, float* values
   });
 }
 
-// Queries lie across the lanes, so that each lane keeps its own two nearest and nothing is ever sorted.
-void MeanOfTwoNearest(Strided<const float> queries, int query_count, const float* candidates, int candidate_count,
-                      float* distances) {
-  ForEachVector(query_count, [=](auto d, int q) HWY_ATTR {
-    const auto query = [&](int field) HWY_ATTR { return hn::LoadU(d, queries[field] + q); };
-    auto nearest = hn::Set(d, std::numeric_limits<float>::max());
-    auto second = nearest;
-    for (int c = 0; c < candidate_count; ++c) {
-      const auto candidate = [&](int field) HWY_ATTR { return hn::Set(d, candidates[c * kPatchFields + field]); };
-      auto dot = hn::Mul(query(0), candidate(0));
-      HWY_UNROLL(16)
-      for (int i = 1; i < kPatchComponents; ++i) dot = hn::MulAdd(query(i), candidate(i), dot);
-      const auto unlike = hn::NegMulAdd(hn::Set(d, 2), dot, hn::Add(query(kPatchNorm), candidate(kPatchNorm)));
-      const auto dx = hn::Sub(query(kPatchX), candidate(kPatchX));
-      const auto dy = hn::Sub(query(kPatchY), candidate(kPatchY));
-      const auto apart = hn::MulAdd(dx, dx, hn::MulAdd(dy, dy, hn::Set(d, 1e-12F)));  // Never 0, for the root.
-      const auto divisor = hn::MulAdd(apart, hn::ApproximateReciprocalSqrt(apart), hn::Set(d, 1));
-      const auto squared = hn::Mul(unlike, hn::ApproximateReciprocal(hn::Mul(divisor, divisor)));
-      second = hn::Min(second, hn::Max(nearest, squared));
-      nearest = hn::Min(nearest, squared);
-    }
-    const auto sum = hn::Add(hn::Sqrt(hn::ZeroIfNegative(nearest)), hn::Sqrt(hn::ZeroIfNegative(second)));
-    hn::StoreU(hn::Mul(sum, hn::Set(d, 0.5F)), d, distances + q);
-  });
-}
-
 }  // namespace fovea::saliency::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -110,7 +84,6 @@ HWY_EXPORT(SumSquaresOfColumns);
 HWY_EXPORT(WidenChannel);
 HWY_EXPORT(FindRange);
 HWY_EXPORT(SquareDifferences);
-HWY_EXPORT(MeanOfTwoNearest);
 
 void SumSquaresOfColumns(Strided<const float> matrix, int rows, int columns, float* sums) {
   HWY_DYNAMIC_DISPATCH(SumSquaresOfColumns)(matrix, rows, columns, sums);
@@ -124,11 +97,6 @@ ValueRange FindRange(const float* values, int count) { return HWY_DYNAMIC_DISPAT
 
 void SquareDifferences(const float* others, float gain, int count, float* values) {
   HWY_DYNAMIC_DISPATCH(SquareDifferences)(others, gain, count, values);
-}
-
-void MeanOfTwoNearest(Strided<const float> queries, int query_count, const float* candidates, int candidate_count,
-                      float* distances) {
-  HWY_DYNAMIC_DISPATCH(MeanOfTwoNearest)(queries, query_count, candidates, candidate_count, distances);
 }
 
 }  // namespace fovea::saliency

@@ -40,10 +40,14 @@ void MultiplyByTiles(D d, Strided<const float> left, Strided<const float> right,
   }
 }
 
+using WidestTag = hn::CappedTag<float, 16>;
+
+int ProductLanes() { return static_cast<int>(hn::Lanes(WidestTag())); }
+
 HWY_FLATTEN void Multiply(Strided<const float> left, Strided<const float> right, Strided<float> product,
                           ProductShape shape) {
-  const hn::CappedTag<float, 16> d;
-  const int lanes = static_cast<int>(hn::Lanes(d));
+  const WidestTag d;
+  const int lanes = ProductLanes();
   if (shape.columns > lanes) {
     MultiplyByTiles<2>(d, left, right, product, shape);
   } else if (shape.columns == lanes) {
@@ -87,8 +91,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fovea::saliency {
 
+HWY_EXPORT(ProductLanes);
 HWY_EXPORT(Multiply);
 HWY_EXPORT(AddRowProducts);
+
+int ProductLanes() { return HWY_DYNAMIC_DISPATCH(ProductLanes)(); }
 
 void Multiply(Strided<const float> left, Strided<const float> right, Strided<float> product, ProductShape shape) {
   HWY_DYNAMIC_DISPATCH(Multiply)(left, right, product, shape);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include <opencv2/core.hpp>
 
@@ -10,8 +11,8 @@
 namespace fovea::saliency {
 namespace {
 
-// The full model averages the 64 nearest of all candidates; this, the 2 nearest of one in 32.
-constexpr int kThinning = 32;
+// The full model averages the 64 nearest of all candidates; this, the 2 nearest of one in this many.
+constexpr int kThinning = 48;
 constexpr double kPositionWeight = 3;
 constexpr double kSmallestFactor = 0.2;
 
@@ -74,7 +75,8 @@ void FindBasis(const Map& patches, Map basis) {
 
 // Fills the components and norms of `fields`.
 void Describe(const Map& patches, const Map& basis, Map fields) {
-  constexpr float kResidualShare = 0.5;
+  // What the components miss is mostly noise, which adds to a patch's distance from any other.
+  constexpr float kResidualShare = 0.8F;
   Multiply(basis, patches, fields.rowRange(0, kPatchComponents));
   Scratch scratch;
   Map whole = scratch.Take(1, patches.cols);
@@ -97,59 +99,65 @@ PatchSearch::PatchSearch(cv::Size size, Scale scale, cv::Size grid) : radius_(sc
   for (double factor = 1; factor >= 0.25 && factor * scale.factor >= kSmallestFactor; factor /= 2) {
     const cv::Size before = levels_.empty() ? size : levels_.back().size;
     Level& level = levels_.emplace_back(Level{.size = ScaledSize(scaled, factor)});
-    if (level.size != before) level.shrink.push_back(SeparableFilter::Resizing(before, level.size));
-    const int columns = (level.size.width - 1) / radius_ - 1;
-    const int rows = (level.size.height - 1) / radius_ - 1;
-    const int count = cvRound(static_cast<double>(columns * rows) / kThinning);
-    for (int i = 0; i < count; ++i) {  // A Fibonacci lattice covers the picture more evenly than chance.
-      const cv::Point cell(cvFloor(std::fmod((i + 0.5) * 0.6180339887, 1.0) * columns),
-                           cvFloor((i + 0.5) / count * rows));
-      AddPatch((cell + cv::Point(1, 1)) * radius_, level.size, long_side * factor, level.candidates);
-    }
-    candidate_count_ += count;
+    if (level.size != before) level.shrink = SeparableFilter::Resizing(before, level.size);
+    level.candidates = DrawCandidates(level.size, long_side * factor);
+    candidate_count_ += static_cast<int>(level.candidates.corners.size());
   }
 
   const std::vector<int> down = QueryCentres(scaled.height, radius_, scale.query_stride);
   const std::vector<int> across = QueryCentres(scaled.width, radius_, scale.query_stride);
   lattice_ = {static_cast<int>(across.size()), static_cast<int>(down.size())};
   for (const int y : down) {
-    for (const int x : across) AddPatch({x, y}, scaled, long_side, queries_);
+    for (const int x : across) queries_.Add((y - radius_) * scaled.width + x - radius_, cv::Point(x, y), long_side);
   }
   const auto to_grid = [](const std::vector<int>& centres, int length, int full, int cells) {
     return Chain(Chain(Interpolation(centres, length), Resize(length, full)), Resize(full, cells));
   };
-  to_grid_.emplace_back(to_grid(down, scaled.height, size.height, grid.height),
-                        to_grid(across, scaled.width, size.width, grid.width));
+  to_grid_.emplace(to_grid(down, scaled.height, size.height, grid.height),
+                   to_grid(across, scaled.width, size.width, grid.width));
 }
 
-void PatchSearch::AddPatch(cv::Point centre, cv::Size size, double unit_length, Patches& patches) const {
-  patches.corners.push_back((centre.y - radius_) * size.width + centre.x - radius_);
-  patches.x.push_back(static_cast<float>(kPositionWeight * (centre.x + 1) / unit_length));
-  patches.y.push_back(static_cast<float>(kPositionWeight * (centre.y + 1) / unit_length));
+void PatchSearch::Patches::Add(int corner, cv::Point2d position, double unit_length) {
+  corners.push_back(corner);
+  x.push_back(static_cast<float>(kPositionWeight * (position.x + 1) / unit_length));
+  y.push_back(static_cast<float>(kPositionWeight * (position.y + 1) / unit_length));
+}
+
+// The picture is cut into tiles, one for each group. Within them, an evenly spread sequence (Roberts' R2) stands in for
+// chance.
+PatchSearch::Patches PatchSearch::DrawCandidates(cv::Size size, double unit_length) const {
+  const cv::Size2d room(size.width - 2 * radius_, size.height - 2 * radius_);
+  const double groups = room.area() / (radius_ * radius_ * kThinning * kCandidatesInGroup);
+  const int rows = std::max(cvRound(std::sqrt(groups / room.aspectRatio())), 1);
+  const int columns = std::max(cvRound(groups / rows), 1);
+  const cv::Size2d tile(room.width / columns, room.height / rows);
+  Patches candidates;
+  for (int i = 0; i < rows * columns * kCandidatesInGroup; ++i) {
+    const auto [row, column] = std::div(i / kCandidatesInGroup, columns);
+    const int x = cvFloor((column + std::fmod(0.5 + i * 0.7548776662, 1.0)) * tile.width);
+    const int y = cvFloor((row + std::fmod(0.5 + i * 0.5698402910, 1.0)) * tile.height);
+    const cv::Point2d middle(radius_ + (column + 0.5) * tile.width - 0.5, radius_ + (row + 0.5) * tile.height - 0.5);
+    candidates.Add(y * size.width + x, middle, unit_length);
+  }
+  return candidates;
 }
 
 // A patch a column.
 void PatchSearch::Gather(const Map& picture, std::span<const int> corners, Map patches) const {
   const int side = 2 * radius_ + 1;
-  int row = 0;
-  for (int channel = 0; channel < 3; ++channel) {
-    for (int y = 0; y < side; ++y) {
-      for (int x = 0; x < side; ++x) {
-        const float* __restrict from = &picture(channel * picture.rows / 3 + y, x);
-        float* __restrict to = patches[row++];
-        for (const int corner : corners) *to++ = from[corner];
-      }
-    }
+  const Strided<float> to = Writing(patches);
+  for (int row = 0; row < 3 * side; ++row) {
+    GatherRuns(picture[row / side * picture.rows / 3 + row % side], corners, side, {to[row * side], to.stride});
   }
 }
 
 Map PatchSearch::Shrink(const Level& level, const Map& picture, Scratch& scratch) const {
-  if (level.shrink.empty()) return picture;
+  if (!level.shrink) return picture;
   const int from = picture.rows / 3;
   const int to = level.size.height;
   const Map result = scratch.Take(3 * to, level.size.width);
   for (int i = 0; i < 3; ++i) {
-    level.shrink[0].Apply(picture.rowRange(i * from, (i + 1) * from), result.rowRange(i * to, (i + 1) * to));
+    level.shrink->Apply(picture.rowRange(i * from, (i + 1) * from), result.rowRange(i * to, (i + 1) * to));
   }
   return result;
 }
@@ -179,7 +187,6 @@ void PatchSearch::AddSaliency(const Map& picture, Map sum) const {
   for (const Level& level : levels_) {
     pictures.push_back(Shrink(level, pictures.empty() ? picture : pictures.back(), scratch));
     const int count = static_cast<int>(level.candidates.corners.size());
-    if (count == 0) break;
     Gather(pictures.back(), level.candidates.corners, patches.colRange(first, first + count));
     std::ranges::copy(level.candidates.x, &fields(kPatchX, first));
     std::ranges::copy(level.candidates.y, &fields(kPatchY, first));
@@ -197,7 +204,7 @@ void PatchSearch::AddSaliency(const Map& picture, Map sum) const {
   cv::exp(scores, scores);
   for (float& score : Cells(scores)) score = 1 - score;
   const Map on_grid = scratch.Take(sum.size());
-  to_grid_[0].Apply(scores, on_grid);
+  to_grid_->Apply(scores, on_grid);
   sum += on_grid;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "src/saliency/scratch.h"
@@ -26,6 +28,8 @@ class PatchSearch {
 
  private:
   struct Patches {
+    void Add(int corner, cv::Point2d position, double unit_length);
+
     std::vector<int> corners;  // Of each, as an index into the first plane.
     std::vector<float> x;
     std::vector<float> y;
@@ -34,11 +38,11 @@ class PatchSearch {
   // The picture at one size, and the candidates that are drawn from it.
   struct Level {
     cv::Size size;
-    std::vector<SeparableFilter> shrink;  // From the level before. None if the size is the same.
+    std::optional<SeparableFilter> shrink;  // From the level before. None if the size is the same.
     Patches candidates;
   };
 
-  void AddPatch(cv::Point centre, cv::Size size, double unit_length, Patches& patches) const;
+  Patches DrawCandidates(cv::Size size, double unit_length) const;
   void Gather(const Map& picture, std::span<const int> corners, Map patches) const;
   Map Shrink(const Level& level, const Map& picture, Scratch& scratch) const;
   void MeasureQueries(const Map& picture, const Map& basis, const Map& candidates, Map distances) const;
@@ -48,7 +52,7 @@ class PatchSearch {
   int candidate_count_ = 0;
   Patches queries_;
   cv::Size lattice_;
-  std::vector<SeparableFilter> to_grid_;
+  std::optional<SeparableFilter> to_grid_;
 };
 
 // Sizes round up.

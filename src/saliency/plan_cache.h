@@ -19,14 +19,18 @@ std::shared_ptr<const Plan> PlanFor(cv::Size size) {
   static std::mutex mutex;
   static std::vector<Entry> entries;  // The latest used comes last.
 
-  const std::scoped_lock lock(mutex);
+  std::unique_lock lock(mutex);
   if (const auto found = std::ranges::find(entries, size, &Entry::first); found != entries.end()) {
     std::rotate(found, found + 1, entries.end());
-  } else {
-    if (entries.size() == kMaxSizes) entries.erase(entries.begin());
-    entries.emplace_back(size, std::make_shared<const Plan>(size));
+    return entries.back().second;
   }
-  return entries.back().second;
+  lock.unlock();  // Streams of other sizes need not wait.
+  auto plan = std::make_shared<const Plan>(size);
+  lock.lock();
+  std::erase_if(entries, [&](const Entry& entry) { return entry.first == size; });
+  if (entries.size() == kMaxSizes) entries.erase(entries.begin());
+  entries.emplace_back(size, plan);
+  return plan;
 }
 
 }  // namespace fovea::saliency

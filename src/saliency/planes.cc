@@ -1,8 +1,6 @@
 #include "src/saliency/planes.h"
 
-#include <opencv2/imgproc.hpp>
-
-#include "src/saliency/scratch.h"
+#include <algorithm>
 
 namespace fovea::saliency {
 
@@ -21,16 +19,6 @@ void StretchToUnit(Map map, float noise) {
   const ValueRange range = FindRange(map);
   const float gain = range.width() > std::max(noise, kSmallestWidth) ? 1 / range.width() : 0;
   for (float& value : Cells(map)) value = (value - range.low) * gain;
-}
-
-void AttendToFoci(Map map) {
-  Scratch scratch;
-  Map distance = scratch.Take(map.size());
-  cv::distanceTransform(map < 0.8F * FindRange(map).high, distance, cv::DIST_L2, cv::DIST_MASK_PRECISE);
-  StretchToUnit(distance);
-  const float* next = distance[0];
-  for (float& value : Cells(map)) value *= 1 - *next++;
-  StretchToUnit(map);
 }
 
 }  // namespace fovea::saliency

@@ -12,9 +12,11 @@ namespace fovea::saliency {
 inline std::span<float> Cells(Map& map) { return {map[0], map.total()}; }
 
 inline Strided<const float> Reading(const Map& map) {
-  return {map.ptr<float>(), static_cast<ptrdiff_t>(map.step[0] / 4)};
+  return {map.ptr<float>(), static_cast<ptrdiff_t>(map.step[0] / sizeof(float))};
 }
-inline Strided<float> Writing(Map& map) { return {map.ptr<float>(), static_cast<ptrdiff_t>(map.step[0] / 4)}; }
+inline Strided<float> Writing(Map& map) {
+  return {map.ptr<float>(), static_cast<ptrdiff_t>(map.step[0] / sizeof(float))};
+}
 
 // Results that are passed in have their final size already.
 void Multiply(const Map& left, const Map& right, Map product);
@@ -25,8 +27,5 @@ ValueRange FindRange(const Map& map);
 
 // In place, for a continuous map. One whose values differ by `noise` at most becomes zeros.
 void StretchToUnit(Map map, float noise = 0);
-
-// Fades a map with the distance from the nearest focus, a cell above 0.8 of its maximum, and stretches it to [0, 1].
-void AttendToFoci(Map map);
 
 }  // namespace fovea::saliency

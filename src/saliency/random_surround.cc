@@ -113,8 +113,10 @@ Map RandomSurround(const FrameWindow& window) {
   cv::Mat1b levels;
   lengths.convertTo(levels, CV_8U, 255);
   cv::Mat1b median;
-  cv::medianBlur(levels, median, 5);
-  median.convertTo(lengths, CV_32F);
+  cv::medianBlur(levels, median,
+                 3);  // Twice, for the authors' 11x11 at twice the size; OpenCV's 5x5 is 4 times slower.
+  cv::medianBlur(median, levels, 3);
+  levels.convertTo(lengths, CV_32F);
   Map saliency = Resample(lengths, frame.size(View::k88));
   StretchToUnit(saliency);
   return saliency;

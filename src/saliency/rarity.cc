@@ -17,7 +17,7 @@ namespace {
 using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 // Samples at a time: they stay in the cache, and their sums keep enough digits in floats.
-constexpr int kBatch = 384;
+constexpr int kBatch = 256;
 
 // The lower triangle of the rows' mean products.
 Matrix Moments(const Map& samples) {

@@ -8,9 +8,7 @@
 namespace fovea::saliency {
 namespace {
 
-// The height of a tile of Multiply(), and the width of its widest vector.
-constexpr int kBlockRows = 4;
-constexpr int kBlockColumns = 16;
+constexpr int kBlockRows = 4;  // The height of a tile of Multiply().
 
 cv::Range WeighedInputs(const AxisWeights& weights) {
   cv::Range range(weights.cols, 0);
@@ -30,7 +28,7 @@ cv::Range WeighedInputs(const AxisWeights& weights) {
 AxisFilter::AxisFilter(const AxisWeights& weights, Axis axis)
     : axis_(axis),
       outputs_(weights.rows),
-      block_outputs_(std::min(outputs_, axis == Axis::kVertical ? kBlockRows : kBlockColumns)) {
+      block_outputs_(std::min(outputs_, axis == Axis::kVertical ? kBlockRows : ProductLanes())) {
   for (int next = 0; next < outputs_; next += block_outputs_) {
     const int first = std::min(next, outputs_ - block_outputs_);  // The last block may overlap the one before.
     const AxisWeights rows = weights.rowRange(first, first + block_outputs_);

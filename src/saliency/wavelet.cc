@@ -6,6 +6,7 @@
 #include <opencv2/core.hpp>
 
 #include "src/saliency/classic.h"
+#include "src/saliency/foci.h"
 #include "src/saliency/plan_cache.h"
 #include "src/saliency/planes.h"
 #include "src/saliency/rarity.h"
@@ -28,8 +29,8 @@ AxisWeights Analysis(int length, Edge edge) {
 // The transform sees every pixel, since a smaller picture has other detail. Only the features are thinned, to every
 // other row and column: the blurs that follow would average them anyway.
 struct WaveletAxis {
-  WaveletAxis(int length, int stride)
-      : sample(Slide(std::array{1.F}, {0, stride, length / stride}, length, Edge::kZero)) {
+  explicit WaveletAxis(int length)
+      : sample(Slide(std::array{1.F}, {.first = 0, .step = 2, .outputs = length / 2}, length, Edge::kZero)) {
     const AxisWeights blur = Chain(Gaussian(2, 5, length, Edge::kMirror), Resize(length, length / 2));
     blur_samples = Normalized(Chain(sample.t(), blur));
     blur_again = Chain(Resize(length, length / 2).t() * 2, blur);
@@ -48,7 +49,7 @@ struct WaveletAxis {
 };
 
 struct WaveletPlan {
-  explicit WaveletPlan(cv::Size view) : WaveletPlan(WaveletAxis(view.height, 2), WaveletAxis(view.width, 2)) {}
+  explicit WaveletPlan(cv::Size view) : WaveletPlan(WaveletAxis(view.height), WaveletAxis(view.width)) {}
   WaveletPlan(const WaveletAxis& y, const WaveletAxis& x)
       : sample(y.sample, x.sample),
         blur_samples(y.blur_samples, x.blur_samples),
@@ -80,6 +81,7 @@ bool FindDetail(const WaveletPlan& plan, const cv::Mat3b& lab, int channel, Map 
     plan.down[level].Apply(approximation, coarser);
     approximation = coarser;
     plan.up[level].Apply(approximation, Map(samples.rows, samples.cols, features[level]));
+    // The authors stretch a channel to 255 and divide its squares by 10^4; the scale matters to the rarity.
     SquareDifferences(samples[0], 2.55F / range, features.cols, features[level]);
   }
   return true;
@@ -101,11 +103,10 @@ void SumStrongest(const Map& features, Map sums) {
 Map Wavelet(const FrameWindow& window) {
   const cv::Mat3b& lab = window.current->Lab(View::k352);
   const auto plan = PlanFor<WaveletPlan>(lab.size());
-  const cv::Size lattice = plan->sample.output_size();
   const cv::Size size = window.current->size(View::k176);
   Scratch scratch;
   // The spare columns keep the rows from falling into the same few sets of the cache.
-  Map samples = scratch.Take(1 + 3 * kLevels, lattice.area() + 16).colRange(0, lattice.area());
+  Map samples = scratch.Take(1 + 3 * kLevels, size.area() + 16).colRange(0, size.area());
   std::fill_n(samples[0], samples.cols, 1.F);
   int rows = 1;
   for (int channel = 0; channel < 3; ++channel) {
@@ -113,7 +114,7 @@ Map Wavelet(const FrameWindow& window) {
   }
   if (rows == 1) return Map::zeros(size);
 
-  const Map sampled = scratch.Zeros(lattice);
+  const Map sampled = scratch.Zeros(size);
   Map strength = scratch.Take(size);
   SumStrongest(samples.rowRange(1, rows), sampled);
   plan->blur_samples.Apply(sampled, strength);
@@ -134,7 +135,7 @@ Map Wavelet(const FrameWindow& window) {
   Map saliency(size);
   plan->blur_again.Apply(strength, saliency);
   StretchToUnit(saliency);
-  AttendToFoci(saliency);
+  AttendToFoci(saliency, {.threshold = 0.8F, .doubt = 0.04F});
   return saliency;
 }
 
