@@ -7,7 +7,11 @@ fovea_area(media LAYER 3 USES base frame PRIVATE PkgConfig::LIBAV PkgConfig::LIB
 fovea_area(motion LAYER 3 USES base frame)
 
 fovea_area(saliency LAYER 4 USES base frame PRIVATE Eigen3::Eigen PkgConfig::HIGHWAY)
-target_compile_options(fovea_saliency PRIVATE $<$<NOT:$<BOOL:${FOVEA_SANITIZERS}>>:-O3> -fopenmp-simd -fno-trapping-math)
+# These let the compiler vectorise the plain loops between the kernels.
+target_compile_options(fovea_saliency PRIVATE -fopenmp-simd -fno-trapping-math)
+if(NOT FOVEA_SANITIZERS)
+  target_compile_options(fovea_saliency PRIVATE -O3)
+endif()
 
 fovea_area(fusion LAYER 5 USES base frame)
 
