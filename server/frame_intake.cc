@@ -22,11 +22,18 @@ absl::StatusOr<Picture> Load(std::shared_ptr<const v1::Frame> frame, const Sessi
   }
   if (frame->has_pixels()) return PixelsFromProto(frame, context.options.limits.frame);
   if (frame->has_still()) return LoadStill(*frame, context);
-  if (frame->has_packet()) return InvalidArgument("a video packet needs a stream; send pixels or a still here");
+  if (frame->has_packet()) return InvalidArgument("this call takes no video packets; send pixels or a still");
   return InvalidArgument("the frame has no content; set pixels, still, packet or upload_id");
 }
 
 }  // namespace
+
+v1::StreamInfo StreamInfoOf(const SessionContext& context) {
+  v1::StreamInfo info;
+  info.set_long_side(kViewLongSide);
+  info.set_window(2 * context.options.workers + 2);
+  return info;
+}
 
 Arrival ArrivalOf(v1::Frame frame, const SessionContext& context) {
   const auto shared = std::make_shared<const v1::Frame>(std::move(frame));

@@ -9,6 +9,9 @@
 
 namespace fovea {
 
+// All but the models.
+v1::StreamInfo StreamInfoOf(const SessionContext& context);
+
 // A frame that stands alone: raw pixels, a still or an upload.
 Arrival ArrivalOf(v1::Frame frame, const SessionContext& context);
 

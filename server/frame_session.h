@@ -34,9 +34,7 @@ class FrameSession : public SessionOf<Request> {
     }
     return MakeInput([this, request = std::move(request)]() -> absl::StatusOr<Jobs> {
       Response response;
-      v1::StreamInfo& info = *response.mutable_opened();
-      info.set_long_side(kViewLongSide);
-      info.set_window(2 * context_.options.workers + 2);
+      v1::StreamInfo& info = *response.mutable_opened() = StreamInfoOf(context_);
       FOVEA_RETURN_IF_ERROR(Open(request.open(), info));
       return OneJob(MakeAnswerJob(response.SerializeAsString()));
     });

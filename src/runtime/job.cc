@@ -14,19 +14,21 @@ class FunctionJob : public Job {
 
 class FunctionInput : public Input {
  public:
-  explicit FunctionInput(std::function<absl::StatusOr<Jobs>()> unpack) : unpack_(std::move(unpack)) {}
+  FunctionInput(std::function<absl::StatusOr<Jobs>()> unpack, bool waits) : unpack_(std::move(unpack)), waits_(waits) {}
+  bool waits_for_earlier_jobs() const override { return waits_; }
   absl::StatusOr<Jobs> Unpack(Freshness /*freshness*/) override { return unpack_(); }
 
  private:
   std::function<absl::StatusOr<Jobs>()> unpack_;
+  bool waits_;
 };
 
 }  // namespace
 
 std::unique_ptr<Job> MakeJob(UpdateStep update) { return std::make_unique<FunctionJob>(std::move(update)); }
 
-std::unique_ptr<Input> MakeInput(std::function<absl::StatusOr<Jobs>()> unpack) {
-  return std::make_unique<FunctionInput>(std::move(unpack));
+std::unique_ptr<Input> MakeInput(std::function<absl::StatusOr<Jobs>()> unpack, bool waits_for_earlier_jobs) {
+  return std::make_unique<FunctionInput>(std::move(unpack), waits_for_earlier_jobs);
 }
 
 std::unique_ptr<Job> MakeAnswerJob(std::string answer) {

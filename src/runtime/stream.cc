@@ -169,7 +169,9 @@ void Stream::ReportProgress(Lock& lock) {
 
 bool Stream::CanUnpack() const {
   const bool answers_fit = answer_bytes_ == 0 || (answer_bytes_ < options_.max_bytes / 2 && options_.budget->HasRoom());
-  return !unpacking_ && !waiting_.empty() && answers_fit && started_.size() < kJobsPerWorker * options_.pool->size();
+  if (unpacking_ || waiting_.empty() || !answers_fit) return false;
+  return started_.size() <
+         (waiting_.front().input->waits_for_earlier_jobs() ? 1 : kJobsPerWorker * options_.pool->size());
 }
 
 bool Stream::CanRun(size_t position) const {

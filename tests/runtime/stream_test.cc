@@ -137,6 +137,22 @@ TEST(Stream, MeasuresOnAllWorkersAtOnce) {
   EXPECT_THAT(stream.answers, ElementsAre("a", "b", "c"));
 }
 
+TEST(Stream, HoldsBackAnInputThatWaitsForEarlierJobs) {
+  ByteBudget budget(kMebibyte);
+  int updated = 0;
+  WorkerPool pool(4);
+  Driver stream(pool, budget);
+  for (int i = 0; i < 3; ++i) {
+    stream.Push("earlier", [&](Stage stage) {
+      if (stage == Stage::kMeasure) std::this_thread::sleep_for(5ms);
+      if (stage == Stage::kUpdate) ++updated;
+    });
+  }
+  stream->Push(MakeInput([&] { return OneJob(MakeAnswerJob(std::to_string(updated))); }, true), 0);
+  EXPECT_OK(stream.Finish());
+  EXPECT_EQ(stream.answers.back(), "3");
+}
+
 TEST(Stream, TakesTurnsWithABusyOne) {
   ByteBudget budget(kMebibyte);
   std::atomic<int> busy_done = 0;

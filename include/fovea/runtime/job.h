@@ -46,6 +46,9 @@ class Input {
 
   virtual Role role() const { return Role::kRequired; }
 
+  // Whether it is unpacked only once all earlier jobs are done, so that its own jobs may read what those updated.
+  virtual bool waits_for_earlier_jobs() const { return false; }
+
   // Frees the pixels of a frame that was replaced while it waited.
   virtual void Drop() {}
 
@@ -63,7 +66,7 @@ std::unique_ptr<Job> MakeJob(UpdateStep update);
 std::unique_ptr<Job> MakeAnswerJob(std::string answer);
 
 // A required input.
-std::unique_ptr<Input> MakeInput(std::function<absl::StatusOr<Jobs>()> unpack);
+std::unique_ptr<Input> MakeInput(std::function<absl::StatusOr<Jobs>()> unpack, bool waits_for_earlier_jobs = false);
 
 inline Jobs OneJob(std::unique_ptr<Job> job) {
   Jobs jobs;
