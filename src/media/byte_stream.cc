@@ -87,14 +87,14 @@ absl::StatusOr<std::unique_ptr<Recording>> Recording::Start(AVIOContext& source)
   return std::unique_ptr<Recording>(new Recording(source, std::move(file)));
 }
 
-absl::Status Recording::RecordToEnd() {
+int Recording::RecordToEnd() {
   std::vector<uint8_t> buffer(kBufferBytes);
   int result = 0;
   while (result >= 0) result = Read(buffer);
   position_ = 0;
   complete_ = true;
   io().seekable = AVIO_SEEKABLE_NORMAL;
-  return LibavStatus(result == AVERROR_EOF ? 0 : result, "copy it to a temporary file");
+  return result == AVERROR_EOF ? 0 : result;
 }
 
 int Recording::Read(std::span<uint8_t> buffer) {

@@ -44,8 +44,8 @@ class Recording : public ByteStream {
  public:
   static absl::StatusOr<std::unique_ptr<Recording>> Start(AVIOContext& source);
 
-  // Copies all the rest, after which the stream is as good as a file.
-  absl::Status RecordToEnd();
+  // Copies all the rest, after which the stream is as good as a file. Zero, or libav's error number.
+  int RecordToEnd();
 
   // What is read from here on is not kept.
   void Stop() { recording_ = false; }

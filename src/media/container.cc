@@ -117,16 +117,14 @@ absl::Status Container::OpenBytes(AVIOContext& bytes, const std::string& url) {
   // An MP4 whose index comes last is read up to the index, and then again from the recording.
   if (bytes.seekable == 0 && (NeedsWholeFile(*demuxer) || IsOneOf(*demuxer, "mp4"))) {
     FOVEA_ASSIGN_OR_RETURN(recording_, Recording::Start(bytes));
-    if (NeedsWholeFile(*demuxer)) FOVEA_RETURN_IF_ERROR(recording_->RecordToEnd());
+    if (NeedsWholeFile(*demuxer)) FOVEA_RETURN_IF_ERROR(Explain(recording_->RecordToEnd()));
   }
   const int result = ReadHeader(url, demuxer, recording_ ? &recording_->io() : &bytes);
   if (recording_) recording_->Stop();
   if (result >= 0) return absl::OkStatus();
-  if (recording_ && recording_->io().error == AVERROR(ENOSPC)) {
-    return ResourceExhausted("the temporary folder is too small to hold it up to its index; give it as a file");
-  }
+  if (recording_ && recording_->io().error == AVERROR(ENOSPC)) return Explain(AVERROR(ENOSPC));
   if (given_up_ != 0 || findings_.index_missing) return Explain(result);
-  if (IsOneOf(*demuxer, "concat,sdp,dash,imf") && kind_ == InputKind::kLocal) {
+  if (IsOneOf(*demuxer, "concat,hls,sdp,dash,imf") && kind_ == InputKind::kLocal) {
     return InvalidArgument("it only refers to other files or streams; name those instead");
   }
   const ClaimedSize size = findings_.claimed_size;
@@ -152,7 +150,7 @@ int Container::ReadHeader(const std::string& url, const AVInputFormat* demuxer, 
 }
 
 void Container::FindStreams() {
-  if (kind_ == InputKind::kCamera || IsImages() || (format_->iformat->flags & AVFMT_NOTIMESTAMPS) != 0) return;
+  if (kind_ == InputKind::kCamera || IsImages() || IsBareCodec()) return;
   if (format_->pb == nullptr || format_->pb->seekable == 0) format_->max_analyze_duration = AV_TIME_BASE;
   format_->fps_probe_size = 0;
   avformat_find_stream_info(format_.get(), nullptr);  // What it fails to find, the decoder may.
@@ -169,6 +167,9 @@ absl::Status Container::Explain(int error) const {
     return Error(absl::StatusCode::kDataLoss,
                  "the MP4 is truncated or unfinished: its index (the moov atom) is missing, and no frame can be read "
                  "without it; get the whole file, or let the recording finish");
+  }
+  if (error == AVERROR(ENOSPC)) {
+    return ResourceExhausted("the temporary folder is too small for a copy of it; give it as a file, or set TMPDIR");
   }
   if (error == AVERROR_INVALIDDATA) {
     return InvalidArgument("it is not a video or a still of a known format; give an MP4, MKV, JPEG, PNG or the like");
@@ -216,6 +217,8 @@ int Container::Read(AVPacket& packet) {
 bool Container::Is(std::string_view demuxer) const { return IsOneOf(*format_->iformat, std::string(demuxer).c_str()); }
 
 bool Container::IsImages() const { return IsImageDemuxer(*format_->iformat); }
+
+bool Container::IsBareCodec() const { return Is("h264,hevc"); }
 
 bool Container::IsLive() const {
   if (kind_ != InputKind::kUrl) return kind_ == InputKind::kCamera;

@@ -21,7 +21,8 @@ class Container {
 
   AVFormatContext& format() const { return *format_; }
   bool Is(std::string_view demuxer) const;
-  bool IsImages() const;  // One or more image files, end to end.
+  bool IsImages() const;     // One or more image files, end to end.
+  bool IsBareCodec() const;  // Packets without times, as in a .h264 file.
   bool IsLive() const;
   std::optional<Timestamp> Duration() const;
   std::string_view head() const { return head_; }  // The first few bytes.

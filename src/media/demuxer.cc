@@ -108,9 +108,13 @@ Owned<AVPacket> Demuxer::ReadVideo() {
     ToMicroseconds(*packet, stream->time_base);
     if (stream == sound_) PassOnSound(std::move(packet));
     if (stream != video_) continue;
-    // Bare JPEGs have no times, and a network camera's rate is rarely the one that libav makes up.
+    // For these libav makes times up. A network camera's JPEGs get the time at which they arrive; a bare stream gets
+    // the rate that its decoder finds.
     if (info_.live && (container_->IsImages() || container_->Is("mpjpeg"))) {
       packet->pts = packet->dts = av_gettime_relative();
+    } else if (container_->IsBareCodec()) {
+      packet->pts = packet->dts = AV_NOPTS_VALUE;
+      packet->duration = 0;
     }
     if (jumps_) jumps_->ShiftPicture(*packet);
     return packet;
@@ -128,7 +132,9 @@ void Demuxer::PassOnSound(Owned<AVPacket> packet) {
 absl::Status Demuxer::Judge(int error) const {
   if (error == AVERROR_EXIT) return absl::CancelledError();
   if (info_.live) {
-    if (error == AVERROR_EOF) return absl::OkStatus();
+    const AVIOContext* bytes = container_->format().pb;
+    const bool hung_up = error == AVERROR_INVALIDDATA && bytes != nullptr && bytes->eof_reached != 0;
+    if (error == AVERROR_EOF || hung_up) return absl::OkStatus();
     return Error(absl::StatusCode::kUnavailable, "the stream broke off ({})", ErrorText(error));
   }
   if (truncation_.Truncated()) return absl::DataLossError("it is truncated");

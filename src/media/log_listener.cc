@@ -26,14 +26,16 @@ LogFindings* FindingsOfDecoder(void* source) {
 void OnLog(void* source, int /*level*/, const char* format, va_list arguments) {
   const std::string_view text = format;
   const bool ended_early = text.starts_with("File ended prematurely") || text.starts_with("EOI missing");
+  const bool concealed = text.starts_with("concealing %d DC");
   const bool index_missing = text.starts_with("moov atom not found");
   const bool gives_size = text.starts_with("Picture size %ux%u") || text.starts_with("Frame size %dx%d") ||
                           text.starts_with("sof0: picture: %dx%d");
-  if (!ended_early && !index_missing && !gives_size) return;
+  if (!ended_early && !concealed && !index_missing && !gives_size) return;
 
   LogFindings* findings = listening != nullptr ? listening : FindingsOfDecoder(source);
   if (findings == nullptr) return;
   if (ended_early) findings->ended_early = true;
+  if (concealed) findings->concealed = true;
   if (index_missing) findings->index_missing = true;
   if (gives_size) findings->claimed_size = ClaimedSize{va_arg(arguments, uint32_t), va_arg(arguments, uint32_t)};
 }

@@ -13,6 +13,7 @@ struct alignas(8) ClaimedSize {
 
 struct LogFindings {
   std::atomic<bool> ended_early = false;  // A Matroska element or a JPEG stops before its end.
+  std::atomic<bool> concealed = false;    // A decoder has filled in damage. Its threads lose the frame's own flag.
   std::atomic<bool> index_missing = false;
   std::atomic<ClaimedSize> claimed_size;  // The latest that a header gave, even if libav went on to refuse it.
 };

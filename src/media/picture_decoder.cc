@@ -11,6 +11,8 @@ namespace {
 constexpr int kMaxThreads = 4;     // Each holds pictures of its own, and four outrun every analysis.
 constexpr int kBlockPadding = 64;  // Codecs round a size up to whole blocks.
 constexpr double kMaxPixelAspect = 8;
+// More than any decoder holds back. AV1 can show a picture again in a few bytes, so a small packet could fill memory.
+constexpr size_t kMaxPicturesAtOnce = 24;
 
 // For libav's own check, which comes earliest but counts padding.
 int64_t PaddedPixelLimit(const FrameLimits& limits) {
@@ -21,6 +23,11 @@ int64_t PaddedPixelLimit(const FrameLimits& limits) {
 double PixelAspect(AVRational of_container, AVRational of_frame) {
   const double aspect = av_q2d(of_container.num > 0 ? of_container : of_frame);
   return aspect >= 1 / kMaxPixelAspect && aspect <= kMaxPixelAspect ? aspect : 1;
+}
+
+int64_t Duration(const AVFrame& frame, AVRational frames_per_second) {
+  if (frame.pkt_duration > 0 || !(av_q2d(frames_per_second) > 0.01)) return frame.pkt_duration;
+  return av_rescale(kMicroseconds.den, frames_per_second.den, frames_per_second.num);
 }
 
 bool HasFields(const AVFrame& frame, AVCodecID codec) {
@@ -98,10 +105,16 @@ absl::Status PictureDecoder::Decode(const AVPacket* packet) {
     orientation_ = OrientationOfPng(Bytes(*packet)).value_or(Orientation());
   }
 
+  const size_t ready_before = ready_.size();
   absl::Status status;
   if (const int sent = avcodec_send_packet(codec_.get(), packet); sent < 0) status = Explain(sent);
   // An error may belong to one picture among several, but a decoder may also repeat it for ever.
   for (int errors = 0; errors <= kMaxThreads;) {
+    if (ready_.size() > ready_before + kMaxPicturesAtOnce) {
+      ready_.resize(ready_before);
+      avcodec_flush_buffers(codec_.get());
+      return InvalidArgument("a packet holds more than {} pictures; send one at a time", kMaxPicturesAtOnce);
+    }
     Owned<AVFrame> frame = NewFrame();
     const int result = avcodec_receive_frame(codec_.get(), frame.get());
     if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) break;
@@ -145,8 +158,8 @@ absl::Status PictureDecoder::Deliver(Owned<AVFrame> frame) {
   FOVEA_RETURN_IF_ERROR(options_.limits.Check(geometry.DisplaySize().width, geometry.DisplaySize().height));
   DecodedPicture decoded = {.packet_time = frame->reordered_opaque,
                             .best_time = frame->best_effort_timestamp,
-                            .duration = frame->pkt_duration,
-                            .concealed = frame->decode_error_flags != 0};
+                            .duration = Duration(*frame, codec_->framerate)};
+  if (frame->decode_error_flags != 0) concealed = true;
   FOVEA_ASSIGN_OR_RETURN(decoded.picture, converter_.Convert(std::move(frame)));
   decoded.picture.geometry = geometry;
   ready_.push_back(std::move(decoded));

@@ -30,7 +30,6 @@ struct DecodedPicture {
   int64_t packet_time = 0;  // Of the packet that held it.
   int64_t best_time = 0;    // libav's guess, which may differ if the container stores no times of display.
   int64_t duration = 0;
-  bool concealed = false;  // Parts were damaged, and are filled in from their surroundings.
 };
 
 class PictureDecoder : private LogFindings {
@@ -44,6 +43,9 @@ class PictureDecoder : private LogFindings {
 
   // The next picture that is ready, in the order of display.
   std::optional<DecodedPicture> Take();
+
+  // Whether, since the last call, damaged parts of a picture were filled in from their surroundings.
+  bool TakeConcealed() { return concealed.exchange(false); }
 
   // The size that the latest header gave, even if it was refused.
   cv::Size2l header_size() const;

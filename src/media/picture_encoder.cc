@@ -52,7 +52,10 @@ absl::StatusOr<PictureEncoder> PictureEncoder::Open(const Picture& first, const 
   codec.max_b_frames = 0;     // With them, an MP4 cannot give each frame of a variable rate its own duration.
   codec.thread_count = std::clamp(options.threads, 1, kMaxThreads);
   codec.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-  LibavOptions x264 = {{"preset", options.preset}, {"crf", std::to_string(options.crf)}};
+  // Each frame that it looks ahead takes 6 MiB at 1080p.
+  LibavOptions x264 = {{"preset", options.preset},
+                       {"crf", std::to_string(options.crf)},
+                       {"x264-params", "rc-lookahead=2:sync-lookahead=0"}};
   FOVEA_RETURN_IF_ERROR(
       LibavStatus(avcodec_open2(&codec, nullptr, x264.get()),
                   fmt::format("encode {}x{} with preset {}", codec.width, codec.height, options.preset)));

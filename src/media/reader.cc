@@ -57,7 +57,6 @@ class VideoReader : public MediaReader {
       FOVEA_RETURN_IF_ERROR(WithContext(Verdict(), name_));
       return std::nullopt;
     }
-    if (decoded->concealed) NoteDamage();
     last_time_ = Timestamp(clock_.Next(decoded->best_time, decoded->duration));
     if (pictures_++ == 0) demuxer_->SetSoundOrigin(clock_.origin());
     return TimedPicture{std::move(decoded->picture), last_time_};
@@ -70,7 +69,7 @@ class VideoReader : public MediaReader {
     const absl::Status status = decoder_->Decode(packet.get());
     drained_ = !packet;
     if (absl::IsResourceExhausted(status)) refusal_.Update(status);
-    if (!status.ok()) NoteDamage();
+    if (decoder_->TakeConcealed() || !status.ok()) NoteDamage();
   }
 
   // A recording may start anywhere, and then its first packets refer to pictures that it does not have.

@@ -29,16 +29,20 @@ bool TruncationCheck::Admit(const AVPacket& packet) {
     last_start_ = packet.pos;
     last_end_ = packet.pos + packet.size;
   }
-  // A transport stream also flags the packets around a join, which are whole.
-  AVIOContext* bytes = container_.format().pb;
-  const bool cut = (packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && !container_.Is("mpegts,hls") && bytes != nullptr &&
-                   bytes->eof_reached != 0;
-  cut_packet_ |= cut;
-  return !cut;
+  const AVIOContext* bytes = container_.format().pb;
+  const bool cut = (packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && bytes != nullptr && bytes->eof_reached != 0;
+  // A transport stream also flags the packets around a join. Those are whole, and others follow them.
+  const bool may_be_join = container_.Is("mpegts,hls");
+  if (cut) {
+    cut_streams_.insert(packet.stream_index);
+  } else if (may_be_join && packet.pos >= 0) {
+    cut_streams_.erase(packet.stream_index);
+  }
+  return !cut || may_be_join;
 }
 
 bool TruncationCheck::Truncated() const {
-  if (cut_packet_ || container_.ended_early()) return true;
+  if (!cut_streams_.empty() || container_.ended_early()) return true;
   AVFormatContext& format = container_.format();
   if (format.pb == nullptr) return false;
   int64_t size = avio_size(format.pb);

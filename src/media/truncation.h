@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "src/media/container.h"
 
 namespace fovea {
@@ -18,7 +20,7 @@ class TruncationCheck {
 
  private:
   const Container& container_;
-  bool cut_packet_ = false;
+  std::set<int> cut_streams_;
   int64_t packets_ = 0;
   int64_t last_start_ = 0;  // Of the latest packet, in bytes.
   int64_t last_end_ = 0;

@@ -87,6 +87,20 @@ TEST(MediaReader, NoticesACutBetweenTwoPackets) {
   }
 }
 
+TEST(MediaReader, NoticesATransportStreamThatEndsWithinAPictureOrItsSound) {
+  const ScratchFolder folder;
+  const std::string whole = Convert(SamplePath("realshort.mp4"), "-c copy", folder / "whole.ts");
+  for (const char* stream : {"v", "a"}) {
+    std::vector<std::string> starts = Probe(whole, stream, "packet=pos");
+    std::erase(starts, "N/A");
+    WriteFile(folder / "cut.ts", ReadFile(whole).substr(0, std::stoul(starts.at(starts.size() / 2)) + 2 * 188));
+    for (const int threads : {1, 3}) {
+      EXPECT_THAT(ReadAll(folder / "cut.ts", {.threads = threads}).status, StatusIs(StatusCode::kDataLoss, "truncated"))
+          << stream << threads;
+    }
+  }
+}
+
 TEST(MediaReader, ReadsPastDamageAndThenReportsIt) {
   const ScratchFolder folder;
   const std::string file = Convert(WritePlainClip(folder.path()), "-g 1", folder / "damaged.mp4");

@@ -87,6 +87,20 @@ TEST(PacketDecoder, AnswersAtOnceWhenPacketsCarryTheirHeadersAndAreInOrder) {
   }
 }
 
+TEST(PacketDecoder, RefusesAPacketOfManyPictures) {
+  const ScratchFolder folder;
+  const PacketClip clip = DemuxClip(Convert(
+      SamplePath("realshort.mp4"), "-an -s 64x48 -c:v libaom-av1 -usage realtime -cpu-used 8", folder / "clip.mkv"));
+  std::string all;
+  for (const VideoPacket& packet : clip.packets) all += packet.bytes;
+  ASSERT_OK_AND_ASSIGN(const auto decoder, PacketDecoder::Open(VideoCodec::kAv1, clip.extradata, {}));
+  absl::Status status = decoder->Decode(all, {}).status();
+  status.Update(decoder->Flush().status());
+  EXPECT_THAT(status, StatusIs(absl::StatusCode::kInvalidArgument, "one at a time"));
+  ASSERT_OK_AND_ASSIGN(const std::vector<TimedPicture> ready, decoder->Decode(clip.packets[0].bytes, {}));
+  EXPECT_EQ(ready.size(), 1);
+}
+
 TEST(DecodeStill, RefusesOtherFormats) {
   const ScratchFolder folder;
   for (const std::string& bytes : {std::string(), ReadFile(WriteMediaKind("Bmp", folder.path()).file)}) {

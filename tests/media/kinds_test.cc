@@ -66,6 +66,12 @@ TEST(MediaReader, GivesTheTimesThatFfprobeGives) {
   EXPECT_THAT(ReadAll(clip).Times(), TimesNear(times, 1e-6));
 }
 
+TEST(MediaReader, AssumesTwentyFiveFramesASecondWhereNothingSays) {
+  const ScratchFolder folder;
+  const Reading reading = ReadAll(Convert(SamplePath("realshort.mp4"), "-an -c copy", folder / "untimed.h264"));
+  EXPECT_DOUBLE_EQ(reading.Times().at(25), 1);
+}
+
 TEST(MediaReader, MakesRepeatedTimesRise) {
   const ScratchFolder folder;
   const std::string clip =

@@ -80,6 +80,15 @@ TEST(MediaUrl, IsLiveOnlyWithoutSizeAndDuration) {
               StatusIs(absl::StatusCode::kDataLoss, "truncated"));
 }
 
+TEST(MediaUrl, ReadsANetworkCamerasJpegs) {
+  const ScratchFolder folder;
+  const std::string parts = ReadFile(Convert(WritePlainClip(folder.path()), "-f mpjpeg", folder / "parts"));
+  const Reading reading = ReadHttp("200 OK\r\nContent-Type: multipart/x-mixed-replace;boundary=ffmpeg", parts);
+  EXPECT_OK(reading.status);
+  EXPECT_TRUE(reading.info.live);
+  EXPECT_EQ(reading.frames.size(), kPlainClipFrames);
+}
+
 TEST(MediaUrl, GivesAStill) {
   const std::string png = ReadFile(SamplePath("chelsea.png"));
   const Reading reading = ReadHttp(SizedReply(png), png);
