@@ -15,6 +15,7 @@ pkg_check_modules(LIBAVDEVICE REQUIRED libavdevice)  # Not linked: it is loaded 
 pkg_check_modules(LIBEXIF REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 find_library(CIVETWEB_LIBRARY civetweb REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
 find_library(GRPC_REFLECTION_LIBRARY grpc++_reflection REQUIRED)
 find_library(YUV_LIBRARY yuv REQUIRED)
 

@@ -4,6 +4,7 @@ fovea_area(frame LAYER 2 USES base PUBLIC opencv::core opencv::imgproc PRIVATE $
 fovea_area(runtime LAYER 2 USES base)
 
 fovea_area(media LAYER 3 USES base frame PRIVATE PkgConfig::LIBAV PkgConfig::LIBEXIF ${YUV_LIBRARY} ${CMAKE_DL_LIBS})
+fovea_area(table LAYER 3 USES base PRIVATE ${CSV_LIBRARY})
 fovea_area(motion LAYER 3 USES base frame)
 
 fovea_area(saliency LAYER 4 USES base frame PRIVATE Eigen3::Eigen PkgConfig::HIGHWAY)

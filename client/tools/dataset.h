@@ -11,10 +11,40 @@
 
 #include "fovea/frame/gaze_point.h"
 #include "fovea/media/reader.h"
+#include "fovea/table/gaze_format.h"
+#include "fovea/table/table_reader.h"
 
 namespace fovea {
 
-struct DatasetOptions {};
+enum class GazeUnits { kPixels, kFractions };
+enum class GazeOrigin { kTopLeft, kBottomLeft, kCentre };  // From the last two, y counts upwards.
+enum class PixelOrigin { kCorner, kCentre };               // Of the first pixel: where a table's (0, 0) lies.
+
+enum class Placement {
+  kUnknown,
+  kFit,      // Centred, and as large as the screen allows.
+  kCentre,   // Centred, pixel for pixel.
+  kStretch,  // Over the whole screen.
+  kRect,
+};
+
+// What a table's x and y measure: the screen if it or a placement is given, else the picture.
+struct GazeCoordinates {
+  GazeUnits units = GazeUnits::kPixels;
+  GazeOrigin origin = GazeOrigin::kTopLeft;
+  std::optional<PixelOrigin> pixel_origin;  // By default the corner, but the centre in the layout for stills.
+  std::optional<cv::Size> screen;
+  Placement placement = Placement::kUnknown;
+  cv::Rect rect;  // For kRect: the picture, in pixels from the screen's top-left corner.
+};
+
+struct DatasetOptions {
+  std::vector<std::filesystem::path> gaze_files;  // If there are none, the tables are those beside the media.
+  TableOptions table;
+  GazeFormat format;
+  GazeCoordinates coordinates;
+  bool trust_gaze = false;  // Accept gaze that seems not to fit its media.
+};
 
 // One video or still. Its gaze has been checked against it, as far as the headers allow.
 struct DatasetItem {
@@ -56,7 +86,7 @@ class Dataset {
   virtual const std::vector<DatasetItem>& items() const = 0;
   virtual const GazeCensus& census() const = 0;
 
-  // All of an item's gaze, without decoding its media.
+  // All of an item's gaze, without decoding its media: a point for each row, however many frames it covers.
   virtual absl::StatusOr<std::vector<GazePoint>> Gaze(size_t item) const = 0;
 
   // If the gaze turns out not to fit the video's length, Next() gives InvalidArgument in place of the end.

@@ -1,0 +1,32 @@
+// Which files make up a dataset.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+namespace fovea {
+
+struct MediaFile {
+  std::filesystem::path path;
+  std::string set;
+};
+
+struct TableFile {
+  std::filesystem::path path;
+  std::vector<size_t> media;  // Those that it may speak of.
+  bool of_one_item = false;   // It lies beside its one medium, and bears its name.
+};
+
+struct DatasetFiles {
+  std::vector<MediaFile> media;
+  std::vector<TableFile> tables;  // At least one.
+};
+
+// The media in and below `path`, with `gaze_files` or, if there are none, the tables that lie beside them.
+absl::StatusOr<DatasetFiles> FindDatasetFiles(const std::filesystem::path& path,
+                                              const std::vector<std::filesystem::path>& gaze_files);
+
+}  // namespace fovea

@@ -1,0 +1,61 @@
+// A gaze table, split by stimulus and aligned to onsets. It knows nothing of the pictures yet.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "fovea/table/gaze_format.h"
+#include "fovea/table/table_reader.h"
+
+namespace fovea {
+
+enum class GazeClock { kNone, kFrames, kMicroseconds };
+
+// What x and y measure, as far as the table itself says.
+enum class GazeSpace {
+  kUnstated,
+  kPixelCentres,      // The layout of fixations on stills: whole numbers are the centres of pixels.
+  kScreenPixels,      // From the screen's top-left corner.
+  kPictureFractions,  // From the picture's top-left corner.
+};
+
+struct GazeRow {
+  double start = 0;  // From the stimulus's onset, on the table's clock.
+  float length = 0;  // On the same clock. 0 for a sample.
+  float x = 0;
+  float y = 0;
+  int observer = 0;
+};
+
+struct StimulusGaze {
+  std::vector<GazeRow> rows;
+  int64_t lost = 0;
+  int64_t outside_time = 0;
+  absl::Status onset_status;  // An error if a trial has no onset. It matters only if the stimulus is used.
+};
+
+struct GazeTable {
+  GazeClock clock = GazeClock::kNone;
+  GazeSpace space = GazeSpace::kUnstated;
+  bool fixations = false;
+  absl::Status timing_status;   // Why the rows cannot be put on a video's frames. They may still serve for stills.
+  bool onsets_assumed = false;  // Nothing said where the times count from.
+
+  // By name. A table without a column for it has one stimulus, with an empty name.
+  std::map<std::string, StimulusGaze, std::less<>> stimuli;
+  bool several_trials = false;  // Of one observer.
+  int64_t between_stimuli = 0;  // Rows that name no stimulus.
+};
+
+// Numbers observers from 0, in order of appearance. Tables that share it agree on the numbers.
+using ObserverNumbers = std::map<std::string, int, std::less<>>;
+
+// A table without a column for the observer is one observer's.
+absl::StatusOr<GazeTable> ReadGazeTable(const std::filesystem::path& file, const GazeFormat& format,
+                                        const TableOptions& options, ObserverNumbers& observers);
+
+}  // namespace fovea

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace fovea {
+
+// Follows the onset marks in one observer's recording or trial, whose rows come in order of time.
+class OnsetTracker {
+ public:
+  // An onset belongs to the stimulus of the next row that names one.
+  void Start(double time);
+  void Stop() { onset_.reset(); }
+  bool started() const { return onset_.has_value(); }
+
+  // The onset under way, if it is this stimulus's.
+  std::optional<double> OnsetOf(std::string_view stimulus, int64_t line);
+
+  // The stimuli that had rows but never an onset, each with its first line.
+  std::map<std::string, int64_t> Unaligned() const;
+
+ private:
+  struct Showing {
+    int64_t first_line;
+    bool aligned = false;
+  };
+
+  std::optional<double> onset_;
+  std::optional<std::string> owner_;
+  std::map<std::string, Showing, std::less<>> showings_;
+};
+
+// Whether `message` holds `words`, and not as a part of longer words: "TRIAL 1" is not in "TRIAL 12".
+bool HasWords(std::string_view message, std::string_view words);
+
+}  // namespace fovea

@@ -1,0 +1,188 @@
+#include "fovea/table/table_reader.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include <fmt/format.h>
+
+#include "fovea/base/status.h"
+#include "src/table/decimal_marks.h"
+#include "src/table/formula.h"
+#include "src/table/header.h"
+#include "src/table/number.h"
+#include "src/table/row_parser.h"
+#include "src/table/text_file.h"
+
+namespace fovea {
+namespace {
+
+constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+
+// Short and without control characters, for a message.
+std::string Excerpt(std::string_view text, size_t max_bytes) {
+  std::string excerpt(text.substr(0, max_bytes));
+  std::ranges::replace_if(excerpt, [](unsigned char c) { return c < ' '; }, ' ');
+  return text.size() > max_bytes ? excerpt + "..." : excerpt;
+}
+
+}  // namespace
+
+struct TableReader::State {
+  State(std::string name, TextFile text, std::string start, Header found, char mark)
+      : file_name(std::move(name)),
+        file(std::move(text)),
+        head(std::move(start)),
+        header(std::move(found)),
+        parser(header.separator),
+        given_mark(mark) {}
+
+  void Fail(const absl::Status& error) { status.Update(WithContext(error, file_name)); }
+
+  bool NextRow() {
+    while (status.ok() && !parser.Next()) {
+      if (ended) return false;
+      const absl::StatusOr<std::string> text = std::exchange(started, true) ? file.Read() : head;
+      ended = text.ok() && text->empty();
+      Fail(text.ok() ? parser.Feed(*text) : text.status());
+    }
+    return status.ok();
+  }
+
+  bool IsData() const {
+    const auto cells = parser.cells();
+    if (parser.line() <= header.line || (cells.size() == 1 && cells[0].starts_with('#'))) return false;
+    if (cells.size() != header.names.size()) return true;
+    // Comparing keys is slow, and a last cell that ends in a digit where its name does not settles most rows.
+    const auto ends_in_digit = [](std::string_view text) { return text.back() >= '0' && text.back() <= '9'; };
+    if (ends_in_digit(cells.back()) != ends_in_digit(header.names.back())) return true;
+    return !std::ranges::equal(cells, header.names, {}, NameKey, NameKey);
+  }
+
+  char DecimalMark(Column column) {
+    if (given_mark != 0) return given_mark;
+    if (decimal_marks.empty()) decimal_marks = FindDecimalMarks(head, header);
+    return decimal_marks[column.index];
+  }
+
+  const std::string file_name;
+  TextFile file;
+  const std::string head;  // The start of the text, which decides how the rest is read.
+  const Header header;
+  RowParser parser;
+  const char given_mark;
+  std::vector<char> decimal_marks;  // Found when the first value needs them.
+  bool started = false;
+  bool ended = false;
+  absl::Status status;
+};
+
+absl::StatusOr<TableReader> TableReader::Open(const std::filesystem::path& file, std::span<const std::string> expected,
+                                              const TableOptions& options) {
+  absl::StatusOr<TextFile> text = TextFile::Open(file, options.max_bytes);
+  if (!text.ok()) return WithContext(text.status(), file.native());
+  std::string head;
+  while (head.size() < kMaxRowBytes) {
+    const absl::StatusOr<std::string> piece = text->Read();
+    if (!piece.ok()) return WithContext(piece.status(), file.native());
+    if (piece->empty()) break;
+    head += *piece;
+  }
+  Header header = FindHeader(head, expected);
+  if (header.names.empty())
+    return InvalidArgument("{}: it has no header and no rows; check what made it", file.native());
+  return TableReader(
+      std::make_unique<State>(file, *std::move(text), std::move(head), std::move(header), options.decimal_mark));
+}
+
+TableReader::TableReader(std::unique_ptr<State> state) : state_(std::move(state)) {}
+TableReader::TableReader(TableReader&&) noexcept = default;
+TableReader::~TableReader() = default;
+
+absl::StatusOr<Column> TableReader::Find(std::span<const std::string> names) const {
+  const Header& header = state_->header;
+  for (const std::string& name : names) {
+    const std::string key = NameKey(name);
+    for (const bool with_unit : {true, false}) {
+      Column found;
+      for (int i = 0; i < std::ssize(header.names); ++i) {
+        const std::string_view candidate = header.names[i];
+        if (key.empty() || key != NameKey(with_unit ? candidate : WithoutUnit(candidate))) continue;
+        if (found) {
+          return InvalidArgument(R"({}, line {}: columns {} ("{}") and {} ("{}") both match "{}"; rename one)",
+                                 state_->file_name, header.line, found.index + 1, Name(found), i + 1, candidate, name);
+        }
+        found = {i};
+      }
+      if (found) return found;
+    }
+  }
+  return Column{};
+}
+
+absl::StatusOr<Column> TableReader::Require(std::span<const std::string> names, std::string_view remedy) const {
+  FOVEA_ASSIGN_OR_RETURN(const Column column, Find(names));
+  if (column) return column;
+  return InvalidArgument(R"({}, line {}: the header has no column "{}", only: {}; {})", state_->file_name,
+                         state_->header.line, names.front(),
+                         Excerpt(fmt::to_string(fmt::join(state_->header.names, ", ")), 400), remedy);
+}
+
+const std::string& TableReader::Name(Column column) const { return state_->header.names[column.index]; }
+
+bool TableReader::Next() {
+  State& state = *state_;
+  while (state.NextRow()) {
+    if (!state.IsData()) continue;
+    const auto cells = state.parser.cells();
+    if (cells.size() <= state.header.names.size()) return true;
+    state.status = InvalidArgument(
+        R"({}, line {}: the row has {} cells, the last being "{}", but the header has {}; put quotes around values )"
+        "that hold the separator, such as decimal commas, or name every column",
+        state.file_name, line(), cells.size(), Excerpt(cells.back(), 60), state.header.names.size());
+  }
+  return false;
+}
+
+const absl::Status& TableReader::status() const { return state_->status; }
+
+int64_t TableReader::line() const { return state_->parser.line(); }
+
+std::string_view TableReader::Text(Column column) const {
+  const auto cells = state_->parser.cells();
+  if (!column || column.index >= std::ssize(cells)) return {};
+  const std::string_view cell = cells[column.index];
+  return cell.starts_with(kTextGuard) && LooksLikeFormula(cell.substr(1)) ? cell.substr(1) : cell;
+}
+
+double TableReader::Number(Column column) {
+  const std::string_view cell = Text(column);
+  if (cell.empty()) return kMissing;
+  if (const std::optional<double> plain = ReadPlainNumber(cell)) return *plain;
+  if (IsMissingValue(cell)) return kMissing;
+  const auto [with_point, with_comma] = ReadNumber(cell);
+  if (!with_point && !with_comma) {
+    Reject(column, "which is not a number; correct it or leave the cell empty");
+    return kMissing;
+  }
+  if (!with_comma || with_comma == with_point) return *with_point;
+  if (!with_point) return *with_comma;
+  if (const char mark = state_->DecimalMark(column); mark != 0) return mark == '.' ? *with_point : *with_comma;
+  Reject(column, fmt::format("which may mean {} or {}; give --decimal-mark point for the first, comma for the second",
+                             *with_point, *with_comma));
+  return kMissing;
+}
+
+double TableReader::WholeNumber(Column column) {
+  const double value = Number(column);
+  if (std::isnan(value) || value == std::floor(value)) return value;
+  Reject(column, "which is not a whole number; check that this is the right column");
+  return kMissing;
+}
+
+void TableReader::Reject(Column column, std::string_view complaint) {
+  state_->status.Update(InvalidArgument(R"({}, line {}: {} is "{}", {})", state_->file_name, line(), Name(column),
+                                        Excerpt(Text(column), 60), complaint));
+}
+
+}  // namespace fovea
