@@ -90,6 +90,9 @@ std::string_view ScaleCheck::CauseOfStrays(const GazeCoordinates& coordinates) c
   if (coordinates.origin != GazeOrigin::kCentre && 2 * negative_ > rows_) {
     return "They may count from the centre (--gaze-origin centre), or mark lost samples (--valid-column)";
   }
+  if (via_screen_ && coordinates.placement == Placement::kUnknown && !coordinates.screen) {
+    return "Check the columns with the gaze and with the picture's place";
+  }
   if (via_screen_) return "The picture seems to have been elsewhere on the screen: check --screen and --placement";
   return "These look like pixels of the screen: give --screen WxH and --placement";
 }

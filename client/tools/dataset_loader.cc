@@ -47,6 +47,7 @@ absl::Status DatasetLoader::Add(const TableFile& file) {
   FOVEA_ASSIGN_OR_RETURN(GazeTable table, ReadGazeTable(file.path, options_.format, options_.table,
                                                         file.of_one_item ? own_observers : observers_));
   const std::string& table_name = file.path.native();
+  table_names_.push_back(table_name);
   const StimulusIndex index(media_, file.media);
   ScaleCheck table_check;
   for (auto& [name, stimulus] : table.stimuli) {
@@ -67,6 +68,11 @@ absl::Status DatasetLoader::Add(const TableFile& file) {
     units_.insert(UnitOf(table));
   }
   census_.outside_time += table.between_stimuli;
+  // A tracker also records between stimuli. Elsewhere such rows are a slip, such as merged cells.
+  if (table.between_stimuli > 0 && (table.space == GazeSpace::kUnstated || table.space == GazeSpace::kPixelCentres)) {
+    census_.notes.push_back(
+        fmt::format("{}: rows that name no stimulus are left out: {}", table_name, table.between_stimuli));
+  }
   return options_.trust_gaze ? absl::OkStatus() : WithContext(table_check.Verdict(options_.coordinates), table_name);
 }
 
@@ -138,9 +144,9 @@ absl::Status DatasetLoader::ExplainEmptiness() const {
         ListSome(std::vector(unmatched_.begin(), unmatched_.end())), media_.front().path.filename().native());
   }
   return InvalidArgument(
-      "the tables hold no usable gaze: {} rows are lost, {} off the picture and {} outside the "
-      "stimuli's time; check the columns, and --eye",
-      census_.lost, census_.off_picture, census_.outside_time);
+      "there is no usable gaze in {}: {} rows have no position, {} are off the picture and {} have no stimulus or "
+      "time; check that the columns are filled, and --eye",
+      ListSome(table_names_), census_.lost, census_.off_picture, census_.outside_time);
 }
 
 }  // namespace fovea

@@ -42,6 +42,7 @@ class DatasetLoader {
   ObserverNumbers observers_;
   std::map<size_t, LoadedItem> items_;
   GazeCensus census_;
+  std::vector<std::string> table_names_;
   std::set<std::string> units_;
   std::set<std::string> unmatched_;
 };

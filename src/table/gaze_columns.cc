@@ -28,6 +28,7 @@ class ColumnFinder {
   }
 
   bool HasUnit(Column column, std::string_view unit) const { return NameKey(table_.Name(column)).ends_with(unit); }
+
   const absl::Status& status() const { return status_; }
 
  private:
@@ -144,6 +145,12 @@ absl::StatusOr<GazeColumns> FindGazeColumns(const TableReader& table, const Gaze
   }
   if (names.preset == GazePreset::kTobii) FindTobiiPicture(finder, names, format, columns);
   FOVEA_RETURN_IF_ERROR(finder.status());
+  const Column x = columns.eyes.front().x;
+  if (const std::string unit = NameKey(table.Name(x).substr(WithoutUnit(table.Name(x)).size()));
+      format.columns.x.empty() && (unit.ends_with("mm") || unit.ends_with("cm") || unit.starts_with("deg"))) {
+    return table.HeaderError(
+        fmt::format(R"("{}" is not in pixels or fractions; export the gaze in pixels)", table.Name(x)));
+  }
   return columns;
 }
 

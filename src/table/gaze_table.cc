@@ -21,7 +21,7 @@ enum class Alignment { kNone, kColumn, kMessage, kStimulusEvents, kFirstRow };
 struct Recording {
   int observer = 0;
   OnsetTracker onsets;
-  std::string last_stimulus;
+
   bool in_message = false;  // The previous row had the onset message too.
 };
 
@@ -48,11 +48,11 @@ class GazeTableBuilder {
   void AddRow() {
     Recording& recording = CurrentRecording();
     const double time = columns_.frame ? table_.WholeNumber(columns_.frame) : table_.Number(columns_.time);
-    const std::string_view name = table_.Text(columns_.stimulus);
+    const std::string_view name = table_.Text(columns_.stimulus) == "." ? "" : table_.Text(columns_.stimulus);
     FollowOnsets(recording, name, time);
     if (!IsGazeRow()) return;
     if (columns_.time) NoteStep(time);
-    if (columns_.stimulus && (name.empty() || name == ".")) {
+    if (columns_.stimulus && name.empty()) {
       ++gaze_.between_stimuli;
       return;
     }
@@ -118,12 +118,15 @@ class GazeTableBuilder {
       if (message.ends_with("StimulusEnd")) recording.onsets.Stop();
     } else if (alignment_ == Alignment::kMessage) {
       const bool has_message = HasWords(message, format_.onset_message);
-      const bool repeated = recording.in_message || (columns_.trial && recording.onsets.started());
+      const bool repeated = (recording.in_message || columns_.trial) && recording.onsets.Serves(stimulus);
       if (has_message && !repeated) recording.onsets.Start(time);
       recording.in_message = has_message;
     } else if (alignment_ == Alignment::kFirstRow && IsGazeRow()) {
-      if (!recording.onsets.started() || stimulus != recording.last_stimulus) recording.onsets.Start(time);
-      recording.last_stimulus = stimulus;
+      if (columns_.stimulus && stimulus.empty()) {
+        recording.onsets.Stop();
+      } else if (!recording.onsets.Serves(stimulus)) {
+        recording.onsets.Start(time);
+      }
     }
   }
 

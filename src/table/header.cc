@@ -39,6 +39,7 @@ Header FindHeader(std::string_view text, std::span<const std::string> expected) 
   Header best;
   std::pair<int, size_t> best_rank;
   for (const char separator : SeparatorsToTry(text)) {
+    if (separator == ' ' && best_rank.first >= 2) break;
     RowParser parser(separator);
     std::string_view rest = text;
     bool ended = false;

@@ -13,7 +13,9 @@ class OnsetTracker {
   // An onset belongs to the stimulus of the next row that names one.
   void Start(double time);
   void Stop() { onset_.reset(); }
-  bool started() const { return onset_.has_value(); }
+
+  // Whether an onset is under way that is, or may become, this stimulus's.
+  bool Serves(std::string_view stimulus) const { return onset_ && (!owner_ || owner_ == stimulus); }
 
   // The onset under way, if it is this stimulus's.
   std::optional<double> OnsetOf(std::string_view stimulus, int64_t line);

@@ -22,7 +22,7 @@ std::string_view Trimmed(std::string_view cell) {
 }  // namespace
 
 RowParser::RowParser(char separator) {
-  csv_init(&parser_, CSV_REPALL_NL);
+  csv_init(&parser_, CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
   csv_set_delim(&parser_, separator);
   csv_set_blk_size(&parser_, 1 << 14);
 }
@@ -44,7 +44,7 @@ absl::Status RowParser::Feed(std::string_view text) {
     return ResourceExhausted("line {}: {}", line_, csv_strerror(csv_error(&parser_)));
   }
   // Strict only here: a stray quote within a cell is harmless, but one left open has swallowed rows.
-  csv_set_opts(&parser_, CSV_STRICT | CSV_STRICT_FINI);
+  csv_set_opts(&parser_, csv_get_opts(&parser_) | CSV_STRICT | CSV_STRICT_FINI);
   if (csv_fini(&parser_, end_cell, end_row, this) == 0) return absl::OkStatus();
   return InvalidArgument("line {}: a quote is never closed; close or remove it", line_);
 }
@@ -71,8 +71,8 @@ void RowParser::DropCompleteRows() {
 
 void RowParser::EndCell(std::string_view cell) {
   after_return_ = false;
-  if (cell.empty() && parser_.delim_char == ' ' && parser_.quoted == 0) return;
-  if (parser_.quoted != 0) quoted_breaks_ += std::ranges::count(cell, '\n');
+  if (cell.data() == nullptr && parser_.delim_char == ' ') return;  // Null: empty and not in quotes.
+  quoted_breaks_ += std::ranges::count(cell, '\n');
   text_ += Trimmed(cell);
   cell_ends_.push_back(text_.size());
 }

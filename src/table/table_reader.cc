@@ -109,8 +109,8 @@ absl::StatusOr<Column> TableReader::Find(std::span<const std::string> names) con
         const std::string_view candidate = header.names[i];
         if (key.empty() || key != NameKey(with_unit ? candidate : WithoutUnit(candidate))) continue;
         if (found) {
-          return InvalidArgument(R"({}, line {}: columns {} ("{}") and {} ("{}") both match "{}"; rename one)",
-                                 state_->file_name, header.line, found.index + 1, Name(found), i + 1, candidate, name);
+          return HeaderError(fmt::format(R"(columns {} ("{}") and {} ("{}") both match "{}"; rename one)",
+                                         found.index + 1, Name(found), i + 1, candidate, name));
         }
         found = {i};
       }
@@ -123,9 +123,12 @@ absl::StatusOr<Column> TableReader::Find(std::span<const std::string> names) con
 absl::StatusOr<Column> TableReader::Require(std::span<const std::string> names, std::string_view remedy) const {
   FOVEA_ASSIGN_OR_RETURN(const Column column, Find(names));
   if (column) return column;
-  return InvalidArgument(R"({}, line {}: the header has no column "{}", only: {}; {})", state_->file_name,
-                         state_->header.line, names.front(),
-                         Excerpt(fmt::to_string(fmt::join(state_->header.names, ", ")), 400), remedy);
+  return HeaderError(fmt::format(R"(the header has no column "{}", only: {}; {})", names.front(),
+                                 Excerpt(fmt::to_string(fmt::join(state_->header.names, ", ")), 400), remedy));
+}
+
+absl::Status TableReader::HeaderError(std::string_view complaint) const {
+  return InvalidArgument("{}, line {}: {}", state_->file_name, state_->header.line, complaint);
 }
 
 const std::string& TableReader::Name(Column column) const { return state_->header.names[column.index]; }

@@ -46,6 +46,9 @@ class TableReader {
   // As Find(), but an absent column is an error that lists the header and ends with the remedy.
   absl::StatusOr<Column> Require(std::span<const std::string> names, std::string_view remedy) const;
 
+  // InvalidArgument: FILE, line N: `complaint`.
+  absl::Status HeaderError(std::string_view complaint) const;
+
   // As the header spells it.
   const std::string& Name(Column column) const;
 
