@@ -4,15 +4,93 @@
 
 #include "fovea/base/status.h"
 #include "fovea/gaze/density_maker.h"
+#include "fovea/store/state_folder.h"
 #include "fovea/wire/prediction.h"
+#include "server/built_in_models.h"
+#include "server/model_kinds.h"
 
 namespace fovea {
 
-absl::StatusOr<NamedFusion> ResolveModel(const v1::SaliencyModel& model) {
-  if (model.has_fusion()) return NamedFusion{"custom-fusion", FromProto(model.fusion())};
-  const std::string name(model.name().empty() ? kDefaultModel : model.name());
-  if (std::optional<Fusion> fusion = FindBuiltInFusion(name)) return NamedFusion{name, *std::move(fusion)};
-  return NotFound("there is no model '{:.64}'; choose from {}", name, fmt::join(BuiltInModelNames(), ", "));
+Catalogue::Catalogue(const ServerOptions& options)
+    : store_(StateFolderDatabase(options.state.empty() ? DefaultStateFolder() : std::filesystem::path(options.state)),
+             {.max_payload_bytes = options.limits.model_bytes}) {}
+
+absl::StatusOr<NamedFusion> Catalogue::ResolveModel(const v1::SaliencyModel& model) const {
+  if (model.has_fusion()) return NamedFusion{std::string(kCustomFusionName), FromProto(model.fusion())};
+  const absl::StatusOr<LoadedVersion> loaded = Load(model.name().empty() ? kDefaultModel : model.name());
+  if (absl::IsNotFound(loaded.status())) {
+    return NotFound("{} (built in: {})", Message(loaded.status()), fmt::join(BuiltInModelNames(), ", "));
+  }
+  FOVEA_RETURN_IF_ERROR(loaded.status());
+  const auto& [version, payload] = *loaded;
+  const std::string name = version.id.ToString();
+  if (std::optional<Fusion> built_in = FindBuiltInFusion(version.id.name))
+    return NamedFusion{name, *std::move(built_in)};
+
+  if (version.card.kind != kFusionKind) {
+    return InvalidArgument("{} is of the kind {}; choose a saliency model or a fusion", name, version.card.kind);
+  }
+  FOVEA_RETURN_IF_ERROR(WithContext(CheckServable(version.card, payload), name));
+  v1::Fusion fusion;
+  fusion.ParseFromString(payload);
+  return NamedFusion{name, FromProto(fusion)};
+}
+
+absl::Status Catalogue::CheckCanAddFusion(std::string_view name, const std::string& request_id) {
+  FOVEA_RETURN_IF_ERROR(CheckNotBuiltIn(name));
+  return store_.CheckCanAdd(name, kFusionKind, {.request_id = request_id});
+}
+
+absl::StatusOr<Version> Catalogue::AddFusion(std::string name, const v1::Fusion& fusion, std::string summary,
+                                             Scores scores, std::string request_id, bool keep_default) {
+  const std::string payload = fusion.SerializeAsString();
+  ModelCard card{.kind = std::string(kFusionKind), .summary = std::move(summary), .scores = std::move(scores)};
+  FOVEA_ASSIGN_OR_RETURN(const ModelKind* kind, FindModelKind(card.kind));
+  FOVEA_ASSIGN_OR_RETURN(card.members, kind->check(payload));
+  return Add({.name = std::move(name), .card = std::move(card), .payload = payload, .keep_default = keep_default},
+             {.request_id = std::move(request_id)});
+}
+
+absl::StatusOr<Version> Catalogue::Add(const NewVersion& addition, const WriteGuard& guard) {
+  FOVEA_RETURN_IF_ERROR(CheckNotBuiltIn(addition.name));
+  FOVEA_RETURN_IF_ERROR(CheckServable(addition.card, addition.payload));
+  return store_.Add(addition, guard);
+}
+
+absl::StatusOr<Model> Catalogue::GetModel(std::string_view name) const {
+  if (IsBuiltIn(name)) return BuiltInModel(name);
+  return store_.GetModel(name);
+}
+
+absl::StatusOr<LoadedVersion> Catalogue::Load(std::string_view reference) const {
+  FOVEA_ASSIGN_OR_RETURN(const ModelReference parsed, ModelReference::Parse(reference));
+  return IsBuiltIn(parsed.name) ? LoadBuiltIn(parsed) : store_.Load(parsed);
+}
+
+absl::StatusOr<std::vector<Model>> Catalogue::ListModels(std::string_view after, int limit) const {
+  std::vector<Model> models;
+  for (const std::string_view name : BuiltInModelNames()) {
+    if (name > after) models.push_back(BuiltInModel(name));
+  }
+  FOVEA_ASSIGN_OR_RETURN(std::vector<Model> stored, store_.ListModels(after, limit));
+  for (Model& model : stored) {
+    if (!IsBuiltIn(model.name)) models.push_back(std::move(model));
+  }
+  std::ranges::sort(models, {}, &Model::name);
+  if (std::ssize(models) > limit) models.resize(limit);
+  return models;
+}
+
+absl::StatusOr<std::vector<Version>> Catalogue::ListVersions(std::string_view name, int64_t after, int limit) const {
+  if (!IsBuiltIn(name)) return store_.ListVersions(name, after, limit);
+  if (after >= kBuiltInVersion) return std::vector<Version>();
+  FOVEA_ASSIGN_OR_RETURN(const LoadedVersion only, Load(name));
+  return std::vector{only.version};
+}
+
+absl::StatusOr<Store*> Catalogue::StoreToChange(std::string_view name) {
+  FOVEA_RETURN_IF_ERROR(CheckNotBuiltIn(name));
+  return &store_;
 }
 
 }  // namespace fovea

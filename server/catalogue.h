@@ -2,19 +2,46 @@
 
 #include <string>
 
-#include <absl/status/statusor.h>
-
 #include "fovea/fusion/fusion.h"
+#include "fovea/store/store.h"
 #include "fovea/v1/common.pb.h"
+#include "server/options.h"
 
 namespace fovea {
 
 struct NamedFusion {
-  std::string name;
+  std::string name;  // name@version, or "custom-fusion".
   Fusion fusion;
 };
 
-// The model that a client asks for. NotFound lists the names that there are.
-absl::StatusOr<NamedFusion> ResolveModel(const v1::SaliencyModel& model);
+// The built-in models and the stored ones, under one set of names. Thread-safe. Calls may block on the store, so they
+// belong on workers. One that concerns only built-in models never touches the store.
+class Catalogue {
+ public:
+  explicit Catalogue(const ServerOptions& options);
+
+  // The model that a client asks for. The result is a copy: what happens to the version later does not affect it.
+  absl::StatusOr<NamedFusion> ResolveModel(const v1::SaliencyModel& model) const;
+
+  // Fails as AddFusion() would for this name, so that a fit can fail before its work.
+  absl::Status CheckCanAddFusion(std::string_view name, const std::string& request_id = "");
+
+  // The new version becomes the name's default, unless `keep_default`.
+  absl::StatusOr<Version> AddFusion(std::string name, const v1::Fusion& fusion, std::string summary, Scores scores,
+                                    std::string request_id, bool keep_default = false);
+
+  // As the Store's calls of the same names. Add() refuses what this build could not serve.
+  absl::StatusOr<Version> Add(const NewVersion& addition, const WriteGuard& guard);
+  absl::StatusOr<Model> GetModel(std::string_view name) const;
+  absl::StatusOr<LoadedVersion> Load(std::string_view reference) const;
+  absl::StatusOr<std::vector<Model>> ListModels(std::string_view after, int limit) const;
+  absl::StatusOr<std::vector<Version>> ListVersions(std::string_view name, int64_t after, int limit) const;
+
+  // For aliases and deletions. FailedPrecondition if the model is built in.
+  absl::StatusOr<Store*> StoreToChange(std::string_view name);
+
+ private:
+  Store store_;
+};
 
 }  // namespace fovea

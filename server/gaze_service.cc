@@ -17,7 +17,8 @@ struct Predictor {
   bool with_map;
   Pipeline pipeline;
 
-  static absl::StatusOr<std::unique_ptr<Predictor>> Create(const v1::PredictOptions& options) {
+  static absl::StatusOr<std::unique_ptr<Predictor>> Create(const v1::PredictOptions& options,
+                                                           const Catalogue& catalogue) {
     for (const int analysis : options.analyses()) {
       if (analysis != v1::ANALYSIS_UNSPECIFIED && v1::Analysis_IsValid(analysis)) continue;
       return InvalidArgument("analyses has the value {}, which this server does not offer", analysis);
@@ -29,7 +30,7 @@ struct Predictor {
       return options.analyses().empty() || std::ranges::count(options.analyses(), analysis) > 0;
     };
     const int fixations = options.max_fixations() == 0 ? kDefaultFixations : static_cast<int>(options.max_fixations());
-    FOVEA_ASSIGN_OR_RETURN(const NamedFusion model, ResolveModel(options.model()));
+    FOVEA_ASSIGN_OR_RETURN(const NamedFusion model, catalogue.ResolveModel(options.model()));
     FOVEA_ASSIGN_OR_RETURN(DensityMaker densities, DensityMaker::Create({model.fusion}));
     return std::make_unique<Predictor>(Predictor{
         model.name, wants(v1::ANALYSIS_MAP), {std::move(densities), wants(v1::ANALYSIS_FIXATIONS) ? fixations : 0}});
@@ -40,6 +41,7 @@ struct Predictor {
     Response response;
     if (prediction != nullptr) *response.mutable_prediction() = ToProto(*prediction, with_map);
     *response.mutable_prediction()->mutable_frame() = std::move(status);
+    if constexpr (std::is_same_v<Response, v1::PredictImageResponse>) response.add_models(model);
     return response.SerializeAsString();
   }
 };
@@ -50,7 +52,7 @@ class PredictSession : public FrameSession<v1::PredictRequest, v1::PredictRespon
 
  private:
   absl::Status Open(const v1::PredictRequest::Open& open, v1::StreamInfo& info) override {
-    FOVEA_ASSIGN_OR_RETURN(predictor_, Predictor::Create(open.options()));
+    FOVEA_ASSIGN_OR_RETURN(predictor_, Predictor::Create(open.options(), context().catalogue));
     info.add_models(predictor_->model);
     return absl::OkStatus();
   }
@@ -70,7 +72,7 @@ class PredictImageSession : public SessionOf<v1::PredictImageRequest> {
  private:
   InputOr Take(v1::PredictImageRequest request) override {
     return MakeInput([this, request = std::move(request)]() mutable -> absl::StatusOr<Jobs> {
-      FOVEA_ASSIGN_OR_RETURN(predictor_, Predictor::Create(request.options()));
+      FOVEA_ASSIGN_OR_RETURN(predictor_, Predictor::Create(request.options(), context_.catalogue));
       return OneJob(MakePipelineJob(predictor_->pipeline, ArrivalOf(std::move(*request.mutable_frame()), context_),
                                     context_.metrics, std::bind_front(&PredictImageSession::Answer, this)));
     });

@@ -22,7 +22,8 @@ void AddFlags(CLI::App& app, Settings& settings) {
   app.option_defaults()->always_capture_default();
   app.add_option("--listen", settings.server.listen, "Where to serve gRPC: HOST:PORT or unix:PATH");
   app.add_option("--metrics-listen", settings.metrics_listen, "Where to serve /metrics: HOST:PORT");
-  app.add_option("--state", settings.server.state, "The folder for what is learned");
+  app.add_option("--state", settings.server.state,
+                 "The folder for what is learned; else FOVEA_STATE, else ~/.local/share/fovea");
   app.add_flag("--insecure", settings.server.insecure, "Serve other machines, with no encryption or authentication");
   AddThreadsFlag(app, settings.server.workers, "Workers that decode and analyse frames");
   app.add_option("--grace-seconds", settings.grace_seconds, "How long open streams may go on after SIGTERM")
@@ -43,6 +44,7 @@ void AddFlags(CLI::App& app, Settings& settings) {
   add_bytes("--max-stream-bytes", limits.stream_bytes, "Bytes queued for one stream", kTebibyte);
   add_bytes("--max-total-bytes", limits.total_bytes, "Bytes in all queues, decoders and network buffers", kTebibyte);
   add_bytes("--frame-cache-bytes", limits.frame_cache_bytes, "Bytes of uploaded frames", kTebibyte);
+  add_bytes("--max-model-bytes", limits.model_bytes, "The largest model to store", 2047 * kMebibyte);
   app.add_option("--frame-cache-seconds", limits.frame_cache_seconds, "How long an upload is kept")
       ->check(CLI::Range(0.001, 1e9));
   app.add_option("--max-streams", limits.streams, "Open calls and streams")->check(CLI::Range(1, 1 << 20));

@@ -14,6 +14,7 @@ struct ServerLimits {
   int64_t total_bytes = 2048 * kMebibyte;  // Half for the queues and decoders of all streams, half for gRPC's buffers.
   int64_t frame_cache_bytes = 512 * kMebibyte;
   double frame_cache_seconds = 300;
+  int64_t model_bytes = 256 * kMebibyte;
 };
 
 struct ServerOptions {
@@ -21,7 +22,7 @@ struct ServerOptions {
   std::string listen;
   bool insecure = false;  // Allows an address that other machines can reach.
   int workers = 1;
-  std::string state;  // The folder for what is learned.
+  std::string state;  // The folder for what is learned. Empty for the user's own.
   ServerLimits limits;
 };
 

@@ -21,7 +21,7 @@ class ComputeSession : public FrameSession<v1::ComputeRequest, v1::ComputeRespon
     if (models.empty()) models.Add();
     std::vector<Fusion> fusions;
     for (const v1::SaliencyModel& model : models) {
-      FOVEA_ASSIGN_OR_RETURN(NamedFusion named, ResolveModel(model));
+      FOVEA_ASSIGN_OR_RETURN(NamedFusion named, context().catalogue.ResolveModel(model));
       info.add_models(named.name);
       fusions.push_back(std::move(named.fusion));
     }

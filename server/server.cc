@@ -62,6 +62,7 @@ class GrpcServer final : public Server {
       : options_(std::move(options)),
         budget_(options_.limits.total_bytes / 2),
         uploads_(options_.limits.frame_cache_bytes, std::chrono::duration<double>(options_.limits.frame_cache_seconds)),
+        catalogue_(options_),
         metrics_(budget_, options_.workers),
         pool_(options_.workers) {}
 
@@ -136,7 +137,7 @@ class GrpcServer final : public Server {
     const int index = service.Add(RpcPath(*route.method));
     RpcMetrics& metrics = metrics_.ForRpc(route.method->service()->name() + "/" + route.method->name());
     endpoints_.push_back({.route = route,
-                          .context = {options_, budget_, uploads_, metrics},
+                          .context = {options_, budget_, uploads_, catalogue_, metrics},
                           .pool = pool_,
                           .calls = calls_,
                           .request_call = [this, &service, index](grpc::ServerContext* context, Wire* wire, void* tag) {
@@ -147,6 +148,7 @@ class GrpcServer final : public Server {
   const ServerOptions options_;
   ByteBudget budget_;
   FrameCache uploads_;
+  Catalogue catalogue_;
   Metrics metrics_;
   CallRegistry calls_;
   std::list<Endpoint> endpoints_;

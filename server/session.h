@@ -9,6 +9,7 @@
 
 #include "fovea/runtime/job.h"
 #include "fovea/wire/rpc.h"
+#include "server/catalogue.h"
 #include "server/frame_cache.h"
 #include "server/metrics.h"
 #include "server/options.h"
@@ -20,6 +21,7 @@ struct SessionContext {
   const ServerOptions& options;
   ByteBudget& budget;
   FrameCache& uploads;
+  Catalogue& catalogue;
   RpcMetrics& metrics;
 };
 

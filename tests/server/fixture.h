@@ -7,6 +7,7 @@
 #include "fovea/wire/map.h"
 #include "server/server.h"
 #include "tests/support/eventually.h"
+#include "tests/support/files.h"
 #include "tests/support/footage.h"
 #include "tests/support/status_matchers.h"
 
@@ -16,8 +17,12 @@ using Code = absl::StatusCode;
 
 class TestServer {
  public:
-  explicit TestServer(ServerLimits limits = {}, int workers = 2)
-      : server_(Server::Start({.listen = "127.0.0.1:0", .workers = workers, .limits = limits}).value()),
+  explicit TestServer(ServerLimits limits = {}, int workers = 2, const std::string& state = "")
+      : server_(Server::Start({.listen = "127.0.0.1:0",
+                               .workers = workers,
+                               .state = state.empty() ? scratch_ / "state" : state,
+                               .limits = limits})
+                    .value()),
         connection_(Connection::To(server_->address())) {}
 
   Server* operator->() { return server_.get(); }
@@ -58,6 +63,7 @@ class TestServer {
   }
 
  private:
+  ScratchFolder scratch_;
   std::unique_ptr<Server> server_;
   Connection connection_;
 };

@@ -6,6 +6,13 @@
 #include <stdexcept>
 
 namespace fovea {
+namespace {
+
+// Neither a test nor a program that it starts may reach the user's own state folder.
+const ScratchFolder kDefaultState;
+[[maybe_unused]] const int kRedirected = setenv("FOVEA_STATE", (kDefaultState / "state").c_str(), /*replace=*/1);
+
+}  // namespace
 
 ScratchFolder::ScratchFolder() {
   std::string name = std::filesystem::temp_directory_path() / "fovea-test-XXXXXX";

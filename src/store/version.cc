@@ -1,0 +1,61 @@
+#include "fovea/store/version.h"
+
+#include <array>
+#include <bit>
+
+#include <fmt/format.h>
+#include <openssl/sha.h>
+
+#include "fovea/base/status.h"
+
+namespace fovea {
+namespace {
+
+constexpr size_t kMaxEntries = 256;
+constexpr size_t kMaxScoreNameBytes = 128;
+constexpr size_t kMaxSummaryBytes = size_t{64} << 10;
+
+// UTF-8 that a terminal shows and does not obey. Protobuf refuses a whole reply over one malformed string.
+bool IsPlainText(std::string_view text) {
+  constexpr std::array<char32_t, 5> kLeastOfLength = {0, 0, 0xA0, 0x800, 0x10000};
+  for (size_t i = 0; i < text.size();) {
+    const auto lead = static_cast<unsigned char>(text[i++]);
+    const int length = std::countl_one(lead);
+    if (length == 0 && (lead == '\n' || lead == '\t' || (lead >= ' ' && lead != 0x7F))) continue;
+    if (length < 2 || length > 4) return false;
+    char32_t point = lead & (0x7F >> length);
+    for (int k = 1; k < length; ++k, ++i) {
+      if (i == text.size() || (text[i] & 0xC0) != 0x80) return false;
+      point = point << 6 | (text[i] & 0x3F);
+    }
+    if (point < kLeastOfLength[length] || point > 0x10FFFF || (point >= 0xD800 && point <= 0xDFFF)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+absl::Status ModelCard::Validate() const {
+  FOVEA_RETURN_IF_ERROR(WithContext(CheckModelName(kind), "the kind"));
+  if (members.size() > kMaxEntries || scores.size() > kMaxEntries) {
+    return InvalidArgument("the model has {} members and {} scores; the limit is {} of each", members.size(),
+                           scores.size(), kMaxEntries);
+  }
+  for (const VersionId& member : members) FOVEA_RETURN_IF_ERROR(WithContext(CheckModelName(member.name), "a member"));
+  if (summary.size() > kMaxSummaryBytes || !IsPlainText(summary)) {
+    return InvalidArgument("the training summary must be plain UTF-8 text of at most {} bytes", kMaxSummaryBytes);
+  }
+  for (const auto& [name, value] : scores) {
+    if (!name.empty() && name.size() <= kMaxScoreNameBytes && IsPlainText(name)) continue;
+    return InvalidArgument("the name of a score must be plain UTF-8 text of 1 to {} bytes", kMaxScoreNameBytes);
+  }
+  return absl::OkStatus();
+}
+
+std::string Sha256(std::string_view bytes) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+}  // namespace fovea
