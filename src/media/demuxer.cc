@@ -106,8 +106,10 @@ Owned<AVPacket> Demuxer::ReadVideo() {
     if (!truncation_.Admit(*packet)) continue;
     const AVStream* stream = container_->format().streams[packet->stream_index];
     ToMicroseconds(*packet, stream->time_base);
-    if (stream == sound_) PassOnSound(std::move(packet));
-    if (stream != video_) continue;
+    if (stream != video_) {
+      if (stream == sound_) PassOnSound(std::move(packet));
+      continue;
+    }
     // For these libav makes times up. A network camera's JPEGs get the time at which they arrive; a bare stream gets
     // the rate that its decoder finds.
     if (info_.live && (container_->IsImages() || container_->Is("mpjpeg"))) {

@@ -21,7 +21,7 @@ Owned<AVFrame> WrapPlanes(std::span<const cv::Mat> planes, AVPixelFormat format,
   using Keeper = std::pair<std::vector<cv::Mat>, std::shared_ptr<const void>>;
   frame->buf[0] = av_buffer_create(
       planes[0].data, 0, [](void* keeper, uint8_t*) { delete static_cast<Keeper*>(keeper); },
-      new Keeper({planes.begin(), planes.end()}, std::move(owner)), AV_BUFFER_FLAG_READONLY);
+      new Keeper(std::vector(planes.begin(), planes.end()), std::move(owner)), AV_BUFFER_FLAG_READONLY);
   return frame;
 }
 
