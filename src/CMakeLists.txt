@@ -19,4 +19,4 @@ fovea_area(fusion LAYER 5 USES base frame)
 
 fovea_area(gaze LAYER 6 USES base frame motion saliency fusion)
 
-fovea_area(wire LAYER 7 USES base frame media gaze PUBLIC fovea_proto)
+fovea_area(wire LAYER 7 USES base frame store media gaze PUBLIC fovea_proto)

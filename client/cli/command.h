@@ -21,6 +21,7 @@ inline void AddListFlag(CLI::App& app, const std::string& name, std::vector<std:
   app.add_option(name, list, description)->delimiter(',')->allow_extra_args(false)->check(CLI::IsMember(choices));
 }
 
+Command AddModelsCommand(CLI::App& parent);
 Command AddPredictCommand(CLI::App& parent);
 
 }  // namespace fovea

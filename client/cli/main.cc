@@ -34,6 +34,7 @@ void AddCommonFlags(CLI::App& app, CommonFlags& flags) {
   app.add_option("--state", flags.local.state, "The folder for what is learned, without --server")->type_name("DIR");
   AddThreadsFlag(app, flags.local.workers, "The most threads to keep busy, decoding included");
   AddFrameLimitFlags(app, flags.local.limits.frame);
+  for (CLI::App* command : app.get_subcommands(nullptr)) AddCommonFlags(*command, flags);
 }
 
 absl::StatusOr<bool> Run(const Command& command, const CommonFlags& flags, Console& console) {
@@ -55,9 +56,8 @@ int Main(int argc, char** argv) {
   CLI::App app("Predicts where people look in video.", "fovea");
   app.require_subcommand(1);
   CommonFlags flags;
+  const std::vector<Command> commands = {AddPredictCommand(app), AddModelsCommand(app)};
   AddCommonFlags(app, flags);
-  const std::vector<Command> commands = {AddPredictCommand(app)};
-  for (const Command& command : commands) AddCommonFlags(*command.app, flags);
   if (const std::optional<int> exit_code = ParseFlags(app, argc, argv)) return *exit_code;
 
   CatchInterrupts();

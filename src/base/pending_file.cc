@@ -62,6 +62,16 @@ absl::Status PendingFile::Commit() {
   return absl::OkStatus();
 }
 
+absl::Status PendingFile::CommitDurably() {
+  if (fsync(descriptor_) != 0) return LastError();
+  FOVEA_RETURN_IF_ERROR(Commit());
+  if (const int folder = open(hidden_path_.parent_path().c_str(), O_RDONLY | O_CLOEXEC); folder >= 0) {
+    fsync(folder);  // Not every file system can.
+    close(folder);
+  }
+  return absl::OkStatus();
+}
+
 absl::Status PendingFile::LastError() const {
   const int error = errno;
   return absl::ErrnoToStatus(error, fmt::format("cannot write {}", destination_.string()));

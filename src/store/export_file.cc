@@ -26,16 +26,23 @@ std::string EncodeExport(LoadedVersion loaded) {
   return std::move(loaded.payload);
 }
 
-absl::StatusOr<LoadedVersion> DecodeExport(std::string file) {
-  store::FieldReader fields(file);
-  if (fields.Bytes(kSignature.size()) != kSignature) {
+absl::Status CheckExportStart(std::string_view start) {
+  store::FieldReader fields(start);
+  if (!kSignature.starts_with(start.substr(0, kSignature.size()))) {
     return InvalidArgument("the file is not an exported model; make one with `fovea models export`");
   }
+  fields.Bytes(kSignature.size());
   const int64_t format = fields.Number();
-  if (format > kFormat) {
-    return Error(absl::StatusCode::kFailedPrecondition,
-                 "the export has format {}, and this fovea reads up to {}; use a newer fovea", format, kFormat);
-  }
+  if (format <= kFormat) return absl::OkStatus();
+  return Error(absl::StatusCode::kFailedPrecondition,
+               "the export has format {}, and this fovea reads up to {}; use a newer fovea", format, kFormat);
+}
+
+absl::StatusOr<LoadedVersion> DecodeExport(std::string file) {
+  FOVEA_RETURN_IF_ERROR(CheckExportStart(file));
+  store::FieldReader fields(file);
+  fields.Bytes(kSignature.size());
+  const int64_t format = fields.Number();
   const std::string_view record = fields.Text();
   if (fields.failed()) return Damaged("it is cut short");
   const bool plausible = format == kFormat && std::ssize(record) < kMaxExportOverheadBytes;

@@ -8,6 +8,7 @@
 #include <absl/cleanup/cleanup.h>
 
 #include "fovea/base/status.h"
+#include "fovea/store/state_folder.h"
 
 namespace fovea::store {
 namespace {
@@ -40,7 +41,7 @@ constexpr const char* kSettings =
     "PRAGMA synchronous = EXTRA; PRAGMA secure_delete = OFF; PRAGMA cell_size_check = ON;";
 
 // Debian's SQLite takes a name that starts with "file:" for a URI.
-std::string FileIn(const fs::path& folder) { return (folder.is_absolute() ? folder : "." / folder) / "models.sqlite"; }
+std::string FileIn(const fs::path& folder) { return (folder.is_absolute() ? folder : "." / folder) / kStateFileName; }
 
 absl::Status SystemError(std::string_view action, const fs::path& path) {
   const int error = errno;

@@ -27,6 +27,9 @@ class PendingFile {
   // Gives the file its name, in place of any file of that name.
   absl::Status Commit();
 
+  // Likewise, and waits until the file and its name are on the disk.
+  absl::Status CommitDurably();
+
  private:
   PendingFile() = default;
   absl::Status LastError() const;

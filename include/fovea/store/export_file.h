@@ -13,6 +13,9 @@ inline constexpr int64_t kMaxExportOverheadBytes = kMebibyte;
 
 std::string EncodeExport(LoadedVersion loaded);
 
+// Fails if the first bytes already show that DecodeExport() will. Too few to tell pass.
+absl::Status CheckExportStart(std::string_view start);
+
 // InvalidArgument if the file is no export or a damaged one, FailedPrecondition if its format is newer.
 absl::StatusOr<LoadedVersion> DecodeExport(std::string file);
 

@@ -7,6 +7,8 @@
 
 namespace fovea {
 
+inline constexpr std::string_view kStateFileName = "models.sqlite";
+
 // FOVEA_STATE, else fovea in the XDG data folder. Empty if the environment names neither that nor a home.
 std::filesystem::path DefaultStateFolder();
 
