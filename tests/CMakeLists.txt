@@ -23,6 +23,7 @@ endfunction()
 
 fovea_tests(base)
 fovea_tests(runtime fovea_runtime)
+fovea_tests(store fovea_store SQLite::SQLite3)
 fovea_tests(table fovea_table)
 fovea_tests(motion fovea_motion)
 fovea_tests(gaze fovea_gaze)

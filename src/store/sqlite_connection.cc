@@ -111,7 +111,10 @@ absl::Status SqliteConnection::Damaged(std::string_view how) const {
 }
 
 absl::Status SqliteConnection::Failure(int code) const {
-  const int system_error = sqlite3_system_errno(handle_);
+  int system_error = sqlite3_system_errno(handle_);
+  // A commit that fails leaves its cause with the file only.
+  if (system_error == 0 && code == SQLITE_IOERR)
+    sqlite3_file_control(handle_, "main", SQLITE_FCNTL_LAST_ERRNO, &system_error);
   const std::string cause = system_error != 0 ? std::generic_category().message(system_error) : sqlite3_errstr(code);
   const bool no_room = system_error == ENOSPC || system_error == EDQUOT || system_error == EFBIG;
   if (code == SQLITE_FULL || no_room) {

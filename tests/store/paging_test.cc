@@ -1,0 +1,70 @@
+#include <ctime>
+
+#include "tests/store/fixture.h"
+
+namespace fovea {
+namespace {
+
+// Runs all of a Store's writes in one transaction, which spares a test thousands of waits for the disk.
+class Batch : public store::Database, public store::Transaction {
+ public:
+  explicit Batch(store::Transaction& outer) : outer_(outer) {}
+  absl::StatusOr<std::unique_ptr<Transaction>> Begin(store::Access) override { return std::make_unique<Batch>(outer_); }
+  absl::StatusOr<store::Rows> Query(std::string_view sql, store::Parameters parameters) override {
+    return outer_.Query(sql, parameters);
+  }
+  absl::Status Commit() override { return absl::OkStatus(); }
+
+ private:
+  store::Transaction& outer_;
+};
+
+void AddMany(store::Database& database, const std::string& name, int count) {
+  const auto transaction = database.Begin(store::Access::kAdd).value();
+  Store batched(std::make_unique<Batch>(*transaction));
+  for (int i = 0; i < count; ++i) ASSERT_OK(batched.Add(Addition(name)));
+  ASSERT_OK(transaction->Commit());
+}
+
+// The least of many tries, in processor time, which other programs do not disturb.
+double LeastMicroseconds(const std::function<void()>& work) {
+  double least = 1e9;
+  for (int i = 0; i < 20; ++i) {
+    const std::clock_t start = std::clock();
+    for (int k = 0; k < 5; ++k) work();
+    least = std::min(least, static_cast<double>(std::clock() - start) / 5);
+  }
+  return least;
+}
+
+TEST_P(StoreTest, PagesFollowOnOneAnother) {
+  Store store = Reopen();
+  EXPECT_THAT(*store.ListModels("", 10), IsEmpty());
+  for (const char* name : {"c", "a", "b", "a", "a", "a"}) ASSERT_OK(store.Add(Addition(name)));
+  const auto named = [](const char* name) { return testing::Field(&Model::name, name); };
+  EXPECT_THAT(*store.ListModels("", 2), ElementsAre(named("a"), named("b")));
+  EXPECT_THAT(*store.ListModels("b", 2), ElementsAre(named("c")));
+  EXPECT_THAT(NumbersOf(store, "a", 0, 2), ElementsAre(1, 2));
+  ASSERT_OK(store.DeleteVersion({"a", 2}));
+  EXPECT_THAT(NumbersOf(store, "a", 2, 2), ElementsAre(3, 4));
+}
+
+TEST_P(StoreTest, ReadsAreAsFastAmongTenThousandVersionsAsAmongTen) {
+  const Store store = Reopen();
+  const auto time_reads = [&](int64_t count) {
+    return LeastMicroseconds([&] {
+      EXPECT_EQ(NumbersOf(store, "lab", count - 10, 10).back(), count);
+      EXPECT_EQ(store.ListModels("", 10)->at(0).version_count, count);
+      EXPECT_EQ(store.Load(Reference("lab"))->version.id.number, count);
+    });
+  };
+  AddMany(*Connect(), "lab", 10);
+  const double few = time_reads(10);
+  AddMany(*Connect(), "lab", 9'990);
+  const double many = time_reads(10'000);
+  RecordProperty("microseconds", fmt::format("{} among 10, {} among 10,000", few, many));
+  EXPECT_LT(many, 2 * few + 100);
+}
+
+}  // namespace
+}  // namespace fovea
