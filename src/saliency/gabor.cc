@@ -43,10 +43,10 @@ Terms StrongestTerms(int orientation, int phase) {
   }
   constexpr double kWeakestTap = 0.01;
   // Zeros in the tails narrow the band that the filters multiply.
-  for (Map side : {terms.down, terms.across}) {
+  for (const Map& side : {terms.down, terms.across}) {
     for (int i = 0; i < side.rows; ++i) {
-      const Map taps = side.row(i);
-      Map(taps).setTo(0, cv::abs(taps) < kWeakestTap * cv::norm(taps, cv::NORM_INF));
+      Map taps = side.row(i);
+      taps.setTo(0, cv::abs(taps) < kWeakestTap * cv::norm(taps, cv::NORM_INF));
     }
   }
   return terms;
