@@ -13,6 +13,7 @@ if(FOVEA_SANITIZERS)
   add_compile_options(-fsanitize=${FOVEA_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   # One instruction set besides the baseline is enough to find memory errors, and builds much faster.
   add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_AVX3|HWY_AVX3_DL|HWY_SSE4|HWY_SSSE3)")
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)  # Sanitizers make GCC 12 see them in <regex>.
   add_link_options(-fsanitize=${FOVEA_SANITIZERS})
 endif()
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <regex>
 #include <set>
 
 #include <absl/strings/ascii.h>
@@ -28,14 +27,14 @@ bool HasExtension(const fs::path& path, const auto& extensions) {
 
 Source FileSource(const fs::path& path) { return {.location = path, .label = path, .stem = path.stem()}; }
 
+// Named by the last part of its path, or else by its host.
 Source UrlSource(const std::string& url) {
-  static const std::regex parts(R"(([^:]*://)(?:[^/?#]*@)?([^/?#]*)([^?#]*).*)");
-  std::smatch match;
-  std::regex_match(url, match, parts);
-  const std::string name = fs::path(match.str(3)).stem();
-  std::string stem = name.empty() ? match.str(2) : name;
+  const std::string label = DisplayName(url);
+  const std::string rest = label.substr(label.find("://") + 3);
+  std::string stem = rest.find('/') == std::string::npos ? "" : fs::path(rest).stem().string();
+  if (stem.empty()) stem = rest.substr(0, rest.find('/'));
   std::ranges::replace_if(stem, [](char c) { return !absl::ascii_isalnum(c) && c != '.' && c != '_'; }, '-');
-  return {.location = url, .label = DisplayName(url), .stem = stem.empty() ? "stream" : stem};
+  return {.location = url, .label = label, .stem = stem.empty() ? "stream" : stem};
 }
 
 void AddFolder(const fs::path& folder, const OutputLayout& outputs, std::vector<Source>& sources) {

@@ -17,6 +17,19 @@ const auto& MakeOnce(Views& views, View view, Make make) {
   return cached.image;
 }
 
+// Black-and-white footage gets a faint tint from coding and rounding, which models would stretch to their full range.
+cv::Mat3b WithoutFalseColor(cv::Mat3b bgr) {
+  constexpr int kTintLevels = 6;
+  const auto is_gray = [](cv::Vec3b pixel) {
+    return std::max(std::abs(pixel[0] - pixel[1]), std::abs(pixel[2] - pixel[1])) <= kTintLevels;
+  };
+  if (!std::all_of(bgr[0], bgr[0] + bgr.total(), is_gray)) return bgr;
+  cv::Mat1b gray;
+  cv::cvtColor(bgr, gray, cv::COLOR_BGR2GRAY);
+  cv::cvtColor(gray, bgr, cv::COLOR_GRAY2BGR);
+  return bgr;
+}
+
 }  // namespace
 
 cv::Size ViewSize(cv::Size display_size, View view) {
@@ -27,7 +40,9 @@ cv::Size ViewSize(cv::Size display_size, View view) {
 }
 
 Frame::Frame(const Picture& picture, Timestamp time)
-    : time_(time), display_size_(picture.geometry.DisplaySize()), largest_(Render(picture, size(View::k352))) {}
+    : time_(time),
+      display_size_(picture.geometry.DisplaySize()),
+      largest_(WithoutFalseColor(Render(picture, size(View::k352)))) {}
 
 const cv::Mat3b& Frame::Bgr(View view) const {
   if (view == View::k352) return largest_;
