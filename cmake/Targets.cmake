@@ -35,3 +35,13 @@ function(fovea_library name folder)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
+
+# Compiles a text file into a target: "<file's name>.h" defines it as the std::string_view `constant`.
+function(fovea_embed target file constant)
+  cmake_path(GET file FILENAME name)
+  file(READ ${file} text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(CONFIGURE OUTPUT embedded/${name}.h @ONLY CONTENT
+    "#pragma once\n#include <string_view>\ninline constexpr std::string_view @constant@ = R\"fovea(@text@)fovea\";\n")
+  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+endfunction()

@@ -1,13 +1,12 @@
 #include "fovea/v1/saliency_service.pb.h"
 #include "fovea/wire/map.h"
-#include "server/catalogue.h"
 #include "server/frame_session.h"
+#include "server/open_models.h"
 #include "server/pipeline_job.h"
+#include "server/score_session.h"
 
 namespace fovea {
 namespace {
-
-constexpr int kMaxModels = 32;
 
 class ComputeSession : public FrameSession<v1::ComputeRequest, v1::ComputeResponse> {
  public:
@@ -15,17 +14,9 @@ class ComputeSession : public FrameSession<v1::ComputeRequest, v1::ComputeRespon
 
  private:
   absl::Status Open(const v1::ComputeRequest::Open& open, v1::StreamInfo& info) override {
-    if (open.models_size() > kMaxModels)
-      return InvalidArgument("models has {} entries; the limit is {}", open.models_size(), kMaxModels);
     auto models = open.models();
     if (models.empty()) models.Add();
-    std::vector<Fusion> fusions;
-    for (const v1::SaliencyModel& model : models) {
-      FOVEA_ASSIGN_OR_RETURN(NamedFusion named, context().catalogue.ResolveModel(model));
-      info.add_models(named.name);
-      fusions.push_back(std::move(named.fusion));
-    }
-    FOVEA_ASSIGN_OR_RETURN(DensityMaker densities, DensityMaker::Create(std::move(fusions)));
+    FOVEA_ASSIGN_OR_RETURN(DensityMaker densities, OpenModels(models, context().catalogue, info));
     pipeline_.emplace(std::move(densities), /*fixations=*/0);
     return absl::OkStatus();
   }
@@ -48,6 +39,6 @@ class ComputeSession : public FrameSession<v1::ComputeRequest, v1::ComputeRespon
 
 }  // namespace
 
-std::vector<Route> SaliencyServiceRoutes() { return {RouteTo<v1::ComputeRequest, ComputeSession>()}; }
+std::vector<Route> SaliencyServiceRoutes() { return {RouteTo<v1::ComputeRequest, ComputeSession>(), ScoreRoute()}; }
 
 }  // namespace fovea

@@ -8,6 +8,7 @@ fovea_area(media LAYER 3 USES base frame PRIVATE PkgConfig::LIBAV PkgConfig::LIB
 fovea_area(table LAYER 3 USES base PRIVATE ${CSV_LIBRARY})
 fovea_area(motion LAYER 3 USES base frame)
 
+fovea_area(scoring LAYER 4 USES base frame PRIVATE PkgConfig::HIGHWAY)
 fovea_area(saliency LAYER 4 USES base frame PRIVATE Eigen3::Eigen PkgConfig::HIGHWAY)
 # These let the compiler vectorise the plain loops between the kernels.
 target_compile_options(fovea_saliency PRIVATE -fopenmp-simd -fno-trapping-math)
@@ -19,4 +20,4 @@ fovea_area(fusion LAYER 5 USES base frame)
 
 fovea_area(gaze LAYER 6 USES base frame motion saliency fusion)
 
-fovea_area(wire LAYER 7 USES base frame store media gaze PUBLIC fovea_proto)
+fovea_area(wire LAYER 7 USES base frame store media scoring gaze PUBLIC fovea_proto)

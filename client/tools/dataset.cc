@@ -54,6 +54,12 @@ class FileDataset : public Dataset {
   const std::vector<DatasetItem>& items() const override { return items_; }
   const GazeCensus& census() const override { return census_; }
 
+  std::vector<std::filesystem::path> tables() const override {
+    std::vector<std::filesystem::path> paths;
+    for (const TableFile& table : files_.tables) paths.push_back(table.path);
+    return paths;
+  }
+
   absl::StatusOr<std::vector<GazePoint>> Gaze(size_t item) const override {
     FOVEA_ASSIGN_OR_RETURN(const ItemGaze gaze, GazeOf(item));
     std::vector<GazePoint> points;

@@ -85,6 +85,7 @@ class Dataset {
   // At least one, by set and name.
   virtual const std::vector<DatasetItem>& items() const = 0;
   virtual const GazeCensus& census() const = 0;
+  virtual std::vector<std::filesystem::path> tables() const = 0;
 
   // All of an item's gaze, without decoding its media: a point for each row, however many frames it covers.
   virtual absl::StatusOr<std::vector<GazePoint>> Gaze(size_t item) const = 0;

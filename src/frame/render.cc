@@ -104,6 +104,7 @@ Picture Shrink(Picture picture, int long_side) {
       ++plane;
     }
     picture.owner.reset();
+    picture.deep_gray.release();
   }
   return picture;
 }

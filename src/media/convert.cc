@@ -156,9 +156,16 @@ absl::StatusOr<Picture> PixelConverter::Convert(Owned<AVFrame> frame) {
   if (IsPlanarYuv(*frame)) return FromPlanarYuv(std::move(frame));
 
   const AVPixelFormat format = NearestViewable(Layout(*frame));
+  cv::Mat1w deep_gray;
+  if (FormatOf(*frame) == AV_PIX_FMT_GRAY16BE || FormatOf(*frame) == AV_PIX_FMT_GRAY16LE) {
+    FOVEA_ASSIGN_OR_RETURN(const Owned<AVFrame> native, Reformat(*frame, AV_PIX_FMT_GRAY16));
+    cv::Mat(native->height, native->width, CV_16U, native->data[0], native->linesize[0]).copyTo(deep_gray);
+  }
   FOVEA_ASSIGN_OR_RETURN(frame, Reformat(*frame, format));
   if (format == AV_PIX_FMT_BGRA) LayOverGrey(*frame);
-  return View(std::move(frame), SameLayout(format).value_or(PixelFormat::kBgra));
+  Picture picture = View(std::move(frame), SameLayout(format).value_or(PixelFormat::kBgra));
+  picture.deep_gray = deep_gray;
+  return picture;
 }
 
 absl::StatusOr<Owned<AVFrame>> PixelConverter::Reformat(const AVFrame& frame, AVPixelFormat format) {

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "server/session.h"
+
+namespace fovea {
+
+Route ScoreRoute();
+
+}  // namespace fovea

@@ -1,0 +1,155 @@
+#include "fovea/scoring/benchmark.h"
+
+#include <algorithm>
+
+#include <opencv2/core.hpp>
+
+#include "fovea/base/status.h"
+#include "fovea/scoring/bootstrap.h"
+
+namespace fovea {
+namespace {
+
+constexpr int kMaxCells = 4096;  // A side. It bounds the memory that a huge still takes.
+constexpr double kDefaultSigmasPerSide = 32;
+const cv::Size kSurveySize(48, 48);
+
+}  // namespace
+
+absl::StatusOr<Map> CheckedMap(const Map& map, MapKind kind) {
+  constexpr float kLargest = std::numeric_limits<float>::max();
+  const bool logarithmic = kind == MapKind::kLogDensity;
+  // The logarithm of 0 is a fair value.
+  const Map bounded = logarithmic ? Map(cv::max(map, -kLargest / 2)) : map;
+  if (cv::countNonZero(map == map) != static_cast<int>(map.total()) || !cv::checkRange(bounded)) {
+    return InvalidArgument("the map holds NaN or infinity");
+  }
+  double low = 0;
+  double high = 0;
+  cv::minMaxIdx(bounded, &low, &high);
+  if (kind == MapKind::kDensity && low < 0) {
+    return InvalidArgument(
+        "the map holds {:g}, but a density is never negative; it may be a log density or plain saliency", low);
+  }
+  // A power of two changes no ratio and makes no tie, and keeps sums and squares in range.
+  const int exponent = std::clamp(std::ilogb(std::max({-low, high, 1e-300})), -126, 126);
+  Map result = logarithmic ? Map(cv::max(bounded - high, -80)) : Map(map * std::ldexp(1.0, -exponent));
+  if (logarithmic) cv::exp(result, result);
+  return kind == MapKind::kSaliency ? result : ToDensity(result);
+}
+
+absl::StatusOr<Benchmark> Benchmark::Create(BenchmarkOptions options) {
+  if (!(options.sigma_pixels == 0 || options.sigma_pixels >= 0.5)) {
+    return InvalidArgument("sigma is {}; it is in pixels, and at least 0.5", options.sigma_pixels);
+  }
+  Benchmark benchmark;
+  benchmark.options_ = std::move(options);
+  return benchmark;
+}
+
+double Benchmark::SigmaFor(cv::Size display_size) const {
+  return options_.sigma_pixels > 0 ? options_.sigma_pixels
+                                   : std::max(display_size.width, display_size.height) / kDefaultSigmasPerSide;
+}
+
+absl::Status Benchmark::AddItem(StimulusGaze gaze) {
+  const cv::Size size = gaze.display_size;
+  if (SigmaFor(size) > std::max(size.width, size.height)) {
+    return InvalidArgument("sigma is {} pixels, more than the {}x{} picture", SigmaFor(size), size.width, size.height);
+  }
+  if (items() == kMaxItems) return ResourceExhausted("there are more than {} items; score them in parts", kMaxItems);
+  points_ += gaze.points.size();
+  if (points_ > kMaxPoints)
+    return ResourceExhausted("the items bring more than {} points of gaze; send an even sample", kMaxPoints);
+  gaze_.push_back(std::move(gaze));
+  means_.emplace_back(columns());
+  return absl::OkStatus();
+}
+
+absl::Status Benchmark::Survey(size_t item, std::span<const Map> maps) {
+  if (surveyed_.size() == kMaxSurveyedItems && !surveyed_.contains(item)) {
+    return ResourceExhausted("more than {} items are surveyed; that many are enough", kMaxSurveyedItems);
+  }
+  Surveyed& surveyed = surveyed_[item];
+  surveyed.sums.resize(maps.size());
+  ++surveyed.frames;
+  for (size_t model = 0; model < maps.size(); ++model) {
+    if (!Derives(model)) continue;
+    const Map small = ToDensity(Resample(maps[model], kSurveySize));
+    surveyed.sums[model] = surveyed.sums[model].empty() ? small : Map(surveyed.sums[model] + small);
+  }
+  return absl::OkStatus();
+}
+
+void Benchmark::ItemScorer::Prepare() const {
+  const BenchmarkOptions& options = benchmark_.options_;
+  const cv::Size size = benchmark_.display_size(item_);
+  const double sigma = benchmark_.SigmaFor(size);
+  const Map baseline = options.baseline ? options.baseline(size) : Map();
+  stimulus_.emplace(benchmark_.gaze_, item_, sigma, baseline, kMaxCells);
+  if (options.human) human_.emplace(benchmark_.gaze_, item_, sigma, baseline);
+  usual_densities_.resize(options.models.size());
+  for (const auto& [other, surveyed] : benchmark_.surveyed_) {
+    for (size_t model = 0; model < options.models.size(); ++model) {
+      if (other == item_ || !benchmark_.Derives(model)) continue;
+      Map& usual = usual_densities_[model];
+      if (usual.empty()) usual = Map::zeros(kSurveySize);
+      cv::scaleAdd(surveyed.sums[model], 1.0 / surveyed.frames, usual, usual);
+    }
+  }
+}
+
+std::vector<MetricScores> Benchmark::ItemScorer::Score(std::span<const Map> maps,
+                                                       std::span<const GazePoint> gaze) const {
+  std::call_once(prepared_, [this] { Prepare(); });
+  const FrameScorer scorer(*stimulus_, gaze);
+  std::vector<MetricScores> scores;
+  for (size_t model = 0; model < maps.size(); ++model) {
+    scores.push_back(benchmark_.Derives(model) ? scorer.ScoreDensity(maps[model], usual_densities_[model])
+                                               : scorer.ScoreAsItIs(maps[model]));
+  }
+  if (human_) scores.push_back(human_->Score(gaze));
+  return scores;
+}
+
+void Benchmark::Record(size_t item, std::span<const MetricScores> frame_scores) {
+  for (size_t column = 0; column < frame_scores.size(); ++column) means_[item][column].Add(frame_scores[column]);
+}
+
+std::vector<std::vector<MetricScores>> Benchmark::ItemMeans() const {
+  std::vector<std::vector<MetricScores>> by_item;
+  for (const std::vector<ScoreMean>& item : means_) {
+    std::ranges::transform(item, std::back_inserter(by_item.emplace_back()), &ScoreMean::value);
+  }
+  return by_item;
+}
+
+std::vector<std::string> Benchmark::Method() const {
+  bool derives = false;
+  for (size_t model = 0; model < options_.models.size(); ++model) derives |= Derives(model);
+  std::vector<std::string> lines = {
+      "auc: against all pixels; a tie counts half.",
+      "auc_judd: thresholds at the fixated values, against the unfixated pixels, with no noise added.",
+      "auc_borji: thresholds at each tenth of the range, against all pixels; a fixated pixel counts once.",
+      fmt::format("sauc: against the gaze on the other items ({} points on all); unknown for a single item.", points_),
+      "nss: the standard deviation divides by the number of pixels.",
+      fmt::format("cc, sim, kl: against the gaze blurred with a sigma of {}; kl is in nats, and lower is better.",
+                  options_.sigma_pixels > 0 ? fmt::format("{} px", options_.sigma_pixels)
+                                            : fmt::format("1/{} of the picture's longer side", kDefaultSigmasPerSide)),
+      fmt::format("ig: bits a point, over {}.", options_.baseline_name),
+      derives
+          ? "From a density each metric gets its best map: equalised for auc_borji, without the model's centre bias "
+            "for sauc, blurred for cc, kl and sim. Plain saliency is scored as it is."
+          : "Every map is scored as it is.",
+      fmt::format("Scores are means over an item's frames with gaze, then over items. Intervals hold 95% of {} paired "
+                  "draws of whole items.",
+                  Bootstrap::kDraws)};
+  if (options_.human) {
+    lines.emplace_back(
+        "human: each observer predicted by the others; for cc, sim and kl, one half of them by the other, which "
+        "understates the ceiling.");
+  }
+  return lines;
+}
+
+}  // namespace fovea

@@ -1,0 +1,91 @@
+#include "fovea/scoring/human_ceiling.h"
+
+#include <algorithm>
+#include <map>
+
+#include <opencv2/imgproc.hpp>
+
+#include "fovea/scoring/best_maps.h"
+#include "fovea/scoring/ranks.h"
+
+namespace fovea {
+namespace {
+
+// One map for each observer is much work, and blurred gaze needs no finer grid than this.
+constexpr double kCellsPerSigma = 3;
+
+// Someone always looks where no other did, which must not cost infinitely many bits.
+constexpr double kUniformShare = 0.1;
+
+int CoarseSide(cv::Size size, double sigma_pixels) {
+  return cvCeil(std::clamp(kCellsPerSigma * std::max(size.width, size.height) / sigma_pixels, 32.0, 1024.0));
+}
+
+Map WithUniformShare(const Map& counts) {
+  Map density;
+  counts.convertTo(density, CV_32F, (1 - kUniformShare) / cv::sum(counts)[0],
+                   kUniformShare / static_cast<double>(counts.total()));
+  return density;
+}
+
+}  // namespace
+
+HumanCeiling::HumanCeiling(std::span<const StimulusGaze> all, size_t own, double sigma_pixels,
+                           const Map& baseline_density)
+    : stimulus_(all, own, sigma_pixels, baseline_density, CoarseSide(all[own].display_size, sigma_pixels)) {
+  if (stimulus_.negatives.empty()) return;
+  // Twice the gaze's blur, since a centre bias is smooth.
+  const double sigma = 2 * stimulus_.sigma_share.width * stimulus_.negatives.cols;
+  cv::GaussianBlur(stimulus_.negatives, usual_density_, {}, sigma, sigma, cv::BORDER_REFLECT);
+  usual_density_ = WithUniformShare(usual_density_);
+}
+
+MetricScores HumanCeiling::Score(std::span<const GazePoint> gaze) const {
+  const std::vector<cv::Point> cells = stimulus_.grid.Cells(gaze);
+  std::map<int, std::vector<cv::Point>> by_observer;
+  for (size_t i = 0; i < gaze.size(); ++i) by_observer[gaze[i].observer].push_back(cells[i]);
+  MetricScores scores = kUnknownScores;
+  if (by_observer.size() < 2) return scores;
+
+  std::vector<Rank> ranks;
+  std::vector<Rank> shuffled_ranks;
+  std::array<std::vector<cv::Point>, 2> halves;
+  size_t turn = 0;
+  scores[kNss] = 0;
+  scores[kInformationGain] = -stimulus_.BaselineBits(cells);
+  for (const auto& [observer, own] : by_observer) {
+    std::vector<cv::Point> others;
+    for (size_t i = 0; i < gaze.size(); ++i) {
+      if (gaze[i].observer != observer) others.push_back(cells[i]);
+    }
+    const MeasuredMap density(DensityOf(std::move(others)));
+    const double share = static_cast<double>(own.size()) / static_cast<double>(gaze.size());
+    scores[kNss] += share * density.Nss(own);
+    scores[kInformationGain] += share * density.BitsOverUniform(own);
+    std::ranges::copy(RanksAt(density.map(), own), std::back_inserter(ranks));
+    if (!usual_density_.empty()) {
+      std::ranges::copy(RanksAt(density.map() / usual_density_, own, stimulus_.negatives),
+                        std::back_inserter(shuffled_ranks));
+    }
+    std::ranges::copy(own, std::back_inserter(halves.at(turn++ % 2)));
+  }
+  for (Rank& rank : ranks) rank.value = static_cast<float>(rank.below);  // Values of different maps do not compare.
+  scores[kAuc] = Auc(ranks);
+  scores[kAucJudd] = AucAtFixatedValues(ranks);
+  scores[kAucBorji] = AucBorjiEqualised(ranks);
+  if (!shuffled_ranks.empty()) scores[kShuffledAuc] = Auc(shuffled_ranks);
+
+  const BlurredMaps best = BlurredMapsOf(DensityOf(halves[0]), stimulus_.sigma_share, halves[1].size());
+  const MeasuredMap predicted(Resample(best.for_cc, stimulus_.grid.size()));
+  const MeasuredMap seen(stimulus_.grid.Blur(halves[1]));
+  scores[kCc] = predicted.Cc(seen);
+  scores[kSim] = MeasuredMap(Resample(best.for_sim, stimulus_.grid.size())).Sim(seen);
+  scores[kKl] = predicted.Kl(seen);
+  return scores;
+}
+
+Map HumanCeiling::DensityOf(std::vector<cv::Point> cells) const {
+  return WithUniformShare(stimulus_.grid.Blur(std::move(cells)));
+}
+
+}  // namespace fovea
