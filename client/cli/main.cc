@@ -2,6 +2,7 @@
 
 #include <grpc/support/log.h>
 #include <opencv2/core/utility.hpp>
+#include <spdlog/spdlog.h>
 
 #include "client/cli/command.h"
 #include "fovea/base/status.h"
@@ -63,6 +64,7 @@ int Main(int argc, char** argv) {
   CatchInterrupts();
   cv::setNumThreads(0);
   gpr_set_log_function([](gpr_log_func_args*) {});  // What matters comes back as a status.
+  spdlog::set_level(spdlog::level::off);
   Console console;
   const auto chosen = std::ranges::find_if(commands, [](const Command& command) { return command.app->parsed(); });
   const absl::StatusOr<bool> done = Run(*chosen, flags, console);

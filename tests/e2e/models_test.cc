@@ -57,6 +57,14 @@ TEST_F(ModelsCommand, BadFilesAreReportedAndChangeNothing) {
   EXPECT_FALSE(std::filesystem::exists(state_));
 }
 
+TEST_F(ModelsCommand, ADamagedStateIsReportedAndLeftUntouched) {
+  std::filesystem::create_directory(state_);
+  WriteFile(state_ + "/models.sqlite", "not a database");
+  Fails({"list"}, 1, "restore it from a backup");
+  Fails({"import", Exported(FusionOfOne("pqft")), "--name", "lab"}, 1, "restore it from a backup");
+  EXPECT_EQ(ReadFile(state_ + "/models.sqlite"), "not a database");
+}
+
 TEST_F(ModelsCommand, AnExportThatFailsReplacesNothing) {
   const std::string file = Exported(FusionOfOne("pqft"));
   const std::string before = ReadFile(file);
