@@ -4,7 +4,7 @@
 
 #include "fovea/base/status.h"
 #include "fovea/gaze/density_maker.h"
-#include "fovea/wire/prediction.h"
+#include "fovea/wire/fusion.h"
 #include "server/model_kinds.h"
 
 namespace fovea {
@@ -18,16 +18,6 @@ constexpr auto kSetAside =
 
 std::string_view KindOfBuiltIn(std::string_view name) {
   return FindSaliencyModel(name) != nullptr ? kSaliencyKind : kFusionKind;
-}
-
-std::string PayloadOf(const Fusion& fusion) {
-  v1::Fusion proto;
-  for (const Fusion::Member& member : fusion.members) {
-    v1::Fusion::Member& added = *proto.add_members();
-    added.set_model(member.model);
-    added.set_weight(member.weight);
-  }
-  return proto.SerializeAsString();
 }
 
 }  // namespace
@@ -59,7 +49,7 @@ absl::StatusOr<LoadedVersion> LoadBuiltIn(const ModelReference& reference) {
 
   const Fusion fusion = FindBuiltInFusion(reference.name).value();
   for (const Fusion::Member& member : fusion.members) version.card.members.push_back({member.model, kBuiltInVersion});
-  loaded.payload = PayloadOf(fusion);
+  loaded.payload = ToProto(fusion).SerializeAsString();
   version.payload_bytes = std::ssize(loaded.payload);
   version.payload_sha256 = Sha256(loaded.payload);
   return loaded;

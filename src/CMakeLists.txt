@@ -16,8 +16,8 @@ if(NOT FOVEA_SANITIZERS)
   target_compile_options(fovea_saliency PRIVATE -O3)
 endif()
 
-fovea_area(fusion LAYER 5 USES base frame)
+fovea_area(fusion LAYER 5 USES base frame PRIVATE Eigen3::Eigen)
 
 fovea_area(gaze LAYER 6 USES base frame motion saliency fusion)
 
-fovea_area(wire LAYER 7 USES base frame store media scoring gaze PUBLIC fovea_proto)
+fovea_area(wire LAYER 7 USES base frame store media scoring fusion gaze PUBLIC fovea_proto)

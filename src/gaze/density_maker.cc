@@ -1,5 +1,6 @@
 #include "fovea/gaze/density_maker.h"
 
+#include <algorithm>
 #include <map>
 
 #include <fmt/format.h>
@@ -65,8 +66,10 @@ std::vector<Density> DensityMaker::Compute(const FrameWindow& window) const {
       if (map.empty()) map = FindSaliencyModel(member.model)->compute(window);
       maps.push_back(map);
     }
-    const Map fused = Fuse(fusion, maps, maps.size() == 1 ? maps[0].size() : window.current->size(View::k88));
-    const bool nothing_salient = blank || cv::countNonZero(fused) == 0;
+    const bool own_grid = maps.size() == 1 && fusion.blur == 0;  // A blur needs square cells.
+    const Map fused = Fuse(fusion, maps, own_grid ? maps[0].size() : window.current->size(View::k88));
+    const bool nothing_salient =
+        blank || std::ranges::all_of(maps, [](const Map& map) { return cv::countNonZero(map) == 0; });
     densities.push_back({ToDensity(nothing_salient ? CenterPrior(fused.size()) : fused), nothing_salient});
   }
   return densities;

@@ -7,12 +7,6 @@ namespace fovea {
 
 static_assert(InStep(EyeMovement::kJump, v1::EyeMovement_MAX));
 
-Fusion FromProto(const v1::Fusion& fusion) {
-  Fusion result;
-  for (const v1::Fusion::Member& member : fusion.members()) result.members.push_back({member.model(), member.weight()});
-  return result;
-}
-
 v1::Reset ToProto(Reset reset) {
   static_assert(static_cast<v1::Reset>(Reset::kTimeWentBack) == v1::Reset_MAX);
   return static_cast<v1::Reset>(reset);

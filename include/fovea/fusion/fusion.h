@@ -1,6 +1,7 @@
 // Mixing saliency maps. It knows its members by name only, and takes their maps.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,21 +12,42 @@
 
 namespace fovea {
 
+// The mean of the members' maps is blurred, sharpened, multiplied by a centre prior and laid on a floor. With the
+// defaults it is the mean alone. v1::Fusion mirrors this, and gives each field's range.
 struct Fusion {
   struct Member {
     std::string model;
-    double weight = 1;  // Only the ratios between weights matter.
+    double weight = 1;  // Only the ratios between weights matter. Negative only in a geometric mean.
   };
-  std::vector<Member> members;
+  // A Gaussian, in shares of the picture's width (x) and height (y).
+  struct Center {
+    cv::Point2d shift;  // From the middle, to the right and down.
+    cv::Point2d sigma;
+  };
 
-  // InvalidArgument unless the members differ, no weight is negative and one is positive.
+  static constexpr double kMaxBlur = 0.25;
+  static constexpr double kMaxSharpening = 100;
+  static constexpr double kMaxCenterShift = 0.5;
+  static constexpr double kMinCenterSigma = 0.05;
+  static constexpr double kMaxCenterSigma = 10;
+
+  std::vector<Member> members;
+  // If set, the mean is geometric: it is taken, and blurred, over log(map + geometric_offset).
+  std::optional<double> geometric_offset;
+  double blur = 0;        // A Gaussian's sigma, as a share of the longer side.
+  double sharpening = 1;  // An exponent.
+  std::optional<Center> center;
+  double floor = 0;  // The share of the whole that is spread evenly.
+
+  // InvalidArgument unless the members differ, one has a weight, and every number is in its range.
   absl::Status Validate() const;
 };
 
 // The weights that Azam et al. (2016) set by hand, in their Table 3.
 Fusion ManualFusion();
 
-// The weighted mean of `maps`, one for each member, on a grid of `size`.
+// Fuses `maps`, one for each member and each in [0, 1], on a grid of `size` whose cells are square. The result is
+// proportional to the density.
 Map Fuse(const Fusion& fusion, std::span<const Map> maps, cv::Size size);
 
 }  // namespace fovea

@@ -28,7 +28,7 @@ class DensityMaker {
   // InvalidArgument for a bad fusion, NotFound for an unknown member.
   static absl::StatusOr<DensityMaker> Create(std::vector<Fusion> fusions);
 
-  // One for each fusion. A single model keeps its own grid; several are mixed on that of View::k88.
+  // One for each fusion. A single model keeps its own grid; mixing and blurring are done on that of View::k88.
   std::vector<Density> Compute(const FrameWindow& window) const;
 
  private:

@@ -2,10 +2,9 @@
 
 #include "fovea/gaze/pipeline.h"
 #include "fovea/v1/gaze_service.pb.h"
+#include "fovea/wire/fusion.h"
 
 namespace fovea {
-
-Fusion FromProto(const v1::Fusion& fusion);
 
 v1::Reset ToProto(Reset reset);
 
