@@ -1,0 +1,60 @@
+// How likely a frame's gaze is under a geometric fusion, and how that changes with the fusion's numbers.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include <Eigen/Core>
+
+#include "fovea/fusion/fit_frame.h"
+#include "fovea/fusion/fusion.h"
+
+namespace fovea::fusion {
+
+// A fusion as numbers without bounds: these, each of which a sigmoid takes into its range, and then for each member its
+// weight times the sharpening. With no member it is a centre prior.
+using Parameters = Eigen::VectorXd;
+enum Parameter { kShiftX, kShiftY, kSigmaX, kSigmaY, kFloor, kBlur, kFirstMember };
+
+// A usual centre prior, and no weight on any member.
+Parameters StartingParameters(int members);
+
+// Rounded to what the data can tell, so that it reads well. With no member that counts, all weights are 0.
+Fusion ToFusion(const Parameters& parameters, std::span<const std::string> members);
+
+// Not thread-safe.
+class Likelihood {
+ public:
+  explicit Likelihood(Parameters parameters);
+
+  // As Fuse() makes it, but on the frame's own grid and summing to 1. Valid until the next call.
+  const Map& Density(const FitFrame& frame);
+
+  // Returns the mean over the frame's gaze of log(density / uniform density), and adds `weight` times its gradient.
+  double AddGradient(const FitFrame& frame, double weight, Eigen::VectorXd& gradient);
+
+ private:
+  int members() const { return static_cast<int>(parameters_.size()) - kFirstMember; }
+  void UseGrid(cv::Size grid);
+  void AddCenterGradient(Eigen::VectorXd& gradient) const;
+  void AddMemberGradient(const FitFrame& frame, Eigen::VectorXd& gradient);
+
+  Parameters parameters_;
+  Fusion shape_;  // Without members.
+
+  // For the latest grid.
+  Map center_;
+  Map sigmas_across_;
+  Map sigmas_down_;
+  Map taps_;
+  Map tap_slopes_;  // By the blur.
+
+  // For the latest frame.
+  Map sum_;    // Of the weighted logarithms.
+  Map peaks_;  // The density before the floor.
+  Map density_;
+  Map residual_;  // The gradient by the logarithm of `peaks_`, before that is normalised.
+  Map filtered_;
+};
+
+}  // namespace fovea::fusion

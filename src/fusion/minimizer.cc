@@ -1,0 +1,48 @@
+#include "src/fusion/minimizer.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace fovea::fusion {
+
+Minimizer::Minimizer(const Eigen::VectorXd& start, double tolerance, int max_evaluations)
+    : tolerance_(tolerance),
+      evaluations_left_(max_evaluations),
+      trial_(start),
+      best_(start),
+      best_cost_(std::numeric_limits<double>::infinity()),
+      best_gradient_(Eigen::VectorXd::Zero(start.size())),
+      inverse_hessian_(Eigen::MatrixXd::Identity(start.size(), start.size())) {}
+
+void Minimizer::Report(double cost, const Eigen::VectorXd& gradient) {
+  constexpr double kEnoughOfPromise = 1e-4;
+  constexpr double kBackOff = 0.3;
+  constexpr double kLongestStep = 1;
+  --evaluations_left_;
+  const Eigen::VectorXd step = trial_ - best_;
+  const double gain = best_cost_ - cost;
+  const double promised = -best_gradient_.dot(step);
+  if (const bool improved = gain >= kEnoughOfPromise * promised; !improved) {  // NaN does not improve.
+    trial_ = best_ + kBackOff * step;
+    converged_ = promised < tolerance_;
+    return;
+  }
+  LearnCurvature(step, gradient - best_gradient_);
+  best_ = trial_;
+  best_cost_ = cost;
+  best_gradient_ = gradient;
+  const Eigen::VectorXd next = -inverse_hessian_.lazyProduct(gradient);
+  converged_ = gain < tolerance_ && -gradient.dot(next) < tolerance_;
+  trial_ += next / std::max(1.0, next.norm() / kLongestStep);
+}
+
+void Minimizer::LearnCurvature(const Eigen::VectorXd& step, const Eigen::VectorXd& gradient_change) {
+  const double curvature = step.dot(gradient_change);
+  if (curvature <= 1e-12) return;  // The update would no longer point downhill.
+  const Eigen::VectorXd predicted = inverse_hessian_.lazyProduct(gradient_change);
+  const Eigen::VectorXd correction =
+      ((1 + gradient_change.dot(predicted) / curvature) / 2 * step - predicted) / curvature;
+  inverse_hessian_ += correction * step.transpose() + step * correction.transpose();
+}
+
+}  // namespace fovea::fusion
