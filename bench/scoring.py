@@ -121,10 +121,8 @@ def compare(clips: list[Path], folder: Path) -> None:
 
     for name, error in worst.items():
         print(f"{name:9} differs by at most {error:.1e}")
-    per_frame = 1000 / len(rows)
-    print(
-        f"{len(rows)} frames: pysaliency {peer_seconds * per_frame:.2f} ms a frame, fovea {own_seconds * per_frame:.2f} ms"
-    )
+    peer_ms, own_ms = 1000 * peer_seconds / len(rows), 1000 * own_seconds / len(rows)
+    print(f"{len(rows)} frames: pysaliency {peer_ms:.2f} ms a frame, fovea {own_ms:.2f} ms")
     print(f"fovea is {peer_seconds / own_seconds:.1f}x as fast")
 
 

@@ -1,8 +1,22 @@
+# The .cc files of a folder, but for its main.cc.
+function(fovea_sources variable folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cc)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
+  foreach(source IN LISTS sources)
+    # Highway includes such a file once for each instruction set, so it cannot share a unit with others.
+    file(STRINGS ${source} is_kernel REGEX "define HWY_TARGET_INCLUDE")
+    if(is_kernel)
+      set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    endif()
+  endforeach()
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
 # One area of the core library: src/<name>/ and include/fovea/<name>/, as the target fovea_<name>.
 # It may include only the areas that it USES, and those must lie in lower layers.
 function(fovea_area name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "LAYER" "USES;PUBLIC;PRIVATE")
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cc)
+  fovea_sources(sources src/${name})
   file(GLOB headers ${PROJECT_SOURCE_DIR}/src/${name}/*.h ${PROJECT_SOURCE_DIR}/include/fovea/${name}/*.h)
   add_library(fovea_${name} STATIC ${sources})
   set_target_properties(fovea_${name} PROPERTIES FOVEA_LAYER ${arg_LAYER})
@@ -29,8 +43,7 @@ endfunction()
 
 # A library outside the core, from the .cc files of one folder. Its headers are included by their whole path.
 function(fovea_library name folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cc)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
+  fovea_sources(sources ${folder})
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${ARGN})

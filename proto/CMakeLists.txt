@@ -10,6 +10,10 @@ add_custom_command(
     --cpp_out ${CMAKE_CURRENT_BINARY_DIR} ${protos}
   DEPENDS ${own_protos})
 
+add_custom_target(fovea_proto_sources DEPENDS ${sources})
+
 add_library(fovea_proto STATIC ${sources})
+set_target_properties(fovea_proto PROPERTIES UNITY_BUILD OFF)  # Generated files share their local names.
+add_dependencies(fovea_proto fovea_proto_sources)
 target_include_directories(fovea_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(fovea_proto PUBLIC protobuf::libprotobuf)
