@@ -42,8 +42,9 @@ class MapFile {
       return absl::OkStatus();
     }
     absl::StatusOr<NpyReader> array = NpyReader::Open(file, limits);
-    if (array.ok()) array_ = *std::move(array);
-    return WithContext(array.status(), file.string());
+    FOVEA_RETURN_IF_ERROR(WithContext(array.status(), file.string()));
+    array_ = *std::move(array);
+    return absl::OkStatus();
   }
 
   // Empty past the end.

@@ -9,7 +9,7 @@
 namespace fovea {
 namespace {
 
-constexpr int kMaxThreads = 3;
+constexpr int kMaxEncoderThreads = 3;
 
 int Even(int length) { return length + length % 2; }
 
@@ -50,7 +50,7 @@ absl::StatusOr<PictureEncoder> PictureEncoder::Open(const Picture& first, const 
   codec.time_base = kMicroseconds;
   codec.framerate = {30, 1};  // Decides the level alone. Without it, x264 would declare a million frames a second.
   codec.max_b_frames = 0;     // With them, an MP4 cannot give each frame of a variable rate its own duration.
-  codec.thread_count = std::clamp(options.threads, 1, kMaxThreads);
+  codec.thread_count = std::clamp(options.threads, 1, kMaxEncoderThreads);
   codec.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
   // Each frame that it looks ahead takes 6 MiB at 1080p.
   LibavOptions x264 = {{"preset", options.preset},

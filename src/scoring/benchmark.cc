@@ -19,9 +19,9 @@ const cv::Size kSurveySize(48, 48);
 absl::StatusOr<Map> CheckedMap(const Map& map, MapKind kind) {
   constexpr float kLargest = std::numeric_limits<float>::max();
   const bool logarithmic = kind == MapKind::kLogDensity;
-  // The logarithm of 0 is a fair value.
-  const Map bounded = logarithmic ? Map(cv::max(map, -kLargest / 2)) : map;
-  if (cv::countNonZero(map == map) != static_cast<int>(map.total()) || !cv::checkRange(bounded)) {
+  Map bounded = logarithmic ? map.clone() : map;
+  if (logarithmic) bounded.setTo(-kLargest / 2, map < -kLargest / 2);  // The logarithm of 0 is a fair value.
+  if (!cv::checkRange(bounded)) {
     return InvalidArgument("the map holds NaN or infinity");
   }
   double low = 0;
@@ -52,7 +52,7 @@ double Benchmark::SigmaFor(cv::Size display_size) const {
                                    : std::max(display_size.width, display_size.height) / kDefaultSigmasPerSide;
 }
 
-absl::Status Benchmark::AddItem(StimulusGaze gaze) {
+absl::Status Benchmark::AddItem(StimulusPoints gaze) {
   const cv::Size size = gaze.display_size;
   if (SigmaFor(size) > std::max(size.width, size.height)) {
     return InvalidArgument("sigma is {} pixels, more than the {}x{} picture", SigmaFor(size), size.width, size.height);

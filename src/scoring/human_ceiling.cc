@@ -30,7 +30,7 @@ Map WithUniformShare(const Map& counts) {
 
 }  // namespace
 
-HumanCeiling::HumanCeiling(std::span<const StimulusGaze> all, size_t own, double sigma_pixels,
+HumanCeiling::HumanCeiling(std::span<const StimulusPoints> all, size_t own, double sigma_pixels,
                            const Map& baseline_density)
     : stimulus_(all, own, sigma_pixels, baseline_density, CoarseSide(all[own].display_size, sigma_pixels)) {
   if (stimulus_.negatives.empty()) return;

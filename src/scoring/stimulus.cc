@@ -2,7 +2,7 @@
 
 namespace fovea {
 
-Stimulus::Stimulus(std::span<const StimulusGaze> all, size_t own, double sigma_pixels, const Map& baseline_density,
+Stimulus::Stimulus(std::span<const StimulusPoints> all, size_t own, double sigma_pixels, const Map& baseline_density,
                    int max_cells)
     : grid(all[own].display_size, sigma_pixels, max_cells),
       sigma_share(sigma_pixels / all[own].display_size.width, sigma_pixels / all[own].display_size.height) {

@@ -74,7 +74,7 @@ TEST(Benchmark, TheMapForSimBeatsTheMapForCc) {
   const Map truth = ToDensity(Bump({30, 30}, 4) + Bump({60, 30}, 25));
   Map blurred;
   cv::GaussianBlur(truth, blurred, {}, 4, 4, cv::BORDER_CONSTANT);
-  const std::vector<StimulusGaze> all = {{kDisplay, {}}};
+  const std::vector<StimulusPoints> all = {{kDisplay, {}}};
   const Stimulus stimulus(all, 0, 4, {}, 1000);
   double gain = 0;
   for (int frame = 0; frame < 200; ++frame) {
@@ -90,7 +90,7 @@ TEST(HumanCeiling, ApproachesTheTruthWithManyObserversAndNeverSeesItself) {
   EXPECT_LT(scores[3][kNss], scores[0][kNss]);
   EXPECT_GT(scores[3][kNss], 0.8 * scores[0][kNss]);
 
-  const std::vector<StimulusGaze> all = {{kDisplay, {}}};
+  const std::vector<StimulusPoints> all = {{kDisplay, {}}};
   const HumanCeiling ceiling(all, 0, 2, {});
   EXPECT_LT(ceiling.Score(std::vector<GazePoint>{{{10, 10}, 0}, {{10, 11}, 0}, {{80, 50}, 1}})[kNss], 0);
   EXPECT_TRUE(std::isnan(ceiling.Score(std::vector<GazePoint>{{{10, 10}, 7}, {{11, 10}, 7}})[kNss]));

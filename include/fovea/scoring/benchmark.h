@@ -60,7 +60,7 @@ class Benchmark {
   static absl::StatusOr<Benchmark> Create(BenchmarkOptions options);
 
   // The points are the negatives of shuffled AUC for the other items: all of the item's gaze, or an even sample.
-  absl::Status AddItem(StimulusGaze gaze);
+  absl::Status AddItem(StimulusPoints gaze);
 
   size_t items() const { return gaze_.size(); }
   size_t columns() const { return options_.models.size() + (options_.human ? 1 : 0); }
@@ -87,7 +87,7 @@ class Benchmark {
   bool Derives(size_t model) const { return !options_.as_they_are && options_.models[model] != MapKind::kSaliency; }
 
   BenchmarkOptions options_;
-  std::vector<StimulusGaze> gaze_;
+  std::vector<StimulusPoints> gaze_;
   size_t points_ = 0;
   std::map<size_t, Surveyed> surveyed_;
   std::vector<std::vector<ScoreMean>> means_;

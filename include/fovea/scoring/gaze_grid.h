@@ -9,7 +9,7 @@
 namespace fovea {
 
 // Gaze on one video or still.
-struct StimulusGaze {
+struct StimulusPoints {
   cv::Size display_size;
   std::vector<GazePoint> points;
 };

@@ -11,7 +11,7 @@ namespace fovea {
 class HumanCeiling {
  public:
   // The arguments are those of Stimulus.
-  HumanCeiling(std::span<const StimulusGaze> all, size_t own, double sigma_pixels, const Map& baseline_density);
+  HumanCeiling(std::span<const StimulusPoints> all, size_t own, double sigma_pixels, const Map& baseline_density);
 
   // Each observer's points are scored on the blurred gaze of all the others. CC, SIM and KL compare whole maps, so they
   // take one half of the observers against the other. Unknown with fewer than two observers.

@@ -12,7 +12,7 @@ namespace fovea {
 struct Stimulus {
   // `all` holds the gaze on every stimulus, and `own` is this one's place in it. `baseline_density` is that of
   // information gain, on any grid; empty for the uniform one.
-  Stimulus(std::span<const StimulusGaze> all, size_t own, double sigma_pixels, const Map& baseline_density,
+  Stimulus(std::span<const StimulusPoints> all, size_t own, double sigma_pixels, const Map& baseline_density,
            int max_cells);
 
   // Information gain is BitsOverUniform() less this.
