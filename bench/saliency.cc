@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <ctime>
 #include <numeric>
 #include <string>
 #include <utility>
@@ -14,6 +13,7 @@
 #include <opencv2/imgproc.hpp>
 #include <opencv2/saliency.hpp>
 
+#include "bench/stopwatch.h"
 #include "fovea/saliency/models.h"
 #include "tests/saliency/reference/reference.h"
 #include "tests/support/footage.h"
@@ -25,20 +25,6 @@ namespace {
 using reference::kModels;
 
 const cv::Size kCif(352, 288);
-
-// Each lap is the thread's processor time since the one before, so other programs do not count.
-class Stopwatch {
- public:
-  double LapMilliseconds() {
-    timespec now{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    const double milliseconds = static_cast<double>(now.tv_sec) * 1e3 + static_cast<double>(now.tv_nsec) * 1e-6;
-    return milliseconds - std::exchange(last_, milliseconds);
-  }
-
- private:
-  double last_ = 0;
-};
 
 Picture AsI420(const cv::Mat3b& bgr, cv::Size size) {
   cv::Mat enlarged;

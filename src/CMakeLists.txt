@@ -16,6 +16,9 @@ if(NOT FOVEA_SANITIZERS)
   target_compile_options(fovea_saliency PRIVATE -O3)
 endif()
 
+fovea_area(localize LAYER 4 USES base frame PRIVATE Eigen3::Eigen PkgConfig::HIGHWAY)
+target_compile_options(fovea_localize PRIVATE -fopenmp-simd -fno-trapping-math)
+
 fovea_area(fusion LAYER 5 USES base frame PRIVATE Eigen3::Eigen)
 
 fovea_area(gaze LAYER 6 USES base frame motion saliency fusion)

@@ -30,6 +30,13 @@ cv::Mat3b WithoutFalseColor(cv::Mat3b bgr) {
   return bgr;
 }
 
+cv::Size DetailSize(const Picture& picture, Detail detail) {
+  const cv::Size display = picture.geometry.DisplaySize(), source = picture.geometry.source_size;
+  const double held = 1.0 * std::max(picture.size.width, picture.size.height) / std::max(source.width, source.height);
+  const double scale = std::min({1.0, held, 1.0 * LongSide(detail) / std::max(display.width, display.height)});
+  return {std::max(1, cvRound(scale * display.width)), std::max(1, cvRound(scale * display.height))};
+}
+
 }  // namespace
 
 cv::Size ViewSize(cv::Size display_size, View view) {
@@ -39,10 +46,20 @@ cv::Size ViewSize(cv::Size display_size, View view) {
   return (landscape ? cv::Size(kViewLongSide, other) : cv::Size(other, kViewLongSide)) / (1 << static_cast<int>(view));
 }
 
-Frame::Frame(const Picture& picture, Timestamp time)
-    : time_(time),
-      display_size_(picture.geometry.DisplaySize()),
-      largest_(WithoutFalseColor(Render(picture, size(View::k352)))) {}
+Frame::Frame(const Picture& picture, Timestamp time, Detail detail)
+    : time_(time), display_size_(picture.geometry.DisplaySize()), details_(static_cast<size_t>(detail)) {
+  Picture shrunk = picture;  // Goes down the ladder once, for all views.
+  for (size_t step = details_.size(); step > 0; --step) {
+    shrunk = Shrink(std::move(shrunk), LongSide(static_cast<Detail>(step)));
+    details_[step - 1] = RenderGray(shrunk, DetailSize(shrunk, static_cast<Detail>(step)));
+  }
+  largest_ = WithoutFalseColor(Render(shrunk, size(View::k352)));
+}
+
+const cv::Mat1b& Frame::DetailedGray(Detail detail) const {
+  const size_t step = std::min(static_cast<size_t>(detail), details_.size());
+  return step == 0 ? Gray(View::k352) : details_[step - 1];
+}
 
 const cv::Mat3b& Frame::Bgr(View view) const {
   if (view == View::k352) return largest_;

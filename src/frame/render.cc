@@ -86,6 +86,22 @@ cv::Mat ToBgr(const Picture& picture, cv::Size size) {
   return bgr;
 }
 
+cv::Size AsStored(cv::Size size, const Geometry& geometry) {
+  return geometry.quarter_turns % 2 == 0 ? size : cv::Size(size.height, size.width);
+}
+
+// May change the pixels of `stored`.
+cv::Mat AsDisplayed(cv::Mat stored, const Geometry& geometry) {
+  if (geometry.quarter_turns != 0) {
+    constexpr std::array kRotations = {cv::ROTATE_90_CLOCKWISE, cv::ROTATE_180, cv::ROTATE_90_COUNTERCLOCKWISE};
+    cv::Mat turned;
+    cv::rotate(stored, turned, kRotations.at(geometry.quarter_turns - 1));
+    stored = turned;
+  }
+  if (geometry.mirrored) cv::flip(stored, stored, 1);
+  return stored;
+}
+
 }  // namespace
 
 cv::Matx34f BgrToYuv(ColorSpace color) {
@@ -110,18 +126,22 @@ Picture Shrink(Picture picture, int long_side) {
 }
 
 cv::Mat3b Render(const Picture& picture, cv::Size size) {
-  const int turns = picture.geometry.quarter_turns;
-  const cv::Size stored = turns % 2 == 0 ? size : cv::Size(size.height, size.width);
-  cv::Mat3b bgr = ToBgr(Shrink(picture, std::max(size.width, size.height)), stored);
+  cv::Mat3b bgr = ToBgr(Shrink(picture, std::max(size.width, size.height)), AsStored(size, picture.geometry));
   if (picture.color.transfer != Transfer::kSdr) ToneMap(picture.color.transfer, bgr);
-  if (turns != 0) {
-    constexpr std::array kRotations = {cv::ROTATE_90_CLOCKWISE, cv::ROTATE_180, cv::ROTATE_90_COUNTERCLOCKWISE};
-    cv::Mat3b turned;
-    cv::rotate(bgr, turned, kRotations.at(turns - 1));
-    bgr = turned;
+  return AsDisplayed(bgr, picture.geometry);
+}
+
+cv::Mat1b RenderGray(const Picture& picture, cv::Size size) {
+  const Picture shrunk = Shrink(picture, std::max(size.width, size.height));
+  cv::Mat1b gray;
+  if (shrunk.planes[0].channels() > 1 || shrunk.color.transfer != Transfer::kSdr) {
+    cv::cvtColor(Render(shrunk, size), gray, cv::COLOR_BGR2GRAY);
+    return gray;
   }
-  if (picture.geometry.mirrored) cv::flip(bgr, bgr, 1);
-  return bgr;
+  const cv::Matx34f levels = YuvToBgr(shrunk.color);
+  const double black = shrunk.color.range == ColorRange::kLimited ? -16 * levels(0, 0) : 0;
+  Resized(shrunk.planes[0], AsStored(size, shrunk.geometry)).convertTo(gray, CV_8U, levels(0, 0), black);
+  return AsDisplayed(gray, shrunk.geometry);
 }
 
 }  // namespace fovea

@@ -15,6 +15,12 @@ enum class View { k352, k176, k88 };
 // The longer side that a picture needs for the largest view to hold real detail.
 inline constexpr int kViewLongSide = 352;
 
+// The ladder goes on upwards in gray, for analyses of fine detail. Only frames that are asked for a step pay for it.
+enum class Detail { kNone, k704, k1408 };
+
+// The longer side that a picture needs for a step, and so what a sender may shrink to.
+constexpr int LongSide(Detail detail) { return kViewLongSide << static_cast<int>(detail); }
+
 // The size of a view of a picture that is displayed at `display_size`. A view covers the whole picture; its shorter
 // side is rounded to a multiple of 4 and is at least 64 at View::k352, so a very thin picture is stretched.
 cv::Size ViewSize(cv::Size display_size, View view);
@@ -23,7 +29,7 @@ cv::Size ViewSize(cv::Size display_size, View view);
 // source's resolution. Each view is made once, when first asked for. Immutable and thread-safe.
 class Frame {
  public:
-  Frame(const Picture& picture, Timestamp time);
+  Frame(const Picture& picture, Timestamp time, Detail detail = Detail::kNone);
 
   Timestamp time() const { return time_; }
   cv::Size display_size() const { return display_size_; }
@@ -32,6 +38,10 @@ class Frame {
   const cv::Mat3b& Bgr(View view) const;
   const cv::Mat1b& Gray(View view) const;
   const cv::Mat3b& Lab(View view) const;  // L * 255 / 100, a + 128, b + 128.
+
+  // The whole picture with a longer side of LongSide(detail), or of its own if that is less: it is never enlarged. A
+  // step above the frame's own gives the finest that it has, which for Detail::kNone is Gray(View::k352).
+  const cv::Mat1b& DetailedGray(Detail detail) const;
 
   // Whether the picture is one colour, but for noise.
   bool IsBlank() const;
@@ -48,6 +58,7 @@ class Frame {
   Timestamp time_;
   cv::Size display_size_;
   cv::Mat3b largest_;
+  std::vector<cv::Mat1b> details_;  // From Detail::k704 up.
   mutable Views<cv::Mat3b> bgr_;
   mutable Views<cv::Mat1b> gray_;
   mutable Views<cv::Mat3b> lab_;

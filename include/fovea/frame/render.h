@@ -13,6 +13,9 @@ Picture Shrink(Picture picture, int long_side);
 // It shrinks before it converts. The result never shares memory with the picture.
 cv::Mat3b Render(const Picture& picture, cv::Size size);
 
+// The same in full-range gray. SDR pictures that are YUV give their luma, and their colour is never read.
+cv::Mat1b RenderGray(const Picture& picture, cv::Size size);
+
 // The same as I420 in limited range, for an encoder. SDR pictures that are YUV in this matrix never pass through BGR.
 Picture RenderI420(const Picture& picture, cv::Size size, ColorMatrix matrix);
 

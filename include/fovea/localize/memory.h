@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+
+#include <absl/status/statusor.h>
+
+#include "fovea/localize/scene.h"
+
+namespace fovea {
+
+namespace localize {
+struct PointCache;
+}
+
+// All that is kept of a point: the pixels around it. Whatever a search compares is derived from them, so stored points
+// outlive changes to the search.
+struct Appearance {
+  static constexpr int kRadius = 32;  // Of what each octave keeps, in its own pixels.
+
+  cv::Point2f position;  // In the displayed picture where it was memorised.
+  cv::Point2f centre;    // The same in that picture's gray view, of which `octaves` are parts.
+  float acuity = 1;      // See Scene::Acuity().
+  Pyramid octaves;
+};
+
+// Immutable and thread-safe; copies are cheap.
+class RememberedPoint {
+ public:
+  // InvalidArgument if the parts of `appearance` do not fit together.
+  static absl::StatusOr<RememberedPoint> From(Appearance appearance);
+
+  const Appearance& appearance() const;
+  cv::Point2f position() const { return appearance().position; }
+
+  // Gray levels a pixel by which the surroundings change, in the direction in which they change least.
+  float texture() const;
+  // Whether the point lies on a blank wall or a bare straight edge, where nothing nearby pins it down.
+  bool blank() const;
+
+  localize::PointCache& cache() const { return *cache_; }
+
+ private:
+  explicit RememberedPoint(std::shared_ptr<localize::PointCache> cache) : cache_(std::move(cache)) {}
+
+  std::shared_ptr<localize::PointCache> cache_;
+};
+
+// `position` is a pixel of the displayed picture. InvalidArgument if it lies outside.
+absl::StatusOr<RememberedPoint> Memorize(const Scene& scene, cv::Point2f position);
+
+}  // namespace fovea

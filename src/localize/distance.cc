@@ -1,0 +1,79 @@
+#include "src/localize/distance.h"
+
+#include <algorithm>
+
+#include <opencv2/core.hpp>
+
+#include "fovea/localize/locate.h"
+#include "src/localize/caches.h"
+
+namespace fovea {
+namespace localize {
+namespace {
+
+float SquaredNorm(const Responses& responses) {
+  return std::inner_product(responses.begin(), responses.end(), responses.begin(), 0.F);
+}
+
+// The mean over the octaves of each pixel's squared distance from `wanted`, whose finest real octave is `finest`.
+// Where a log-polar sensor's receptors are 2^k pixels apart, its first scale is the memory's scale k: the comparison
+// shifts by k scales, and the finer ones drop out.
+cv::Mat1f SquaredDistances(const ResponseVector& wanted, float finest, const Scene& scene, bool normalised) {
+  constexpr float kFaintEnergy = 4;  // Keeps noise from being normalised into a pattern.
+  const ResponseMaps& maps = scene.cache().responses.Get([&] { return ResponseMaps(scene); });
+  cv::Mat1f sum = cv::Mat1f::zeros(scene.view_size()), total = cv::Mat1f::zeros(scene.view_size());
+  finest = std::min<float>(finest, kOctaves - 1);
+  for (int octave = 0; octave < kOctaves; ++octave) {
+    const cv::Mat1f dots = maps.Dot(octave, wanted[octave]);
+    const float ours = SquaredNorm(wanted[octave]);
+    for (int y = 0; y < sum.rows; ++y) {
+      const float *dot = dots[y], *theirs = maps.SquaredNorm(octave)[y], *acuity = maps.acuity_octaves()[y];
+      float *sums = sum[y], *totals = total[y];
+#pragma omp simd
+      for (int x = 0; x < sum.cols; ++x) {
+        const float weight = std::clamp(static_cast<float>(octave + 1) - std::max(acuity[x], finest), 0.F, 1.F);
+        sums[x] += weight * (normalised ? 2 - 2 * dot[x] / std::sqrt((ours + kFaintEnergy) * (theirs[x] + kFaintEnergy))
+                                        : std::max(ours + theirs[x] - 2 * dot[x], 0.F));
+        totals[x] += weight;
+      }
+    }
+  }
+  return sum / total;
+}
+
+}  // namespace
+
+Verdict NearestResponse(const Appearance& appearance, const Scene& scene) {
+  const ResponseVector wanted = ResponseVectorAt(appearance.octaves, appearance.centre);
+  const cv::Mat1f distances = SquaredDistances(wanted, std::log2(appearance.acuity), scene, /*normalised=*/false);
+  double least = 0;
+  cv::Point at;
+  cv::minMaxLoc(distances, &least, nullptr, &at);
+  const auto offset = [&](cv::Point step) {
+    const cv::Rect inside({}, distances.size());
+    if (!inside.contains(at - step) || !inside.contains(at + step)) return 0.F;
+    return PeakOffset(-distances(at - step), -distances(at), -distances(at + step));
+  };
+  // The paper has no confidence. This one is 1/2 where the distance is a quarter of the vector's length.
+  float energy = 0;
+  for (const Responses& responses : wanted) energy += SquaredNorm(responses) / kOctaves;
+  return {.pose = {cv::Point2f(at) + cv::Point2f(offset({1, 0}), offset({0, 1}))},
+          .confidence = energy / (energy + 16 * static_cast<float>(least) + 1)};
+}
+
+}  // namespace localize
+
+Map DistanceImage(const RememberedPoint& point, const Scene& scene, const Match& match, LocateMethod method) {
+  const Appearance& appearance = point.appearance();
+  const cv::Matx22f warp = match.found ? match.warp : cv::Matx22f::eye();
+  const float zoom = localize::Pose{.axes = warp}.scale();
+  const float turn = std::atan2(warp(1, 0) - warp(0, 1), warp(0, 0) + warp(1, 1));
+  const ResponseVector remembered = ResponseVectorAt(appearance.octaves, appearance.centre);
+  ResponseVector wanted;
+  for (int octave = 0; octave < kOctaves; ++octave) wanted[octave] = Steer(AtScale(remembered, octave, zoom), turn);
+  const cv::Mat1f distances =
+      localize::SquaredDistances(wanted, std::log2(appearance.acuity * zoom), scene, method == LocateMethod::kVerified);
+  return cv::Mat(cv::max(1 - distances / (cv::mean(distances)[0] + 1e-6), 0));
+}
+
+}  // namespace fovea

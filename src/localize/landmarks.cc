@@ -1,0 +1,102 @@
+#include "src/localize/landmarks.h"
+
+#include <algorithm>
+
+namespace fovea::localize {
+namespace {
+
+float LevelStep(float level) { return std::exp2(level / 2); }
+
+cv::Mat1f LevelImage(const Pyramid& pyramid, int level) {
+  const cv::Mat1b& pixels = pyramid[level / 2].pixels;
+  if (level % 2 == 0) return pixels;
+  const float step = LevelStep(1);
+  return SampleRaster(pixels, step, cv::Size2f(pixels.size()) / step);
+}
+
+// Each view as the steps in the remembered picture that its pixels make.
+std::vector<cv::Matx22f> ViewsOf(ViewSet set) {
+  std::vector<cv::Matx22f> views;
+  if (set == kUsualSizes) {
+    for (const float level : {2.F, 3.F, 4.F, 5.F}) views.push_back(Scaling(LevelStep(level)));
+  } else if (set == kOtherSizes) {
+    for (const float level : {0.F, .5F, 1.F, 1.5F, 2.5F, 3.5F, 4.5F, 5.5F, 6.F})
+      views.push_back(Scaling(LevelStep(level)));
+  } else {
+    constexpr float kSlant1 = 1.5F;
+    constexpr float kSlant2 = 2.2F;
+    constexpr int kDir1 = 5;
+    constexpr int kDir2 = 9;
+    constexpr float kLow = 1.5F;
+    constexpr int kLevels = 3;
+    constexpr float kGap = 1.F;
+    for (const auto& [slant, directions] : {std::pair(kSlant1, kDir1), std::pair(kSlant2, kDir2)}) {
+      const cv::Matx22f squeeze(std::sqrt(slant), 0, 0, 1 / std::sqrt(slant));
+      for (int i = 0; i < directions; ++i) {
+        const double angle = CV_PI * i / directions;
+        for (int size = 0; size < kLevels; ++size) {
+          const float level = kLow + kGap * static_cast<float>(size) + 0.5F * static_cast<float>(i % 2);
+          views.push_back(Turning(cv::Point2d(std::cos(angle), std::sin(angle))) * squeeze * LevelStep(level));
+        }
+      }
+    }
+  }
+  return views;
+}
+
+void AddLandmarks(const Appearance& appearance, const cv::Matx22f& view, size_t count, Landmarks& landmarks) {
+  constexpr int kRange = 14, kHalf = kRange + kBlobReach, kSide = 2 * kHalf;
+  static const Grid grid = Grid::Square(kSide);
+  const cv::Point2f middle(kHalf - 0.5F, kHalf - 0.5F);
+  const OctavePose pose(appearance.octaves, {appearance.centre, view});
+  cv::Mat1f image(kSide, kSide);
+  pose.Sample(grid.points(), image[0]);
+  const cv::Mat1f smooth = SmoothForBlobs(image);
+
+  std::vector<Blob> blobs = FindBlobs(smooth, {kBlobReach, kBlobReach, 2 * kRange, 2 * kRange});
+  constexpr float kMargin = 4.F;
+  constexpr float kFalloff = 12.F;
+  const float margin = kMargin * pose.own.scale();
+  const cv::Rect2f known(margin, margin, static_cast<float>(pose.pixels.cols - 1) - 2 * margin,
+                         static_cast<float>(pose.pixels.rows - 1) - 2 * margin);
+  std::erase_if(blobs, [&](const Blob& blob) { return !known.contains(pose.own(blob.centre - middle)); });
+  // Strong blobs are found again more often, and near ones say more about the point.
+  for (Blob& blob : blobs)
+    blob.strength *= std::exp(-(blob.centre - middle).dot(blob.centre - middle) / (kFalloff * 5));
+  std::ranges::stable_sort(blobs, std::greater(), &Blob::strength);
+  blobs.resize(std::min(blobs.size(), count));
+  for (const Blob& blob : blobs) {
+    const Description description = Describe(smooth, blob.centre);
+    landmarks[blob.bright].signatures.push_back(description.signature);
+    landmarks[blob.bright].poses.push_back({view * (blob.centre - middle), view * Turning(description.direction)});
+  }
+}
+
+}  // namespace
+
+BlobIndex IndexBlobs(const Pyramid& pyramid, int level) {
+  const cv::Mat1f smooth = SmoothForBlobs(LevelImage(pyramid, level));
+  const float step = LevelStep(static_cast<float>(level));
+  BlobIndex index;
+  for (const Blob& blob : FindBlobs(smooth, {{}, smooth.size()})) {
+    const Description description = Describe(smooth, blob.centre);
+    BlobList& list = index[blob.bright];
+    const int slot = static_cast<int>(list.poses.size() % SignatureBlock::kSize);
+    if (slot == 0) list.signatures.emplace_back();
+    list.signatures.back().Set(slot, description.signature);
+    list.poses.push_back({blob.centre * step, Turning(description.direction) * step});
+  }
+  return index;
+}
+
+Landmarks FindLandmarks(const Appearance& appearance, ViewSet views) {
+  constexpr int kFrontal = 6;
+  constexpr int kSlantCount = 3;
+  Landmarks landmarks;
+  for (const cv::Matx22f& view : ViewsOf(views)) {
+    AddLandmarks(appearance, view, views == kSlanted ? kSlantCount : kFrontal, landmarks);
+  }
+  return landmarks;
+}
+
+}  // namespace fovea::localize
