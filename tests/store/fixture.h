@@ -21,6 +21,8 @@ struct Backend {
   std::unique_ptr<store::Database> (*connect)(std::filesystem::path folder);
 };
 
+inline void PrintTo(const Backend& backend, std::ostream* out) { *out << backend.name; }
+
 class StoreTest : public testing::TestWithParam<Backend> {
  protected:
   std::unique_ptr<store::Database> Connect() const { return GetParam().connect(scratch_ / "state"); }
