@@ -85,11 +85,12 @@ void GbvsGraph::SumUnlikeness(const Map& cells, Map sums) const {
 }
 
 // The chain's weights are symmetric, so it settles at their normalised row sums and need not be run.
-void GbvsGraph::AddActivation(const Map& feature, int level, Map sum) const {
+void GbvsGraph::AddActivation(const Map& feature, int level, Map sum, bool sparse) const {
   constexpr float kRoundingNoise = 1e-5F;
   Scratch scratch;
   const Map cells = scratch.Take(grid_);
   to_grid_[level].Apply(feature, cells);
+  if (sparse) cv::max(cells, 0, cells);  // Else the zeros fall between two knots, where interpolation is at its worst.
   Map activation = scratch.Take(grid_);
   if (FindRange(cells).width() > kRoundingNoise) {
     StretchToUnit(cells);

@@ -25,7 +25,8 @@ class GbvsGraph {
 
   // Adds where a Markov chain settles that moves between near and unlike cells, sharpened.
   // `feature` has the size of its level, and values of the order of 1.
-  void AddActivation(const Map& feature, int level, Map sum) const;
+  // A feature that is mostly zeros is `sparse`: what resizing takes below zero is then cut off.
+  void AddActivation(const Map& feature, int level, Map sum, bool sparse = false) const;
 
   // On the grid of View::k88, in [0, 1].
   Map Finish(const Map& sum) const;

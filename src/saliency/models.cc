@@ -4,6 +4,7 @@
 #include <array>
 
 #include "src/saliency/classic.h"
+#include "src/saliency/gbvs_change.h"
 
 namespace fovea {
 namespace {
@@ -17,12 +18,20 @@ constexpr std::array kModels = {
     SaliencyModel{"gbvs", saliency::Gbvs},
     SaliencyModel{"random-surround", saliency::RandomSurround},
     SaliencyModel{"pqft", saliency::Pqft},
+    SaliencyModel{"gbvs-flicker", saliency::GbvsFlicker},
+    SaliencyModel{"gbvs-motion", saliency::GbvsMotion},
     SaliencyModel{"center", Center},
 };
 
 }  // namespace
 
 std::span<const SaliencyModel> SaliencyModels() { return kModels; }
+
+std::vector<std::string_view> SaliencyModelNames() {
+  std::vector<std::string_view> names;
+  for (const SaliencyModel& model : kModels) names.push_back(model.name);
+  return names;
+}
 
 const SaliencyModel* FindSaliencyModel(std::string_view name) {
   const auto found = std::ranges::find(kModels, name, &SaliencyModel::name);

@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "fovea/frame/frame.h"
 #include "fovea/frame/map.h"
@@ -17,11 +18,12 @@ struct SaliencyModel {
 };
 
 std::span<const SaliencyModel> SaliencyModels();
+std::vector<std::string_view> SaliencyModelNames();
 
 // Null if no model has that name.
 const SaliencyModel* FindSaliencyModel(std::string_view name);
 
-// Where people look in any picture: a centred Gaussian with a peak of 1.
+// Where people look in any picture: a centred Gaussian on a low floor, with a peak of 1.
 Map CenterPrior(cv::Size size);
 
 }  // namespace fovea

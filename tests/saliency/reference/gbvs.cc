@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numbers>
 #include <vector>
 
@@ -129,27 +131,82 @@ Plane Activation(const Plane& feature, const Plane& nearness) {
   return activation / cv::sum(activation)[0];
 }
 
-}  // namespace
+// The plane at a quarter (level 0), an eighth or a sixteenth of its size.
+Plane AtLevel(Plane plane, int level) {
+  for (int halvings = 0; halvings < level + 2; ++halvings) plane = Halve(plane);
+  return plane;
+}
 
-cv::Mat1d Gbvs(const FrameWindow& window) {
-  const cv::Size size = window.current->size(View::k352);
+Planes Colours(const Frame& frame) { return Split(frame.Bgr(View::k352), 1.0 / 255); }
+
+Plane Brightest(const Planes& bgr) { return cv::max(Plane(cv::max(bgr[0], bgr[1])), bgr[2]); }
+
+Plane MapOfFeatures(cv::Size size, const std::function<std::vector<Plane>(int level)>& features_at) {
   const cv::Size grid(static_cast<int>(std::lround(size.width * 32.0 / 352)),
                       static_cast<int>(std::lround(size.height * 32.0 / 352)));
   const Plane nearness = Nearness(grid);
-  Planes bgr = Split(window.current->Bgr(View::k352), 1.0 / 255);
-  Plane intensity = cv::max(Plane(cv::max(bgr[0], bgr[1])), bgr[2]);
   Plane sum = Plane::zeros(grid);
-  for (int halvings = 1; halvings <= 4; ++halvings) {
-    for (Plane& plane : bgr) plane = Halve(plane);
-    intensity = Halve(intensity);
-    if (halvings == 1) continue;
-    for (const Plane& feature : Features(bgr, intensity)) {
-      sum += Power(Activation(Bicubic(feature, grid), nearness), 1.5);
-    }
+  for (int level = 0; level < 3; ++level) {
+    for (const Plane& feature : features_at(level)) sum += Power(Activation(Bicubic(feature, grid), nearness), 1.5);
   }
   Plane blurred;
   cv::GaussianBlur(Unit(Taper(sum, 4)), blurred, {3, 3}, 0.64, 0.64, cv::BORDER_REPLICATE);
   return Unit(Bicubic(Unit(blurred), size));
+}
+
+// Samples at (x + cos, y - sin), bilinearly.
+Plane Shifted(const Plane& plane, double degrees) {
+  const double angle = degrees * std::numbers::pi / 180;
+  Plane result = Plane::zeros(plane.size());
+  for (int cell = 0; cell < plane.size().area(); ++cell) {
+    const cv::Point place(cell % plane.cols, cell / plane.cols);
+    for (int dy = -1; dy <= 1; ++dy) {
+      for (int dx = -1; dx <= 1; ++dx) {
+        result(place) +=
+            std::max(0.0, 1 - std::abs(dx - std::cos(angle))) * std::max(0.0, 1 - std::abs(dy + std::sin(angle))) *
+            plane(std::clamp(place.y + dy, 0, plane.rows - 1), std::clamp(place.x + dx, 0, plane.cols - 1));
+      }
+    }
+  }
+  return result;
+}
+
+Plane MapOfChanges(const FrameWindow& window, std::vector<Plane> (*changes)(const Plane& now, const Plane& before)) {
+  return MapOfFeatures(window.current->size(View::k352), [&](int level) {
+    const Plane now = AtLevel(Brightest(Colours(*window.current)), level);
+    const Plane before = AtLevel(Brightest(Colours(*window.earlier.at(0))), level);
+    const double noise = std::clamp(7 * cv::mean(cv::abs(now - before))[0], 0.5 / 255, 4.0 / 255);
+    std::vector<Plane> features;
+    for (const Plane& change : changes(now, before)) {
+      const Plane above_noise = cv::max(cv::abs(change) - noise, 0);
+      if (cv::countNonZero(above_noise) > 0) features.push_back(above_noise);
+    }
+    return features;
+  });
+}
+
+}  // namespace
+
+cv::Mat1d Gbvs(const FrameWindow& window) {
+  const Planes bgr = Colours(*window.current);
+  return MapOfFeatures(window.current->size(View::k352), [&](int level) {
+    return Features({AtLevel(bgr[0], level), AtLevel(bgr[1], level), AtLevel(bgr[2], level)},
+                    AtLevel(Brightest(bgr), level));
+  });
+}
+
+cv::Mat1d GbvsFlicker(const FrameWindow& window) {
+  return MapOfChanges(window, [](const Plane& now, const Plane& before) { return std::vector{Plane(now - before)}; });
+}
+
+cv::Mat1d GbvsMotion(const FrameWindow& window) {
+  return MapOfChanges(window, [](const Plane& now, const Plane& before) {
+    std::vector<Plane> changes;
+    for (const double degrees : {0, 45, 90, 135}) {
+      changes.emplace_back(now.mul(Shifted(before, degrees)) - before.mul(Shifted(now, degrees)));
+    }
+    return changes;
+  });
 }
 
 }  // namespace fovea::reference
