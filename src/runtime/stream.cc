@@ -71,7 +71,7 @@ void Stream::TakeTurn() {
   ++running_turns_;
   for (bool first = true;; first = false) {
     if (Started* started = OldestRunnable()) {
-      RunStep(*started, lock);
+      if (!RunStep(*started, lock)) break;
     } else if (CanUnpack() && (first || Clock::now() - start < kTurnLength)) {
       UnpackNext(lock);
     } else {
@@ -129,7 +129,8 @@ void Stream::UnpackNext(Lock& lock) {
   ReportProgress(lock);
 }
 
-void Stream::RunStep(Started& started, Lock& lock) {
+// False if the step did only a slice of its work, which ends the turn.
+bool Stream::RunStep(Started& started, Lock& lock) {
   const Stage stage = started.next;
   Answers answers;
   started.running = true;
@@ -141,13 +142,14 @@ void Stream::RunStep(Started& started, Lock& lock) {
     return absl::OkStatus();
   });
   started.running = false;
-  if (failed_) return;
+  if (failed_) return true;
+  if (stage == Stage::kMeasure && status.ok() && started.job->has_more_to_measure()) return false;
 
   if (stage != Stage::kUpdate) {
     // The error takes the job's place, so that the answers before it still go out.
     if (!status.ok()) started.job = MakeJob([status](Answers&) { return status; });
     started.next = static_cast<Stage>(static_cast<int>(stage) + 1);
-    return;
+    return true;
   }
   options_.meter->StageTook(Stage::kTotal, Clock::now() - started.arrival);
   input_bytes_ -= started.lease.bytes();
@@ -159,6 +161,7 @@ void Stream::RunStep(Started& started, Lock& lock) {
   }
   if (!status.ok()) Fail(std::move(status));
   ReportProgress(lock);
+  return true;
 }
 
 void Stream::ReportProgress(Lock& lock) {

@@ -104,6 +104,23 @@ struct Gate {
   }
 };
 
+TEST(Stream, LetsOthersRunBetweenTheSlicesOfAJobAndCancelsThere) {
+  struct EndlessJob : Job {
+    bool has_more_to_measure() const override { return true; }
+    absl::Status Update(Answers& /*answers*/) override { return absl::InternalError("it was not finished"); }
+  };
+  ByteBudget budget(kMebibyte);
+  WorkerPool pool(1);
+  Driver endless(pool, budget);
+  endless->Push(MakeInput([] { return OneJob(std::make_unique<EndlessJob>()); }), 0);
+  Driver other(pool, budget);
+  other.Push("a");
+  EXPECT_OK(other.Finish());
+  EXPECT_THAT(other.answers, ElementsAre("a"));
+  EXPECT_EQ(endless->Result(), std::nullopt);
+  endless->Cancel();  // Else the pool would never stop.
+}
+
 TEST(Stream, RunsOrderedStepsInOrderWhateverTheOthersTake) {
   ByteBudget budget(kMebibyte);
   WorkerPool pool(4);

@@ -22,6 +22,8 @@ class Job {
   virtual void Prepare() {}  // In parallel: decode a still, make the views.
   virtual void Plan() {}     // In order, and cheap.
   virtual void Measure() {}  // In parallel.
+  // Asked after Measure(), for long work that comes in slices. Other streams take their turns before the next slice.
+  virtual bool has_more_to_measure() const { return false; }
   // In order. An error ends the stream, after the answers so far.
   virtual absl::Status Update(Answers& answers) = 0;
 };

@@ -75,7 +75,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   void TakeTurn();
   void UnpackNext(Lock& lock);
-  void RunStep(Started& started, Lock& lock);
+  bool RunStep(Started& started, Lock& lock);
   template <typename Step>
   absl::Status RunUnlocked(Stage stage, Lock& lock, Step step);
   void ReportProgress(Lock& lock);
