@@ -9,7 +9,7 @@ endfunction()
 fovea_benchmark(serving fovea_server fovea_client)
 
 fovea_find_opencv(saliency)
-fovea_benchmark(saliency fovea_saliency fovea_saliency_reference opencv::saliency CLI11::CLI11 PkgConfig::HIGHWAY)
+fovea_benchmark(saliency fovea_wire fovea_saliency_reference opencv::saliency CLI11::CLI11 PkgConfig::HIGHWAY)
 
 fovea_find_opencv(features2d imgcodecs)
 fovea_benchmark(localize fovea_localize opencv::features2d opencv::imgcodecs CLI11::CLI11 PkgConfig::HIGHWAY)

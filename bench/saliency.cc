@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <map>
 #include <numeric>
 #include <string>
 #include <utility>
@@ -14,7 +15,9 @@
 #include <opencv2/saliency.hpp>
 
 #include "bench/stopwatch.h"
+#include "fovea/gaze/pipeline.h"
 #include "fovea/saliency/models.h"
+#include "fovea/wire/built_in_fusions.h"
 #include "tests/saliency/reference/reference.h"
 #include "tests/support/footage.h"
 #include "tests/support/process.h"
@@ -75,9 +78,37 @@ class StreamTimes {
   std::vector<double> steps_ = std::vector<double>(StepNames().size());
 };
 
+// The default model as a stream runs it, from the picture to the density; and apart from that, its two other members.
+class ClassicTimes {
+ public:
+  void Process(const Picture& picture) {
+    Stopwatch watch;
+    watch.LapMilliseconds();
+    Pipeline::Work work = pipeline_.Plan(std::make_shared<Frame>(picture, time_ += std::chrono::milliseconds(40)));
+    pipeline_.Measure(work);
+    whole_ += watch.LapMilliseconds();
+    for (const reference::Model& model : reference::kChangeModels) {
+      FindSaliencyModel(model.name)->compute(work.window);
+      members_[model.name] += watch.LapMilliseconds();
+    }
+  }
+
+  void Print(int frames, double peer_total) const {
+    for (const auto& [name, milliseconds] : members_) fmt::print("{:<16}{:12.2f}\n", name, milliseconds / frames);
+    fmt::print("{:<16}{:12.2f}\n{:<16}{:12.2f}\n", "classic", whole_ / frames, "its ratio", whole_ / peer_total);
+  }
+
+ private:
+  Pipeline pipeline_{DensityMaker::Create({FindBuiltInFusion("classic").value()}).value(), /*fixations=*/0};
+  Timestamp time_{};
+  double whole_ = 0;
+  std::map<std::string_view, double> members_;
+};
+
 void PrintTimes(const std::vector<std::string>& clips, int frame_count) {
   const auto peer = cv::saliency::StaticSaliencyFineGrained::create();
   std::array<StreamTimes, 3> streams;
+  ClassicTimes classic;
   double peer_total = 0;
   int frames = 0;
   for (const std::string& clip : clips) {
@@ -88,6 +119,7 @@ void PrintTimes(const std::vector<std::string>& clips, int frame_count) {
       watch.LapMilliseconds();
       peer->computeSaliency(bgr, peer_map);
       peer_total += watch.LapMilliseconds();
+      classic.Process(Picture::FromMat(bgr));
       streams[1].Process(AsI420(bgr, {1920, 1080}));
       streams[2].Process(AsI420(bgr, {3840, 2160}));
       ++frames;
@@ -108,6 +140,7 @@ void PrintTimes(const std::vector<std::string>& clips, int frame_count) {
   print_row("all but frame", [](const StreamTimes& stream) { return stream.total() - stream.step(0); });
   print_row("total", [](const StreamTimes& stream) { return stream.total(); });
   fmt::print("{:<16}{:12.2f}\n{:<16}{:12.2f}\n", "peer", peer_total / frames, "ratio", streams[0].total() / peer_total);
+  classic.Print(frames, peer_total);
 }
 
 // `count` windows, evenly spread over the clip, in its own shape.

@@ -9,6 +9,7 @@
 
 #include "client/cpp/client.h"
 #include "fovea/gaze/pipeline.h"
+#include "fovea/wire/built_in_fusions.h"
 #include "server/server.h"
 #include "tests/support/footage.h"
 

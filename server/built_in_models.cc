@@ -4,6 +4,7 @@
 
 #include "fovea/base/status.h"
 #include "fovea/gaze/density_maker.h"
+#include "fovea/wire/built_in_fusions.h"
 #include "fovea/wire/fusion.h"
 #include "server/model_kinds.h"
 
@@ -14,7 +15,7 @@ constexpr std::string_view kSaliencyKind = "saliency";
 
 // A built-in model of that name would hide the stored one.
 constexpr auto kSetAside =
-    std::to_array<std::string_view>({kCustomFusionName, "classic", "learned", "learned-faces", "rank-order"});
+    std::to_array<std::string_view>({kCustomFusionName, "learned", "learned-faces", "rank-order"});
 
 std::string_view KindOfBuiltIn(std::string_view name) {
   return FindSaliencyModel(name) != nullptr ? kSaliencyKind : kFusionKind;

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "fovea/base/status.h"
-#include "fovea/gaze/density_maker.h"
 #include "fovea/store/state_folder.h"
+#include "fovea/wire/built_in_fusions.h"
 #include "fovea/wire/prediction.h"
 #include "server/built_in_models.h"
 #include "server/model_kinds.h"

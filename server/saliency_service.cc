@@ -1,5 +1,6 @@
 #include "fovea/v1/saliency_service.pb.h"
 #include "fovea/wire/map.h"
+#include "server/fit_fusion.h"
 #include "server/frame_session.h"
 #include "server/open_models.h"
 #include "server/pipeline_job.h"
@@ -39,6 +40,8 @@ class ComputeSession : public FrameSession<v1::ComputeRequest, v1::ComputeRespon
 
 }  // namespace
 
-std::vector<Route> SaliencyServiceRoutes() { return {RouteTo<v1::ComputeRequest, ComputeSession>(), ScoreRoute()}; }
+std::vector<Route> SaliencyServiceRoutes() {
+  return {RouteTo<v1::ComputeRequest, ComputeSession>(), ScoreRoute(), FitFusionRoute()};
+}
 
 }  // namespace fovea

@@ -24,5 +24,6 @@ inline void AddListFlag(CLI::App& app, const std::string& name, std::vector<std:
 Command AddModelsCommand(CLI::App& parent);
 Command AddPredictCommand(CLI::App& parent);
 Command AddScoreCommand(CLI::App& parent);
+Command AddTrainCommand(CLI::App& parent);
 
 }  // namespace fovea

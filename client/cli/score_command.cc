@@ -6,7 +6,7 @@
 #include "client/tools/score.h"
 #include "fovea/base/status.h"
 #include "fovea/fusion/paper_search.h"
-#include "fovea/gaze/density_maker.h"
+#include "fovea/wire/built_in_fusions.h"
 #include "fovea/wire/prediction.h"
 
 namespace fovea {
@@ -28,12 +28,7 @@ void AddServerModels(const std::vector<std::string>& models, ScoreTask& task) {
       task.options.set_human(true);
     } else if (model == "paper-search") {
       for (const auto& [name, fusion] : PaperSearchFusions()) {
-        v1::Fusion& sent = *task.options.add_models()->mutable_fusion();
-        for (const Fusion::Member& member : fusion.members) {
-          v1::Fusion::Member& added = *sent.add_members();
-          added.set_model(member.model);
-          added.set_weight(member.weight);
-        }
+        *task.options.add_models()->mutable_fusion() = ToProto(fusion);
         task.labels.push_back(name);
       }
     } else {

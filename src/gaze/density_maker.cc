@@ -9,35 +9,6 @@
 #include "fovea/base/status.h"
 
 namespace fovea {
-namespace {
-
-struct BuiltInFusion {
-  std::string_view name;
-  Fusion (*make)();
-};
-constexpr std::array kBuiltInFusions = {BuiltInFusion{"manual-fusion", ManualFusion}};
-
-std::vector<std::string_view> SaliencyModelNames() {
-  std::vector<std::string_view> names;
-  for (const SaliencyModel& model : SaliencyModels()) names.push_back(model.name);
-  return names;
-}
-
-}  // namespace
-
-std::optional<Fusion> FindBuiltInFusion(std::string_view name) {
-  for (const BuiltInFusion& fusion : kBuiltInFusions) {
-    if (fusion.name == name) return fusion.make();
-  }
-  if (FindSaliencyModel(name) == nullptr) return std::nullopt;
-  return Fusion{.members = {{.model = std::string(name)}}};
-}
-
-std::vector<std::string_view> BuiltInModelNames() {
-  std::vector<std::string_view> names = SaliencyModelNames();
-  for (const BuiltInFusion& fusion : kBuiltInFusions) names.push_back(fusion.name);
-  return names;
-}
 
 absl::StatusOr<DensityMaker> DensityMaker::Create(std::vector<Fusion> fusions) {
   for (Fusion& fusion : fusions) {

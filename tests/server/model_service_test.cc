@@ -1,4 +1,4 @@
-#include "fovea/gaze/density_maker.h"
+#include "fovea/wire/built_in_fusions.h"
 #include "fovea/wire/model.h"
 #include "server/catalogue.h"
 #include "tests/server/model_fixture.h"

@@ -1,5 +1,6 @@
 #include <opencv2/imgproc.hpp>
 
+#include "fovea/wire/built_in_fusions.h"
 #include "fovea/wire/prediction.h"
 #include "tests/server/fixture.h"
 #include "tests/support/files.h"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string_view>
 #include <vector>
 
 #include <absl/status/statusor.h>
@@ -10,12 +8,6 @@
 #include "fovea/saliency/models.h"
 
 namespace fovea {
-
-inline constexpr std::string_view kDefaultModel = "manual-fusion";
-
-// The built-in fusion of that name, or a saliency model as a fusion of one.
-std::optional<Fusion> FindBuiltInFusion(std::string_view name);
-std::vector<std::string_view> BuiltInModelNames();
 
 struct Density {
   Map map;                       // Sums to 1.

@@ -1,0 +1,35 @@
+#include "client/cli/command.h"
+#include "client/cli/dataset_flags.h"
+#include "client/tools/train_fusion.h"
+#include "fovea/base/status.h"
+
+namespace fovea {
+namespace {
+
+Command AddTrainFusionCommand(CLI::App& train) {
+  const auto task = std::make_shared<TrainFusionTask>();
+  CLI::App* app = train.add_subcommand("fusion", "Fit a fusion of saliency models to human gaze");
+  app->add_option("DATA", task->datasets, "Folders of videos or stills, with their gaze")->required()->type_name("DIR");
+  app->add_option("--name", task->name, "The name to store it under")->required();
+  app->add_option("--members", task->members, "The models to fuse (default: all but center)")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  AddDatasetFlags(*app, task->dataset_options);
+  return {app, [task](const Workspace& workspace) -> absl::StatusOr<bool> {
+            FOVEA_RETURN_IF_ERROR(TrainFusion(*task, workspace));
+            return true;
+          }};
+}
+
+}  // namespace
+
+Command AddTrainCommand(CLI::App& parent) {
+  CLI::App* train = parent.add_subcommand("train", "Learn a model from data, and store it as a new version");
+  train->require_subcommand(1);
+  const std::vector<Command> kinds = {AddTrainFusionCommand(*train)};
+  return {train, [kinds](const Workspace& workspace) {
+            return std::ranges::find_if(kinds, [](const Command& kind) { return kind.app->parsed(); })->run(workspace);
+          }};
+}
+
+}  // namespace fovea

@@ -1,0 +1,18 @@
+// The saliency models and fusions that are compiled in. They are here because the fitted ones are kept as Protobuf.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "fovea/fusion/fusion.h"
+
+namespace fovea {
+
+inline constexpr std::string_view kDefaultModel = "classic";
+
+// The built-in fusion of that name, or a saliency model as a fusion of one.
+std::optional<Fusion> FindBuiltInFusion(std::string_view name);
+std::vector<std::string_view> BuiltInModelNames();
+
+}  // namespace fovea

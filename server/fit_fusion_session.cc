@@ -1,0 +1,176 @@
+#include <optional>
+#include <utility>
+
+#include "fovea/base/status.h"
+#include "fovea/fusion/frame_sampler.h"
+#include "fovea/gaze/pipeline.h"
+#include "fovea/wire/human_gaze.h"
+#include "fovea/wire/prediction.h"
+#include "fovea/wire/status.h"
+#include "server/built_in_models.h"
+#include "server/fit_fusion.h"
+#include "server/frame_intake.h"
+
+namespace fovea {
+namespace {
+
+using Request = v1::FitFusionRequest;
+
+constexpr size_t kMaxSetBytes = 1024;
+
+// What the frames' jobs share.
+struct Gathering {
+  std::vector<const SaliencyModel*> members;
+  // These two belong to the Plan step. The pipeline only follows shots, so that members see what they see in serving.
+  std::optional<Pipeline> shots;
+  FrameSampler sampler{{}};
+};
+
+class ItemJob : public Job {
+ public:
+  ItemJob(Gathering& gathering, std::string set) : gathering_(gathering), set_(std::move(set)) {}
+
+  void Plan() override {
+    gathering_.shots.emplace(DensityMaker(), /*fixations=*/0);
+    gathering_.sampler.BeginItem(std::move(set_));
+  }
+  absl::Status Update(Answers& /*answers*/) override { return absl::OkStatus(); }
+
+ private:
+  Gathering& gathering_;
+  std::string set_;
+};
+
+class WatchedFrameJob : public Job {
+ public:
+  WatchedFrameJob(Gathering& gathering, Arrival arrival, v1::HumanGaze gaze, RpcMetrics& metrics)
+      : gathering_(gathering), arrival_(std::move(arrival)), sent_gaze_(std::move(gaze)), metrics_(metrics) {}
+
+  void Prepare() override {
+    frame_ = arrival_.Load(metrics_);
+    if (!frame_) return;
+    absl::StatusOr<std::vector<GazePoint>> gaze = FromProto(sent_gaze_, frame_->display_size());
+    if (!gaze.ok()) {
+      *arrival_.status().mutable_error() = ToProto(gaze.status());
+    } else if (!frame_->IsBlank()) {  // No fusion is asked about a blank frame.
+      gaze_ = *std::move(gaze);
+    }
+  }
+
+  void Plan() override {
+    if (!frame_) return;
+    Pipeline::Work work = gathering_.shots.value().Plan(frame_);
+    arrival_.status().set_reset(ToProto(work.prediction.reset));
+    window_ = std::move(work.window);
+    if (!gaze_.empty()) place_ = gathering_.sampler.Offer();
+  }
+
+  void Measure() override {
+    if (!place_) return;
+    std::vector<Map> maps;
+    for (const SaliencyModel* member : gathering_.members) maps.push_back(member->compute(window_));
+    *place_ = FitFrame::From(maps, frame_->size(View::k88), gaze_, frame_->display_size());
+  }
+
+  absl::Status Update(Answers& answers) override {
+    v1::FitFusionResponse response;
+    *response.mutable_frame() = std::move(arrival_.status());
+    answers.push_back(response.SerializeAsString());
+    return absl::OkStatus();
+  }
+
+ private:
+  Gathering& gathering_;
+  Arrival arrival_;
+  v1::HumanGaze sent_gaze_;
+  RpcMetrics& metrics_;
+  std::shared_ptr<const Frame> frame_;
+  std::vector<GazePoint> gaze_;
+  FrameWindow window_;
+  std::shared_ptr<FitFrame> place_;
+};
+
+bool MayFollow(Request::StepCase step, Request::StepCase last) {
+  if (last == Request::STEP_NOT_SET) return step == Request::kOpen;
+  if (last == Request::kCommit) return false;
+  return step == Request::kItem || step == Request::kCommit || (step == Request::kFrame && last != Request::kOpen);
+}
+
+class FitFusionSession : public SessionOf<Request> {
+ public:
+  explicit FitFusionSession(const SessionContext& context) : context_(context) {}
+
+  InputOr End() override {
+    if (last_step_ == Request::kCommit) return nullptr;
+    return Error(absl::StatusCode::kAborted, "the stream ended without `commit`, so nothing was stored");
+  }
+
+ private:
+  InputOr Take(Request request) override {
+    const Request::StepCase step = request.step_case();
+    if (!MayFollow(step, std::exchange(last_step_, step))) {
+      return InvalidArgument("a fit takes one `open`, then each `item` followed by its frames, then one `commit`");
+    }
+    return MakeInput([this, request = std::move(request)]() mutable { return Unpack(std::move(request)); },
+                     /*waits_for_earlier_jobs=*/step == Request::kCommit);
+  }
+
+  absl::StatusOr<Jobs> Unpack(Request request) {
+    if (request.has_open()) return Open(request.open());
+    if (request.has_commit()) return FitAndStoreJobs(open_, gathering_.sampler.Take(), context_.catalogue);
+    if (request.has_item()) {
+      const std::string& set = request.item().set();
+      if (set.size() <= kMaxSetBytes) return OneJob(std::make_unique<ItemJob>(gathering_, set));
+      return InvalidArgument("item.set has {} bytes; the limit is {}", set.size(), kMaxSetBytes);
+    }
+    Request::WatchedFrame& watched = *request.mutable_frame();
+    return OneJob(std::make_unique<WatchedFrameJob>(gathering_,
+                                                    ArrivalOf(std::move(*watched.mutable_frame()), context_),
+                                                    std::move(*watched.mutable_gaze()), context_.metrics));
+  }
+
+  absl::StatusOr<Jobs> Open(const Request::Open& open) {
+    open_ = open;
+    if (open_.members().empty()) {
+      for (const SaliencyModel& model : SaliencyModels()) {
+        if (model.name != "center") open_.add_members(std::string(model.name));
+      }
+    }
+    Fusion unfitted;
+    for (const std::string& member : open_.members()) unfitted.members.push_back({member});
+    FOVEA_RETURN_IF_ERROR(DensityMaker::Create({unfitted}).status());
+    FOVEA_RETURN_IF_ERROR(context_.catalogue.CheckCanAddFusion(open_.name(), open_.request_id()));
+    FOVEA_RETURN_IF_ERROR(ReserveForSample());
+
+    v1::FitFusionResponse response;
+    v1::StreamInfo& info = *response.mutable_opened() = StreamInfoOf(context_);
+    for (const std::string& member : open_.members()) {
+      gathering_.members.push_back(FindSaliencyModel(member));
+      info.add_models(VersionId{member, kBuiltInVersion}.ToString());
+    }
+    return OneJob(MakeAnswerJob(response.SerializeAsString()));
+  }
+
+  // For the largest sample, so that a fit that has started is never refused later.
+  absl::Status ReserveForSample() {
+    constexpr int64_t kMaxCells = kViewLongSide / 8 * (kViewLongSide / 8);
+    const int64_t bytes =
+        kMaxCells * int64_t{sizeof(float)} * (open_.members_size() + 1) * FrameSampler::Limits().frames;
+    sample_lease_ = {context_.budget, bytes};
+    if (context_.budget.HasRoom()) return absl::OkStatus();
+    return ResourceExhausted("the server has no room for a fit's {} MiB; try again later or raise --max-total-bytes",
+                             bytes / kMebibyte);
+  }
+
+  SessionContext context_;
+  Request::StepCase last_step_ = Request::STEP_NOT_SET;
+  Request::Open open_;
+  Gathering gathering_;
+  ByteBudget::Lease sample_lease_;
+};
+
+}  // namespace
+
+Route FitFusionRoute() { return RouteTo<Request, FitFusionSession>(); }
+
+}  // namespace fovea

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Fits the built-in fusion `classic` and writes models/classic.txtpb. FOVEA_DATA is the folder of the gaze datasets.
+set -euo pipefail
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+data=${FOVEA_DATA:?set FOVEA_DATA to the folder that holds video/train and images/train}
+state=$(mktemp -d)
+trap 'rm -rf "$state"' EXIT
+fovea() { "$root/build/release/bin/fovea" --state "$state" "$@"; }
+
+# One set of stills carries two fifths of the weight. More of them would cost accuracy on video.
+model=$(fovea train fusion "$data/video/train" "$data/images/train/mit1003" --name fitted)
+{
+  echo "# A fovea.v1.Fusion, written by training/classic.sh. Its card is classic.md."
+  fovea models show "$model" | sed -n '/^settings/,/^training/p' | sed '$d' | cut -c11-
+} >"$state/classic.txtpb"
+mv "$state/classic.txtpb" "$root/models/classic.txtpb"
+echo "Wrote models/classic.txtpb. Build again to compile it in." >&2
