@@ -14,8 +14,8 @@ namespace {
 constexpr std::string_view kSaliencyKind = "saliency";
 
 // A built-in model of that name would hide the stored one.
-constexpr auto kSetAside =
-    std::to_array<std::string_view>({kCustomFusionName, "learned", "learned-faces", "rank-order"});
+constexpr auto kSetAside = std::to_array<std::string_view>(
+    {kCustomFusionName, "learned", "learned-faces", "rank-order", "human", "paper-search"});
 
 std::string_view KindOfBuiltIn(std::string_view name) {
   return FindSaliencyModel(name) != nullptr ? kSaliencyKind : kFusionKind;

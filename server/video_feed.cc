@@ -23,7 +23,12 @@ absl::Status VideoFeed::Decode(v1::Frame frame, Input::Freshness freshness, std:
   const bool dropped = freshness == Input::Freshness::kDropped;
   if (jumping_ && !dropped) Flush(arrivals);
   const absl::StatusOr<Timestamp> time = TimeFromProto(frame);
-  const absl::Status ready = time.ok() ? OpenDecoder(packet, arrivals) : time.status();
+  absl::Status ready = time.ok() ? OpenDecoder(packet, arrivals) : time.status();
+  if (ready.ok() && std::ranges::count(owed_, *time, &Owed::time) > 0) {
+    ready =
+        InvalidArgument("time_seconds is {} again; packets are reordered by it, so give each its own time of display",
+                        frame.time_seconds());
+  }
   if (!ready.ok()) {
     arrivals.push_back(Failed(frame, ready));
     return absl::OkStatus();
@@ -96,7 +101,8 @@ absl::Status VideoFeed::ReserveFor(const Picture& picture) {
 
 Arrival VideoFeed::WithoutPicture(const Owed& owed) const {
   if (jumping_) return {owed.frame, nullptr};
-  return Failed(owed.frame, InvalidArgument("the packet gave no picture; start at a key frame and send every packet"));
+  return Failed(owed.frame, InvalidArgument("the packet gave no picture; start at a key frame, send every packet, and "
+                                            "set time_seconds to its time of display, not of decoding"));
 }
 
 }  // namespace fovea

@@ -5,24 +5,13 @@
 #include <spdlog/spdlog.h>
 
 #include "client/cli/command.h"
+#include "client/cli/interrupts.h"
 #include "fovea/base/status.h"
 #include "fovea/runtime/worker_pool.h"
 #include "server/server.h"
 
 namespace fovea {
 namespace {
-
-std::atomic<bool> interrupted = false;
-
-// The first signal asks the command to wind up. A second one ends the program.
-void CatchInterrupts() {
-  struct sigaction action{};
-  action.sa_handler = [](int) { interrupted = true; };
-  action.sa_flags = SA_RESETHAND;
-  sigaction(SIGINT, &action, nullptr);
-  sigaction(SIGTERM, &action, nullptr);
-  std::signal(SIGPIPE, SIG_IGN);
-}
 
 struct CommonFlags {
   std::string server;
@@ -45,12 +34,14 @@ absl::StatusOr<bool> Run(const Command& command, const CommonFlags& flags, Conso
     FOVEA_ASSIGN_OR_RETURN(server, Server::Start(flags.local));
     FOVEA_ASSIGN_OR_RETURN(socket, server->ConnectLocally());
   }
-  return command.run({.connection = server ? Connection::Over(socket) : Connection::To(flags.server),
+  const Connection connection = server ? Connection::Over(socket) : Connection::To(flags.server);
+  const InterruptWatcher watcher([&] { connection.CancelCalls(); });
+  return command.run({.connection = connection,
                       .remote = !server,
                       .threads = flags.local.workers,
                       .limits = flags.local.limits.frame,
                       .console = console,
-                      .interrupted = interrupted});
+                      .interrupted = watcher.interrupted()});
 }
 
 int Main(int argc, char** argv) {
@@ -62,7 +53,8 @@ int Main(int argc, char** argv) {
   AddCommonFlags(app, flags);
   if (const std::optional<int> exit_code = ParseFlags(app, argc, argv)) return *exit_code;
 
-  CatchInterrupts();
+  BlockInterrupts();
+  std::signal(SIGPIPE, SIG_IGN);
   cv::setNumThreads(0);
   gpr_set_log_function([](gpr_log_func_args*) {});  // What matters comes back as a status.
   spdlog::set_level(spdlog::level::off);
@@ -70,7 +62,7 @@ int Main(int argc, char** argv) {
   const auto chosen = std::ranges::find_if(commands, [](const Command& command) { return command.app->parsed(); });
   const absl::StatusOr<bool> done = Run(*chosen, flags, console);
   if (!done.ok()) console.Complain(done.status());
-  return done.value_or(false) ? 0 : kFailureExit;
+  return done.value_or(false) && !console.lost_results() ? 0 : kFailureExit;
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ Command AddPredictCommand(CLI::App& parent) {
     std::string model;
     std::vector<std::string> analyses = {"map", "fixations"};
     std::vector<std::string> write = {"jsonl", "overlay"};
+    std::string overload;
     uint32_t fixations = 5;
   };
   const auto flags = std::make_shared<Flags>();
@@ -25,6 +26,10 @@ Command AddPredictCommand(CLI::App& parent) {
   AddListFlag(*app, "--write", flags->write, {"jsonl", "overlay", "maps"}, "Which files to write");
   app->add_option("--fixations", flags->fixations, "The most fixations a frame")->check(CLI::Range(1, 32));
 
+  app->add_option("--overload", flags->overload,
+                  "When frames come too fast: wait, or skip to the latest. By default only live inputs skip")
+      ->check(CLI::IsMember({"lossless", "latest"}));
+
   app->callback([flags] {
     const auto has = [](const std::vector<std::string>& list, const char* word) {
       return std::ranges::count(list, word) > 0;
@@ -35,6 +40,7 @@ Command AddPredictCommand(CLI::App& parent) {
                   .maps = has(flags->write, "maps")};
     if (has(flags->analyses, "map") || task.kinds.maps) task.options.add_analyses(v1::ANALYSIS_MAP);
     if (has(flags->analyses, "fixations")) task.options.add_analyses(v1::ANALYSIS_FIXATIONS);
+    if (!flags->overload.empty()) task.pace = flags->overload == "latest" ? Pace::kLatest : Pace::kEveryFrame;
     task.options.set_max_fixations(flags->fixations);
     *task.options.mutable_model() = ParseModelFlag(flags->model);
   });

@@ -7,7 +7,7 @@
 #include "fovea/base/status.h"
 #include "fovea/fusion/paper_search.h"
 #include "fovea/wire/built_in_fusions.h"
-#include "fovea/wire/prediction.h"
+#include "fovea/wire/fusion.h"
 
 namespace fovea {
 namespace {
@@ -68,6 +68,11 @@ void CompleteTask(ScoreFlags& flags) {
   if (task.options.human()) task.labels.emplace_back("human");
   if (std::set(task.labels.begin(), task.labels.end()).size() != task.labels.size()) {
     throw CLI::ValidationError("--model", "two models have one name; name each once");
+  }
+  std::set<std::filesystem::path> outputs;
+  for (const std::filesystem::path& path : {task.report, task.frames, task.intervals}) {
+    if (path.empty() || outputs.insert(absolute(path).lexically_normal()).second) continue;
+    throw CLI::ValidationError(path.string(), "it is named for two results; give each its own file");
   }
   task.options.set_sigma_pixels(flags.sigma);
   task.options.set_baseline(flags.baseline == "center" ? v1::BASELINE_CENTER : v1::BASELINE_UNIFORM);

@@ -1,6 +1,8 @@
 #include "client/cpp/connection.h"
 
+#include <mutex>
 #include <optional>
+#include <vector>
 
 #include <grpcpp/create_channel_posix.h>
 #include <grpcpp/grpcpp.h>
@@ -13,6 +15,30 @@
 #include "fovea/wire/rpc.h"
 
 namespace fovea {
+
+class OpenCalls {
+ public:
+  // The context of a new call, which is listed for as long as it lives.
+  std::shared_ptr<grpc::ClientContext> Add() {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(contexts_, [](const auto& context) { return context.expired(); });
+    auto context = std::make_shared<grpc::ClientContext>();
+    contexts_.push_back(context);
+    return context;
+  }
+
+  void Cancel() {
+    const std::lock_guard lock(mutex_);
+    for (const std::weak_ptr<grpc::ClientContext>& weak : contexts_) {
+      if (const auto context = weak.lock()) context->TryCancel();
+    }
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::weak_ptr<grpc::ClientContext>> contexts_;
+};
+
 namespace {
 
 using ProtoMessage = google::protobuf::Message;
@@ -37,12 +63,14 @@ absl::Status FromGrpc(const grpc::Status& status, const std::string& address) {
 
 class GrpcCall final : public ClientCall {
  public:
-  GrpcCall(std::shared_ptr<grpc::Channel> channel, std::string path, std::string address)
+  GrpcCall(std::shared_ptr<grpc::Channel> channel, std::shared_ptr<grpc::ClientContext> context, std::string path,
+           std::string address)
       : channel_(std::move(channel)),
         path_(std::move(path)),
         address_(std::move(address)),
+        context_(std::move(context)),
         stream_(grpc::internal::ClientReaderWriterFactory<ProtoMessage, ProtoMessage>::Create(
-            channel_.get(), RpcMethod(path_.c_str(), RpcMethod::BIDI_STREAMING), &context_)) {}
+            channel_.get(), RpcMethod(path_.c_str(), RpcMethod::BIDI_STREAMING), context_.get())) {}
 
   ~GrpcCall() override {
     if (!result_) Cancel();
@@ -50,7 +78,7 @@ class GrpcCall final : public ClientCall {
 
   bool Write(const ProtoMessage& request) override { return stream_->Write(request); }
   void CloseWriting() override { stream_->WritesDone(); }
-  void Cancel() override { context_.TryCancel(); }
+  void Cancel() override { context_->TryCancel(); }
 
   absl::StatusOr<bool> Read(ProtoMessage& response) override {
     if (!result_ && stream_->Read(&response)) return true;
@@ -63,7 +91,7 @@ class GrpcCall final : public ClientCall {
   const std::shared_ptr<grpc::Channel> channel_;
   const std::string path_;
   const std::string address_;
-  grpc::ClientContext context_;
+  const std::shared_ptr<grpc::ClientContext> context_;
   std::unique_ptr<grpc::ClientReaderWriter<ProtoMessage, ProtoMessage>> stream_;
   std::optional<absl::Status> result_;
 };
@@ -71,7 +99,9 @@ class GrpcCall final : public ClientCall {
 }  // namespace
 
 Connection::Connection(std::shared_ptr<grpc::Channel> channel, std::string address)
-    : channel_(std::move(channel)), address_(std::move(address)) {}
+    : channel_(std::move(channel)), address_(std::move(address)), open_calls_(std::make_shared<OpenCalls>()) {}
+
+void Connection::CancelCalls() const { open_calls_->Cancel(); }
 
 Connection Connection::To(const std::string& address) {
   return {grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), Arguments()), address};
@@ -82,14 +112,14 @@ Connection Connection::Over(int socket) {
 }
 
 std::unique_ptr<ClientCall> Connection::Start(const google::protobuf::Descriptor& request) const {
-  return std::make_unique<GrpcCall>(channel_, RpcPath(RpcTaking(request)), address_);
+  return std::make_unique<GrpcCall>(channel_, open_calls_->Add(), RpcPath(RpcTaking(request)), address_);
 }
 
 absl::Status Connection::Call(const ProtoMessage& request, ProtoMessage& response) const {
   const std::string path = RpcPath(RpcTaking(*request.GetDescriptor()));
-  grpc::ClientContext context;
+  const std::shared_ptr<grpc::ClientContext> context = open_calls_->Add();
   return FromGrpc(grpc::internal::BlockingUnaryCall(channel_.get(), RpcMethod(path.c_str(), RpcMethod::NORMAL_RPC),
-                                                    &context, request, &response),
+                                                    context.get(), request, &response),
                   address_);
 }
 

@@ -49,12 +49,16 @@ class Connection {
     return response;
   }
 
+  // Cancels every call that is under way.
+  void CancelCalls() const;
+
  private:
   Connection(std::shared_ptr<grpc::Channel> channel, std::string address);
   absl::Status Call(const google::protobuf::Message& request, google::protobuf::Message& response) const;
 
   std::shared_ptr<grpc::Channel> channel_;
   std::string address_;
+  std::shared_ptr<class OpenCalls> open_calls_;
 };
 
 }  // namespace fovea

@@ -50,11 +50,8 @@ class FrameStream {
   // Video packets are never dropped here, since later ones need them.
   Sent Send(v1::Frame frame) {
     if (latest_ && !frame.has_packet()) {
-      v1::FrameStatus skipped;
-      skipped.set_index(frame.index());
-      skipped.set_time_seconds(frame.time_seconds());
-      skipped.set_skipped(true);
-      if (!window_.TakeOrSkip(info_.window(), std::move(skipped))) return Sent::kDropped;
+      if (!window_.TakeOrSkip(info_.window(), SkippedStatus(frame.index(), frame.time_seconds())))
+        return Sent::kDropped;
     } else if (!window_.Await(info_.window() + (frame.has_packet() ? kMaxHeldPackets : 0))) {
       return Sent::kEnded;
     }

@@ -2,6 +2,14 @@
 
 namespace fovea {
 
+v1::FrameStatus SkippedStatus(uint32_t index, double time_seconds) {
+  v1::FrameStatus status;
+  status.set_index(index);
+  status.set_time_seconds(time_seconds);
+  status.set_skipped(true);
+  return status;
+}
+
 bool SendWindow::Await(size_t size) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return closed_ || unanswered_ < size; });

@@ -9,6 +9,8 @@
 
 namespace fovea {
 
+v1::FrameStatus SkippedStatus(uint32_t index, double time_seconds);
+
 // Bounds a stream's unanswered frames. Those in the network's buffers cannot be skipped, so a live source drops frames
 // here. One thread may send while another receives.
 class SendWindow {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <iostream>
 #include <utility>
 
@@ -29,8 +30,11 @@ Console::~Console() { EraseBar(); }
 void Console::Result(std::string_view line) {
   const std::lock_guard lock(mutex_);
   EraseBar();
-  std::cout << line << std::endl;
+  if (!std::cout || std::cout << line << std::endl || errno == EPIPE) return;
+  std::perror("fovea: cannot write the results to standard output");
 }
+
+bool Console::lost_results() const { return !std::cout; }
 
 void Console::Say(std::string_view line) {
   const std::lock_guard lock(mutex_);

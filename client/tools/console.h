@@ -17,6 +17,7 @@ class Console {
   ~Console();
 
   void Result(std::string_view line);
+  bool lost_results() const;
   void Say(std::string_view line);
   void Complain(const absl::Status& error);
 

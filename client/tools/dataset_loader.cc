@@ -28,6 +28,12 @@ absl::StatusOr<size_t> OnlyMedium(const TableFile& file, const GazeTable& table,
         "it holds several trials, but not what each showed; name that column with --stimulus-column, "
         "or give --trust-gaze if all showed the same");
   }
+  if (!table.unused_stimulus_column.empty() && !trust) {
+    return InvalidArgument(
+        "its column \"{0}\" names several files; give --stimulus-column \"{0}\", or --trust-gaze if all rows are for "
+        "one medium",
+        table.unused_stimulus_column);
+  }
   if (file.media.size() == 1) return file.media.front();
   FOVEA_ASSIGN_OR_RETURN(const std::optional<size_t> medium, index.Find(file.path.stem()));
   if (medium) return *medium;
@@ -96,6 +102,10 @@ absl::Status DatasetLoader::AddStimulus(const GazeTable& table, StimulusGaze sti
     FOVEA_RETURN_IF_ERROR(CheckTimes(rows, *item.duration, table.onsets_assumed));
   }
   census_.lost += stimulus.lost;
+  // Many trackers write a blink as (0, 0), and nobody looks at the very corner.
+  if (options_.coordinates.origin != GazeOrigin::kCentre) {
+    census_.lost += std::erase_if(rows, [](const GazeRow& row) { return row.x == 0 && row.y == 0; });
+  }
   census_.outside_time += stimulus.outside_time;
   census_.outside_time += std::erase_if(rows, [&](const GazeRow& row) { return !IsInTime(row, item, table.clock); });
 

@@ -1,44 +1,26 @@
 #pragma once
 
-#include <condition_variable>
-#include <deque>
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <thread>
 
 #include "client/cpp/frame_stream.h"
+#include "client/tools/frames_under_way.h"
 #include "fovea/media/reader.h"
 
 namespace fovea {
 
-// The frames that have been read and are not yet dealt with. One thread adds and another takes.
-class FramesUnderWay {
- public:
-  struct Limits {
-    std::optional<int> frames;
-    bool keep_pictures = false;  // Else only their times are kept.
-  };
+// What happens when the answers are slower than the frames.
+enum class Pace {
+  kEveryFrame,  // Reading waits.
+  kKeepUp,      // It waits, as a network delivers in bursts; but frames are skipped once the waits outgrow their time.
+  kLatest,      // It never waits. The stream must have been opened with OVERLOAD_LATEST.
+};
 
-  explicit FramesUnderWay(Limits limits) : limits_(limits) {}
-
-  // Waits until another frame may be read. False once closed.
-  bool AwaitRoom();
-  void Add(const TimedPicture& timed);
-  void DropNewestPicture();
-
-  // Empty if the server answers more frames than were sent.
-  std::optional<TimedPicture> Oldest();
-  void RemoveOldest();
-  void Close();
-
- private:
-  const Limits limits_;
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::deque<TimedPicture> frames_;
-  int64_t bytes_ = 0;
-  bool closed_ = false;
+struct FeedOptions {
+  Pace pace = Pace::kEveryFrame;
+  FramesUnderWay::Limits limits;
+  std::function<void()> stop_reading;  // Must make the reader return.
 };
 
 struct FeedResult {
@@ -46,45 +28,62 @@ struct FeedResult {
   absl::Status answers;  // Why the stream, or the use of an answer, failed.
 };
 
-// Sends all of an input through a FrameStream from a thread of its own, and hands each answer, with its picture, to
-// `use` on the calling thread. `stop_reading` must make the reader return.
 template <typename Stream>
-FeedResult Feed(MediaReader& reader, const std::function<void()>& stop_reading, Stream& stream,
-                FramesUnderWay::Limits limits,
-                const std::function<absl::Status(const TimedPicture&, typename Stream::Answer&)>& use) {
-  FramesUnderWay under_way(limits);
-  const auto send_all = [&]() -> absl::Status {
-    // A live source does not wait; the stream drops the frames that it has no room for.
-    for (uint32_t index = 0; reader.info().live || under_way.AwaitRoom(); ++index) {
-      FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> timed, reader.Next());
-      if (!timed) break;
-      under_way.Add(*timed);
-      const Sent sent = stream.Send(*timed, index);
-      if (sent == Sent::kEnded) break;
-      if (sent == Sent::kDropped) under_way.DropNewestPicture();
+absl::Status SendFrames(MediaReader& reader, Stream& stream, Pace pace, FramesUnderWay& under_way) {
+  constexpr double kMaxBacklogSeconds = 2;
+  double backlog = 0;
+  Timestamp last_time{};
+  for (uint32_t index = 0;; ++index) {
+    FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> timed, reader.Next());
+    if (!timed) return absl::OkStatus();
+    backlog = std::max(0.0, backlog - Seconds(timed->time - std::exchange(last_time, timed->time)));
+    if (pace == Pace::kKeepUp && backlog > kMaxBacklogSeconds) {
+      under_way.AddSkipped(timed->time);
+      continue;
     }
-    return absl::OkStatus();
-  };
-  const auto receive_all = [&]() -> absl::Status {
-    while (true) {
-      FOVEA_ASSIGN_OR_RETURN(auto answer, stream.Receive());
-      const std::optional<TimedPicture> timed = under_way.Oldest();
-      if (!answer && !timed) return absl::OkStatus();
-      if (!answer || !timed) return absl::InternalError("the server did not give one answer for each frame");
-      FOVEA_RETURN_IF_ERROR(use(*timed, *answer));
-      under_way.RemoveOldest();
-    }
-  };
+    const auto start = std::chrono::steady_clock::now();
+    under_way.Add(*timed);
+    const Sent sent = stream.Send(*timed, index);
+    if (sent == Sent::kDropped) under_way.DropNewestPicture();
+    if (sent == Sent::kEnded || (pace != Pace::kLatest && !under_way.AwaitRoom())) return absl::OkStatus();
+    backlog += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+}
 
+template <typename Stream, typename Use>
+absl::Status ReceiveAnswers(Stream& stream, FramesUnderWay& under_way, const Use& use) {
+  for (uint32_t index = 0;; ++index) {
+    FOVEA_ASSIGN_OR_RETURN(auto answer, stream.Receive());
+    while (const std::optional<Timestamp> time = under_way.TakeSkipped()) {
+      typename Stream::Answer skipped;
+      *skipped.mutable_frame() = SkippedStatus(index++, Seconds(*time));
+      TimedPicture without_picture;
+      without_picture.time = *time;
+      FOVEA_RETURN_IF_ERROR(use(without_picture, skipped));
+    }
+    const std::optional<TimedPicture> timed = under_way.Oldest();
+    if (!answer && !timed) return absl::OkStatus();
+    if (!answer || !timed) return absl::InternalError("the server did not give one answer for each frame");
+    FOVEA_RETURN_IF_ERROR(use(*timed, *answer));
+    under_way.RemoveOldest();
+  }
+}
+
+// Sends all of an input through a FrameStream from a thread of its own, and hands each answer, with its picture, to
+// `use` on the calling thread.
+template <typename Stream>
+FeedResult Feed(MediaReader& reader, Stream& stream, const FeedOptions& options,
+                const std::function<absl::Status(const TimedPicture&, typename Stream::Answer&)>& use) {
+  FramesUnderWay under_way(options.limits);
   FeedResult result;
   std::thread sender([&] {
-    result.source = send_all();
+    result.source = SendFrames(reader, stream, options.pace, under_way);
     stream.CloseSending();
   });
-  result.answers = receive_all();
+  result.answers = ReceiveAnswers(stream, under_way, use);
   stream.Cancel();
   under_way.Close();
-  stop_reading();
+  options.stop_reading();
   sender.join();
   return result;
 }

@@ -37,19 +37,27 @@ Source UrlSource(const std::string& url) {
   return {.location = url, .label = label, .stem = stem.empty() ? "stream" : stem};
 }
 
+fs::path Resolved(const fs::path& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+}
+
 void AddFolder(const fs::path& folder, const OutputLayout& outputs, std::vector<Source>& sources) {
   const auto is_result = [&](const std::string& name) {
     return std::ranges::any_of(outputs.suffixes, [&](const std::string& suffix) { return name.ends_with(suffix); });
   };
   std::set<fs::path> files;
+  std::set<fs::path> folders = {Resolved(folder)};  // Links may lead in a circle.
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink, error), end;
+       !error && entry != end; entry.increment(error)) {
     const fs::path& path = entry->path();
     std::error_code unreadable;  // Opening the file will say why.
-    if (path.filename().string().starts_with('.')) {
+    const bool is_folder = entry->is_directory(unreadable);
+    if (path.filename().string().starts_with('.') || (is_folder && !folders.insert(Resolved(path)).second)) {
       entry.disable_recursion_pending();
     } else if ((HasExtension(path, kStillExtensions) || HasExtension(path, kVideoExtensions)) && !is_result(path) &&
-               !entry->is_directory(unreadable)) {
+               !is_folder) {
       files.insert(path);
     }
   }
@@ -61,11 +69,6 @@ void AddFolder(const fs::path& folder, const OutputLayout& outputs, std::vector<
         {.label = folder,
          .error = NotFound("the folder has no videos or stills; name a file with an unusual extension itself")});
   }
-}
-
-fs::path Resolved(const fs::path& path) {
-  std::error_code ignored;
-  return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
 }
 
 // Stems are compared in lower case, since some file systems do so.
@@ -89,6 +92,7 @@ void MakeStemsUnique(std::vector<Source>& sources, const OutputLayout& outputs) 
     number = std::max(number, 2);
     while (replaces_source(numbered()) || !wanted.insert(absl::AsciiStrToLower(numbered())).second) ++number;
     source.stem = numbered();
+    source.renamed = source.error.ok();
   }
 }
 
@@ -96,7 +100,7 @@ void MakeStemsUnique(std::vector<Source>& sources, const OutputLayout& outputs) 
 
 bool Source::IsStream() const {
   std::error_code ignored;
-  return !fs::is_regular_file(location, ignored);
+  return location == "-" || !fs::is_regular_file(location, ignored);
 }
 
 bool Source::LooksLikeStill() const { return !IsStream() && HasExtension(location, kStillExtensions); }

@@ -15,6 +15,8 @@ struct Source {
   std::string stem;      // For the names of its results. No two sources share one.
   absl::Status error;    // Set for a folder with nothing to read.
 
+  bool renamed = false;  // Its own stem was not free.
+
   bool IsStream() const;
   bool LooksLikeStill() const;
 };

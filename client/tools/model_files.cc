@@ -16,22 +16,12 @@ absl::Status CheckInterrupt(const Workspace& workspace) {
   return workspace.interrupted ? absl::CancelledError("interrupted; nothing was changed") : absl::OkStatus();
 }
 
-absl::Status CheckReplaceable(const std::filesystem::path& path) {
-  if (path.filename() == kStateFileName) {
-    return InvalidArgument("{} is the name of a state folder's database; export to another", kStateFileName);
-  }
-  std::error_code ignored;
-  const std::filesystem::file_status status = std::filesystem::status(path, ignored);
-  if (path == "-" || (exists(status) && !is_regular_file(status))) {
-    return InvalidArgument("{} is not a plain file; name one to export to", path.string());
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 absl::Status ExportToFile(const Workspace& workspace, const std::string& reference, const std::filesystem::path& path) {
-  FOVEA_RETURN_IF_ERROR(CheckReplaceable(path));
+  if (path.filename() == kStateFileName) {
+    return InvalidArgument("{} is the name of a state folder's database; export to another", kStateFileName);
+  }
   FOVEA_ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(path));
   FOVEA_RETURN_IF_ERROR(ExportModel(workspace.connection, reference, [&](std::string_view piece) {
     FOVEA_RETURN_IF_ERROR(CheckInterrupt(workspace));

@@ -1,6 +1,7 @@
 #include "client/tools/npy_reader.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <regex>
 
@@ -45,13 +46,14 @@ absl::StatusOr<NpyReader> NpyReader::Open(const std::filesystem::path& file, con
   reader.start_ = (header[6] == 1 ? 10 : 12) + static_cast<uint8_t>(header[8]) + 256 * static_cast<uint8_t>(header[9]);
   header.resize(reader.start_);
 
-  static const std::map<std::string, int> depths = {{"<f2", CV_16F}, {"<f4", CV_32F}, {"<f8", CV_64F},
-                                                    {"|u1", CV_8U},  {"|b1", CV_8U},  {"|i1", CV_8S},
-                                                    {"<u2", CV_16U}, {"<i2", CV_16S}, {"<i4", CV_32S}};
+  static const std::map<std::string, int> depths = {{"<f2", CV_16F}, {"<f4", CV_32F}, {"<f8", CV_64F}, {"|u1", CV_8U},
+                                                    {"|b1", CV_8U},  {"|i1", CV_8S},  {"<u2", CV_16U}, {"<i2", CV_16S},
+                                                    {"<i4", CV_32S}, {"<i8", CV_64F}};
   const std::string type = Field(header, "'descr': *'([^']{1,8})'");
   if (!depths.contains(type))
     return InvalidArgument("its numbers have the type '{}'; save it with .astype('float32')", type);
   reader.depth_ = depths.at(type);
+  reader.long_integers_ = type == "<i8";
 
   const std::string shape_text = Field(header, R"('shape': *\(([^)]{0,200})\))");
   std::vector<int64_t> shape = Shape(shape_text);
@@ -80,8 +82,13 @@ absl::StatusOr<Map> NpyReader::Read(int64_t frame) {
   const auto bytes = static_cast<int64_t>(stored.total() * stored.elemSize());
   if (!file_.seekg(start_ + frame * bytes).read(stored.ptr<char>(), bytes))
     return absl::DataLossError("cannot read it");
+  if (long_integers_) {  // OpenCV has no such type.
+    for (double& value : cv::Mat1d(stored)) value = static_cast<double>(std::bit_cast<int64_t>(value));
+  }
+  // Doubles that are all tiny would become zeros. Only ratios matter in such a map.
+  const double largest = depth_ == CV_64F ? cv::norm(stored, cv::NORM_INF) : 1;
   Map map;
-  stored.convertTo(map, CV_32F);
+  stored.convertTo(map, CV_32F, largest > 1e-300 && largest < 1e-20 ? 1 / largest : 1);
   return by_columns_ ? Map(map.t()) : map;
 }
 

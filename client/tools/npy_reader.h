@@ -26,6 +26,7 @@ class NpyReader {
   int64_t frames_ = 0;
   cv::Size size_;
   int depth_ = 0;
+  bool long_integers_ = false;
   bool by_columns_ = false;
 };
 

@@ -32,6 +32,12 @@ absl::StatusOr<Map> GrayLevels(const Picture& picture, const fs::path& file) {
   return Map(bgr[1]);
 }
 
+bool LooksTransposed(cv::Size map, cv::Size picture) {
+  constexpr double kTolerance = 0.08;  // Of an aspect's logarithm.
+  const double aspect = std::log(picture.aspectRatio());
+  return std::abs(aspect) > kTolerance && std::abs(std::log(map.aspectRatio()) + aspect) < kTolerance;
+}
+
 // One array, picture or video.
 class MapFile {
  public:
@@ -81,8 +87,8 @@ class MapsAt final : public OutsideMaps {
     std::error_code error;
     if (!fs::is_directory(path_, error)) return whole_.emplace().Open(path_, limits_);
     for (const fs::directory_entry& entry : fs::directory_iterator(path_, error)) {
-      const bool is_map = std::ranges::count(kEndings, absl::AsciiStrToLower(entry.path().extension().string())) > 0;
-      if (is_map && !entry.path().filename().string().starts_with('.')) files_.push_back(entry.path().filename());
+      if (MayHoldMaps(entry.path()) && !entry.path().filename().string().starts_with('.'))
+        files_.push_back(entry.path().filename());
     }
     std::ranges::sort(files_,
                       [](const std::string& a, const std::string& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
@@ -100,10 +106,11 @@ class MapsAt final : public OutsideMaps {
     }
     if (map.empty())
       return InvalidArgument("{}: there is no map for frame {}; give one for every frame", path_.string(), frame);
-    if (map.cols != map.rows && map.cols == display_size_.height && map.rows == display_size_.width) {
+    if (LooksTransposed(map.size(), display_size_)) {
       return InvalidArgument(
-          "{}: the map is {}x{}, but the picture {}x{}; it is transposed or not rotated with the picture",
-          path_.string(), map.cols, map.rows, map.rows, map.cols);
+          "{}: the map is {}x{}, but the picture {}x{}; it seems transposed. If it is only stretched, give it the "
+          "picture's shape",
+          path_.string(), map.cols, map.rows, display_size_.width, display_size_.height);
     }
     return map;
   }
@@ -140,6 +147,10 @@ std::optional<fs::path> FindIn(const fs::path& folder, const DatasetItem& item) 
 }
 
 }  // namespace
+
+bool OutsideMaps::MayHoldMaps(const fs::path& file) {
+  return std::ranges::count(kEndings, absl::AsciiStrToLower(file.extension().string())) > 0;
+}
 
 absl::StatusOr<std::unique_ptr<OutsideMaps>> OutsideMaps::Open(const fs::path& path, const DatasetItem& item,
                                                                bool only_item, const FrameLimits& limits) {

@@ -18,6 +18,9 @@ class OutsideMaps {
                                                            bool only_item, const FrameLimits& limits);
   virtual ~OutsideMaps() = default;
 
+  // By its ending.
+  static bool MayHoldMaps(const std::filesystem::path& file);
+
   // Frames are asked for in rising order.
   virtual absl::StatusOr<Map> Read(int64_t frame) = 0;
 

@@ -13,11 +13,17 @@ namespace fovea {
 namespace {
 
 absl::StatusOr<std::unique_ptr<PredictStream>> OpenStream(const PredictTask& task, const Workspace& workspace,
-                                                          bool live) {
+                                                          Pace pace) {
   v1::PredictRequest::Open open;
   *open.mutable_options() = task.options;
-  open.set_overload(live ? v1::OVERLOAD_LATEST : v1::OVERLOAD_LOSSLESS);
+  open.set_overload(pace == Pace::kLatest ? v1::OVERLOAD_LATEST : v1::OVERLOAD_LOSSLESS);
   return PredictStream::Open(workspace.connection, open);
+}
+
+Pace UsualPace(const Source& source, const MediaInfo& info) {
+  if (!info.live) return Pace::kEveryFrame;
+  std::error_code ignored;
+  return std::filesystem::is_character_file(source.location, ignored) ? Pace::kLatest : Pace::kKeepUp;
 }
 
 // Counts an input's answers, for the progress bar and the closing line.
@@ -52,13 +58,17 @@ absl::Status PredictOne(const Source& source, const PredictTask& task, ThreadPla
                                           .threads = plan.codec_threads,
                                           .should_stop = [&] { return done || workspace.interrupted; }}));
   const MediaInfo info = reader->info();
-  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<PredictStream> stream, OpenStream(task, workspace, info.live));
+  const Pace pace = task.pace.value_or(UsualPace(source, info));
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<PredictStream> stream, OpenStream(task, workspace, pace));
   FOVEA_ASSIGN_OR_RETURN(PredictionFiles files,
                          PredictionFiles::Open(task.out / source.stem, task.kinds, *reader, plan.codec_threads));
 
   Tally tally;
   const FeedResult result = Feed(
-      *reader, [&] { done = true; }, *stream, {.frames = plan.frames_at_once, .keep_pictures = task.kinds.overlay},
+      *reader, *stream,
+      {.pace = pace,
+       .limits = {.frames = plan.frames_at_once, .keep_pictures = task.kinds.overlay},
+       .stop_reading = [&] { done = true; }},
       [&](const TimedPicture& timed, v1::Prediction& prediction) {
         FOVEA_RETURN_IF_ERROR(FromProto(prediction.frame().error()));
         tally.Count(prediction.frame());
@@ -72,9 +82,9 @@ absl::Status PredictOne(const Source& source, const PredictTask& task, ThreadPla
     if (workspace.interrupted) return absl::CancelledError("interrupted; nothing was written");
     FOVEA_RETURN_IF_ERROR(result.answers);
   }
-  const absl::Status status = result.answers.ok() ? result.source : result.answers;
+  absl::Status status = result.answers.ok() ? result.source : result.answers;
   if (tally.empty()) return status.ok() ? InvalidArgument("it gave no frame") : status;
-  FOVEA_RETURN_IF_ERROR(files.Finish());
+  status.Update(files.Finish());
   if (!info.still) workspace.console.Say(fmt::format("{}: {}", source.label, tally.Text()));
   for (const std::string& name : files.names()) workspace.console.Result(name);
   return status;
@@ -83,12 +93,18 @@ absl::Status PredictOne(const Source& source, const PredictTask& task, ThreadPla
 }  // namespace
 
 absl::StatusOr<bool> Predict(const PredictTask& task, const Workspace& workspace) {
-  FOVEA_RETURN_IF_ERROR(OpenStream(task, workspace, false).status());  // So that a wrong model is reported once.
+  FOVEA_RETURN_IF_ERROR(
+      OpenStream(task, workspace, Pace::kEveryFrame).status());  // So that a wrong model is reported once.
   const std::vector<Source> sources = ListSources(task.inputs, {task.out, PredictionFiles::Suffixes()});
   std::error_code error;
   std::filesystem::create_directories(task.out, error);
   if (error) return absl::ErrnoToStatus(error.value(), fmt::format("cannot make the folder {}", task.out.string()));
 
+  for (const Source& source : sources) {
+    if (source.renamed)
+      workspace.console.Say(
+          fmt::format("{}: its name is taken, so its results are named {}", source.label, source.stem));
+  }
   std::atomic<bool> all_done = true;
   std::atomic<size_t> finished = 0;
   const auto run = [&](const Source& source, ThreadPlan plan) {

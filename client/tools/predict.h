@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "client/tools/feed.h"
 #include "client/tools/prediction_files.h"
 #include "client/tools/workspace.h"
 
@@ -14,6 +15,7 @@ struct PredictTask {
   std::filesystem::path out = "fovea-out";
   v1::PredictOptions options;
   PredictionFiles::Kinds kinds;
+  std::optional<Pace> pace;  // Unset for what suits each input.
 };
 
 // Streams each input through the server, writes its files and prints their names. It reports an input that fails and

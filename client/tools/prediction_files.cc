@@ -38,18 +38,17 @@ std::vector<std::string> PredictionFiles::Suffixes() { return {kJsonl, kVideoOve
 absl::StatusOr<PredictionFiles> PredictionFiles::Open(const std::string& stem, Kinds kinds, MediaReader& reader,
                                                       int encoder_threads) {
   PredictionFiles files;
-  const auto name = [&](const char* suffix) { return files.names_.emplace_back(stem + suffix); };
+  files.stem_ = stem;
+  files.overlay_suffix_ = reader.info().still ? kStillOverlay : kVideoOverlay;
   if (kinds.jsonl) {
-    FOVEA_ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(name(kJsonl)));
+    FOVEA_ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(stem + kJsonl));
     files.jsonl_.emplace(std::move(file));
   }
   if (kinds.overlay) {
-    FOVEA_ASSIGN_OR_RETURN(
-        files.overlay_,
-        OverlayWriter::Open(name(reader.info().still ? kStillOverlay : kVideoOverlay), reader, encoder_threads));
+    FOVEA_ASSIGN_OR_RETURN(files.overlay_, OverlayWriter::Open(stem + files.overlay_suffix_, reader, encoder_threads));
   }
   if (kinds.maps) {
-    FOVEA_ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(name(kMaps)));
+    FOVEA_ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(stem + kMaps));
     files.maps_.emplace(std::move(file));
   }
   return files;
@@ -71,9 +70,15 @@ absl::Status PredictionFiles::Add(const TimedPicture& timed, v1::Prediction pred
 }
 
 absl::Status PredictionFiles::Finish() {
-  if (overlay_) FOVEA_RETURN_IF_ERROR(overlay_->Finish());
-  if (maps_) FOVEA_RETURN_IF_ERROR(maps_->Finish());
-  return jsonl_ ? jsonl_->Commit() : absl::OkStatus();
+  absl::Status status;
+  const auto keep = [&](const char* suffix, const absl::Status& finished) {
+    if (finished.ok()) names_.push_back(stem_ + suffix);
+    status.Update(finished);
+  };
+  if (jsonl_) keep(kJsonl, jsonl_->Commit());
+  if (overlay_) keep(overlay_suffix_, overlay_->Finish());
+  if (maps_) keep(kMaps, maps_->Finish());
+  return status;
 }
 
 }  // namespace fovea

@@ -28,11 +28,15 @@ class PredictionFiles {
                                               int encoder_threads);
 
   absl::Status Add(const TimedPicture& timed, v1::Prediction prediction);
+
+  // Finishes each file that it can, also after an error. names() lists those.
   absl::Status Finish();
 
   const std::vector<std::string>& names() const { return names_; }
 
  private:
+  std::string stem_;
+  const char* overlay_suffix_ = nullptr;
   std::optional<PendingFile> jsonl_;
   std::unique_ptr<OverlayWriter> overlay_;
   std::optional<NpyWriter> maps_;

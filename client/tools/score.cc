@@ -1,5 +1,6 @@
 #include "client/tools/score.h"
 
+#include "client/tools/outside_maps.h"
 #include "client/tools/report.h"
 #include "client/tools/score_feed.h"
 #include "fovea/base/pending_file.h"
@@ -10,16 +11,16 @@ namespace fovea {
 namespace {
 
 // Made before the work, so that a wrong path costs no time. Nothing if the path is empty.
-absl::StatusOr<std::optional<PendingFile>> CreateOutput(const std::filesystem::path& path, const Dataset& dataset,
-                                                        const ScoreTask& task) {
+absl::StatusOr<std::optional<PendingFile>> CreateOutput(const std::filesystem::path& path, const Dataset& dataset) {
   if (path.empty()) return std::nullopt;
   std::vector<std::filesystem::path> inputs = dataset.tables();
-  inputs.insert(inputs.end(), task.outside_paths.begin(), task.outside_paths.end());
+
   for (const DatasetItem& item : dataset.items()) inputs.push_back(item.media);
   std::error_code ignored;
-  if (std::ranges::any_of(inputs,
-                          [&](const auto& input) { return std::filesystem::equivalent(input, path, ignored); })) {
-    return InvalidArgument("{} is an input; write the result to another file", path.string());
+  if (OutsideMaps::MayHoldMaps(path) || std::ranges::any_of(inputs, [&](const auto& input) {
+        return std::filesystem::equivalent(input, path, ignored);
+      })) {
+    return InvalidArgument("{} is an input, or named like one; write the result to another file", path.string());
   }
   return PendingFile::Create(path);
 }
@@ -47,9 +48,9 @@ std::string FrameRows(const v1::FrameScores& frame, const Dataset& dataset, cons
 absl::Status Score(const ScoreTask& task, const Workspace& workspace) {
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<Dataset> dataset,
                          Dataset::Open(task.dataset, task.dataset_options, workspace.limits));
-  FOVEA_ASSIGN_OR_RETURN(std::optional<PendingFile> report, CreateOutput(task.report, *dataset, task));
-  FOVEA_ASSIGN_OR_RETURN(std::optional<PendingFile> frames, CreateOutput(task.frames, *dataset, task));
-  FOVEA_ASSIGN_OR_RETURN(std::optional<PendingFile> intervals, CreateOutput(task.intervals, *dataset, task));
+  FOVEA_ASSIGN_OR_RETURN(std::optional<PendingFile> report, CreateOutput(task.report, *dataset));
+  FOVEA_ASSIGN_OR_RETURN(std::optional<PendingFile> frames, CreateOutput(task.frames, *dataset));
+  FOVEA_ASSIGN_OR_RETURN(std::optional<PendingFile> intervals, CreateOutput(task.intervals, *dataset));
   if (frames)
     FOVEA_RETURN_IF_ERROR(frames->Append(WithMetricNames(CsvRow().Text("item").Text("frame").Text("t").Text("model"))));
 

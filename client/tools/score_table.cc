@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "fovea/fusion/paper_search.h"
 #include "fovea/wire/scores.h"
 
 namespace fovea {
@@ -24,6 +25,22 @@ std::string InWords(const Estimate& estimate, Metric metric) {
   return std::isnan(estimate.low[metric])
              ? mean
              : fmt::format("{} ({:.3f} to {:.3f})", mean, estimate.low[metric], estimate.high[metric]);
+}
+
+// The paper's search picks by AUC.
+std::optional<std::string> SearchVerdict(const ScoreTable& table) {
+  std::optional<std::string> verdict;
+  double best = 0;
+  for (const auto& [name, fusion] : PaperSearchFusions()) {
+    const size_t model = std::ranges::find(table.labels(), name) - table.labels().begin();
+    if (model == table.labels().size() || !(table.OfModel(model).mean[kAuc] > best)) continue;
+    best = table.OfModel(model).mean[kAuc];
+    std::vector<std::string> terms;
+    for (const Fusion::Member& member : fusion.members)
+      terms.push_back(fmt::format("{}={}", member.model, member.weight));
+    verdict = fmt::format("The search's best by auc is {}: --model {}", name, fmt::join(terms, "+"));
+  }
+  return verdict;
 }
 
 }  // namespace
@@ -82,6 +99,9 @@ std::vector<std::string> ScoreTable::Method() const {
       fmt::format("Scored {} {}. Items: {}. Left out: {} lost or in blinks, {} off the picture, {} outside its time.",
                   census.kept, census.unit, items().size(), census.lost, census.off_picture, census.outside_time)};
   lines.insert(lines.end(), census.notes.begin(), census.notes.end());
+  if (labels_.back() == "human" && std::isnan(OfModel(labels_.size() - 1).mean[kNss])) {
+    lines.emplace_back("The human ceiling needs two observers on a frame; name their column with --observer-column.");
+  }
   lines.push_back(fmt::format("Models: {}.", fmt::join(versions_, ", ")));
   lines.insert(lines.end(), summary_.method().begin(), summary_.method().end());
   return lines;
@@ -130,6 +150,7 @@ std::vector<std::string> ScoreTable::Digest() const {
     lines.push_back(line(labels_[model], InWords(OfModel(model), kAuc), InWords(OfModel(model), kNss),
                          model == leader ? "" : InWords(OfDifference(model, leader), kNss)));
   }
+  if (std::optional<std::string> verdict = SearchVerdict(*this)) lines.push_back(*std::move(verdict));
   return lines;
 }
 

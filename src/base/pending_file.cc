@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <tuple>
 
 #include "fovea/base/random_id.h"
 #include "fovea/base/status.h"
@@ -12,6 +13,13 @@
 namespace fovea {
 
 absl::StatusOr<PendingFile> PendingFile::Create(const std::filesystem::path& destination) {
+  std::error_code error;
+  const std::filesystem::file_status there = symlink_status(destination, error);
+  if (destination == "-" || (exists(there) && !is_regular_file(there))) {
+    return InvalidArgument("cannot write {}: it is not a plain file; name one", destination.string());
+  }
+  if (error == std::errc::filename_too_long)
+    return InvalidArgument("cannot write {}: the name is too long", destination.string());
   const std::filesystem::path folder = destination.has_parent_path() ? destination.parent_path() : ".";
   PendingFile file;
   file.destination_ = destination;
@@ -44,7 +52,11 @@ absl::Status PendingFile::Append(std::string_view bytes) { return Overwrite(size
 absl::Status PendingFile::Overwrite(int64_t offset, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = pwrite(descriptor_, bytes.data(), bytes.size(), offset);
-    if (written < 0) return LastError();
+    if (written < 0) {
+      const absl::Status error = LastError();
+      std::ignore = ftruncate(descriptor_, size_);
+      return error;
+    }
     bytes.remove_prefix(written);
     offset += written;
   }

@@ -150,7 +150,7 @@ int Container::ReadHeader(const std::string& url, const AVInputFormat* demuxer, 
 }
 
 void Container::FindStreams() {
-  if (kind_ == InputKind::kCamera || IsImages() || IsBareCodec()) return;
+  if (kind_ == InputKind::kCamera || IsImages() || IsBareCodec() || Is("mpjpeg")) return;
   if (format_->pb == nullptr || format_->pb->seekable == 0) format_->max_analyze_duration = AV_TIME_BASE;
   format_->fps_probe_size = 0;
   avformat_find_stream_info(format_.get(), nullptr);  // What it fails to find, the decoder may.

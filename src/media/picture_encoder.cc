@@ -9,6 +9,7 @@
 namespace fovea {
 namespace {
 
+constexpr int64_t kOnlyFrameDuration = 40'000;
 constexpr int kMaxEncoderThreads = 3;
 
 int Even(int length) { return length + length % 2; }
@@ -81,8 +82,10 @@ absl::StatusOr<Packets> PictureEncoder::Encode(const TimedPicture* frame) {
   if (held_) packets.push_back(std::move(held_));
   FOVEA_RETURN_IF_ERROR(fovea::Encode(*codec_, frame != nullptr ? ToFrame(*frame).get() : nullptr, packets));
   for (size_t i = 0; i < packets.size(); ++i) {
-    if (i + 1 < packets.size()) last_duration_ = packets[i + 1]->pts - packets[i]->pts;
-    packets[i]->duration = last_duration_;
+    const bool last = i + 1 == packets.size();
+    packets[i]->duration =
+        last ? shortest_duration_.value_or(kOnlyFrameDuration) : packets[i + 1]->pts - packets[i]->pts;
+    if (!last) shortest_duration_ = std::min(packets[i]->duration, shortest_duration_.value_or(packets[i]->duration));
   }
   if (frame != nullptr && !packets.empty()) {
     held_ = std::move(packets.back());

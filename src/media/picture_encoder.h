@@ -22,8 +22,8 @@ class PictureEncoder {
   cv::Size size_;
   ColorSpace color_;
   std::optional<Timestamp> last_time_;
-  Owned<AVPacket> held_;            // Until the next one tells how long it lasts.
-  int64_t last_duration_ = 40'000;  // For a video of one frame.
+  Owned<AVPacket> held_;                      // Until the next one tells how long it lasts.
+  std::optional<int64_t> shortest_duration_;  // For the last picture, since a long gap may be one of skipped frames.
 };
 
 }  // namespace fovea

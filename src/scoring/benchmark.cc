@@ -31,6 +31,9 @@ absl::StatusOr<Map> CheckedMap(const Map& map, MapKind kind) {
     return InvalidArgument(
         "the map holds {:g}, but a density is never negative; it may be a log density or plain saliency", low);
   }
+  if (logarithmic && low >= 0 && std::abs(cv::sum(map)[0] - 1) < 0.01) {
+    return InvalidArgument("the map is never negative and sums to 1, so it is a density and not a log density");
+  }
   // A power of two changes no ratio and makes no tie, and keeps sums and squares in range.
   const int exponent = std::clamp(std::ilogb(std::max({-low, high, 1e-300})), -126, 126);
   Map result = logarithmic ? Map(cv::max(bounded - high, -80)) : Map(map * std::ldexp(1.0, -exponent));

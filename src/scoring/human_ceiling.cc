@@ -28,6 +28,20 @@ Map WithUniformShare(const Map& counts) {
   return density;
 }
 
+// Dealt out by a hash of their points, so that neither the observers' numbers nor their places decide.
+std::array<std::vector<cv::Point>, 2> Halves(const std::map<int, std::vector<cv::Point>>& by_observer) {
+  std::multimap<uint32_t, const std::vector<cv::Point>*> shuffled;
+  for (const auto& [observer, own] : by_observer) {
+    uint32_t hash = 0;
+    for (const cv::Point cell : own) hash += static_cast<uint32_t>(cell.x + 1031 * cell.y) * 2654435761U;
+    shuffled.emplace(hash, &own);
+  }
+  std::array<std::vector<cv::Point>, 2> halves;
+  for (size_t turn = 0; const auto& [hash, own] : shuffled)
+    std::ranges::copy(*own, std::back_inserter(halves.at(turn++ % 2)));
+  return halves;
+}
+
 }  // namespace
 
 HumanCeiling::HumanCeiling(std::span<const StimulusPoints> all, size_t own, double sigma_pixels,
@@ -49,8 +63,7 @@ MetricScores HumanCeiling::Score(std::span<const GazePoint> gaze) const {
 
   std::vector<Rank> ranks;
   std::vector<Rank> shuffled_ranks;
-  std::array<std::vector<cv::Point>, 2> halves;
-  size_t turn = 0;
+
   scores[kNss] = 0;
   scores[kInformationGain] = -stimulus_.BaselineBits(cells);
   for (const auto& [observer, own] : by_observer) {
@@ -67,7 +80,6 @@ MetricScores HumanCeiling::Score(std::span<const GazePoint> gaze) const {
       std::ranges::copy(RanksAt(density.map() / usual_density_, own, stimulus_.negatives),
                         std::back_inserter(shuffled_ranks));
     }
-    std::ranges::copy(own, std::back_inserter(halves.at(turn++ % 2)));
   }
   for (Rank& rank : ranks) rank.value = static_cast<float>(rank.below);  // Values of different maps do not compare.
   scores[kAuc] = Auc(ranks);
@@ -75,6 +87,7 @@ MetricScores HumanCeiling::Score(std::span<const GazePoint> gaze) const {
   scores[kAucBorji] = AucBorjiEqualised(ranks);
   if (!shuffled_ranks.empty()) scores[kShuffledAuc] = Auc(shuffled_ranks);
 
+  const std::array<std::vector<cv::Point>, 2> halves = Halves(by_observer);
   const BlurredMaps best = BlurredMapsOf(DensityOf(halves[0]), stimulus_.sigma_share, halves[1].size());
   const MeasuredMap predicted(Resample(best.for_cc, stimulus_.grid.size()));
   const MeasuredMap seen(stimulus_.grid.Blur(halves[1]));

@@ -134,7 +134,7 @@ absl::StatusOr<GazeColumns> FindGazeColumns(const TableReader& table, const Gaze
   columns.recording = finder.Find(names.recording);
   columns.trial = finder.Choose("trial", given.trial, names.trial);
   columns.stimulus = finder.Choose("stimulus", given.stimulus, names.stimulus);
-  columns.valid = finder.Choose("valid", given.valid, {});
+  columns.valid = finder.Choose("valid", given.valid, names.valid);
   columns.sensor = finder.Find(names.sensor);
   columns.movement = finder.Find(names.movement);
 

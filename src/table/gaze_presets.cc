@@ -28,7 +28,7 @@ PresetNames Tobii() {
           .picture_height = {"Presented Media height"}};
 }
 
-Names UsualStimulusNames() { return {"image", "stimulus", "video", "clip"}; }
+Names UsualStimulusNames() { return {"image", "stimulus", "video", "clip", "movie", "stimulus_name", "image_name"}; }
 
 EyeNames EyelinkEye(const std::string& eye) { return {{eye + "_GAZE_X"}, {eye + "_GAZE_Y"}, {eye + "_IN_BLINK"}}; }
 
@@ -76,10 +76,11 @@ PresetNames Plain() {
           .time = WithTimeUnits({"time", "t", "timestamp", "start"}),
           .duration = WithTimeUnits({"duration"}),
           .end = WithTimeUnits({"end"}),
-          .observer = {"observer", "participant", "subject"},
+          .observer = {"observer", "participant", "subject", "viewer", "observer_id", "participant_id", "subject_id"},
           .trial = {"trial"},
           .stimulus = UsualStimulusNames(),
-          .message = {"message", "event"}};
+          .message = {"message", "event"},
+          .valid = {"valid"}};
 }
 
 }  // namespace

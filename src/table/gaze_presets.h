@@ -24,7 +24,7 @@ struct PresetNames {
   Names time_base;  // Added to the time, it gives the clock that onsets are on.
   Names observer, recording, trial, stimulus;
   Names message;
-  Names sensor, movement;
+  Names valid, sensor, movement;
   Names picture_left, picture_top, picture_width, picture_height;
 };
 

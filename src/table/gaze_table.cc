@@ -52,6 +52,7 @@ class GazeTableBuilder {
     FollowOnsets(recording, name, time);
     if (!IsGazeRow()) return;
     if (columns_.time) NoteStep(time);
+    if (!columns_.stimulus) WatchFileNames();
     if (columns_.stimulus && name.empty()) {
       ++gaze_.between_stimuli;
       return;
@@ -101,6 +102,22 @@ class GazeTableBuilder {
   StimulusGaze& Stimulus(std::string_view name) {
     const auto found = gaze_.stimuli.find(name);
     return found != gaze_.stimuli.end() ? found->second : gaze_.stimuli[std::string(name)];
+  }
+
+  // Finds a stimulus column that goes by an unusual name, lest all its stimuli be taken for one.
+  void WatchFileNames() {
+    if (!first_file_names_) {
+      first_file_names_.emplace();
+      for (Column column; ++column.index < table_.columns();) {
+        const std::string_view text = table_.Text(column);
+        const std::string ending = NameKey(text.substr(std::min(text.rfind('.'), text.size())));
+        constexpr std::array kEndings = {"mp4", "mov", "avi", "mkv", "webm", "wmv", "xvd", "jpg", "jpeg", "png", "bmp"};
+        if (std::ranges::count(kEndings, ending) > 0) first_file_names_->emplace_back(column, text);
+      }
+    }
+    for (const auto& [column, first] : *first_file_names_) {
+      if (table_.Text(column) != first) gaze_.unused_stimulus_column = table_.Name(column);
+    }
   }
 
   // Pro Lab puts events, the mouse and other sensors in rows of their own.
@@ -216,6 +233,7 @@ class GazeTableBuilder {
   ObserverNumbers& observers_;
   std::map<std::string, Recording> recordings_;
   std::set<int> observers_seen_;
+  std::optional<std::vector<std::pair<Column, std::string>>> first_file_names_;
   std::string key_;
   double last_time_ = NAN;
   int64_t short_steps_ = 0;

@@ -131,6 +131,8 @@ absl::Status TableReader::HeaderError(std::string_view complaint) const {
   return InvalidArgument("{}, line {}: {}", state_->file_name, state_->header.line, complaint);
 }
 
+int TableReader::columns() const { return static_cast<int>(state_->header.names.size()); }
+
 const std::string& TableReader::Name(Column column) const { return state_->header.names[column.index]; }
 
 bool TableReader::Next() {

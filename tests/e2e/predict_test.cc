@@ -112,9 +112,7 @@ TEST(PredictCommand, LeavesNothingOfAFileWhenInterruptedOrKilled) {
     const ServerProcess server;
     Process client(
         FoveaCommand({"predict", SamplePath("cockatoo.mp4"), "--out", out.path(), "--server", server.address()}));
-    ASSERT_TRUE(Eventually([&] {
-      return server.Metrics().find("fovea_frames_total{rpc=\"GazeService/Predict\"} 0") == std::string::npos;
-    }));
+    ASSERT_TRUE(server.HasPredicted());
     client.Signal(signal);
     EXPECT_EQ(client.Wait().exit_code, signal == SIGINT ? 1 : 128 + signal);
     EXPECT_TRUE(fs::is_empty(out.path()));

@@ -45,6 +45,11 @@ class ServerProcess : public Process {
     return Eventually([&] { return Metrics().find(metric) != std::string::npos; });
   }
 
+  bool HasPredicted() const {
+    return Eventually(
+        [&] { return Metrics().find("fovea_frames_total{rpc=\"GazeService/Predict\"} 0") == std::string::npos; });
+  }
+
  private:
   std::string Logged(const std::string& pattern) const {
     const std::string log = ErrSoFar();

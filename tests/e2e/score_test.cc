@@ -122,10 +122,47 @@ TEST_F(ScoreCommand, RefusesMapsThatDoNotFit) {
   EXPECT_THAT(failure("12, 6, 8", small, 5), HasSubstr("truncated"));
   EXPECT_THAT(failure("12, 6, 8", -small, 12), HasSubstr("log density"));
   EXPECT_THAT(failure("12, 320, 240", cv::Mat1f::eye(320, 240), 12), HasSubstr("transposed"));
+  EXPECT_THAT(failure("12, 8, 6", cv::Mat1f::eye(8, 6), 12), HasSubstr("transposed"));
   EXPECT_EQ(Score({"--maps", "mine=" + (out / "")}).exit_code, 2);
+  EXPECT_THAT(Score(flags + Words{"--frames", out / "=1+1.npy"}).err, HasSubstr("is an input"));
+  EXPECT_THAT(Score({"--report", out.path()}).err, HasSubstr("not a plain file"));
+  EXPECT_EQ(Score({"--report", out / "a", "--frames", out / "./a"}).exit_code, 2);
   const std::string table = ReadFile(data / "=1+1.gaze.csv");
   EXPECT_THAT(Score({"--frames", data / "=1+1.gaze.csv"}).err, HasSubstr("is an input"));
   EXPECT_EQ(ReadFile(data / "=1+1.gaze.csv"), table);
+}
+
+TEST_F(ScoreCommand, LeavesOutBlinksAtTheOriginAndIgnoresTheOrderOfRows) {
+  const Words flags = {"--model", "center,human"};
+  const std::string clean = Score(flags).out;
+  Words rows = Lines(ReadFile(data / "=1+1.gaze.csv"));
+  std::reverse(rows.begin() + 1, rows.end());
+  rows.insert(rows.end(), {"3,7,0,0", "4,7,0,0"});
+  WriteFile(data / "=1+1.gaze.csv", fmt::format("{}\n", fmt::join(rows, "\n")));
+  const Outcome outcome = Score(flags);
+  EXPECT_EQ(outcome.out, clean);
+  EXPECT_THAT(outcome.err, HasSubstr("2 lost"));
+}
+
+TEST_F(ScoreCommand, RefusesGazeForSeveralClipsUnderAnUnknownColumn) {
+  WriteFile(out / "gaze.csv", "frame,shown,x,y\n0,a.mp4,10,10\n11,b.mp4,20,20\n");
+  EXPECT_THAT(Fovea({"score", data / "=1+1.mp4", "--gaze", out / "gaze.csv"}).err,
+              HasSubstr("--stimulus-column \"shown\""));
+}
+
+TEST_F(ScoreCommand, NamesTheWinnerOfThePapersSearchAndFailsIfItCannotPrint) {
+  const Outcome search = Score({"--model", "paper-search"});
+  auto rows = RowsByKey(search.out, 2);
+  std::erase_if(rows, [](const auto& row) { return !row.first.starts_with("mean,"); });
+  ASSERT_EQ(rows.size(), 18);
+  const auto best = std::ranges::max_element(rows, {}, [](const auto& row) { return std::stod(row.second.at(0)); });
+  const std::string weights = search.err.substr(search.err.find(best->first.substr(5) + ": --model "));
+  const std::string model = Lines(weights.substr(weights.find("achanta="))).at(0);
+  EXPECT_EQ(RowsByKey(Score({"--model", model}).out, 2).at("mean," + model), best->second);
+  EXPECT_EQ(RunProgram(Words{"sh", "-c", "exec \"$@\" >/dev/full", "-"} +
+                       FoveaCommand({"score", data.path(), "--model", "center"}))
+                .exit_code,
+            1);
 }
 
 TEST(ScoreStills, ReadsEveryBitOfAPictureOfAMap) {

@@ -11,6 +11,7 @@ namespace fovea {
 // part behind; on file systems that cannot do that it has a hidden name beside the final one.
 class PendingFile {
  public:
+  // Refuses to take the place of a folder, a link, a pipe or a device.
   static absl::StatusOr<PendingFile> Create(const std::filesystem::path& destination);
 
   PendingFile(PendingFile&& other) noexcept;
@@ -20,7 +21,7 @@ class PendingFile {
   // Opens the file under way, for libraries that write by name. They must be done with it before Commit().
   const std::filesystem::path& working_path() const { return working_path_; }
 
-  // Unbuffered.
+  // Unbuffered. One that fails adds nothing to the end, so the file stays whole.
   absl::Status Append(std::string_view bytes);
   absl::Status Overwrite(int64_t offset, std::string_view bytes);
 

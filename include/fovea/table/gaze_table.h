@@ -47,8 +47,9 @@ struct GazeTable {
 
   // By name. A table without a column for it has one stimulus, with an empty name.
   std::map<std::string, StimulusGaze, std::less<>> stimuli;
-  bool several_trials = false;  // Of one observer.
-  int64_t between_stimuli = 0;  // Rows that name no stimulus.
+  std::string unused_stimulus_column;  // Without a column for the stimulus: one that names several media files.
+  bool several_trials = false;         // Of one observer.
+  int64_t between_stimuli = 0;         // Rows that name no stimulus.
 };
 
 // Numbers observers from 0, in order of appearance. Tables that share it agree on the numbers.

@@ -49,6 +49,8 @@ class TableReader {
   // InvalidArgument: FILE, line N: `complaint`.
   absl::Status HeaderError(std::string_view complaint) const;
 
+  int columns() const;
+
   // As the header spells it.
   const std::string& Name(Column column) const;
 
