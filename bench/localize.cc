@@ -12,7 +12,7 @@
 #include "bench/localize_peers.h"
 #include "bench/stopwatch.h"
 #include "fovea/frame/gaze_point.h"
-#include "fovea/localize/locate.h"
+#include "fovea/localize/follower.h"
 #include "tests/support/footage.h"
 
 namespace fovea {
@@ -177,6 +177,7 @@ void ScorePairs(const fs::path& folder, const LocateOptions& options, bool with_
 
 // Follows each of a clip's strongest corners by itself. Frames in which it is lost count too.
 void TimeFollowing(const std::string& clip, Table& table) {
+  constexpr std::chrono::milliseconds kFrameTime(40);
   std::vector<cv::Mat1b> frames;
   for (const cv::Mat3b& bgr : DecodeWithFfmpeg(clip, {640, 480}, 60))
     cv::cvtColor(bgr, frames.emplace_back(), cv::COLOR_BGR2GRAY);
@@ -186,11 +187,12 @@ void TimeFollowing(const std::string& clip, Table& table) {
   for (const RememberedPoint& point : MemorizeAll(frames[0], corners)) {
     cv::Mat1b patch;
     cv::getRectSubPix(frames[0], {33, 33}, point.position(), patch);
-    Match match = Locate(point, SceneOf(frames[0]));
+    PointFollower follower({point}, {});
+    follower.Follow(SceneOf(frames[0]), {}, /*starts_shot=*/true);
     Stopwatch watch;
     for (size_t i = 1; i < frames.size(); ++i) {
       watch.LapMilliseconds();
-      match = Follow(point, SceneOf(frames[i]), match);
+      const Match match = follower.Follow(SceneOf(frames[i]), kFrameTime * i, /*starts_shot=*/false).front();
       const double own_ms = watch.LapMilliseconds();
       MatchPatch(patch, frames[i]);
       table.Add(name, "template ms", watch.LapMilliseconds());

@@ -5,7 +5,8 @@
 
 namespace fovea {
 
-Arrival::Arrival(const v1::Frame& frame, Loader loader) : time_(TimeFromProto(frame)), loader_(std::move(loader)) {
+Arrival::Arrival(const v1::Frame& frame, Loader loader, Detail detail)
+    : time_(TimeFromProto(frame)), loader_(std::move(loader)), detail_(detail) {
   status_.set_index(frame.index());
   status_.set_time_seconds(frame.time_seconds());
 }
@@ -23,10 +24,10 @@ std::shared_ptr<const Frame> Arrival::Load(RpcMetrics& metrics) {
     metrics.CountFrame(FrameOutcome::kBad);
     return nullptr;
   }
-  auto frame = std::make_shared<const Frame>(*picture, *time_);
+  auto frame = std::make_shared<const Frame>(*picture, *time_, detail_);
   status_.set_width(frame->display_size().width);
   status_.set_height(frame->display_size().height);
-  status_.set_too_small(std::max(picture->size.width, picture->size.height) < kViewLongSide);
+  status_.set_too_small(std::max(picture->size.width, picture->size.height) < LongSide(detail_));
   metrics.CountFrame(FrameOutcome::kAnalysed);
   return frame;
 }

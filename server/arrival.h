@@ -18,7 +18,7 @@ class Arrival {
   using Loader = std::function<absl::StatusOr<Picture>()>;
 
   // With no loader, the frame is skipped.
-  Arrival(const v1::Frame& frame, Loader loader);
+  Arrival(const v1::Frame& frame, Loader loader, Detail detail = Detail::kNone);
 
   // Call it once. Null if the frame is skipped or bad. Either way it completes status().
   std::shared_ptr<const Frame> Load(RpcMetrics& metrics);
@@ -29,6 +29,7 @@ class Arrival {
   v1::FrameStatus status_;
   absl::StatusOr<Timestamp> time_;
   Loader loader_;
+  Detail detail_;
 };
 
 }  // namespace fovea

@@ -8,6 +8,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "fovea/base/limits.h"
+#include "server/options.h"
 
 namespace fovea {
 
@@ -25,6 +26,13 @@ inline void AddFrameLimitFlags(CLI::App& app, FrameLimits& limits) {
       ->group("Limits");
   app.add_option("--max-frame-pixels", limits.max_pixels, "The most pixels in a picture")
       ->check(CLI::Range(1, 1 << 28))
+      ->capture_default_str()
+      ->group("Limits");
+}
+
+inline void AddPointLimitFlag(CLI::App& app, ServerLimits& limits) {
+  app.add_option("--max-points", limits.points, "The most remembered points in one call")
+      ->check(CLI::Range(1, kMostPoints))
       ->capture_default_str()
       ->group("Limits");
 }

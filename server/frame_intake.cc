@@ -7,21 +7,21 @@
 namespace fovea {
 namespace {
 
-absl::StatusOr<Picture> LoadStill(const v1::Frame& frame, const SessionContext& context) {
+absl::StatusOr<Picture> LoadStill(const v1::Frame& frame, const SessionContext& context, Detail detail) {
   constexpr int kBytesPerPixel = 8;  // The deepest kind of PNG.
   FOVEA_ASSIGN_OR_RETURN(const cv::Size size, StillSize(frame.still()));
   FOVEA_RETURN_IF_ERROR(context.options.limits.frame.Check(size.width, size.height));
   const ByteBudget::Lease decoding(context.budget, int64_t{kBytesPerPixel} * size.width * size.height);
   FOVEA_ASSIGN_OR_RETURN(Picture picture, DecodeStill(frame.still(), context.options.limits.frame));
-  return AsDescribed(Shrink(std::move(picture), kViewLongSide), frame);
+  return AsDescribed(Shrink(std::move(picture), LongSide(detail)), frame);
 }
 
-absl::StatusOr<Picture> Load(std::shared_ptr<const v1::Frame> frame, const SessionContext& context) {
+absl::StatusOr<Picture> Load(std::shared_ptr<const v1::Frame> frame, const SessionContext& context, Detail detail) {
   if (frame->has_upload_id()) {
     FOVEA_ASSIGN_OR_RETURN(frame, context.uploads.Find(frame->upload_id()));
   }
   if (frame->has_pixels()) return PixelsFromProto(frame, context.options.limits.frame);
-  if (frame->has_still()) return LoadStill(*frame, context);
+  if (frame->has_still()) return LoadStill(*frame, context, detail);
   if (frame->has_packet()) return InvalidArgument("this call takes no video packets; send pixels or a still");
   return InvalidArgument("the frame has no content; set pixels, still, packet or upload_id");
 }
@@ -35,9 +35,9 @@ v1::StreamInfo StreamInfoOf(const SessionContext& context) {
   return info;
 }
 
-Arrival ArrivalOf(v1::Frame frame, const SessionContext& context) {
+Arrival ArrivalOf(v1::Frame frame, const SessionContext& context, Detail detail) {
   const auto shared = std::make_shared<const v1::Frame>(std::move(frame));
-  return {*shared, [shared, context] { return Load(shared, context); }};
+  return {*shared, [shared, context, detail] { return Load(shared, context, detail); }, detail};
 }
 
 class FrameIntake::FrameInput : public Input {
@@ -58,8 +58,9 @@ class FrameIntake::FrameInput : public Input {
       FOVEA_RETURN_IF_ERROR(intake_.video_.Decode(std::move(frame_), freshness, arrivals));
     } else {
       intake_.video_.Flush(arrivals);
-      arrivals.push_back(freshness == Freshness::kFresh ? ArrivalOf(std::move(frame_), intake_.context_)
-                                                        : Arrival(frame_, nullptr));
+      arrivals.push_back(freshness == Freshness::kFresh
+                             ? ArrivalOf(std::move(frame_), intake_.context_, intake_.detail_)
+                             : Arrival(frame_, nullptr));
     }
     return intake_.MakeJobs(std::move(arrivals));
   }
@@ -72,6 +73,11 @@ class FrameIntake::FrameInput : public Input {
 
 FrameIntake::FrameIntake(const SessionContext& context, JobMaker make_job)
     : context_(context), make_job_(std::move(make_job)), video_(context) {}
+
+void FrameIntake::set_detail(Detail detail) {
+  detail_ = detail;
+  video_.set_detail(detail);
+}
 
 std::unique_ptr<Input> FrameIntake::Accept(v1::Frame frame, v1::Overload overload) {
   const bool whole = !frame.has_packet() || frame.packet().key_frame();

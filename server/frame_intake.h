@@ -13,7 +13,7 @@ namespace fovea {
 v1::StreamInfo StreamInfoOf(const SessionContext& context);
 
 // A frame that stands alone: raw pixels, a still or an upload.
-Arrival ArrivalOf(v1::Frame frame, const SessionContext& context);
+Arrival ArrivalOf(v1::Frame frame, const SessionContext& context, Detail detail = Detail::kNone);
 
 // Turns one stream's frames, sent in any of the four ways, into one job each.
 class FrameIntake {
@@ -22,6 +22,10 @@ class FrameIntake {
   using JobMaker = std::function<std::unique_ptr<Job>(Arrival)>;
 
   FrameIntake(const SessionContext& context, JobMaker make_job);
+
+  // For the frames that are unpacked from now on.
+  void set_detail(Detail detail);
+  Detail detail() const { return detail_; }
 
   std::unique_ptr<Input> Accept(v1::Frame frame, v1::Overload overload);
 
@@ -36,6 +40,7 @@ class FrameIntake {
   SessionContext context_;
   JobMaker make_job_;
   VideoFeed video_;
+  Detail detail_ = Detail::kNone;
 };
 
 }  // namespace fovea

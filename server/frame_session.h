@@ -19,6 +19,9 @@ class FrameSession : public SessionOf<Request> {
  protected:
   const SessionContext& context() const { return context_; }
 
+  // For Open(). Frames then keep this detail, and the client is told not to shrink them below it.
+  void NeedDetail(Detail detail) { intake_.set_detail(detail); }
+
  private:
   // These two run on a worker, one at a time, and Open first.
   virtual absl::Status Open(const typename Request::Open& open, v1::StreamInfo& info) = 0;
@@ -36,6 +39,7 @@ class FrameSession : public SessionOf<Request> {
       Response response;
       v1::StreamInfo& info = *response.mutable_opened() = StreamInfoOf(context_);
       FOVEA_RETURN_IF_ERROR(Open(request.open(), info));
+      info.set_long_side(LongSide(intake_.detail()));
       return OneJob(MakeAnswerJob(response.SerializeAsString()));
     });
   }

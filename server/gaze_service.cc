@@ -3,6 +3,7 @@
 #include "fovea/wire/status.h"
 #include "server/catalogue.h"
 #include "server/frame_session.h"
+#include "server/open_points.h"
 #include "server/pipeline_job.h"
 
 namespace fovea {
@@ -16,9 +17,10 @@ struct Predictor {
   std::string model;
   bool with_map;
   Pipeline pipeline;
+  std::unique_ptr<OpenPoints> points;  // Null if none were asked for.
 
   static absl::StatusOr<std::unique_ptr<Predictor>> Create(const v1::PredictOptions& options,
-                                                           const Catalogue& catalogue) {
+                                                           const SessionContext& context) {
     for (const int analysis : options.analyses()) {
       if (analysis != v1::ANALYSIS_UNSPECIFIED && v1::Analysis_IsValid(analysis)) continue;
       return InvalidArgument("analyses has the value {}, which this server does not offer", analysis);
@@ -30,18 +32,31 @@ struct Predictor {
       return options.analyses().empty() || std::ranges::count(options.analyses(), analysis) > 0;
     };
     const int fixations = options.max_fixations() == 0 ? kDefaultFixations : static_cast<int>(options.max_fixations());
-    FOVEA_ASSIGN_OR_RETURN(const NamedFusion model, catalogue.ResolveModel(options.model()));
+    FOVEA_ASSIGN_OR_RETURN(const NamedFusion model, context.catalogue.ResolveModel(options.model()));
     FOVEA_ASSIGN_OR_RETURN(DensityMaker densities, DensityMaker::Create({model.fusion}));
-    return std::make_unique<Predictor>(Predictor{
+    auto predictor = std::make_unique<Predictor>(Predictor{
         model.name, wants(v1::ANALYSIS_MAP), {std::move(densities), wants(v1::ANALYSIS_FIXATIONS) ? fixations : 0}});
+    if (options.has_remembered()) {
+      FOVEA_ASSIGN_OR_RETURN(predictor->points, OpenPoints::Create(options.remembered(), context));
+      predictor->pipeline.AddPoints(predictor->points->MakeFollower());
+    }
+    return predictor;
+  }
+
+  template <typename Message>
+  void ListModels(Message& message) const {
+    message.add_models(model);
+    if (points && !points->model().empty()) message.add_models(points->model());
   }
 
   template <typename Response>
   std::string Answer(v1::FrameStatus status, const Prediction* prediction) const {
     Response response;
     if (prediction != nullptr) *response.mutable_prediction() = ToProto(*prediction, with_map);
+    if (prediction != nullptr && points)
+      *response.mutable_prediction()->mutable_points() = points->ToProto(prediction->points);
     *response.mutable_prediction()->mutable_frame() = std::move(status);
-    if constexpr (std::is_same_v<Response, v1::PredictImageResponse>) response.add_models(model);
+    if constexpr (std::is_same_v<Response, v1::PredictImageResponse>) ListModels(response);
     return response.SerializeAsString();
   }
 };
@@ -52,8 +67,9 @@ class PredictSession : public FrameSession<v1::PredictRequest, v1::PredictRespon
 
  private:
   absl::Status Open(const v1::PredictRequest::Open& open, v1::StreamInfo& info) override {
-    FOVEA_ASSIGN_OR_RETURN(predictor_, Predictor::Create(open.options(), context().catalogue));
-    info.add_models(predictor_->model);
+    FOVEA_ASSIGN_OR_RETURN(predictor_, Predictor::Create(open.options(), context()));
+    predictor_->ListModels(info);
+    NeedDetail(predictor_->pipeline.detail());
     return absl::OkStatus();
   }
 
@@ -72,9 +88,10 @@ class PredictImageSession : public SessionOf<v1::PredictImageRequest> {
  private:
   InputOr Take(v1::PredictImageRequest request) override {
     return MakeInput([this, request = std::move(request)]() mutable -> absl::StatusOr<Jobs> {
-      FOVEA_ASSIGN_OR_RETURN(predictor_, Predictor::Create(request.options(), context_.catalogue));
-      return OneJob(MakePipelineJob(predictor_->pipeline, ArrivalOf(std::move(*request.mutable_frame()), context_),
-                                    context_.metrics, std::bind_front(&PredictImageSession::Answer, this)));
+      FOVEA_ASSIGN_OR_RETURN(predictor_, Predictor::Create(request.options(), context_));
+      Arrival arrival = ArrivalOf(std::move(*request.mutable_frame()), context_, predictor_->pipeline.detail());
+      return OneJob(MakePipelineJob(predictor_->pipeline, std::move(arrival), context_.metrics,
+                                    std::bind_front(&PredictImageSession::Answer, this)));
     });
   }
 

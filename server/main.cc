@@ -48,6 +48,7 @@ void AddFlags(CLI::App& app, Settings& settings) {
   app.add_option("--frame-cache-seconds", limits.frame_cache_seconds, "How long an upload is kept")
       ->check(CLI::Range(0.001, 1e9));
   app.add_option("--max-streams", limits.streams, "Open calls and streams")->check(CLI::Range(1, 1 << 20));
+  AddPointLimitFlag(app, limits);
 }
 
 absl::Status Serve(const Settings& settings) {

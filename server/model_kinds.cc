@@ -8,25 +8,17 @@
 #include "fovea/gaze/density_maker.h"
 #include "fovea/wire/prediction.h"
 #include "server/built_in_models.h"
+#include "server/payload.h"
+#include "server/stored_points.h"
 
 namespace fovea {
 namespace {
 
 constexpr auto kFailedPrecondition = absl::StatusCode::kFailedPrecondition;
 
-// Parsed, a payload can take many times its size.
-constexpr size_t kMaxFusionBytes = size_t{1} << 20;
-
 absl::StatusOr<std::vector<VersionId>> CheckFusion(std::string_view payload) {
   v1::Fusion fusion;
-  if (payload.size() > kMaxFusionBytes || !fusion.ParseFromArray(payload.data(), static_cast<int>(payload.size()))) {
-    return InvalidArgument("the model is not a fusion, though it says so");
-  }
-  const size_t whole_size = fusion.ByteSizeLong();
-  fusion.DiscardUnknownFields();
-  if (fusion.ByteSizeLong() != whole_size) {
-    return Error(kFailedPrecondition, "the fusion has settings that this fovea would ignore; use a newer fovea");
-  }
+  FOVEA_RETURN_IF_ERROR(ParsePayload(payload, kMebibyte, "fusion", fusion));
   FOVEA_RETURN_IF_ERROR(DensityMaker::Create({FromProto(fusion)}).status());
   std::vector<VersionId> members;
   for (const v1::Fusion::Member& member : fusion.members()) members.push_back({member.model(), kBuiltInVersion});
@@ -45,6 +37,7 @@ std::string DescribeProto(std::string_view payload) {
 
 constexpr std::array kKinds = {
     ModelKind{kFusionKind, CheckFusion, DescribeProto<v1::Fusion>},
+    ModelKind{kPointsKind, CheckStoredPoints, DescribeStoredPoints},
 };
 
 }  // namespace

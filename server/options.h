@@ -6,6 +6,9 @@
 
 namespace fovea {
 
+// The most that ServerLimits::points may be, and so the most in a stored model.
+inline constexpr int kMostPoints = 4096;
+
 struct ServerLimits {
   FrameLimits frame;
   int64_t message_bytes = 256 * kMebibyte;
@@ -15,6 +18,7 @@ struct ServerLimits {
   int64_t frame_cache_bytes = 512 * kMebibyte;
   double frame_cache_seconds = 300;
   int64_t model_bytes = 256 * kMebibyte;
+  int points = 1000;  // Remembered points in one call.
 };
 
 struct ServerOptions {

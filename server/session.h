@@ -65,6 +65,7 @@ Route RouteTo() {
 // The routes of each service, from <name>_service.cc.
 std::vector<Route> FrameServiceRoutes();
 std::vector<Route> GazeServiceRoutes();
+std::vector<Route> LocalizationServiceRoutes();
 std::vector<Route> ModelServiceRoutes();
 std::vector<Route> SaliencyServiceRoutes();
 

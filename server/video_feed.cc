@@ -82,8 +82,9 @@ void VideoFeed::Deliver(const std::vector<TimedPicture>& pictures, bool analyse,
 
     Arrival::Loader loader;
     // Shrunk now, so that the decoder's memory is free again.
-    if (analyse) loader = [picture = AsDescribed(Shrink(timed.picture, kViewLongSide), own->frame)] { return picture; };
-    arrivals.emplace_back(own->frame, std::move(loader));
+    if (analyse)
+      loader = [picture = AsDescribed(Shrink(timed.picture, LongSide(detail_)), own->frame)] { return picture; };
+    arrivals.emplace_back(own->frame, std::move(loader), detail_);
     owed_.erase(missed, std::next(own));
   }
 }

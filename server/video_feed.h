@@ -16,6 +16,8 @@ class VideoFeed {
  public:
   explicit VideoFeed(const SessionContext& context) : context_(context) {}
 
+  void set_detail(Detail detail) { detail_ = detail; }
+
   // Adds the frames that can now be answered to `arrivals`. Fails only if the decoder does not fit the server's budget.
   absl::Status Decode(v1::Frame frame, Input::Freshness freshness, std::vector<Arrival>& arrivals);
 
@@ -34,6 +36,7 @@ class VideoFeed {
   Arrival WithoutPicture(const Owed& owed) const;
 
   SessionContext context_;
+  Detail detail_ = Detail::kNone;
   v1::VideoCodec codec_ = v1::VIDEO_CODEC_UNSPECIFIED;
   std::string extradata_;
   std::unique_ptr<PacketDecoder> decoder_;

@@ -21,6 +21,8 @@ inline void AddListFlag(CLI::App& app, const std::string& name, std::vector<std:
   app.add_option(name, list, description)->delimiter(',')->allow_extra_args(false)->check(CLI::IsMember(choices));
 }
 
+Command AddLocateCommand(CLI::App& parent);
+Command AddMemorizeCommand(CLI::App& parent);
 Command AddModelsCommand(CLI::App& parent);
 Command AddPredictCommand(CLI::App& parent);
 Command AddScoreCommand(CLI::App& parent);

@@ -24,6 +24,9 @@ void AddCommonFlags(CLI::App& app, CommonFlags& flags) {
   app.add_option("--state", flags.local.state, "The folder for what is learned, without --server")->type_name("DIR");
   AddThreadsFlag(app, flags.local.workers, "The most threads to keep busy, decoding included");
   AddFrameLimitFlags(app, flags.local.limits.frame);
+  if (app.get_option_no_throw("--points") != nullptr || app.get_option_no_throw("--remembered") != nullptr) {
+    AddPointLimitFlag(app, flags.local.limits);
+  }
   for (CLI::App* command : app.get_subcommands(nullptr)) AddCommonFlags(*command, flags);
 }
 
@@ -48,8 +51,8 @@ int Main(int argc, char** argv) {
   CLI::App app("Predicts where people look in video.", "fovea");
   app.require_subcommand(1);
   CommonFlags flags;
-  const std::vector<Command> commands = {AddPredictCommand(app), AddScoreCommand(app), AddTrainCommand(app),
-                                         AddModelsCommand(app)};
+  const std::vector<Command> commands = {AddPredictCommand(app),  AddScoreCommand(app),  AddTrainCommand(app),
+                                         AddMemorizeCommand(app), AddLocateCommand(app), AddModelsCommand(app)};
   AddCommonFlags(app, flags);
   if (const std::optional<int> exit_code = ParseFlags(app, argc, argv)) return *exit_code;
 

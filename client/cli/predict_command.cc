@@ -10,6 +10,7 @@ Command AddPredictCommand(CLI::App& parent) {
   struct Flags {
     PredictTask task;
     std::string model;
+    std::string remembered;
     std::vector<std::string> analyses = {"map", "fixations"};
     std::vector<std::string> write = {"jsonl", "overlay"};
     std::string overload;
@@ -25,6 +26,7 @@ Command AddPredictCommand(CLI::App& parent) {
   AddListFlag(*app, "--analyses", flags->analyses, {"map", "fixations"}, "What to find");
   AddListFlag(*app, "--write", flags->write, {"jsonl", "overlay", "maps"}, "Which files to write");
   app->add_option("--fixations", flags->fixations, "The most fixations a frame")->check(CLI::Range(1, 32));
+  app->add_option("--remembered", flags->remembered, "Also find these stored points")->type_name("NAME");
 
   app->add_option("--overload", flags->overload,
                   "When frames come too fast: wait, or skip to the latest. By default only live inputs skip")
@@ -43,6 +45,7 @@ Command AddPredictCommand(CLI::App& parent) {
     if (!flags->overload.empty()) task.pace = flags->overload == "latest" ? Pace::kLatest : Pace::kEveryFrame;
     task.options.set_max_fixations(flags->fixations);
     *task.options.mutable_model() = ParseModelFlag(flags->model);
+    if (!flags->remembered.empty()) task.options.mutable_remembered()->set_name(flags->remembered);
   });
   return {app, [flags](const Workspace& workspace) { return Predict(flags->task, workspace); }};
 }

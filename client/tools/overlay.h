@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include <absl/status/statusor.h>
@@ -15,9 +16,15 @@ namespace fovea {
 
 // Points are pixels of the displayed picture.
 struct OverlayMarks {
+  struct Labelled {
+    cv::Point2f at;
+    std::string label;
+  };
+
   Map density;  // Over the whole displayed picture. May be empty.
   std::optional<cv::Point2f> gaze;
   std::vector<cv::Point2f> fixations;  // In rank order.
+  std::vector<Labelled> points;        // Remembered ones.
 };
 
 // Writes a PNG for a still, else an MP4 with the source's sound. It is upright, in square pixels and SDR, at the first

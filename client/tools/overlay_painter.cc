@@ -45,25 +45,38 @@ class Pen {
 
   // A width of zero fills it.
   void Ring(cv::Point2f centre, double radius, double width, float grey) {
-    constexpr int kFractionBits = 4;
     OnEachPlane(centre, grey, [&](cv::Mat& plane, cv::Point2d at, double unit, double ink) {
       cv::circle(plane, at * (1 << kFractionBits), cvRound(radius * unit * (1 << kFractionBits)), ink,
                  width == 0 ? cv::FILLED : Thickness(width * unit), cv::LINE_AA, kFractionBits);
     });
   }
 
-  void Text(cv::Point2f centre, const std::string& text, double height, float grey) {
+  // Four strokes that point at the centre and leave it clear.
+  void Crosshair(cv::Point2f centre, double radius, double width, float grey) {
+    OnEachPlane(centre, grey, [&](cv::Mat& plane, cv::Point2d at, double unit, double ink) {
+      for (const cv::Point2d way : {cv::Point2d(1, 1), {1, -1}, {-1, 1}, {-1, -1}}) {
+        const cv::Point2d arm = way * radius * unit;
+        cv::line(plane, (at + arm * 0.4) * (1 << kFractionBits), (at + arm) * (1 << kFractionBits), ink,
+                 Thickness(width * unit), cv::LINE_AA, kFractionBits);
+      }
+    });
+  }
+
+  // It is centred `rise` above the point, and its strokes are `bold` wider than usual.
+  void Text(cv::Point2f centre, const std::string& text, double height, float grey, double rise = 0, double bold = 0) {
     constexpr int kFont = cv::FONT_HERSHEY_SIMPLEX;
     constexpr double kDigitHeight = 21;  // At scale 1.
     OnEachPlane(centre, grey, [&](cv::Mat& plane, cv::Point2d at, double unit, double ink) {
       const double scale = height * unit / kDigitHeight;
       const double width = cv::getTextSize(text, kFont, scale, 0, nullptr).width;
-      cv::putText(plane, text, at + cv::Point2d(-width, height * unit) / 2, kFont, scale, ink,
-                  Thickness(height * unit / 9), cv::LINE_AA);
+      cv::putText(plane, text, at + cv::Point2d(-width, (height - 2 * rise) * unit) / 2, kFont, scale, ink,
+                  Thickness((height / 9 + bold) * unit), cv::LINE_AA);
     });
   }
 
  private:
+  static constexpr int kFractionBits = 4;
+
   static int Thickness(double pixels) { return std::max(1, cvRound(pixels)); }
 
   template <typename Draw>
@@ -113,6 +126,12 @@ void OverlayPainter::Paint(const OverlayMarks& marks, cv::Size display_size, Tim
     pen.Disc(at, 16, kWhite);
     pen.Disc(at, 14, kBlack);
     pen.Text(at, std::to_string(rank), rank < 10 ? 16 : 11, kWhite);
+  }
+  for (const auto& [at, label] : marks.points) {
+    pen.Crosshair(at, 16, 7, kBlack);
+    pen.Crosshair(at, 16, 2.5, kWhite);
+    pen.Text(at, label, 17, kBlack, 34, 4.5);
+    pen.Text(at, label, 17, kWhite, 34);
   }
   if (marks.gaze) {
     pen.Ring(*marks.gaze, 36, 8, kBlack);

@@ -28,6 +28,9 @@ OverlayMarks MarksOf(const v1::Prediction& prediction, const Map& density) {
   OverlayMarks marks{.density = prediction.nothing_salient() ? Map() : density};
   if (prediction.has_gaze()) marks.gaze.emplace(prediction.gaze().x(), prediction.gaze().y());
   for (const v1::Fixation& fixation : prediction.fixations()) marks.fixations.emplace_back(fixation.x(), fixation.y());
+  for (const v1::LocatedPoint& point : prediction.points()) {
+    if (point.found()) marks.points.push_back({{point.x(), point.y()}, point.label()});
+  }
   return marks;
 }
 

@@ -14,6 +14,11 @@ Reset BreakBetween(const Frame* previous, const Frame& frame) {
 
 Pipeline::Pipeline(DensityMaker densities, int fixations) : densities_(std::move(densities)), fixations_(fixations) {}
 
+void Pipeline::AddPoints(PointFollower points, std::vector<size_t> pictured) {
+  points_ = std::move(points);
+  pictured_points_ = std::move(pictured);
+}
+
 Pipeline::Work Pipeline::Plan(std::shared_ptr<const Frame> frame) {
   Work work{
       .prediction = {.display_size = frame->display_size(), .reset = BreakBetween(window_.current.get(), *frame)}};
@@ -25,11 +30,15 @@ Pipeline::Work Pipeline::Plan(std::shared_ptr<const Frame> frame) {
   } else {
     window_ = {};
   }
+  if (points_) work.sensor = points_->SensorFor(*frame);
   work.window = window_ = window_.Advance(std::move(frame));
   return work;
 }
 
-void Pipeline::Measure(Work& work) const { work.prediction.densities = densities_.Compute(work.window); }
+void Pipeline::Measure(Work& work) const {
+  work.prediction.densities = densities_.Compute(work.window);
+  if (points_) work.scene.emplace(*work.window.current, work.sensor);
+}
 
 Prediction Pipeline::Update(Work work) {
   Prediction& prediction = work.prediction;
@@ -41,11 +50,17 @@ Prediction Pipeline::Update(Work work) {
                           : tracker_->Look(Resample(density.map, work.window.current->size(View::k88)), work.seconds);
     prediction.fixations = tracker_->Fixations(fixations_);
   }
+  if (points_) {
+    prediction.points = points_->Follow(*work.scene, work.window.current->time(), prediction.reset != Reset::kNone);
+    for (const size_t i : pictured_points_) {
+      prediction.distance_images.push_back(points_->DistanceImage(i, *work.scene, prediction.points[i]));
+    }
+  }
   return std::move(prediction);
 }
 
 Prediction Pipeline::Process(const Picture& picture, Timestamp time) {
-  Work work = Plan(std::make_shared<const Frame>(picture, time));
+  Work work = Plan(std::make_shared<const Frame>(picture, time, detail()));
   Measure(work);
   return Update(std::move(work));
 }

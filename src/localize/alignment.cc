@@ -87,7 +87,7 @@ class Regression {
       DotRows(terms[0].data(), term + 1, weighted_[term], normal.col(term).data());
     }
     // Damping holds still whatever the window cannot tell, such as the place along an edge.
-    constexpr float kShapeDamping = 0.5F;
+    constexpr float kShapeDamping = 1.F;
     constexpr float kShiftDamping = 0.005F;
     const float energy = normal(4, 4) + normal(5, 5);
     normal.diagonal().head<4>().array() += kShapeDamping * energy;
@@ -124,8 +124,8 @@ void Score(const Window& remembered, const Window& seen, const Samples& weights,
   const Spread ours = SpreadOf(remembered.shades, weights), theirs = SpreadOf(seen.shades, weights);
   constexpr float kShadeNoise = 4.F;
   constexpr float kSlopeNoise = 0.1F;
-  constexpr float kSoft = 0.02F;
-  constexpr float kIso = 0.9F;
+  constexpr float kSoft = 0.005F;
+  constexpr float kIso = 0.95F;
   // Steep slopes count less than their square, or one edge would decide, and any edge resembles any other.
   const float our_knee = kSoft * ours.variance + kSlopeNoise, their_knee = kSoft * theirs.variance + kSlopeNoise;
   float covariance = 0, xx = 0, xy = 0, yy = 0, uu = 0, uv = 0, vv = 0, xu = 0, xv = 0, yv = 0;

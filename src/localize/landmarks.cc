@@ -27,8 +27,8 @@ std::vector<cv::Matx22f> ViewsOf(ViewSet set) {
     constexpr float kSlant2 = 2.2F;
     constexpr int kDir1 = 5;
     constexpr int kDir2 = 9;
-    constexpr float kLow = 1.5F;
-    constexpr int kLevels = 3;
+    constexpr float kLow = 2.F;
+    constexpr int kLevels = 2;
     constexpr float kGap = 1.F;
     for (const auto& [slant, directions] : {std::pair(kSlant1, kDir1), std::pair(kSlant2, kDir2)}) {
       const cv::Matx22f squeeze(std::sqrt(slant), 0, 0, 1 / std::sqrt(slant));
@@ -77,6 +77,7 @@ void AddLandmarks(const Appearance& appearance, const cv::Matx22f& view, size_t 
 BlobIndex IndexBlobs(const Pyramid& pyramid, int level) {
   const cv::Mat1f smooth = SmoothForBlobs(LevelImage(pyramid, level));
   const float step = LevelStep(static_cast<float>(level));
+  const cv::Point2f origin = pyramid[level / 2].origin * (1 << level / 2);
   BlobIndex index;
   for (const Blob& blob : FindBlobs(smooth, {{}, smooth.size()})) {
     const Description description = Describe(smooth, blob.centre);
@@ -84,13 +85,13 @@ BlobIndex IndexBlobs(const Pyramid& pyramid, int level) {
     const int slot = static_cast<int>(list.poses.size() % SignatureBlock::kSize);
     if (slot == 0) list.signatures.emplace_back();
     list.signatures.back().Set(slot, description.signature);
-    list.poses.push_back({blob.centre * step, Turning(description.direction) * step});
+    list.poses.push_back({origin + blob.centre * step, Turning(description.direction) * step});
   }
   return index;
 }
 
 Landmarks FindLandmarks(const Appearance& appearance, ViewSet views) {
-  constexpr int kFrontal = 6;
+  constexpr int kFrontal = 5;
   constexpr int kSlantCount = 3;
   Landmarks landmarks;
   for (const cv::Matx22f& view : ViewsOf(views)) {

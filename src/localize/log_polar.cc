@@ -17,8 +17,8 @@ constexpr float kFullTurn = 2 * std::numbers::pi_v<float>;
 LogPolarSensor::LogPolarSensor(cv::Size size, float uniform_share)
     : size_(size),
       centre_(cv::Point2f(cv::Point(size.width - 1, size.height - 1)) / 2),
-      uniform_radius_(std::max(
-          1.F, std::clamp(uniform_share, 1.F / 32, 0.5F) * static_cast<float>(std::max(size.width, size.height)))),
+      uniform_radius_(std::max(1.F, std::clamp(uniform_share, kLeastShare, kLargestShare) *
+                                        static_cast<float>(std::max(size.width, size.height)))),
       wedges_(cvRound(kFullTurn * uniform_radius_)),  // Makes the periphery's receptors square.
       rings_(cvCeil(ToReceptor({0, 0}).y) + 1) {
   for (int wedge = 0; wedge < wedges_; ++wedge) {

@@ -59,12 +59,8 @@ absl::StatusOr<RememberedPoint> Memorize(const Scene& scene, cv::Point2f positio
   }
   Appearance appearance{.position = position, .centre = scene.ToView(position)};
   appearance.acuity = scene.Acuity(appearance.centre);
-  for (int octave = 0; octave < kOctaves; ++octave) {
-    const cv::Mat1b& whole = scene.pyramid()[octave].pixels;
-    const cv::Point corner = cv::Point(appearance.centre / (1 << octave)) - cv::Point(1, 1) * Appearance::kRadius;
-    const cv::Rect kept = cv::Rect(corner, cv::Size(kKeptSide, kKeptSide)) & cv::Rect({}, whole.size());
-    appearance.octaves[octave] = {whole(kept).clone(), kept.tl()};
-  }
+  appearance.octaves = Surroundings(scene.pyramid(), appearance.centre, Appearance::kRadius);
+  for (Octave& octave : appearance.octaves) octave.pixels = octave.pixels.clone();
   return RememberedPoint::From(std::move(appearance));
 }
 

@@ -19,4 +19,17 @@ Pyramid MakePyramid(const cv::Mat1b& gray) {
   return pyramid;
 }
 
+Pyramid Surroundings(const Pyramid& pyramid, cv::Point2f pixel, int radius) {
+  Pyramid parts;
+  for (int octave = 0; octave < kOctaves; ++octave) {
+    const auto& [pixels, origin] = pyramid[octave];
+    const cv::Point centre = cv::Point(pixel / (1 << octave)) - origin;
+    const cv::Point corner(std::clamp(centre.x, 0, pixels.cols - 1) - radius,
+                           std::clamp(centre.y, 0, pixels.rows - 1) - radius);
+    const cv::Rect part = cv::Rect(corner, cv::Size(2 * radius + 1, 2 * radius + 1)) & cv::Rect({}, pixels.size());
+    parts[octave] = {pixels(part), origin + part.tl()};
+  }
+  return parts;
+}
+
 }  // namespace fovea

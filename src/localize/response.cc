@@ -53,16 +53,12 @@ std::array<cv::Mat1f, kFilters> FilterResponses(const cv::Mat1b& pixels) {
 }
 
 ResponseVector ResponseVectorAt(const Pyramid& pyramid, cv::Point2f pixel) {
-  constexpr int kMargin = kFilterRadius + 2;
+  const Pyramid around = Surroundings(pyramid, pixel, kFilterRadius + 2);
   const localize::Grid origin = localize::Grid::Square(1);
   ResponseVector vector;
   for (int octave = 0; octave < kOctaves; ++octave) {
-    const localize::OctavePose pose(pyramid, {pixel}, octave);
-    const cv::Point corner = cv::Point(pose.own.centre) - cv::Point(kMargin, kMargin);
-    const cv::Rect around =
-        cv::Rect(corner, cv::Size(2 * kMargin + 1, 2 * kMargin + 1)) & cv::Rect({}, pose.pixels.size());
-    const std::array<cv::Mat1f, kFilters> responses = FilterResponses(pose.pixels(around));
-    const localize::Pose place{pose.own.centre - cv::Point2f(around.tl())};
+    const std::array<cv::Mat1f, kFilters> responses = FilterResponses(around[octave].pixels);
+    const localize::Pose place{localize::OctavePose(around, {pixel}, octave).own.centre};
     for (int filter = 0; filter < kFilters; ++filter) {
       localize::SampleAt(responses[filter], place.matrix(), origin.points(), &vector[octave][filter]);
     }

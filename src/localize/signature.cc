@@ -68,7 +68,7 @@ Description Describe(const cv::Mat1f& smooth, cv::Point2f centre) {
   DotRows(bank.filters[0], kSignatureLength, taps, responses.data());
 
   // A blob has no slope at its very centre; the second profile, subtracted, widens the first derivative.
-  constexpr float kWidening = 0.25F;
+  constexpr float kWidening = 0.5F;
   const float* first = &responses[kProfiles[0]];
   const cv::Point2f slope(first[0] - kWidening * first[2], first[1] - kWidening * first[3]);
   const float steepness = std::sqrt(slope.dot(slope));

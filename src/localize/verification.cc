@@ -12,7 +12,7 @@ constexpr int kWindows = 4;  // Each twice as wide as the one before.
 // The finest detail that both pictures hold, in remembered pixels. In a log-polar sensor's periphery this shifts the
 // comparison to the memory's coarser scales.
 float FinestSpacing(const Appearance& appearance, const Scene& scene, const Pose& pose) {
-  constexpr float kFinest = 1.F;
+  constexpr float kFinest = 1.3F;
   return kFinest * std::max(appearance.acuity, scene.Acuity(pose.centre) / pose.scale());
 }
 
@@ -63,7 +63,7 @@ Verdict Verify(const Appearance& appearance, const Scene& scene, const Pose& sta
   // The surroundings of a hidden point may match perfectly, so the smallest window has a veto.
   constexpr float kVeto0 = 0.3F;
   constexpr float kVeto1 = 0.7F;
-  constexpr float kChance = 0.3F;
+  constexpr float kChance = 0.44F;
   constexpr float kPerfect = 1.F;
   const float visible = Ramp(windows[0].shades, kVeto0, kVeto1);
   return {best.pose, Ramp(agreement, kChance, kPerfect) * visible, support * visible};

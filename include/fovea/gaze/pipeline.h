@@ -6,6 +6,7 @@
 
 #include "fovea/gaze/density_maker.h"
 #include "fovea/gaze/gaze_tracker.h"
+#include "fovea/localize/follower.h"
 #include "fovea/motion/cut_detector.h"
 
 namespace fovea {
@@ -19,6 +20,8 @@ struct Prediction {
   std::vector<Density> densities;
   std::optional<Gaze> gaze;
   std::vector<Fixation> fixations;
+  std::vector<Match> points;
+  std::vector<Map> distance_images;
 };
 
 // The analyses of one stream. Each frame goes through Plan, Measure and Update. Plan and Update each take the frames
@@ -30,11 +33,19 @@ class Pipeline {
   struct Work {
     FrameWindow window;
     double seconds = 0;  // Since the frame before.
+    std::shared_ptr<const LogPolarSensor> sensor;
+    std::optional<Scene> scene;
     Prediction prediction;
   };
 
   // With `fixations` above 0, the gaze point and that many fixations follow the first density.
   Pipeline(DensityMaker densities, int fixations);
+
+  // Before the first frame. Each prediction then holds the distance images of the points with the indices `pictured`.
+  void AddPoints(PointFollower points, std::vector<size_t> pictured = {});
+
+  // What the frames must hold.
+  Detail detail() const { return points_ ? kLocalizeDetail : Detail::kNone; }
 
   Work Plan(std::shared_ptr<const Frame> frame);
   void Measure(Work& work) const;
@@ -46,6 +57,8 @@ class Pipeline {
  private:
   const DensityMaker densities_;
   const int fixations_;
+  std::optional<PointFollower> points_;
+  std::vector<size_t> pictured_points_;
 
   FrameWindow window_;  // These two belong to Plan.
   CutDetector cuts_;

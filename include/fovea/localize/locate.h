@@ -16,6 +16,7 @@ enum class LocateMethod {
 struct LocateOptions {
   LocateMethod method = LocateMethod::kVerified;
   float min_confidence = 0.5F;  // What it takes to be found.
+  bool thorough = true;  // If false, a search leaves out small sizes and strong slants, and fails five times sooner.
 
   absl::Status Validate() const;
 };
@@ -30,7 +31,7 @@ struct Match {
 // Searches the whole scene.
 Match Locate(const RememberedPoint& point, const Scene& scene, const LocateOptions& options = {});
 
-// Looks around `expected` first, which is many times faster, and searches the whole scene unless the point is clearly
+// Looks around `expected` first, which is many times faster, and searches the whole scene unless the point is
 // there. The paper's method always searches the whole scene.
 Match LocateNear(const RememberedPoint& point, const Scene& scene, cv::Point2f expected,
                  const LocateOptions& options = {});

@@ -10,8 +10,10 @@ namespace fovea {
 // pixel apart; beyond it, their spacing and the receptors' size grow in proportion to the radius. Immutable.
 class LogPolarSensor {
  public:
-  // For gray views of this size. `uniform_share` is the uniform radius over the longer side, from 1/32 to 1/2.
-  explicit LogPolarSensor(cv::Size size, float uniform_share = 0.125F);
+  static constexpr float kLeastShare = 1.F / 32, kUsualShare = 1.F / 8, kLargestShare = 1.F / 2;
+
+  // For gray views of this size. `uniform_share` is the uniform radius over the longer side.
+  explicit LogPolarSensor(cv::Size size, float uniform_share = kUsualShare);
 
   cv::Size size() const { return size_; }
   int rings() const { return rings_; }

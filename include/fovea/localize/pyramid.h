@@ -21,4 +21,7 @@ using Pyramid = std::array<Octave, kOctaves>;
 // Shares the pixels of `gray`, unless it is so small that it has to be padded.
 Pyramid MakePyramid(const cv::Mat1b& gray);
 
+// What lies within `radius` pixels of each octave around a pixel of the picture. It shares the pyramid's pixels.
+Pyramid Surroundings(const Pyramid& pyramid, cv::Point2f pixel, int radius);
+
 }  // namespace fovea

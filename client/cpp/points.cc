@@ -1,0 +1,16 @@
+#include "client/cpp/points.h"
+
+#include "fovea/base/random_id.h"
+#include "fovea/localize/scene.h"
+
+namespace fovea {
+
+absl::StatusOr<v1::MemorizeResponse> Memorize(const Connection& connection, const Picture& picture,
+                                              v1::MemorizeRequest request) {
+  *request.mutable_frame() = ToProto({Shrink(picture, LongSide(kLocalizeDetail))}, 0);
+  if (!request.name().empty() && request.guard().request_id().empty())
+    request.mutable_guard()->set_request_id(RandomId());
+  return connection.Call<v1::MemorizeResponse>(request);
+}
+
+}  // namespace fovea
