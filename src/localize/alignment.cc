@@ -5,57 +5,10 @@
 
 #include <Eigen/Cholesky>
 
+#include "src/localize/window.h"
+
 namespace fovea::localize {
 namespace {
-
-constexpr int kWindowSide = 20, kSamples = kWindowSide * kWindowSide;
-constexpr int kFirstInner = kWindowSide, kLastInner = kSamples - kWindowSide;
-using Samples = std::array<float, kSamples>;
-
-const Grid& WindowGrid() {
-  static const Grid grid = Grid::Square(kWindowSide);
-  return grid;
-}
-
-// Zero on the window's rim, where slopes are unknown.
-const Samples& WindowWeights() {
-  static const Samples weights = [] {
-    constexpr float kRadius = (kWindowSide - 1) / 2.F;
-    const Grid& grid = WindowGrid();
-    Samples result;
-    for (int i = 0; i < kSamples; ++i) {
-      result[i] = std::max(0.F, 1 - (grid.x[i] * grid.x[i] + grid.y[i] * grid.y[i]) / (kRadius * kRadius));
-    }
-    return result;
-  }();
-  return weights;
-}
-
-struct Window {
-  explicit Window(const OctavePose& pose) { pose.Sample(WindowGrid().points(), shades.data()); }
-
-  float Across(int i) const { return (shades[i + 1] - shades[i - 1]) / 2; }
-  float Down(int i) const { return (shades[i + kWindowSide] - shades[i - kWindowSide]) / 2; }
-
-  Samples shades;
-};
-
-struct Spread {
-  float total, mean, variance;
-};
-
-Spread SpreadOf(const Samples& values, const Samples& weights) {
-  const float rough = values[(kSamples + kWindowSide) / 2];  // Keeps the squares small.
-  float total = 1e-6F, sum = 0, squares = 0;
-#pragma omp simd reduction(+ : total, sum, squares)
-  for (int i = kFirstInner; i < kLastInner; ++i) {
-    const float value = values[i] - rough;
-    total += weights[i];
-    sum += weights[i] * value;
-    squares += weights[i] * value * value;
-  }
-  return {total, rough + sum / total, std::max(squares / total - sum * sum / (total * total), 0.F)};
-}
 
 // Explains the scene's window as the remembered one, moved a little and lit differently.
 class Regression {
@@ -87,8 +40,7 @@ class Regression {
       DotRows(terms[0].data(), term + 1, weighted_[term], normal.col(term).data());
     }
     // Damping holds still whatever the window cannot tell, such as the place along an edge.
-    constexpr float kShapeDamping = 1.F;
-    constexpr float kShiftDamping = 0.005F;
+    constexpr float kShapeDamping = 1, kShiftDamping = 0.005F;
     const float energy = normal(4, 4) + normal(5, 5);
     normal.diagonal().head<4>().array() += kShapeDamping * energy;
     normal.diagonal().segment<2>(4).array() += kShiftDamping * energy;
@@ -120,39 +72,6 @@ bool IsPlausible(const cv::Matx22f& warp) {
          warp.dot(warp) < (kLargestSlant + 1 / kLargestSlant) * area;
 }
 
-void Score(const Window& remembered, const Window& seen, const Samples& weights, Alignment& alignment) {
-  const Spread ours = SpreadOf(remembered.shades, weights), theirs = SpreadOf(seen.shades, weights);
-  constexpr float kShadeNoise = 4.F;
-  constexpr float kSlopeNoise = 0.1F;
-  constexpr float kSoft = 0.005F;
-  constexpr float kIso = 0.95F;
-  // Steep slopes count less than their square, or one edge would decide, and any edge resembles any other.
-  const float our_knee = kSoft * ours.variance + kSlopeNoise, their_knee = kSoft * theirs.variance + kSlopeNoise;
-  float covariance = 0, xx = 0, xy = 0, yy = 0, uu = 0, uv = 0, vv = 0, xu = 0, xv = 0, yv = 0;
-#pragma omp simd reduction(+ : covariance, xx, xy, yy, uu, uv, vv, xu, xv, yv)
-  for (int i = kFirstInner; i < kLastInner; ++i) {
-    covariance += weights[i] * (remembered.shades[i] - ours.mean) * (seen.shades[i] - theirs.mean);
-    float x = remembered.Across(i), y = remembered.Down(i), u = seen.Across(i), v = seen.Down(i);
-    const float our_gain = std::sqrt(weights[i] / (x * x + y * y + our_knee));
-    const float their_gain = std::sqrt(weights[i] / (u * u + v * v + their_knee));
-    x *= our_gain, y *= our_gain, u *= their_gain, v *= their_gain;
-    xx += x * x, xy += x * y, yy += y * y;
-    uu += u * u, uv += u * v, vv += v * v;
-    xu += x * u, xv += x * v + y * u, yv += y * v;
-  }
-  alignment.shades = (covariance / ours.total + kShadeNoise) /
-                     std::sqrt((ours.variance + kShadeNoise) * (theirs.variance + kShadeNoise));
-  // Likewise each direction counts alike, however few slopes point along it.
-  const float floor = (1 - kIso) * (xx + yy) + 1e-3F, along_x = yy + floor, along_y = xx + floor;
-  const auto product = [&](float in_x, float mixed, float in_y) {
-    return along_x * in_x - xy * mixed + along_y * in_y;
-  };
-  constexpr float kCoverPower = 0.25F;
-  static const float whole = SpreadOf(WindowWeights(), WindowWeights()).total;
-  alignment.slopes = product(xu, xv, yv) / std::sqrt(product(xx, 2 * xy, yy) * product(uu, 2 * uv, vv) + 1e-3F) *
-                     std::pow(ours.total / whole, kCoverPower);  // A part of a window matches by chance more easily.
-}
-
 }  // namespace
 
 Alignment Align(const Appearance& appearance, const Pyramid& scene, const Pose& start, float spacing, int steps) {
@@ -178,27 +97,12 @@ Alignment Align(const Appearance& appearance, const Pyramid& scene, const Pose& 
       if (moved->centre.dot(moved->centre) + reshaped.dot(reshaped) < kSettled) break;
     }
   }
-  Alignment alignment{.pose = {window.centre, window.axes * (1 / spacing)}};
   const OctavePose last(scene, window, octave);
   last.MaskOutside(points, weights.data());
-  Score(remembered, Window(last), weights, alignment);
-  return alignment;
-}
-
-float Texture(const Appearance& appearance) {
-  const float spacing = 2 * appearance.acuity;
-  const Window window(OctavePose(appearance.octaves, {appearance.centre, Scaling(spacing)}));
-  const Samples& weights = WindowWeights();
-  float total = 0, xx = 0, xy = 0, yy = 0;
-  for (int i = kFirstInner; i < kLastInner; ++i) {
-    const float across = window.Across(i), down = window.Down(i);
-    total += weights[i];
-    xx += weights[i] * across * across;
-    xy += weights[i] * across * down;
-    yy += weights[i] * down * down;
-  }
-  const float least = (xx + yy) / 2 - std::hypot((xx - yy) / 2, xy);
-  return std::sqrt(std::max(least, 0.F) / total) / spacing;
+  const Window seen(last);
+  return {.pose = {window.centre, window.axes * (1 / spacing)},
+          .slopes = SlopeLikeness(remembered, seen, weights),
+          .shades = ShadeLikeness(remembered, seen, weights)};
 }
 
 }  // namespace fovea::localize

@@ -20,7 +20,7 @@ void HessianDeterminants(const cv::Mat1f& smooth, int y, int left, int count, fl
 
 // The three rows have a spare value at each end.
 void MarkPeaks(const float* above, const float* row, const float* below, int count, uint8_t* marks) {
-  constexpr float kFaintest = 0.02F;
+  constexpr float kFaintest = 0.02F;  // Fainter peaks are mostly noise.
   const auto larger = [](float a, float b) { return a > b ? a : b; };
 #pragma omp simd
   for (int x = 0; x < count; ++x) {

@@ -6,7 +6,7 @@ namespace fovea::localize {
 namespace {
 
 float Vote(const Candidate& candidate) {
-  constexpr float kSharpness = 8.F;
+  constexpr float kSharpness = 8;  // One close likeness outweighs several loose ones.
   return std::exp(kSharpness * (candidate.likeness - 1));
 }
 

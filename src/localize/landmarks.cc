@@ -15,33 +15,30 @@ cv::Mat1f LevelImage(const Pyramid& pyramid, int level) {
 }
 
 // Each view as the steps in the remembered picture that its pixels make.
-std::vector<cv::Matx22f> ViewsOf(ViewSet set) {
+std::vector<cv::Matx22f> FrontalViews(std::initializer_list<float> levels) {
   std::vector<cv::Matx22f> views;
-  if (set == kUsualSizes) {
-    for (const float level : {2.F, 3.F, 4.F, 5.F}) views.push_back(Scaling(LevelStep(level)));
-  } else if (set == kOtherSizes) {
-    for (const float level : {0.F, .5F, 1.F, 1.5F, 2.5F, 3.5F, 4.5F, 5.5F, 6.F})
-      views.push_back(Scaling(LevelStep(level)));
-  } else {
-    constexpr float kSlant1 = 1.5F;
-    constexpr float kSlant2 = 2.2F;
-    constexpr int kDir1 = 5;
-    constexpr int kDir2 = 9;
-    constexpr float kLow = 2.F;
-    constexpr int kLevels = 2;
-    constexpr float kGap = 1.F;
-    for (const auto& [slant, directions] : {std::pair(kSlant1, kDir1), std::pair(kSlant2, kDir2)}) {
-      const cv::Matx22f squeeze(std::sqrt(slant), 0, 0, 1 / std::sqrt(slant));
-      for (int i = 0; i < directions; ++i) {
-        const double angle = CV_PI * i / directions;
-        for (int size = 0; size < kLevels; ++size) {
-          const float level = kLow + kGap * static_cast<float>(size) + 0.5F * static_cast<float>(i % 2);
-          views.push_back(Turning(cv::Point2d(std::cos(angle), std::sin(angle))) * squeeze * LevelStep(level));
-        }
-      }
+  for (const float level : levels) views.push_back(Scaling(LevelStep(level)));
+  return views;
+}
+
+// A slant is the ratio of the two axes: 2 for a wall seen at 60 degrees. The greater it is, the more its direction
+// matters. Neighbouring directions take sizes in between each other's.
+std::vector<cv::Matx22f> SlantedViews() {
+  std::vector<cv::Matx22f> views;
+  for (const auto& [slant, directions] : {std::pair(1.5F, 5), std::pair(2.2F, 9)}) {
+    const cv::Matx22f squeeze(std::sqrt(slant), 0, 0, 1 / std::sqrt(slant));
+    for (int i = 0; i < directions; ++i) {
+      const double angle = CV_PI * i / directions;
+      const cv::Matx22f slanted = Turning(cv::Point2d(std::cos(angle), std::sin(angle))) * squeeze;
+      for (const float level : {2.F, 3.F}) views.push_back(slanted * LevelStep(i % 2 == 0 ? level : level + 0.5F));
     }
   }
   return views;
+}
+
+std::vector<cv::Matx22f> ViewsOf(ViewSet set) {
+  if (set == kSlanted) return SlantedViews();
+  return set == kUsualSizes ? FrontalViews({2, 3, 4, 5}) : FrontalViews({0, 0.5, 1, 1.5, 2.5, 3.5, 4.5, 5.5, 6});
 }
 
 void AddLandmarks(const Appearance& appearance, const cv::Matx22f& view, size_t count, Landmarks& landmarks) {
@@ -54,15 +51,14 @@ void AddLandmarks(const Appearance& appearance, const cv::Matx22f& view, size_t 
   const cv::Mat1f smooth = SmoothForBlobs(image);
 
   std::vector<Blob> blobs = FindBlobs(smooth, {kBlobReach, kBlobReach, 2 * kRange, 2 * kRange});
-  constexpr float kMargin = 4.F;
-  constexpr float kFalloff = 12.F;
+  constexpr float kMargin = 4;  // A blob nearer than this to the picture's edge may be a product of the edge.
   const float margin = kMargin * pose.own.scale();
   const cv::Rect2f known(margin, margin, static_cast<float>(pose.pixels.cols - 1) - 2 * margin,
                          static_cast<float>(pose.pixels.rows - 1) - 2 * margin);
   std::erase_if(blobs, [&](const Blob& blob) { return !known.contains(pose.own(blob.centre - middle)); });
   // Strong blobs are found again more often, and near ones say more about the point.
-  for (Blob& blob : blobs)
-    blob.strength *= std::exp(-(blob.centre - middle).dot(blob.centre - middle) / (kFalloff * 5));
+  constexpr float kFalloff = 60;  // Squared pixels.
+  for (Blob& blob : blobs) blob.strength *= std::exp(-(blob.centre - middle).dot(blob.centre - middle) / kFalloff);
   std::ranges::stable_sort(blobs, std::greater(), &Blob::strength);
   blobs.resize(std::min(blobs.size(), count));
   for (const Blob& blob : blobs) {
@@ -91,11 +87,10 @@ BlobIndex IndexBlobs(const Pyramid& pyramid, int level) {
 }
 
 Landmarks FindLandmarks(const Appearance& appearance, ViewSet views) {
-  constexpr int kFrontal = 5;
-  constexpr int kSlantCount = 3;
+  const size_t count_in_view = views == kSlanted ? 3 : 5;
   Landmarks landmarks;
   for (const cv::Matx22f& view : ViewsOf(views)) {
-    AddLandmarks(appearance, view, views == kSlanted ? kSlantCount : kFrontal, landmarks);
+    AddLandmarks(appearance, view, count_in_view, landmarks);
   }
   return landmarks;
 }

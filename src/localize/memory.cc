@@ -2,8 +2,8 @@
 
 #include "fovea/base/status.h"
 #include "fovea/frame/gaze_point.h"
-#include "src/localize/alignment.h"
 #include "src/localize/caches.h"
+#include "src/localize/window.h"
 
 namespace fovea {
 namespace {
@@ -37,7 +37,9 @@ absl::Status CheckAppearance(const Appearance& appearance) {
 absl::StatusOr<RememberedPoint> RememberedPoint::From(Appearance appearance) {
   FOVEA_RETURN_IF_ERROR(CheckAppearance(appearance));
   auto cache = std::make_shared<localize::PointCache>();
-  cache->texture = localize::Texture(appearance);
+  const float spacing = 2 * appearance.acuity;
+  const localize::OctavePose around(appearance.octaves, {appearance.centre, localize::Scaling(spacing)});
+  cache->texture = LeastSlope(localize::Window(around)) / spacing;
   cache->appearance = std::move(appearance);
   return RememberedPoint(std::move(cache));
 }

@@ -31,7 +31,7 @@ Grid DiscOfTaps() {
 }
 
 cv::Mat1f Harmonic(const Grid& taps, int harmonic, int profile, double phase) {
-  constexpr double kWidth = 2.8;
+  constexpr double kWidth = 2.8;  // Pixels. The highest order then just fills kBlobReach.
   cv::Mat1f filter(1, kTaps);
   for (int i = 0; i < kTaps; ++i) {
     const double radius = std::hypot(taps.x[i], taps.y[i]) / kWidth;

@@ -16,7 +16,7 @@ enum class LocateMethod {
 struct LocateOptions {
   LocateMethod method = LocateMethod::kVerified;
   float min_confidence = 0.5F;  // What it takes to be found.
-  bool thorough = true;  // If false, a search leaves out small sizes and strong slants, and fails five times sooner.
+  bool thorough = true;  // If false, a search leaves out small sizes and strong slants, and fails several times sooner.
 
   absl::Status Validate() const;
 };
