@@ -6,6 +6,7 @@
 
 #include "client/cpp/frame_stream.h"
 #include "client/tools/frames_under_way.h"
+#include "client/tools/inputs.h"
 #include "fovea/media/reader.h"
 
 namespace fovea {
@@ -16,6 +17,12 @@ enum class Pace {
   kKeepUp,      // It waits, as a network delivers in bursts; but frames are skipped once the waits outgrow their time.
   kLatest,      // It never waits. The stream must have been opened with OVERLOAD_LATEST.
 };
+
+inline Pace UsualPace(const Source& source, const MediaInfo& info) {
+  if (!info.live) return Pace::kEveryFrame;
+  std::error_code ignored;
+  return std::filesystem::is_character_file(source.location, ignored) ? Pace::kLatest : Pace::kKeepUp;
+}
 
 struct FeedOptions {
   Pace pace = Pace::kEveryFrame;

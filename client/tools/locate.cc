@@ -106,21 +106,25 @@ absl::Status LocatePoints(const LocateTask& task, const Workspace& workspace) {
     FOVEA_ASSIGN_OR_RETURN(const int index, DistancePointIndex(task, table, info));
     open.add_distance_images(index);
   }
-  open.set_overload(info.live ? v1::OVERLOAD_LATEST : v1::OVERLOAD_LOSSLESS);
+  const Pace pace = UsualPace({.location = task.target}, info);
+  open.set_overload(pace == Pace::kLatest ? v1::OVERLOAD_LATEST : v1::OVERLOAD_LOSSLESS);
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<LocateStream> stream, LocateStream::Open(workspace.connection, open));
 
   LocationPrinter printer(table, !info.still, workspace.console);
-  const FeedResult result = Feed(
-      *reader, [&] { done = true; }, *stream, {.frames = plan.frames_at_once, .keep_pictures = draws},
-      [&](const TimedPicture& timed, v1::FramePoints& answer) {
-        FOVEA_RETURN_IF_ERROR(WithContext(FromProto(answer.frame().error()), DisplayName(task.target)));
-        if (answer.frame().skipped()) return absl::OkStatus();
-        if (draws) {
-          FOVEA_RETURN_IF_ERROR(WriteDistanceImage(task.distance_image, timed.picture, answer,
-                                                   static_cast<int>(open.distance_images(0))));
-        }
-        return printer.Print(answer);
-      });
+  const FeedResult result =
+      Feed(*reader, *stream,
+           {.pace = pace,
+            .limits = {.frames = plan.frames_at_once, .keep_pictures = draws},
+            .stop_reading = [&] { done = true; }},
+           [&](const TimedPicture& timed, v1::FramePoints& answer) {
+             FOVEA_RETURN_IF_ERROR(WithContext(FromProto(answer.frame().error()), DisplayName(task.target)));
+             if (answer.frame().skipped()) return absl::OkStatus();
+             if (draws) {
+               FOVEA_RETURN_IF_ERROR(WriteDistanceImage(task.distance_image, timed.picture, answer,
+                                                        static_cast<int>(open.distance_images(0))));
+             }
+             return printer.Print(answer);
+           });
   FOVEA_RETURN_IF_ERROR(result.answers);
   FOVEA_RETURN_IF_ERROR(result.source);
   if (workspace.interrupted && !info.live) return absl::CancelledError("interrupted; the table is incomplete");

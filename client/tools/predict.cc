@@ -20,12 +20,6 @@ absl::StatusOr<std::unique_ptr<PredictStream>> OpenStream(const PredictTask& tas
   return PredictStream::Open(workspace.connection, open);
 }
 
-Pace UsualPace(const Source& source, const MediaInfo& info) {
-  if (!info.live) return Pace::kEveryFrame;
-  std::error_code ignored;
-  return std::filesystem::is_character_file(source.location, ignored) ? Pace::kLatest : Pace::kKeepUp;
-}
-
 // Counts an input's answers, for the progress bar and the closing line.
 class Tally {
  public:
