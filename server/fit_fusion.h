@@ -3,13 +3,15 @@
 
 #include <vector>
 
-#include "fovea/fusion/fit_frame.h"
+#include "fovea/fusion/fit.h"
 #include "fovea/v1/saliency_service.pb.h"
 #include "server/session.h"
 
 namespace fovea {
 
 Route FitFusionRoute();
+
+FitOptions FitOptionsOf(const v1::FitFusionRequest::Open& open);
 
 // Jobs that fit `open.members` to the items, report their progress, store the result and reply with it.
 absl::StatusOr<Jobs> FitAndStoreJobs(const v1::FitFusionRequest::Open& open, std::vector<FitItem> items,

@@ -51,10 +51,17 @@ absl::Status StoreAndReply(const FusionFit& fit, const v1::FitFusionRequest::Ope
 
 }  // namespace
 
+FitOptions FitOptionsOf(const v1::FitFusionRequest::Open& open) {
+  FitOptions options;
+  if (open.has_shrinkage()) options.shrinkage = open.shrinkage();
+  return options;
+}
+
 absl::StatusOr<Jobs> FitAndStoreJobs(const v1::FitFusionRequest::Open& open, std::vector<FitItem> items,
                                      Catalogue& catalogue) {
-  FOVEA_ASSIGN_OR_RETURN(const std::shared_ptr<FusionFit> fit,
-                         FusionFit::Start({open.members().begin(), open.members().end()}, std::move(items), {}));
+  FOVEA_ASSIGN_OR_RETURN(
+      const std::shared_ptr<FusionFit> fit,
+      FusionFit::Start({open.members().begin(), open.members().end()}, std::move(items), FitOptionsOf(open)));
   Jobs jobs;
   for (int part = 0; part < fit->parts(); ++part) jobs.push_back(std::make_unique<FitPartJob>(fit, part));
   jobs.push_back(

@@ -139,6 +139,7 @@ class FitFusionSession : public SessionOf<Request> {
     Fusion unfitted;
     for (const std::string& member : open_.members()) unfitted.members.push_back({member});
     FOVEA_RETURN_IF_ERROR(DensityMaker::Create({unfitted}).status());
+    FOVEA_RETURN_IF_ERROR(FitOptionsOf(open_).Validate());
     FOVEA_RETURN_IF_ERROR(context_.catalogue.CheckCanAddFusion(open_.name(), open_.request_id()));
     FOVEA_RETURN_IF_ERROR(ReserveForSample());
 

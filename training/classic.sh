@@ -8,8 +8,9 @@ state=$(mktemp -d)
 trap 'rm -rf "$state"' EXIT
 fovea() { "$root/build/release/bin/fovea" --state "$state" "$@"; }
 
-# One set of stills carries two fifths of the weight. More of them would cost accuracy on video.
-model=$(fovea train fusion "$data/video/train" "$data/images/train/mit1003" --name fitted)
+# One set of stills carries two fifths of the weight. Less shrinkage costs accuracy on busy scenes that are held out of
+# training, and more costs it on stills and faces.
+model=$(fovea train fusion "$data/video/train" "$data/images/train/mit1003" --shrinkage 3 --name fitted)
 {
   echo "# A fovea.v1.Fusion, written by training/classic.sh. Its card is classic.md."
   fovea models show "$model" | sed -n '/^settings/,/^training/p' | sed '$d' | cut -c11-

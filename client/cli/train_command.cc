@@ -2,6 +2,7 @@
 #include "client/cli/dataset_flags.h"
 #include "client/tools/train_fusion.h"
 #include "fovea/base/status.h"
+#include "fovea/fusion/fit.h"
 
 namespace fovea {
 namespace {
@@ -14,6 +15,9 @@ Command AddTrainFusionCommand(CLI::App& train) {
   app->add_option("--members", task->members, "The models to fuse (default: all but center)")
       ->delimiter(',')
       ->allow_extra_args(false);
+  app->add_option("--shrinkage", task->shrinkage, "How hard to pull towards the centre prior; more suits other footage")
+      ->check(CLI::Range(0.0, FitOptions::kMaxShrinkage))
+      ->default_str(fmt::format("{}", FitOptions().shrinkage));
   AddDatasetFlags(*app, task->dataset_options);
   return {app, [task](const Workspace& workspace) -> absl::StatusOr<bool> {
             FOVEA_RETURN_IF_ERROR(TrainFusion(*task, workspace));

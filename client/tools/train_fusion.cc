@@ -74,6 +74,7 @@ absl::StatusOr<v1::FittedFusion> Fit(const TrainFusionTask& task, const Workspac
   v1::FitFusionRequest::Open open;
   open.set_name(task.name);
   open.mutable_members()->Add(task.members.begin(), task.members.end());
+  if (task.shrinkage) open.set_shrinkage(*task.shrinkage);
   open.set_request_id(RandomId());
   const ThreadPlan plan = ThreadPlan::For(workspace.threads, AvailableCores());
   FOVEA_ASSIGN_OR_RETURN(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@ struct TrainFusionTask {
   DatasetOptions dataset_options;
   std::string name;
   std::vector<std::string> members;  // Empty for the server's choice.
+  std::optional<double> shrinkage;
 };
 
 // Prints NAME@VERSION as its result. Any item that cannot be read fails the whole fit, and nothing is stored.

@@ -65,8 +65,9 @@ class CrossValidatedFit : public FusionFit {
 absl::Status FitOptions::Validate() const {
   if (folds < 0 || folds == 1) return InvalidArgument("folds is {}; it must be 0 or at least 2", folds);
   if (max_evaluations < 2) return InvalidArgument("max_evaluations is {}; it must be at least 2", max_evaluations);
-  if (tolerance_bits >= 0 && shrinkage >= 0) return absl::OkStatus();
-  return InvalidArgument("tolerance_bits is {} and shrinkage {}; both must be at least 0", tolerance_bits, shrinkage);
+  if (tolerance_bits < 0) return InvalidArgument("tolerance_bits is {}; it must be at least 0", tolerance_bits);
+  if (shrinkage >= 0 && shrinkage <= kMaxShrinkage) return absl::OkStatus();
+  return InvalidArgument("shrinkage is {}; it must be from 0 to {:g}", shrinkage, kMaxShrinkage);
 }
 
 absl::StatusOr<std::unique_ptr<FusionFit>> FusionFit::Start(std::vector<std::string> members,

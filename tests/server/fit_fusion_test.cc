@@ -85,6 +85,16 @@ TEST(FitFusionService, StoresAndServesWhatItFitted) {
   EXPECT_GT(map(cv::Point(Spot(100).gaze[0].pixel / 4)), 8.0 / map.size().area());
 }
 
+TEST(FitFusionService, ShrinksAsHardAsItIsAsked) {
+  const TestServer server;
+  v1::FitFusionRequest::Open open = FitNamed("mine");
+  const double usual = FitOnSpots(server, open).value().fusion().sharpening();
+  open.set_shrinkage(100);
+  EXPECT_LT(FitOnSpots(server, open).value().fusion().sharpening(), usual / 4);
+  open.set_shrinkage(-1);
+  EXPECT_THAT(FitFusionStream::Open(server.connection(), open), StatusIs(Code::kInvalidArgument, "shrinkage"));
+}
+
 TEST(FitFusionService, FitsTheSameWithAnyNumberOfWorkers) {
   const auto fit_with = [](int workers) {
     return FitOnSpots(TestServer({}, workers), FitNamed("mine", {})).value().SerializeAsString();

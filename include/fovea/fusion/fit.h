@@ -13,6 +13,8 @@
 namespace fovea {
 
 struct FitOptions {
+  static constexpr double kMaxShrinkage = 1000;
+
   int folds = 5;                 // Fewer if there are fewer items. 0 skips the cross-validation.
   int max_evaluations = 200;     // Of the likelihood, in each fit.
   double tolerance_bits = 1e-5;  // Stop when a step gains less than this for each gaze point.
