@@ -15,7 +15,7 @@ Matrix = NDArray[np.float64]
 
 WIDTH, HEIGHT = 640, 480
 TILE_WIDTH, TILE_HEIGHT, TILES = 384, 288, 8
-KINDS = ["zoom", "slant", "blur", "dark", "jpeg", "noise", "occlusion"]
+KINDS = ["zoom", "slant", "blur", "dark", "jpeg", "noise", "occlusion", "steep"]
 SCENES_OF_A_KIND = 3
 
 
@@ -38,8 +38,8 @@ def homography(kind: str, grade: int, random: np.random.Generator) -> Matrix:
     motion = turn(random.uniform(-3, 3), random.uniform(0.96, 1.04))
     if kind == "zoom":
         motion = turn(random.uniform(-180, 180), 4 ** (-grade / 5))
-    if kind == "slant":
-        angle, axis = np.radians(10 + 10 * grade), random.uniform(0, 180)
+    if kind in ("slant", "steep"):
+        angle, axis = np.radians(10 + 10 * grade if kind == "slant" else 57 + 3 * grade), random.uniform(0, 180)
         slant = np.array([[np.cos(angle), 0, 0], [0, 1, 0], [np.sin(angle) / 900, 0, 1]])
         motion = turn(random.uniform(-40, 40) - axis, random.uniform(0.8, 1.1)) @ slant @ turn(axis)
     return shift(*(random.uniform(-20, 20, 2) + (WIDTH / 2, HEIGHT / 2))) @ motion @ shift(-WIDTH / 2, -HEIGHT / 2)

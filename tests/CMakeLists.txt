@@ -27,6 +27,7 @@ fovea_tests(store fovea_store SQLite::SQLite3)
 fovea_tests(table fovea_table)
 fovea_tests(motion fovea_motion)
 fovea_tests(scoring fovea_scoring PkgConfig::HIGHWAY)
+fovea_tests(localize fovea_localize PkgConfig::HIGHWAY)
 fovea_tests(fusion fovea_fusion Eigen3::Eigen)
 fovea_tests(gaze fovea_gaze)
 

@@ -66,7 +66,7 @@ class Regression {
 };
 
 bool IsPlausible(const cv::Matx22f& warp) {
-  constexpr float kLargestZoom = 7, kLargestSlant = 4;
+  constexpr float kLargestZoom = 7, kLargestSlant = 5;
   const auto area = static_cast<float>(cv::determinant(warp));
   return area > 1 / (kLargestZoom * kLargestZoom) && area < kLargestZoom * kLargestZoom &&
          warp.dot(warp) < (kLargestSlant + 1 / kLargestSlant) * area;

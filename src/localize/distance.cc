@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include "fovea/localize/locate.h"
 #include "src/localize/caches.h"
@@ -54,11 +54,15 @@ Verdict NearestResponse(const Appearance& appearance, const Scene& scene) {
     if (!inside.contains(at - step) || !inside.contains(at + step)) return 0.F;
     return PeakOffset(-distances(at - step), -distances(at), -distances(at + step));
   };
-  // The paper has no confidence. This one is 1/2 where the distance is a quarter of the vector's length.
-  float energy = 0;
-  for (const Responses& responses : wanted) energy += SquaredNorm(responses) / kOctaves;
-  return {.pose = {cv::Point2f(at) + cv::Point2f(offset({1, 0}), offset({0, 1}))},
-          .confidence = energy / (energy + 16 * static_cast<float>(least) + 1)};
+  const Pose pose{cv::Point2f(at) + cv::Point2f(offset({1, 0}), offset({0, 1}))};
+
+  // The paper has no confidence. This one is 1/2 where the best place elsewhere has twice the squared distance.
+  constexpr int kOwnRadius = 16;
+  cv::Mat1b elsewhere(distances.size(), 1);
+  cv::circle(elsewhere, at, kOwnRadius, 0, cv::FILLED);
+  double rival = 0;
+  cv::minMaxLoc(distances, &rival, nullptr, nullptr, nullptr, elsewhere);
+  return {.pose = pose, .confidence = rival > least ? static_cast<float>(1 - least / rival) : 0};
 }
 
 }  // namespace localize

@@ -25,12 +25,12 @@ std::vector<cv::Matx22f> FrontalViews(std::initializer_list<float> levels) {
 // matters. Neighbouring directions take sizes in between each other's.
 std::vector<cv::Matx22f> SlantedViews() {
   std::vector<cv::Matx22f> views;
-  for (const auto& [slant, directions] : {std::pair(1.5F, 5), std::pair(2.2F, 9)}) {
+  for (const auto& [slant, directions] : {std::pair(1.7F, 6), std::pair(2.8F, 12)}) {
     const cv::Matx22f squeeze(std::sqrt(slant), 0, 0, 1 / std::sqrt(slant));
     for (int i = 0; i < directions; ++i) {
       const double angle = CV_PI * i / directions;
       const cv::Matx22f slanted = Turning(cv::Point2d(std::cos(angle), std::sin(angle))) * squeeze;
-      for (const float level : {2.F, 3.F}) views.push_back(slanted * LevelStep(i % 2 == 0 ? level : level + 0.5F));
+      for (const float level : {2.5F, 3.5F}) views.push_back(slanted * LevelStep(i % 2 == 0 ? level : level + 0.5F));
     }
   }
   return views;

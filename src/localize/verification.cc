@@ -48,20 +48,24 @@ Verdict Verify(const Appearance& appearance, const Scene& scene, const Pose& sta
   windows[first] = align(start, first, kSteps);
   if (windows[first].slopes < kHopeless) return {start};
 
+  // A wider window that fits about as well knows better where along an edge the point is.
+  constexpr float kAboutAsWell = 0.1F;
+  int widest = first;
+  for (int window = first + 1; window < kWindows; ++window) {
+    windows[window] = align(windows[window - 1].pose, window, kOuterSteps);
+    if (windows[window].slopes < kHopeless) break;
+    if (windows[window].slopes > windows[first].slopes - kAboutAsWell) widest = window;
+  }
+
   // Finer windows have the last word on the place, unless blur or noise has left them little to go by.
   constexpr float kTrusted = 0.5F, kMuchWorse = 0.25F, kFarthestSamples = 3;
-  Alignment best = windows[first];
-  for (int window = first - 1; window >= 0; --window) {
+  Alignment best = windows[widest];
+  for (int window = widest - 1; window >= 0; --window) {
     const Alignment finer = align(best.pose, window, kSteps);
     const double moved = cv::norm(finer.pose.centre - best.pose.centre) / (spacing_of(window) * best.pose.scale());
     const bool trusted = finer.slopes > std::max(kTrusted, best.slopes - kMuchWorse) && moved < kFarthestSamples;
     if (trusted) best = finer;
     windows[window] = trusted ? finer : align(best.pose, window, /*steps=*/0);
-  }
-  for (int window = first + 1; window < kWindows; ++window) {
-    windows[window] = align(windows[window - 1].pose, window, kOuterSteps);
-    if (windows[window].slopes < kHopeless) break;
-    if (window == 1 && windows[window].slopes > best.slopes + kMuchWorse) best = windows[window];
   }
   return IsOnPicture(best.pose.centre, scene.view_size()) ? Judge(best.pose, windows) : Verdict{start};
 }
