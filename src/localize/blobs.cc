@@ -8,6 +8,12 @@
 namespace fovea::localize {
 namespace {
 
+// Where the parabola through three values a unit apart peaks, from the middle one, which is the largest.
+float PeakOffset(float before, float peak, float after) {
+  const float bend = 2 * peak - before - after;
+  return bend > 0 ? (after - before) / (2 * bend) : 0;
+}
+
 void HessianDeterminants(const cv::Mat1f& smooth, int y, int left, int count, float* determinants) {
   const float *above = smooth[y - 1] + left, *row = smooth[y] + left, *below = smooth[y + 1] + left;
 #pragma omp simd

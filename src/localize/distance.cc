@@ -41,6 +41,17 @@ cv::Mat1f SquaredDistances(const ResponseVector& wanted, float finest, const Sce
   return sum / total;
 }
 
+// The bottom of the paraboloid through a pixel and its neighbours, if that lies among them.
+cv::Point2f RefineMinimum(const cv::Mat1f& image, cv::Point at) {
+  if (!cv::Rect(1, 1, image.cols - 2, image.rows - 2).contains(at)) return at;
+  const auto value = [&](int x, int y) { return image(at.y + y, at.x + x); };
+  const float twist = (value(1, 1) + value(-1, -1) - value(1, -1) - value(-1, 1)) / 4;
+  const cv::Matx22f bend(value(1, 0) + value(-1, 0) - 2 * value(0, 0), twist,  //
+                         twist, value(0, 1) + value(0, -1) - 2 * value(0, 0));
+  const cv::Point2f step = bend.inv() * cv::Point2f(value(-1, 0) - value(1, 0), value(0, -1) - value(0, 1)) / 2;
+  return cv::determinant(bend) > 0 && cv::norm(step) < 1.5 ? cv::Point2f(at) + step : cv::Point2f(at);
+}
+
 }  // namespace
 
 Verdict NearestResponse(const Appearance& appearance, const Scene& scene) {
@@ -49,12 +60,7 @@ Verdict NearestResponse(const Appearance& appearance, const Scene& scene) {
   double least = 0;
   cv::Point at;
   cv::minMaxLoc(distances, &least, nullptr, &at);
-  const auto offset = [&](cv::Point step) {
-    const cv::Rect inside({}, distances.size());
-    if (!inside.contains(at - step) || !inside.contains(at + step)) return 0.F;
-    return PeakOffset(-distances(at - step), -distances(at), -distances(at + step));
-  };
-  const Pose pose{cv::Point2f(at) + cv::Point2f(offset({1, 0}), offset({0, 1}))};
+  const Pose pose{RefineMinimum(distances, at)};
 
   // The paper has no confidence. This one is 1/2 where the best place elsewhere has twice the squared distance.
   constexpr int kOwnRadius = 16;

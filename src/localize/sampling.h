@@ -25,12 +25,6 @@ struct Pose {
 inline cv::Matx22f Scaling(float scale) { return {scale, 0, 0, scale}; }
 inline cv::Matx22f Turning(cv::Point2f direction) { return {direction.x, -direction.y, direction.y, direction.x}; }
 
-// Where the parabola through three values a unit apart peaks, from the middle one, which is the largest.
-inline float PeakOffset(float before, float peak, float after) {
-  const float bend = 2 * peak - before - after;
-  return bend > 0 ? (after - before) / (2 * bend) : 0;
-}
-
 // Owns what a PointList shows.
 struct Grid {
   // Unit steps about the origin, row by row.
