@@ -13,3 +13,6 @@ fovea_benchmark(saliency fovea_wire fovea_saliency_reference opencv::saliency CL
 
 fovea_find_opencv(features2d imgcodecs)
 fovea_benchmark(localize fovea_localize opencv::features2d opencv::imgcodecs CLI11::CLI11 PkgConfig::HIGHWAY)
+
+fovea_benchmark(kohonen_tuning fovea_head)
+fovea_benchmark(saccades fovea_tools fovea_server)

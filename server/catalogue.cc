@@ -37,8 +37,7 @@ absl::StatusOr<NamedFusion> Catalogue::ResolveModel(const v1::SaliencyModel& mod
 }
 
 absl::Status Catalogue::CheckCanAddFusion(std::string_view name, const std::string& request_id) {
-  FOVEA_RETURN_IF_ERROR(CheckNotBuiltIn(name));
-  return store_.CheckCanAdd(name, kFusionKind, {.request_id = request_id});
+  return CheckCanAdd(name, kFusionKind, {.request_id = request_id});
 }
 
 absl::StatusOr<Version> Catalogue::AddFusion(std::string name, const v1::Fusion& fusion, std::string summary,
@@ -55,6 +54,11 @@ absl::StatusOr<Version> Catalogue::Add(const NewVersion& addition, const WriteGu
   FOVEA_RETURN_IF_ERROR(CheckNotBuiltIn(addition.name));
   FOVEA_RETURN_IF_ERROR(CheckServable(addition.card, addition.payload));
   return store_.Add(addition, guard);
+}
+
+absl::Status Catalogue::CheckCanAdd(std::string_view name, std::string_view kind, const WriteGuard& guard) {
+  FOVEA_RETURN_IF_ERROR(CheckNotBuiltIn(name));
+  return store_.CheckCanAdd(name, kind, guard);
 }
 
 absl::StatusOr<Model> Catalogue::GetModel(std::string_view name) const {

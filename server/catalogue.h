@@ -32,6 +32,7 @@ class Catalogue {
 
   // As the Store's calls of the same names. Add() refuses what this build could not serve.
   absl::StatusOr<Version> Add(const NewVersion& addition, const WriteGuard& guard);
+  absl::Status CheckCanAdd(std::string_view name, std::string_view kind, const WriteGuard& guard = {});
   absl::StatusOr<Model> GetModel(std::string_view name) const;
   absl::StatusOr<LoadedVersion> Load(std::string_view reference) const;
   absl::StatusOr<std::vector<Model>> ListModels(std::string_view after, int limit) const;

@@ -28,9 +28,9 @@ absl::StatusOr<Picture> Load(std::shared_ptr<const v1::Frame> frame, const Sessi
 
 }  // namespace
 
-v1::StreamInfo StreamInfoOf(const SessionContext& context) {
+v1::StreamInfo StreamInfoOf(const SessionContext& context, Detail detail) {
   v1::StreamInfo info;
-  info.set_long_side(kViewLongSide);
+  info.set_long_side(LongSide(detail));
   info.set_window(2 * context.options.workers + 2);
   return info;
 }

@@ -10,7 +10,7 @@
 namespace fovea {
 
 // All but the models.
-v1::StreamInfo StreamInfoOf(const SessionContext& context);
+v1::StreamInfo StreamInfoOf(const SessionContext& context, Detail detail = Detail::kNone);
 
 // A frame that stands alone: raw pixels, a still or an upload.
 Arrival ArrivalOf(v1::Frame frame, const SessionContext& context, Detail detail = Detail::kNone);

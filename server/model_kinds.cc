@@ -8,6 +8,7 @@
 #include "fovea/gaze/density_maker.h"
 #include "fovea/wire/prediction.h"
 #include "server/built_in_models.h"
+#include "server/motor_maps.h"
 #include "server/payload.h"
 #include "server/stored_points.h"
 
@@ -38,6 +39,7 @@ std::string DescribeProto(std::string_view payload) {
 constexpr std::array kKinds = {
     ModelKind{kFusionKind, CheckFusion, DescribeProto<v1::Fusion>},
     ModelKind{kPointsKind, CheckStoredPoints, DescribeStoredPoints},
+    ModelKind{kMotorMapKind, CheckMotorMap, DescribeMotorMap},
 };
 
 }  // namespace

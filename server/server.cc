@@ -81,7 +81,7 @@ class GrpcServer final : public Server {
     if (is_public) builder.AddListeningPort(options_.listen, grpc::InsecureServerCredentials(), &port_);
     queue_ = builder.AddCompletionQueue();
     for (const auto& routes : {FrameServiceRoutes(), GazeServiceRoutes(), LocalizationServiceRoutes(),
-                               ModelServiceRoutes(), SaliencyServiceRoutes()}) {
+                               ModelServiceRoutes(), SaccadeServiceRoutes(), SaliencyServiceRoutes()}) {
       for (const Route& route : routes) AddEndpoint(route);
     }
     for (auto& [name, service] : services_) builder.RegisterService(&service);

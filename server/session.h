@@ -67,6 +67,7 @@ std::vector<Route> FrameServiceRoutes();
 std::vector<Route> GazeServiceRoutes();
 std::vector<Route> LocalizationServiceRoutes();
 std::vector<Route> ModelServiceRoutes();
+std::vector<Route> SaccadeServiceRoutes();
 std::vector<Route> SaliencyServiceRoutes();
 
 }  // namespace fovea

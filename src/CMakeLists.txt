@@ -20,8 +20,9 @@ fovea_area(localize LAYER 4 USES base frame PRIVATE Eigen3::Eigen PkgConfig::HIG
 target_compile_options(fovea_localize PRIVATE -fopenmp-simd -fno-trapping-math)
 
 fovea_area(fusion LAYER 5 USES base frame PRIVATE Eigen3::Eigen)
+fovea_area(saccade LAYER 5 USES base frame localize)
 
 fovea_area(gaze LAYER 6 USES base frame motion saliency localize fusion)
 
-fovea_area(wire LAYER 7 USES base frame store media saliency scoring localize fusion gaze PUBLIC fovea_proto)
+fovea_area(wire LAYER 7 USES base frame store media saliency scoring localize fusion saccade gaze PUBLIC fovea_proto)
 fovea_embed(fovea_wire ${PROJECT_SOURCE_DIR}/models/classic.txtpb kClassicText)

@@ -25,6 +25,7 @@ Command AddLocateCommand(CLI::App& parent);
 Command AddMemorizeCommand(CLI::App& parent);
 Command AddModelsCommand(CLI::App& parent);
 Command AddPredictCommand(CLI::App& parent);
+Command AddSaccadeCommand(CLI::App& parent);
 Command AddScoreCommand(CLI::App& parent);
 Command AddTrainCommand(CLI::App& parent);
 

@@ -52,7 +52,8 @@ int Main(int argc, char** argv) {
   app.require_subcommand(1);
   CommonFlags flags;
   const std::vector<Command> commands = {AddPredictCommand(app),  AddScoreCommand(app),  AddTrainCommand(app),
-                                         AddMemorizeCommand(app), AddLocateCommand(app), AddModelsCommand(app)};
+                                         AddMemorizeCommand(app), AddLocateCommand(app), AddSaccadeCommand(app),
+                                         AddModelsCommand(app)};
   AddCommonFlags(app, flags);
   if (const std::optional<int> exit_code = ParseFlags(app, argc, argv)) return *exit_code;
 

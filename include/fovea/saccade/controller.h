@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+
+#include <absl/status/statusor.h>
+
+#include "fovea/saccade/map_learner.h"
+
+namespace fovea {
+
+// What one frame showed.
+struct Observation {
+  double seconds = 0;                 // When it was captured.
+  std::optional<cv::Point2d> target;  // In pixels. Nothing if it is lost.
+  HeadState head;
+  bool is_landing = false;  // The target is the point that the last move aimed at, and has not itself moved.
+};
+
+enum class Hold { kLost, kUnsettled, kCentred, kAtLimit };
+
+struct Decision {
+  std::optional<Hold> hold;  // If set, the move is zero.
+  Motion move;
+  uint32_t number = 0;           // Of the move, from 1.
+  std::optional<Lesson> lesson;  // If the observation was a landing that could teach.
+};
+
+// Drives one head with a private copy of a map. Not thread-safe.
+class SaccadeController {
+ public:
+  explicit SaccadeController(MotorMap map) : device_(map.device), learner_(std::move(map)) {}
+
+  // For a client that describes its head. FailedPrecondition unless that has the map's unit, signs and view. From then
+  // on the narrower of each limit and the longer settling time hold.
+  absl::Status Adopt(const Device& head);
+
+  // An error changes nothing.
+  absl::StatusOr<Decision> Decide(const Observation& observation);
+
+  const MotorMap& map() const { return learner_.map(); }
+  const Device& device() const { return device_; }
+
+ private:
+  Device device_;
+  MapLearner learner_;
+  uint32_t moves_ = 0;
+  std::optional<Movement> under_way_;  // The latest move, until a settled frame shows where it ended.
+};
+
+}  // namespace fovea

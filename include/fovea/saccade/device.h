@@ -1,0 +1,81 @@
+// A pan-tilt head, as far as fovea needs to know it. Nothing here describes the lens or the motors' gains.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include <absl/status/statusor.h>
+#include <opencv2/core/types.hpp>
+
+namespace fovea {
+
+// Pan and tilt, in the device's unit and signs: a relative move, or a position.
+using Motion = cv::Vec2d;
+inline constexpr int kPan = 0;
+inline constexpr int kTilt = 1;
+inline constexpr std::array kJointNames = {"pan", "tilt"};
+
+// A place in the view: right of and below its centre, in halves of its width.
+using Offset = cv::Vec2d;
+
+// 1/32 of the view's width.
+inline constexpr double kFoveaRadius = 1.0 / 16;
+inline bool InFovea(Offset offset) { return cv::norm(offset) <= kFoveaRadius; }
+
+enum class MotorUnit { kDegrees, kRadians, kSteps };
+
+struct Joint {
+  bool reversed = false;  // Positive is left or down, rather than right or up.
+  double min = 0;
+  double max = 0;
+  double max_step = 0;  // The largest move, either way.
+};
+
+// What the head says of itself along with a frame.
+struct HeadState {
+  Motion position;
+  uint32_t last_move = 0;      // The number of the last move that it has finished.
+  double stopped_seconds = 0;  // When it finished that, on the frames' clock.
+};
+
+// InvalidArgument unless it is finite.
+absl::Status CheckPosition(Motion position);
+
+// A target in the view of a head.
+struct Sighting {
+  Offset offset;
+  double posture = 0;  // The tilt, from -1 to 1 between its limits. A tilted head must pan further for the same target.
+};
+
+struct Device {
+  MotorUnit unit = MotorUnit::kDegrees;
+  std::array<Joint, 2> joints;
+  cv::Size view;              // The camera's picture as displayed, in pixels.
+  double settle_seconds = 0;  // How long the picture shakes after the head has stopped.
+
+  // The other methods need a valid device.
+  absl::Status Validate() const;
+
+  // As much of a move as the limits allow. A joint that is past a limit may only move back.
+  Motion Limit(Motion move, Motion position) const;
+
+  // Whether a joint is at a limit, which may have cut its last move short.
+  bool AtLimit(Motion position) const;
+
+  // From -1 to 1 between each joint's limits.
+  cv::Vec2d Posture(Motion position) const;
+
+  // Whether a frame captured at `seconds` shows the head at rest after the latest of `moves`. InvalidArgument if what
+  // the head says cannot be true.
+  absl::StatusOr<bool> HasSettled(const HeadState& head, uint32_t moves, double seconds) const;
+
+  Offset Corner() const { return {1, 1 / view.aspectRatio()}; }
+  Offset OffsetOf(cv::Point2d pixel) const;
+  cv::Point2d PixelOf(Offset offset) const;
+  Sighting Sight(cv::Point2d pixel, Motion position) const { return {OffsetOf(pixel), Posture(position)[kTilt]}; }
+
+  // InvalidArgument unless the pixel is in the view.
+  absl::Status CheckInView(cv::Point2d pixel) const;
+};
+
+}  // namespace fovea

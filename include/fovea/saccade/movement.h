@@ -1,0 +1,14 @@
+#pragma once
+
+#include "fovea/saccade/device.h"
+
+namespace fovea {
+
+// What a map learns from: a command, and where one point of the scene was seen before and after it.
+struct Movement {
+  Sighting before;
+  Motion command;
+  Sighting after;
+};
+
+}  // namespace fovea

@@ -1,0 +1,150 @@
+#include "fovea/saccade/calibration.h"
+
+#include <algorithm>
+
+#include "fovea/base/status.h"
+#include "fovea/saccade/random.h"
+
+namespace fovea {
+namespace {
+
+constexpr int kMostCorrective = 100;
+constexpr int kMostFailuresInARow = 100;
+constexpr size_t kScoredRuns = 50;
+
+Motion LargestStep(const Device& device) { return {device.joints[kPan].max_step, device.joints[kTilt].max_step}; }
+
+// To a random place in the middle third of the joints' ranges.
+Motion MoveToMiddle(const Device& device, Motion position, cv::RNG& random) {
+  Motion goal = RandomWithin({1.0 / 3, 1.0 / 3}, random);
+  for (const int axis : {kPan, kTilt}) {
+    goal[axis] = std::lerp(device.joints[axis].min, device.joints[axis].max, (goal[axis] + 1) / 2);
+  }
+  return device.Limit(goal - position, position);
+}
+
+}  // namespace
+
+absl::Status CalibrationOptions::Validate() const {
+  const int least = method == MapMethod::kKohonen ? 1 : 0;  // It learns from corrective saccades alone.
+  if (least <= max_corrective && max_corrective <= kMostCorrective) return absl::OkStatus();
+  return InvalidArgument("max_corrective is {}; for this method it must be from {} to {}", max_corrective, least,
+                         kMostCorrective);
+}
+
+absl::StatusOr<Calibration> Calibration::Create(const Device& device, const CalibrationOptions& options) {
+  FOVEA_RETURN_IF_ERROR(device.Validate());
+  FOVEA_RETURN_IF_ERROR(options.Validate());
+  return Calibration(device, options);
+}
+
+Calibration::Calibration(const Device& device, const CalibrationOptions& options)
+    : options_(options),
+      schedule_(options.schedule.value_or(KohonenSchedule::TunedFor(options.max_corrective))),
+      random_(SeededRandom(options.seed, /*purpose=*/0)),
+      survey_(device),
+      guide_({device, SparseMap::Untaught(device.Corner())}) {
+  if (options.method == MapMethod::kKohonen) {
+    kohonen_ = {device, KohonenMap::Untaught(device.Corner(), LargestStep(device) * schedule_.random_share, random_)};
+  }
+}
+
+std::optional<cv::Point2d> Calibration::Expected(Motion position) const {
+  if (!survey_.done() || lead_.look != Lead::Look::kFindTarget) return std::nullopt;
+  return device().PixelOf(guide_.map().Landing(run_.latest, *lead_.move, device().Posture(position)[kTilt]));
+}
+
+absl::Status Calibration::Observe(std::optional<cv::Point2d> target, Motion position) {
+  std::optional<Sighting> sighting;
+  if (target) sighting = device().Sight(*target, position);
+  if (lead_.look == Lead::Look::kPickTarget) return StartRun(sighting, position);
+
+  std::optional<Movement> movement;
+  if (sighting && !device().AtLimit(position)) movement = {run_.latest, *lead_.move, *sighting};
+  if (!survey_.done()) return Surveyed(movement);
+  const bool believed = movement && guide_.Teach(*movement) != Lesson::kRejected;
+  if (believed) {
+    Landed(*sighting, position);
+  } else {
+    EndRun(/*lost=*/true);
+  }
+  return absl::OkStatus();
+}
+
+CalibrationProgress Calibration::progress() const {
+  CalibrationProgress progress{.runs = runs_, .lost = lost_};
+  const auto count = static_cast<double>(first_errors_.size());
+  for (const double error : first_errors_) {
+    progress.direct_percent += error <= kFoveaRadius ? 100 / count : 0;
+    progress.mean_error_pixels += error * device().view.width / 2 / count;
+  }
+  return progress;
+}
+
+absl::Status Calibration::StartRun(const std::optional<Sighting>& target, Motion position) {
+  if (++failures_in_a_row_ > kMostFailuresInARow) {
+    return Error(absl::StatusCode::kFailedPrecondition,
+                 "no target could be followed in {} tries; face the head to a still, well-lit scene with detail, and "
+                 "check that it moves and reports its position",
+                 kMostFailuresInARow);
+  }
+  // Nearer the limits they would cut saccades short.
+  if (!target || cv::norm(device().Posture(position), cv::NORM_INF) > 0.5) {
+    lead_ = {MoveToMiddle(device(), position, random_), Lead::Look::kPickTarget};
+    return absl::OkStatus();
+  }
+  run_ = {};
+  if (survey_.done()) {
+    const Sighting away{RandomWithin(device().Corner(), random_), target->posture};
+    Move(*target, guide_.map().Wish(*target) - guide_.map().Wish(away), position);
+  } else {
+    Move(*target, survey_.NextMove(), position);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Calibration::Surveyed(const std::optional<Movement>& movement) {
+  FOVEA_RETURN_IF_ERROR(survey_.Record(movement));
+  if (survey_.done()) {
+    SparseMap rough = SparseMap::Untaught(device().Corner());
+    for (const Movement& agreed : survey_.agreed()) rough.Learn(agreed);
+    guide_ = MapLearner({device(), std::move(rough)});
+  }
+  EndRun(/*lost=*/!movement);
+  return absl::OkStatus();
+}
+
+// Steps 4 and 5 of the paper's listing.
+void Calibration::Landed(const Sighting& target, Motion position) {
+  failures_in_a_row_ = 0;
+  const double error = cv::norm(target.offset);
+  if (run_.saccades == 0) {
+    run_.start = target.offset;
+  } else if (run_.saccades == 1) {
+    run_.least_error = error;
+    first_errors_.push_back(error);
+    if (first_errors_.size() > kScoredRuns) first_errors_.pop_front();
+  } else if (error < run_.least_error) {
+    run_.least_error = error;
+    if (kohonen_) std::get<KohonenMap>(kohonen_->units).Pull(run_.start, run_.sum, schedule_.At(runs_));
+  }
+  if (run_.saccades > 0 && (InFovea(target.offset) || run_.saccades > options_.max_corrective)) {
+    return EndRun(/*lost=*/false);
+  }
+  Move(target, map().Wish(target), position);
+  run_.sum += *lead_.move;
+  ++run_.saccades;
+}
+
+void Calibration::Move(const Sighting& target, Motion wish, Motion position) {
+  run_.latest = target;
+  lead_ = {device().Limit(wish, position), Lead::Look::kFindTarget};
+}
+
+void Calibration::EndRun(bool lost) {
+  ++runs_;
+  lost_ += lost ? 1 : 0;
+  lead_ = {};
+}
+
+}  // namespace fovea

@@ -1,0 +1,82 @@
+#include "fovea/saccade/kohonen_map.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "fovea/saccade/random.h"
+
+namespace fovea {
+namespace {
+
+// Gaussian, so that units crowd towards the fovea; cut off a little outside the view, since a lattice shrinks from the
+// edge of its input.
+Offset RandomStimulus(Offset corner, cv::RNG& random) {
+  constexpr double kSpread = 1;
+  constexpr double kOverscan = 1.05;
+  Offset stimulus;
+  for (const int axis : {0, 1}) {
+    do {
+      stimulus[axis] = random.gaussian(kSpread);
+    } while (std::abs(stimulus[axis]) > kOverscan);
+  }
+  return stimulus.mul(corner);
+}
+
+}  // namespace
+
+KohonenMap KohonenMap::Untaught(Offset corner, Motion largest, cv::RNG& random) {
+  std::vector<Unit> units(kUnits);
+  for (Unit& unit : units) unit = {RandomWithin(corner, random), RandomWithin(largest, random)};
+  KohonenMap map(std::move(units));
+
+  // A neighbourhood that starts as wide as the lattice unfolds it without twists.
+  constexpr int kStimuli = 20'000;
+  for (int step = 0; step < kStimuli; ++step) {
+    const double done = std::sqrt(static_cast<double>(step) / kStimuli);
+    const Offset stimulus = RandomStimulus(corner, random);
+    map.MoveNeighbours(map.Winner(stimulus), &Unit::place, stimulus,
+                       {.gain = 0.8 * std::pow(0.1, done), .width = kSide * std::pow(0.02, done)});
+  }
+  return map;
+}
+
+void KohonenMap::Pull(Offset target, Motion saccade, Plasticity plasticity) {
+  MoveNeighbours(Winner(target), &Unit::motion, saccade, plasticity);
+}
+
+void KohonenMap::Learn(const Movement& movement) {
+  Pull(movement.before.offset, movement.command + Command(movement.after), {.gain = 0.2, .width = 0.6});
+}
+
+void KohonenMap::Transform(const cv::Matx22d& change) {
+  for (Unit& unit : units_) unit.motion = change * unit.motion;
+}
+
+int KohonenMap::Winner(Offset offset) const {
+  int winner = 0;
+  double least = INFINITY;
+  for (int unit = 0; unit < kUnits; ++unit) {
+    const double dx = units_[unit].place[0] - offset[0];
+    const double dy = units_[unit].place[1] - offset[1];
+    if (dx * dx + dy * dy >= least) continue;
+    least = dx * dx + dy * dy;
+    winner = unit;
+  }
+  return winner;
+}
+
+void KohonenMap::MoveNeighbours(int winner, cv::Vec2d Unit::* layer, cv::Vec2d goal, Plasticity plasticity) {
+  const int reach = std::min(kSide - 1, static_cast<int>(4 * plasticity.width));
+  std::array<double, kSide> falloff{};
+  for (int step = 0; step <= reach; ++step) falloff[step] = std::exp(-0.5 * std::pow(step / plasticity.width, 2));
+  const int row = winner / kSide;
+  const int column = winner % kSide;
+  for (int y = std::max(0, row - reach); y <= std::min(kSide - 1, row + reach); ++y) {
+    for (int x = std::max(0, column - reach); x <= std::min(kSide - 1, column + reach); ++x) {
+      cv::Vec2d& value = units_[y * kSide + x].*layer;
+      value += plasticity.gain * falloff[std::abs(y - row)] * falloff[std::abs(x - column)] * (goal - value);
+    }
+  }
+}
+
+}  // namespace fovea

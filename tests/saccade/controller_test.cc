@@ -1,0 +1,73 @@
+#include "tests/support/blind_head.h"
+#include "tests/support/status_matchers.h"
+
+namespace fovea {
+namespace {
+
+// Ten degrees for half the width; the view's centre is (127.5, 95.5).
+SaccadeController LinearController() {
+  return SaccadeController({HeadOptions().Describe(), SparseMap({{1, 0, 0, {10, 0}}, {0, 1, 0, {0, -10}}}, {})});
+}
+
+SaccadeController CalibratedController(BlindHead& head) {
+  Calibration calibration = Calibration::Create(head.device, {}).value();
+  EXPECT_OK(head.RunUntil(calibration, 200));
+  const auto& taught = std::get<SparseMap>(calibration.map().units);
+  return SaccadeController({head.device, SparseMap(taught.broad(), taught.local())});
+}
+
+TEST(SaccadeController, HoldsAndLearnsNothingUntilTheHeadHasSettled) {
+  SaccadeController controller = LinearController();
+  const cv::Point2d target(191.5, 63.5);
+  EXPECT_EQ(controller.Decide({1, target})->move, Motion(5, 2.5));
+  for (const Observation& early :
+       {Observation{9, target, {{}, 0, 0}, true}, Observation{2.02, target, {{}, 1, 2}, true}}) {
+    ASSERT_OK_AND_ASSIGN(const Decision decision, controller.Decide(early));
+    EXPECT_EQ(decision.hold, Hold::kUnsettled);
+    EXPECT_EQ(decision.lesson, std::nullopt);
+  }
+  const Observation settled{2.04, cv::Point2d(131.5, 95.5), {{}, 1, 2}, true};
+  ASSERT_OK_AND_ASSIGN(const Decision decision, controller.Decide(settled));
+  EXPECT_EQ(decision.hold, Hold::kCentred);
+  EXPECT_EQ(decision.lesson, Lesson::kLearned);
+  EXPECT_GT(controller.map().Command(target, {})[kPan], 5);
+  EXPECT_EQ(controller.Decide(settled)->lesson, std::nullopt);
+  EXPECT_EQ(controller.Decide({3, std::nullopt, {{}, 1, 2}})->hold, Hold::kLost);
+}
+
+TEST(SaccadeController, StaysWithinTheNarrowerLimits) {
+  SaccadeController controller = LinearController();
+  Device narrow = controller.device();
+  narrow.joints[kTilt].max_step = 2;
+  ASSERT_OK(controller.Adopt(narrow));
+  EXPECT_EQ(controller.Decide({1, cv::Point2d(255.5, 31.5), {{42, 0}}})->move, Motion(3, 2));
+  EXPECT_EQ(controller.Decide({1, cv::Point2d(255.5, 95.5), {{45, 0}, 1}})->hold, Hold::kAtLimit);
+  EXPECT_EQ(controller.Decide({1, cv::Point2d(63.5, 95.5), {{60, 0}, 1}})->move, Motion(-5, 0));
+  narrow.joints[kPan].reversed = true;
+  EXPECT_THAT(controller.Adopt(narrow), StatusIs(absl::StatusCode::kFailedPrecondition, "sign of its pan"));
+}
+
+TEST(SaccadeController, IsUnmovedByWildLandings) {
+  BlindHead head;
+  SaccadeController controller = CalibratedController(head);
+  head.false_matches = 0.5;
+  std::map<Lesson, int> lessons = head.Use(controller, 500);
+  EXPECT_GT(lessons[Lesson::kRejected], 150);
+  EXPECT_EQ(lessons[Lesson::kMotorsChanged], 0);
+  EXPECT_GE(head.Examine(controller.map()).direct_percent, 98);
+}
+
+TEST(SaccadeController, RelearnsAWeakenedMotorAmongWildLandings) {
+  for (const int joint : {kPan, kTilt}) {
+    BlindHead head;
+    SaccadeController controller = CalibratedController(head);
+    head.motors.Weaken(joint, 0.7);
+    head.false_matches = 0.2;
+    EXPECT_LT(head.Examine(controller.map()).direct_percent, 40);
+    head.Use(controller, 100);
+    EXPECT_GE(head.Examine(controller.map()).direct_percent, 95);
+  }
+}
+
+}  // namespace
+}  // namespace fovea
