@@ -19,10 +19,16 @@ KINDS = ["zoom", "slant", "blur", "dark", "jpeg", "noise", "occlusion", "steep"]
 SCENES_OF_A_KIND = 3
 
 
+def read_tile(photo: Path) -> NDArray[np.uint8]:
+    gray = cv2.imread(str(photo), cv2.IMREAD_GRAYSCALE)
+    if gray is None:
+        sys.exit(f"cannot read {photo}; remove it from the folder")
+    return np.asarray(cv2.resize(gray, (TILE_WIDTH, TILE_HEIGHT), interpolation=cv2.INTER_CUBIC), np.uint8)
+
+
 def wall_of_photos(photos: list[Path], random: np.random.Generator) -> Image:
     """Large enough to fill the view at the smallest zoom."""
-    tiles = [cv2.imread(str(photos[i]), cv2.IMREAD_GRAYSCALE) for i in random.permutation(len(photos))[: TILES**2]]
-    tiles = [cv2.resize(tile, (TILE_WIDTH, TILE_HEIGHT), interpolation=cv2.INTER_CUBIC) for tile in tiles]
+    tiles = [read_tile(photos[i]) for i in random.permutation(len(photos))[: TILES**2]]
     return np.block([tiles[row * TILES : (row + 1) * TILES] for row in range(TILES)]).astype(np.float32)
 
 
@@ -57,7 +63,7 @@ def spoil(view: Image, kind: str, grade: int, random: np.random.Generator) -> Im
     if kind == "blur":
         view = np.asarray(cv2.GaussianBlur(view, (0, 0), 0.8 * grade))
     if kind == "dark":
-        view = 255 * (np.maximum(view, 0) / 255) ** (1 + grade / 8) * 0.75**grade
+        view = np.asarray(255 * (np.maximum(view, 0) / 255) ** (1 + grade / 8) * 0.75**grade, np.float32)
     if kind == "jpeg":
         coded = cv2.imencode(".jpg", view.clip(0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, 64 >> grade])[1]
         view = np.asarray(cv2.imdecode(coded, cv2.IMREAD_GRAYSCALE), np.float32)
@@ -102,6 +108,8 @@ def main() -> None:
     if len(sys.argv) < 3:
         sys.exit(__doc__)
     photos = sorted(photo for folder in sys.argv[2:] for photo in Path(folder).rglob("*.jpg"))
+    if len(photos) < TILES**2:
+        sys.exit(f"the folders hold {len(photos)} .jpg files; give at least {TILES**2}")
     random = np.random.default_rng(1)
     for scene in range(SCENES_OF_A_KIND):
         for kind in KINDS:
