@@ -21,9 +21,9 @@ double EffortOf(const DatasetItem& item) {
   return item.still ? kStill : kFramesPerSecond * Seconds(item.duration.value_or(std::chrono::seconds(10))) + 1;
 }
 
-class Sender {
+class ItemSender {
  public:
-  Sender(FitFusionStream& stream, const Workspace& workspace, int codec_threads, double total_effort)
+  ItemSender(FitFusionStream& stream, const Workspace& workspace, int codec_threads, double total_effort)
       : stream_(stream), workspace_(workspace), codec_threads_(codec_threads), total_effort_(total_effort) {}
 
   absl::Status SendItem(const Dataset& dataset, size_t index, const std::string& set) {
@@ -60,7 +60,7 @@ absl::Status SendDatasets(const TrainFusionTask& task, FitFusionStream& stream, 
     for (const std::string& note : datasets.back()->census().notes) workspace.console.Say(note);
     for (const DatasetItem& item : datasets.back()->items()) effort += EffortOf(item);
   }
-  Sender sender(stream, workspace, codec_threads, effort);
+  ItemSender sender(stream, workspace, codec_threads, effort);
   for (size_t i = 0; i < datasets.size(); ++i) {
     const std::vector<DatasetItem>& items = datasets[i]->items();
     for (size_t item = 0; item < items.size(); ++item) {

@@ -5,7 +5,7 @@
 namespace fovea {
 namespace {
 
-v1::FusionFitSummary::Scores ToProto(const HeldOutScores& scores) {
+v1::FusionFitSummary::Scores HeldOutToProto(const HeldOutScores& scores) {
   v1::FusionFitSummary::Scores proto;
   proto.set_frames(scores.frames);
   proto.set_gain_bits(scores.gain_bits);
@@ -25,8 +25,8 @@ v1::FusionFitSummary ToProto(const FitSummary& summary) {
   v1::FusionFitSummary proto;
   proto.set_items(summary.items);
   proto.set_frames(summary.frames);
-  for (const HeldOutScores& fold : summary.folds) *proto.add_folds() = ToProto(fold);
-  if (!summary.folds.empty()) *proto.mutable_held_out() = ToProto(summary.held_out);
+  for (const HeldOutScores& fold : summary.folds) *proto.add_folds() = HeldOutToProto(fold);
+  if (!summary.folds.empty()) *proto.mutable_held_out() = HeldOutToProto(summary.held_out);
   proto.set_converged(summary.converged);
   return proto;
 }
