@@ -20,11 +20,11 @@ namespace {
 
 constexpr int kSurveyStep = 10;  // Frames. A centre bias needs no more.
 
-class Sender {
+class ScoreSender {
  public:
-  Sender(const Dataset& dataset, const v1::ScoreOptions& options,
-         const std::vector<std::filesystem::path>& outside_paths, const Workspace& workspace, ClientCall& call,
-         const v1::StreamInfo& info, SendWindow& window)
+  ScoreSender(const Dataset& dataset, const v1::ScoreOptions& options,
+              const std::vector<std::filesystem::path>& outside_paths, const Workspace& workspace, ClientCall& call,
+              const v1::StreamInfo& info, SendWindow& window)
       : dataset_(dataset),
         options_(options),
         outside_paths_(outside_paths),
@@ -158,7 +158,7 @@ absl::StatusOr<ScoreOutcome> ScoreDataset(const Dataset& dataset, const v1::Scor
   SendWindow window;
   absl::Status sent;
   std::thread sender([&] {
-    sent = Sender(dataset, options, outside_paths, workspace, *call, info, window).SendAll();
+    sent = ScoreSender(dataset, options, outside_paths, workspace, *call, info, window).SendAll();
     if (sent.ok()) call->CloseWriting();
     if (!sent.message().empty()) call->Cancel();  // With no message, the stream has ended and the receiver learns why.
   });
