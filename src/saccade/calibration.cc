@@ -10,6 +10,7 @@ namespace {
 
 constexpr int kMostCorrective = 100;
 constexpr int kMostFailuresInARow = 100;
+constexpr int kRunsAtOnePlace = 5;
 constexpr size_t kScoredRuns = 50;
 
 Motion LargestStep(const Device& device) { return {device.joints[kPan].max_step, device.joints[kTilt].max_step}; }
@@ -88,8 +89,10 @@ absl::Status Calibration::StartRun(const std::optional<Sighting>& target, Motion
                  "check that it moves and reports its position",
                  kMostFailuresInARow);
   }
-  // Nearer the limits they would cut saccades short.
-  if (!target || cv::norm(device().Posture(position), cv::NORM_INF) > 0.5) {
+  // Nearer the limits they would cut saccades short. And a map learned at one tilt would be right only there.
+  const bool is_stale = runs_ >= moved_on_at_ + kRunsAtOnePlace;
+  if (!target || is_stale || cv::norm(device().Posture(position), cv::NORM_INF) > 0.5) {
+    moved_on_at_ = runs_;
     lead_ = {MoveToMiddle(device(), position, random_), Lead::Look::kPickTarget};
     return absl::OkStatus();
   }

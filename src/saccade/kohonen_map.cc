@@ -8,11 +8,11 @@
 namespace fovea {
 namespace {
 
-// Gaussian, so that units crowd towards the fovea; cut off a little outside the view, since a lattice shrinks from the
-// edge of its input.
+// A broad Gaussian, since the rim needs units too. It is cut off a little outside the view, as a lattice shrinks from
+// the edge of its input.
 Offset RandomStimulus(Offset corner, cv::RNG& random) {
-  constexpr double kSpread = 1;
-  constexpr double kOverscan = 1.05;
+  constexpr double kSpread = 2;
+  constexpr double kOverscan = 1.02;
   Offset stimulus;
   for (const int axis : {0, 1}) {
     do {

@@ -5,8 +5,9 @@
 namespace fovea {
 
 KohonenSchedule KohonenSchedule::TunedFor(int max_corrective) {
-  if (max_corrective < 3) return {.first = {0.98, 3.9}, .last = {0.28, 0.34}, .decay_runs = 790, .random_share = 0.18};
-  if (max_corrective < 8) return {.first = {0.81, 1.8}, .last = {0.64, 0.41}, .decay_runs = 680, .random_share = 0.27};
+  // With few corrections, a high first gain can turn a whole region the wrong way, where no correction then gets
+  // nearer.
+  if (max_corrective < 4) return {.first = {0.25, 3}, .last = {0.6, 0.4}, .decay_runs = 800, .random_share = 0.3};
   return {.first = {0.8, 3.1}, .last = {0.27, 0.51}, .decay_runs = 570, .random_share = 0.12};
 }
 

@@ -10,7 +10,7 @@ namespace fovea {
 // units: a Kalman filter's estimate depends only on their ratios, so the head's gain need not be known.
 struct SparseMap::Doubt {
   double linear;
-  double postural;
+  double curved;
   double local;
 };
 
@@ -32,13 +32,13 @@ double NoiseOf(const Movement& movement) {
 
 SparseMap::SparseMap(std::vector<BroadUnit> broad, std::vector<LocalUnit> local)
     : broad_(std::move(broad)), local_(std::move(local)), covariance_(size() * size()) {
-  AddDoubt({.linear = 0.01, .postural = 0.01, .local = 0.005});
+  AddDoubt({.linear = 0.01, .curved = 0.01, .local = 0.005});
 }
 
 SparseMap SparseMap::Untaught(Offset corner) {
-  // The gains and the camera's roll, then what the geometry of a gimbal adds at any roll.
-  std::vector<BroadUnit> broad = {{1, 0, 0}, {0, 1, 0}, {1, 0, 1}, {0, 1, 1}, {1, 0, 2},
-                                  {0, 1, 2}, {2, 0, 1}, {1, 1, 1}, {0, 2, 1}};
+  // The gains and the roll; what the geometry of a gimbal adds at any roll; and the distortion of a lens.
+  std::vector<BroadUnit> broad = {{1, 0, 0}, {0, 1, 0}, {1, 0, 1}, {0, 1, 1}, {1, 0, 2}, {0, 1, 2}, {2, 0, 1},
+                                  {1, 1, 1}, {0, 2, 1}, {3, 0, 0}, {1, 2, 0}, {2, 1, 0}, {0, 3, 0}};
   const double spacing = std::max(corner[0], corner[1]) / 3;
   const int columns = cvCeil(corner[0] / spacing - 0.3);
   const int rows = cvCeil(corner[1] / spacing - 0.3);
@@ -47,7 +47,7 @@ SparseMap SparseMap::Untaught(Offset corner) {
     for (int x = -columns; x <= columns; ++x) local.push_back({Offset(x, y) * spacing, 2.5 * spacing});
   }
   SparseMap map(std::move(broad), std::move(local));
-  map.AddDoubt({.linear = 10, .postural = 0.06, .local = 0.02});
+  map.AddDoubt({.linear = 10, .curved = 0.15, .local = 0.04});
   return map;
 }
 
@@ -61,7 +61,7 @@ Motion SparseMap::Command(const Sighting& target) const {
 }
 
 void SparseMap::Learn(const Movement& movement) {
-  AddDoubt({.linear = 0.001, .postural = 0.0003, .local = 0.0002});  // Motors wear.
+  AddDoubt({.linear = 0.001, .curved = 0.0003, .local = 0.0002});  // Motors wear.
   const Motion surprise = movement.command - (Command(movement.before) - Command(movement.after));
   std::vector<double> change = Responses(movement.before);
   std::ranges::transform(change, Responses(movement.after), change.begin(), std::minus());
@@ -82,7 +82,7 @@ void SparseMap::Learn(const Movement& movement) {
 
 void SparseMap::Transform(const cv::Matx22d& change) {
   for (size_t unit = 0; unit < size(); ++unit) MotionOf(unit) = change * MotionOf(unit);
-  AddDoubt({.linear = 0.05, .postural = 0.01, .local = 0.01});
+  AddDoubt({.linear = 0.05, .curved = 0.01, .local = 0.01});
 }
 
 Motion& SparseMap::MotionOf(size_t unit) {
@@ -106,7 +106,10 @@ std::vector<double> SparseMap::Responses(const Sighting& target) const {
 void SparseMap::AddDoubt(const Doubt& doubt) {
   for (size_t unit = 0; unit < size(); ++unit) {
     double deviation = doubt.local;
-    if (unit < broad_.size()) deviation = broad_[unit].posture_power == 0 ? doubt.linear : doubt.postural;
+    if (unit < broad_.size()) {
+      const BroadUnit& broad = broad_[unit];
+      deviation = broad.x_power + broad.y_power + broad.posture_power == 1 ? doubt.linear : doubt.curved;
+    }
     covariance_[unit * size() + unit] += deviation * deviation;
   }
 }

@@ -17,7 +17,7 @@ TEST(KohonenMap, OrganisesItsSensoryLayerWithoutFolds) {
     area += std::abs(turn);
   }
   EXPECT_THAT(clockwise, testing::AnyOf(0, 30 * 30));
-  EXPECT_NEAR(area, 2 * 1.5, 0.3);
+  EXPECT_NEAR(area, 2 * 1.5 * 900 / 961, 0.2);  // The outer units lie half a cell inside the view.
 }
 
 TEST(KohonenMap, PullsByGainTimesNeighbourhood) {

@@ -87,6 +87,7 @@ class Calibration {
   } run_;
   int runs_ = 0;
   int lost_ = 0;
+  int moved_on_at_ = 0;  // The run before which the head last went to another place.
   int failures_in_a_row_ = 0;
   std::deque<double> first_errors_;
 };

@@ -11,7 +11,7 @@ struct KohonenSchedule {
   double decay_runs;
   double random_share;  // The untaught motor vectors reach this share of the largest step.
 
-  // The fastest that a search found.
+  // The fastest found that stalls on no seed.
   static KohonenSchedule TunedFor(int max_corrective);
   KohonenMap::Plasticity At(int run) const;
 };
