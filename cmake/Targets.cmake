@@ -7,6 +7,11 @@ function(fovea_sources variable folder)
     file(STRINGS ${source} is_kernel REGEX "define HWY_TARGET_INCLUDE")
     if(is_kernel)
       set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+      if(FOVEA_SANITIZERS)
+        # These checks would keep every vector on the stack, a hundred times slower. Loads and stores stay checked.
+        set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS
+          "-O2;-fno-sanitize-address-use-after-scope;-fno-sanitize=null,alignment,object-size,pointer-overflow,vptr")
+      endif()
     endif()
   endforeach()
   set(${variable} ${sources} PARENT_SCOPE)

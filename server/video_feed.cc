@@ -50,7 +50,8 @@ absl::Status VideoFeed::Decode(v1::Frame frame, Input::Freshness freshness, std:
 
 void VideoFeed::Flush(std::vector<Arrival>& arrivals) {
   if (owed_.empty()) return;
-  Deliver(decoder_->Flush().value_or(std::vector<TimedPicture>()), !jumping_, arrivals);
+  const std::vector<TimedPicture> held = decoder_->Flush().value_or(std::vector<TimedPicture>());
+  if (!jumping_) Deliver(held, /*analyse=*/true, arrivals);
   std::ranges::stable_sort(owed_, {}, &Owed::time);
   for (const Owed& owed : owed_) arrivals.push_back(WithoutPicture(owed));
   owed_.clear();

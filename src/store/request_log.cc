@@ -35,7 +35,7 @@ absl::Status KeepReply(Transaction& transaction, const LoggedRequest& request, s
   FOVEA_RETURN_IF_ERROR(transaction.Run("DELETE FROM requests WHERE expires <= $1", {Microseconds(request.time)}));
   if (request.id.empty()) return absl::OkStatus();
   return transaction.Run("INSERT INTO requests VALUES ($1, $2, $3, $4)",
-                         {request.id, request.fingerprint, Microseconds(request.time + kLifetime), Blob{reply}});
+                         {request.id, request.fingerprint, Microseconds(request.time + kLifetime), BlobValue{reply}});
 }
 
 }  // namespace fovea::store

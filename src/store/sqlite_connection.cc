@@ -25,7 +25,7 @@ struct Binder {
   int operator()(std::string_view text) const {
     return sqlite3_bind_text64(statement, index, text.empty() ? "" : text.data(), text.size(), nullptr, SQLITE_UTF8);
   }
-  int operator()(Blob blob) const {
+  int operator()(BlobValue blob) const {
     return sqlite3_bind_blob64(statement, index, blob.bytes.empty() ? "" : blob.bytes.data(), blob.bytes.size(),
                                nullptr);
   }

@@ -109,10 +109,10 @@ absl::StatusOr<int64_t> TakeNextNumber(Transaction& transaction, std::string_vie
 absl::Status InsertVersion(Transaction& transaction, const Version& version, std::string_view payload) {
   const auto& [name, number] = version.id;
   FOVEA_RETURN_IF_ERROR(
-      transaction.Run("INSERT INTO versions VALUES ($1, $2, $3)", {name, number, Blob{EncodeRecord(version)}}));
+      transaction.Run("INSERT INTO versions VALUES ($1, $2, $3)", {name, number, BlobValue{EncodeRecord(version)}}));
   for (int64_t start = 0; start < std::ssize(payload); start += kChunkBytes) {
     FOVEA_RETURN_IF_ERROR(transaction.Run("INSERT INTO chunks VALUES ($1, $2, $3, $4)",
-                                          {name, number, start, Blob{payload.substr(start, kChunkBytes)}}));
+                                          {name, number, start, BlobValue{payload.substr(start, kChunkBytes)}}));
   }
   return absl::OkStatus();
 }

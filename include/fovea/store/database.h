@@ -12,10 +12,10 @@
 
 namespace fovea::store {
 
-struct Blob {
+struct BlobValue {
   std::string_view bytes;
 };
-using Parameters = std::initializer_list<std::variant<int64_t, std::string_view, Blob>>;
+using Parameters = std::initializer_list<std::variant<int64_t, std::string_view, BlobValue>>;
 
 // A value of a result, in the field that suits its column.
 struct Cell {

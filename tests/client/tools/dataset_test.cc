@@ -9,12 +9,12 @@ using testing::HasSubstr;
 
 TEST_F(DatasetTest, ClipsCountFromTheCornerAndStillsFromTheFirstCentre) {
   AddClip("clips/a.mp4");
-  AddFile("clips/a.gaze.csv", "frame,observer,x,y\n9,0,0,0\n2,1,199.75,50\n");
+  AddFile("clips/a.gaze.csv", "frame,observer,x,y\n9,0,0,1\n2,1,199.75,50\n");
   AddStill("stills/images/010.png");
   AddStill("stills/images/10.png");
-  AddFile("stills/fixations.csv", "image,observer,order,x,y,duration_ms\n010,1,1,0,0,\n10,2,1,199.25,50,900\n");
-  EXPECT_EQ(Dealt(), (Lines{"a 2 1 199.25 49.5", "a 9 0 -0.5 -0.5", "010 0 0 0 0", "10 0 1 199.25 50"}));
-  EXPECT_EQ(Dealt("clips/a.mp4"), (Lines{"a 2 1 199.25 49.5", "a 9 0 -0.5 -0.5"}));
+  AddFile("stills/fixations.csv", "image,observer,order,x,y,duration_ms\n010,1,1,0,1,\n10,2,1,199.25,50,900\n");
+  EXPECT_EQ(Dealt(), (Lines{"a 2 1 199.25 49.5", "a 9 0 -0.5 0.5", "010 0 0 0 1", "10 0 1 199.25 50"}));
+  EXPECT_EQ(Dealt("clips/a.mp4"), (Lines{"a 2 1 199.25 49.5", "a 9 0 -0.5 0.5"}));
 }
 
 TEST_F(DatasetTest, NamesGrowOnlyWhereSetsShareThem) {
