@@ -97,7 +97,7 @@ absl::Status LocatePoints(const LocateTask& task, const Workspace& workspace) {
   std::atomic<bool> done = false;
   FOVEA_ASSIGN_OR_RETURN(
       const std::unique_ptr<MediaReader> reader,
-      MediaReader::Open(task.target, {.limits = workspace.limits, .threads = plan.codec_threads, .should_stop = [&] {
+      MediaReader::Open(task.target, {.limits = workspace.limits, .threads = plan.decoder_threads, .should_stop = [&] {
                                         return done || workspace.interrupted;
                                       }}));
   const MediaInfo info = reader->info();

@@ -49,13 +49,13 @@ absl::Status PredictOne(const Source& source, const PredictTask& task, ThreadPla
   FOVEA_ASSIGN_OR_RETURN(
       const std::unique_ptr<MediaReader> reader,
       MediaReader::Open(source.location, {.limits = workspace.limits,
-                                          .threads = plan.codec_threads,
+                                          .threads = plan.decoder_threads,
                                           .should_stop = [&] { return done || workspace.interrupted; }}));
   const MediaInfo info = reader->info();
   const Pace pace = task.pace.value_or(UsualPace(source, info));
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<PredictStream> stream, OpenStream(task, workspace, pace));
   FOVEA_ASSIGN_OR_RETURN(PredictionFiles files,
-                         PredictionFiles::Open(task.out / source.stem, task.kinds, *reader, plan.codec_threads));
+                         PredictionFiles::Open(task.out / source.stem, task.kinds, *reader, plan.encoder_threads));
 
   Tally tally;
   const FeedResult result = Feed(

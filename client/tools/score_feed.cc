@@ -75,7 +75,7 @@ class ScoreSender {
 
   absl::Status SendFrames(size_t item, bool survey) {
     FOVEA_ASSIGN_OR_RETURN(const auto reader,
-                           dataset_.Read(item, {.limits = workspace_.limits, .threads = plan_.codec_threads}));
+                           dataset_.Read(item, {.limits = workspace_.limits, .threads = plan_.decoder_threads}));
     FOVEA_ASSIGN_OR_RETURN(const auto outside, OpenMaps(item));
     uint32_t index = 0;
     for (;; ++index) {

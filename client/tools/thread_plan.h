@@ -6,7 +6,8 @@ namespace fovea {
 
 // How one input spends the threads that a command may keep busy.
 struct ThreadPlan {
-  int codec_threads = 1;  // For the decoder, and again for the encoder.
+  int decoder_threads = 1;
+  int encoder_threads = 1;
   // The most frames between the start of their decoding and the end of their writing. A frame keeps one thread busy at
   // a time, so this is what holds decoding, analysis and encoding together to the limit. Unset if there is no need.
   std::optional<int> frames_at_once;

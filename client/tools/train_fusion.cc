@@ -86,7 +86,7 @@ absl::StatusOr<v1::FittedFusion> Fit(const TrainFusionTask& task, const Workspac
     while (!stop.stop_requested() && !workspace.interrupted) std::this_thread::sleep_for(std::chrono::milliseconds(20));
     if (workspace.interrupted) stream.Cancel();
   });
-  FOVEA_RETURN_IF_ERROR(SendDatasets(task, stream, plan.codec_threads, workspace));
+  FOVEA_RETURN_IF_ERROR(SendDatasets(task, stream, plan.decoder_threads, workspace));
   const auto show = [&](double share) { workspace.console.Progress("fitting", share, ""); };
   show(0);
   return stream.Commit(show);
