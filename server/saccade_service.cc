@@ -69,14 +69,14 @@ class CalibrateSession : public SaccadeSession<v1::CalibrateRequest, v1::Calibra
 
   absl::Status Step(v1::CalibrateRequest& request, v1::CalibrateResponse& response) override {
     v1::CalibrateRequest::Look& look = *request.mutable_look();
-    if (!look.has_head()) return InvalidArgument("the look has no `head`; the limits need its position");
-    const HeadState head = FromProto(look.head());
-    FOVEA_ASSIGN_OR_RETURN(const bool settled, map().device.HasSettled(head, moves_, look.frame().time_seconds()));
+    FOVEA_ASSIGN_OR_RETURN(const HeadState head, FromProto(look.head()));
+    const double seconds = look.frame().time_seconds();
+    FOVEA_ASSIGN_OR_RETURN(const bool settled, map().device.HasSettled(head, moves_, seconds));
     if (settled) {
       FOVEA_ASSIGN_OR_RETURN(const std::shared_ptr<const Frame> frame, LoadView(std::move(*look.mutable_frame())));
       const absl::StatusOr<Motion> move = eye_->Look(*frame, head.position, *calibration_);
       EndUnlessOk(move.status());
-      if (move.ok()) *response.mutable_lead()->mutable_move() = MoveToProto(++moves_, *move);
+      if (move.ok()) *response.mutable_lead()->mutable_move() = MoveToProto(moves_.Add(seconds), *move);
     } else {
       context().metrics.CountFrame(FrameOutcome::kSkipped);
     }
@@ -95,6 +95,7 @@ class CalibrateSession : public SaccadeSession<v1::CalibrateRequest, v1::Calibra
   }
 
   const MotorMap& map() const override { return calibration_->map(); }
+  bool is_taught() const override { return calibration_->is_taught(); }
   VersionId origin() const override { return {name_}; }
 
   ModelCard Card() const override {
@@ -109,7 +110,7 @@ class CalibrateSession : public SaccadeSession<v1::CalibrateRequest, v1::Calibra
   std::string method_;
   std::optional<Calibration> calibration_;
   std::optional<CalibrationEye> eye_;
-  uint32_t moves_ = 0;
+  MovesAsked moves_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "client/tools/train_fusion.h"
 
+#include <set>
 #include <thread>
 
 #include <absl/strings/str_split.h>
@@ -54,11 +55,18 @@ class ItemSender {
 absl::Status SendDatasets(const TrainFusionTask& task, FitFusionStream& stream, int codec_threads,
                           const Workspace& workspace) {
   std::vector<std::unique_ptr<Dataset>> datasets;
+  std::set<std::filesystem::path> media;
   double effort = 0;
   for (const std::filesystem::path& path : task.datasets) {
     FOVEA_ASSIGN_OR_RETURN(datasets.emplace_back(), Dataset::Open(path, task.dataset_options, workspace.limits));
     for (const std::string& note : datasets.back()->census().notes) workspace.console.Say(note);
-    for (const DatasetItem& item : datasets.back()->items()) effort += EffortOf(item);
+    for (const DatasetItem& item : datasets.back()->items()) {
+      effort += EffortOf(item);
+      std::error_code ignored;
+      if (media.insert(std::filesystem::weakly_canonical(item.media, ignored)).second) continue;
+      return InvalidArgument("{} is given twice, and would be held out against itself; give it once",
+                             item.media.string());
+    }
   }
   ItemSender sender(stream, workspace, codec_threads, effort);
   for (size_t i = 0; i < datasets.size(); ++i) {

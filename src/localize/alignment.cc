@@ -100,9 +100,11 @@ Alignment Align(const Appearance& appearance, const Pyramid& scene, const Pose& 
   const OctavePose last(scene, window, octave);
   last.MaskOutside(points, weights.data());
   const Window seen(last);
+
   return {.pose = {window.centre, window.axes * (1 / spacing)},
           .slopes = SlopeLikeness(remembered, seen, weights),
-          .shades = ShadeLikeness(remembered, seen, weights)};
+          .shades = ShadeLikeness(remembered, seen, weights),
+          .core_shades = CoreLikeness(remembered, seen, weights)};
 }
 
 }  // namespace fovea::localize

@@ -10,6 +10,7 @@ struct Alignment {
   Pose pose;         // Takes steps from the point, in the remembered gray view, to the scene's.
   float slopes = 0;  // See SlopeLikeness() and ShadeLikeness().
   float shades = 0;
+  float core_shades = 0;  // See CoreLikeness().
 };
 
 // Improves the six numbers of `start` by at most `steps` steps of Gauss and Newton, allowing for brightness and

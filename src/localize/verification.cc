@@ -22,7 +22,8 @@ float Ramp(float value, float from, float to) { return std::clamp((value - from)
 using Windows = std::array<Alignment, kWindows>;
 
 // Two neighbouring windows must agree with the memory: fine ones for a small thing on a new background, coarse ones
-// under blur. The surroundings of a hidden point may match perfectly, so the smallest window has a veto.
+// under blur. The surroundings of a hidden point may match perfectly, so the smallest window, and its middle, have a
+// veto.
 Verdict Judge(const Pose& pose, const Windows& windows) {
   constexpr float kChance = 0.44F;  // What the best place in an unrelated picture usually reaches.
   float agreement = 0, support = 0;
@@ -30,7 +31,7 @@ Verdict Judge(const Pose& pose, const Windows& windows) {
     support += std::max(windows[window].slopes, kHopeless) / kWindows;
     if (window > 0) agreement = std::max(agreement, (windows[window - 1].slopes + windows[window].slopes) / 2);
   }
-  const float visible = Ramp(windows[0].shades, 0.2F, 0.6F);
+  const float visible = std::min(Ramp(windows[0].shades, 0.2F, 0.6F), Ramp(windows[0].core_shades, 0.1F, 0.45F));
   return {pose, Ramp(agreement, kChance, 1) * visible, support * visible};
 }
 

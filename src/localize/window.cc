@@ -9,16 +9,22 @@ const Grid& WindowGrid() {
   return grid;
 }
 
+namespace {
+
+constexpr float kNoiseVariance = 4;
+
+Samples WeightsWithin(float radius) {
+  const Grid& grid = WindowGrid();
+  Samples result;
+  for (int i = 0; i < kSamples; ++i)
+    result[i] = std::max(0.F, 1 - (grid.x[i] * grid.x[i] + grid.y[i] * grid.y[i]) / (radius * radius));
+  return result;
+}
+
+}  // namespace
+
 const Samples& WindowWeights() {
-  static const Samples weights = [] {
-    constexpr float kRadius = (kWindowSide - 1) / 2.F;
-    const Grid& grid = WindowGrid();
-    Samples result;
-    for (int i = 0; i < kSamples; ++i) {
-      result[i] = std::max(0.F, 1 - (grid.x[i] * grid.x[i] + grid.y[i] * grid.y[i]) / (kRadius * kRadius));
-    }
-    return result;
-  }();
+  static const Samples weights = WeightsWithin((kWindowSide - 1) / 2.F);
   return weights;
 }
 
@@ -36,7 +42,6 @@ Spread SpreadOf(const Samples& values, const Samples& weights) {
 }
 
 float ShadeLikeness(const Window& ours, const Window& theirs, const Samples& weights) {
-  constexpr float kNoiseVariance = 4;
   const Spread our = SpreadOf(ours.shades, weights), their = SpreadOf(theirs.shades, weights);
   float sum = 0;
 #pragma omp simd reduction(+ : sum)
@@ -45,6 +50,18 @@ float ShadeLikeness(const Window& ours, const Window& theirs, const Samples& wei
   }
   return (sum / our.total + kNoiseVariance) /
          std::sqrt((our.variance + kNoiseVariance) * (their.variance + kNoiseVariance));
+}
+
+float CoreLikeness(const Window& ours, const Window& theirs, const Samples& weights) {
+  constexpr float kLeftByBlur = 0.4F;
+  static const Samples middle = WeightsWithin(kWindowSide / 4.F);
+  Samples core;
+  for (int i = 0; i < kSamples; ++i) core[i] = middle[i] * weights[i];
+  const auto share = [&](const Window& window) {
+    return (SpreadOf(window.shades, core).variance + kNoiseVariance) /
+           (SpreadOf(window.shades, weights).variance + kNoiseVariance);
+  };
+  return ShadeLikeness(ours, theirs, core) * std::min(1.F, std::sqrt(share(theirs) / share(ours)) / kLeftByBlur);
 }
 
 // Any edge resembles any other, so none may decide alone: slopes above a knee all count alike, and so do all

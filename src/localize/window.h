@@ -34,6 +34,9 @@ Spread SpreadOf(const Samples& values, const Samples& weights);
 // The correlation of the gray levels, which blur hardly lowers. Two flat windows agree.
 float ShadeLikeness(const Window& ours, const Window& theirs, const Samples& weights);
 
+// The same for the window's middle, less if that has lost most of its share of the contrast, as under a plain cover.
+float CoreLikeness(const Window& ours, const Window& theirs, const Samples& weights);
+
 // How well the slopes agree, up to 1. It tells look-alikes apart far better. A flat window agrees with nothing.
 float SlopeLikeness(const Window& ours, const Window& theirs, const Samples& weights);
 

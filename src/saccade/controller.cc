@@ -54,7 +54,7 @@ absl::StatusOr<Decision> SaccadeController::Decide(const Observation& observatio
     decision.hold = Hold::kAtLimit;  // What is left of the move would shift the picture by less than the fovea.
   } else {
     decision.move = move;
-    decision.number = ++moves_;
+    decision.number = moves_.Add(seconds);
     under_way_ = {.before = sighting, .command = move};
   }
   return decision;

@@ -70,17 +70,23 @@ cv::Vec2d Device::Posture(Motion position) const {
   return position;
 }
 
-absl::StatusOr<bool> Device::HasSettled(const HeadState& head, uint32_t moves, double seconds) const {
+absl::StatusOr<bool> Device::HasSettled(const HeadState& head, const MovesAsked& moves, double seconds) const {
   FOVEA_RETURN_IF_ERROR(CheckPosition(head.position));
   if (!std::isfinite(seconds) || !std::isfinite(head.stopped_seconds)) {
     return InvalidArgument("time_seconds is {} and head.stopped_seconds is {}; both must be finite", seconds,
                            head.stopped_seconds);
   }
-  if (head.last_move > moves) {
+  if (head.last_move > moves.count) {
     return InvalidArgument("head.last_move is {}, but this stream has asked for {} moves; start at 0 on each stream",
-                           head.last_move, moves);
+                           head.last_move, moves.count);
   }
-  return head.last_move == moves && seconds >= head.stopped_seconds + settle_seconds;
+  if (head.last_move == moves.count && moves.count > 0 && head.stopped_seconds <= moves.seconds) {
+    return InvalidArgument(
+        "head.stopped_seconds is {}, but move {} answered a frame of {}; give the time at which that move ended, on "
+        "the frames' clock",
+        head.stopped_seconds, moves.count, moves.seconds);
+  }
+  return head.last_move == moves.count && seconds >= head.stopped_seconds + settle_seconds;
 }
 
 Offset Device::OffsetOf(cv::Point2d pixel) const {

@@ -33,14 +33,13 @@ cv::Matx22d FitChange(const std::vector<Shift>& shifts) {
   return cross * square.inv();
 }
 
-// A picture that has all but stopped moving means a stalled motor or a speck on the lens. Larger commands cure neither.
-bool IsPlausible(const cv::Matx22d& change) {
+}  // namespace
+
+bool IsPlausibleChange(const cv::Matx22d& change) {
   cv::Vec2d stretches;
   cv::SVD::compute(change, stretches);
   return stretches[0] < 3 && stretches[1] > 1.0 / 3;
 }
-
-}  // namespace
 
 bool Shift::IsWild() const { return !(cv::norm(expected - seen) <= kFoveaRadius + 0.12 * cv::norm(seen)); }
 
@@ -54,7 +53,7 @@ std::optional<cv::Matx22d> FindGainChange(const std::vector<Shift>& shifts) {
       std::erase_if(witnesses, [&](const Shift& shift) { return Misfit(shift, guess) == kWorstMisfit; });
       if (witnesses.size() < kLeastWitnesses) continue;
       const cv::Matx22d change = FitChange(witnesses);
-      if (const double misfit = TotalMisfit(shifts, change); misfit < to_beat && IsPlausible(change)) {
+      if (const double misfit = TotalMisfit(shifts, change); misfit < to_beat && IsPlausibleChange(change)) {
         to_beat = misfit;
         best = change;
       }

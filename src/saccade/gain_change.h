@@ -21,4 +21,7 @@ struct Shift {
 // A matrix that multiplies the motors' effect, if it explains the shifts far better than no change does.
 std::optional<cv::Matx22d> FindGainChange(const std::vector<Shift>& shifts);
 
+// A picture that has all but stopped moving means a stalled motor or a speck on the lens. Larger commands cure neither.
+bool IsPlausibleChange(const cv::Matx22d& change);
+
 }  // namespace fovea

@@ -22,6 +22,9 @@ Lesson MapLearner::Teach(const Movement& movement) {
   }
 
   if (const std::optional<cv::Matx22d> change = FindGainChange(shifts)) {
+    // Else moves that keep being cut short would grow without end.
+    if (!IsPlausibleChange(*change * total_change_)) return Lesson::kRejected;
+    total_change_ = *change * total_change_;
     std::visit([&](auto& units) { units.Transform(slope * change->inv() * inverse); }, map_.units);
     recent_.clear();
     return Lesson::kMotorsChanged;

@@ -26,8 +26,9 @@ v1::HeadState ToProto(const HeadState& head) {
   return proto;
 }
 
-HeadState FromProto(const v1::HeadState& head) {
-  return {FromProto(head.position()), head.last_move(), head.stopped_seconds()};
+absl::StatusOr<HeadState> FromProto(const v1::HeadState& head) {
+  if (!head.has_position()) return InvalidArgument("head.position is missing; the limits need it");
+  return HeadState{FromProto(head.position()), head.last_move(), head.stopped_seconds()};
 }
 
 v1::MapQuery::Case CaseToProto(cv::Point2d target, const Motion& position) {
@@ -47,9 +48,8 @@ v1::CommandRequest::Observation ToProto(const Observation& observation) {
 }
 
 absl::StatusOr<Observation> FromProto(const v1::CommandRequest::Observation& proto) {
-  if (!proto.has_head()) return InvalidArgument("the observation has no `head`; the limits need its position");
-  Observation observation{
-      .seconds = proto.time_seconds(), .head = FromProto(proto.head()), .is_landing = proto.is_landing()};
+  FOVEA_ASSIGN_OR_RETURN(const HeadState head, FromProto(proto.head()));
+  Observation observation{.seconds = proto.time_seconds(), .head = head, .is_landing = proto.is_landing()};
   if (proto.has_target()) observation.target.emplace(proto.target().x(), proto.target().y());
   return observation;
 }

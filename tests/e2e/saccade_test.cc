@@ -18,7 +18,7 @@ class SaccadeCommand : public ModelsCommand {
     Words lines = {stream.opened().map()};
     for (uint32_t move = 0; move < 6; ++move) {
       const cv::Point2d target(10 + 45 * move, 10 + 70 * move % 180);
-      const v1::Motion by = stream.Decide({1, target, {{}, move}})->move().by();
+      const v1::Motion by = stream.Decide({move + 1.0, target, {{}, move, move + 0.5}})->move().by();
       lines.push_back(fmt::format("{:.9g} {:.9g}", by.pan(), by.tilt()));
     }
     return lines;
@@ -65,6 +65,13 @@ TEST_F(SaccadeCommand, PrintsTheSameCurveForTheSameSeedAndDraws) {
   EXPECT_THAT(ReadFile(scratch_ / "drawn/path.png"), StartsWith("\x89PNG"));
   EXPECT_EQ(Simulate({"--backlash", "nan"}).exit_code, 2);
   EXPECT_EQ(Simulate({"--method", "kohonen", "--max-corrective", "0"}).exit_code, 2);
+}
+
+TEST_F(SaccadeCommand, DoesNotStoreAMapThatHasLearnedNothing) {
+  const Outcome outcome = Simulate({"--runs", "2", "--name", "head", "--state", state_});
+  EXPECT_EQ(outcome.exit_code, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("more runs"));
+  EXPECT_EQ(Fovea({"models", "show", "head", "--state", state_}).exit_code, 1);
 }
 
 TEST_F(SaccadeCommand, StoresAMapThatShowsItsDevice) {

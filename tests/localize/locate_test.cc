@@ -66,6 +66,16 @@ TEST(Locate, AHiddenPointIsNotFoundThoughItsSurroundingsAre) {
   }
 }
 
+TEST(Locate, APointUnderASmallCoverIsNotFound) {
+  for (const int side : {20, 24}) {
+    for (const cv::Point2f position : kAstronautPoints) {
+      cv::Mat1b target = Astronaut().clone();
+      target(cv::Rect(cv::Point(position) - cv::Point(side, side) / 2, cv::Size(side, side))) = 128;
+      EXPECT_FALSE(Locate(OnAstronaut(position), Scene(target)).found) << position << " under " << side;
+    }
+  }
+}
+
 TEST(Locate, FindsAlmostNothingInAnUnrelatedPicture) {
   std::vector<cv::Point2f> corners;
   cv::goodFeaturesToTrack(Astronaut(), corners, 60, 0.01, 20);

@@ -41,10 +41,32 @@ TEST(SaccadeController, StaysWithinTheNarrowerLimits) {
   narrow.joints[kTilt].max_step = 2;
   ASSERT_OK(controller.Adopt(narrow));
   EXPECT_EQ(controller.Decide({1, cv::Point2d(255.5, 31.5), {{42, 0}}})->move, Motion(3, 2));
-  EXPECT_EQ(controller.Decide({1, cv::Point2d(255.5, 95.5), {{45, 0}, 1}})->hold, Hold::kAtLimit);
-  EXPECT_EQ(controller.Decide({1, cv::Point2d(63.5, 95.5), {{60, 0}, 1}})->move, Motion(-5, 0));
+  EXPECT_EQ(controller.Decide({3, cv::Point2d(255.5, 95.5), {{45, 0}, 1, 2}})->hold, Hold::kAtLimit);
+  EXPECT_EQ(controller.Decide({3, cv::Point2d(63.5, 95.5), {{60, 0}, 1, 2}})->move, Motion(-5, 0));
   narrow.joints[kPan].reversed = true;
   EXPECT_THAT(controller.Adopt(narrow), StatusIs(absl::StatusCode::kFailedPrecondition, "sign of its pan"));
+}
+
+TEST(SaccadeController, RefusesAStopThatIsOlderThanItsMove) {
+  SaccadeController controller = LinearController();
+  const cv::Point2d target(200, 96);
+  ASSERT_EQ(controller.Decide({5, target})->number, 1);
+  EXPECT_THAT(controller.Decide({4, target, {{}, 1}}), StatusIs(absl::StatusCode::kInvalidArgument, "stopped_seconds"));
+  EXPECT_EQ(controller.Decide({4, target, {{}, 1, 5.2}})->hold, Hold::kUnsettled);
+}
+
+TEST(SaccadeController, NeverTriplesItsMovesHoweverOftenTheyFallShort) {
+  SaccadeController controller = LinearController();
+  const cv::Point2d centre(127.5, 95.5);
+  uint32_t last = 0;
+  for (int round = 0; round < 100; ++round) {
+    const cv::Point2d away(30 * std::cos(round), 30 * std::sin(round));
+    last = controller.Decide({round + 1.0, centre + away, {{}, last, round + 0.7}})->number;
+    const Decision next = controller.Decide({round + 1.5, centre + away / 2, {{}, last, round + 1.2}, true}).value();
+    last = std::max(last, next.number);
+  }
+  EXPECT_THAT(controller.map().Command(centre + cv::Point2d(12.8, 0), {})[kPan],
+              testing::AllOf(testing::Gt(1.5), testing::Lt(3)));
 }
 
 TEST(SaccadeController, IsUnmovedByWildLandings) {

@@ -101,7 +101,10 @@ TEST_F(SaccadeServiceTest, ACommandStreamLearnsInPrivateUntilItStores) {
   EXPECT_THAT(stream.Decide({1, {}, {{}, 7}}), StatusIs(Code::kInvalidArgument, "last_move"));
   EXPECT_EQ(stream.Decide({1})->hold(), v1::SaccadeDecision::HOLD_LOST);
   EXPECT_EQ(stream.Decide({1, cv::Point2d(191.5, 95.5)})->move().by().pan(), 5);
-  EXPECT_EQ(stream.Decide({2, cv::Point2d(132, 95.5), {{}, 1}, true})->lesson(), v1::SaccadeDecision::LESSON_LEARNED);
+  EXPECT_THAT(stream.Decide({2, cv::Point2d(132, 95.5), {{}, 1}, true}),
+              StatusIs(Code::kInvalidArgument, "stopped_seconds"));
+  EXPECT_EQ(stream.Decide({2, cv::Point2d(132, 95.5), {{}, 1, 1.5}, true})->lesson(),
+            v1::SaccadeDecision::LESSON_LEARNED);
   EXPECT_EQ(PanOf("head"), 5);
   EXPECT_EQ(stream.Store()->parent_version(), 1);
   EXPECT_GT(PanOf("head"), 5);

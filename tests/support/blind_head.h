@@ -49,7 +49,9 @@ struct BlindHead {
         if (cv::norm(device.Posture(motors.position()), cv::NORM_INF) > 0.5) motors.Scatter(random);
         Pick(AnyPixel());
       }
-      const Decision decision = controller.Decide({1, Find(), {motors.position(), last_move}, is_landing}).value();
+      const Decision decision =
+          controller.Decide({last_move + 1.0, Find(), {motors.position(), last_move, last_move + 0.5}, is_landing})
+              .value();
       if (decision.lesson) ++lessons[*decision.lesson];
       if (!decision.hold) {
         motors.Move(decision.move, random);

@@ -58,6 +58,9 @@ class Calibration {
   const MotorMap& map() const { return kohonen_ ? *kohonen_ : guide_.map(); }
   CalibrationProgress progress() const;
 
+  // False until the motors have been surveyed and a saccade has been tried.
+  bool is_taught() const { return !first_errors_.empty(); }
+
  private:
   Calibration(const Device& device, const CalibrationOptions& options);
 

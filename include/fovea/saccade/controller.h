@@ -43,7 +43,7 @@ class SaccadeController {
  private:
   Device device_;
   MapLearner learner_;
-  uint32_t moves_ = 0;
+  MovesAsked moves_;
   std::optional<Movement> under_way_;  // The latest move, until a settled frame shows where it ended.
 };
 

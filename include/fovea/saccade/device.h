@@ -38,6 +38,18 @@ struct HeadState {
   double stopped_seconds = 0;  // When it finished that, on the frames' clock.
 };
 
+// The moves that a stream has asked for.
+struct MovesAsked {
+  uint32_t count = 0;
+  double seconds = 0;  // When the frame that caused the latest was captured.
+
+  // Returns the new move's number.
+  uint32_t Add(double frame_seconds) {
+    seconds = frame_seconds;
+    return ++count;
+  }
+};
+
 // InvalidArgument unless it is finite.
 absl::Status CheckPosition(Motion position);
 
@@ -67,7 +79,7 @@ struct Device {
 
   // Whether a frame captured at `seconds` shows the head at rest after the latest of `moves`. InvalidArgument if what
   // the head says cannot be true.
-  absl::StatusOr<bool> HasSettled(const HeadState& head, uint32_t moves, double seconds) const;
+  absl::StatusOr<bool> HasSettled(const HeadState& head, const MovesAsked& moves, double seconds) const;
 
   Offset Corner() const { return {1, 1 / view.aspectRatio()}; }
   Offset OffsetOf(cv::Point2d pixel) const;

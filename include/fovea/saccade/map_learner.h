@@ -25,6 +25,7 @@ class MapLearner {
  private:
   MotorMap map_;
   std::deque<Movement> recent_;
+  cv::Matx22d total_change_ = cv::Matx22d::eye();  // Of the motors, since the learner began.
 };
 
 }  // namespace fovea

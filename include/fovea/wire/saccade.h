@@ -8,7 +8,7 @@
 namespace fovea {
 
 v1::HeadState ToProto(const HeadState& head);
-HeadState FromProto(const v1::HeadState& head);
+absl::StatusOr<HeadState> FromProto(const v1::HeadState& head);
 
 v1::MapQuery::Case CaseToProto(cv::Point2d target, const Motion& position);
 
