@@ -42,7 +42,7 @@ unpack_sample() {
 # Installs the development tools that Debian lacks into build/tools, from conda-forge.
 install_tools() {
   [[ ! -x $root/build/tools/bin/grpcurl ]] || return 0
-  micromamba create -y -q -p "$root/build/tools" --override-channels -c conda-forge buf=1 grpcurl=1 mypy ruff
+  micromamba create -y -q -p "$root/build/tools" --override-channels -c conda-forge buf=1 grpcurl=1 mypy numpy ruff
 } >&2 </dev/null
 
 # configure PRESET [CMAKE_ARGUMENTS]
