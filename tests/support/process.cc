@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <spawn.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -39,14 +38,10 @@ std::string Process::ErrSoFar() const { return ReadFile(folder_ / "err"); }
 
 Outcome Process::Wait() {
   int status = 0;
-  rusage usage{};
-  wait4(std::exchange(id_, 0), &status, 0, &usage);
-  const auto seconds = [](timeval t) { return static_cast<double>(t.tv_sec) + 1e-6 * static_cast<double>(t.tv_usec); };
+  waitpid(std::exchange(id_, 0), &status, 0);
   return {.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
           .out = ReadFile(folder_ / "out"),
-          .err = ErrSoFar(),
-          .cpu_seconds = seconds(usage.ru_utime) + seconds(usage.ru_stime),
-          .peak_mebibytes = static_cast<double>(usage.ru_maxrss) / 1024};
+          .err = ErrSoFar()};
 }
 
 std::string Ffmpeg(std::vector<std::string> arguments) {

@@ -13,8 +13,6 @@ struct Outcome {
   int exit_code = 0;  // 128 plus the signal, if one ended the program.
   std::string out;
   std::string err;
-  double cpu_seconds = 0;
-  double peak_mebibytes = 0;
 };
 
 // A running program. No shell reads its arguments. It is killed if it outlives the object.
