@@ -60,8 +60,7 @@ class ScoreJob : public Job {
     }
     FOVEA_ASSIGN_OR_RETURN(const std::vector<GazePoint> gaze, FromProto(sample_.gaze(), size));
     FOVEA_RETURN_IF_ERROR(GatherMaps());
-    if (sample_.survey()) return absl::OkStatus();
-    if (gaze.empty()) return absl::OkStatus();
+    if (sample_.survey() || gaze.empty()) return absl::OkStatus();
     scores_ = run_->scorer.Score(maps_, gaze);
     if (setup_.return_map && !maps_.empty()) {
       coarse_map_ = ToDensity(UnitRange(Resample(maps_.front(), ViewSize(size, View::k88))));

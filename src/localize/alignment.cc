@@ -74,7 +74,8 @@ bool IsPlausible(const cv::Matx22f& warp) {
 
 }  // namespace
 
-Alignment Align(const Appearance& appearance, const Pyramid& scene, const Pose& start, float spacing, int steps) {
+Alignment Align(const Appearance& appearance, const Pyramid& scene, const Pose& start, float spacing, int steps,
+                bool with_core) {
   const PointList points = WindowGrid().points();
   const OctavePose memory(appearance.octaves, {appearance.centre, Scaling(spacing)});
   const Window remembered(memory);
@@ -104,7 +105,7 @@ Alignment Align(const Appearance& appearance, const Pyramid& scene, const Pose& 
   return {.pose = {window.centre, window.axes * (1 / spacing)},
           .slopes = SlopeLikeness(remembered, seen, weights),
           .shades = ShadeLikeness(remembered, seen, weights),
-          .core_shades = CoreLikeness(remembered, seen, weights)};
+          .core_shades = with_core ? CoreLikeness(remembered, seen, weights) : 0};
 }
 
 }  // namespace fovea::localize

@@ -42,7 +42,7 @@ Verdict Verify(const Appearance& appearance, const Scene& scene, const Pose& sta
   const float finest = FinestSpacing(appearance, scene, start);
   const auto spacing_of = [&](int window) { return finest * static_cast<float>(1 << window); };
   const auto align = [&](const Pose& from, int window, int steps) {
-    return Align(appearance, scene.pyramid(), from, spacing_of(window), steps);
+    return Align(appearance, scene.pyramid(), from, spacing_of(window), steps, /*with_core=*/window == 0);
   };
   const int first = std::clamp(cvRound(std::log2(spacing / finest)), 0, kWindows - 1);
   Windows windows;
