@@ -1,6 +1,7 @@
 // What both programs do with their command lines.
 #pragma once
 
+#include <cmath>
 #include <optional>
 
 #include <CLI/App.hpp>
@@ -14,6 +15,16 @@ namespace fovea {
 
 inline constexpr int kFailureExit = 1;
 inline constexpr int kUsageExit = 2;
+
+// CLI::Range lets NaN through.
+inline CLI::Validator RealRange(double least, double most) {
+  const CLI::Validator is_number(
+      [](const std::string& text) {
+        return std::isnan(std::strtod(text.c_str(), nullptr)) ? text + " is not a number" : "";
+      },
+      "");
+  return CLI::Range(least, most) & is_number;
+}
 
 inline CLI::Option* AddThreadsFlag(CLI::App& app, int& threads, const std::string& description) {
   return app.add_option("--threads", threads, description)->check(CLI::Range(1, 1024))->type_name("N");

@@ -27,7 +27,7 @@ void AddFlags(CLI::App& app, Settings& settings) {
   app.add_flag("--insecure", settings.server.insecure, "Serve other machines, with no encryption or authentication");
   AddThreadsFlag(app, settings.server.workers, "Workers that decode and analyse frames");
   app.add_option("--grace-seconds", settings.grace_seconds, "How long open streams may go on after SIGTERM")
-      ->check(CLI::Range(0.0, 86400.0));
+      ->check(RealRange(0.0, 86400.0));
 
   ServerLimits& limits = settings.server.limits;
   AddFrameLimitFlags(app, limits.frame);
@@ -46,7 +46,7 @@ void AddFlags(CLI::App& app, Settings& settings) {
   add_bytes("--frame-cache-bytes", limits.frame_cache_bytes, "Bytes of uploaded frames", kTebibyte);
   add_bytes("--max-model-bytes", limits.model_bytes, "The largest model to store", 2047 * kMebibyte);
   app.add_option("--frame-cache-seconds", limits.frame_cache_seconds, "How long an upload is kept")
-      ->check(CLI::Range(0.001, 1e9));
+      ->check(RealRange(0.001, 1e9));
   app.add_option("--max-streams", limits.streams, "Open calls and streams")->check(CLI::Range(1, 1 << 20));
   AddPointLimitFlag(app, limits);
 }

@@ -58,7 +58,7 @@ Command AddLocateCommand(CLI::App& parent) {
       ->check(CLI::IsMember({"verified", "paper"}))
       ->capture_default_str();
   app->add_option("--min-confidence", flags->min_confidence, "What it takes to be found; 0 gives the best guess")
-      ->check(CLI::Range(0.0, 1.0))
+      ->check(RealRange(0.0, 1.0))
       ->capture_default_str();
   AddSensorFlag(*app, flags->sensor, "What TARGET is seen through");
   CLI::Option* image =

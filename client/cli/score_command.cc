@@ -94,7 +94,7 @@ Command AddScoreCommand(CLI::App& parent) {
       ->type_name("NAME=PATH");
   AddListFlag(*app, "--maps-kind", flags->kinds, {"density", "log-density", "saliency"}, "What those maps hold");
   app->add_option("--sigma", flags->sigma, "The gaze's blur in pixels; by default 1/32 of the longer side")
-      ->check(CLI::Range(0.5, 1e5));
+      ->check(RealRange(0.5, 1e5));
   app->add_option("--baseline", flags->baseline, "What information gain is measured against")
       ->check(CLI::IsMember({"uniform", "center"}))
       ->capture_default_str();

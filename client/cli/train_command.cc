@@ -16,7 +16,7 @@ Command AddTrainFusionCommand(CLI::App& train) {
       ->delimiter(',')
       ->allow_extra_args(false);
   app->add_option("--shrinkage", task->shrinkage, "How hard to pull towards the centre prior; more suits other footage")
-      ->check(CLI::Range(0.0, FitOptions::kMaxShrinkage))
+      ->check(RealRange(0.0, FitOptions::kMaxShrinkage))
       ->default_str(fmt::format("{}", FitOptions().shrinkage));
   AddDatasetFlags(*app, task->dataset_options);
   return {app, [task](const Workspace& workspace) -> absl::StatusOr<bool> {

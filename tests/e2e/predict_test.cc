@@ -138,9 +138,9 @@ TEST(PredictCommand, UsesTheCallersWeights) {
 TEST(PredictCommand, TellsWrongUsageFromFailure) {
   const ScratchFolder out;
   const Words predict = {"predict", SamplePath("chelsea.png"), "--out", out.path()};
-  for (const Words& wrong :
-       {Words{}, Words{"predict"}, predict + Words{"--write", "gif"}, predict + Words{"--threads", "0"},
-        predict + Words{"--analyses", "moods"}, predict + Words{"--model", "gbvs=much"}}) {
+  for (const Words& wrong : {Words{}, Words{"predict"}, predict + Words{"--write", "gif"},
+                             predict + Words{"--threads", "0"}, predict + Words{"--analyses", "moods"},
+                             predict + Words{"--model", "gbvs=much"}, Words{"score", out.path(), "--sigma", "nan"}}) {
     const Outcome outcome = Fovea(wrong);
     EXPECT_EQ(outcome.exit_code, 2);
     EXPECT_TRUE(outcome.out.empty() && !outcome.err.empty());
