@@ -1,14 +1,20 @@
 cmake_minimum_required(VERSION 3.25)
 project(fovea VERSION 0.1.0 DESCRIPTION "Predicts where people look in video" LANGUAGES CXX)
 
-option(FOVEA_DEVELOPER "Offer the tests and the benchmarks as targets" OFF)
-set(FOVEA_SANITIZERS "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
+if(PROJECT_IS_TOP_LEVEL)
+  option(FOVEA_DEVELOPER "Offer the tests and the benchmarks as targets" OFF)
+  set(FOVEA_SANITIZERS "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+else()
+  # Another project builds only the libraries that it links, and sees no warnings from their headers.
+  set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON SYSTEM ON)
+endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-math-errno)
+add_compile_options("$<$<CONFIG:>:-O2;-DNDEBUG>")  # Without a build type CMake would not optimise at all.
 if(FOVEA_SANITIZERS)
   add_compile_options(-fsanitize=${FOVEA_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   # One instruction set besides the baseline is enough to find memory errors, and builds much faster.
@@ -22,11 +28,18 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(src)
-add_subdirectory(server)
 add_subdirectory(client/cpp)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+include(cmake/ProgramDependencies.cmake)
+add_subdirectory(server)
 add_subdirectory(client/head)
 add_subdirectory(client/tools)
 add_subdirectory(client/cli)
+include(cmake/Install.cmake)
+include(cmake/DebianPackages.cmake)
 if(FOVEA_SANITIZERS MATCHES fuzzer)
   add_subdirectory(tests/fuzz)
 endif()

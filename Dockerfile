@@ -5,24 +5,20 @@ ARG BASE=docker.io/library/debian:12-slim
 FROM ${BASE} AS build
 WORKDIR /src
 COPY scripts/common.sh scripts/
-COPY scripts/packages/build.txt scripts/packages/
-RUN bash -c 'source scripts/common.sh && install_packages build' scripts/build
+COPY scripts/packages/build.txt scripts/packages/package.txt scripts/packages/
+RUN bash -c 'source scripts/common.sh && install_packages build package' scripts/build
 COPY . .
 # To use a cache from outside, mount it and give its folder, and its locale, which is a part of every key.
 ARG CCACHE_DIR=/var/cache/ccache
 ARG LANG
-RUN --mount=type=cache,target=/var/cache/ccache scripts/build
-RUN install --strip -D -t /out build/release/bin/fovea build/release/bin/fovea-server \
- && scripts/runtime-packages /out/* > /runtime-packages
+RUN --mount=type=cache,target=/var/cache/ccache scripts/package
 
 FROM ${BASE}
-COPY --from=build /runtime-packages /usr/local/share/fovea/packages
+COPY --from=build /src/build/packages/fovea_*.deb /tmp/
 RUN apt-get update -qq \
- && DEBIAN_FRONTEND=noninteractive xargs -a /usr/local/share/fovea/packages apt-get install -y -qq --no-install-recommends \
- && apt-get clean && rm -rf /var/lib/apt/lists/* \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends /tmp/fovea_*.deb \
+ && apt-get clean && rm -rf /var/lib/apt/lists/* /tmp/fovea_*.deb \
  && install -d -o 10001 -g 10001 -m 700 /var/lib/fovea
-COPY --from=build /out/ /usr/local/bin/
-COPY LICENSE models/*.md /usr/local/share/fovea/
 
 # It writes to /var/lib/fovea alone, and with FOVEA_DATABASE not even there, so the root can be read-only.
 USER 10001:10001

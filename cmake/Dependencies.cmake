@@ -1,14 +1,13 @@
+# What the core and the client need. find_package(fovea) reads this file too.
 # Every library comes from Debian 12; scripts/packages/ names the packages.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(absl REQUIRED)
-find_package(CLI11 REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(Protobuf REQUIRED)
-find_package(spdlog REQUIRED)
 find_package(SQLite3 3.35 REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(GRPC REQUIRED IMPORTED_TARGET grpc++)
@@ -17,8 +16,6 @@ pkg_check_modules(LIBAV REQUIRED IMPORTED_TARGET libavcodec libavformat libavfil
 pkg_check_modules(LIBAVDEVICE REQUIRED libavdevice)  # Not linked: it is loaded when a camera is opened.
 pkg_check_modules(LIBEXIF REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(LIBPQ REQUIRED IMPORTED_TARGET libpq)
-pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
-find_library(CIVETWEB_LIBRARY civetweb REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(DNNL_LIBRARY dnnl REQUIRED)
 find_library(YUV_LIBRARY yuv REQUIRED)

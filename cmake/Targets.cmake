@@ -1,3 +1,15 @@
+# Offers the library fovea_<name> to other projects as fovea::<name>, whether they build it or find it installed.
+function(fovea_export name)
+  add_library(fovea::${name} ALIAS fovea_${name})
+  set_target_properties(fovea_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(fovea_${name} INTERFACE cxx_std_20)
+  set_property(GLOBAL APPEND PROPERTY FOVEA_EXPORTED fovea_${name})
+endfunction()
+
+# Every area.
+add_library(fovea_core INTERFACE)
+fovea_export(core)
+
 # The .cc files of a folder, but for its main.cc.
 function(fovea_sources variable folder)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cc)
@@ -25,8 +37,11 @@ function(fovea_area name)
   file(GLOB headers ${PROJECT_SOURCE_DIR}/src/${name}/*.h ${PROJECT_SOURCE_DIR}/include/fovea/${name}/*.h)
   add_library(fovea_${name} STATIC ${sources})
   set_target_properties(fovea_${name} PROPERTIES FOVEA_LAYER ${arg_LAYER})
-  target_include_directories(fovea_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(fovea_${name}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(fovea_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  target_link_libraries(fovea_core INTERFACE fovea_${name})
+  fovea_export(${name})
 
   foreach(area IN LISTS arg_USES)
     get_target_property(layer fovea_${area} FOVEA_LAYER)
@@ -50,7 +65,7 @@ endfunction()
 function(fovea_library name folder)
   fovea_sources(sources ${folder})
   add_library(${name} STATIC ${sources})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
@@ -70,7 +85,7 @@ function(fovea_embed_bytes target file function)
   # The hash makes the source change with the file, which only the assembler reads.
   file(SHA256 ${file} hash)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
-  file(RELATIVE_PATH path ${PROJECT_BINARY_DIR} ${file})
+  cmake_path(ABSOLUTE_PATH file OUTPUT_VARIABLE path)
   file(CONFIGURE OUTPUT embedded/${name}.h @ONLY CONTENT
     "#pragma once\n#include <string_view>\nnamespace fovea {\nstd::string_view @function@();\n}\n")
   file(CONFIGURE OUTPUT embedded/${name}.cc @ONLY CONTENT [[
@@ -80,7 +95,8 @@ extern "C" __attribute__((visibility("hidden"))) const char k@function@[], k@fun
 std::string_view fovea::@function@() { return {k@function@, k@function@End}; }
 ]])
   set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.cc)
-  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  # Link-time optimisation would part the labels from the code that uses them.
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-lto)
   target_sources(${target} PRIVATE ${source})
   target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 endfunction()

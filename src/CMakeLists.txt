@@ -27,7 +27,7 @@ fovea_embed_bytes(fovea_saliency ${PROJECT_SOURCE_DIR}/models/learned-video.nn L
 # These let the compiler vectorise the plain loops between the kernels.
 target_compile_options(fovea_saliency PRIVATE -fopenmp-simd -fno-trapping-math)
 if(NOT FOVEA_SANITIZERS)
-  target_compile_options(fovea_saliency PRIVATE -O3)
+  target_compile_options(fovea_saliency PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
 endif()
 
 fovea_area(fusion LAYER 5 USES base frame PRIVATE Eigen3::Eigen)
