@@ -26,3 +26,12 @@ fovea_benchmark(rank_order fovea_tools opencv::objdetect opencv::imgcodecs)
 fovea_benchmark(learned fovea_tools CLI11::CLI11)
 fovea_benchmark(ball_facts absl::strings)
 add_dependencies(bench-ball_facts fovea)
+
+# What bench/run needs besides the programs.
+file(GLOB library_jobs CONFIGURE_DEPENDS library/*.cc)
+add_executable(bench-library ${library_jobs})
+set_target_properties(bench-library PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_link_libraries(bench-library PRIVATE fovea_tools)
+add_library(bench-avx2 MODULE avx2.cc)
+target_link_libraries(bench-avx2 PRIVATE PkgConfig::HIGHWAY)
+add_dependencies(benchmarks bench-library bench-avx2)

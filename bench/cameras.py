@@ -12,17 +12,16 @@ Other flags go to `fovea load`, such as --window 4.
 import argparse
 import csv
 import os
-import re
 import subprocess
 import tempfile
 import time
 import urllib.request
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-BUILD = Path(__file__).resolve().parent.parent / "build"
+from suite.processes import BUILD, serving
+
 PROGRAMS = BUILD / "release" / "bin"
 CLIP = BUILD / "sample" / "cockatoo.mp4"
 FPS = 30
@@ -77,22 +76,6 @@ def describe(row: Row) -> str:
         f"{row['analysed_per_second']:>7} frames a second, {row['on_time_percent']:>6}% on time, "
         f"p50 {row['p50_ms']} ms, p99 {row['p99_ms']} ms, worst {row['max_ms']} ms"
     )
-
-
-@contextmanager
-def serving(load_flags: list[str]) -> Iterator[Server]:
-    with tempfile.TemporaryDirectory() as folder, (Path(folder) / "log").open("w") as log:
-        flags = ["--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0", "--state", folder]
-        with subprocess.Popen(pinned(SERVER_CORE, "fovea-server", *flags), stderr=log) as server:
-            try:
-                pattern = re.compile(r"metrics on (\S+).*listening on (\S+)", re.DOTALL)
-                while not (found := pattern.search(Path(log.name).read_text())):
-                    if server.poll() is not None:
-                        raise SystemExit(Path(log.name).read_text())
-                    time.sleep(0.05)
-                yield Server(found[2], found[1], load_flags)
-            finally:
-                server.terminate()
 
 
 def capacity(server: Server, seconds: float) -> int:
@@ -163,7 +146,8 @@ def main() -> None:
     parser.add_argument("--cameras", type=int, help="for overload, what capacity found; for neighbours, 5")
     options, load_flags = parser.parse_known_args()
     os.sched_setaffinity(0, {CLIENT_CORE})
-    with serving(load_flags) as server:
+    with tempfile.TemporaryDirectory() as state, serving(Path(state), ["taskset", "-c", SERVER_CORE]) as running:
+        server = Server(running.address, running.metrics_url, load_flags)
         if options.measure == "capacity":
             capacity(server, options.seconds or 10)
         elif options.measure == "overload":

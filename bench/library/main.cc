@@ -1,0 +1,34 @@
+// Usage: bench-library JOB ARGUMENTS. bench/run calls it; jobs.h names the arguments.
+#include <malloc.h>
+
+#include <map>
+
+#include <fmt/core.h>
+#include <opencv2/core/utility.hpp>
+
+#include "bench/library/jobs.h"
+
+int main(int argc, char** argv) {
+  using namespace fovea;
+  const std::map<std::string, int64_t (*)(JobArguments)> jobs = {
+      {"nothing", [](JobArguments) -> int64_t { return 1; }},
+      {"frames", AnalyseFrames},
+      {"anticipate", AnticipateRows},
+      {"calibrate", CalibrateHead},
+      {"score", ScoreFrames},
+      {"train-fusion", FitFrames},
+      {"train-trajectory", TrainOnRows},
+      {"train-faces", TrainOnFaces},
+      {"versions", ListStoredVersions},
+      {"repeat-version", RepeatStoredVersion},
+      {"small-calls", TimeSmallCalls},
+  };
+  // As the programs do, so that page faults do not raise the floor.
+  mallopt(M_MMAP_THRESHOLD, 32 * kMebibyte);
+  mallopt(M_TRIM_THRESHOLD, 32 * kMebibyte);
+  cv::setNumThreads(0);
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  const int64_t answers = jobs.at(words.at(0))(std::span(words).subspan(1));
+  fmt::print(stderr, "{} answers\n", answers);
+  return answers > 0 ? 0 : 1;
+}

@@ -1,0 +1,1 @@
+"""What bench/run does once everything is built."""

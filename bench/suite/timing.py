@@ -1,0 +1,60 @@
+"""Runs a case through each interface."""
+
+import shlex
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from .cases import START, Case
+from .inputs import STATE, STORE, THUMBNAILS, Input
+from .processes import FOVEA, LIBRARY, Cost, run, run_with_server, serving
+
+PYTHON = [sys.executable, Path(__file__).with_name("python_jobs.py")]
+
+# How each interface runs a case's arguments, given a state folder.
+INTERFACES: dict[str, tuple[Callable[[Case], str], Callable[[list[str], Path], Cost]]] = {
+    "library": (lambda case: case.library, lambda words, state: run([LIBRARY, *words])),
+    "gRPC": (lambda case: case.library and case.fovea, lambda words, state: run_with_server([FOVEA, *words], state)),
+    "command line": (lambda case: case.fovea, lambda words, state: run([FOVEA, *words, "--state", state])),
+}
+
+
+def measure(template: str, launch: Callable[[list[str], Path], Cost], source: Input, rounds: int) -> Cost:
+    """The round with the least CPU time. Short commands get more rounds."""
+    with tempfile.TemporaryDirectory() as folder:
+        state = Path(folder, "state")
+        shutil.copytree((source if source.name == STORE.name else STATE).path(), state)
+        fields = {"input": source.path(), "size": f"{source.size:.10g}", "state": state}
+        words = [word.format(**fields) for word in shlex.split(template)]
+        costs: list[Cost] = []
+        while len(costs) < rounds or sum(cost.wall for cost in costs) < 0.2:
+            costs.append(launch(words, state))
+    return min(costs, key=lambda cost: cost.cpu)
+
+
+def through(interface: str, case: Case, scale: float, rounds: int) -> Cost | None:
+    """None if the interface does not offer it."""
+    template, launch = INTERFACES[interface]
+    return measure(template(case), launch, case.input.times(scale), rounds) if template(case) else None
+
+
+def by_peer(case: Case, scale: float, rounds: int) -> Cost | None:
+    return case.peer and measure(case.peer.command, lambda words, _: run(words), case.input.times(scale), rounds)
+
+
+@cache
+def start_of(interface: str) -> Cost:
+    cost = through(interface, START, 1, rounds=3)
+    assert cost
+    return cost
+
+
+def small_calls() -> dict[str, list[float]]:
+    """For each call, its median milliseconds in the library and through gRPC."""
+    with tempfile.NamedTemporaryFile() as file, serving(STATE.path()) as server:
+        run([LIBRARY, "small-calls", server.address, STATE.path(), THUMBNAILS.path()], Path(file.name))
+        rows = [line.split(",") for line in Path(file.name).read_text().splitlines()]
+    return {name: [float(cell) for cell in cells] for name, *cells in rows}
