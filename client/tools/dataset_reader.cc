@@ -25,7 +25,7 @@ class GazeDealer : public WatchedReader {
   }
 
   const MediaInfo& info() const override { return media_->info(); }
-  std::shared_ptr<SoundTrack> KeepSound() override { return media_->KeepSound(); }
+  std::shared_ptr<SideTracks> KeepSound() override { return media_->KeepSound(); }
   const std::vector<GazePoint>& gaze() const override { return points_; }
 
   absl::StatusOr<MaybePicture> Next() override {

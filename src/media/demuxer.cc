@@ -78,15 +78,31 @@ bool Demuxer::HoldsOnePicture() {
   return container_->IsImages() && !IsNextFrame(*read_ahead_[0], *read_ahead_[1]);
 }
 
-std::shared_ptr<SoundTrack> Demuxer::KeepSound() {
+std::shared_ptr<SideTracks> Demuxer::KeepSound() {
   if (sound_ == nullptr) return nullptr;
-  auto track = std::make_shared<SoundTrack>(*sound_->codecpar);
-  sound_track_ = track;
-  return track;
+  std::vector<SideTrack> tracks;
+  tracks.emplace_back(*sound_);
+  return Keep(std::move(tracks));
+}
+
+std::shared_ptr<SideTracks> Demuxer::KeepAllTracks() {
+  std::vector<SideTrack> tracks;
+  for (AVStream* stream : std::span(format().streams, format().nb_streams)) {
+    if (!IsSideTrack(*stream)) continue;
+    stream->discard = AVDISCARD_DEFAULT;
+    tracks.emplace_back(*stream);
+  }
+  return Keep(std::move(tracks));
+}
+
+std::shared_ptr<SideTracks> Demuxer::Keep(std::vector<SideTrack> tracks) {
+  auto kept = std::make_shared<SideTracks>(std::move(tracks));
+  side_tracks_ = kept;
+  return kept;
 }
 
 void Demuxer::SetSoundOrigin(int64_t origin) {
-  if (const auto track = sound_track_.lock()) track->SetOrigin(origin);
+  if (const auto tracks = side_tracks_.lock()) tracks->SetOrigin(origin);
 }
 
 Owned<AVPacket> Demuxer::Next() {
@@ -107,7 +123,7 @@ Owned<AVPacket> Demuxer::ReadVideo() {
     const AVStream* stream = container_->format().streams[packet->stream_index];
     ToMicroseconds(*packet, stream->time_base);
     if (stream != video_) {
-      if (stream == sound_) PassOnSound(std::move(packet));
+      PassOn(std::move(packet), stream->codecpar->codec_type);
       continue;
     }
     // For these libav makes times up. A network camera's JPEGs get the time at which they arrive; a bare stream gets
@@ -124,11 +140,15 @@ Owned<AVPacket> Demuxer::ReadVideo() {
   return nullptr;
 }
 
-void Demuxer::PassOnSound(Owned<AVPacket> packet) {
-  const std::shared_ptr<SoundTrack> track = sound_track_.lock();
-  if (!track) return;
-  if (!jumps_) return track->Put(*packet);
-  for (const Owned<AVPacket>& shifted : jumps_->ShiftSound(std::move(packet))) track->Put(*shifted);
+void Demuxer::PassOn(Owned<AVPacket> packet, AVMediaType type) {
+  const std::shared_ptr<SideTracks> tracks = side_tracks_.lock();
+  if (!tracks) return;
+  if (jumps_ && type == AVMEDIA_TYPE_AUDIO) {
+    for (const Owned<AVPacket>& shifted : jumps_->ShiftSound(std::move(packet))) tracks->Put(*shifted);
+    return;
+  }
+  if (jumps_) jumps_->ShiftSubtitle(*packet);
+  tracks->Put(*packet);
 }
 
 absl::Status Demuxer::Judge(int error) const {

@@ -6,7 +6,7 @@
 #include <absl/status/statusor.h>
 
 #include "src/media/container.h"
-#include "src/media/sound_track.h"
+#include "src/media/side_tracks.h"
 #include "src/media/timeline.h"
 #include "src/media/truncation.h"
 
@@ -19,9 +19,11 @@ class Demuxer {
 
   const MediaInfo& info() const { return info_; }
   const AVStream& video() const { return *video_; }
+  const AVFormatContext& format() const { return container_->format(); }
 
-  // From now on the sound's packets go to the returned track, for as long as somebody holds it. Null without sound.
-  std::shared_ptr<SoundTrack> KeepSound();
+  // From now on these tracks' packets go to the result, for as long as somebody holds it.
+  std::shared_ptr<SideTracks> KeepSound();      // The main sound. Null if there is none.
+  std::shared_ptr<SideTracks> KeepAllTracks();  // All sound and subtitles.
   void SetSoundOrigin(int64_t origin);
 
   // The video's next packet, with its times in microseconds. Null at the end.
@@ -35,9 +37,10 @@ class Demuxer {
   explicit Demuxer(std::unique_ptr<Container> container);
 
   absl::Status ChooseStreams();
+  std::shared_ptr<SideTracks> Keep(std::vector<SideTrack> tracks);
   bool HoldsOnePicture();
   Owned<AVPacket> ReadVideo();
-  void PassOnSound(Owned<AVPacket> packet);
+  void PassOn(Owned<AVPacket> packet, AVMediaType type);
   absl::Status Judge(int error) const;
 
   const std::unique_ptr<Container> container_;
@@ -46,7 +49,7 @@ class Demuxer {
   MediaInfo info_;
   AVStream* video_ = nullptr;
   AVStream* sound_ = nullptr;
-  std::weak_ptr<SoundTrack> sound_track_;
+  std::weak_ptr<SideTracks> side_tracks_;
   std::deque<Owned<AVPacket>> read_ahead_;
   std::optional<absl::Status> ending_;
 };

@@ -28,6 +28,8 @@ void LibavDeleter::operator()(AVFormatContext* container) const {
 
 Owned<AVFrame> NewFrame() { return Adopt(av_frame_alloc()); }
 
+Owned<AVFrame> CloneFrame(const AVFrame& frame) { return Adopt(av_frame_clone(&frame)); }
+
 Owned<AVPacket> NewPacket() { return Adopt(av_packet_alloc()); }
 
 Owned<AVPacket> NewPacket(std::string_view bytes) {

@@ -35,6 +35,7 @@ using Owned = std::unique_ptr<T, LibavDeleter>;
 
 // Like `new`, these throw if memory has run out.
 Owned<AVFrame> NewFrame();
+Owned<AVFrame> CloneFrame(const AVFrame& frame);  // Shares the pixels.
 Owned<AVPacket> NewPacket();
 Owned<AVPacket> NewPacket(std::string_view bytes);  // A copy, with the padding that decoders need.
 Owned<AVCodecContext> NewCodec(const AVCodec* codec);

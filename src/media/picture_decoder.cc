@@ -160,6 +160,7 @@ absl::Status PictureDecoder::Deliver(Owned<AVFrame> frame) {
                             .best_time = frame->best_effort_timestamp,
                             .duration = Duration(*frame, codec_->framerate)};
   if (frame->decode_error_flags != 0) concealed = true;
+  if (options_.keep_originals) decoded.original = CloneFrame(*frame);
   FOVEA_ASSIGN_OR_RETURN(decoded.picture, converter_.Convert(std::move(frame)));
   decoded.picture.geometry = geometry;
   ready_.push_back(std::move(decoded));

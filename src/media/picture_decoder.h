@@ -19,6 +19,7 @@ struct DecoderOptions {
   int threads = 1;
   bool low_delay = false;  // Holds back as few pictures as it can.
   bool still = false;      // Refuses damage that in a video it would conceal.
+  bool keep_originals = false;
 
   // What the container says. It overrides the packets.
   std::optional<Orientation> orientation;
@@ -30,6 +31,7 @@ struct DecodedPicture {
   int64_t packet_time = 0;  // Of the packet that held it.
   int64_t best_time = 0;    // libav's guess, which may differ if the container stores no times of display.
   int64_t duration = 0;
+  Owned<AVFrame> original;  // If asked for: the picture in its own pixel format, with its tags and side data.
 };
 
 class PictureDecoder : private LogFindings {

@@ -2,94 +2,87 @@
 
 #include <algorithm>
 
-#include <opencv2/core.hpp>
-
 #include "fovea/base/status.h"
 
+extern "C" {
+#include <libavutil/opt.h>
+}
+
 namespace fovea {
-namespace {
 
-constexpr int64_t kOnlyFrameDuration = 40'000;
-constexpr int kMaxEncoderThreads = 3;
-
-int Even(int length) { return length + length % 2; }
-
-void TagColor(ColorSpace color, AVCodecContext& codec) {
+void TagColor(ColorSpace color, AVFrame& frame) {
   constexpr std::array kMatrices = {AVCOL_SPC_SMPTE170M, AVCOL_SPC_BT709, AVCOL_SPC_BT2020_NCL};
   constexpr std::array kTransfers = {AVCOL_TRC_BT709, AVCOL_TRC_ARIB_STD_B67, AVCOL_TRC_SMPTE2084};
-  codec.colorspace = kMatrices.at(static_cast<size_t>(color.matrix));
-  codec.color_trc = kTransfers.at(static_cast<size_t>(color.transfer));
-  codec.color_primaries = color.matrix == ColorMatrix::kBt2020 ? AVCOL_PRI_BT2020 : AVCOL_PRI_BT709;
-  codec.color_range = color.range == ColorRange::kFull ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+  frame.colorspace = kMatrices.at(static_cast<size_t>(color.matrix));
+  frame.color_trc = kTransfers.at(static_cast<size_t>(color.transfer));
+  const bool wide = color.matrix == ColorMatrix::kBt2020 || color.transfer != Transfer::kSdr;
+  frame.color_primaries = wide ? AVCOL_PRI_BT2020 : AVCOL_PRI_BT709;
+  frame.color_range = color.range == ColorRange::kFull ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
 }
 
-Owned<AVFrame> ToFrame(const TimedPicture& timed) {
-  std::array<cv::Mat, 3> planes = timed.picture.planes;
-  if (const cv::Mat luma = planes[0]; luma.cols % 2 != 0 || luma.rows % 2 != 0) {
-    planes[0] = cv::Mat();
-    cv::copyMakeBorder(luma, planes[0], 0, luma.rows % 2, 0, luma.cols % 2, cv::BORDER_REPLICATE | cv::BORDER_ISOLATED);
-  }
-  Owned<AVFrame> frame = WrapPlanes(planes, AV_PIX_FMT_YUV420P, timed.picture.owner);
-  frame->pts = timed.time.count();
-  frame->sample_aspect_ratio = {1, 1};
-  return frame;
-}
-
-}  // namespace
-
-absl::StatusOr<PictureEncoder> PictureEncoder::Open(const Picture& first, const WriterOptions& options) {
+absl::StatusOr<PictureEncoder> PictureEncoder::Open(const AVFrame& first, const EncoderSettings& settings) {
+  const bool hevc = settings.codec == AV_CODEC_ID_HEVC;
   PictureEncoder encoder;
-  encoder.size_ = first.size;
-  encoder.color_ = first.color;
-  FOVEA_ASSIGN_OR_RETURN(encoder.codec_, NewEncoder("libx264"));
+  FOVEA_ASSIGN_OR_RETURN(encoder.codec_, NewEncoder(hevc ? "libx265" : "libx264"));
   AVCodecContext& codec = *encoder.codec_;
-  codec.width = Even(first.size.width);
-  codec.height = Even(first.size.height);
-  codec.pix_fmt = AV_PIX_FMT_YUV420P;
+  codec.width = first.width;
+  codec.height = first.height;
+  codec.pix_fmt = static_cast<AVPixelFormat>(first.format);
   codec.sample_aspect_ratio = {1, 1};
-  TagColor(first.color, codec);
-  codec.time_base = kMicroseconds;
-  codec.framerate = {30, 1};  // Decides the level alone. Without it, x264 would declare a million frames a second.
-  codec.max_b_frames = 0;     // With them, an MP4 cannot give each frame of a variable rate its own duration.
-  codec.thread_count = std::clamp(options.threads, 1, kMaxEncoderThreads);
-  codec.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-  // Each frame that it looks ahead takes 6 MiB at 1080p.
-  LibavOptions x264 = {{"preset", options.preset},
-                       {"crf", std::to_string(options.crf)},
-                       {"x264-params", "rc-lookahead=2:sync-lookahead=0"}};
-  FOVEA_RETURN_IF_ERROR(
-      LibavStatus(avcodec_open2(&codec, nullptr, x264.get()),
-                  fmt::format("encode {}x{} with preset {}", codec.width, codec.height, options.preset)));
+  codec.colorspace = first.colorspace;
+  codec.color_trc = first.color_trc;
+  codec.color_primaries = first.color_primaries;
+  codec.color_range = first.color_range;
+  codec.chroma_sample_location = first.chroma_location;
+  codec.time_base = settings.time_unit;
+  codec.framerate = settings.frame_rate;
+  codec.thread_count = settings.threads;
+  codec.flags |= AV_CODEC_FLAG_GLOBAL_HEADER | settings.flags;
+  codec.bit_rate = settings.bitrate;
+
+  LibavOptions parameters = {};
+  if (hevc) {  // x265 would print to the terminal, and start a thread for every core.
+    av_dict_set(parameters.get(), "log-level", "none", 0);
+    av_dict_set(parameters.get(), "pools", settings.threads > 1 ? std::to_string(settings.threads).c_str() : "none", 0);
+    codec.thread_count = settings.threads > 1 ? 0 : 1;
+  }
+  for (const auto& [name, value] : settings.parameters) av_dict_set(parameters.get(), name.c_str(), value.c_str(), 0);
+  LibavOptions options = {{"preset", settings.preset}};
+  if (settings.bitrate == 0) av_dict_set(options.get(), "crf", fmt::format("{}", settings.crf).c_str(), 0);
+  int result = av_opt_set_dict_val(codec.priv_data, hevc ? "x265-params" : "x264-params", *parameters.get(), 0);
+  if (result >= 0) result = avcodec_open2(&codec, nullptr, options.get());
+  FOVEA_RETURN_IF_ERROR(LibavStatus(result, fmt::format("encode {}x{} as {} with preset {}", codec.width, codec.height,
+                                                        avcodec_get_name(settings.codec), settings.preset)));
   return encoder;
 }
 
-absl::Status PictureEncoder::Check(const TimedPicture& frame) const {
-  if (frame.picture.format != PixelFormat::kI420 || frame.picture.size != size_ || frame.picture.color != color_) {
-    return InvalidArgument("every picture of a video must be I420, with the first one's size and colour space");
+void PictureEncoder::NoteTime(AVFrame& frame) {
+  frame.pts = av_rescale_q(frame.pts, kMicroseconds, codec_->time_base);
+  if (last_time_) {
+    frame.pts = std::max(frame.pts, *last_time_ + 1);  // Rounding may have made them equal.
+    const int64_t step = frame.pts - *last_time_;
+    shortest_duration_ = std::min(step, shortest_duration_.value_or(step));
+    if (const auto last = durations_.find(*last_time_); last != durations_.end()) last->second = step;
   }
-  if (last_time_ && frame.time <= *last_time_) {
-    return InvalidArgument("times must rise, but {} s follows {} s", Seconds(frame.time), Seconds(*last_time_));
-  }
-  return absl::OkStatus();
+  last_time_ = frame.pts;
+  const int64_t stated = av_rescale_q(frame.pkt_duration, kMicroseconds, codec_->time_base);
+  const int64_t usual = av_rescale_q(1, av_inv_q(codec_->framerate), codec_->time_base);
+  durations_[frame.pts] = stated > 0 ? stated : shortest_duration_.value_or(usual);
 }
 
-absl::StatusOr<Packets> PictureEncoder::Encode(const TimedPicture* frame) {
-  if (frame != nullptr) {
-    FOVEA_RETURN_IF_ERROR(Check(*frame));
-    last_time_ = frame->time;
+absl::StatusOr<Packets> PictureEncoder::Encode(Owned<AVFrame> frame) {
+  if (frame) {
+    NoteTime(*frame);
+    frame->sample_aspect_ratio = {1, 1};
+    frame->pict_type = AV_PICTURE_TYPE_NONE;  // A decoder's would be an order to the encoder.
+    frame->interlaced_frame = 0;              // x264's wrapper skips the regions of an interlaced frame.
   }
   Packets packets;
-  if (held_) packets.push_back(std::move(held_));
-  FOVEA_RETURN_IF_ERROR(fovea::Encode(*codec_, frame != nullptr ? ToFrame(*frame).get() : nullptr, packets));
-  for (size_t i = 0; i < packets.size(); ++i) {
-    const bool last = i + 1 == packets.size();
-    packets[i]->duration =
-        last ? shortest_duration_.value_or(kOnlyFrameDuration) : packets[i + 1]->pts - packets[i]->pts;
-    if (!last) shortest_duration_ = std::min(packets[i]->duration, shortest_duration_.value_or(packets[i]->duration));
-  }
-  if (frame != nullptr && !packets.empty()) {
-    held_ = std::move(packets.back());
-    packets.pop_back();
+  FOVEA_RETURN_IF_ERROR(fovea::Encode(*codec_, frame.get(), packets));
+  for (const Owned<AVPacket>& packet : packets) {
+    if (const auto known = durations_.extract(packet->pts)) packet->duration = known.mapped();
+    // x265 sets no times of decoding before its third frame. Two frames are never reordered.
+    if (!frame && codec_->frame_number <= 2) packet->dts = packet->pts;
   }
   return packets;
 }

@@ -1,28 +1,48 @@
 #pragma once
 
-#include "fovea/media/writer.h"
+#include <map>
+#include <optional>
+
+#include "fovea/frame/picture.h"
 #include "src/media/encoding.h"
 
 namespace fovea {
 
-// H.264 from I420, under the terms of VideoWriter::Write(). The packets' times are in microseconds.
+// By the names that x264 and x265 give them.
+using EncoderParameters = std::map<std::string, std::string>;
+
+struct EncoderSettings {
+  AVCodecID codec = AV_CODEC_ID_H264;  // Or HEVC.
+  std::string preset;
+  double crf = 23;
+  int64_t bitrate = 0;  // Bits a second. It overrides `crf`.
+  int threads = 1;
+  AVRational time_unit = kMicroseconds;  // Of the packets.
+  AVRational frame_rate = {30, 1};       // Decides the level, and for x265 what a frame may cost.
+  int flags = 0;                         // Such as AV_CODEC_FLAG_PASS1.
+  EncoderParameters parameters;
+};
+
+// Sets a frame's matrix, range, transfer and primaries.
+void TagColor(ColorSpace color, AVFrame& frame);
+
+// H.264 or HEVC from progressive frames with square pixels.
 class PictureEncoder {
  public:
-  static absl::StatusOr<PictureEncoder> Open(const Picture& first, const WriterOptions& options);
+  // All frames must have the size, pixel format and colour tags of `first`.
+  static absl::StatusOr<PictureEncoder> Open(const AVFrame& first, const EncoderSettings& settings);
 
   const AVCodecContext& codec() const { return *codec_; }
 
-  // Null ends the video.
-  absl::StatusOr<Packets> Encode(const TimedPicture* frame);
+  // Its `pts` must rise. That and `pkt_duration`, which may be zero, are in microseconds. Null ends the video.
+  absl::StatusOr<Packets> Encode(Owned<AVFrame> frame);
 
  private:
-  absl::Status Check(const TimedPicture& frame) const;
+  void NoteTime(AVFrame& frame);
 
   Owned<AVCodecContext> codec_;
-  cv::Size size_;
-  ColorSpace color_;
-  std::optional<Timestamp> last_time_;
-  Owned<AVPacket> held_;                      // Until the next one tells how long it lasts.
+  std::map<int64_t, int64_t> durations_;  // Of the frames in the encoder, by their times.
+  std::optional<int64_t> last_time_;
   std::optional<int64_t> shortest_duration_;  // For the last picture, since a long gap may be one of skipped frames.
 };
 

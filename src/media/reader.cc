@@ -1,8 +1,7 @@
 #include "fovea/media/reader.h"
 
 #include "fovea/base/status.h"
-#include "src/media/demuxer.h"
-#include "src/media/picture_decoder.h"
+#include "src/media/original_reader.h"
 
 namespace fovea {
 namespace {
@@ -44,11 +43,15 @@ class StillReader : public MediaReader {
 
 class VideoReader : public MediaReader {
  public:
-  VideoReader(std::string name, std::unique_ptr<Demuxer> demuxer, std::unique_ptr<PictureDecoder> decoder)
-      : name_(std::move(name)), demuxer_(std::move(demuxer)), decoder_(std::move(decoder)) {}
+  VideoReader(std::string name, std::unique_ptr<Demuxer> demuxer, std::unique_ptr<PictureDecoder> decoder,
+              OriginalSink originals = {})
+      : name_(std::move(name)),
+        demuxer_(std::move(demuxer)),
+        decoder_(std::move(decoder)),
+        originals_(std::move(originals)) {}
 
   const MediaInfo& info() const override { return demuxer_->info(); }
-  std::shared_ptr<SoundTrack> KeepSound() override { return demuxer_->KeepSound(); }
+  std::shared_ptr<SideTracks> KeepSound() override { return demuxer_->KeepSound(); }
 
   absl::StatusOr<MaybePicture> Next() override {
     std::optional<DecodedPicture> decoded;
@@ -59,7 +62,9 @@ class VideoReader : public MediaReader {
     }
     last_time_ = Timestamp(clock_.Next(decoded->best_time, decoded->duration));
     if (pictures_++ == 0) demuxer_->SetSoundOrigin(clock_.origin());
-    return TimedPicture{std::move(decoded->picture), last_time_};
+    TimedPicture timed = {std::move(decoded->picture), last_time_};
+    if (originals_) originals_({timed, std::move(decoded->original), decoded->duration});
+    return timed;
   }
 
  private:
@@ -105,6 +110,7 @@ class VideoReader : public MediaReader {
   const std::string name_;
   const std::unique_ptr<Demuxer> demuxer_;
   const std::unique_ptr<PictureDecoder> decoder_;
+  const OriginalSink originals_;
   PictureClock clock_;
   int64_t pictures_ = 0;
   Timestamp last_time_{};
@@ -124,6 +130,14 @@ absl::StatusOr<std::unique_ptr<MediaReader>> OpenReader(const std::string& input
 }
 
 }  // namespace
+
+absl::StatusOr<std::unique_ptr<MediaReader>> ReadOriginals(std::string name, std::unique_ptr<Demuxer> demuxer,
+                                                           const ReaderOptions& options, OriginalSink originals) {
+  DecoderOptions decoding = DecodingOf(*demuxer, options);
+  decoding.keep_originals = true;
+  FOVEA_ASSIGN_OR_RETURN(auto decoder, PictureDecoder::Open(*demuxer->video().codecpar, decoding));
+  return std::make_unique<VideoReader>(std::move(name), std::move(demuxer), std::move(decoder), std::move(originals));
+}
 
 absl::StatusOr<std::unique_ptr<MediaReader>> MediaReader::Open(const std::string& input, const ReaderOptions& options) {
   absl::StatusOr<std::unique_ptr<MediaReader>> reader = OpenReader(input, options);

@@ -45,19 +45,22 @@ void JumpCloser::ShiftPicture(AVPacket& packet) {
 
 std::vector<Owned<AVPacket>> JumpCloser::ShiftSound(Owned<AVPacket> packet) {
   constexpr size_t kMaxWaiting = 100;  // About two seconds. After that the jump was the sound's alone.
+  auto& [sound, waiting] = sounds_[packet->stream_index];
   const int64_t time = DecodingTime(*packet);
   const bool known = time != AV_NOPTS_VALUE;
-  const bool jumped = !waiting_sound_.empty() || (known && sound_.JumpsTo(time));
-  if (!sound_.last) sound_.shift = pictures_.shift;
-  if (known) sound_.last = time;
-  waiting_sound_.push_back(std::move(packet));
+  const bool jumped = !waiting.empty() || (known && sound.JumpsTo(time));
+  if (!sound.last) sound.shift = pictures_.shift;
+  if (known) sound.last = time;
+  waiting.push_back(std::move(packet));
   if (jumped) {
-    if (sound_.shift == pictures_.shift && waiting_sound_.size() < kMaxWaiting) return {};
-    sound_.shift = pictures_.shift;
+    if (sound.shift == pictures_.shift && waiting.size() < kMaxWaiting) return {};
+    sound.shift = pictures_.shift;
   }
-  for (const Owned<AVPacket>& waiting : waiting_sound_) Shift(*waiting, sound_.shift);
-  return std::exchange(waiting_sound_, {});
+  for (const Owned<AVPacket>& ready : waiting) Shift(*ready, sound.shift);
+  return std::exchange(waiting, {});
 }
+
+void JumpCloser::ShiftSubtitle(AVPacket& packet) const { Shift(packet, pictures_.shift); }
 
 int64_t PictureClock::Next(int64_t stamp, int64_t duration) {
   constexpr int64_t kLeastStep = 1000;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -21,6 +22,9 @@ class JumpCloser {
   // Returns the packets whose shift is now known: sound that jumps first waits for the pictures to do so.
   std::vector<Owned<AVPacket>> ShiftSound(Owned<AVPacket> packet);
 
+  // Subtitles pause too long to show a jump, so they take the shift of the pictures around them.
+  void ShiftSubtitle(AVPacket& packet) const;
+
  private:
   struct Track {
     std::optional<int64_t> last;  // As stored.
@@ -30,9 +34,13 @@ class JumpCloser {
     bool JumpsTo(int64_t time) const;
   };
 
+  struct Sound {
+    Track track;
+    std::vector<Owned<AVPacket>> waiting;
+  };
+
   Track pictures_;
-  Track sound_;
-  std::vector<Owned<AVPacket>> waiting_sound_;
+  std::map<int, Sound> sounds_;  // By stream.
 };
 
 // Gives each picture, in the order of display, a time later than the one before. The first gets zero.

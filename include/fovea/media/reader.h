@@ -29,8 +29,8 @@ struct MediaInfo {
 // An input's name as it may appear in messages: a URL loses its user, password and query.
 std::string DisplayName(const std::string& input);
 
-// A source's sound, on its way to a VideoWriter.
-class SoundTrack;
+// A source's sound and subtitles, on their way to a writer.
+class SideTracks;
 
 // Reads the pictures of a video, a still, a camera, a stream URL or standard input ("-"). Not thread-safe.
 // Every error message starts with the input's DisplayName().
@@ -42,9 +42,9 @@ class MediaReader {
 
   virtual const MediaInfo& info() const = 0;
 
-  // Makes Next() collect the sound that it passes, for as long as the track is held. Call it before the first Next().
-  // Null if there is no sound.
-  virtual std::shared_ptr<SoundTrack> KeepSound() { return nullptr; }
+  // Makes Next() collect the main sound as it passes, for as long as the result is held. Call it before the first
+  // Next(). Null if there is no sound.
+  virtual std::shared_ptr<SideTracks> KeepSound() { return nullptr; }
 
   // The next picture, progressive and at its full size, or nothing at the end. Times count from the first picture and
   // always rise. A truncated or damaged input yields the pictures that it has, then DataLoss in place of the end; a

@@ -23,7 +23,7 @@ class VideoWriter {
  public:
   // `sound` comes from MediaReader::KeepSound(), and may be null. AAC and MP3 are copied; the rest becomes AAC.
   static absl::StatusOr<std::unique_ptr<VideoWriter>> Open(const std::filesystem::path& file,
-                                                           std::shared_ptr<SoundTrack> sound,
+                                                           std::shared_ptr<SideTracks> sound,
                                                            const WriterOptions& options);
   virtual ~VideoWriter() = default;  // Discards the file, unless Finish() has succeeded.
 

@@ -1,5 +1,6 @@
-#include "src/media/sound_track.h"
+#include "src/media/side_tracks.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "fovea/base/limits.h"
@@ -14,27 +15,46 @@ struct PacketHeader {
   int64_t time;
   int64_t duration;
   size_t size;
+  ptrdiff_t track;
 };
+
+std::string TagOf(const AVStream& stream, const char* name) {
+  const AVDictionaryEntry* tag = av_dict_get(stream.metadata, name, nullptr, 0);
+  return tag != nullptr ? tag->value : "";
+}
 
 }  // namespace
 
-SoundTrack::SoundTrack(const AVCodecParameters& format) {
-  if (avcodec_parameters_copy(format_.get(), &format) < 0) throw std::bad_alloc();
+SideTrack::SideTrack(const AVStream& stream)
+    : index(stream.index),
+      disposition(stream.disposition),
+      language(TagOf(stream, "language")),
+      title(TagOf(stream, "title")) {
+  if (title.empty()) title = TagOf(stream, "handler_name");
+  if (avcodec_parameters_copy(format.get(), stream.codecpar) < 0) throw std::bad_alloc();
 }
 
-void SoundTrack::Put(const AVPacket& packet) {
+std::string SideTrack::Name() const {
+  return fmt::format("track {} ({} {}{})", index,
+                     format->codec_id == AV_CODEC_ID_NONE ? "unknown" : avcodec_get_name(format->codec_id),
+                     format->codec_type == AVMEDIA_TYPE_AUDIO ? "sound" : "subtitles",
+                     language.empty() || language == "und" ? "" : ", " + language);
+}
+
+void SideTracks::Put(const AVPacket& packet) {
   const std::lock_guard lock(mutex_);
-  if (!status_.ok() || packet.size == 0) return;
-  const PacketHeader header = {packet.pts != AV_NOPTS_VALUE ? packet.pts : next_time_, packet.duration,
-                               static_cast<size_t>(packet.size)};
-  next_time_ = header.time + header.duration;
+  const ptrdiff_t track = std::ranges::find(tracks_, packet.stream_index, &SideTrack::index) - tracks_.begin();
+  if (!status_.ok() || packet.size == 0 || track == std::ssize(tracks_)) return;
+  const PacketHeader header = {packet.pts != AV_NOPTS_VALUE ? packet.pts : next_times_[track], packet.duration,
+                               static_cast<size_t>(packet.size), track};
+  next_times_[track] = header.time + header.duration;
   const auto* header_bytes = reinterpret_cast<const uint8_t*>(&header);
   batch_.insert(batch_.end(), header_bytes, header_bytes + sizeof(header));
   batch_.insert(batch_.end(), packet.data, packet.data + packet.size);
   if (batch_.size() >= kBatchBytes) status_ = Spill();
 }
 
-absl::Status SoundTrack::Spill() {
+absl::Status SideTracks::Spill() {
   if (!backlog_) {
     FOVEA_ASSIGN_OR_RETURN(backlog_, TemporaryFile::Create());
     backlog_taken_ = 0;
@@ -45,12 +65,17 @@ absl::Status SoundTrack::Spill() {
   return absl::OkStatus();
 }
 
-void SoundTrack::SetOrigin(int64_t origin) {
+void SideTracks::SetOrigin(int64_t origin) {
   const std::lock_guard lock(mutex_);
   origin_ = origin;
 }
 
-absl::StatusOr<std::vector<Owned<AVPacket>>> SoundTrack::Take() {
+int64_t SideTracks::origin() const {
+  const std::lock_guard lock(mutex_);
+  return origin_;
+}
+
+absl::StatusOr<std::vector<Owned<AVPacket>>> SideTracks::Take() {
   const std::lock_guard lock(mutex_);
   FOVEA_RETURN_IF_ERROR(status_);
   std::vector<uint8_t> batch;
@@ -71,6 +96,7 @@ absl::StatusOr<std::vector<Owned<AVPacket>>> SoundTrack::Take() {
     AVPacket& packet = *packets.emplace_back(NewPacket(rest.substr(sizeof(header), header.size)));
     packet.pts = packet.dts = header.time - origin_;
     packet.duration = header.duration;
+    packet.stream_index = static_cast<int>(header.track);
     packet.flags = AV_PKT_FLAG_KEY;
     rest.remove_prefix(sizeof(header) + header.size);
   }

@@ -1,0 +1,68 @@
+#include "src/media/side_track_writer.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "fovea/base/status.h"
+
+namespace fovea {
+
+absl::StatusOr<SideTrackWriter> SideTrackWriter::Open(const SideTrack& track, TrackGoal goal) {
+  FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<TrackConverter> converter, OpenTrackConverter(*track.format, goal));
+  return SideTrackWriter(track, std::move(converter));
+}
+
+void SideTrackWriter::Describe(AVStream& stream) {
+  stream_ = &stream;
+  if (avcodec_parameters_copy(stream.codecpar, &format()) < 0) throw std::bad_alloc();
+  stream.time_base = {1, format().codec_type == AVMEDIA_TYPE_AUDIO ? format().sample_rate : 1000};
+  stream.disposition = source_->disposition;
+  if (!source_->language.empty()) av_dict_set(&stream.metadata, "language", source_->language.c_str(), 0);
+  if (source_->title.empty()) return;
+  for (const char* place : {"title", "handler_name"}) {  // Players read one or the other.
+    av_dict_set(&stream.metadata, place, source_->title.c_str(), 0);
+  }
+}
+
+absl::StatusOr<Packets> SideTrackWriter::Convert(Owned<AVPacket> packet) {
+  absl::StatusOr<Packets> converted = converter_->Convert(std::move(packet));
+  if (!converted.ok()) return WithContext(converted.status(), source_->Name());
+  Packets placed;
+  for (Owned<AVPacket>& next : *converted) {
+    av_packet_rescale_ts(next.get(), kMicroseconds, stream_->time_base);
+    if (!(format().codec_type == AVMEDIA_TYPE_AUDIO ? PlaceSound(*next) : PlaceSubtitle(*next))) continue;
+    next->stream_index = stream_->index;
+    last_start_ = next->dts = next->pts;
+    last_duration_ = next->duration;
+    placed.push_back(std::move(next));
+  }
+  if (format().width > 0) {  // The index, which is written last, holds the size of a canvas for subtitles.
+    stream_->codecpar->width = format().width;
+    stream_->codecpar->height = format().height;
+  }
+  return placed;
+}
+
+bool SideTrackWriter::PlaceSound(AVPacket& packet) {
+  const int64_t millisecond = format().sample_rate / 1000;
+  // Sound from before time zero is left out, but for what its decoder needs to settle.
+  if (packet.pts + packet.duration < -100 * millisecond) return false;
+  // Matroska rounds times to milliseconds, which an MP4 would play as gaps and overlaps.
+  const int samples = av_get_audio_frame_duration2(stream_->codecpar, packet.size);
+  if (samples > 0 && std::abs(samples - packet.duration) <= millisecond) packet.duration = samples;
+  if (!last_start_) return true;
+  const int64_t expected = *last_start_ + last_duration_;
+  if (last_duration_ > 0 && std::abs(packet.pts - expected) <= millisecond) packet.pts = expected;
+  return packet.pts > *last_start_ + last_duration_ / 2;  // Sound overlaps itself where streams were joined.
+}
+
+bool SideTrackWriter::PlaceSubtitle(AVPacket& packet) {
+  const int64_t end = packet.pts + packet.duration;
+  const int64_t earliest = last_start_ ? *last_start_ + 1 : 0;
+  if (packet.pts >= earliest) return true;
+  packet.pts = earliest;
+  packet.duration = end - earliest;
+  return packet.duration > 0;
+}
+
+}  // namespace fovea

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "src/media/libav.h"
+#include "src/media/temporary_file.h"
+
+namespace fovea {
+
+inline bool IsSideTrack(const AVStream& stream) {
+  return stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO || stream.codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE;
+}
+
+// A source's track of sound or subtitles. It outlives the container.
+struct SideTrack {
+  explicit SideTrack(const AVStream& stream);
+
+  // As in "track 2 (subrip subtitles, fra)".
+  std::string Name() const;
+
+  int index;  // In the source.
+  Owned<AVCodecParameters> format = NewParameters();
+  int disposition;
+  std::string language;
+  std::string title;
+};
+
+// Carries the packets of sound and subtitles from the thread that reads to the one that writes. The reader never waits
+// for the writer, which may in turn be waiting for a picture, so a backlog goes to a temporary file. Thread-safe.
+class SideTracks {
+ public:
+  explicit SideTracks(std::vector<SideTrack> tracks) : tracks_(std::move(tracks)), next_times_(tracks_.size()) {}
+
+  const std::vector<SideTrack>& tracks() const { return tracks_; }
+
+  // Times are in microseconds. A packet of another track is ignored.
+  void Put(const AVPacket& packet);
+
+  // The packets' time at which the pictures' time is zero. Set before the first picture leaves the reader.
+  void SetOrigin(int64_t origin);
+  int64_t origin() const;
+
+  // A few megabytes of the oldest packets at most, on the pictures' clock. Their `stream_index` counts in tracks().
+  // Empty if none is waiting.
+  absl::StatusOr<std::vector<Owned<AVPacket>>> Take();
+
+ private:
+  absl::Status Spill();
+
+  const std::vector<SideTrack> tracks_;
+  mutable std::mutex mutex_;
+  int64_t origin_ = 0;
+  std::vector<int64_t> next_times_;
+  absl::Status status_;
+  std::vector<uint8_t> batch_;  // The newest packets, each behind a header.
+  std::optional<TemporaryFile> backlog_;
+  std::deque<size_t> backlog_batch_sizes_;
+  int64_t backlog_taken_ = 0;
+};
+
+}  // namespace fovea

@@ -1,0 +1,38 @@
+// How a source's sound or subtitles get into an MP4.
+#pragma once
+
+#include "src/media/encoding.h"
+
+namespace fovea {
+
+// Times are in microseconds, both ways.
+class TrackConverter {
+ public:
+  virtual ~TrackConverter() = default;
+
+  // Of what Convert() returns.
+  const AVCodecParameters& format() const { return *format_; }
+
+  // Null ends the track.
+  virtual absl::StatusOr<Packets> Convert(Owned<AVPacket> packet) = 0;
+
+ protected:
+  const Owned<AVCodecParameters> format_ = NewParameters();
+};
+
+enum class TrackGoal {
+  kPlayEverywhere,  // Sound that browsers do not play becomes AAC in mono or stereo.
+  kLoseLeast,       // What MP4 can hold is copied; other sound becomes AAC with all its channels.
+};
+
+// Fails if the track can be neither copied nor decoded.
+absl::StatusOr<std::unique_ptr<TrackConverter>> OpenTrackConverter(const AVCodecParameters& source, TrackGoal goal);
+
+// Those that OpenTrackConverter() chooses from, besides copying.
+absl::StatusOr<std::unique_ptr<TrackConverter>> OpenSoundTranscoder(const AVCodecParameters& source, TrackGoal goal);
+absl::StatusOr<std::unique_ptr<TrackConverter>> OpenSubtitleTranscoder(const AVCodecParameters& source);
+
+// A decoder for the packets of a side track.
+absl::StatusOr<Owned<AVCodecContext>> OpenTrackDecoder(const AVCodecParameters& source);
+
+}  // namespace fovea
