@@ -10,31 +10,41 @@ namespace {
 constexpr int kBrightestBlack = 20;  // Also covers limited range that is tagged as full.
 constexpr int kFinePixelsInCell = 4;
 
-// In cells. `line(i)` is the i-th of `count` rows or columns of View::k352.
+double LitShare(const cv::Mat1b& line) {
+  const auto lit = std::count_if(line.begin(), line.end(), [](uint8_t value) { return value > kBrightestBlack; });
+  return static_cast<double>(lit) / static_cast<double>(line.total());
+}
+
+// In cells. `line(i)` is the i-th of `count` rows or columns of View::k352, and those in `lit` are not black.
 template <typename Line>
-int BarWidth(int count, Line line) {
+int BarWidth(int count, cv::Range lit, Line line) {
   constexpr double kLitShareOfEdge = 0.3;
   constexpr int kLeastInside = 16 * kFinePixelsInCell;
-  const auto lit_share = [&](int i) {
-    const cv::Mat1b pixels = line(i);
-    const auto lit = std::count_if(pixels.begin(), pixels.end(), [](uint8_t value) { return value > kBrightestBlack; });
-    return static_cast<double>(lit) / static_cast<double>(pixels.total());
-  };
-  int width = 0;
-  while (count - 2 * width >= kLeastInside && lit_share(width) == 0 && lit_share(count - 1 - width) == 0) ++width;
+  const int width = std::min(lit.start, count - lit.end);
   if (width < 2 || count - 2 * width < kLeastInside) return 0;
   const int edge = width + 2;  // Past the ringing.
-  if (std::max(lit_share(edge), lit_share(count - 1 - edge)) < kLitShareOfEdge) return 0;
+  if (std::max(LitShare(line(edge)), LitShare(line(count - 1 - edge))) < kLitShareOfEdge) return 0;
   return (width + kFinePixelsInCell - 1) / kFinePixelsInCell;
 }
 
 }  // namespace
 
+cv::Rect LitPart(const cv::Mat1b& gray) {
+  int top = 0, bottom = gray.rows, left = 0, right = gray.cols;
+  while (top < bottom && LitShare(gray.row(top)) == 0) ++top;
+  if (top == bottom) return {};
+  while (LitShare(gray.row(bottom - 1)) == 0) --bottom;
+  while (LitShare(gray.col(left)) == 0) ++left;
+  while (LitShare(gray.col(right - 1)) == 0) --right;
+  return {left, top, right - left, bottom - top};
+}
+
 cv::Rect InsideBlackBars(const Frame& frame) {
   const cv::Mat1b& gray = frame.Gray(View::k352);
-  const int top = BarWidth(gray.rows, [&](int y) { return gray.row(y); });
+  const cv::Rect lit = LitPart(gray);
+  const int top = BarWidth(gray.rows, {lit.y, lit.br().y}, [&](int y) { return gray.row(y); });
   const cv::Mat1b between = gray.rowRange(top * kFinePixelsInCell, gray.rows - top * kFinePixelsInCell);
-  const int left = BarWidth(gray.cols, [&](int x) { return between.col(x); });
+  const int left = BarWidth(gray.cols, {lit.x, lit.br().x}, [&](int x) { return between.col(x); });
   return {cv::Point(left, top), frame.size(View::k88) - cv::Size(2 * left, 2 * top)};
 }
 

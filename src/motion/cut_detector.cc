@@ -1,11 +1,13 @@
 #include "fovea/motion/cut_detector.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <utility>
 
-#include <opencv2/imgproc.hpp>
+#include <opencv2/core.hpp>
 
+#include "fovea/motion/black_bars.h"
 #include "src/motion/block_distance.h"
 
 namespace fovea {
@@ -16,12 +18,13 @@ constexpr int kReach = 5;  // Pixels of the smallest view: a pan of 6% of the pi
 constexpr double kMinNovelty = 0.75;  // Cuts measure 0.8 and more; the wildest camera moves reach 0.65.
 constexpr double kMinRise = 0.3;
 
-// Black bars match from shot to shot, and would hide a cut.
-cv::Rect InsideBars(const cv::Mat1b& current, const cv::Mat1b& previous) {
-  constexpr int kBlack = 8;
-  const cv::Rect lit = cv::boundingRect(cv::Mat((current | previous) >= kBlack));
+// Black bars and their edges match from shot to shot, and would hide a cut. A small light in the dark is no picture
+// between bars.
+cv::Rect AreaToCompare(const cv::Mat1b& current, const cv::Mat1b& previous) {
+  const cv::Rect lit = LitPart(current) | LitPart(previous), whole({}, current.size());
   const cv::Rect inside(lit.x + 1, lit.y + 1, lit.width - 2, lit.height - 2);
-  return inside.width >= kBlockWidth && inside.height >= kBlockHeight ? inside : cv::Rect({}, current.size());
+  return inside.width >= kBlockWidth && inside.height >= kBlockHeight && 8 * lit.area() >= whole.area() ? inside
+                                                                                                        : whole;
 }
 
 // Brightness and contrast are made equal, so that a flash or a fade is no cut. Noise is not blown up to match.
@@ -66,7 +69,7 @@ bool CutDetector::StartsShot(const Frame& frame) {
   const cv::Mat1b& current = frame.Gray(View::k88);
   const cv::Mat1b previous = std::exchange(previous_, current);
   if (previous.empty()) return false;
-  const cv::Rect area = InsideBars(current, previous);
+  const cv::Rect area = AreaToCompare(current, previous);
   const double novelty = Novelty(EqualExposure(current(area)), EqualExposure(previous(area)));
   const bool cut = novelty > kMinNovelty && novelty > usual_novelty_ + kMinRise;
   usual_novelty_ = std::max(novelty, 0.7 * usual_novelty_);

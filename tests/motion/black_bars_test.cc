@@ -15,6 +15,11 @@ Frame Barred(cv::Rect content, int milliseconds = 0) {
 
 const cv::Rect kAllCells(0, 0, 88, 50);
 
+TEST(BlackBars, LeaveALitPartWhereverTheyAre) {
+  EXPECT_EQ(LitPart(Barred({30, 0, 300, 120}).Gray(View::k352)).size(), cv::Size(300, 120));
+  EXPECT_TRUE(LitPart(cv::Mat1b(50, 88, 16)).empty());
+}
+
 TEST(BlackBars, AreFoundOnEitherAxisAndBoth) {
   EXPECT_EQ(InsideBlackBars(Barred({0, 0, 352, 200})), kAllCells);
   EXPECT_EQ(InsideBlackBars(Barred({0, 24, 352, 152})), cv::Rect(0, 6, 88, 38));

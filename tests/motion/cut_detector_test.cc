@@ -1,7 +1,7 @@
 #include "fovea/motion/cut_detector.h"
 
 #include <gmock/gmock.h>
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include "tests/support/footage.h"
 
@@ -36,6 +36,18 @@ TEST(CutDetector, FindsASpliceBetweenBlackBars) {
   for (const char* name : {"cockatoo.mp4", "realshort.mp4"}) {
     for (const cv::Mat3b& picture : DecodeWithFfmpeg(SamplePath(name), {112, 200}, 10)) {
       cv::copyMakeBorder(picture, pictures.emplace_back(), 0, 0, 120, 120, cv::BORDER_CONSTANT);
+    }
+  }
+  EXPECT_THAT(Cuts(pictures), ElementsAre(10));
+}
+
+TEST(CutDetector, FindsASpliceButNoSubtitleInBarsThatAreNotQuiteBlack) {
+  std::vector<cv::Mat3b> pictures;
+  for (const char* name : {"cockatoo.mp4", "realshort.mp4"}) {
+    for (const cv::Mat3b& picture : DecodeWithFfmpeg(SamplePath(name), {352, 148}, 10)) {
+      cv::copyMakeBorder(picture, pictures.emplace_back(), 26, 26, 0, 0, cv::BORDER_CONSTANT, cv::Scalar::all(16));
+      if (pictures.size() <= 4 || pictures.size() > 15) continue;
+      cv::putText(pictures.back(), "One line, two shots", {95, 192}, cv::FONT_HERSHEY_DUPLEX, 0.5, {250, 250, 250});
     }
   }
   EXPECT_THAT(Cuts(pictures), ElementsAre(10));

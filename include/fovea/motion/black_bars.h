@@ -4,6 +4,9 @@
 
 namespace fovea {
 
+// What is left without the black rows and columns at each side. Empty if all is black.
+cv::Rect LitPart(const cv::Mat1b& gray);
+
 // The part of View::k88 that lies inside black bars, or all of it. Bars come in pairs of one width and end in a
 // straight edge, which tells them from a night sky.
 cv::Rect InsideBlackBars(const Frame& frame);
