@@ -24,10 +24,11 @@ constexpr double kHandoverSeconds = 0.1;
 constexpr int kMaxUnsettled = 32;
 
 // Its plan is made in order. Its memory follows from the moment before, and is worked out by the first thread that
-// needs it, after all that can be done alongside: the look and the motion.
+// needs it, after all that can be done alongside: the look and the motion. Without a model it never looks, and its
+// map is the motion alone.
 class LearnedMoment : public Moment {
  public:
-  LearnedMoment(const LearnedGaze& model, std::shared_ptr<const Frame> frame,
+  LearnedMoment(const LearnedGaze* model, std::shared_ptr<const Frame> frame,
                 std::shared_ptr<const LearnedMoment> before, uint32_t dropped)
       : model_(model), frame_(std::move(frame)), shot_start_(time()), last_look_(time()) {
     if (before) {
@@ -35,10 +36,11 @@ class LearnedMoment : public Moment {
       bars_ = before->bars_;
     }
     inside_ = bars_.Inside(*frame_);
-    if (!before || before->inside_ != inside_ || time() - before->time() > kLongestStepSeconds) return;
+    if (!before || time() - before->time() > kLongestStepSeconds) return;
     // Dropped frames bring no look nearer. Otherwise each frame would cost the more, the more the server is behind.
     const double watched = before->watched_since_look_ + (time() - before->time()) / (dropped + 1.0);
-    if (watched + kShortestStepSeconds / 2 < model.options().seconds_between_looks &&
+    if (model != nullptr && before->inside_ == inside_ &&
+        watched + kShortestStepSeconds / 2 < model->options().seconds_between_looks &&
         time() - before->last_look_ < kLongestStepSeconds) {
       last_look_ = before->last_look_;
       watched_since_look_ = watched;
@@ -57,21 +59,21 @@ class LearnedMoment : public Moment {
   }
 
   Map map() const override {
-    std::call_once(drawn_, [this] { map_ = Draw(); });
+    std::call_once(drawn_, [this] { map_ = model_ != nullptr ? Draw() : DrawMotion(); });
     return map_;
   }
 
  private:
   void Settle() const {
     std::optional<saliency::Appearance> fresh;
-    if (last_look_ == time()) {
-      fresh = saliency::ReadAppearance(*frame_, inside_, model_.appearance(), model_.options().precision);
+    if (model_ != nullptr && last_look_ == time()) {
+      fresh = saliency::ReadAppearance(*frame_, inside_, model_->appearance(), model_->options().precision);
     }
     if (before_) {
       const LocalMotion motion = MeasureLocalMotion(*before_->frame_, *frame_);
-      memory_ = before_->memory().After(time() - before_->time(), motion, fresh ? &*fresh : nullptr);
+      memory_ = before_->memory().Within(inside_).After(time() - before_->time(), motion, fresh ? &*fresh : nullptr);
     } else {
-      memory_ = {fresh.value(), inside_, time() - shot_start_};
+      memory_ = {fresh ? &*fresh : nullptr, inside_, time() - shot_start_};
     }
     before_.reset();
     unsettled_ = 0;
@@ -81,13 +83,19 @@ class LearnedMoment : public Moment {
     Map logits = memory().Logits();
     const double share = 1 - std::exp(-memory_.seconds() / kHandoverSeconds);
     if (share > 0) {
-      const cv::Mat answer = model_.video().Run(memory_.Cues(), model_.options().precision).front();
+      const cv::Mat answer = model_->video().Run(memory_.Cues(), model_->options().precision).front();
       logits = saliency::WithVideoAnswer(logits, answer, share);
     }
-    return saliency::LearnedSaliency(logits, share, inside_, frame_->size(View::k88));
+    return saliency::LearnedSaliency(logits, share, inside_, memory_.extent(), frame_->size(View::k88));
   }
 
-  const LearnedGaze& model_;
+  Map DrawMotion() const {
+    Map map = Map::zeros(frame_->size(View::k88));
+    memory().Speeds().copyTo(map(inside_));
+    return map;
+  }
+
+  const LearnedGaze* model_;
   std::shared_ptr<const Frame> frame_;
   double shot_start_;
   double last_look_;
@@ -102,6 +110,13 @@ class LearnedMoment : public Moment {
   mutable Map map_;
 };
 
+std::shared_ptr<const Moment> NextMoment(const LearnedGaze* model, const FrameWindow& window,
+                                         std::shared_ptr<const Moment> before, uint32_t dropped) {
+  auto last = window.earlier.empty() ? nullptr : std::static_pointer_cast<const LearnedMoment>(std::move(before));
+  if (last && Seconds(window.current->time()) - last->time() < kShortestStepSeconds) return last;
+  return std::make_shared<const LearnedMoment>(model, window.current, std::move(last), dropped);
+}
+
 }  // namespace
 
 const LearnedGaze& LearnedGaze::BuiltIn() {
@@ -112,9 +127,12 @@ const LearnedGaze& LearnedGaze::BuiltIn() {
 
 std::shared_ptr<const Moment> LearnedGaze::Follow(const FrameWindow& window, std::shared_ptr<const Moment> before,
                                                   uint32_t dropped) const {
-  auto last = window.earlier.empty() ? nullptr : std::static_pointer_cast<const LearnedMoment>(std::move(before));
-  if (last && Seconds(window.current->time()) - last->time() < kShortestStepSeconds) return last;
-  return std::make_shared<const LearnedMoment>(*this, window.current, std::move(last), dropped);
+  return NextMoment(this, window, std::move(before), dropped);
+}
+
+std::shared_ptr<const Moment> FollowLocalMotion(const FrameWindow& window, std::shared_ptr<const Moment> before,
+                                                uint32_t dropped) {
+  return NextMoment(nullptr, window, std::move(before), dropped);
 }
 
 GazeCues LearnedGaze::CuesOf(const Moment& moment) {

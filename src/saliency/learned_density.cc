@@ -16,8 +16,8 @@ constexpr float kMorePullOnVideo = 0.7F;
 
 constexpr double kStrayShare = 0.004;  // Of the gaze, which lands anywhere.
 
-float SquaredFromCenter(int cell, int cells) {
-  const float distance = (2 * static_cast<float>(cell) + 1) / static_cast<float>(cells) - 1;
+float SquaredFromCenter(int cell, int cells, float extent) {
+  const float distance = static_cast<float>(2 * cell + 1 - cells) / extent;
   return distance * distance;
 }
 
@@ -35,22 +35,22 @@ Map WithVideoAnswer(const Map& logits, const cv::Mat& answer, double share) {
   return result;
 }
 
-Map LearnedSaliency(const Map& logits, double video_share, cv::Rect inside, cv::Size size) {
+Map LearnedSaliency(const Map& logits, double video_share, cv::Rect inside, cv::Size2f extent, cv::Size size) {
   const float pull = kCenterPull + kMorePullOnVideo * static_cast<float>(video_share);
   Map pulled(logits.size());
   for (int y = 0; y < logits.rows; ++y) {
-    const float down = SquaredFromCenter(y, logits.rows);
+    const float down = SquaredFromCenter(y, logits.rows, extent.height);
     const float* from = logits[y];
     float* to = pulled[y];
     for (int x = 0, columns = logits.cols; x < columns; ++x)
-      to[x] = from[x] - pull * (down + SquaredFromCenter(x, columns));
+      to[x] = from[x] - pull * (down + SquaredFromCenter(x, columns, extent.width));
   }
   double peak = 0;
   cv::minMaxIdx(pulled, nullptr, &peak);
   cv::exp(pulled - peak, pulled);
 
   Map map = Map::zeros(size);
-  cv::GaussianBlur(pulled, map(inside), {5, 5}, kGazeScatter * std::sqrt(inside.area()));
+  cv::GaussianBlur(pulled, map(inside), {5, 5}, kGazeScatter * std::sqrt(extent.area()));
   const double floor = kStrayShare * cv::mean(map)[0];
   peak = cv::norm(map, cv::NORM_INF) + floor;
   map.convertTo(map, CV_32F, 1 / peak, floor / peak);

@@ -8,7 +8,8 @@ namespace fovea::saliency {
 // gain and an offset.
 Map WithVideoAnswer(const Map& logits, const cv::Mat& answer, double share);
 
-// The saliency on a grid of `size`, from the logits of the cells `inside`. It has a peak of 1.
-Map LearnedSaliency(const Map& logits, double video_share, cv::Rect inside, cv::Size size);
+// The saliency on a grid of `size`, from the logits of the cells `inside`. The pull to the centre is that
+// of a picture of `extent` cells. It has a peak of 1.
+Map LearnedSaliency(const Map& logits, double video_share, cv::Rect inside, cv::Size2f extent, cv::Size size);
 
 }  // namespace fovea::saliency

@@ -32,6 +32,7 @@ constexpr std::array kModels = {
     SaliencyModel{"pqft", saliency::Pqft},
     SaliencyModel{"gbvs-flicker", saliency::GbvsFlicker},
     SaliencyModel{"gbvs-motion", saliency::GbvsMotion},
+    SaliencyModel{.name = "local-motion", .follow = FollowLocalMotion},
     SaliencyModel{"center", Center},
 };
 

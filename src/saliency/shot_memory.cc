@@ -26,6 +26,7 @@ enum Trace {
   kTraceCount = 12,  // Whole vectors.
 };
 constexpr std::array<double, kSeenLogit> kTraceSeconds = {0.1, 0.8, 0.1, 0.12, 0.5, 2, 0.12, 0.5, 2};
+constexpr double kExtentSeconds = 0.5;
 
 // The cues are the traces up to kSlowestChange, and then these.
 enum Cue {
@@ -49,13 +50,28 @@ constexpr float kLevelsInLogit = 20;
 
 }  // namespace
 
-ShotMemory::ShotMemory(const Appearance& first, cv::Rect cells, double shot_seconds)
-    : cells_(cells.size(), Cell()), corner_(cells.tl()), shot_seconds_(shot_seconds) {
-  for (int i = 0; i < cells.area(); ++i) {
+ShotMemory::ShotMemory(const Appearance* first, cv::Rect cells, double shot_seconds)
+    : cells_(cells.size(), Cell()), corner_(cells.tl()), extent_(cells.size()), shot_seconds_(shot_seconds) {
+  for (int i = 0; first != nullptr && i < cells.area(); ++i) {
     Cell& cell = cells_(i);
-    cell[kLogit] = cell[kSlowLogit] = cell[kSeenLogit] = first.logits(i);
-    cell[kFace] = cell[kSeenFace] = first.faces(i);
+    cell[kLogit] = cell[kSlowLogit] = cell[kSeenLogit] = first->logits(i);
+    cell[kFace] = cell[kSeenFace] = first->faces(i);
   }
+}
+
+ShotMemory ShotMemory::Within(cv::Rect cells) const {
+  const cv::Rect before(corner_, cells_.size()), kept = before & cells;
+  if (cells == before) return *this;
+  double lowest = 0;
+  cv::minMaxIdx(Logits(), &lowest);
+  Cell blank;
+  blank[kLogit] = blank[kSlowLogit] = blank[kSeenLogit] = static_cast<float>(lowest);
+  ShotMemory other = *this;
+  other.corner_ = cells.tl();
+  other.cells_ = cv::Mat_<Cell>(cells.size());
+  std::fill_n(other.cells_[0], cells.area(), blank);
+  cells_(kept - corner_).copyTo(other.cells_(kept - cells.tl()));
+  return other;
 }
 
 ShotMemory ShotMemory::After(double seconds, const LocalMotion& motion, const Appearance* fresh) const {
@@ -71,6 +87,7 @@ ShotMemory ShotMemory::After(double seconds, const LocalMotion& motion, const Ap
   for (int trace = 0; trace < kSeenLogit; ++trace) shares[trace] = share(kTraceSeconds[trace]);
   const auto step = static_cast<float>(seconds);
   next.pan_ += share(kTraceSeconds[kSlowSpeed]) * (motion.pan / step - pan_);
+  next.extent_ += (cv::Size2f(cells_.size()) - extent_) * share(kExtentSeconds);
 
   const cv::Point2f last(static_cast<float>(cells_.cols - 1), static_cast<float>(cells_.rows - 1));
   for (int y = 0; y < cells_.rows; ++y) {
@@ -104,12 +121,15 @@ ShotMemory ShotMemory::After(double seconds, const LocalMotion& motion, const Ap
   return next;
 }
 
-Map ShotMemory::Logits() const {
-  Map logits(cells_.size());
-  std::ranges::transform(cells_[0], cells_[0] + cells_.total(), logits[0],
-                         [](const Cell& cell) { return cell[kLogit]; });
-  return logits;
+Map ShotMemory::Plane(int trace) const {
+  Map plane(cells_.size());
+  std::ranges::transform(cells_[0], cells_[0] + cells_.total(), plane[0],
+                         [=](const Cell& cell) { return cell[trace]; });
+  return plane;
 }
+
+Map ShotMemory::Logits() const { return Plane(kLogit); }
+Map ShotMemory::Speeds() const { return Plane(kSlowSpeed); }
 
 cv::Mat ShotMemory::Cues() const {
   Map density;
@@ -139,7 +159,8 @@ cv::Mat ShotMemory::Cues() const {
   constexpr int kStride = 8;
   const auto padded = [](int cells) { return cv::divUp(cells, kStride) * kStride; };
   cv::Mat cues = cv::Mat::zeros(padded(cells_.rows), padded(cells_.cols), CV_8UC(kCueCount));
-  const cv::Point2f cell_size(2 / static_cast<float>(cells_.cols), 2 / static_cast<float>(cells_.rows));
+  const cv::Point2f cell_size(2 / extent_.width, 2 / extent_.height);
+  const cv::Point2f centre = cv::Point2f(cv::Point(cells_.cols - 1, cells_.rows - 1)) / 2;
   std::vector<std::array<float, kCueCount>> row(cells_.cols, offsets);
   for (int y = 0; y < cells_.rows; ++y) {
     const Cell* cells = cells_[y];
@@ -147,8 +168,8 @@ cv::Mat ShotMemory::Cues() const {
       float* levels = row[x].data();
 #pragma omp simd
       for (int i = 0; i < kTraceCount; ++i) levels[i] = offsets[i] + gains[i] * cells[x].val[i];
-      const cv::Point2f place((static_cast<float>(x) + 0.5F) * cell_size.x - 1,
-                              (static_cast<float>(y) + 0.5F) * cell_size.y - 1);
+      const cv::Point2f place((static_cast<float>(x) - centre.x) * cell_size.x,
+                              (static_cast<float>(y) - centre.y) * cell_size.y);
       levels[kFromCenter] = 127 * place.dot(place);
       levels[kAheadOfPan] = 128 + place.dot(ahead);
     }

@@ -100,6 +100,36 @@ TEST(Learned, IgnoresBlackBars) {
   EXPECT_GT(Correlation(map.colRange(19, 69), Resample(LastMap(Shot(8, content)), {50, 50})), 0.95);
 }
 
+TEST(Learned, KeepsItsMemoryWhileASubtitleComesAndGoesInABlackBar) {
+  Shot shot;
+  for (const cv::Mat3b& picture : TwoDiscs(20)) {
+    cv::copyMakeBorder(picture, shot.emplace_back(), 32, 32, 0, 0, cv::BORDER_CONSTANT);
+    if (shot.size() <= 10 || shot.size() > 16) continue;
+    cv::putText(shot.back(), "Which one moves?", {100, 252}, cv::FONT_HERSHEY_DUPLEX, 0.5, {250, 250, 250});
+  }
+  const std::vector<ModelMaps> planned = PlanShot(shot, 20);
+  const auto map = [&](size_t i) { return planned[i].Compute()[0]; };
+  const cv::Rect2d left(0, 0.12, 0.5, 0.76), right(0.5, 0.12, 0.5, 0.76), lower_bar(0, 0.89, 1, 0.11);
+  // Only the memory tells the discs apart.
+  for (size_t i = 8; i < planned.size(); ++i) EXPECT_GT(MassIn(map(i), right), 2 * MassIn(map(i), left)) << i;
+  EXPECT_GT(MassIn(map(15), lower_bar), 0.02);
+  EXPECT_LT(MassIn(map(30), lower_bar), 0.001);
+}
+
+TEST(LocalMotionModel, MarksWhatMovesApartFromAPanAndNothingInAStill) {
+  for (const double pan : {0, 60}) {
+    const Map map = LastMap(TwoDiscs(30, pan), 30, "local-motion");
+    const cv::Rect2d swing(0.6, 0.25, 0.18, 0.5);
+    EXPECT_GT(MassIn(map, swing), 0.7) << pan;
+  }
+  EXPECT_EQ(cv::countNonZero(LastMap(Shot(3, AstronautInColor()), 30, "local-motion")), 0);
+}
+
+TEST(LocalMotionModel, IsTheSameAt24And60FramesASecond) {
+  EXPECT_GT(Correlation(LastMap(TwoDiscs(24, 30), 24, "local-motion"), LastMap(TwoDiscs(60, 30), 60, "local-motion")),
+            0.95);
+}
+
 TEST(Learned, DoesNotFlickerOnANoisyStillScene) {
   Shot shot;
   for (cv::RNG random(1); shot.size() < 60;) {

@@ -46,4 +46,8 @@ class LearnedGaze {
   Options options_;
 };
 
+// The model `local-motion`: what that memory holds of motion, with no network. As SaliencyModel::follow.
+std::shared_ptr<const Moment> FollowLocalMotion(const FrameWindow& window, std::shared_ptr<const Moment> before,
+                                                uint32_t dropped);
+
 }  // namespace fovea
