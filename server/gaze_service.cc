@@ -8,6 +8,7 @@
 #include "server/face_models.h"
 #include "server/frame_session.h"
 #include "server/open_balls.h"
+#include "server/open_crop.h"
 #include "server/open_points.h"
 #include "server/pipeline_job.h"
 
@@ -26,6 +27,7 @@ struct Predictor {
   std::string face_model;              // Empty if no faces were.
   std::string trajectory_model;        // Empty if no balls were asked for.
   ByteBudget::Lease balls_lease;
+  std::unique_ptr<LiveCrop> crop;  // Null if none was asked for.
 
   static absl::StatusOr<std::unique_ptr<Predictor>> Create(const v1::PredictOptions& options,
                                                            const SessionContext& context, FaceUse use) {
@@ -42,7 +44,7 @@ struct Predictor {
     const int fixations = options.max_fixations() == 0 ? kDefaultFixations : static_cast<int>(options.max_fixations());
     FOVEA_ASSIGN_OR_RETURN(const NamedFusion model, context.catalogue.ResolveModel(options.model()));
     std::vector<Fusion> fusions;
-    if (wants(v1::ANALYSIS_MAP) || wants(v1::ANALYSIS_FIXATIONS)) fusions.push_back(model.fusion);
+    if (wants(v1::ANALYSIS_MAP) || wants(v1::ANALYSIS_FIXATIONS) || options.has_crop()) fusions.push_back(model.fusion);
     FOVEA_ASSIGN_OR_RETURN(DensityMaker densities, DensityMaker::Create(std::move(fusions)));
     auto predictor = std::make_unique<Predictor>(Predictor{
         model.name, wants(v1::ANALYSIS_MAP), {std::move(densities), wants(v1::ANALYSIS_FIXATIONS) ? fixations : 0}});
@@ -50,7 +52,12 @@ struct Predictor {
       FOVEA_ASSIGN_OR_RETURN(predictor->points, OpenPoints::Create(options.remembered(), context));
       predictor->pipeline.AddPoints(predictor->points->MakeFollower());
     }
-    if (std::ranges::count(options.analyses(), v1::ANALYSIS_FACES) > 0) {
+    if (options.has_crop()) {
+      FOVEA_RETURN_IF_ERROR(CheckCropOptions(options.crop()));
+      predictor->crop = std::make_unique<LiveCrop>(options.crop());
+      predictor->pipeline.AddBars();
+    }
+    if (std::ranges::count(options.analyses(), v1::ANALYSIS_FACES) > 0 || options.has_crop()) {
       FOVEA_ASSIGN_OR_RETURN(OpenFaces faces, OpenFaces::Create(options.faces(), context.catalogue, use));
       predictor->face_model = faces.model;
       predictor->pipeline.AddFaces(std::move(faces.finder));
@@ -72,6 +79,7 @@ struct Predictor {
       metrics.RunsAnalysis(absl::AsciiStrToLower(absl::StripPrefix(v1::Analysis_Name(analysis), "ANALYSIS_")));
     }
     if (points) metrics.RunsAnalysis("points");
+    if (crop) metrics.RunsAnalysis("crop");
     v1::StreamInfo listed;
     ListModels(listed);
     for (const std::string& version : listed.models()) metrics.UsesModel(version);
@@ -91,6 +99,8 @@ struct Predictor {
     if (prediction != nullptr) *response.mutable_prediction() = ToProto(*prediction, with_map);
     if (prediction != nullptr && points)
       *response.mutable_prediction()->mutable_points() = points->ToProto(prediction->points);
+    if (prediction != nullptr && crop)
+      *response.mutable_prediction()->mutable_crop() = crop->Follow(status, *prediction);
     *response.mutable_prediction()->mutable_frame() = std::move(status);
     if constexpr (std::is_same_v<Response, v1::PredictImageResponse>) ListModels(response);
     return response.SerializeAsString();
@@ -143,7 +153,8 @@ class PredictImageSession : public SessionOf<v1::PredictImageRequest> {
 }  // namespace
 
 std::vector<Route> GazeServiceRoutes() {
-  return {RouteTo<v1::PredictRequest, PredictSession>(), RouteTo<v1::PredictImageRequest, PredictImageSession>()};
+  return {RouteTo<v1::PredictRequest, PredictSession>(), RouteTo<v1::PredictImageRequest, PredictImageSession>(),
+          PlanCropRoute()};
 }
 
 }  // namespace fovea

@@ -17,13 +17,14 @@ using prometheus::BuildGauge;
 using prometheus::BuildHistogram;
 
 // Each analysis, with the RPC that runs nothing else.
-constexpr std::array<std::array<std::string_view, 2>, 6> kMeteredAnalyses = {{
+constexpr std::array<std::array<std::string_view, 2>, 7> kMeteredAnalyses = {{
     {"map", "SaliencyService/Compute"},
     {"fixations", ""},
     {"faces", "FaceService/Detect"},
     {"balls", "TrajectoryService/Anticipate"},
     {"points", "LocalizationService/Locate"},
     {"saccades", "SaccadeService/Command"},
+    {"crop", "GazeService/PlanCrop"},
 }};
 
 constexpr size_t kMostModelLabels = 100;

@@ -8,7 +8,7 @@ namespace {
 
 class PipelineJob : public Job {
  public:
-  PipelineJob(Pipeline& pipeline, Arrival arrival, RpcMetrics& metrics, Responder respond)
+  PipelineJob(Pipeline& pipeline, Arrival arrival, RpcMetrics& metrics, HoldingResponder respond)
       : pipeline_(pipeline), arrival_(std::move(arrival)), metrics_(metrics), respond_(std::move(respond)) {}
 
   void Prepare() override { frame_ = arrival_.Load(metrics_); }
@@ -24,16 +24,14 @@ class PipelineJob : public Job {
   absl::Status Update(Answers& answers) override {
     const Prediction prediction = frame_ ? pipeline_.Update(std::move(work_)) : Prediction();
     arrival_.status().set_reset(ToProto(prediction.reset));
-    FOVEA_ASSIGN_OR_RETURN(std::string answer, respond_(std::move(arrival_.status()), frame_ ? &prediction : nullptr));
-    answers.push_back(std::move(answer));
-    return absl::OkStatus();
+    return respond_(std::move(arrival_.status()), frame_ ? &prediction : nullptr, answers);
   }
 
  private:
   Pipeline& pipeline_;
   Arrival arrival_;
   RpcMetrics& metrics_;
-  Responder respond_;
+  HoldingResponder respond_;
   std::shared_ptr<const Frame> frame_;
   Pipeline::Work work_;
 };
@@ -41,6 +39,17 @@ class PipelineJob : public Job {
 }  // namespace
 
 std::unique_ptr<Job> MakePipelineJob(Pipeline& pipeline, Arrival arrival, RpcMetrics& metrics, Responder respond) {
+  return MakeHoldingJob(
+      pipeline, std::move(arrival), metrics,
+      [respond = std::move(respond)](v1::FrameStatus status, const Prediction* prediction, Answers& answers) {
+        FOVEA_ASSIGN_OR_RETURN(std::string answer, respond(std::move(status), prediction));
+        answers.push_back(std::move(answer));
+        return absl::OkStatus();
+      });
+}
+
+std::unique_ptr<Job> MakeHoldingJob(Pipeline& pipeline, Arrival arrival, RpcMetrics& metrics,
+                                    HoldingResponder respond) {
   return std::make_unique<PipelineJob>(pipeline, std::move(arrival), metrics, std::move(respond));
 }
 

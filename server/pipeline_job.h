@@ -15,4 +15,8 @@ using Responder = std::function<absl::StatusOr<std::string>(v1::FrameStatus stat
 // Takes one frame through the steps of a pipeline, which must outlive the job.
 std::unique_ptr<Job> MakePipelineJob(Pipeline& pipeline, Arrival arrival, RpcMetrics& metrics, Responder respond);
 
+// The same for a stream that holds its answers back: `respond` adds any number of them.
+using HoldingResponder = std::function<absl::Status(v1::FrameStatus status, const Prediction* prediction, Answers&)>;
+std::unique_ptr<Job> MakeHoldingJob(Pipeline& pipeline, Arrival arrival, RpcMetrics& metrics, HoldingResponder respond);
+
 }  // namespace fovea

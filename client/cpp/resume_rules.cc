@@ -44,9 +44,12 @@ void NameDefaults(const v1::StreamInfo& opened, AnyMessage& request) {
   if (auto* predict = dynamic_cast<v1::PredictRequest*>(&request)) {
     v1::PredictOptions& options = *predict->mutable_open()->mutable_options();
     name(*options.mutable_model(), 0);
-    if (std::ranges::count(options.analyses(), v1::ANALYSIS_FACES) > 0) {
+    if (std::ranges::count(options.analyses(), v1::ANALYSIS_FACES) > 0 || options.has_crop()) {
       options.mutable_faces()->set_model(model_at(options.remembered().has_name() ? 2 : 1));
     }
+  } else if (auto* plan = dynamic_cast<v1::PlanCropRequest*>(&request)) {
+    name(*plan->mutable_open()->mutable_model(), 0);
+    plan->mutable_open()->mutable_faces()->set_model(model_at(1));
   } else if (auto* detect = dynamic_cast<v1::DetectRequest*>(&request)) {
     detect->mutable_open()->mutable_options()->set_model(model_at(0));
   } else if (auto* compute = dynamic_cast<v1::ComputeRequest*>(&request)) {
@@ -68,6 +71,21 @@ void PinModels(const v1::StreamInfo& opened, AnyMessage& request) {
     owner.GetReflection()->SetString(&owner, &field, *pinned);
     unclaimed.erase(pinned);
   });
+}
+
+void HandOverCrop(const AnyMessage& answer, AnyMessage& request) {
+  const auto hand_over = [](const v1::FrameStatus& frame, const v1::CropWindow& window, v1::CropOptions& options) {
+    options.mutable_handover()->set_time_seconds(frame.time_seconds());
+    *options.mutable_handover()->mutable_window() = window;
+  };
+  if (const auto* live = dynamic_cast<const v1::Prediction*>(&answer); live != nullptr && live->has_crop()) {
+    hand_over(live->frame(), live->crop(),
+              *static_cast<v1::PredictRequest&>(request).mutable_open()->mutable_options()->mutable_crop());
+  } else if (const auto* planned = dynamic_cast<const v1::FrameCrop*>(&answer);
+             planned != nullptr && planned->has_window()) {
+    hand_over(planned->frame(), planned->window(),
+              *static_cast<v1::PlanCropRequest&>(request).mutable_open()->mutable_crop());
+  }
 }
 
 // Every answer lists its faces and balls at its top level.

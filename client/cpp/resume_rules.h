@@ -8,6 +8,9 @@ namespace fovea {
 // Makes a stream's opening request name the very versions that `opened` reported.
 void PinModels(const v1::StreamInfo& opened, google::protobuf::Message& request);
 
+// If the answer holds a crop, makes the stream's opening request start from it, so that the window does not jump.
+void HandOverCrop(const google::protobuf::Message& answer, google::protobuf::Message& request);
+
 // Keeps the track ids of faces and balls apart across the calls of one stream, each of which counts from the start.
 class TrackIds {
  public:

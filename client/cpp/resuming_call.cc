@@ -104,7 +104,7 @@ absl::StatusOr<bool> ResumingCall::Read(ProtoMessage& response) {
 }
 
 bool ResumingCall::Accept(const Parts& parts) {
-  if (parts.frame == nullptr) return false;
+  if (parts.frame == nullptr) return parts.receipt;
   {
     const std::lock_guard lock(mutex_);
     const std::optional<uint32_t> index = log_.Answer(parts.frame->index());
@@ -113,6 +113,7 @@ bool ResumingCall::Accept(const Parts& parts) {
   }
   fruitless_calls_ = 0;
   track_ids_.Renumber(*parts.answer);
+  HandOverCrop(*parts.answer, *open_);
   if (parts.frame->skipped() || parts.frame->has_error()) return true;
   if (std::exchange(owes_reset_, false) && parts.frame->reset() == v1::RESET_UNSPECIFIED) {
     parts.frame->set_reset(v1::RESET_RESUMED);

@@ -21,6 +21,7 @@ class ResumingCall {
     const v1::StreamInfo* opened = nullptr;
     ProtoMessage* answer = nullptr;
     v1::FrameStatus* frame = nullptr;
+    bool receipt = false;  // It is no answer, but Read() passes it on.
   };
   using Split = Parts (*)(ProtoMessage& response);
 

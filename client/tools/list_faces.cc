@@ -1,13 +1,12 @@
 #include "client/tools/list_faces.h"
 
 #include <algorithm>
-#include <map>
-#include <mutex>
 
 #include "client/cpp/faces.h"
 #include "client/tools/each_source.h"
 #include "client/tools/feed.h"
 #include "client/tools/firing_picture.h"
+#include "client/tools/still_rows.h"
 #include "fovea/base/pending_file.h"
 #include "fovea/table/csv_writer.h"
 #include "fovea/wire/status.h"
@@ -38,29 +37,6 @@ FaceRows RowsOfFaces(const Source& source, const v1::FrameFaces& answer) {
   }
   return rows;
 }
-
-// Prints the rows of stills in the stills' order, however they finish. Thread-safe.
-class StillRowPrinter {
- public:
-  StillRowPrinter(const std::vector<Source>& sources, Console& console) : console_(console) {
-    for (const Source& source : sources) {
-      if (source.LooksLikeStill()) waiting_[&source];
-    }
-  }
-
-  void Finish(const Source& source, FaceRows rows) {
-    const std::lock_guard lock(mutex_);
-    waiting_[&source] = std::move(rows);
-    for (; !waiting_.empty() && waiting_.begin()->second; waiting_.erase(waiting_.begin())) {
-      for (const std::string& row : *waiting_.begin()->second) console_.Result(row);
-    }
-  }
-
- private:
-  Console& console_;
-  std::mutex mutex_;
-  std::map<const Source*, std::optional<FaceRows>> waiting_;  // Addresses in one vector rise with the index.
-};
 
 absl::StatusOr<std::unique_ptr<DetectStream>> OpenDetection(const FacesTask& task, const Workspace& workspace,
                                                             bool still, Pace pace) {

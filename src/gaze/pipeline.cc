@@ -52,6 +52,7 @@ void Pipeline::Measure(Work& work) const {
   work.prediction.densities = densities_.Compute(work.maps);
   if (points_) work.scene.emplace(*work.window.current, work.sensor);
   if (faces_) faces_->Measure(work.window, work.faces);
+  if (reads_bars_) work.prediction.bars = ReadBars(*work.window.current);
 }
 
 Prediction Pipeline::Update(Work work) {

@@ -11,7 +11,12 @@ constexpr int kBrightestBlack = 20;  // Also covers limited range that is tagged
 constexpr int kFinePixelsInCell = 4;
 
 double LitShare(const cv::Mat1b& line) {
-  const auto lit = std::count_if(line.begin(), line.end(), [](uint8_t value) { return value > kBrightestBlack; });
+  int lit = 0;
+  for (int y = 0; y < line.rows; ++y) {
+    const uint8_t* const row = line[y];
+#pragma omp simd reduction(+ : lit)
+    for (int x = 0; x < line.cols; ++x) lit += row[x] > kBrightestBlack ? 1 : 0;
+  }
   return static_cast<double>(lit) / static_cast<double>(line.total());
 }
 
@@ -27,6 +32,25 @@ int BarWidth(int count, cv::Range lit, Line line) {
   return (width + kFinePixelsInCell - 1) / kFinePixelsInCell;
 }
 
+// The black lines from one edge of a picture inwards, and the next if it is partly black. A logo does not end them.
+template <typename Line>
+int BlackMargin(int count, Line line) {
+  constexpr double kMostLitShare = 0.125;
+  constexpr double kLeastShareOfWhole = 0.85;
+  int width = 0;
+  while (width < count / 2 - 1 && LitShare(line(width)) < kMostLitShare) ++width;
+  return width > 0 && cv::mean(line(width))[0] < kLeastShareOfWhole * cv::mean(line(width + 1))[0] ? width + 1 : width;
+}
+
+// The found and the possible bar of one pair, in pixels of a side that is displayed `displayed` long.
+template <typename Line>
+std::pair<int, int> ReadBarPair(bool has_bars, int count, int displayed, Line line) {
+  constexpr int kMostUnequal = 3;
+  const int first = BlackMargin(count, line), last = BlackMargin(count, [&](int i) { return line(count - 1 - i); });
+  const int wider = (std::max(first, last) * displayed + count - 1) / count;
+  return {has_bars && std::abs(first - last) <= kMostUnequal ? wider : 0, wider};
+}
+
 }  // namespace
 
 cv::Rect LitPart(const cv::Mat1b& gray) {
@@ -37,6 +61,20 @@ cv::Rect LitPart(const cv::Mat1b& gray) {
   while (LitShare(gray.col(left)) == 0) ++left;
   while (LitShare(gray.col(right - 1)) == 0) --right;
   return {left, top, right - left, bottom - top};
+}
+
+std::optional<BarReading> ReadBars(const Frame& frame) {
+  if (frame.IsBlank()) return std::nullopt;
+  const cv::Rect cells = InsideBlackBars(frame);
+  const cv::Mat1b& gray = cells.tl() == cv::Point() ? frame.Gray(View::k352) : frame.DetailedGray(Detail::k704);
+  const cv::Size display = frame.display_size(), grid = frame.size(View::k88);
+  // Each pair is read between the other, whose black would dilute its lines.
+  const cv::Point skipped(cells.x * gray.cols / grid.width, cells.y * gray.rows / grid.height);
+  const cv::Mat1b rows = gray.colRange(skipped.x, gray.cols - skipped.x);
+  const cv::Mat1b columns = gray.rowRange(skipped.y, gray.rows - skipped.y);
+  const auto across = ReadBarPair(cells.x > 0, gray.cols, display.width, [&](int x) { return columns.col(x); });
+  const auto down = ReadBarPair(cells.y > 0, gray.rows, display.height, [&](int y) { return rows.row(y); });
+  return BarReading{.found = {across.first, down.first}, .possible = {across.second, down.second}};
 }
 
 cv::Rect InsideBlackBars(const Frame& frame) {

@@ -9,6 +9,7 @@
 #include "fovea/gaze/density_maker.h"
 #include "fovea/gaze/gaze_tracker.h"
 #include "fovea/localize/follower.h"
+#include "fovea/motion/black_bars.h"
 #include "fovea/motion/cut_detector.h"
 
 namespace fovea {
@@ -27,6 +28,7 @@ struct Prediction {
   std::vector<Map> distance_images;
   std::vector<TrackedFace> faces;
   std::vector<FiringMap> firing;
+  std::optional<BarReading> bars;
 };
 
 // The analyses of one stream. Each frame goes through Plan, Measure and Update. Plan and Update each take the frames
@@ -52,6 +54,7 @@ class Pipeline {
   // Before the first frame. Each prediction then holds the distance images of the points with the indices `pictured`.
   void AddPoints(PointFollower points, std::vector<size_t> pictured = {});
   void AddFaces(FaceFinder faces) { faces_ = std::move(faces); }
+  void AddBars() { reads_bars_ = true; }
   void AddBalls(BallFinder finder, BallForecaster forecaster);
 
   // What the frames must hold.
@@ -73,6 +76,7 @@ class Pipeline {
   std::optional<PointFollower> points_;
   std::vector<size_t> pictured_points_;
   std::optional<FaceFinder> faces_;
+  bool reads_bars_ = false;
 
   FrameWindow window_;  // These two belong to Plan.
   CutDetector cuts_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "fovea/frame/frame.h"
 
 namespace fovea {
@@ -11,8 +13,17 @@ cv::Rect LitPart(const cv::Mat1b& gray);
 // straight edge, which tells them from a night sky.
 cv::Rect InsideBlackBars(const Frame& frame);
 
-// The same for one shot, steadily: bars give way at once to anything that appears in them, but must last a while
-// before they count.
+// Bars in pixels of the displayed picture: the width of each at the sides, and the height of each above and below.
+struct BarReading {
+  cv::Size found;
+  cv::Size possible;  // The wider black margin of each pair. A dark scene or a subtitle hides bars that this allows.
+};
+
+// To within a pixel of Detail::k704, and rather too wide than too narrow. Nothing if the frame is blank.
+std::optional<BarReading> ReadBars(const Frame& frame);
+
+// InsideBlackBars() for one shot, steadily: bars give way at once to anything that appears in them, but must last a
+// while before they count.
 class BarWatch {
  public:
   // Takes the frames in order, all of one size.

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <opencv2/core/types.hpp>
+
+namespace fovea {
+
+// A filter graph with which ffmpeg cuts each frame's window, for -filter_script:v. It goes by the frames' numbers, so
+// neither rounded time stamps nor a variable rate can put a window on the wrong frame.
+class CropScript {
+ public:
+  // Takes the frames in order.
+  void Add(int64_t frame, cv::Size display_size, const cv::Rect& window);
+  bool empty() const { return runs_.empty(); }
+
+  // It must not be empty. The result has the size that most windows have, and the others are scaled to it.
+  std::string Text() const;
+
+ private:
+  // Frames in a row that are cut alike.
+  struct Run {
+    int64_t first;
+    int64_t count;
+    cv::Size display_size;
+    cv::Rect window;
+  };
+
+  cv::Size UsualSize() const;
+
+  std::vector<Run> runs_;
+};
+
+}  // namespace fovea

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "fovea/gaze/pipeline.h"
+#include "fovea/reframe/scene.h"
+
+namespace fovea {
+
+// From the prediction of a pipeline that has a density, faces and bars.
+CropScene SceneToCrop(const Prediction& prediction, double seconds);
+
+}  // namespace fovea

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "fovea/reframe/framing.h"
+#include "fovea/reframe/scene.h"
+
+namespace fovea {
+
+// Crops a live stream from its past alone. The window takes the best place at the start of a shot, so a still is a
+// stream of one frame. It then rests until another place has been better for long enough, glides there, follows for as
+// long as the subject moves, and comes to rest again. Not thread-safe.
+class LiveCropper {
+ public:
+  // The aspect must pass CheckAspect().
+  explicit LiveCropper(double aspect) : aspect_(aspect) {}
+
+  // Before the first frame. Unless that follows a cut, the window starts at rest, centred where this one is.
+  void StartFrom(const cv::Rect& window) { start_ = window; }
+
+  // Takes the frames in order. Some may be left out.
+  cv::Rect Follow(const CropScene& scene);
+
+ private:
+  bool UpdateBars(const CropScene& scene, bool starts_shot);
+  void StartShot(const CropScene& scene);
+  void Aim(const std::vector<float>& worth, double seconds);
+  void Glide(double seconds);
+
+  const double aspect_;
+  std::optional<cv::Rect> start_;
+  cv::Size display_size_;
+  cv::Size bars_;
+  std::vector<BarReading> readings_;  // Since the last vote on the bars.
+  double last_vote_ = 0;              // In seconds.
+  double last_seconds_ = 0;
+  bool only_blank_ = true;  // So far in this shot.
+
+  std::optional<Framing> framing_;
+  std::vector<float> recent_worth_;  // Of each place.
+  std::vector<float> regret_;        // What each place would have gained over the target, lately.
+  int target_ = 0;
+  bool moving_ = false;
+  double place_ = 0;
+  double speed_ = 0;  // In places a second.
+};
+
+}  // namespace fovea

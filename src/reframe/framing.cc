@@ -1,0 +1,72 @@
+#include "fovea/reframe/framing.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "fovea/base/status.h"
+
+namespace fovea {
+namespace {
+
+constexpr double kLeastExactShare = 0.97;
+
+int NearestEven(double value) { return 2 * static_cast<int>(std::lround(value / 2)); }
+int EvenBelow(int value) { return value < 2 ? value : value / 2 * 2; }
+
+}  // namespace
+
+absl::Status CheckAspect(double aspect) {
+  if (aspect >= kNarrowestAspect && aspect <= kWidestAspect) return absl::OkStatus();
+  return InvalidArgument("aspect is {}; it must be a width over a height from {} to {}, such as 0.5625 for 9:16",
+                         aspect, kNarrowestAspect, kWidestAspect);
+}
+
+cv::Size CropSize(cv::Size room, double aspect) {
+  const cv::Size most(EvenBelow(room.width), EvenBelow(room.height));
+  const double tallest = std::min<double>(most.height, most.width / aspect);
+  for (int height = most.height; height >= std::max(2.0, kLeastExactShare * tallest); height -= 2) {
+    const int width = NearestEven(height * aspect);
+    // Loose enough for an aspect that has been a float, or written with six digits.
+    if (width <= most.width && std::abs(width / aspect - height) < 2e-6 * height) return {width, height};
+  }
+  return {std::min(std::max(NearestEven(tallest * aspect), 2), most.width),
+          std::min(std::max(NearestEven(tallest), 2), most.height)};
+}
+
+Framing::Framing(cv::Size display_size, cv::Size bars, double aspect) {
+  const cv::Point corner((bars.width + 1) & ~1, (bars.height + 1) & ~1);
+  area_ = {corner, display_size - bars - cv::Size(corner)};
+  if (area_.width < 2 || area_.height < 2) area_ = {{}, display_size};
+  size_ = CropSize(area_.size(), aspect);
+  slides_across_ = int64_t{size_.width} * area_.height <= int64_t{size_.height} * area_.width;
+  const double length = SpanOf(area_).length;
+  const double slack = length - SpanOf(cv::Rect({}, size_)).length;
+  if (slack > (1 - kLeastExactShare) * length) {
+    // An odd count, so that one place is the middle.
+    places_ = NearestEven(slack / length * kPlacesPerLength) + 1;
+    step_ = slack / (places_ - 1);
+  } else {
+    first_ = slack / 2;
+  }
+}
+
+Framing::Span Framing::SpanAt(int place) const {
+  return {SpanOf(area_).start + static_cast<float>(first_ + place * step_), SpanOf(cv::Rect({}, size_)).length};
+}
+
+cv::Rect Framing::WindowAt(double place) const {
+  const cv::Size slack = area_.size() - size_;
+  // The nudge keeps a window that rests on an odd pixel from following the rounding errors of `place`.
+  const double along = first_ + std::clamp(place, 0.0, places_ - 1.0) * step_ + 1e-6;
+  const auto offset = [&](bool slides, int most) {
+    return std::min(NearestEven(slides ? along : most / 2.0), most & ~1);
+  };
+  return {area_.tl() + cv::Point(offset(slides_across_, slack.width), offset(!slides_across_, slack.height)), size_};
+}
+
+double Framing::PlaceOf(const cv::Rect& window) const {
+  const Span given = SpanOf(window), first = SpanAt(0);
+  return std::clamp((given.start + given.length / 2 - first.start - first.length / 2) / step_, 0.0, places_ - 1.0);
+}
+
+}  // namespace fovea

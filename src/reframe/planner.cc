@@ -1,0 +1,125 @@
+#include "fovea/reframe/planner.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "src/reframe/bar_vote.h"
+#include "src/reframe/path_search.h"
+#include "src/reframe/worth.h"
+
+namespace fovea {
+namespace {
+
+// A longer pause between frames counts as this, so that a time lapse costs no more than other video.
+constexpr double kLongestPauseSeconds = 1;
+
+// The spline at a time needs the places from one tick before it to two after it.
+int64_t FirstTickFor(double tick) { return static_cast<int64_t>(std::floor(tick)) - 1; }
+int64_t LastTickFor(double tick) { return FirstTickFor(tick) + 3; }
+
+}  // namespace
+
+std::vector<cv::Rect> CropPlanner::Add(std::optional<CropScene> scene) {
+  std::vector<cv::Rect> settled;
+  if (scene) {
+    if (scene->follows_cut) start_.reset();
+    if (scene->follows_cut || scene->display_size != display_size_) {
+      StartShot(*scene, settled);
+    } else {
+      last_tick_ += std::clamp(scene->seconds - last_seconds_, 0.0, kLongestPauseSeconds) / reframe::kTickSeconds;
+    }
+    last_seconds_ = scene->seconds;
+    only_blank_ = only_blank_ && scene->blank();
+  }
+  held_.push_back({std::move(scene), last_tick_});
+  const double held_ticks = last_tick_ - held_.front().tick;
+  if (held_.size() >= kMaxHeldFrames || held_ticks * reframe::kTickSeconds >= kMaxHeldSeconds) {
+    const auto older = [&](const Held& held) { return last_tick_ - held.tick >= held_ticks / 2; };
+    const size_t count = std::min<size_t>(std::ranges::count_if(held_, older), (held_.size() + 1) / 2);
+    std::ranges::copy(Settle(count), std::back_inserter(settled));
+  }
+  return settled;
+}
+
+void CropPlanner::StartShot(const CropScene& first, std::vector<cv::Rect>& settled) {
+  const bool same_size = first.display_size == display_size_;
+  // Blank frames tell nothing of the bars or the subject, so they are framed with the shot that they lead into.
+  if (!only_blank_ || !same_size) settled = Finish();
+  if (!same_size) bars_ = {};
+  if (held_.empty()) last_tick_ = 0;
+  display_size_ = first.display_size;
+  framing_.reset();
+  only_blank_ = true;
+}
+
+std::vector<cv::Rect> CropPlanner::Settle(size_t count) {
+  std::vector<cv::Rect> windows(count);
+  if (count > 0 && !display_size_.empty()) {
+    ChooseFraming();
+    ExtendPath(LastTickFor(held_[count - 1].tick));
+    for (size_t i = 0; i < count; ++i) {
+      if (held_[i].scene) windows[i] = framing_->WindowAt(PlaceAt(held_[i].tick));
+    }
+    for (; path_begin_ < FirstTickFor(held_[count - 1].tick); ++path_begin_) path_.pop_front();
+  }
+  held_.erase(held_.begin(), held_.begin() + static_cast<ptrdiff_t>(count));
+  return windows;
+}
+
+// Bars that come or go within a shot make a new picture, as a cut does.
+void CropPlanner::ChooseFraming() {
+  std::vector<BarReading> readings;
+  for (const Held& held : held_) {
+    if (held.scene && held.scene->bars) readings.push_back(*held.scene->bars);
+  }
+  const cv::Size bars = reframe::VoteOnBars(readings, bars_, display_size_);
+  if (framing_ && bars == bars_) return;
+  bars_ = bars;
+  framing_.emplace(display_size_, bars_, aspect_);
+  path_.clear();
+  path_begin_ = FirstTickFor(held_.front().tick);
+  if (start_) path_.assign(4, static_cast<int>(std::lround(framing_->PlaceOf(*std::exchange(start_, {})))));
+}
+
+void CropPlanner::ExtendPath(int64_t last_kept) {
+  const int64_t next = path_begin_ + std::ssize(path_);
+  if (next > last_kept) return;
+  std::optional<reframe::PathState> state;
+  if (!path_.empty()) state = {path_.back(), path_.back() - path_[path_.size() - 2]};
+  const std::vector<int> best = reframe::BestPath(GainsFrom(next), state);
+  path_.insert(path_.end(), best.begin(), best.begin() + (last_kept - next + 1));
+}
+
+// Each frame counts for as long as it is shown, towards the ticks that are nearest meanwhile.
+cv::Mat1f CropPlanner::GainsFrom(int64_t first_tick) const {
+  constexpr int kTicksToStop = reframe::kTopSpeed / reframe::kTopAcceleration;  // So no path runs into the edge.
+  const auto ticks = static_cast<int>(LastTickFor(held_.back().tick) - first_tick) + 1;
+  cv::Mat1f gains(ticks + kTicksToStop, framing_->places(), 0.0F);
+  const double usual_length = (held_.back().tick - held_.front().tick + 1) / static_cast<double>(held_.size());
+  for (size_t i = 0; i < held_.size(); ++i) {
+    if (!held_[i].scene) continue;
+    size_t next = i + 1;
+    while (next < held_.size() && !held_[next].scene) ++next;
+    const double length = next < held_.size() ? held_[next].tick - held_[i].tick : usual_length;
+    const double from = held_[i].tick - static_cast<double>(first_tick) + 0.5, to = from + length;
+    const std::vector<float> worth = reframe::WorthOfPlaces(*held_[i].scene, *framing_);
+    for (int row = std::max(static_cast<int>(from), 0); row < to && row < gains.rows; ++row) {
+      const double overlap = std::min(to, row + 1.0) - std::max<double>(from, row);
+      const auto seconds = static_cast<float>(overlap * reframe::kTickSeconds);
+      for (int place = 0; place < gains.cols; ++place) gains(row, place) += seconds * worth[place];
+    }
+  }
+  return gains;
+}
+
+// A uniform cubic B-spline. Its speed and acceleration never pass those of its guides, and it rests where they do.
+double CropPlanner::PlaceAt(double tick) const {
+  const auto guide = path_.begin() + (FirstTickFor(tick) - path_begin_);
+  const double u = tick - std::floor(tick), v = 1 - u;
+  return guide[1] + ((guide[0] - guide[1]) * v * v * v + (guide[2] - guide[1]) * (3 * v * v * v - 6 * v * v + 4) +
+                     (guide[3] - guide[1]) * u * u * u) /
+                        6;
+}
+
+}  // namespace fovea
