@@ -3,7 +3,6 @@
 #include <endian.h>
 #include <poll.h>
 
-#include <array>
 #include <cmath>
 #include <fstream>
 
@@ -75,9 +74,20 @@ absl::StatusOr<std::unique_ptr<PostgresConnection>> PostgresConnection::Open(con
   if (!password.ok()) return DatabaseUnavailable(Message(password.status()));
   const std::string seconds = std::to_string(static_cast<int>(std::ceil(options.timeout_seconds)));
   // The URL overrides what comes before it. libpq ignores an empty value.
-  const std::array<const char*, 6> keys = {"connect_timeout", "application_name", "dbname", "client_encoding",
-                                           "password"};
-  const std::array<const char*, 6> values = {seconds.c_str(), "fovea", options.url.c_str(), "UTF8", password->c_str()};
+  const std::initializer_list<std::pair<const char*, const char*>> settings = {
+      {"connect_timeout", seconds.c_str()},
+      {"application_name", "fovea"},
+      {"target_session_attrs", "primary"},  // Else the first host serves, even as a standby.
+      {"keepalives_idle", "30"},            // A firewall forgets an idle session long before the system's two hours.
+      {"dbname", options.url.c_str()},
+      {"client_encoding", "UTF8"},
+      {"password", password->c_str()},
+      {nullptr, nullptr}};
+  std::vector<const char*> keys, values;
+  for (const auto& [key, value] : settings) {
+    keys.push_back(key);
+    values.push_back(value);
+  }
   PGconn* const handle = PQconnectdbParams(keys.data(), values.data(), /*expand_dbname=*/1);
   std::unique_ptr<PostgresConnection> connection(new PostgresConnection(handle, options.timeout_seconds));
   if (connection->closed() || PQsetnonblocking(handle, 1) != 0) return DatabaseUnavailable(PQerrorMessage(handle));
@@ -139,15 +149,18 @@ absl::StatusOr<PostgresConnection::Result> PostgresConnection::Await(bool sent) 
 
 // Sends what is pending and takes in what comes, until PQgetResult() would not block.
 absl::Status PostgresConnection::AwaitResult(std::chrono::steady_clock::time_point deadline) {
+  // libpq can leave the end of a large TLS record inside OpenSSL, where poll() does not see it.
+  constexpr int kStepMilliseconds = 20;
+  int ready = -1;
   while (true) {
     const int unsent = PQflush(handle_);
     if (unsent < 0) return DatabaseUnavailable(PQerrorMessage(handle_));
     if (unsent == 0 && PQisBusy(handle_) == 0) return absl::OkStatus();
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-    pollfd socket{.fd = PQsocket(handle_), .events = static_cast<short>(POLLIN | (unsent > 0 ? POLLOUT : 0))};
-    if (poll(&socket, 1, std::max(0, static_cast<int>(left.count()))) == 0) {
+    if (std::chrono::steady_clock::now() > deadline && ready == 0) {
       return DatabaseUnavailable(fmt::format("it gave no answer in {:g} s", timeout_.count()));
     }
+    pollfd socket{.fd = PQsocket(handle_), .events = static_cast<short>(POLLIN | (unsent > 0 ? POLLOUT : 0))};
+    ready = poll(&socket, 1, kStepMilliseconds);
     if (PQconsumeInput(handle_) == 0) return DatabaseUnavailable(PQerrorMessage(handle_));
   }
 }

@@ -9,7 +9,7 @@ struct pg_result;
 
 namespace fovea::store {
 
-// One session with PostgreSQL. No call waits longer than the options allow, whatever the server or the network does.
+// One session with PostgreSQL. No call waits longer than the options allow, but for the look-up of the host's name.
 // Its errors name the remedy. For one thread at a time.
 class PostgresConnection {
  public:

@@ -59,12 +59,14 @@ absl::StatusOr<std::unique_ptr<SqliteConnection>> SqliteConnection::Open(std::st
 SqliteConnection::~SqliteConnection() { sqlite3_close(handle_); }
 
 // SQLite's own handler backs off to 100 ms, so that whoever has waited longest is least likely to get the lock.
-int SqliteConnection::WaitForLock(void* connection, int attempts) {
-  auto& since = static_cast<SqliteConnection*>(connection)->waiting_since_;
-  const auto now = std::chrono::steady_clock::now();
-  if (attempts == 0) since = now;
-  std::this_thread::sleep_for(std::chrono::milliseconds(2));
-  return now - since < kLongestWait ? 1 : 0;
+// All waits count together: beside a stuck reader, each statement of a large write waits afresh and still succeeds.
+int SqliteConnection::WaitForLock(void* connection, int /*attempts*/) {
+  constexpr std::chrono::milliseconds kStep(2);
+  auto& waited = static_cast<SqliteConnection*>(connection)->waited_;
+  if (waited >= kLongestWait) return 0;
+  std::this_thread::sleep_for(kStep);
+  waited += kStep;
+  return 1;
 }
 
 absl::StatusOr<Rows> SqliteConnection::Query(std::string_view sql, Parameters parameters) {

@@ -35,7 +35,7 @@ class SqliteConnection final : public Transaction {
 
   const std::string path_;
   sqlite3* handle_ = nullptr;
-  std::chrono::steady_clock::time_point waiting_since_;
+  std::chrono::milliseconds waited_{0};
 };
 
 }  // namespace fovea::store

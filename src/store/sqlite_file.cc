@@ -129,7 +129,8 @@ absl::Status CreateStateFile(const fs::path& folder) {
   const std::string draft = path + ".new";
   const absl::Cleanup remove_draft = [&] { unlink(draft.c_str()); };
   unlink(draft.c_str());
-  unlink((path + "-journal").c_str());  // That of a file since removed would be played back into the new one.
+  // Those of a file since removed would be played back into the new one. Backup tools switch a file to the log.
+  for (const char* ending : {"-journal", "-wal", "-shm"}) unlink((path + ending).c_str());
   FOVEA_RETURN_IF_ERROR(WriteEmptyTables(draft));
   if (rename(draft.c_str(), path.c_str()) != 0 || fsync(descriptor) != 0) return SystemError("make", path);
   return absl::OkStatus();

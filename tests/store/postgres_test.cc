@@ -30,6 +30,18 @@ TEST_F(Postgres, KeepsWhatItAcknowledgedThroughACrash) {
   EXPECT_EQ(PayloadOf(store_, "lab@2"), "three");
 }
 
+TEST_F(Postgres, PassesOverAStandbyAmongItsHosts) {
+  PostgresServer standby;
+  standby.Crash();
+  WriteFile(std::filesystem::path(standby.password_file()).replace_filename("data/standby.signal"), "");
+  standby.Start();
+  ASSERT_EQ(standby.Sql("SELECT pg_is_in_recovery()"), "t\n");
+  PostgresOptions both = Options();
+  both.url = standby.url().substr(0, standby.url().rfind('/')) + "," + both.url.substr(both.url.find('@') + 1);
+  ASSERT_OK(Store(PostgresDatabase(both)).Add(Addition("lab", "one")));
+  EXPECT_EQ(PayloadOf(store_, "lab"), "one");
+}
+
 TEST_F(Postgres, GivesUpOnAHungServer) {
   Store hasty(PostgresDatabase(Options(0.5)));
   ASSERT_TRUE(Eventually([&] { return hasty.Add(Addition("lab"), {.request_id = "first"}).ok(); }));

@@ -73,6 +73,15 @@ TEST_F(StateFile, ANewerOneIsLeftUntouchedWithItsLog) {
   EXPECT_THAT(running.Add(Addition("lab")), StatusIs(Code::kFailedPrecondition, "format 2"));
 }
 
+TEST_F(StateFile, TheLogOfARemovedOneIsNotPlayedIntoTheNext) {
+  ASSERT_OK(Open().Add(Addition("old")));
+  RunSql("PRAGMA journal_mode = WAL; UPDATE models SET etag = 'in the log'");
+  fs::remove(file_);
+  ASSERT_OK(Open().Add(Addition("lab", "new")));
+  EXPECT_EQ(PayloadOf(Open(), "lab"), "new");
+  EXPECT_THAT(Open().GetModel("old"), StatusIs(Code::kNotFound, "old"));
+}
+
 TEST_F(StateFile, AnotherProgramsIsLeftUntouched) {
   RunSql("PRAGMA journal_mode = WAL; PRAGMA user_version = 1; CREATE TABLE models (x)");
   ExpectRefusedUntouched(Code::kFailedPrecondition, "another program's");
