@@ -1,0 +1,83 @@
+"""PyAV's frames as planes and tags, converted as the server converts what it decodes itself."""
+
+import math
+import re
+import struct
+from typing import Any
+
+import av
+import numpy as np
+from av.sidedata.sidedata import SideDataContainer
+
+from ._arrays import planes_of
+from ._shrink import Plane, halve, halve_rows
+
+# By the numbers of ITU-T H.273, which libav uses.
+_MATRICES = {1: "bt709", 7: "bt709", 4: "bt601", 5: "bt601", 6: "bt601", 9: "bt2020", 10: "bt2020"}
+_TRANSFERS = {16: "pq", 18: "hlg"}
+_RANGES = {1: "limited", 2: "full"}
+_PACKED = {"gray": ("rgb", 1), "rgb24": ("rgb", 3), "bgr24": ("bgr", 3), "bgra": ("bgr", 4), "bgr0": ("bgrx", 4)}
+_PLANAR_YUV = re.compile(r"yuvj?(420|422|444)p(?:(\d+)le)?")
+
+
+def color_tags(frame: av.VideoFrame) -> dict[str, object]:
+    transfer = _TRANSFERS.get(frame.color_trc)
+    return {
+        "color_matrix": _MATRICES.get(frame.colorspace, transfer and "bt2020"),
+        "color_range": _RANGES.get(frame.color_range, "full" if frame.format.name.startswith("yuvj") else None),
+        "transfer": transfer,
+    }
+
+
+def orientation(frame: av.VideoFrame) -> tuple[int, bool] | None:
+    """The clockwise rotation in degrees, and whether a mirroring follows it."""
+    # frame.side_data would tie the frame into a cycle, and its pixels would wait for the garbage collector.
+    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
+    if matrix is None:
+        return None
+    # The first row is where the stored x axis points on the screen, and the second where the y axis does.
+    right, down, _, second_right, second_down = struct.unpack_from("5i", matrix)
+    mirrored = right * second_down < down * second_right
+    return round(math.atan2(down, -right if mirrored else right) / (math.pi / 2)) % 4 * 90, mirrored
+
+
+def planes_of_frame(frame: av.VideoFrame) -> tuple[str, list[Plane]]:
+    name = frame.format.name
+    even = frame.width % 2 == 0 and frame.height % 2 == 0
+    if name in _PACKED:
+        layout, channels = _PACKED[name]
+        return planes_of(_view(frame.planes[0], channels), layout)
+    if name == "nv12":
+        return name, [_view(frame.planes[0], 1), _view(frame.planes[1], 2)]
+    if name == "yuyv422" and even:
+        return planes_of(_view(frame.planes[0], 2), "yuyv")
+    if (planar := _PLANAR_YUV.fullmatch(name)) and (planar[1] == "420" or even):
+        luma, *chroma = (_eight_bits(plane, int(planar[2] or 8)) for plane in frame.planes)
+        if planar[1] != "420":
+            chroma = [halve_rows(plane) if planar[1] == "422" else halve(plane, 1) for plane in chroma]
+        return "i420", [luma, *chroma]
+    return planes_of_frame(_reformatted(frame))
+
+
+def _view(plane: Any, channels: int, dtype: str = "u1") -> Any:
+    size = np.dtype(dtype).itemsize
+    shape, strides = (plane.height, plane.width, channels), (plane.line_size, channels * size, size)
+    # Rows that run upwards, as a bitmap's do, begin at the buffer's end.
+    return np.ndarray(shape, dtype, plane, max(0, -plane.line_size) * (plane.height - 1), strides)
+
+
+def _eight_bits(plane: Any, depth: int) -> Plane:
+    eight: Plane = _view(plane, 1) if depth == 8 else (_view(plane, 1, "<u2") >> (depth - 8)).astype(np.uint8)
+    return eight
+
+
+def _reformatted(frame: av.VideoFrame) -> av.VideoFrame:
+    layout = frame.format
+    if layout.has_palette or any(component.is_alpha for component in layout.components):
+        nearest = "bgra"
+    elif layout.is_rgb:
+        nearest = "bgr24"
+    else:
+        nearest = "gray" if len(layout.components) == 1 else "yuv420p"
+    levels = 2 if color_tags(frame)["color_range"] == "full" else frame.color_range
+    return frame.reformat(format=nearest, src_color_range=levels, dst_color_range=levels, threads=1)

@@ -1,0 +1,104 @@
+"""The RPCs that take a whole data set on the caller's thread, and end in one result."""
+
+import contextlib
+import uuid
+from collections import deque
+from collections.abc import Callable
+from typing import TypeVar
+
+from ._api import Message, find_rpc
+from ._connection import Call, Connection
+from ._encode import with_frame
+from ._frame import Frame
+from ._frame_stream import named
+from ._plain import filled, plain
+from .errors import FoveaError, UnavailableError
+
+T = TypeVar("T")
+
+
+def guard(etag: str | None, request_id: str | None) -> dict[str, object]:
+    """A write under a request id can be repeated after an outage, and is stored once."""
+    return {"etag": etag, "request_id": request_id or str(uuid.uuid4())}
+
+
+class Batch:
+    """One attempt. A bad frame ends it before anything is stored."""
+
+    def __init__(self, call: Call, request: Callable[[], Message], opening: Message) -> None:
+        self._call = call
+        self._request = request
+        self.info = call.exchange(opening).opened
+        self._unanswered: deque[tuple[str, object]] = deque()
+        self.on_answer: Callable[[Message], None] = lambda answer: None
+
+    def tell(self, **step: object) -> None:
+        """Sends a request that gets no answer."""
+        self._call.send(filled(self._request(), **step).SerializeToString())
+
+    def send(self, request: bytes, label: str, origin: object = None) -> None:
+        self._call.send(request)
+        self._unanswered.append((label, origin))
+        self._await_answers(self.info.window - 1)
+
+    def send_frame(self, path: str, frame: Frame, index: int, label: str, /, **step: object) -> None:
+        """`path` is where the frame goes in the request, and `step` is the rest of that."""
+        request = filled(self._request(), **step)
+        header = request
+        for name in path.split("."):
+            header = getattr(header, name)
+        header.index = index
+        try:
+            encoded = with_frame(request, path, frame, self.info.long_side)
+        except FoveaError as error:
+            raise type(error)(f"{label}, {named(error, frame.image, index)}") from None
+        self.send(encoded, label, frame.image)
+
+    def conclude(
+        self, result: str, *, commit: bool = True, on_progress: Callable[[float], object] | None = None
+    ) -> Message:
+        self._await_answers(0)
+        if commit:
+            self.tell(commit={})
+        self._call.finish_sending()
+        while not (response := self._call.expect()).HasField(result):
+            if on_progress:
+                on_progress(response.progress)
+        with contextlib.suppress(FoveaError):  # The result stands. Waiting keeps the call from counting as cancelled.
+            self._call.receive()
+        return getattr(response, result)
+
+    def _await_answers(self, still_unanswered: int) -> None:
+        while len(self._unanswered) > still_unanswered:
+            label, origin = self._unanswered.popleft()
+            response = self._call.expect()
+            answer = getattr(response, response.WhichOneof("step"))
+            status = getattr(answer, "frame", answer)
+            if status.HasField("error"):
+                error = named(plain(status.error), origin, status.index)
+                raise type(error)(f"{label}, {error}")
+            self.on_answer(answer)
+
+
+def run_batch(connection: Connection, name: str, opening: object, work: Callable[[Batch], T], *, repeatable: bool) -> T:
+    """Only the server has the sums so far, so after an outage the work starts again, if its input can be read again."""
+    rpc = find_rpc(name)
+    request = filled(rpc.request(), open=opening)
+    lost: UnavailableError | None = None
+
+    def attempt() -> T | None:
+        nonlocal lost
+        with Call(connection, rpc) as call:
+            batch = Batch(call, rpc.request, request)
+            try:
+                return work(batch)
+            except UnavailableError as outage:
+                if repeatable:
+                    raise
+                lost = outage
+                return None
+
+    result = connection.retrying(attempt)
+    if result is None:
+        raise UnavailableError(f"{lost}; the input can be read only once, so give lists to have it tried again")
+    return result

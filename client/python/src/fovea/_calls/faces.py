@@ -1,0 +1,67 @@
+import dataclasses
+from collections.abc import AsyncIterable, Iterable, Sequence, Sized
+from typing import Unpack
+
+from .._api import Message
+from .._batch import Batch, guard, run_batch
+from .._connection import log
+from .._encode import as_frame
+from .._frame import Picture, Source
+from .._frame_stream import FrameStream
+from .._plain import plain
+from .._sources import Streaming, blocking
+from .._stream import Stream
+from ..messages import Face, FaceOptions, FrameFaces, ModelVersion
+from .base import Calls, Reference
+
+
+def for_stills(options: FaceOptions | None) -> FaceOptions:
+    """Stills are searched at their full size, as PredictImage and the command line do."""
+    options = options or FaceOptions()
+    return dataclasses.replace(options, smallest_face=options.smallest_face or 0)
+
+
+class FaceCalls(Calls):
+    def detect_faces(
+        self,
+        source: Source | None = None,
+        *,
+        model: Reference | None = None,
+        min_score: float | None = None,
+        smallest_face: float | None = None,
+        explain: bool = False,
+        **streaming: Unpack[Streaming],
+    ) -> Stream[FrameFaces]:
+        """The faces in each frame. The options are those of FaceOptions; `explain` adds a rank-order model's firing."""
+        stream = FrameStream(source, streaming)
+        if stream.footage.is_stills:
+            smallest_face = smallest_face or 0
+        options = {"model": model, "min_score": min_score, "smallest_face": smallest_face}
+        return stream.open(self._connection, "FaceService/Detect", options=options, explain=explain)
+
+    def train_faces(
+        self,
+        examples: Iterable[tuple[Picture, Sequence[Face]]] | AsyncIterable[tuple[Picture, Sequence[Face]]],
+        *,
+        name: str,
+        etag: str | None = None,
+        request_id: str | None = None,
+    ) -> ModelVersion:
+        """Trains the rank-order network on pictures and their faces, each with its box and landmarks.
+
+        Faces that it cannot learn from are logged as warnings.
+        """
+
+        def note(answer: Message) -> None:
+            if answer.problem:
+                log.warning("example %d: %s", answer.frame.index, answer.problem)
+
+        def train(batch: Batch) -> ModelVersion:
+            batch.on_answer = note
+            for index, (picture, faces) in enumerate(blocking(examples)):
+                batch.send_frame("example.frame", as_frame(picture), index, "examples", example={"faces": faces})
+            version: ModelVersion = plain(batch.conclude("version"))
+            return version
+
+        opening = {"name": name, "guard": guard(etag, request_id)}
+        return run_batch(self._connection, "FaceService/Train", opening, train, repeatable=isinstance(examples, Sized))

@@ -1,0 +1,101 @@
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict, Unpack
+
+from .._api import find_rpc, message_class
+from .._encode import with_frame
+from .._frame import Picture, PixelFormat, Source
+from .._frame_stream import FrameStream
+from .._plain import filled, plain
+from .._sources import Reading, Streaming
+from .._stream import Stream
+from ..errors import InvalidArgumentError
+from ..messages import Analysis, BallOptions, CropOptions, DecisionOptions, FaceOptions, FrameCrop, Prediction
+from .base import Calls, Points, SaliencyModel
+from .faces import for_stills
+from .points import POINTS_LONG_SIDE
+
+_MAP_LONG_SIDE = 352
+
+
+class Predicting(TypedDict, total=False):
+    """The fields of PredictOptions."""
+
+    analyses: Sequence[Analysis]
+    """The default is "map" and "fixations". Giving `faces` or `balls` adds that analysis."""
+    model: SaliencyModel
+    max_fixations: int
+    remembered: Points
+    faces: FaceOptions
+    balls: BallOptions
+    decision: DecisionOptions
+    crop: str | float | CropOptions
+    """An aspect such as "9:16", for a window that is chosen from the past alone."""
+
+
+class PredictingStream(Predicting, Streaming, total=False):
+    pass
+
+
+def _analyses(options: Mapping[str, Any]) -> list[str]:
+    asked = options.get("analyses") or ["map", "fixations"]
+    asked = [asked] if isinstance(asked, str) else list(asked)
+    implied = {"faces": "faces", "crop": "faces", "balls": "balls"}
+    return list(dict.fromkeys(asked + [name for option, name in implied.items() if options.get(option) is not None]))
+
+
+class GazeCalls(Calls):
+    def predict(self, source: Source | None = None, **options: Unpack[PredictingStream]) -> Stream[Prediction]:
+        """Where people look in each frame of a video file, or of any iterable of pictures.
+
+        Without a source, the stream answers one picture at a time through ask().
+        """
+        analyses = _analyses(options)
+        stream = FrameStream(source, options, needs_true_times="balls" in analyses)
+        fields, stream.options = stream.options | {"analyses": analyses}, {}
+        if stream.footage.is_stills and "faces" in analyses:
+            fields["faces"] = for_stills(options.get("faces"))
+        # Another server would not know of a move that is under way, and could command it a second time.
+        decision = filled(message_class("PredictOptions")(), decision=options.get("decision")).decision
+        resumes = not decision.motor_map or decision.fixed_camera
+        return stream.open(self._connection, "GazeService/Predict", resumes=resumes, options=fields)
+
+    def plan_crop(
+        self,
+        source: Source,
+        aspect: str | float,
+        *,
+        model: SaliencyModel | None = None,
+        faces: FaceOptions | None = None,
+        maps: bool = False,
+        keep_going: bool = False,
+        **reading: Unpack[Reading],
+    ) -> Stream[FrameCrop]:
+        """The window of an aspect such as "9:16" for each frame, planned a shot at a time.
+
+        Answers trail by up to 360 frames, so the pictures are not kept for with_inputs(). For a camera, use
+        predict(crop=...).
+        """
+        if source is None:
+            raise InvalidArgumentError('plan_crop() needs a source; predict(crop="9:16") answers frame by frame')
+        stream = FrameStream(source, {**reading, "keep_going": keep_going}, keeps_inputs=False)
+        return stream.open(self._connection, "GazeService/PlanCrop", crop=aspect, model=model, faces=faces, maps=maps)
+
+    def predict_image(
+        self, picture: Picture, *, format: PixelFormat | None = None, **options: Unpack[Predicting]
+    ) -> Prediction:
+        """Where people look in one picture."""
+        rpc = find_rpc("GazeService/PredictImage")
+        analyses = _analyses(options)
+        fields = {**options, "analyses": analyses} if options else None
+
+        def ask(long_side: int) -> Any:
+            request = filled(rpc.request(), options=fields)
+            encoded = with_frame(request, "frame", picture, long_side, format)
+            shrunk = request.frame.pixels.width < request.frame.source_width
+            answer = self._connection.ask(rpc, encoded).prediction
+            return ask(0) if shrunk and answer.frame.too_small else answer
+
+        # This call has no reply that tells what is enough. Where the usual size is not, the answer says so.
+        usual = 0 if "faces" in analyses else POINTS_LONG_SIDE if options.get("remembered") else _MAP_LONG_SIDE
+        prediction: Prediction = plain(ask(usual))
+        return prediction

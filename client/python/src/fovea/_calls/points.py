@@ -1,0 +1,59 @@
+from collections.abc import Iterable, Sequence
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._api import find_rpc
+from .._batch import guard
+from .._encode import with_frame
+from .._frame import Picture, PixelFormat, Source
+from .._frame_stream import FrameStream
+from .._plain import filled, plain
+from .._sources import Streaming
+from .._stream import Stream
+from ..errors import InvalidArgumentError
+from ..messages import FramePoints, LogPolarSensor, Memorized
+from .base import Calls, Points
+
+POINTS_LONG_SIDE = 704
+
+
+class PointCalls(Calls):
+    def memorize(
+        self,
+        picture: Picture,
+        points: Iterable[tuple[float, float] | tuple[float, float, str]] | NDArray[np.floating],
+        *,
+        name: str | None = None,
+        sensor: LogPolarSensor | None = None,
+        format: PixelFormat | None = None,
+        etag: str | None = None,
+        request_id: str | None = None,
+    ) -> Memorized:
+        """Remembers points of a picture, each (x, y) or (x, y, label). With a name they are stored on the server.
+
+        Give the result to locate(), or to predict() as `remembered`.
+        """
+        places = list(points)
+        if not all(hasattr(place, "__len__") and len(place) in (2, 3) for place in places):
+            raise InvalidArgumentError("points takes a list of (x, y) or (x, y, label), even for one point")
+        rpc = find_rpc("LocalizationService/Memorize")
+        writing = guard(etag, request_id) if name else None
+        request = filled(rpc.request(), points=places, sensor=sensor, name=name, guard=writing)
+        encoded = with_frame(request, "frame", picture, POINTS_LONG_SIDE, format)
+        memorized: Memorized = plain(self._connection.ask(rpc, encoded))
+        return memorized
+
+    def locate(
+        self,
+        points: Points,
+        source: Source | None = None,
+        *,
+        distance_images: Sequence[int] = (),
+        **streaming: Unpack[Streaming],
+    ) -> Stream[FramePoints]:
+        """Where remembered points are in each frame. A PointSearch also says how to look for them."""
+        return FrameStream(source, streaming).open(
+            self._connection, "LocalizationService/Locate", search=points, distance_images=distance_images
+        )

@@ -1,0 +1,187 @@
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .._batch import Batch, run_batch
+from .._frame import Frame, Source
+from .._frame_stream import FrameStream
+from .._plain import plain
+from .._sources import Footage, Reading, Streaming
+from .._stream import Stream
+from ..errors import InvalidArgumentError
+from ..messages import Baseline, FittedFusion, FrameMaps, FrameScores, MapKind, Scores, ScoreSummary
+from .base import Calls, Reference, SaliencyModel
+
+# The server's limits, and the command line's way to meet them.
+_MOST_ITEM_POINTS = 262_144
+_MOST_SURVEYED_ITEMS = 256
+_SURVEY_STEP = 10
+
+
+@dataclass(slots=True)
+class Watched:
+    """A still or a video, and where people looked."""
+
+    source: Source
+    gaze: ArrayLike | Sequence[ArrayLike]
+    """Rows of (x, y) or (x, y, observer), in pixels as displayed. For a video, such an array for every frame."""
+    _: KW_ONLY
+    maps: Mapping[str, ArrayLike | Sequence[ArrayLike]] | None = None
+    """For score(): each outside model's map, of any size. For a video, one for every frame."""
+    set: str = ""
+    """For fit_fusion(): items from one source share a set, and a large set weighs no more than 16 items."""
+
+
+@dataclass(slots=True)
+class Scoring:
+    models: list[str]
+    """The order of all lists of scores: the server's models, the outside ones, then "human"."""
+    summary: ScoreSummary
+    frames: list[FrameScores]
+    """Those that had gaze."""
+
+    @property
+    def means(self) -> dict[str, Scores]:
+        return {name: each.mean or Scores() for name, each in zip(self.models, self.summary.models, strict=True)}
+
+
+class _Item:
+    def __init__(self, watched: Watched, number: int, reading: Reading) -> None:
+        self.label = f"items[{number}]"
+        self.footage = Footage(watched.source, reading)
+        self.gaze = [self._points(each) for each in self._per_frame(watched.gaze)]
+        self.maps = {name: self._per_frame(maps) for name, maps in (watched.maps or {}).items()}
+
+    def frames(self) -> Iterator[tuple[int, Frame]]:
+        count = 0
+        for count, (_, frame) in enumerate(self.footage, start=1):
+            if count <= len(self.gaze):
+                yield count - 1, frame
+        if count != len(self.gaze):
+            raise InvalidArgumentError(
+                f"{self.label} has {count} frames but gaze for {len(self.gaze)}; give [] for none"
+            )
+
+    def _per_frame(self, values: Any) -> Any:
+        return [values] if self.footage.is_single else values
+
+    def _points(self, rows: ArrayLike) -> NDArray[np.float64]:
+        points = np.asarray(rows, np.float64)
+        if points.size and (points.ndim != 2 or points.shape[1] not in (2, 3)):
+            raise InvalidArgumentError(
+                f"{self.label} has gaze of the shape {points.shape}; a still, and each frame of a video, takes rows of "
+                "(x, y) or (x, y, observer)"
+            )
+        return points if points.size else np.empty((0, 2))
+
+
+def _human_gaze(points: NDArray[np.float64]) -> dict[str, object]:
+    x, y, *observer = points.T
+    return {"x": x.tolist(), "y": y.tolist(), "observer": observer[0].astype(int).tolist() if observer else None}
+
+
+def _send_items(batch: Batch, items: list[_Item], sizes: list[tuple[int, int]]) -> None:
+    """Each with an even sample of its gaze, which serves the others as negatives for shuffled AUC."""
+    share = min(1, (_MOST_ITEM_POINTS - 1) / max(1, sum(len(points) for item in items for points in item.gaze)))
+    before = 0
+    for item, (width, height) in zip(items, sizes, strict=True):
+        points = np.concatenate([points for points in item.gaze if len(points)] or [np.empty((0, 2))])
+        due = np.diff(np.floor(share * np.arange(before, before + len(points) + 1))) > 0
+        before += len(points)
+        batch.tell(item={"width": width, "height": height, "gaze": _human_gaze(points[due])})
+
+
+def _send_samples(batch: Batch, item: _Item, number: int, outside: Sequence[str], *, survey: bool) -> None:
+    for name in outside:
+        if len(item.maps.get(name, ())) != len(item.gaze):
+            raise InvalidArgumentError(f"{item.label} needs maps[{name!r}], with one map for each of its frames")
+    for index, frame in item.frames():
+        counts = index % _SURVEY_STEP == 0 if survey else len(item.gaze[index]) > 0
+        sample = {
+            "item": number,
+            "survey": survey and counts,
+            "gaze": None if survey else _human_gaze(item.gaze[index]),
+            "maps": [item.maps[name][index] for name in outside if counts],
+        }
+        batch.send_frame("sample.frame", frame, index, item.label, sample=sample)
+
+
+class SaliencyCalls(Calls):
+    def compute_maps(
+        self, source: Source | None = None, *, models: Sequence[SaliencyModel] = (), **streaming: Unpack[Streaming]
+    ) -> Stream[FrameMaps]:
+        """The densities of several models for each frame. A model that several of them use runs once."""
+        return FrameStream(source, streaming).open(self._connection, "SaliencyService/Compute", models=models)
+
+    def score(
+        self,
+        items: Sequence[Watched],
+        *,
+        models: Sequence[SaliencyModel] = (),
+        outside: Mapping[str, MapKind] | None = None,
+        human: bool = False,
+        sigma_pixels: float = 0,
+        baseline: Baseline = "uniform",
+        maps_as_they_are: bool = False,
+        return_map: bool = False,
+        **reading: Unpack[Reading],
+    ) -> Scoring:
+        """Scores the server's models, and `outside` ones whose maps the items hold, against human gaze.
+
+        Each item is read more than once, so its source cannot be a generator. The options are those of ScoreOptions.
+        """
+        known = [_Item(watched, number, reading) for number, watched in enumerate(items)]
+        if not all(item.footage.is_repeatable for item in known):
+            raise InvalidArgumentError("score() reads each source more than once; give paths or lists, not generators")
+        kinds = dict(outside or {})
+        # Only the server knows how large an encoded still is displayed.
+        firsts = (frame for item in known for _, frame in zip([0], (f for _, f in item.frames()), strict=False))
+        sizes = [(a.frame.width, a.frame.height) for a in self.compute_maps(firsts, models=["center"], stills=True)]
+        has_density = len(models) > 0 or any(kind != "saliency" for kind in kinds.values())
+        surveyed = min(len(known), _MOST_SURVEYED_ITEMS) if has_density and not maps_as_they_are and known[1:] else 0
+
+        def run(batch: Batch) -> Scoring:
+            frames: list[FrameScores] = []
+            batch.on_answer = lambda answer: frames.extend([plain(answer)] if answer.scores else [])
+            _send_items(batch, known, sizes)
+            for number in (place * len(known) // surveyed for place in range(surveyed)):
+                _send_samples(batch, known[number], number, list(kinds), survey=True)
+            for number, item in enumerate(known):
+                _send_samples(batch, item, number, list(kinds), survey=False)
+            return Scoring(list(batch.info.models), plain(batch.conclude("summary", commit=False)), frames)
+
+        opening = {"models": models, "outside_models": list(kinds.items()), "human": human, "baseline": baseline}
+        opening |= {"sigma_pixels": sigma_pixels, "maps_as_they_are": maps_as_they_are, "return_map": return_map}
+        return run_batch(self._connection, "SaliencyService/Score", opening, run, repeatable=True)
+
+    def fit_fusion(
+        self,
+        items: Sequence[Watched],
+        *,
+        name: str,
+        members: Sequence[Reference] = (),
+        shrinkage: float | None = None,
+        on_progress: Callable[[float], object] | None = None,
+        request_id: str | None = None,
+        **reading: Unpack[Reading],
+    ) -> FittedFusion:
+        """Fits a fusion to your own viewers, and stores it as a new version of `name`."""
+        known = [_Item(watched, number, reading) for number, watched in enumerate(items)]
+
+        def fit(batch: Batch) -> FittedFusion:
+            for watched, item in zip(items, known, strict=True):
+                batch.tell(item={"set": watched.set})
+                for index, frame in item.frames():
+                    step = {"gaze": _human_gaze(item.gaze[index])}
+                    batch.send_frame("frame.frame", frame, index, item.label, frame=step)
+            fitted: FittedFusion = plain(batch.conclude("fitted", on_progress=on_progress))
+            return fitted
+
+        opening = {"name": name, "members": members, "shrinkage": shrinkage}
+        opening["request_id"] = request_id or str(uuid.uuid4())
+        repeatable = all(item.footage.is_repeatable for item in known)
+        return run_batch(self._connection, "SaliencyService/FitFusion", opening, fit, repeatable=repeatable)

@@ -1,0 +1,109 @@
+"""The packets of a file's main video, and the verdict on the file at its end."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+from typing import Any, BinaryIO, Self, TypeAlias
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from ._timeline import JumpCloser
+from ._truncation import is_truncated
+from .errors import DataLossError, InvalidArgumentError, UnavailableError
+
+Video: TypeAlias = str | os.PathLike[str] | InputContainer
+
+_SILENCE_SECONDS = 15
+# Also what a playlist on the network may refer to. No protocol here reaches a local file.
+_NETWORK = "http,https,rtsp,rtsps,rtmp,rtmps,rtp,srtp,udp,tcp,tls,srt,rist,ftp,httpproxy,crypto"
+_MOST_PIXEL_ASPECT = 8
+
+
+class Demuxer:
+    def __init__(self, video: Video) -> None:
+        self.damaged = False
+        self.is_url = isinstance(video, str) and "://" in video and not os.path.exists(video)
+        # Messages leave out a URL's user, password and query.
+        name = video.name if isinstance(video, InputContainer) else os.fspath(video)
+        self.name = re.sub(r"(?<=://)[^/]*@|\?.*", "", name) if "://" in name else name
+        self._file: BinaryIO | None = None
+        with contextlib.ExitStack() as opened:
+            self._container = video if isinstance(video, InputContainer) else self._open(name, opened)
+            self.stream = self._main_video()
+            self._opened = opened.pop_all()
+        self.format = self._container.format.name
+        # For these libav makes times up.
+        self.has_times = self.format not in ("h264", "hevc")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._opened.close()
+
+    def pixel_aspect(self) -> float:
+        aspect = float(self.stream.sample_aspect_ratio or 1)
+        return aspect if 1 / _MOST_PIXEL_ASPECT <= aspect <= _MOST_PIXEL_ASPECT else 1
+
+    def packets(self) -> Iterator[Any]:
+        may_jump = av.format.Flags.ts_discont in av.format.Flags(self._container.format.flags)
+        jumps = JumpCloser(self.stream.time_base) if may_jump else None
+        try:
+            for packet in self._container.demux(self.stream):
+                if jumps and (shift := jumps.shift(packet.dts, packet.duration or 0)):
+                    packet.pts, packet.dts = (None if at is None else at + shift for at in (packet.pts, packet.dts))
+                # A transport stream also flags the whole packets around a join.
+                if packet.is_corrupt and self.format not in ("mpegts", "hls"):
+                    self.damaged = True
+                elif packet.size:
+                    yield packet
+        except av.FFmpegError as error:
+            if self.is_url:
+                raise UnavailableError(f"{self.name} broke off ({error.strerror}); check the sender") from None
+            self.damaged = True
+
+    def judge(self, frames: int) -> None:
+        """After the last packet. A stream from the network is expected to lose some."""
+        truncated = self._file is not None and is_truncated(self._file, self.format)
+        if not frames or truncated or (self.damaged and not self.is_url):
+            raise DataLossError(f"{self.name} is truncated or damaged: read {frames} frames; get the file again")
+
+    def _open(self, name: str, opened: contextlib.ExitStack) -> InputContainer:
+        try:
+            if self.is_url:
+                options = {"protocol_whitelist": _NETWORK, "rtsp_flags": "prefer_tcp"}
+                container = av.open(
+                    name, container_options=options, timeout=_SILENCE_SECONDS, metadata_errors="replace"
+                )
+            else:
+                # libav gets no name, which it might take for a protocol or a pattern, and may open nothing else.
+                self._file = opened.enter_context(open(name, "rb", buffering=0))  # noqa: SIM115
+                nameless = opened.enter_context(open(self._file.fileno(), "rb", buffering=0, closefd=False))  # noqa: SIM115
+                options = {"protocol_whitelist": "none"}
+                container = av.open(nameless, "r", container_options=options, metadata_errors="replace")
+        except av.FFmpegError as error:
+            if self.is_url:
+                raise UnavailableError(f"cannot open {self.name}: {error.strerror}; check the address") from None
+            if self._file and is_truncated(self._file, "mp4"):
+                raise DataLossError(f"{self.name} is truncated, and has lost its index; get the file again") from None
+            raise InvalidArgumentError(
+                f"{self.name} is not a video or a still of a known format, or its header is damaged; "
+                "give an MP4, MKV, JPEG, PNG or the like"
+            ) from None
+        opened.callback(container.close)
+        return container
+
+    def _main_video(self) -> Any:
+        def rank(stream: Any) -> tuple[bool, bool, bool, int]:
+            codec = stream.codec_context
+            default = bool(stream.disposition & Disposition.default)
+            return stream.frames != 1, codec.name not in ("mjpeg", "png"), default, codec.width * codec.height
+
+        videos = self._container.streams.video
+        usable = [each for each in videos if each.codec_context and not each.disposition & Disposition.attached_pic]
+        if not usable:
+            raise InvalidArgumentError(f"{self.name} holds no video that can be decoded; give a video or a still")
+        return max(usable, key=rank)

@@ -1,0 +1,66 @@
+"""What users may give as a picture, and as a source of pictures."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import AsyncIterable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, Union
+
+from .messages import ColorMatrix, ColorRange, HeadState, Transfer, Upload
+
+if TYPE_CHECKING:
+    import av
+    import av.container
+
+PixelFormat: TypeAlias = Literal["rgb", "bgr", "bgrx", "i420", "nv12", "yuyv"]
+
+
+class ArrayLike(Protocol):
+    def __array__(self) -> Any: ...
+
+
+class PillowImage(Protocol):
+    def getexif(self) -> Any: ...
+
+
+@dataclass(slots=True)
+class Packet:
+    """One compressed picture, from read_packets()."""
+
+    data: bytes
+    key_frame: bool
+    codec: str | None
+    extradata: bytes | None
+
+
+# PyAV is named in quotes, since it is imported only when it is needed.
+Image: TypeAlias = Union[ArrayLike, PillowImage, "av.VideoFrame", str, os.PathLike[str], bytes, Upload, Packet]
+
+
+@dataclass(slots=True)
+class Frame:
+    """A picture and what is known of it. What is left as None follows from the picture, or from the stream."""
+
+    image: Image
+    """An array, a PyAV frame, a Pillow image, the path or the bytes of a still, or an upload."""
+    format: PixelFormat | None = None
+    """Of an array. Colour is RGB unless this or the stream says otherwise; OpenCV gives "bgr"."""
+    _: KW_ONLY
+    time_seconds: float | None = None
+    """When it was captured, on any clock. A frame that is no later than the one before starts a new shot."""
+    rotation_degrees: int | None = None
+    """Clockwise, to bring it upright: 0, 90, 180 or 270."""
+    mirrored: bool | None = None
+    """Left and right change places, after the rotation."""
+    pixel_aspect: float | None = None
+    """A stored pixel's width over its height."""
+    color_matrix: ColorMatrix | None = None
+    color_range: ColorRange | None = None
+    transfer: Transfer | None = None
+    head: HeadState | None = None
+    """For predict() with a motor map: the state of the pan-tilt head that took it."""
+
+
+Picture: TypeAlias = Image | Frame
+Source: TypeAlias = Union[Picture, "av.container.InputContainer", Iterable[Picture], AsyncIterable[Picture]]

@@ -1,0 +1,79 @@
+"""A server of this process's own."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+
+from ._access import FilePath
+from .errors import FailedPreconditionError, UnavailableError
+
+# The shell's input is a pipe from this process, which ends however the process does. PR_SET_PDEATHSIG would not do: it
+# fires when the thread that started the server ends.
+_KEEPER = """
+folder=$1; shift
+exec 3<&0
+"$@" 3<&- & server=$!
+{ read -r _ <&3; kill "$server"; } & watcher=$!
+wait "$server"
+kill "$watcher" 2>/dev/null
+rm -rf -- "$folder"
+"""
+# These describe some other server, and would lock this client out or take that server's port.
+_NOT_INHERITED = ("FOVEA_TLS_", "FOVEA_TOKEN", "FOVEA_METRICS_LISTEN", "FOVEA_PROBE")
+_START_SECONDS = 60
+
+
+class LocalServer:
+    def __init__(self, program: FilePath | None, flags: Sequence[str]) -> None:
+        name = os.fspath(program or os.environ.get("FOVEA_SERVER_PROGRAM") or "fovea-server")
+        found = shutil.which(name)
+        if found is None:
+            raise FailedPreconditionError(
+                f"cannot find the program {name}; install fovea's server, or give its path as program= or in "
+                "FOVEA_SERVER_PROGRAM (in a checkout, scripts/build makes build/release/bin/fovea-server). "
+                'fovea.Client("HOST:PORT") uses a server that runs elsewhere'
+            )
+        folder = tempfile.mkdtemp(prefix="fovea-")  # Only this user can enter it.
+        path = os.path.join(folder, "socket")
+        self.address = f"unix:{path}"
+        self._owner = os.getpid()
+        # A notebook may leave a stream alone for as long as it likes.
+        settings = ["--listen", self.address, "--log-level=error", "--log-format=text", "--grace-seconds=0"]
+        environment = {key: value for key, value in os.environ.items() if not key.startswith(_NOT_INHERITED)}
+        with tempfile.TemporaryFile() as messages:
+            self._keeper = subprocess.Popen(
+                ["/bin/sh", "-c", _KEEPER, "fovea-keeper", folder, found, *settings, *flags],
+                stdin=subprocess.PIPE,
+                stdout=messages,
+                stderr=messages,
+                bufsize=0,
+                env={"FOVEA_IDLE_SECONDS": "1000000"} | environment,
+                start_new_session=True,  # Interrupting a cell signals the whole process group.
+            )
+            listening = False
+            try:
+                listening = self._await_socket(path)
+            finally:
+                if not listening:
+                    self.stop()
+            if not listening:
+                messages.seek(0)
+                raise UnavailableError(f"{found} did not start: {messages.read().decode(errors='replace').strip()}")
+
+    def stop(self) -> None:
+        if os.getpid() == self._owner:  # A forked child leaves its parent's server alone.
+            self._keeper.communicate(b"\n")  # Closing alone would not do, if such a child holds the pipe too.
+
+    def _await_socket(self, path: str) -> bool:
+        deadline = time.monotonic() + _START_SECONDS
+        while self._keeper.poll() is None and time.monotonic() < deadline:
+            with socket.socket(socket.AF_UNIX) as probe, contextlib.suppress(OSError):
+                probe.connect(path)
+                return True
+            time.sleep(0.002)
+        return False

@@ -1,0 +1,129 @@
+"""Videos as frames, read as the command line reads them. PyAV takes long to import, so this is imported on demand."""
+
+import contextlib
+import itertools
+import os
+from collections.abc import Generator, Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import av
+import av.filter
+
+from ._av_frames import orientation
+from ._demuxer import Demuxer, Video
+from ._frame import Frame, Image, Packet
+from ._timeline import SECOND, PictureClock, microseconds
+from .errors import InvalidArgumentError
+
+_MOST_THREADS = 4  # Each holds pictures of its own, and four outrun every analysis.
+_SERVER_CODECS = ("h264", "hevc", "vp8", "vp9", "av1")
+
+
+def decode(video: Video) -> Generator[Frame, None, None]:
+    with Demuxer(video) as demuxer:
+        codec, unit = demuxer.stream.codec_context, demuxer.stream.time_base
+        if not codec.is_open:
+            codec.thread_count = min(os.cpu_count() or 1, _MOST_THREADS)
+            codec.thread_type = "SLICE" if demuxer.is_url else "AUTO"  # A thread for each frame adds a frame of delay.
+        clock, turn, aspect, count = PictureClock(), None, demuxer.pixel_aspect(), 0
+        for picture in _progressive(_pictures(demuxer)):
+            turn = orientation(picture) or turn
+            stamp = microseconds(picture.pts, unit) if demuxer.has_times and picture.pts is not None else None
+            duration = microseconds(picture.duration, unit) if demuxer.has_times else 0
+            if duration <= 0:
+                duration = round(SECOND / codec.framerate) if codec.framerate else 0
+            count += 1
+            yield _described(picture, clock.next(stamp, duration), turn, aspect)
+        demuxer.judge(count)
+
+
+def decode_still(path: Path) -> Image:
+    with contextlib.closing(decode(path)) as frames:
+        first, *more = itertools.islice(frames, 2)
+    if more:
+        raise InvalidArgumentError(f"{path} is a video; give it to a stream by itself, as in client.predict(path)")
+    return first.image
+
+
+def packets(path: str | os.PathLike[str]) -> Iterator[Frame]:
+    with Demuxer(path) as demuxer:
+        codec, unit = demuxer.stream.codec_context, demuxer.stream.time_base
+        name, extradata = codec.codec.canonical_name, codec.extradata
+        if name not in _SERVER_CODECS:
+            raise InvalidArgumentError(f"{demuxer.name} is {name}, which the server does not decode; give its path")
+        # Only a decoded picture tells the orientation, and which time is the first to be shown.
+        remaining = itertools.dropwhile(lambda packet: not packet.is_keyframe, demuxer.packets())
+        ahead, rest = itertools.tee(remaining)
+        first = next((picture for packet in ahead for picture in _decoded(demuxer, packet)), None)
+        first = first or next(iter(_decoded(demuxer, None)), None)
+        del ahead
+        if first is None:
+            return demuxer.judge(0)
+        turn, aspect, count = orientation(first), demuxer.pixel_aspect(), 0
+        for packet in rest:
+            if packet.pts is None or first.pts is None or not demuxer.has_times:
+                raise InvalidArgumentError(f"the packets of {demuxer.name} lack times of display; give its path")
+            key = packet.is_keyframe
+            content = Packet(bytes(packet), key, name if key else None, extradata if key else None)
+            time = microseconds(packet.pts, unit) - microseconds(first.pts, unit)
+            count += 1
+            yield _described(content, time, turn, aspect)
+        demuxer.judge(count)
+
+
+def _described(image: Image, time: int, turn: tuple[int, bool] | None, aspect: float) -> Frame:
+    degrees, mirrored = turn or (None, None)
+    return Frame(image, time_seconds=time / SECOND, rotation_degrees=degrees, mirrored=mirrored, pixel_aspect=aspect)
+
+
+def _decoded(demuxer: Demuxer, packet: Any) -> list[av.VideoFrame]:
+    try:
+        pictures: list[av.VideoFrame] = demuxer.stream.codec_context.decode(packet)
+    except av.FFmpegError:
+        demuxer.damaged = True
+        return []
+    demuxer.damaged |= any(picture.is_corrupt for picture in pictures)
+    return pictures
+
+
+def _pictures(demuxer: Demuxer) -> Iterator[av.VideoFrame]:
+    started = False
+    for packet in itertools.chain(demuxer.packets(), [None]):
+        for picture in _decoded(demuxer, packet):
+            if not started:  # A recording may start anywhere, and then its first packets refer to what it lacks.
+                started, demuxer.damaged = True, False
+            picture.pts, picture.time_base = picture.best_effort_timestamp, demuxer.stream.time_base
+            yield picture
+
+
+def _progressive(pictures: Iterator[av.VideoFrame]) -> Iterator[av.VideoFrame]:
+    """From the first interlaced picture on, all go through yadif, which leaves the others as they are."""
+    for _, alike in itertools.groupby(pictures, lambda picture: (picture.width, picture.height, picture.format.name)):
+        for picture in alike:
+            # The filter needs three rows and columns. PNG, which is RGB, uses the flag for its order of storage.
+            if picture.interlaced_frame and min(picture.width, picture.height) >= 3 and not picture.format.is_rgb:
+                yield from _deinterlaced(picture, alike)  # noqa: B031
+            else:
+                yield picture
+
+
+def _deinterlaced(first: av.VideoFrame, rest: Iterator[av.VideoFrame]) -> Iterator[av.VideoFrame]:
+    graph = av.filter.Graph()
+    unit = first.time_base or Fraction(1, SECOND)
+    source = graph.add_buffer(width=first.width, height=first.height, format=first.format, time_base=unit)
+    graph.link_nodes(source, graph.add("yadif", "mode=send_frame:deint=interlaced"), graph.add("buffersink"))
+    graph.configure()
+    times: list[tuple[int | None, int]] = []  # The filter rewrites them.
+    for picture in itertools.chain([first], rest, [None]):
+        if picture is not None:
+            times.append((picture.pts, picture.duration))
+            picture.pts = 0
+        graph.vpush(picture)
+        with contextlib.suppress(av.BlockingIOError, av.EOFError):
+            while True:
+                result = graph.vpull()
+                result.time_base = unit
+                result.pts, result.duration = times.pop(0)
+                yield result
