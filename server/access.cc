@@ -82,10 +82,9 @@ absl::StatusOr<Caller> Access::Identify(const grpc::ServerContext& call) const {
   return absl::UnauthenticatedError("this server does not know the token; ask its operator for one");
 }
 
-bool Access::Reload() {
+void Access::Reload() {
   if (tls_files_.Changed()) tls_ok_ = ReportReload("certificates", LoadTls());
-  if (!token_file_.Changed()) return false;
-  return tokens_ok_ = ReportReload("tokens", LoadTokens());
+  if (token_file_.Changed()) tokens_ok_ = ReportReload("tokens", LoadTokens());
 }
 
 absl::Status Access::LoadTls() {
@@ -108,6 +107,7 @@ absl::Status Access::LoadTokens() {
   FOVEA_ASSIGN_OR_RETURN(TokenTable tokens, TokenTable::Parse(texts[0]));
   const std::lock_guard lock(mutex_);
   tokens_ = std::move(tokens);
+  ++tokens_version_;
   return absl::OkStatus();
 }
 

@@ -31,8 +31,11 @@ class Access {
   absl::StatusOr<Caller> Identify(const grpc::ServerContext& call) const;
 
   // Takes up the files that have changed. Unusable ones are logged, and what was there before stays in force.
-  // True if the tokens are new, so that open calls need to be identified again.
-  bool Reload();
+  void Reload();
+
+  // Rises after the tokens have changed. What Identify() said holds while this stays what it was before that call.
+  int64_t tokens_version() const { return tokens_version_; }
+
   bool files_ok() const { return tls_ok_ && tokens_ok_; }
 
  private:
@@ -45,6 +48,7 @@ class Access {
   WatchedFiles token_file_;
   std::atomic<bool> tls_ok_ = true;
   std::atomic<bool> tokens_ok_ = true;
+  std::atomic<int64_t> tokens_version_ = 0;
 
   mutable std::mutex mutex_;
   std::shared_ptr<const TlsIdentity> tls_;

@@ -6,6 +6,7 @@
 #include "fovea/base/random_id.h"
 #include "fovea/base/status.h"
 #include "server/field_count.h"
+#include "server/grpc_status.h"
 #include "server/log.h"
 
 namespace fovea {
@@ -59,6 +60,8 @@ void Call::EndIfIdle(std::chrono::duration<double> patience) {
 }
 
 void Call::EndIfRevoked() {
+  const int64_t version = endpoint_.server.access.tokens_version();
+  if (std::exchange(tokens_version_, version) == version) return;
   const absl::StatusOr<Caller> caller = endpoint_.server.access.Identify(context_);
   if (caller.ok() && *caller == state_->caller) return;
   Abort(absl::UnauthenticatedError("the credentials of this call were withdrawn or changed; call again"));
@@ -68,6 +71,7 @@ void Call::OnStart(bool ok) {
   if (!ok) return done_.Abandon();  // A call that never starts is never done.
   Await(endpoint_);
   const ServerParts& server = endpoint_.server;
+  tokens_version_ = server.access.tokens_version();
   const absl::StatusOr<Caller> caller = server.access.Identify(context_);
   {
     const std::lock_guard lock(mutex_);
@@ -215,8 +219,7 @@ void Call::Finish(const absl::Status& status) {
     // Spread over a second, so that those who were refused together do not come back together.
     context_.AddTrailingMetadata("grpc-retry-pushback-ms", std::to_string(500 + std::hash<std::string>()(id_) % 1000));
   }
-  wire_.Finish({static_cast<grpc::StatusCode>(status.code()), std::string(status.message())},
-               finish_.Begin(shared_from_this()));
+  wire_.Finish(ToGrpc(status), finish_.Begin(shared_from_this()));
 }
 
 void Call::LogEnd() const {

@@ -47,7 +47,7 @@ class Call : public std::enable_shared_from_this<Call> {
   // Ends the call if no message has moved for `patience`, while the server had nothing to do for it.
   void EndIfIdle(std::chrono::duration<double> patience);
 
-  // Ends the call if its credentials no longer stand for the same caller.
+  // Ends the call if its credentials no longer stand for the same caller. Cheap while the tokens stay the same.
   void EndIfRevoked();
 
  private:
@@ -79,6 +79,7 @@ class Call : public std::enable_shared_from_this<Call> {
   grpc::ByteBuffer received_;
   std::string id_;  // For the log and the client.
   std::string peer_;
+  int64_t tokens_version_ = 0;  // Under which the caller was last identified.
   Clock::time_point began_;
   std::shared_ptr<State> state_;
   std::shared_ptr<Stream> stream_;

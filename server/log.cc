@@ -5,6 +5,7 @@
 
 #include <absl/time/time.h>
 #include <google/protobuf/stubs/common.h>
+#include <google/protobuf/stubs/logging.h>
 #include <grpc/support/log.h>
 #include <spdlog/async.h>
 #include <spdlog/sinks/stdout_sinks.h>
@@ -67,6 +68,10 @@ void LogForGrpc(gpr_log_func_args* entry) {
   LogEvent(LogLevel::kWarning, "gRPC reports a problem").Text("error", entry->message).Write();
 }
 
+void LogForProtobuf(google::protobuf::LogLevel /*level*/, const char* /*file*/, int /*line*/, const std::string& text) {
+  LogEvent(LogLevel::kWarning, "Protobuf reports a problem").Text("error", text).Write();
+}
+
 }  // namespace
 
 Log::Log(LogFormat format, LogLevel least) {
@@ -78,10 +83,12 @@ Log::Log(LogFormat format, LogLevel least) {
   spdlog::set_formatter(std::make_unique<LineFormatter>());
   spdlog::set_level(kSpdlogLevels.at(static_cast<size_t>(least)));
   gpr_set_log_function(LogForGrpc);
+  google::protobuf::SetLogHandler(LogForProtobuf);
 }
 
 Log::~Log() {
   gpr_set_log_function([](gpr_log_func_args*) {});
+  google::protobuf::SetLogHandler(nullptr);
   spdlog::shutdown();
 }
 

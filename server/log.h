@@ -9,8 +9,9 @@ namespace fovea {
 enum class LogLevel { kDebug, kInfo, kWarning, kError };
 enum class LogFormat { kJson, kText };
 
-// While it lives, events, spdlog's messages and gRPC's errors become one line each. A thread of its own writes them,
-// and drops the oldest if it falls behind, so a reader that stalls never holds up a call. There is at most one.
+// While it lives, events, spdlog's messages and the errors of gRPC and Protobuf become one line each. A thread of its
+// own writes them, and drops the oldest if it falls behind, so a reader that stalls never holds up a call. There is at
+// most one.
 class Log {
  public:
   Log(LogFormat format, LogLevel least);

@@ -143,9 +143,9 @@ class GrpcServer final : public Server {
     std::mutex mutex;
     std::condition_variable_any never;
     for (std::unique_lock lock(mutex); !stop.stop_requested();) {
-      const bool new_tokens = access_->Reload();
+      access_->Reload();
       for (const std::shared_ptr<Call>& call : calls_.Open()) {
-        if (new_tokens) call->EndIfRevoked();
+        call->EndIfRevoked();
         call->EndIfIdle(std::chrono::duration<double>(options_.limits.idle_seconds));
       }
       uploads_.DropExpired();

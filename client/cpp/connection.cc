@@ -90,7 +90,7 @@ class GrpcCall final : public ClientCall {
         path_(std::move(path)),
         address_(std::move(address)),
         context_(std::move(context)),
-        stream_(grpc::internal::ClientReaderWriterFactory<ProtoMessage, ProtoMessage>::Create(
+        stream_(grpc::internal::ClientReaderWriterFactory<ProtoMessage, grpc::ByteBuffer>::Create(
             channel_.get(), RpcMethod(path_.c_str(), RpcMethod::BIDI_STREAMING), context_.get())) {}
 
   ~GrpcCall() override {
@@ -102,7 +102,13 @@ class GrpcCall final : public ClientCall {
   void Cancel() override { context_->TryCancel(); }
 
   absl::StatusOr<bool> Read(ProtoMessage& response) override {
-    if (!result_ && stream_->Read(&response)) return true;
+    // As bytes: gRPC reports a reply that does not parse as the end, and Finish() would then wait for ever.
+    if (grpc::ByteBuffer reply; !result_ && stream_->Read(&reply)) {
+      if (grpc::SerializationTraits<ProtoMessage>::Deserialize(&reply, &response).ok()) return true;
+      Cancel();
+      result_ = Error(absl::StatusCode::kInternal, "the server at {} sent no valid {}; check that it is fovea's",
+                      address_, response.GetTypeName());
+    }
     if (!result_) result_ = FromGrpc(stream_->Finish(), *channel_, address_);
     if (!result_->ok()) return *result_;
     return false;
@@ -113,7 +119,7 @@ class GrpcCall final : public ClientCall {
   const std::string path_;
   const std::string address_;
   const std::shared_ptr<grpc::ClientContext> context_;
-  std::unique_ptr<grpc::ClientReaderWriter<ProtoMessage, ProtoMessage>> stream_;
+  std::unique_ptr<grpc::ClientReaderWriter<ProtoMessage, grpc::ByteBuffer>> stream_;
   std::optional<absl::Status> result_;
 };
 

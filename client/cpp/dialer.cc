@@ -50,6 +50,10 @@ absl::StatusOr<std::shared_ptr<Dialer>> Dialer::To(std::string address, ClientAc
 
 std::shared_ptr<grpc::Channel> Dialer::Dial(grpc::ChannelArguments arguments) const {
   if (!access_.server_name.empty()) arguments.SetSslTargetNameOverride(access_.server_name);
+  // gRPC would take even this machine's calls, and their token in plain text, to the proxy that the environment names.
+  if (NamesThisMachine(address_)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  // A server may come back at another IP address. By default its name is looked up only every 30 s.
+  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 1000);
   return grpc::CreateCustomChannel(address_, credentials_, arguments);
 }
 
