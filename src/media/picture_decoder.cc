@@ -53,6 +53,7 @@ absl::StatusOr<std::unique_ptr<PictureDecoder>> PictureDecoder::Open(const AVCod
   AVCodecContext& codec = *decoder->codec_;
   FOVEA_RETURN_IF_ERROR(LibavStatus(avcodec_parameters_to_context(&codec, &stream), "set up the decoder"));
   codec.pkt_timebase = kMicroseconds;
+  codec.flags |= AV_CODEC_FLAG_UNALIGNED;  // Else it leaves a part of what the stream crops from the left.
   codec.thread_count = std::clamp(options.threads, 1, kMaxThreads);
   if (options.low_delay || options.still) codec.thread_type = FF_THREAD_SLICE;
   // The other decoders of stills refuse damage anyway, and with this flag also harmless extras.
