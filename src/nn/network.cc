@@ -10,6 +10,7 @@ namespace fovea::nn {
 namespace {
 
 // Workers are the threads. oneDNN asks OpenMP how many it may use, both when it compiles and when it runs.
+static_assert(DNNL_CPU_THREADING_RUNTIME == DNNL_RUNTIME_OMP);
 class OneThread {
  public:
   OneThread() { omp_set_num_threads(1); }
