@@ -4,6 +4,7 @@
 
 #include "fovea/base/status.h"
 #include "fovea/gaze/crop_scene.h"
+#include "fovea/reframe/planner.h"
 #include "fovea/wire/crop.h"
 
 namespace fovea {
@@ -33,13 +34,15 @@ std::optional<v1::CropWindow> CropWarmUp::WindowFor(const v1::FrameStatus& frame
   return result;
 }
 
-LiveCrop::LiveCrop(const v1::CropOptions& options) : warm_up_(options), cropper_(options.aspect()) {
+LiveCrop::LiveCrop(const v1::CropOptions& options, bool still)
+    : aspect_(options.aspect()), still_(still), warm_up_(options), cropper_(aspect_) {
   if (options.has_handover()) cropper_.StartFrom(FromProto(options.handover().window()));
 }
 
 v1::CropWindow LiveCrop::Follow(const v1::FrameStatus& frame, const Prediction& prediction) {
   if (const std::optional<v1::CropWindow> window = warm_up_.WindowFor(frame)) return *window;
-  return ToCropWindow(cropper_.Follow(SceneToCrop(prediction, frame.time_seconds())));
+  const CropScene scene = SceneToCrop(prediction, frame.time_seconds());
+  return ToCropWindow(still_ ? CropStill(scene, aspect_) : cropper_.Follow(scene));
 }
 
 }  // namespace fovea

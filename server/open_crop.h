@@ -24,16 +24,18 @@ class CropWarmUp {
   std::optional<v1::CropHandover> handover_;
 };
 
-// The crop of a Predict call.
+// The crop of a call of Predict or PredictImage.
 class LiveCrop {
  public:
   // The options must have passed the check.
-  explicit LiveCrop(const v1::CropOptions& options);
+  LiveCrop(const v1::CropOptions& options, bool still);
 
   // Takes the frames in order.
   v1::CropWindow Follow(const v1::FrameStatus& frame, const Prediction& prediction);
 
  private:
+  const double aspect_;
+  const bool still_;
   CropWarmUp warm_up_;
   LiveCropper cropper_;
 };

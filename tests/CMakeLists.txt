@@ -34,6 +34,7 @@ fovea_tests(ball fovea_ball PkgConfig::HIGHWAY)
 fovea_tests(face fovea_wire PkgConfig::HIGHWAY)
 fovea_tests(fusion fovea_fusion Eigen3::Eigen)
 fovea_tests(saccade fovea_head)
+fovea_tests(reframe fovea_reframe)
 fovea_tests(gaze fovea_gaze)
 
 fovea_tests(frame PkgConfig::HIGHWAY)

@@ -64,7 +64,7 @@ absl::Status CropSource(const Source& source, const CropSettings& settings, Thre
   };
   FeedOptions feeding{.pace = UsualPace(source, info), .stop_reading = [&] { done = true; }};
   FeedResult result;
-  if (settings.live || info.live) {
+  if ((settings.live || info.live) && !info.still) {
     FOVEA_ASSIGN_OR_RETURN(const auto stream,
                            PredictStream::Open(workspace.connection, LiveCropRequest(suited, feeding.pace)));
     feeding.limits.frames = plan.frames_at_once;

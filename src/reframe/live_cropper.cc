@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "src/reframe/bar_vote.h"
@@ -11,25 +12,46 @@
 namespace fovea {
 namespace {
 
-constexpr float kMemorySeconds = 0.3F;
+// Beside a face, as a share of its width, so that the window starts before the face has reached its edge.
+constexpr float kRoomToReact = 0.3F;
+constexpr float kMemorySeconds = 0.2F;
 // A place must be this much better than the target before it counts at all.
 constexpr float kIndifference = 0.06F;
-// What it must then have gained, in seconds of a perfect picture: a fixed part, and one for each place of the way.
-constexpr float kRegretToMove = 0.06F;
-constexpr float kRegretPerPlace = 0.003F;
+// What it must then have gained, in seconds of a perfect picture: a fixed part, and one that grows with the square of
+// the way, so that the window soon makes room for its subject but is slow to leave it for another.
+constexpr float kRegretToMove = 0.04F;
+constexpr float kRegretPerPlaceSquared = 0.00004F;
 // While it moves, the target goes to a neighbouring place that is this much better.
-constexpr float kSlopeToFollow = 0.002F;
+constexpr float kSlopeToFollow = 0.0015F;
+constexpr float kDriftSeconds = 0.5F;  // Over which the speed of the target is measured.
+constexpr float kLeadSeconds = 0.6F;
 // Of a critically damped spring, in radians a second.
 constexpr float kStiffness = 3.5F;
 
-// The best place. Of equals, the nearest to the middle.
-int BestPlace(const std::vector<float>& worth, double middle) {
-  const auto value = [&](int place) { return worth[place] - 1e-6 * std::abs(place - middle); };
-  int best = 0;
-  for (int place = 1; place < std::ssize(worth); ++place) {
-    if (value(place) > value(best)) best = place;
+// One frame says little of where a shot's viewers will look, so at its start a place is worth this much less for each
+// place that it lies from the middle.
+constexpr float kOpeningCostPerPlace = 0.008F;
+constexpr float kOpeningLeastShare = 0.4F;  // Of the best worth, which rules out the gap between two people.
+constexpr float kOpeningSlope = 0.004F;     // From there it goes on to centre a clear subject.
+
+// The top of the hill on which `place` lies, or where the hill gets flatter than `least_slope`.
+int Climb(const std::vector<float>& worth, int place, float least_slope) {
+  for (const int step : {-1, 1}) {
+    while (place + step >= 0 && place + step < std::ssize(worth) && worth[place + step] > worth[place] + least_slope) {
+      place += step;
+    }
   }
-  return best;
+  return place;
+}
+
+int OpeningPlace(const std::vector<float>& worth, double middle) {
+  const auto value = [&](int place) { return worth[place] - kOpeningCostPerPlace * std::abs(place - middle); };
+  auto best = static_cast<int>(std::ranges::max_element(worth) - worth.begin());
+  const float least = worth[best] - (1 - kOpeningLeastShare) * std::abs(worth[best]);
+  for (int place = 0; place < std::ssize(worth); ++place) {
+    if (worth[place] >= least && value(place) > value(best)) best = place;
+  }
+  return Climb(worth, best, kOpeningSlope);
 }
 
 }  // namespace
@@ -45,8 +67,8 @@ cv::Rect LiveCropper::Follow(const CropScene& scene) {
     only_blank_ = starts_shot && scene.blank();
     StartShot(scene);
   } else {
-    if (!scene.blank()) Aim(reframe::WorthOfPlaces(scene, *framing_), seconds);
-    if (moving_) Glide(seconds);
+    if (!scene.blank()) Aim(reframe::WorthOfPlaces(scene, *framing_, kRoomToReact), seconds);
+    if (heading_ != 0) Glide(seconds);
   }
   return framing_->WindowAt(place_);
 }
@@ -67,40 +89,33 @@ bool LiveCropper::UpdateBars(const CropScene& scene, bool starts_shot) {
 
 void LiveCropper::StartShot(const CropScene& scene) {
   framing_.emplace(display_size_, bars_, aspect_);
-  recent_worth_ = reframe::WorthOfPlaces(scene, *framing_);
+  recent_worth_ = reframe::WorthOfPlaces(scene, *framing_, kRoomToReact);
   regret_.assign(recent_worth_.size(), 0);
-  place_ = start_ ? framing_->PlaceOf(*std::exchange(start_, {})) : BestPlace(recent_worth_, framing_->middle());
-  target_ = static_cast<int>(std::lround(place_));
-  speed_ = 0;
-  moving_ = false;
+  place_ = start_ ? framing_->PlaceOf(*std::exchange(start_, {})) : OpeningPlace(recent_worth_, framing_->middle());
+  Rest();
 }
 
 // Each place runs a cumulative-sum test against the target: a great gain wins soon, and a slight one late or never.
 void LiveCropper::Aim(const std::vector<float>& worth, double seconds) {
-  const int places = framing_->places();
   const auto share = static_cast<float>(1 - std::exp(-seconds / kMemorySeconds));
-  bool leave = false;
-  for (int place = 0; place < places; ++place) {
+  int winner = target_;
+  float greatest_surplus = 0;
+  for (int place = 0; place < framing_->places(); ++place) {
     recent_worth_[place] += share * (worth[place] - recent_worth_[place]);
     const float gain = worth[place] - worth[target_] - kIndifference;
     regret_[place] = std::max(regret_[place] + gain * static_cast<float>(seconds), 0.0F);
-    leave = leave || regret_[place] > kRegretToMove + kRegretPerPlace * static_cast<float>(std::abs(place - target_));
+    const auto way = static_cast<float>(std::abs(place - target_));
+    const float surplus = regret_[place] - kRegretToMove - kRegretPerPlaceSquared * way * way;
+    if (surplus > greatest_surplus) std::tie(winner, greatest_surplus) = std::pair(place, surplus);
   }
-  if (leave) {
-    // Among the places that have earned a fair part of their way, so that a glance elsewhere cannot take the move.
-    const float most = std::ranges::max(regret_);
-    for (int place = 0; place < places; ++place) {
-      if (regret_[place] >= most / 2 && recent_worth_[place] > recent_worth_[target_]) target_ = place;
-    }
+  if (winner != target_) {
+    target_ = Climb(recent_worth_, winner, kSlopeToFollow);
     std::ranges::fill(regret_, 0.0F);
-    moving_ = true;
-  }
-  if (!moving_) return;
-  for (const int step : {-1, 1}) {
-    while (target_ + step >= 0 && target_ + step < places &&
-           recent_worth_[target_ + step] > recent_worth_[target_] + kSlopeToFollow) {
-      target_ += step;
-    }
+    heading_ = target_ > place_ ? 1 : -1;
+    if (drift_ * heading_ < 0) drift_ = 0;
+  } else if (const int further = Climb(recent_worth_, target_, kSlopeToFollow) - target_; further * heading_ > 0) {
+    target_ += further;
+    drift_ += further / kDriftSeconds;
   }
 }
 
@@ -109,18 +124,26 @@ void LiveCropper::Glide(double seconds) {
   constexpr double kTopAcceleration = reframe::kTopAcceleration / reframe::kTickSeconds / reframe::kTickSeconds;
   constexpr double kRestingSpeed = 3;  // A spring would creep on for ever.
   constexpr double kLongestStepSeconds = 0.01;
-  const double steps = std::ceil(seconds / kLongestStepSeconds);
-  for (int i = 0; i < steps && moving_; ++i) {
-    const double way = target_ - place_;
-    // Far from the target, it goes no faster than it can brake from, with room to spare.
-    const double wanted =
-        std::min({kStiffness / 2 * std::abs(way), std::sqrt(kTopAcceleration * std::abs(way)), kTopSpeed});
-    const double pull = 2 * kStiffness * (std::copysign(wanted, way) - speed_);
+  const double steps = std::ceil(seconds / kLongestStepSeconds), last_place = framing_->places() - 1;
+  // The fastest from which it can stop in this many places, with room to spare.
+  const auto stoppable = [&](double way) { return std::min(std::sqrt(kTopAcceleration * way), kTopSpeed); };
+  for (int i = 0; i < steps && heading_ != 0; ++i) {
+    drift_ *= 1 - seconds / steps / kDriftSeconds;
+    // It aims ahead of a subject that moves, to make up for its own lag. If that takes it too far, it stays there.
+    const double aim = std::clamp(target_ + kLeadSeconds * drift_, 0.0, last_place);
+    const double way = std::max((aim - place_) * heading_, 0.0);
+    const double wanted = std::min(kStiffness / 2 * way, stoppable(way));
+    const double pull = 2 * kStiffness * (wanted * heading_ - speed_);
     speed_ += std::clamp(pull, -kTopAcceleration, kTopAcceleration) * seconds / steps;
-    place_ = std::clamp(place_ + speed_ * seconds / steps, 0.0, framing_->places() - 1.0);
-    moving_ = std::abs(speed_) > kRestingSpeed || wanted > kRestingSpeed;
+    place_ = std::clamp(place_ + speed_ * seconds / steps, 0.0, last_place);
+    if (std::max({std::abs(speed_), std::abs(drift_), wanted}) < kRestingSpeed) Rest();
   }
-  if (!moving_) speed_ = 0;
+}
+
+void LiveCropper::Rest() {
+  target_ = static_cast<int>(std::lround(place_));
+  heading_ = 0;
+  speed_ = drift_ = 0;
 }
 
 }  // namespace fovea

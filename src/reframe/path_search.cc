@@ -12,10 +12,10 @@ constexpr int kSpeeds = 2 * kTopSpeed + 1;
 constexpr float kUnreachable = -1e30F;
 
 // A move has a price however small it is, which is what keeps the window exactly still.
-constexpr float kStartCost = 0.08F;
+constexpr float kStartCost = 0.04F;
 constexpr float kMovingTickCost = 0.002F;
-constexpr float kPlaceCost = 0.002F;
-constexpr float kAccelerationCost = 0.001F;  // Times its square, which eases a move in and out.
+constexpr float kPlaceCost = 0.0005F;
+constexpr float kAccelerationCost = 0.00015F;  // Times its square, which eases a move in and out.
 
 // A row for each speed, from -kTopSpeed, and a column for each place: the best total of a path that ends so.
 using Totals = cv::Mat1f;

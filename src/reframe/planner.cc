@@ -14,11 +14,23 @@ namespace {
 // A longer pause between frames counts as this, so that a time lapse costs no more than other video.
 constexpr double kLongestPauseSeconds = 1;
 
+// A shot's first frames count for less: viewers are still finding their way, and a pan straight after a cut jars.
+constexpr float kOpeningSeconds = 1.0F;
+constexpr double kOpeningWeight = 0.1;
+
+constexpr float kRoomForEars = 0.05F;
+
 // The spline at a time needs the places from one tick before it to two after it.
 int64_t FirstTickFor(double tick) { return static_cast<int64_t>(std::floor(tick)) - 1; }
 int64_t LastTickFor(double tick) { return FirstTickFor(tick) + 3; }
 
 }  // namespace
+
+cv::Rect CropStill(CropScene scene, double aspect) {
+  CropPlanner planner(aspect);
+  planner.Add(std::move(scene));
+  return planner.Finish().front();
+}
 
 std::vector<cv::Rect> CropPlanner::Add(std::optional<CropScene> scene) {
   std::vector<cv::Rect> settled;
@@ -48,6 +60,7 @@ void CropPlanner::StartShot(const CropScene& first, std::vector<cv::Rect>& settl
   if (!only_blank_ || !same_size) settled = Finish();
   if (!same_size) bars_ = {};
   if (held_.empty()) last_tick_ = 0;
+  shot_tick_ = last_tick_;
   display_size_ = first.display_size;
   framing_.reset();
   only_blank_ = true;
@@ -103,10 +116,12 @@ cv::Mat1f CropPlanner::GainsFrom(int64_t first_tick) const {
     while (next < held_.size() && !held_[next].scene) ++next;
     const double length = next < held_.size() ? held_[next].tick - held_[i].tick : usual_length;
     const double from = held_[i].tick - static_cast<double>(first_tick) + 0.5, to = from + length;
-    const std::vector<float> worth = reframe::WorthOfPlaces(*held_[i].scene, *framing_);
+    const std::vector<float> worth = reframe::WorthOfPlaces(*held_[i].scene, *framing_, kRoomForEars);
+    const double age = (held_[i].tick - shot_tick_) * reframe::kTickSeconds;
+    const double weight = std::clamp(age / kOpeningSeconds, kOpeningWeight, 1.0);
     for (int row = std::max(static_cast<int>(from), 0); row < to && row < gains.rows; ++row) {
       const double overlap = std::min(to, row + 1.0) - std::max<double>(from, row);
-      const auto seconds = static_cast<float>(overlap * reframe::kTickSeconds);
+      const auto seconds = static_cast<float>(weight * overlap * reframe::kTickSeconds);
       for (int place = 0; place < gains.cols; ++place) gains(row, place) += seconds * worth[place];
     }
   }

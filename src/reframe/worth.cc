@@ -7,17 +7,16 @@ namespace fovea::reframe {
 namespace {
 
 // The share of a window's worth that comes from its inner parts, which keeps a subject off its edges.
-constexpr float kCentring = 0.3F;
+constexpr float kCentring = 0.2F;
 constexpr std::array kInnerParts = {0.8F, 0.55F, 0.3F};
 
 // What cutting through a face costs, if it is at least kPlainFace of the window. Faces in a crowd count for less.
-constexpr float kSlicedFace = 0.3F;
+constexpr float kSlicedFace = 0.25F;
 constexpr float kPlainFace = 0.15F;
-// A box runs from brow to chin and from cheek to cheek. These shares of it add the ears and the hair.
-constexpr float kBesideFace = 0.15F;
+// A box runs from brow to chin. This share of it adds the hair.
 constexpr float kAboveFace = 0.35F;
 // The cost is full once this share of a head is on the wrong side of the edge.
-constexpr float kWholeSlice = 0.2F;
+constexpr float kWholeSlice = 0.3F;
 
 // The gaze between two shares of the picture's length.
 float GazeBetween(const std::vector<float>& running, float from, float to) {
@@ -30,8 +29,8 @@ float GazeBetween(const std::vector<float>& running, float from, float to) {
   return before(to) - before(from);
 }
 
-void ChargeForSlicing(const cv::Rect2f& face, const Framing& framing, std::vector<float>& worth) {
-  const float beside = kBesideFace * face.width, above = kAboveFace * face.height;
+void ChargeForSlicing(const cv::Rect2f& face, float room, const Framing& framing, std::vector<float>& worth) {
+  const float beside = room * face.width, above = std::max(room, kAboveFace) * face.height;
   const cv::Rect2f box(face.x - beside, face.y - above, face.width + 2 * beside, face.height + above + beside);
   const float window_length = framing.SpanAt(0).length;
   // Of a head that cannot fit, the face is what must stay.
@@ -51,7 +50,7 @@ void ChargeForSlicing(const cv::Rect2f& face, const Framing& framing, std::vecto
 
 }  // namespace
 
-std::vector<float> WorthOfPlaces(const CropScene& scene, const Framing& framing) {
+std::vector<float> WorthOfPlaces(const CropScene& scene, const Framing& framing, float room) {
   std::vector<float> worth(framing.places(), 0.0F);
   if (scene.blank()) return worth;
   const std::vector<float>& gaze = framing.slides_across() ? scene.gaze_across : scene.gaze_down;
@@ -64,7 +63,7 @@ std::vector<float> WorthOfPlaces(const CropScene& scene, const Framing& framing)
     worth[place] = (1 - kCentring) * GazeBetween(gaze, centre - half, centre + half) +
                    kCentring * inner / static_cast<float>(kInnerParts.size());
   }
-  for (const cv::Rect2f& face : scene.faces) ChargeForSlicing(face, framing, worth);
+  for (const cv::Rect2f& face : scene.faces) ChargeForSlicing(face, room, framing, worth);
   return worth;
 }
 

@@ -8,8 +8,8 @@
 
 namespace fovea {
 
-// Crops a live stream from its past alone. The window takes the best place at the start of a shot, so a still is a
-// stream of one frame. It then rests until another place has been better for long enough, glides there, follows for as
+// Crops a live stream from its past alone. The window jumps to the subject at the start of a shot. It
+// then rests until another place has been better for long enough, glides there, follows for as
 // long as the subject moves, and comes to rest again. Not thread-safe.
 class LiveCropper {
  public:
@@ -27,6 +27,7 @@ class LiveCropper {
   void StartShot(const CropScene& scene);
   void Aim(const std::vector<float>& worth, double seconds);
   void Glide(double seconds);
+  void Rest();
 
   const double aspect_;
   std::optional<cv::Rect> start_;
@@ -41,9 +42,10 @@ class LiveCropper {
   std::vector<float> recent_worth_;  // Of each place.
   std::vector<float> regret_;        // What each place would have gained over the target, lately.
   int target_ = 0;
-  bool moving_ = false;
+  int heading_ = 0;  // 1 or -1 during a move, which never turns back by itself, and 0 at rest.
   double place_ = 0;
   double speed_ = 0;  // In places a second.
+  double drift_ = 0;  // The speed of the target while it follows a subject.
 };
 
 }  // namespace fovea

@@ -52,9 +52,13 @@ class CropPlanner {
   std::deque<Held> held_;
   double last_seconds_ = 0;
   double last_tick_ = 0;
+  double shot_tick_ = 0;    // When the shot began.
   bool only_blank_ = true;  // So far in this shot.
   std::deque<int> path_;    // The settled places, a tick apart. The window follows a spline that they guide.
   int64_t path_begin_ = 0;  // The tick of the first.
 };
+
+// The best window of a single picture.
+cv::Rect CropStill(CropScene scene, double aspect);
 
 }  // namespace fovea

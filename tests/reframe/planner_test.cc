@@ -1,0 +1,60 @@
+#include "tests/reframe/scenes.h"
+
+namespace fovea {
+namespace {
+
+TEST(CropPlanner, HoldsBoundedFramesOfAnEndlessShot) {
+  for (const double rate : {5.0, 240.0}) {
+    CropPlanner planner(kPortraitAspect);
+    CropScene scene = SceneWith({At(500)});
+    size_t held = 0;
+    for (int i = 0; i < 1000; ++i) {
+      scene.seconds = i / rate;
+      held += 1 - planner.Add(scene).size();
+      ASSERT_LT(held, std::min<double>(CropPlanner::kMaxHeldFrames, CropPlanner::kMaxHeldSeconds * rate + 2));
+    }
+    EXPECT_EQ(planner.Finish().size(), held);
+  }
+}
+
+TEST(CropPlanner, SettlesAShotWhenTheNextBegins) {
+  CropPlanner planner(kPortraitAspect);
+  Scenes scenes = Film(2, [](double) { return std::vector{At(500)}; });
+  scenes.back().follows_cut = true;
+  for (size_t i = 0; i < 49; ++i) EXPECT_TRUE(planner.Add(scenes[i]).empty());
+  EXPECT_EQ(planner.Add(scenes.back()).size(), 49);
+}
+
+TEST(CropPlanner, GivesEmptyWindowsForFramesWithoutAPicture) {
+  CropPlanner planner(1);
+  Windows windows;
+  for (int i = 0; i < 1200; ++i) {
+    const auto scene = i == 400 || i == 402 ? std::optional(SceneWith({At(500)}, i)) : std::nullopt;
+    std::ranges::copy(planner.Add(scene), std::back_inserter(windows));
+  }
+  std::ranges::copy(planner.Finish(), std::back_inserter(windows));
+  ASSERT_EQ(windows.size(), 1200);
+  for (int i = 0; i < 1200; ++i) ASSERT_EQ(windows[i].empty(), i != 400 && i != 402) << i;
+}
+
+TEST(CropPlanner, FramesABlankOpeningWithTheShotThatFollows) {
+  Scenes scenes = Film(3, [](double) { return std::vector{At(1500)}; });
+  for (CropScene& scene : scenes) {
+    scene.bars = {.found = {0, 140}, .possible = {0, 140}};
+    if (scene.seconds < 1) scene = {.seconds = scene.seconds, .display_size = kFullHd};
+  }
+  scenes[25].follows_cut = true;
+  const Windows windows = Planned(scenes, CropPlanner(kPortraitAspect));
+  EXPECT_TRUE(IsStill(windows, 0, windows.size()));
+  EXPECT_EQ(windows[0].height, 800);
+}
+
+TEST(CropStill, CentresASubjectAndAFaceThatCannotFit) {
+  for (const float side : {0.0F, 160.0F, 800.0F}) {
+    const cv::Rect window = CropStill(SceneWith({{{1300, 500}, 1, side}}), kPortraitAspect);
+    EXPECT_NEAR(window.x + window.width / 2.0, 1300, 20) << side;
+  }
+}
+
+}  // namespace
+}  // namespace fovea
