@@ -1,5 +1,8 @@
 #include "client/tools/each_source.h"
 
+#include <algorithm>
+
+#include "fovea/base/spare_threads.h"
 #include "fovea/base/status.h"
 #include "fovea/runtime/worker_pool.h"
 
@@ -22,7 +25,9 @@ bool ForEachSource(const std::vector<Source>& sources, const Workspace& workspac
 
   // A still has one frame, so stills run side by side. A video fills the threads by itself.
   {
-    WorkerPool pool(workspace.threads);
+    const int stills = static_cast<int>(std::ranges::count_if(sources, &Source::LooksLikeStill));
+    const SpareThreads spare(std::min(workspace.threads, AvailableCores()) - stills);
+    WorkerPool pool(std::min(workspace.threads, stills));
     for (const Source& source : sources) {
       if (!source.LooksLikeStill()) continue;
       pool.Post([&] {

@@ -5,6 +5,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "fovea/base/spare_threads.h"
 #include "learned-faces.nn.h"
 #include "src/face/box_index.h"
 
@@ -101,22 +102,24 @@ cv::Mat3b HalvedLevel(cv::Mat3b picture, int factor) {
 }  // namespace
 
 std::vector<Face> LearnedFaceDetector::Candidates(const cv::Mat3b& level) const {
-  std::vector<Face> faces;
-  for (const TileSpan& down : TileSpans(level.rows)) {
-    for (const TileSpan& across : TileSpans(level.cols)) {
-      const cv::Point corner(across.seen.start, down.seen.start);
-      const cv::Rect tile(corner, cv::Size(across.seen.size(), down.seen.size()));
-      const cv::Rect owned(across.owned.start, down.owned.start, across.owned.size(), down.owned.size());
-      const cv::Mat_<CellAnswer> answers = network_.Run(TileOf(level, tile), precision_).front();
-      for (int y = 0; y < answers.rows; ++y) {
-        for (int x = 0; x < answers.cols; ++x) {
-          if (answers(y, x)[0] < kHopelessLogit) continue;
-          const cv::Point centre = corner + kCellPixels * cv::Point(x, y) + cv::Point(kCellPixels, kCellPixels) / 2;
-          if (owned.contains(centre)) faces.push_back(FaceAt(answers(y, x), centre));
-        }
+  const std::vector<TileSpan> rows = TileSpans(level.rows), columns = TileSpans(level.cols);
+  std::vector<std::vector<Face>> by_tile(rows.size() * columns.size());
+  ShareWork(static_cast<int>(by_tile.size()), [&](int i) {
+    const TileSpan &down = rows[i / columns.size()], &across = columns[i % columns.size()];
+    const cv::Point corner(across.seen.start, down.seen.start);
+    const cv::Rect tile(corner, cv::Size(across.seen.size(), down.seen.size()));
+    const cv::Rect owned(across.owned.start, down.owned.start, across.owned.size(), down.owned.size());
+    const cv::Mat_<CellAnswer> answers = network_.Run(TileOf(level, tile), precision_).front();
+    for (int y = 0; y < answers.rows; ++y) {
+      for (int x = 0; x < answers.cols; ++x) {
+        if (answers(y, x)[0] < kHopelessLogit) continue;
+        const cv::Point centre = corner + kCellPixels * cv::Point(x, y) + cv::Point(kCellPixels, kCellPixels) / 2;
+        if (owned.contains(centre)) by_tile[i].push_back(FaceAt(answers(y, x), centre));
       }
     }
-  }
+  });
+  std::vector<Face> faces;
+  for (const std::vector<Face>& found : by_tile) faces.insert(faces.end(), found.begin(), found.end());
   return faces;
 }
 

@@ -1,5 +1,7 @@
 #include "fovea/gaze/pipeline.h"
 
+#include "fovea/base/spare_threads.h"
+
 namespace fovea {
 namespace {
 
@@ -49,9 +51,11 @@ Pipeline::Work Pipeline::Plan(std::shared_ptr<const Frame> frame, uint32_t dropp
 
 void Pipeline::Measure(Work& work) const {
   if (ball_finder_) work.balls = ball_finder_->Measure(work.window);
-  work.prediction.densities = densities_.Compute(work.maps);
+  ShareWork(2, [&](int part) {
+    if (part == 0) work.prediction.densities = densities_.Compute(work.maps);
+    if (part == 1 && faces_) faces_->Measure(work.window, work.faces);
+  });
   if (points_) work.scene.emplace(*work.window.current, work.sensor);
-  if (faces_) faces_->Measure(work.window, work.faces);
   if (reads_bars_) work.prediction.bars = ReadBars(*work.window.current);
 }
 

@@ -1,6 +1,7 @@
 #include "src/nn/kernel.h"
 
 #include <algorithm>
+#include <string_view>
 
 namespace fovea::nn {
 namespace {
@@ -42,9 +43,9 @@ Parameters FloatParameters(const Convolution& layer, const Memory::dims& shape, 
 Parameters Int8Parameters(const Weights& network, const Convolution& layer, const Memory::dims& shape, Layout layout) {
   // Without VNNI, oneDNN halves the weights of a signed source. Even weights lose nothing by that.
   const int factor = network.ActivationOf(layer.source) == Activation::kLinear ? 2 : 1;
-  std::vector<int8_t> weights = layer.weights;
-  for (int8_t& weight : weights) weight = static_cast<int8_t>(weight * factor);
-  Parameters parameters{CopyOf(weights, {shape, Type::s8, layout}), layer.biases};
+  Parameters parameters{Memory({shape, Type::s8, layout}, Cpu()), layer.biases};
+  const cv::Mat weights(layer.weights);
+  weights.convertTo(cv::Mat(weights.size(), CV_8S, parameters.weights.get_data_handle()), CV_8S, factor);
 
   const float step = layer.activation == Activation::kOutput ? 1 : layer.step;
   std::vector<float> scales(layer.channels);
@@ -63,7 +64,10 @@ Parameters Int8Parameters(const Weights& network, const Convolution& layer, cons
 }  // namespace
 
 const dnnl::engine& Cpu() {
-  static const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
+  static const dnnl::engine engine = [] {
+    dnnl::set_jit_profiling_flags(DNNL_JIT_PROFILE_NONE);  // Else it searches for VTune's library at every kernel.
+    return dnnl::engine(dnnl::engine::kind::cpu, 0);
+  }();
   return engine;
 }
 
@@ -89,7 +93,10 @@ Kernel::Kernel(const Weights& network, const Convolution& layer, const Tensor& s
       {layer.stride, layer.stride}, {layer.padding, layer.padding},
       {std::max(0, far_padding(result.size.height, source.size.height)),
        std::max(0, far_padding(result.size.width, source.size.width))});
-  const dnnl::convolution_forward::primitive_desc choice(description, parameters.attributes, Cpu());
+  dnnl::convolution_forward::primitive_desc choice(description, parameters.attributes, Cpu());
+  // With AVX-512 its first choices are built on "brgemm". They run no faster here, and take twice as long to compile.
+  while (source.type != Type::f32 && std::string_view(choice.impl_info_str()).starts_with("br") && choice.next_impl()) {
+  }
 
   Memory weights(choice.weights_desc(), Cpu());
   dnnl::reorder(parameters.weights, weights).execute(stream, parameters.weights, weights);

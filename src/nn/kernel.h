@@ -24,6 +24,7 @@ struct Tensor {
 // One layer as oneDNN runs it, from one tensor to another. With a shortcut, it adds to what the result holds.
 class Kernel {
  public:
+  Kernel() = default;
   Kernel(const Weights& network, const Convolution& layer, const Tensor& source, const Tensor& result,
          dnnl::stream& stream);
 

@@ -1,9 +1,13 @@
 #include "src/nn/program.h"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <cstring>
 
 #include <opencv2/core/utility.hpp>
+
+#include "fovea/base/spare_threads.h"
 
 namespace fovea::nn {
 namespace {
@@ -54,10 +58,14 @@ cv::Mat MatOf(const Tensor& tensor) {
 Program::Program(const Weights& weights, cv::Size size, Precision precision)
     : weights_(weights), size_(size), precision_(precision), stream_(Cpu()) {
   PlaceTensors();
-  for (const Convolution& layer : weights.layers) {
-    kernels_.emplace_back(weights, layer, tensors_[layer.source], tensors_[kernels_.size() + 1], stream_);
-    bytes_ += kernels_.back().Bytes();
-  }
+  kernels_.resize(weights.layers.size());
+  ShareWork(static_cast<int>(kernels_.size()), [&](int i) {
+    omp_set_num_threads(1);  // For spare threads; Network::Run() sees to the caller's.
+    const Convolution& layer = weights.layers[i];
+    dnnl::stream stream(Cpu());
+    kernels_[i] = Kernel(weights, layer, tensors_[layer.source], tensors_[i + 1], stream);
+  });
+  for (const Kernel& kernel : kernels_) bytes_ += kernel.Bytes();
 }
 
 // A tensor takes over the buffer of one that is no longer needed, so that a run stays in the CPU's cache.

@@ -1,0 +1,47 @@
+#include "fovea/base/spare_threads.h"
+
+#include <atomic>
+#include <latch>
+#include <stdexcept>
+#include <thread>
+
+#include <gmock/gmock.h>
+
+namespace fovea {
+namespace {
+
+TEST(ShareWork, StaysOnTheCallingThreadWithoutSpareOnes) {
+  std::vector<std::thread::id> threads(20);
+  ShareWork(20, [&](int i) { threads[i] = std::this_thread::get_id(); });
+  EXPECT_THAT(threads, testing::Each(std::this_thread::get_id()));
+}
+
+TEST(ShareWork, DoesEachNestedPartOnceOnNoMoreThreadsThanItMay) {
+  const SpareThreads spare(2);
+  std::vector<std::atomic<int>> calls(100);
+  std::atomic<int> busy = 0;
+  ShareWork(10, [&](int outer) {
+    ShareWork(10, [&](int inner) {
+      EXPECT_LE(++busy, 3);
+      ++calls[10 * outer + inner];
+      std::this_thread::yield();
+      --busy;
+    });
+  });
+  for (const std::atomic<int>& count : calls) EXPECT_EQ(count, 1);
+}
+
+TEST(ShareWork, PassesAnExceptionOnAndGetsItsThreadsBack) {
+  const SpareThreads spare(2);
+  for (int round = 0; round < 3; ++round) {
+    std::latch all_at_once(3);
+    const auto part = [&](int i) {
+      all_at_once.arrive_and_wait();
+      if (i == round) throw std::runtime_error("failed");
+    };
+    EXPECT_THROW(ShareWork(3, part), std::runtime_error);
+  }
+}
+
+}  // namespace
+}  // namespace fovea
