@@ -18,6 +18,9 @@ pkg_check_modules(LIBEXIF REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(LIBPQ REQUIRED IMPORTED_TARGET libpq>=14)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(DNNL_LIBRARY dnnl REQUIRED)
+find_library(ISAL_LIBRARY isal REQUIRED)
+find_library(JPEG_LIBRARY jpeg REQUIRED)
+find_library(PNG_LIBRARY png REQUIRED)
 find_library(YUV_LIBRARY yuv REQUIRED)
 
 # OpenCV's own CMake files come only with the package that installs all of its modules.

@@ -1,10 +1,12 @@
 #include <optional>
 
+#include <libyuv/convert_argb.h>
 #include <libyuv/rotate.h>
 #include <libyuv/scale.h>
 #include <opencv2/core.hpp>
 
 #include "fovea/frame/render.h"
+#include "src/frame/render_jpeg.h"
 
 namespace fovea {
 namespace {
@@ -46,6 +48,23 @@ std::optional<Planes> YuvPlanes(const Picture& picture, ColorMatrix matrix) {
 }
 
 }  // namespace
+
+std::optional<cv::Mat3b> RenderWholeJpeg(const Picture& picture, cv::Size size) {
+  const Geometry& geometry = picture.geometry;
+  const cv::Size stored = geometry.quarter_turns % 2 == 0 ? size : cv::Size(size.height, size.width);
+  if (picture.format != PixelFormat::kI420 || picture.color != ColorSpace() || picture.size != stored) return {};
+  Planes planes = picture.planes;
+  if (geometry.quarter_turns != 0 || geometry.mirrored) {
+    const std::vector<PlaneShape> shapes = PlaneShapes(picture.format, size);
+    for (size_t i = 0; i < shapes.size(); ++i) planes[i] = Upright(planes[i], geometry, shapes[i].size);
+  }
+  const auto& [y, u, v] = planes;
+  cv::Mat3b bgr(size);
+  libyuv::I420ToRGB24MatrixFilter(y.data, static_cast<int>(y.step1()), u.data, static_cast<int>(u.step1()), v.data,
+                                  static_cast<int>(v.step1()), bgr.data, 3 * size.width, &libyuv::kYuvJPEGConstants,
+                                  size.width, size.height, libyuv::kFilterBilinear);
+  return bgr;
+}
 
 Picture RenderI420(const Picture& picture, cv::Size size, ColorMatrix matrix) {
   Picture result = {.format = PixelFormat::kI420,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 
 #include <libyuv/planar_functions.h>
 #include <libyuv/scale.h>
@@ -118,27 +119,11 @@ cv::Mat EightBitPlane(const AVFrame& frame, int index) {
 Picture FromPlanarYuv(Owned<AVFrame> frame) {
   Picture picture = WithoutPlanes(*frame, PixelFormat::kI420);
   for (int i = 0; const PlaneShape& shape : PlaneShapes(picture.format, picture.size)) {
-    const cv::Mat source = EightBitPlane(*frame, i);
-    cv::Mat& plane = picture.planes[i++];
-    if (source.size() == shape.size) {
-      plane = source;
-      continue;
-    }
-    plane.create(shape.size, CV_8U);
-    libyuv::ScalePlane(source.data, Stride(source), source.cols, source.rows, plane.data, Stride(plane), plane.cols,
-                       plane.rows, libyuv::kFilterBilinear);
+    picture.planes[i] = PlaneAtSize(EightBitPlane(*frame, i), shape.size);
+    ++i;
   }
   if (Layout(*frame).comp[0].depth == 8) picture.owner = std::move(frame);
   return picture;
-}
-
-void LayOverGrey(AVFrame& bgra) {
-  cv::Mat4b pixels(bgra.height, bgra.width, reinterpret_cast<cv::Vec4b*>(bgra.data[0]), bgra.linesize[0]);
-  for (cv::Vec4b& pixel : pixels) {
-    const int alpha = pixel[3];
-    if (alpha == 255) continue;
-    for (int c = 0; c < 3; ++c) pixel[c] = (pixel[c] * alpha + kMidGrey * (255 - alpha) + 127) / 255;
-  }
 }
 
 AVPixelFormat NearestViewable(const AVPixFmtDescriptor& layout) {
@@ -148,6 +133,24 @@ AVPixelFormat NearestViewable(const AVPixFmtDescriptor& layout) {
 }
 
 }  // namespace
+
+cv::Mat PlaneAtSize(const cv::Mat& plane, cv::Size size) {
+  if (plane.size() == size) return plane;
+  cv::Mat result(size, CV_8U);
+  libyuv::ScalePlane(plane.data, Stride(plane), plane.cols, plane.rows, result.data, Stride(result), size.width,
+                     size.height, libyuv::kFilterBilinear);
+  return result;
+}
+
+void LayOverGrey(cv::Mat4b bgra) {
+  for (int y = 0; y < bgra.rows; ++y) {
+    for (cv::Vec4b& pixel : std::span(bgra[y], bgra.cols)) {
+      const int alpha = pixel[3];
+      if (alpha == 255) continue;
+      for (int c = 0; c < 3; ++c) pixel[c] = (pixel[c] * alpha + kMidGrey * (255 - alpha) + 127) / 255;
+    }
+  }
+}
 
 absl::StatusOr<Picture> PixelConverter::Convert(Owned<AVFrame> frame) {
   if (const auto format = SameLayout(FormatOf(*frame)); format && CanView(*frame, *format)) {
@@ -162,8 +165,8 @@ absl::StatusOr<Picture> PixelConverter::Convert(Owned<AVFrame> frame) {
     cv::Mat(native->height, native->width, CV_16U, native->data[0], native->linesize[0]).copyTo(deep_gray);
   }
   FOVEA_ASSIGN_OR_RETURN(frame, Reformat(*frame, format));
-  if (format == AV_PIX_FMT_BGRA) LayOverGrey(*frame);
   Picture picture = View(std::move(frame), SameLayout(format).value_or(PixelFormat::kBgra));
+  if (format == AV_PIX_FMT_BGRA) LayOverGrey(picture.planes[0]);
   picture.deep_gray = deep_gray;
   return picture;
 }

@@ -7,6 +7,12 @@
 
 namespace fovea {
 
+// A plane of bytes at another subsampling, or itself.
+cv::Mat PlaneAtSize(const cv::Mat& plane, cv::Size size);
+
+// Changes the pixels in place.
+void LayOverGrey(cv::Mat4b bgra);
+
 // Brings decoded frames of any pixel format into one of Picture's, sharing the planes that need no change.
 // Transparent pixels are laid over mid grey.
 class PixelConverter {

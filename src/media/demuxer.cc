@@ -5,6 +5,7 @@
 
 #include "fovea/base/status.h"
 #include "fovea/media/decode.h"
+#include "src/media/signature.h"
 
 extern "C" {
 #include <libavutil/time.h>
@@ -29,10 +30,8 @@ AVStream* MainVideo(const AVFormatContext& format) {
   return best;
 }
 
-// Cameras append previews, depth maps and gain maps to a JPEG; its "MPF" segment announces those of full size.
 bool IsNextFrame(const AVPacket& first, const AVPacket& second) {
-  constexpr size_t kHeaderBytes = 1 << 17;
-  if (Bytes(first).substr(0, kHeaderBytes).find(std::string_view("MPF\0", 4)) != std::string_view::npos) return false;
+  if (AnnouncesMorePictures(Bytes(first))) return false;
   return Bytes(first).substr(0, 2) == Bytes(second).substr(0, 2) &&
          StillSize(Bytes(first)).value_or(cv::Size()) == StillSize(Bytes(second)).value_or(cv::Size());
 }

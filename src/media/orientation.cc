@@ -8,6 +8,8 @@
 
 #include <libexif/exif-data.h>
 
+#include "src/media/signature.h"
+
 namespace fovea {
 namespace {
 
@@ -30,7 +32,9 @@ std::optional<Orientation> FromDisplayMatrix(const uint8_t* bytes, size_t size) 
   return Orientation{static_cast<int>(std::lround(angle / (std::numbers::pi / 2)) + 4) % 4, mirrored};
 }
 
-std::optional<Orientation> FromExifBlock(std::string_view block) {
+}  // namespace
+
+std::optional<Orientation> OrientationOfExif(std::string_view block) {
   const std::string marked = std::string("Exif\0\0", 6).append(block);
   const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif(
       exif_data_new_from_data(reinterpret_cast<const uint8_t*>(marked.data()), marked.size()), exif_data_unref);
@@ -38,8 +42,6 @@ std::optional<Orientation> FromExifBlock(std::string_view block) {
   if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return std::nullopt;
   return FromExifCode(exif_get_short(entry->data, exif_data_get_byte_order(exif.get())));
 }
-
-}  // namespace
 
 std::optional<Orientation> OrientationOf(const AVStream& stream) {
   size_t size = 0;
@@ -56,14 +58,8 @@ std::optional<Orientation> OrientationOf(const AVFrame& frame) {
 }
 
 std::optional<Orientation> OrientationOfPng(std::string_view bytes) {
-  constexpr size_t kSignature = 8;
-  constexpr size_t kChunkFrame = 12;  // Length and name before the data, a checksum after it.
-  for (size_t at = kSignature; at + kChunkFrame <= bytes.size();) {
-    const size_t length = exif_get_long(reinterpret_cast<const uint8_t*>(&bytes[at]), EXIF_BYTE_ORDER_MOTOROLA);
-    if (bytes.substr(at + 4, 4) == "eXIf") return FromExifBlock(bytes.substr(at + 8, length));
-    at += kChunkFrame + length;
-  }
-  return std::nullopt;
+  const std::optional<std::string_view> exif = FindPngChunk(bytes, "eXIf");
+  return exif ? OrientationOfExif(*exif) : std::nullopt;
 }
 
 }  // namespace fovea

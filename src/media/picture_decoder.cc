@@ -4,6 +4,7 @@
 #include <climits>
 
 #include "fovea/base/status.h"
+#include "src/media/plain_still.h"
 
 namespace fovea {
 namespace {
@@ -176,6 +177,7 @@ std::optional<DecodedPicture> PictureDecoder::Take() {
 }
 
 absl::StatusOr<Picture> DecodeSingle(const AVCodecParameters& stream, const AVPacket& packet, DecoderOptions options) {
+  if (auto plain = DecodePlainStill(Bytes(packet), options.limits)) return std::move(plain->picture);
   options.still = true;
   FOVEA_ASSIGN_OR_RETURN(const auto decoder, PictureDecoder::Open(stream, options));
   absl::Status status = decoder->Decode(&packet);

@@ -2,6 +2,7 @@
 
 #include "fovea/base/status.h"
 #include "src/media/original_reader.h"
+#include "src/media/plain_still.h"
 
 namespace fovea {
 namespace {
@@ -15,6 +16,18 @@ DecoderOptions DecodingOf(const Demuxer& demuxer, const ReaderOptions& options) 
           .orientation = OrientationOf(demuxer.video()),
           .pixel_aspect = demuxer.video().sample_aspect_ratio};
 }
+
+class DecodedStillReader : public MediaReader {
+ public:
+  explicit DecodedStillReader(Picture picture) : picture_(TimedPicture{std::move(picture)}) {}
+
+  const MediaInfo& info() const override { return info_; }
+  absl::StatusOr<MaybePicture> Next() override { return std::exchange(picture_, std::nullopt); }
+
+ private:
+  const MediaInfo info_ = {.still = true};
+  MaybePicture picture_;
+};
 
 class StillReader : public MediaReader {
  public:
@@ -122,6 +135,8 @@ class VideoReader : public MediaReader {
 };
 
 absl::StatusOr<std::unique_ptr<MediaReader>> OpenReader(const std::string& input, const ReaderOptions& options) {
+  if (auto still = ReadPlainStill(input, options.limits))
+    return std::make_unique<DecodedStillReader>(*std::move(still));
   FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<Demuxer> demuxer, Demuxer::Open(input, options));
   const DecoderOptions decoding = DecodingOf(*demuxer, options);
   FOVEA_ASSIGN_OR_RETURN(auto decoder, PictureDecoder::Open(*demuxer->video().codecpar, decoding));

@@ -13,8 +13,8 @@ bool HasAt(std::string_view bytes, size_t offset, std::string_view mark) {
 
 absl::StatusOr<AVCodecID> StillCodec(std::string_view head) {
   FOVEA_RETURN_IF_ERROR(RefuseUndecodable(head));
-  if (head.starts_with("\xFF\xD8\xFF")) return AV_CODEC_ID_MJPEG;
-  if (head.starts_with("\x89PNG\r\n\x1A\n")) return AV_CODEC_ID_PNG;
+  if (head.starts_with(kJpegSignature)) return AV_CODEC_ID_MJPEG;
+  if (head.starts_with(kPngSignature)) return AV_CODEC_ID_PNG;
   if (head.starts_with("RIFF") && HasAt(head, 8, "WEBP")) return AV_CODEC_ID_WEBP;
   return InvalidArgument("the bytes are not a JPEG, PNG or WebP picture");
 }
@@ -27,6 +27,22 @@ absl::Status RefuseUndecodable(std::string_view head) {
   }
   if (HasAt(head, 4, "ftyphei")) return InvalidArgument("HEIC is not supported; convert the picture to JPEG");
   return absl::OkStatus();
+}
+
+bool AnnouncesMorePictures(std::string_view still) {
+  constexpr size_t kHeaderBytes = 1 << 17;
+  return still.substr(0, kHeaderBytes).find(std::string_view("MPF\0", 4)) != std::string_view::npos;
+}
+
+std::optional<std::string_view> FindPngChunk(std::string_view png, std::string_view name) {
+  constexpr size_t kChunkFrame = 12;  // Length and name before the data, a checksum after it.
+  for (size_t at = kPngSignature.size(); at + kChunkFrame <= png.size() && !HasAt(png, at + 4, "IEND");) {
+    size_t length = 0;
+    for (const uint8_t byte : png.substr(at, 4)) length = length << 8 | byte;
+    if (HasAt(png, at + 4, name)) return png.substr(at + 8, length);
+    at += kChunkFrame + length;
+  }
+  return std::nullopt;
 }
 
 }  // namespace fovea

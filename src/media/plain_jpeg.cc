@@ -1,0 +1,116 @@
+#include <algorithm>
+#include <array>
+#include <csetjmp>
+#include <cstdio>
+#include <span>
+
+extern "C" {  // After <cstdio>, which it needs.
+#include <jpeglib.h>
+}
+
+#include "src/media/convert.h"
+#include "src/media/orientation.h"
+#include "src/media/plain_still.h"
+
+namespace fovea {
+namespace {
+
+// libjpeg's decoder, which gives up at the first complaint.
+class JpegDecoder {
+ public:
+  JpegDecoder() {
+    jpeg_.err = jpeg_std_error(&errors_);
+    jpeg_.client_data = &escape_;
+    errors_.error_exit = GiveUp;
+    errors_.emit_message = [](j_common_ptr jpeg, int level) {
+      if (level < 0) GiveUp(jpeg);  // A warning, after which it would make up the damaged part.
+    };
+    progress_.progress_monitor = [](j_common_ptr jpeg) {
+      constexpr int kMaxScans = 64;  // Each passes over the whole picture, and may take only a few bytes.
+      if (reinterpret_cast<j_decompress_ptr>(jpeg)->input_scan_number > kMaxScans) GiveUp(jpeg);
+    };
+  }
+  JpegDecoder(const JpegDecoder&) = delete;
+  JpegDecoder& operator=(const JpegDecoder&) = delete;
+  ~JpegDecoder() { jpeg_destroy_decompress(&jpeg_); }
+
+  const jpeg_decompress_struct& state() const { return jpeg_; }
+
+  bool ReadHeader(std::string_view bytes) {
+    if (setjmp(escape_) != 0) return false;
+    jpeg_create_decompress(&jpeg_);
+    jpeg_.progress = &progress_;
+    jpeg_mem_src(&jpeg_, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+    for (const int marker : {JPEG_APP0 + 1, JPEG_COM}) jpeg_save_markers(&jpeg_, marker, 0xFFFF);
+    return jpeg_read_header(&jpeg_, TRUE) == JPEG_HEADER_OK;
+  }
+
+  // What follows `start` in the first such segment. Only between ReadHeader() and ReadPlanes().
+  std::optional<std::string_view> Segment(int marker, std::string_view start) const {
+    for (jpeg_saved_marker_ptr saved = jpeg_.marker_list; saved != nullptr; saved = saved->next) {
+      const std::string_view content(reinterpret_cast<const char*>(saved->data), saved->data_length);
+      if (saved->marker == marker && content.starts_with(start)) return content.substr(start.size());
+    }
+    return std::nullopt;
+  }
+
+  // The components as they are stored. Each plane must have room for whole blocks beyond its edges.
+  bool ReadPlanes(std::span<const cv::Mat> planes) {
+    if (setjmp(escape_) != 0) return false;
+    jpeg_.raw_data_out = TRUE;
+    jpeg_start_decompress(&jpeg_);
+    std::array<std::array<JSAMPROW, size_t{MAX_SAMP_FACTOR} * DCTSIZE>, 3> rows{};
+    std::array<JSAMPARRAY, 3> strip = {rows[0].data(), rows[1].data(), rows[2].data()};
+    for (size_t number = 0; number < jpeg_.total_iMCU_rows; ++number) {
+      for (size_t i = 0; i < planes.size(); ++i) {
+        const int height = jpeg_.comp_info[i].v_samp_factor * DCTSIZE;
+        for (int y = 0; y < height; ++y) rows[i][y] = planes[i].data + (number * height + y) * planes[i].step[0];
+      }
+      jpeg_read_raw_data(&jpeg_, strip.data(), jpeg_.max_v_samp_factor * DCTSIZE);
+    }
+    return jpeg_finish_decompress(&jpeg_) == TRUE;
+  }
+
+ private:
+  [[noreturn]] static void GiveUp(j_common_ptr jpeg) {
+    std::longjmp(*static_cast<std::jmp_buf*>(jpeg->client_data), 1);
+  }
+
+  jpeg_decompress_struct jpeg_{};
+  jpeg_error_mgr errors_{};
+  jpeg_progress_mgr progress_{};
+  std::jmp_buf escape_{};
+};
+
+cv::Mat PlaneWithRoom(const jpeg_component_info& component) {
+  constexpr int kRoom = MAX_SAMP_FACTOR * DCTSIZE;
+  const cv::Size size(static_cast<int>(component.downsampled_width), static_cast<int>(component.downsampled_height));
+  return cv::Mat(size.height + kRoom, (size.width / kRoom + 1) * kRoom, CV_8U)({{}, size});
+}
+
+}  // namespace
+
+std::optional<PlainStill> DecodePlainJpeg(std::string_view bytes, const FrameLimits& limits) {
+  JpegDecoder decoder;
+  const jpeg_decompress_struct& jpeg = decoder.state();
+  if (!decoder.ReadHeader(bytes) || !limits.Check(jpeg.image_width, jpeg.image_height).ok()) return std::nullopt;
+  const bool gray = jpeg.jpeg_color_space == JCS_GRAYSCALE;
+  if ((!gray && jpeg.jpeg_color_space != JCS_YCbCr) || jpeg.X_density != jpeg.Y_density) return std::nullopt;
+
+  const cv::Size size(static_cast<int>(jpeg.image_width), static_cast<int>(jpeg.image_height));
+  const auto exif = decoder.Segment(JPEG_APP0 + 1, std::string_view("Exif\0\0", 6));
+  const Orientation turn = (exif ? OrientationOfExif(*exif) : std::nullopt).value_or(Orientation());
+  const bool limited = decoder.Segment(JPEG_COM, "CS=ITU601").has_value();  // As FFmpeg marks it.
+  Picture picture = {.format = gray ? PixelFormat::kGray : PixelFormat::kI420,
+                     .size = size,
+                     .color = {.range = limited ? ColorRange::kLimited : ColorRange::kFull},
+                     .geometry = {.source_size = size, .quarter_turns = turn.quarter_turns, .mirrored = turn.mirrored}};
+
+  const std::vector<PlaneShape> shapes = PlaneShapes(picture.format, size);
+  for (size_t i = 0; i < shapes.size(); ++i) picture.planes[i] = PlaneWithRoom(jpeg.comp_info[i]);
+  if (!decoder.ReadPlanes(std::span(picture.planes).first(shapes.size()))) return std::nullopt;
+  for (size_t i = 0; i < shapes.size(); ++i) picture.planes[i] = PlaneAtSize(picture.planes[i], shapes[i].size);
+  return PlainStill{std::move(picture), bytes.size() - jpeg.src->bytes_in_buffer};
+}
+
+}  // namespace fovea
