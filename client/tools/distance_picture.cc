@@ -17,13 +17,8 @@ absl::StatusOr<std::string> DistancePicture(const Picture& target, const v1::Dis
   cv::applyColorMap(nearness, heat, cv::COLORMAP_INFERNO);
   OverlayMarks marks;
   if (point.found()) marks.points.push_back({{point.x(), point.y()}, ""});
-  std::array<cv::Mat, 2> panels = {Render(target, nearness.size()), heat};
-  for (cv::Mat& panel : panels) {
-    OverlayPlanes planes;
-    cv::split(panel, planes.data());
-    OverlayPainter(cv::Matx34f::eye()).Paint(marks, target.geometry.DisplaySize(), {}, planes);
-    cv::merge(planes.data(), planes.size(), panel);
-  }
+  std::array<cv::Mat3b, 2> panels = {Render(target, nearness.size()), heat};
+  for (cv::Mat3b& panel : panels) PaintStill(marks, target.geometry.DisplaySize(), panel);
   cv::Mat3b both;
   cv::hconcat(panels[0], panels[1], both);
   return EncodePng(both);

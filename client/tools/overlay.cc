@@ -21,10 +21,7 @@ class StillOverlay : public OverlayWriter {
     if (written_) return absl::FailedPreconditionError("the overlay of a still holds one picture");
     const cv::Size size = frame.picture.geometry.DisplaySize();
     cv::Mat3b bgr = Render(frame.picture, size);
-    OverlayPlanes planes;
-    cv::split(bgr, planes.data());
-    OverlayPainter(cv::Matx34f::eye()).Paint(marks, size, frame.time, planes);
-    cv::merge(planes.data(), planes.size(), bgr);
+    PaintStill(marks, size, bgr);
     FOVEA_ASSIGN_OR_RETURN(const std::string png, EncodePng(bgr));
     FOVEA_RETURN_IF_ERROR(file_.Append(png));
     written_ = true;

@@ -4,11 +4,9 @@
 #include <cmath>
 #include <string>
 
-#include <libyuv/planar_functions.h>
-#include <libyuv/scale.h>
 #include <opencv2/imgproc.hpp>
 
-#include "fovea/frame/render.h"
+#include "client/tools/tint.h"
 
 namespace fovea {
 namespace {
@@ -17,21 +15,27 @@ constexpr int kLevels = 256;
 constexpr double kMaxOpacity = 0.5;
 constexpr double kLeastHottest = 2.5;  // Times the uniform density, so that a flat map is not blown up into peaks.
 constexpr double kAdaptSeconds = 0.4;  // The colour scale follows the peak this slowly, so it does not flicker.
-constexpr int kMaxHeatSide = 480;      // Colours are looked up at this size at most; the rest is interpolation.
+constexpr int kMaxHeatSide = 256;      // Colours are looked up at this size at most; the rest is interpolation.
 
-void Enlarge(const cv::Mat& plane, cv::Size size, cv::Mat1b& result) {
-  result.create(size);
-  libyuv::ScalePlane(plane.data, static_cast<int>(plane.step1()), plane.cols, plane.rows, result.data, size.width,
-                     size.width, size.height, libyuv::kFilterBilinear);
+// For each level, its colour and its opacity.
+const cv::Mat4b& HeatColors() {
+  static const cv::Mat4b table = [] {
+    cv::Mat1b shades(1, kLevels), opacities(1, kLevels);
+    for (int level = 0; level < kLevels; ++level) {
+      const double heat = level / (kLevels - 1.0);
+      shades(level) = cv::saturate_cast<uint8_t>(255 * std::lerp(0.3, 0.92, heat));  // Its dark end looks like dirt.
+      const double fade = std::clamp((heat - 0.03) / 0.5, 0.0, 1.0);
+      opacities(level) = cv::saturate_cast<uint8_t>(255 * kMaxOpacity * fade * fade * (3 - 2 * fade));
+    }
+    cv::Mat colors, both;
+    cv::applyColorMap(shades, colors, cv::COLORMAP_INFERNO);
+    cv::merge(std::vector<cv::Mat>{colors, opacities}, both);
+    return both;
+  }();
+  return table;
 }
 
-cv::Mat LookUp(const cv::Mat1b& levels, const cv::Mat& table) {
-  cv::Mat result;
-  cv::LUT(levels, table, result);
-  return result;
-}
-
-// Draws smooth shapes on all three planes. Lengths are in thousandths of the picture's size.
+// Draws smooth shapes on all planes. Lengths are in thousandths of the picture's size.
 class Pen {
  public:
   Pen(OverlayPlanes& planes, const cv::Matx34f& from_bgr, cv::Size display_size)
@@ -45,7 +49,7 @@ class Pen {
 
   // A width of zero fills it.
   void Ring(cv::Point2f centre, double radius, double width, float grey) {
-    OnEachPlane(centre, grey, [&](cv::Mat& plane, cv::Point2d at, double unit, double ink) {
+    OnEachPlane(centre, grey, [&](cv::Mat& plane, cv::Point2d at, double unit, cv::Scalar ink) {
       cv::circle(plane, at * (1 << kFractionBits), cvRound(radius * unit * (1 << kFractionBits)), ink,
                  width == 0 ? cv::FILLED : Thickness(width * unit), cv::LINE_AA, kFractionBits);
     });
@@ -56,7 +60,7 @@ class Pen {
     for (size_t i = 1; i < points.size(); ++i) {
       const cv::Point2d step = points[i] - points[i - 1];
       if (!(cv::norm(step) < 4.0 * (display_size_.width + display_size_.height))) continue;
-      OnEachPlane(points[i - 1], bgr, [&](cv::Mat& plane, cv::Point2d at, double unit, double ink) {
+      OnEachPlane(points[i - 1], bgr, [&](cv::Mat& plane, cv::Point2d at, double unit, cv::Scalar ink) {
         cv::line(plane, at * (1 << kFractionBits),
                  (at + step * plane.cols / display_size_.width) * (1 << kFractionBits), ink, Thickness(width * unit),
                  cv::LINE_AA, kFractionBits);
@@ -66,7 +70,7 @@ class Pen {
 
   // Four strokes that point at the centre and leave it clear.
   void Crosshair(cv::Point2f centre, double radius, double width, float grey) {
-    OnEachPlane(centre, grey, [&](cv::Mat& plane, cv::Point2d at, double unit, double ink) {
+    OnEachPlane(centre, grey, [&](cv::Mat& plane, cv::Point2d at, double unit, cv::Scalar ink) {
       for (const cv::Point2d way : {cv::Point2d(1, 1), {1, -1}, {-1, 1}, {-1, -1}}) {
         const cv::Point2d arm = way * radius * unit;
         cv::line(plane, (at + arm * 0.4) * (1 << kFractionBits), (at + arm) * (1 << kFractionBits), ink,
@@ -81,7 +85,7 @@ class Pen {
       if (face.box.width * planes_[0].cols / display_size_.width > 40 * unit_) Disc(point, 2.5 + bold / 2, grey);
     }
     OnEachPlane(
-        face.box.tl() - cv::Point2f(0.5, 0.5), grey, [&](cv::Mat& plane, cv::Point2d at, double unit, double ink) {
+        face.box.tl() - cv::Point2f(0.5, 0.5), grey, [&](cv::Mat& plane, cv::Point2d at, double unit, cv::Scalar ink) {
           const cv::Point2d size = cv::Point2d(face.box.width, face.box.height) * plane.cols / display_size_.width;
           const double fineness = std::min(1.0, size.x / (60 * unit));
           cv::rectangle(plane, at * (1 << kFractionBits), (at + size) * (1 << kFractionBits), ink,
@@ -94,7 +98,7 @@ class Pen {
   void Text(cv::Point2f centre, const std::string& text, double height, float grey, double rise = 0, double bold = 0) {
     constexpr int kFont = cv::FONT_HERSHEY_SIMPLEX;
     constexpr double kDigitHeight = 21;  // At scale 1.
-    OnEachPlane(centre, grey, [&](cv::Mat& plane, cv::Point2d at, double unit, double ink) {
+    OnEachPlane(centre, grey, [&](cv::Mat& plane, cv::Point2d at, double unit, cv::Scalar ink) {
       const double scale = height * unit / kDigitHeight;
       const double width = cv::getTextSize(text, kFont, scale, 0, nullptr).width;
       cv::putText(plane, text, at + cv::Point2d(-width, (height - 2 * rise) * unit) / 2, kFont, scale, ink,
@@ -118,8 +122,9 @@ class Pen {
     if (!(std::abs(share.x) < 2 && std::abs(share.y) < 2)) return;  // Far outside, or not a number.
     const cv::Vec3f inks = from_bgr_ * cv::Vec4f(bgr[0], bgr[1], bgr[2], 1);
     for (int i = 0; cv::Mat & plane : planes_) {
+      if (plane.empty()) break;
       const cv::Point2d at(share.x * plane.cols - 0.5, share.y * plane.rows - 0.5);
-      draw(plane, at, unit_ * plane.cols / planes_[0].cols, inks[i++]);
+      draw(plane, at, unit_ * plane.cols / planes_[0].cols, cv::Scalar(inks[i++], inks[1], inks[2]));
     }
   }
 
@@ -131,19 +136,12 @@ class Pen {
 
 }  // namespace
 
-OverlayPainter::OverlayPainter(const cv::Matx34f& from_bgr) : from_bgr_(from_bgr), opacities_(1, kLevels) {
-  cv::Mat1b shades(1, kLevels);
-  for (int level = 0; level < kLevels; ++level) {
-    const double heat = level / (kLevels - 1.0);
-    shades(level) =
-        cv::saturate_cast<uint8_t>(255 * std::lerp(0.3, 0.92, heat));  // The map's dark end looks like dirt.
-    const double fade = std::clamp((heat - 0.03) / 0.5, 0.0, 1.0);
-    opacities_(level) = cv::saturate_cast<uint8_t>(255 * kMaxOpacity * fade * fade * (3 - 2 * fade));
-  }
+OverlayPainter::OverlayPainter(const cv::Matx34f& from_bgr) : from_bgr_(from_bgr) {
   cv::Mat colors;
-  cv::applyColorMap(shades, colors, cv::COLORMAP_INFERNO);
+  cv::cvtColor(HeatColors(), colors, cv::COLOR_BGRA2BGR);
   cv::transform(colors, colors, from_bgr);
   cv::split(colors, colors_.data());
+  cv::extractChannel(HeatColors(), opacities_, 3);
 }
 
 void OverlayPainter::Paint(const OverlayMarks& marks, cv::Size display_size, Timestamp time, OverlayPlanes& planes) {
@@ -200,16 +198,15 @@ cv::Mat1b OverlayPainter::HeatLevels(const Map& density, Timestamp time, cv::Siz
   return levels;
 }
 
-void OverlayPainter::PaintHeat(const cv::Mat1b& levels, OverlayPlanes& planes) {
-  const cv::Mat opacity = LookUp(levels, opacities_);
-  for (size_t i = 0; i < planes.size(); ++i) {
-    cv::Mat& plane = planes[i];
-    if (i == 0 || plane.size() != opacity_scratch_.size()) Enlarge(opacity, plane.size(), opacity_scratch_);
-    Enlarge(LookUp(levels, colors_[i]), plane.size(), color_scratch_);
-    const int stride = static_cast<int>(plane.step1());
-    libyuv::BlendPlane(color_scratch_.data, plane.cols, plane.data, stride, opacity_scratch_.data, plane.cols,
-                       plane.data, stride, plane.cols, plane.rows);
-  }
+void OverlayPainter::PaintHeat(const cv::Mat1b& levels, OverlayPlanes& planes) const {
+  const Tint tint(levels, opacities_);
+  if (planes[1].empty()) return tint.Apply(colors_, planes[0]);
+  for (size_t i = 0; i < planes.size(); ++i) tint.Apply({&colors_[i], 1}, planes[i]);
+}
+
+void PaintStill(const OverlayMarks& marks, cv::Size display_size, cv::Mat3b& bgr) {
+  OverlayPlanes planes = {bgr};
+  OverlayPainter(cv::Matx34f::eye()).Paint(marks, display_size, {}, planes);
 }
 
 }  // namespace fovea

@@ -7,7 +7,7 @@
 
 namespace fovea {
 
-// Y, U and V, or B, G and R. The second and third are of one size, which may be less than the first's.
+// Y, U and V, of which the last two may be smaller; or BGR in the first alone.
 using OverlayPlanes = std::array<cv::Mat, 3>;
 
 // Draws the heat map, faces, the fixations, the gaze point and remembered points on the frames of one stream.
@@ -21,18 +21,18 @@ class OverlayPainter {
 
  private:
   cv::Mat1b HeatLevels(const Map& density, Timestamp time, cv::Size picture_size);
-  void PaintHeat(const cv::Mat1b& levels, OverlayPlanes& planes);
+  void PaintHeat(const cv::Mat1b& levels, OverlayPlanes& planes) const;
 
   cv::Matx34f from_bgr_;
-  std::array<cv::Mat, 3> colors_;  // By level, for each plane.
+  std::array<cv::Mat, 3> colors_;  // By level, for each channel.
   cv::Mat1b opacities_;            // By level.
 
   // The density, over the uniform one, that gets the hottest colour.
   double hottest_ = 0;
   std::optional<Timestamp> last_time_;
-
-  cv::Mat1b color_scratch_;
-  cv::Mat1b opacity_scratch_;
 };
+
+// Draws on a single picture, in place.
+void PaintStill(const OverlayMarks& marks, cv::Size display_size, cv::Mat3b& bgr);
 
 }  // namespace fovea

@@ -19,11 +19,8 @@ constexpr double kLongSide = 480;
 absl::StatusOr<std::string> HeatMapPng(const Picture& picture, const Map& density) {
   const cv::Size shown = picture.geometry.DisplaySize();
   const double scale = kLongSide / std::max(shown.width, shown.height);
-  OverlayPlanes planes;
-  cv::split(Render(picture, {cvCeil(shown.width * scale), cvCeil(shown.height * scale)}), planes.data());
-  OverlayPainter(cv::Matx34f::eye()).Paint({.density = density}, shown, {}, planes);
-  cv::Mat3b painted;
-  cv::merge(planes.data(), planes.size(), painted);
+  cv::Mat3b painted = Render(picture, {cvCeil(shown.width * scale), cvCeil(shown.height * scale)});
+  PaintStill({.density = density}, shown, painted);
   return EncodePng(painted);
 }
 
