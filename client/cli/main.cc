@@ -1,6 +1,9 @@
 #include <csignal>
+#include <cstdio>
+#include <cstdlib>
 
 #include <absl/strings/numbers.h>
+#include <grpc/grpc.h>
 #include <grpc/support/log.h>
 #include <opencv2/core/utility.hpp>
 #include <spdlog/spdlog.h>
@@ -8,6 +11,7 @@
 #include "client/cli/access_flags.h"
 #include "client/cli/command.h"
 #include "client/cli/face_commands.h"
+#include "client/cli/heap.h"
 #include "client/cli/interrupts.h"
 #include "client/cpp/retry.h"
 #include "fovea/base/status.h"
@@ -87,6 +91,8 @@ int Main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   cv::setNumThreads(0);
   gpr_set_log_function([](gpr_log_func_args*) {});  // What matters comes back as a status.
+  TuneHeap(flags.local.workers);
+  grpc_init();  // Never undone, so that the end need not wait for its threads.
   spdlog::set_level(spdlog::level::off);
   Console console;
   const auto chosen = std::ranges::find_if(commands, [](const Command& command) { return command.app->parsed(); });
@@ -98,4 +104,12 @@ int Main(int argc, char** argv) {
 }  // namespace
 }  // namespace fovea
 
-int main(int argc, char** argv) { return fovea::Main(argc, argv); }
+int main(int argc, char** argv) {
+  const int exit_code = fovea::Main(argc, argv);
+#ifndef __SANITIZE_ADDRESS__  // It looks for leaks at the end.
+  // Every file is closed by now, and taking the networks apart would only take time.
+  std::fflush(nullptr);
+  std::quick_exit(exit_code);
+#endif
+  return exit_code;
+}

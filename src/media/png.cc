@@ -99,7 +99,8 @@ absl::StatusOr<std::string> EncodePng(const cv::Mat3b& bgr) {
   png.reserve(size);
   const std::string eight_bit_rgb = {8, 2, 0, 0, 0};
   png += PngChunk("IHDR", PngNumber(bgr.cols) + PngNumber(bgr.rows) + eight_bit_rgb);
-  png += PngChunk("IDAT", "\x78\x01");  // The header of a zlib stream.
+  png += PngChunk("pHYs", PngNumber(1) + PngNumber(1) + '\0');  // Square pixels.
+  png += PngChunk("IDAT", "\x78\x01");                          // The header of a zlib stream.
   uint32_t checksum = 1;
   for (const PngBand& band : bands) {
     png += band.chunk;
