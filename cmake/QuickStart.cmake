@@ -2,8 +2,8 @@
 # of its own, which no source and no other target knows of: what comes first on its link line leaves the shared
 # libraries after it unneeded.
 #
-# A package needs no more dependencies for the libraries that are loaded late, as long as it holds fovea-server too,
-# which links them as usual. It does need the notices of those that are linked in.
+# DebianPackages.cmake must name each library that is loaded late and that fovea-server does not link, and Install.cmake
+# the notice of each that is linked in.
 set(FOVEA_LOADED_LATE
   avcodec avfilter avformat avutil swresample swscale  # Video, and unusual stills.
   pq sqlite3 crypto ssl cares civetweb csv exif png
