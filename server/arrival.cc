@@ -16,6 +16,7 @@ bool IsTooSmall(const Picture& picture, Detail detail) {
 
 Arrival::Arrival(const v1::Frame& frame, Loader loader, Detail detail)
     : time_(TimeFromProto(frame)), loader_(std::move(loader)), detail_(detail) {
+  if (frame.has_head()) head = frame.head();
   status_.set_index(frame.index());
   status_.set_time_seconds(frame.time_seconds());
 }

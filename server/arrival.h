@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include <absl/status/statusor.h>
 
@@ -28,6 +29,7 @@ class Arrival {
 
   // How many frames just before this one were dropped under load, by the client or here.
   uint32_t dropped_before = 0;
+  std::optional<v1::HeadState> head;
 
  private:
   v1::FrameStatus status_;

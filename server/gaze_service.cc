@@ -9,6 +9,7 @@
 #include "server/frame_session.h"
 #include "server/open_balls.h"
 #include "server/open_crop.h"
+#include "server/open_decision.h"
 #include "server/open_points.h"
 #include "server/pipeline_job.h"
 
@@ -28,6 +29,7 @@ struct Predictor {
   std::string trajectory_model;        // Empty if no balls were asked for.
   ByteBudget::Lease balls_lease;
   std::unique_ptr<LiveCrop> crop;  // Null if none was asked for.
+  std::string motor_map;  // Empty if none was named.
 
   static absl::StatusOr<std::unique_ptr<Predictor>> Create(const v1::PredictOptions& options,
                                                            const SessionContext& context, FaceUse use) {
@@ -39,6 +41,7 @@ struct Predictor {
       return InvalidArgument("max_fixations is {}; the limit is {}", options.max_fixations(), kMaxFixations);
     }
     const auto wants = [&](v1::Analysis analysis) {
+      if (analysis == v1::ANALYSIS_FIXATIONS && options.has_decision()) return true;
       return options.analyses().empty() || std::ranges::count(options.analyses(), analysis) > 0;
     };
     const int fixations = options.max_fixations() == 0 ? kDefaultFixations : static_cast<int>(options.max_fixations());
@@ -68,6 +71,9 @@ struct Predictor {
       predictor->balls_lease = std::move(balls.lease);
       predictor->pipeline.AddBalls(std::move(balls.finder), std::move(balls.forecaster));
     }
+    FOVEA_ASSIGN_OR_RETURN(predictor->motor_map,
+                           OpenDecision(options.decision(), predictor->points ? predictor->points->size() : 0,
+                                        context.catalogue, predictor->pipeline));
     predictor->Count(options, context.metrics);
     return predictor;
   }
@@ -91,6 +97,7 @@ struct Predictor {
     if (points && !points->model().empty()) message.add_models(points->model());
     if (!face_model.empty()) message.add_models(face_model);
     if (!trajectory_model.empty()) message.add_models(trajectory_model);
+    if (!motor_map.empty()) message.add_models(motor_map);
   }
 
   template <typename Response>
@@ -134,6 +141,9 @@ class PredictImageSession : public SessionOf<v1::PredictImageRequest> {
  private:
   InputOr Take(v1::PredictImageRequest request) override {
     return MakeInput([this, request = std::move(request)]() mutable -> absl::StatusOr<Jobs> {
+      if (request.options().has_decision() && !request.frame().has_head()) {
+        request.mutable_options()->mutable_decision()->set_fixed_camera(true);
+      }
       FOVEA_ASSIGN_OR_RETURN(predictor_, Predictor::Create(request.options(), context_, FaceUse::kStill));
       Arrival arrival = ArrivalOf(std::move(*request.mutable_frame()), context_, predictor_->pipeline.detail());
       return OneJob(MakePipelineJob(predictor_->pipeline, std::move(arrival), context_.metrics,

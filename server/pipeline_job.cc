@@ -2,6 +2,7 @@
 
 #include "fovea/base/status.h"
 #include "fovea/wire/prediction.h"
+#include "fovea/wire/saccade.h"
 
 namespace fovea {
 namespace {
@@ -14,7 +15,9 @@ class PipelineJob : public Job {
   void Prepare() override { frame_ = arrival_.Load(metrics_); }
 
   void Plan() override {
-    if (frame_) work_ = pipeline_.Plan(frame_, arrival_.dropped_before);
+    std::optional<HeadState> head;
+    if (arrival_.head && arrival_.head->has_position()) head = *FromProto(*arrival_.head);
+    if (frame_) work_ = pipeline_.Plan(frame_, arrival_.dropped_before, head);
   }
 
   void Measure() override {

@@ -39,6 +39,10 @@ std::optional<uint32_t> ReplayLog::Answer(uint32_t serial) {
 bool ReplayLog::Rewind() {
   sent_ = 0;
   if (entries_.empty()) return true;
+  // A move in answer to the warm-up would never reach the head, and the stream would wait for it for ever.
+  for (const Entry& entry : entries_) {
+    if (entry.answered) entry.frame->clear_head();
+  }
   v1::Frame& first = *entries_.front().frame;
   if (first.has_packet() && first.packet().codec() == v1::VIDEO_CODEC_UNSPECIFIED) {
     first.mutable_packet()->MergeFrom(codec_);

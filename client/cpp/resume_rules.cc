@@ -14,9 +14,9 @@ namespace {
 using google::protobuf::FieldDescriptor;
 using AnyMessage = google::protobuf::Message;
 
-constexpr std::array<std::string_view, 4> kModelFields = {"fovea.v1.SaliencyModel.name", "fovea.v1.PointSearch.name",
-                                                          "fovea.v1.FaceOptions.model",
-                                                          "fovea.v1.ForecastOptions.model"};
+constexpr std::array<std::string_view, 5> kModelFields = {
+    "fovea.v1.SaliencyModel.name", "fovea.v1.PointSearch.name", "fovea.v1.FaceOptions.model",
+    "fovea.v1.ForecastOptions.model", "fovea.v1.DecisionOptions.motor_map"};
 
 // Those that are set, at any depth, in the order of their numbers.
 void ForEachModelField(AnyMessage& message, const std::function<void(AnyMessage&, const FieldDescriptor&)>& visit) {
@@ -88,8 +88,19 @@ void HandOverCrop(const AnyMessage& answer, AnyMessage& request) {
   }
 }
 
+void TrackIds::Renumber(v1::GazeDecision& decision) {
+  if (decision.has_face()) decision.set_face(static_cast<uint32_t>(offset_ + decision.face()));
+  if (decision.has_ball()) decision.set_ball(offset_ + decision.ball());
+  const uint32_t move = decision.saccade().move().number();
+  if (move > 0 && move <= last_move_) decision.mutable_saccade()->set_hold(v1::SaccadeDecision::HOLD_UNSETTLED);
+  last_move_ = std::max(last_move_, move);
+}
+
 // Every answer lists its faces and balls at its top level.
 void TrackIds::Renumber(AnyMessage& answer) {
+  if (auto* prediction = dynamic_cast<v1::Prediction*>(&answer); prediction != nullptr && prediction->has_decision()) {
+    Renumber(*prediction->mutable_decision());
+  }
   const google::protobuf::Descriptor& type = *answer.GetDescriptor();
   for (int i = 0; i < type.field_count(); ++i) {
     const FieldDescriptor* const list = type.field(i);

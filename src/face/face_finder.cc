@@ -63,8 +63,8 @@ void FaceFinder::Measure(const FrameWindow& window, Work& work) const {
   work.detections = std::move(faces);
 }
 
-std::vector<TrackedFace> FaceFinder::Update(const FrameWindow& window, const Work& work) {
-  return tracker_.Update(window, work.detections);
+std::vector<TrackedFace> FaceFinder::Update(const FrameWindow& window, const Work& work, cv::Point2f turn) {
+  return tracker_.Update(window, work.detections, turn);
 }
 
 cv::Rect WholePixelBox(const cv::Rect2f& box, cv::Size picture) { return cv::Rect(box) & cv::Rect({}, picture); }

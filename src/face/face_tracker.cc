@@ -33,10 +33,11 @@ Face BlendFaces(const Face& from, const Face& to, float gain) {
 }  // namespace
 
 std::vector<TrackedFace> FaceTracker::Update(const FrameWindow& window,
-                                             const std::optional<std::vector<Face>>& detections) {
+                                             const std::optional<std::vector<Face>>& detections, cv::Point2f turn) {
   if (window.earlier.empty()) tracks_.clear();
   for (Track& track : tracks_) {
-    if (track.visible) Carry(track, window);
+    if (track.visible) Carry(track, window, turn);
+    if (!track.visible) track.tracked.face = MoveFace(track.tracked.face, {1, 1}, turn);
   }
   if (detections) Correct(*detections, Seconds(window.current->time()));
   std::vector<TrackedFace> faces;
@@ -47,16 +48,16 @@ std::vector<TrackedFace> FaceTracker::Update(const FrameWindow& window,
   return faces;
 }
 
-void FaceTracker::Carry(Track& track, const FrameWindow& window) const {
+void FaceTracker::Carry(Track& track, const FrameWindow& window, cv::Point2f turn) const {
   constexpr float kSteadySeconds = 0.2F;  // Over a longer gap, the speed before it says little.
   const Frame &before = *window.earlier.front(), &after = *window.current;
   const auto seconds = static_cast<float>(Seconds(after.time()) - Seconds(before.time()));
   Face& face = track.tracked.face;
   const cv::Point2f expected = seconds < kSteadySeconds ? track.velocity * seconds : cv::Point2f();
-  std::optional<Face> carried = CarryFace(face, expected, before, after, detail_);
-  if (!carried && expected != cv::Point2f()) carried = CarryFace(face, {}, before, after, detail_);
+  std::optional<Face> carried = CarryFace(face, turn + expected, before, after, detail_);
+  if (!carried && expected != cv::Point2f()) carried = CarryFace(face, turn, before, after, detail_);
   track.visible = carried && !(carried->box & cv::Rect2f({}, cv::Size2f(after.display_size()))).empty();
-  track.velocity = track.visible ? (MiddleOf(carried->box) - MiddleOf(face.box)) / seconds : cv::Point2f();
+  track.velocity = track.visible ? (MiddleOf(carried->box) - MiddleOf(face.box) - turn) / seconds : cv::Point2f();
   if (track.visible) face = *carried;
 }
 

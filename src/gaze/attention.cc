@@ -63,6 +63,17 @@ void Attention::Add(const Map& density, double seconds) {
 
 Peak Attention::Highest() const { return HighestOf(map_); }
 
+float Attention::HeightWithin(cv::Rect cells) const {
+  cells &= cv::Rect({}, map_.size());
+  double height = 0;
+  if (!cells.empty()) cv::minMaxIdx(map_(cells), nullptr, &height);
+  return static_cast<float>(height);
+}
+
+void Attention::Shift(cv::Point2f cells) {
+  if (!empty()) cv::warpAffine(map_.clone(), map_, cv::Matx23f(1, 0, cells.x, 0, 1, cells.y), map_.size());
+}
+
 Peak Attention::Uphill(cv::Point2f start) const {
   cv::Point cell(std::clamp(cvRound(start.x), 0, map_.cols - 1), std::clamp(cvRound(start.y), 0, map_.rows - 1));
   while (true) {

@@ -38,6 +38,19 @@ Gaze GazeTracker::Hold() {
   return {.point = ToPixels(eye_)};
 }
 
+void GazeTracker::Shift(cv::Point2f pixels) {
+  const cv::Point2f cells = InCells(pixels);
+  attention_.Shift(cells);
+  eye_ += cells;
+  target_ += cells;
+}
+
+float GazeTracker::AttentionOn(cv::Rect2f box) const {
+  const cv::Point2f first = InCells(box.tl()), last = InCells(box.br());
+  return attention_.HeightWithin(
+      {cv::Point(cvFloor(first.x), cvFloor(first.y)), cv::Point(cvCeil(last.x), cvCeil(last.y))});
+}
+
 EyeMovement GazeTracker::Move(double seconds) {
   const double side = std::max(grid_.width, grid_.height);
   const Peak target = attention_.Uphill(target_);
@@ -78,6 +91,11 @@ std::vector<Fixation> GazeTracker::Fixations(int count) const {
   const std::vector<Peak> peaks = attention_.Scan(count);
   for (const Peak& peak : peaks) fixations.push_back({ToPixels(peak.place), peak.height / peaks.front().height});
   return fixations;
+}
+
+cv::Point2f GazeTracker::InCells(cv::Point2f pixels) const {
+  const cv::Size2f grid = grid_, display = display_size_;
+  return {pixels.x * grid.width / display.width, pixels.y * grid.height / display.height};
 }
 
 cv::Point2f GazeTracker::ToPixels(cv::Point2f place) const {

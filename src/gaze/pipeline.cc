@@ -1,6 +1,7 @@
 #include "fovea/gaze/pipeline.h"
 
 #include "fovea/base/spare_threads.h"
+#include "src/gaze/candidates.h"
 
 namespace fovea {
 namespace {
@@ -26,16 +27,24 @@ void Pipeline::AddBalls(BallFinder finder, BallForecaster forecaster) {
   ball_forecaster_ = std::move(forecaster);
 }
 
+void Pipeline::AddHead(HeadDriver driver) {
+  turns_ = TurnWatch(driver.device().settle_seconds);
+  driver_.emplace(std::move(driver));
+}
+
 Detail Pipeline::detail() const {
   return std::max({points_ ? kLocalizeDetail : Detail::kNone, faces_ ? faces_->detail() : Detail::kNone,
                    ball_finder_ ? ball_finder_->detail() : Detail::kNone});
 }
 
-Pipeline::Work Pipeline::Plan(std::shared_ptr<const Frame> frame, uint32_t dropped) {
+Pipeline::Work Pipeline::Plan(std::shared_ptr<const Frame> frame, uint32_t dropped,
+                              const std::optional<HeadState>& head) {
   Work work{
       .prediction = {.display_size = frame->display_size(), .reset = BreakBetween(window_.current.get(), *frame)}};
   Reset& reset = work.prediction.reset;
-  if (reset != Reset::kNone) cuts_ = {};
+  work.head = head;
+  work.turn = turns_.Since(reset == Reset::kNone ? window_.current.get() : nullptr, *frame, head);
+  if (reset != Reset::kNone || work.turn.abrupt) cuts_ = {};
   if (cuts_.StartsShot(*frame)) reset = Reset::kCut;
   if (reset == Reset::kNone) {
     work.seconds = Seconds(frame->time()) - Seconds(window_.current->time());
@@ -45,6 +54,8 @@ Pipeline::Work Pipeline::Plan(std::shared_ptr<const Frame> frame, uint32_t dropp
   if (points_) work.sensor = points_->SensorFor(*frame);
   work.window = window_ = window_.Advance(std::move(frame));
   if (faces_) work.faces = faces_->Plan(work.window);
+  // The models would take an abrupt turn for motion all over the picture, so they start again from what they see.
+  if (work.turn.abrupt) window_.earlier.clear();
   work.maps = densities_.Plan(window_, dropped);
   return work;
 }
@@ -55,20 +66,15 @@ void Pipeline::Measure(Work& work) const {
     if (part == 0) work.prediction.densities = densities_.Compute(work.maps);
     if (part == 1 && faces_) faces_->Measure(work.window, work.faces);
   });
+  if (work.turn.abrupt) work.balls.camera = CameraMotion{work.turn.motion};
   if (points_) work.scene.emplace(*work.window.current, work.sensor);
   if (reads_bars_) work.prediction.bars = ReadBars(*work.window.current);
 }
 
 Prediction Pipeline::Update(Work work) {
   Prediction& prediction = work.prediction;
-  if (fixations_ > 0) {
-    if (prediction.reset != Reset::kNone) tracker_.emplace(prediction.display_size);
-    const Density& density = prediction.densities.front();
-    prediction.gaze = density.nothing_salient
-                          ? tracker_->Hold()
-                          : tracker_->Look(Resample(density.map, work.window.current->size(View::k88)), work.seconds);
-    prediction.fixations = tracker_->Fixations(fixations_);
-  }
+  const cv::Point2d middle = cv::Point2d(cv::Point(prediction.display_size)) / 2;
+  const cv::Point2f turn = work.turn.motion(middle) - middle;
   if (ball_finder_) prediction.balls = ball_forecaster_->Update(ball_finder_->Update(work.balls), work.balls.seconds);
   if (points_) {
     prediction.points = points_->Follow(*work.scene, work.window.current->time(), prediction.reset != Reset::kNone);
@@ -76,13 +82,33 @@ Prediction Pipeline::Update(Work work) {
       prediction.distance_images.push_back(points_->DistanceImage(i, *work.scene, prediction.points[i]));
     }
   }
-  if (faces_) prediction.faces = faces_->Update(work.window, work.faces);
+  if (faces_) prediction.faces = faces_->Update(work.window, work.faces, turn);
+  if (fixations_ > 0) Look(work, turn);
   prediction.firing = std::move(work.faces.firing);
   return std::move(prediction);
 }
 
-Prediction Pipeline::Process(const Picture& picture, Timestamp time) {
-  Work work = Plan(std::make_shared<const Frame>(picture, time, detail()));
+void Pipeline::Look(Work& work, cv::Point2f turn) {
+  Prediction& prediction = work.prediction;
+  const Frame& frame = *work.window.current;
+  if (prediction.reset != Reset::kNone) {
+    tracker_.emplace(prediction.display_size);
+    decider_.StartShot(prediction.display_size);
+  } else if (turn != cv::Point2f()) {
+    tracker_->Shift(turn);
+    decider_.Shift(turn);
+  }
+  const Density& density = prediction.densities.front();
+  prediction.gaze = density.nothing_salient
+                        ? tracker_->Hold()
+                        : tracker_->Look(Resample(density.map, frame.size(View::k88)), work.seconds);
+  prediction.fixations = tracker_->Fixations(fixations_);
+  prediction.decision = decider_.Decide(GazeCandidates(prediction, *tracker_, aimed_point_), Seconds(frame.time()));
+  if (driver_) prediction.saccade = driver_->Steer(*prediction.decision, frame, work.head);
+}
+
+Prediction Pipeline::Process(const Picture& picture, Timestamp time, const std::optional<HeadState>& head) {
+  Work work = Plan(std::make_shared<const Frame>(picture, time, detail()), /*dropped=*/0, head);
   Measure(work);
   return Update(std::move(work));
 }

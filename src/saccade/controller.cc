@@ -1,5 +1,6 @@
 #include "fovea/saccade/controller.h"
 
+#include <limits>
 #include <utility>
 
 #include "fovea/base/status.h"
@@ -38,26 +39,38 @@ absl::StatusOr<Decision> SaccadeController::Decide(const Observation& observatio
   std::optional<Movement> movement = std::exchange(under_way_, std::nullopt);
   if (!target) return Decision{.hold = Hold::kLost};
 
-  Decision decision;
+  std::optional<Lesson> lesson;
   const Sighting sighting = map().device.Sight(*target, head.position);
   if (movement && is_landing && !device_.AtLimit(head.position)) {
     movement->after = sighting;
-    decision.lesson = learner_.Teach(*movement);
+    lesson = learner_.Teach(*movement);
   }
-
-  const Motion wish = map().Wish(sighting);
-  const Motion move = device_.Limit(wish, head.position);
-  if (InFovea(sighting.offset)) {
-    decision.hold = Hold::kCentred;
-  } else if (move != wish && device_.AtLimit(head.position) &&
-             cv::norm(move) * cv::norm(sighting.offset) < cv::norm(wish) * kFoveaRadius) {
-    decision.hold = Hold::kAtLimit;  // What is left of the move would shift the picture by less than the fovea.
-  } else {
-    decision.move = move;
+  Decision decision = Suggest(target, head.position);
+  decision.lesson = lesson;
+  if (!decision.hold) {
     decision.number = moves_.Add(seconds);
-    under_way_ = {.before = sighting, .command = move};
+    under_way_ = {.before = sighting, .command = decision.move};
   }
   return decision;
+}
+
+Decision SaccadeController::Suggest(std::optional<cv::Point2d> target, Motion position) const {
+  if (!target) return {.hold = Hold::kLost};
+  const Sighting sighting = map().device.Sight(*target, position);
+  if (InFovea(sighting.offset)) return {.hold = Hold::kCentred};
+  const Motion wish = map().Wish(sighting);
+  const Motion move = device_.Limit(wish, position);
+  if (move != wish && device_.AtLimit(position) &&
+      cv::norm(move) * cv::norm(sighting.offset) < cv::norm(wish) * kFoveaRadius) {
+    return {.hold = Hold::kAtLimit};  // What is left of the move would shift the picture by less than the fovea.
+  }
+  return {.move = move};
+}
+
+void SaccadeController::CountOnFrom(uint32_t last_move) {
+  if (last_move <= moves_.count) return;
+  moves_ = {.count = last_move, .seconds = -std::numeric_limits<double>::infinity()};
+  under_way_.reset();
 }
 
 }  // namespace fovea

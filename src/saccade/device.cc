@@ -86,7 +86,7 @@ absl::StatusOr<bool> Device::HasSettled(const HeadState& head, const MovesAsked&
         "the frames' clock",
         head.stopped_seconds, moves.count, moves.seconds);
   }
-  return head.last_move == moves.count && seconds >= head.stopped_seconds + settle_seconds;
+  return !head.moving && head.last_move == moves.count && seconds >= head.stopped_seconds + settle_seconds;
 }
 
 Offset Device::OffsetOf(cv::Point2d pixel) const {

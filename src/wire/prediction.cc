@@ -1,6 +1,7 @@
 #include "fovea/wire/prediction.h"
 
 #include "fovea/wire/ball.h"
+#include "fovea/wire/decision.h"
 #include "fovea/wire/face.h"
 #include "fovea/wire/map.h"
 #include "src/wire/enums.h"
@@ -40,6 +41,7 @@ v1::Prediction ToProto(const Prediction& prediction, bool with_map) {
     added.set_y(fixation.point.y);
     added.set_strength(fixation.strength);
   }
+  if (prediction.decision) *proto.mutable_decision() = ToProto(*prediction.decision, prediction.saccade);
   *proto.mutable_faces() = ToProto(prediction.faces, prediction.display_size);
   return proto;
 }

@@ -23,12 +23,13 @@ v1::HeadState ToProto(const HeadState& head) {
   *proto.mutable_position() = ToProto(head.position);
   proto.set_last_move(head.last_move);
   proto.set_stopped_seconds(head.stopped_seconds);
+  proto.set_moving(head.moving);
   return proto;
 }
 
 absl::StatusOr<HeadState> FromProto(const v1::HeadState& head) {
   if (!head.has_position()) return InvalidArgument("head.position is missing; the limits need it");
-  return HeadState{FromProto(head.position()), head.last_move(), head.stopped_seconds()};
+  return HeadState{FromProto(head.position()), head.last_move(), head.stopped_seconds(), head.moving()};
 }
 
 v1::MapQuery::Case CaseToProto(cv::Point2d target, const Motion& position) {

@@ -37,7 +37,7 @@ class FaceFinder {
 
   Work Plan(const FrameWindow& window);
   void Measure(const FrameWindow& window, Work& work) const;
-  std::vector<TrackedFace> Update(const FrameWindow& window, const Work& work);
+  std::vector<TrackedFace> Update(const FrameWindow& window, const Work& work, cv::Point2f turn = {});
 
  private:
   std::shared_ptr<const FaceDetector> detector_;

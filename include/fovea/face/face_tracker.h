@@ -23,8 +23,9 @@ class FaceTracker {
   static float WeakestUsefulScore(float min_score) { return min_score / 2; }
 
   // The faces of the window's frame, best first. `detections` is unset if the detector did not run. A window with no
-  // earlier frame ends all tracks.
-  std::vector<TrackedFace> Update(const FrameWindow& window, const std::optional<std::vector<Face>>& detections);
+  // earlier frame ends all tracks. `turn` is how far the scene is known to have moved in the picture, with the camera.
+  std::vector<TrackedFace> Update(const FrameWindow& window, const std::optional<std::vector<Face>>& detections,
+                                  cv::Point2f turn = {});
 
  private:
   struct Track {
@@ -36,7 +37,7 @@ class FaceTracker {
     cv::Point2f velocity;  // In pixels a second.
   };
 
-  void Carry(Track& track, const FrameWindow& window) const;
+  void Carry(Track& track, const FrameWindow& window, cv::Point2f turn) const;
   void Correct(const std::vector<Face>& detections, double now);
   void Absorb(Track& track, const Face& detection, double now) const;
 

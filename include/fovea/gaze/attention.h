@@ -22,6 +22,12 @@ class Attention {
 
   Peak Highest() const;
 
+  // The greatest height among those of `cells` that lie on the map, or 0.
+  float HeightWithin(cv::Rect cells) const;
+
+  // Moves the map. What comes into view has no height yet.
+  void Shift(cv::Point2f cells);
+
   // The peak that is reached by walking uphill from `start`.
   Peak Uphill(cv::Point2f start) const;
 

@@ -32,6 +32,12 @@ class GazeTracker {
   // For a frame with nothing to look at. The eye stays where it is: at first, at the centre.
   Gaze Hold();
 
+  // The camera has turned, and the scene has moved by this much in the picture. The eye stays on what it saw.
+  void Shift(cv::Point2f pixels);
+
+  // How strongly the best place in a box of pixels draws the eye. Only ratios mean anything.
+  float AttentionOn(cv::Rect2f box) const;
+
   // The most likely places to look at, with inhibition of return. None after Hold().
   std::vector<Fixation> Fixations(int count) const;
 
@@ -39,6 +45,7 @@ class GazeTracker {
   EyeMovement Move(double seconds);
   EyeMovement JumpTo(cv::Point2f place);
   cv::Point2f ToPixels(cv::Point2f place) const;
+  cv::Point2f InCells(cv::Point2f pixels) const;
 
   cv::Size display_size_;
   cv::Size grid_{1, 1};

@@ -8,6 +8,7 @@
 #include "fovea/face/face_finder.h"
 #include "fovea/gaze/density_maker.h"
 #include "fovea/gaze/gaze_tracker.h"
+#include "fovea/gaze/head_driver.h"
 #include "fovea/localize/follower.h"
 #include "fovea/motion/black_bars.h"
 #include "fovea/motion/cut_detector.h"
@@ -23,6 +24,8 @@ struct Prediction {
   std::vector<Density> densities;
   std::optional<Gaze> gaze;
   std::vector<Fixation> fixations;
+  std::optional<GazeDecision> decision;
+  std::optional<absl::StatusOr<Decision>> saccade;
   std::vector<TrackedBall> balls;
   std::vector<Match> points;
   std::vector<Map> distance_images;
@@ -41,6 +44,8 @@ class Pipeline {
     FrameWindow window;
     ModelMaps maps;
     double seconds = 0;  // Since the frame before.
+    std::optional<HeadState> head;
+    ViewTurn turn;
     BallFinder::Measured balls;
     std::shared_ptr<const LogPolarSensor> sensor;
     std::optional<Scene> scene;
@@ -48,7 +53,7 @@ class Pipeline {
     Prediction prediction;
   };
 
-  // With `fixations` above 0, the gaze point and that many fixations follow the first density.
+  // With `fixations` above 0, the gaze point, that many fixations and the decision follow the first density.
   Pipeline(DensityMaker densities, int fixations);
 
   // Before the first frame. Each prediction then holds the distance images of the points with the indices `pictured`.
@@ -56,19 +61,24 @@ class Pipeline {
   void AddFaces(FaceFinder faces) { faces_ = std::move(faces); }
   void AddBars() { reads_bars_ = true; }
   void AddBalls(BallFinder finder, BallForecaster forecaster);
+  void AddHead(HeadDriver driver);
+  void AimAtPoint(size_t index) { aimed_point_ = index; }  // The decision then ignores the other points.
 
   // What the frames must hold.
   Detail detail() const;
 
   // `dropped` frames were left out just before this one because of load. Models then spare work in proportion.
-  Work Plan(std::shared_ptr<const Frame> frame, uint32_t dropped = 0);
+  // `head` is that of the pan-tilt head which took the frame.
+  Work Plan(std::shared_ptr<const Frame> frame, uint32_t dropped = 0, const std::optional<HeadState>& head = {});
   void Measure(Work& work) const;
   Prediction Update(Work work);
 
   // All three steps, on the calling thread.
-  Prediction Process(const Picture& picture, Timestamp time);
+  Prediction Process(const Picture& picture, Timestamp time, const std::optional<HeadState>& head = {});
 
  private:
+  void Look(Work& work, cv::Point2f turn);
+
   DensityMaker densities_;
   const int fixations_;
   std::optional<BallFinder> ball_finder_;
@@ -77,11 +87,15 @@ class Pipeline {
   std::vector<size_t> pictured_points_;
   std::optional<FaceFinder> faces_;
   bool reads_bars_ = false;
+  std::optional<size_t> aimed_point_;
 
-  FrameWindow window_;  // These two belong to Plan.
+  FrameWindow window_;  // These three belong to Plan.
   CutDetector cuts_;
+  TurnWatch turns_;
 
-  std::optional<GazeTracker> tracker_;  // Belongs to Update.
+  std::optional<GazeTracker> tracker_;  // These three belong to Update.
+  GazeDecider decider_;
+  std::optional<HeadDriver> driver_;
 };
 
 }  // namespace fovea

@@ -37,6 +37,12 @@ class SaccadeController {
   // An error changes nothing.
   absl::StatusOr<Decision> Decide(const Observation& observation);
 
+  // What a settled head at `position` should do. It neither counts as a move nor teaches.
+  Decision Suggest(std::optional<cv::Point2d> target, Motion position) const;
+
+  // For a head that has made moves of which this controller knows nothing, as on a stream that was resumed.
+  void CountOnFrom(uint32_t last_move);
+
   const MotorMap& map() const { return learner_.map(); }
   const Device& device() const { return device_; }
 

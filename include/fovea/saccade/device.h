@@ -36,6 +36,7 @@ struct HeadState {
   Motion position;
   uint32_t last_move = 0;      // The number of the last move that it has finished.
   double stopped_seconds = 0;  // When it finished that, on the frames' clock.
+  bool moving = false;
 };
 
 // The moves that a stream has asked for.

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+
+#include "fovea/frame/frame.h"
+#include "fovea/gaze/decider.h"
+#include "fovea/motion/view_turn.h"
+#include "fovea/saccade/controller.h"
+
+namespace fovea {
+
+// Turns one stream's gaze decisions into the moves of a pan-tilt head. Not thread-safe.
+class HeadDriver {
+ public:
+  // With `fixed_camera` no head makes the moves, so each frame gets its own, with the number 0.
+  HeadDriver(SaccadeController controller, bool fixed_camera)
+      : controller_(std::move(controller)), fixed_camera_(fixed_camera) {}
+
+  const Device& device() const { return controller_.device(); }
+
+  // Takes the frames in order. InvalidArgument if `head` is missing or cannot be true, or the frame has another shape
+  // than the device's view.
+  absl::StatusOr<Decision> Steer(const GazeDecision& gaze, const Frame& frame, const std::optional<HeadState>& head);
+
+ private:
+  SaccadeController controller_;
+  bool fixed_camera_;
+};
+
+// Tells a head's own turns from what happens in front of it. The head says when it may have turned, and the pictures
+// how far: encoders run ahead of late frames, and do not show backlash.
+class TurnWatch {
+ public:
+  explicit TurnWatch(double settle_seconds = 0) : settle_seconds_(settle_seconds) {}
+
+  // Takes the frames in order. `earlier` is null at the start of a shot.
+  ViewTurn Since(const Frame* earlier, const Frame& frame, const std::optional<HeadState>& head);
+
+ private:
+  double settle_seconds_;
+  std::optional<HeadState> earlier_head_;
+};
+
+}  // namespace fovea

@@ -1,0 +1,71 @@
+#include "fovea/motion/view_turn.h"
+
+#include <cmath>
+#include <optional>
+
+#include <opencv2/imgproc.hpp>
+
+namespace fovea {
+namespace {
+
+// Faint and strong edges count alike, so that no single bright thing decides.
+cv::Mat1f EvenedDetail(const cv::Mat1b& gray) {
+  constexpr float kStrongEdge = 4;  // Gray levels.
+  cv::Mat1f fine, coarse;
+  gray.convertTo(fine, CV_32F);
+  cv::GaussianBlur(fine, coarse, {}, 2.5);
+  cv::GaussianBlur(fine, fine, {}, 0.7);
+  cv::Mat1f detail;
+  cv::subtract(fine, coarse, detail);
+  for (float& value : detail) value /= std::abs(value) + kStrongEdge;
+  return detail;
+}
+
+// In cells. Nothing if even the best shift leaves the pictures unalike.
+std::optional<cv::Point> BestWideShift(const cv::Mat1b& earlier_gray, const cv::Mat1b& later_gray) {
+  constexpr double kLeastCorrelation = 0.4;
+  const cv::Mat1f earlier = EvenedDetail(earlier_gray), later = EvenedDetail(later_gray);
+  const cv::Point reach(later.cols / 2, later.rows / 2);
+  cv::Mat1f padded, sums;
+  cv::copyMakeBorder(later, padded, reach.y, reach.y, reach.x, reach.x, cv::BORDER_CONSTANT, 0);
+  cv::matchTemplate(padded, earlier, sums, cv::TM_CCORR);
+  // Chance gives sums that grow with the root of the area that the pictures share.
+  sums.forEach([&](float& sum, const int* at) {
+    const int shared = (later.rows - std::abs(at[0] - reach.y)) * (later.cols - std::abs(at[1] - reach.x));
+    sum /= std::sqrt(static_cast<float>(shared));
+  });
+  cv::Point best;
+  cv::minMaxLoc(sums, nullptr, nullptr, nullptr, &best);
+  const cv::Point shift = best - reach;
+  const cv::Rect whole({}, later.size()), shared = whole & (whole + shift);
+  const cv::Mat1f before = earlier(shared - shift), after = later(shared);
+  if (before.dot(after) <= kLeastCorrelation * cv::norm(before) * cv::norm(after)) return std::nullopt;
+  return shift;
+}
+
+// With what is new to the view left flat, so that nothing in it can be followed.
+Frame ShiftedByCells(const Frame& frame, cv::Point cells) {
+  const cv::Mat1b& gray = frame.Gray(View::k352);
+  const cv::Point shift = cells * (gray.cols / frame.size(View::k88).width);
+  const cv::Rect whole({}, gray.size()), shared = whole & (whole + shift);
+  cv::Mat1b shifted(gray.size(), 128);
+  gray(shared - shift).copyTo(shifted(shared));
+  Picture picture = Picture::FromMat(shifted);
+  picture.geometry.source_size = frame.display_size();
+  return {picture, frame.time()};
+}
+
+}  // namespace
+
+ViewTurn MeasureViewTurn(const Frame& earlier, const Frame& later) {
+  constexpr int kGentleCells = 4;  // The cut detector reaches one further.
+  const std::optional<cv::Point> cells = BestWideShift(earlier.Gray(View::k88), later.Gray(View::k88));
+  if (!cells) return {.abrupt = true};
+  const cv::Size2d grid = later.size(View::k88), display = later.display_size();
+  const Similarity rough{.shift = {cells->x * display.width / grid.width, cells->y * display.height / grid.height}};
+  if (std::max(std::abs(cells->x), std::abs(cells->y)) <= kGentleCells) return {rough};
+  const CameraMotion rest = EstimateCameraMotion(ShiftedByCells(earlier, *cells), later, MotionPrecision::kFine);
+  return {rough.Then(rest.background), /*abrupt=*/true};
+}
+
+}  // namespace fovea
