@@ -29,7 +29,7 @@ struct Predictor {
   std::string trajectory_model;        // Empty if no balls were asked for.
   ByteBudget::Lease balls_lease;
   std::unique_ptr<LiveCrop> crop;  // Null if none was asked for.
-  std::string motor_map;  // Empty if none was named.
+  std::string motor_map;           // Empty if none was named.
 
   static absl::StatusOr<std::unique_ptr<Predictor>> Create(const v1::PredictOptions& options,
                                                            const SessionContext& context, FaceUse use) {

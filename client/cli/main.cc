@@ -15,6 +15,7 @@
 #include "client/cli/interrupts.h"
 #include "client/cpp/retry.h"
 #include "fovea/base/status.h"
+#include "fovea/media/reconnect.h"
 #include "fovea/runtime/worker_pool.h"
 #include "server/server.h"
 
@@ -25,6 +26,7 @@ struct CommonFlags {
   std::string server;
   ClientAccess access;
   double retry_seconds = Patience().seconds();
+  double reconnect_seconds = ReconnectOptions().patience_seconds;
   ServerOptions local{.workers = AvailableCores()};
 };
 
@@ -45,6 +47,9 @@ void AddCommonFlags(CLI::App& app, CommonFlags& flags) {
       ->type_name("HOST:PORT");
   app.add_option("--retry-seconds", flags.retry_seconds, "How long to wait for a --server that has gone away")
       ->check(RealRange(0.0, 86400.0));
+  app.add_option("--reconnect-seconds", flags.reconnect_seconds,
+                 "How long to wait for a camera or a live URL that drops")
+      ->check(RealRange(0.0, 1e9));
   app.add_option("--state", flags.local.state, "The folder for what is learned, without --server")->type_name("DIR");
   AddThreadsFlag(app, flags.local.workers, "The most threads to keep busy, decoding included");
   AddClientAccessFlags(app, flags.access);
@@ -73,7 +78,8 @@ absl::StatusOr<bool> Run(const Command& command, const CommonFlags& flags, Conso
                       .threads = flags.local.workers,
                       .limits = flags.local.limits.frame,
                       .console = console,
-                      .interrupted = watcher.interrupted()});
+                      .interrupted = watcher.interrupted(),
+                      .reconnect_seconds = flags.reconnect_seconds});
 }
 
 int Main(int argc, char** argv) {

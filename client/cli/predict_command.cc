@@ -2,6 +2,7 @@
 
 #include "client/cli/ball_flags.h"
 #include "client/cli/command.h"
+#include "client/cli/decision_flags.h"
 #include "client/cli/face_commands.h"
 #include "client/cli/model_flag.h"
 #include "client/tools/predict.h"
@@ -26,12 +27,21 @@ Command AddPredictCommand(CLI::App& parent) {
   app->add_option("--out", flags->task.out, "The folder for the results")->type_name("DIR");
   app->add_option("--model", flags->model, "The saliency model: a name, or weights such as gbvs=0.8+pqft=0.2");
   AddListFlag(*app, "--analyses", flags->analyses, {"map", "fixations", "faces", "balls"}, "What to find");
-  AddListFlag(*app, "--write", flags->write, {"jsonl", "overlay", "maps"}, "Which files to write");
+  AddListFlag(*app, "--write", flags->write, {"jsonl", "overlay", "maps", "none"}, "Which files to write");
   app->add_option("--fixations", flags->fixations, "The most fixations a frame")->check(CLI::Range(1, 32));
   app->add_option("--remembered", flags->remembered, "Also find these stored points")->type_name("NAME");
+  AddDecisionFlags(*app, flags->task.options, "Also give the saccade that this stored map would command");
   AddFaceFlags(*app, "--face-model", "--min-face-score", *flags->task.options.mutable_faces());
   AddBallFlags(*app, *flags->task.options.mutable_balls());
 
+  CLI::Option* const live =
+      app->add_option_function<std::string>(
+             "--live", [flags](const std::string&) { flags->task.live = LiveView::kStandardOutput; },
+             "With -, stream the overlay to standard output, as H.264 in Matroska")
+          ->check(CLI::IsMember({"-"}));
+  app->add_flag_callback(
+         "--show", [flags] { flags->task.live = LiveView::kWindow; }, "Show the overlay in a window")
+      ->excludes(live);
   app->add_option("--overload", flags->overload,
                   "When frames come too fast: wait, or skip to the latest. By default only live inputs skip")
       ->check(CLI::IsMember({"lossless", "latest"}));
@@ -48,7 +58,8 @@ Command AddPredictCommand(CLI::App& parent) {
     if (has(flags->analyses, "fixations")) task.options.add_analyses(v1::ANALYSIS_FIXATIONS);
     if (has(flags->analyses, "faces")) task.options.add_analyses(v1::ANALYSIS_FACES);
     if (has(flags->analyses, "balls")) task.options.add_analyses(v1::ANALYSIS_BALLS);
-    task.options.mutable_balls()->set_trails(task.kinds.overlay);
+    task.options.mutable_balls()->set_trails(task.kinds.overlay || task.live != LiveView::kNone);
+    if (task.options.has_decision()) task.options.mutable_decision()->set_fixed_camera(true);
     if (!flags->overload.empty()) task.pace = flags->overload == "latest" ? Pace::kLatest : Pace::kEveryFrame;
     task.options.set_max_fixations(flags->fixations);
     *task.options.mutable_model() = ParseModelFlag(flags->model);

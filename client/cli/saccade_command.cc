@@ -1,5 +1,9 @@
+#include "client/cli/ball_flags.h"
 #include "client/cli/command.h"
+#include "client/cli/decision_flags.h"
+#include "client/cli/model_flag.h"
 #include "client/tools/simulate_saccades.h"
+#include "client/tools/watch.h"
 #include "fovea/store/names.h"
 
 namespace fovea {
@@ -8,18 +12,20 @@ namespace {
 struct SaccadeFlags {
   SaccadeTask task;
   std::string method = "sparse";
-  std::string sensor = "uniform";
-  std::string unit = "degrees";
-  std::string pan_positive = "right";
-  std::string tilt_positive = "up";
   std::optional<uint32_t> runs;
   std::optional<uint32_t> every;
 };
 
-void AddHeadFlags(CLI::App& app, SaccadeFlags& flags) {
-  HeadOptions& head = flags.task.simulation.head;
+void AddHeadFlags(CLI::App& app, HeadOptions& head) {
+  const auto add_choice = [&](const char* name, const std::vector<std::string>& words, const char* help,
+                              const std::function<void(ptrdiff_t)>& choose) {
+    app.add_option_function<std::string>(
+           name, [=](const std::string& word) { choose(std::ranges::find(words, word) - words.begin()); }, help)
+        ->check(CLI::IsMember(words))
+        ->default_str(words.front());
+  };
   app.option_defaults()->group("The simulated head (angles are in degrees)");
-  app.add_option("--sensor", flags.sensor, "The sensor")->check(CLI::IsMember({"uniform", "log-polar"}));
+  add_choice("--sensor", {"uniform", "log-polar"}, "The sensor", [&head](ptrdiff_t i) { head.log_polar = i == 1; });
   app.add_option("--view-width", head.view.width, "In pixels");
   app.add_option("--view-height", head.view.height, "In pixels");
   app.add_option("--field-of-view", head.field_of_view, "Across the view's width");
@@ -35,31 +41,66 @@ void AddHeadFlags(CLI::App& app, SaccadeFlags& flags) {
   app.add_option("--pan-limit", head.limits[kPan], "Either way from straight ahead");
   app.add_option("--tilt-limit", head.limits[kTilt], "Likewise");
   app.add_option("--max-step", head.max_step, "The largest command");
-  app.add_option("--unit", flags.unit, "What the head counts in; a step is a tenth of a degree")
-      ->check(CLI::IsMember({"degrees", "radians", "steps"}));
-  app.add_option("--pan-positive", flags.pan_positive, "The head's sign")->check(CLI::IsMember({"right", "left"}));
-  app.add_option("--tilt-positive", flags.tilt_positive, "Likewise")->check(CLI::IsMember({"up", "down"}));
+  add_choice("--unit", {"degrees", "radians", "steps"}, "What the head counts in; a step is a tenth of a degree",
+             [&head](ptrdiff_t i) { head.unit = static_cast<MotorUnit>(i); });
+  add_choice("--pan-positive", {"right", "left"}, "The head's sign",
+             [&head](ptrdiff_t i) { head.reversed[kPan] = i == 1; });
+  add_choice("--tilt-positive", {"up", "down"}, "Likewise", [&head](ptrdiff_t i) { head.reversed[kTilt] = i == 1; });
   app.option_defaults()->group("Options");
 }
 
 // Throws CLI::ValidationError.
 void CompleteSaccadeTask(SaccadeFlags& flags) {
   SimulationOptions& simulation = flags.task.simulation;
-  HeadOptions& head = simulation.head;
   const bool kohonen = flags.method == "kohonen";
   simulation.method = kohonen ? v1::MAP_METHOD_KOHONEN : v1::MAP_METHOD_SPARSE;
-  head.log_polar = flags.sensor == "log-polar";
-  if (flags.unit != "degrees") head.unit = flags.unit == "radians" ? MotorUnit::kRadians : MotorUnit::kSteps;
-  head.reversed = {flags.pan_positive == "left", flags.tilt_positive == "down"};
   flags.task.runs = flags.runs.value_or(kohonen ? 10'000 : 200);
   flags.task.every = flags.every.value_or(std::max(1U, flags.task.runs / 200));
 
   const CalibrationOptions calibration{kohonen ? MapMethod::kKohonen : MapMethod::kSparse,
                                        static_cast<int>(simulation.max_corrective)};
-  for (const absl::Status& status : {head.Validate(), calibration.Validate(),
+  for (const absl::Status& status : {simulation.head.Validate(), calibration.Validate(),
                                      simulation.name.empty() ? absl::OkStatus() : CheckModelName(simulation.name)}) {
     if (!status.ok()) throw CLI::ValidationError(std::string(Message(status)));
   }
+}
+
+Command AddWatchCommand(CLI::App& saccade) {
+  struct Flags {
+    WatchTask task;
+    std::string model;
+    std::string remembered;
+    std::vector<std::string> analyses = {"faces", "balls"};
+  };
+  const auto flags = std::make_shared<Flags>();
+  WatchTask& task = flags->task;
+  CLI::App* app = saccade.add_subcommand("watch", "Let a simulated head watch a video; write what it saw");
+  app->add_option("VIDEO", task.video, "It plays on a screen in front of the head")->required();
+  app->add_option("--model", flags->model, "The saliency model");
+  app->add_option("--remembered", flags->remembered, "Look at these stored points first")->type_name("NAME");
+  AddDecisionFlags(*app, task.options, "A stored map of this head. Without one, the head is calibrated first");
+  AddBallFlags(*app, *task.options.mutable_balls());
+  app->option_defaults()->always_capture_default();
+  app->add_option("--out", task.out, "The folder for the video")->type_name("DIR");
+  AddListFlag(*app, "--analyses", flags->analyses, {"faces", "balls", "map"}, "What to look for, beside the map");
+  app->add_option("--span", task.span, "The screen's size, in views")->check(RealRange(0.5, 2.6));
+  app->add_option("--seed", task.seed, "The same seed gives the same result");
+  AddHeadFlags(*app, task.head);
+  app->callback([flags] {
+    if (const absl::Status valid = flags->task.head.Validate(); !valid.ok()) {
+      throw CLI::ValidationError(std::string(Message(valid)));
+    }
+    v1::PredictOptions& options = flags->task.options;
+    options.add_analyses(v1::ANALYSIS_MAP);
+    if (std::ranges::count(flags->analyses, "faces") > 0) options.add_analyses(v1::ANALYSIS_FACES);
+    if (std::ranges::count(flags->analyses, "balls") > 0) options.add_analyses(v1::ANALYSIS_BALLS);
+    *options.mutable_model() = ParseModelFlag(flags->model);
+    if (!flags->remembered.empty()) options.mutable_remembered()->set_name(flags->remembered);
+  });
+  return {app, [flags](const Workspace& workspace) -> absl::StatusOr<bool> {
+            FOVEA_RETURN_IF_ERROR(WatchVideo(flags->task, workspace));
+            return true;
+          }};
 }
 
 }  // namespace
@@ -81,9 +122,10 @@ Command AddSaccadeCommand(CLI::App& parent) {
   app->add_option("--max-corrective", simulation.max_corrective, "The most corrective saccades in a run");
   app->add_option("--seed", simulation.seed, "The same seed gives the same result");
   app->add_option("--targets", simulation.exam_targets, "Fresh targets for each row")->check(CLI::Range(1, 10'000));
-  AddHeadFlags(*app, *flags);
+  AddHeadFlags(*app, simulation.head);
   app->callback([flags] { CompleteSaccadeTask(*flags); });
-  return {saccade, [flags](const Workspace& workspace) -> absl::StatusOr<bool> {
+  return {saccade, [flags, watch = AddWatchCommand(*saccade)](const Workspace& workspace) -> absl::StatusOr<bool> {
+            if (watch.app->parsed()) return watch.run(workspace);
             FOVEA_RETURN_IF_ERROR(SimulateSaccades(flags->task, workspace));
             return true;
           }};

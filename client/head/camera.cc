@@ -34,7 +34,7 @@ void Camera::Hang(const cv::Mat3b& picture) {
   cv::cvtColor(wall_, gray_wall_, cv::COLOR_BGR2GRAY);
 }
 
-cv::Mat1b Camera::Photograph(Pose pose, cv::RNG& random) const {
+cv::Mat2f Camera::PlacesSeen(Pose pose) const {
   const cv::Matx33f to_wall = projection_ * Lens::Rotation(pose);
   cv::Mat2f places(rays_.size());
   const auto* ray = rays_.ptr<float>();
@@ -47,10 +47,28 @@ cv::Mat1b Camera::Photograph(Pose pose, cv::RNG& random) const {
     place[i] = (to_wall(0, 0) * ray[i] + to_wall(0, 1) * ray[i + 1] + to_wall(0, 2)) / depth;
     place[i + 1] = (to_wall(1, 0) * ray[i] + to_wall(1, 1) * ray[i + 1] + to_wall(1, 2)) / depth;
   }
-  cv::Mat1b photograph;
-  cv::remap(gray_wall_, photograph, places, cv::noArray(), cv::INTER_LINEAR, cv::BORDER_CONSTANT, 128);
+  return places;
+}
+
+cv::Mat1s Camera::SomeNoise(cv::RNG& random) const {
   const cv::Point corner{random.uniform(0, kNoiseMargin), random.uniform(0, kNoiseMargin)};
-  cv::add(photograph, noise_(cv::Rect(corner, photograph.size())), photograph, cv::noArray(), CV_8U);
+  return noise_(cv::Rect(corner, rays_.size()));
+}
+
+cv::Mat1b Camera::Photograph(Pose pose, cv::RNG& random) const {
+  cv::Mat1b photograph;
+  cv::remap(gray_wall_, photograph, PlacesSeen(pose), cv::noArray(), cv::INTER_LINEAR, cv::BORDER_CONSTANT, kWallGray);
+  cv::add(photograph, SomeNoise(random), photograph, cv::noArray(), CV_8U);
+  return photograph;
+}
+
+cv::Mat3b Camera::PhotographInColor(Pose pose, cv::RNG& random) const {
+  cv::Mat3b photograph;
+  cv::remap(wall_, photograph, PlacesSeen(pose), cv::noArray(), cv::INTER_LINEAR, cv::BORDER_CONSTANT,
+            cv::Scalar::all(kWallGray));
+  cv::Mat noise;
+  cv::merge(std::vector<cv::Mat>(3, SomeNoise(random)), noise);
+  cv::add(photograph, noise, photograph, cv::noArray(), CV_8U);
   return photograph;
 }
 

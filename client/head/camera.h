@@ -7,6 +7,8 @@ namespace fovea {
 // Photographs a picture that hangs on a gray wall straight ahead.
 class Camera {
  public:
+  static constexpr uint8_t kWallGray = 128;
+
   // The picture is scaled and cropped to WallSize().
   Camera(const HeadOptions& options, const cv::Mat3b& picture);
 
@@ -20,12 +22,16 @@ class Camera {
   const Lens& lens() const { return lens_; }
 
   cv::Mat1b Photograph(Pose pose, cv::RNG& random) const;
+  cv::Mat3b PhotographInColor(Pose pose, cv::RNG& random) const;
 
   // Between directions and pixels of wall().
   cv::Point2d OnWall(cv::Vec3d direction) const;
   cv::Vec3d Towards(cv::Point2d wall_pixel) const;
 
  private:
+  cv::Mat2f PlacesSeen(Pose pose) const;
+  cv::Mat1s SomeNoise(cv::RNG& random) const;
+
   Lens lens_;
   cv::Size wall_size_;
   cv::Matx33d projection_;

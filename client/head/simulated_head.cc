@@ -16,6 +16,7 @@ absl::Status SimulatedHead::Start(uint32_t number, Motion by) {
   motors_.Move(by, random_);
   const double end = now_ + kRampSeconds + cv::norm(motors_.pose() - from, cv::NORM_INF) / kDegreesASecond;
   before_ = std::exchange(after_, {motors_.position(), number, end});
+  before_.moving = true;
 
   std::erase_if(turns_, [&](const Turn& turn) { return turn.end_seconds < now_ - options_.latency_seconds - 1; });
   turns_.push_back({now_, end, from, motors_.pose()});
@@ -37,6 +38,11 @@ absl::StatusOr<TimedPicture> SimulatedHead::FrameFrom(double seconds) {
   now_ = std::max(now_, captured + options_.latency_seconds);
   return TimedPicture{Picture::FromMat(camera_.Photograph(PoseAt(captured), random_)),
                       std::chrono::round<Timestamp>(std::chrono::duration<double>(captured))};
+}
+
+cv::Mat3b SimulatedHead::CaptureInColor(double seconds) {
+  now_ = std::max(now_, seconds + options_.latency_seconds);
+  return camera_.PhotographInColor(PoseAt(seconds), random_);
 }
 
 Pose SimulatedHead::PoseAt(double seconds) const {

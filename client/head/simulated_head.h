@@ -23,6 +23,9 @@ class SimulatedHead : public Robot {
   // Frames that have already arrived are gone.
   absl::StatusOr<TimedPicture> FrameFrom(double seconds) override;
 
+  // For a caller that sets the frames' times: waits until the frame captured at `seconds` arrives.
+  cv::Mat3b CaptureInColor(double seconds);
+
   // As of now, without waiting: a move that is under way is not yet counted.
   HeadState state() const { return now_ >= after_.stopped_seconds ? after_ : before_; }
   double now() const { return now_; }

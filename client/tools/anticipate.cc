@@ -5,6 +5,7 @@
 #include "client/tools/ball_marks.h"
 #include "client/tools/feed.h"
 #include "client/tools/gaze_comparison.h"
+#include "client/tools/open_input.h"
 #include "client/tools/thread_plan.h"
 #include "client/tools/track_batches.h"
 #include "fovea/base/pending_file.h"
@@ -101,11 +102,8 @@ absl::Status AnticipateVideo(const AnticipateTask& task, const Workspace& worksp
   FOVEA_ASSIGN_OR_RETURN(AnticipationOutput output, AnticipationOutput::Open(task, /*has_z=*/false, workspace.console));
   const ThreadPlan plan = ThreadPlan::For(workspace.threads, AvailableCores());
   std::atomic<bool> done = false;
-  FOVEA_ASSIGN_OR_RETURN(
-      const std::unique_ptr<MediaReader> reader,
-      MediaReader::Open(task.input, {.limits = workspace.limits, .threads = plan.decoder_threads, .should_stop = [&] {
-                                       return done || workspace.interrupted;
-                                     }}));
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
+                         OpenInput(task.input, workspace, plan.decoder_threads, done));
   const MediaInfo info = reader->info();
   if (info.still) return InvalidArgument("{} is a still, and finding a ball takes motion", DisplayName(task.input));
   const Pace pace = UsualPace({.location = task.input}, info);

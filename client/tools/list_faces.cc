@@ -6,6 +6,7 @@
 #include "client/tools/each_source.h"
 #include "client/tools/feed.h"
 #include "client/tools/firing_picture.h"
+#include "client/tools/open_input.h"
 #include "client/tools/still_rows.h"
 #include "fovea/base/pending_file.h"
 #include "fovea/table/csv_writer.h"
@@ -59,10 +60,8 @@ absl::Status DetectInSource(const Source& source, const FacesTask& task, ThreadP
                             const std::function<void(FaceRows)>& take) {
   FOVEA_RETURN_IF_ERROR(source.error);
   std::atomic<bool> done = false;
-  const ReaderOptions reading{.limits = workspace.limits, .threads = plan.decoder_threads, .should_stop = [&] {
-                                return done || workspace.interrupted;
-                              }};
-  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader, MediaReader::Open(source.location, reading));
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
+                         OpenInput(source.location, workspace, plan.decoder_threads, done));
   const MediaInfo info = reader->info();
   const Pace pace = UsualPace(source, info);
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<DetectStream> stream, OpenDetection(task, workspace, info.still, pace));

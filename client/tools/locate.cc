@@ -4,6 +4,7 @@
 
 #include "client/tools/distance_picture.h"
 #include "client/tools/feed.h"
+#include "client/tools/open_input.h"
 #include "client/tools/thread_plan.h"
 #include "fovea/base/pending_file.h"
 #include "fovea/runtime/worker_pool.h"
@@ -95,11 +96,8 @@ absl::Status LocatePoints(const LocateTask& task, const Workspace& workspace) {
 
   const ThreadPlan plan = ThreadPlan::For(workspace.threads, AvailableCores());
   std::atomic<bool> done = false;
-  FOVEA_ASSIGN_OR_RETURN(
-      const std::unique_ptr<MediaReader> reader,
-      MediaReader::Open(task.target, {.limits = workspace.limits, .threads = plan.decoder_threads, .should_stop = [&] {
-                                        return done || workspace.interrupted;
-                                      }}));
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
+                         OpenInput(task.target, workspace, plan.decoder_threads, done));
   const MediaInfo info = reader->info();
   const bool draws = !task.distance_image.empty();
   if (draws) {

@@ -97,6 +97,10 @@ absl::StatusOr<std::unique_ptr<OverlayWriter>> OverlayWriter::Open(const std::fi
     return std::make_unique<StillOverlay>(std::move(pending));
   }
   FOVEA_ASSIGN_OR_RETURN(auto video, VideoWriter::Open(file, source.KeepSound(), {.threads = threads}));
+  return Into(std::move(video));
+}
+
+std::unique_ptr<OverlayWriter> OverlayWriter::Into(std::unique_ptr<VideoWriter> video) {
   return std::make_unique<VideoOverlay>(std::move(video));
 }
 

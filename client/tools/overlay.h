@@ -11,7 +11,7 @@
 
 #include "fovea/face/face.h"
 #include "fovea/frame/map.h"
-#include "fovea/media/reader.h"
+#include "fovea/media/writer.h"
 
 namespace fovea {
 
@@ -30,8 +30,9 @@ struct OverlayMarks {
   Map density;  // Over the whole displayed picture. May be empty.
   std::optional<cv::Point2f> gaze;
   std::vector<cv::Point2f> fixations;  // In rank order.
-  std::vector<Stroke> strokes;         // Of balls.
-  std::vector<Labelled> points;        // Remembered ones.
+  std::vector<Stroke> strokes;         // Of balls and of the decision.
+  std::vector<Labelled> captions;
+  std::vector<Labelled> points;  // Remembered ones.
   std::vector<Face> faces;
 };
 
@@ -43,6 +44,7 @@ class OverlayWriter {
   // Call it before the source's first Next(). It keeps no reference to `source`.
   static absl::StatusOr<std::unique_ptr<OverlayWriter>> Open(const std::filesystem::path& file, MediaReader& source,
                                                              int threads);
+  static std::unique_ptr<OverlayWriter> Into(std::unique_ptr<VideoWriter> video);
   virtual ~OverlayWriter() = default;  // Discards the file, unless Finish() has succeeded.
 
   // Takes the source's pictures in order. Any may be left out.

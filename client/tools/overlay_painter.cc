@@ -172,6 +172,10 @@ void OverlayPainter::Paint(const OverlayMarks& marks, cv::Size display_size, Tim
     pen.Line(points, 5.5, cv::Vec3f::all(kBlack));
     pen.Line(points, 3, bgr);
   }
+  for (const auto& [at, label] : marks.captions) {
+    pen.Text(at, label, 17, kBlack, 0, 4.5);
+    pen.Text(at, label, 17, kWhite);
+  }
   if (marks.gaze) {
     pen.Ring(*marks.gaze, 36, 8, kBlack);
     pen.Ring(*marks.gaze, 36, 4, kWhite);

@@ -7,6 +7,10 @@
 #include "client/tools/feed.h"
 #include "client/tools/inputs.h"
 #include "client/tools/list_faces.h"
+#include "client/tools/live_overlay.h"
+#include "client/tools/open_input.h"
+#include "client/tools/prediction_marks.h"
+#include "fovea/wire/map.h"
 #include "fovea/wire/status.h"
 
 namespace fovea {
@@ -19,6 +23,17 @@ absl::StatusOr<std::unique_ptr<PredictStream>> OpenStream(const PredictTask& tas
   if (still) SuitFacesToStill(*open.mutable_options()->mutable_faces());
   open.set_overload(pace == Pace::kLatest ? v1::OVERLOAD_LATEST : v1::OVERLOAD_LOSSLESS);
   return PredictStream::Open(workspace.connection, open);
+}
+
+// Null if the task wants none.
+absl::StatusOr<std::unique_ptr<LiveOverlay>> OpenLiveOverlay(const PredictTask& task, const Source& source, Pace pace,
+                                                             const Workspace& workspace, std::function<void()> left) {
+  if (task.live == LiveView::kNone) return nullptr;
+  const bool skips = pace != Pace::kEveryFrame;
+  FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<Viewer> viewer, task.live == LiveView::kWindow
+                                                             ? Viewer::InWindow("fovea: " + source.label, skips)
+                                                             : Viewer::AtStandardOutput(skips));
+  return std::make_unique<LiveOverlay>(std::move(viewer), skips, workspace.interrupted, std::move(left));
 }
 
 // Counts an input's answers, for the progress bar and the closing line.
@@ -47,41 +62,57 @@ class Tally {
 absl::Status PredictOne(const Source& source, const PredictTask& task, ThreadPlan plan, const Workspace& workspace) {
   FOVEA_RETURN_IF_ERROR(source.error);
   std::atomic<bool> done = false;
-  FOVEA_ASSIGN_OR_RETURN(
-      const std::unique_ptr<MediaReader> reader,
-      MediaReader::Open(source.location, {.limits = workspace.limits,
-                                          .threads = plan.decoder_threads,
-                                          .should_stop = [&] { return done || workspace.interrupted; }}));
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
+                         OpenInput(source.location, workspace, plan.decoder_threads, done));
   const MediaInfo info = reader->info();
+  if (info.still && task.live != LiveView::kNone) {
+    return InvalidArgument("it is a still, which has no live overlay; leave out --live and --show");
+  }
   const Pace pace = task.pace.value_or(UsualPace(source, info));
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<PredictStream> stream, OpenStream(task, workspace, info.still, pace));
   FOVEA_ASSIGN_OR_RETURN(PredictionFiles files,
                          PredictionFiles::Open(task.out / source.stem, task.kinds, *reader, plan.encoder_threads));
+  std::atomic<bool> viewer_left = false;
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<LiveOverlay> live,
+                         OpenLiveOverlay(task, source, pace, workspace, [&] { done = viewer_left = true; }));
 
   Tally tally;
   const FeedResult result = Feed(
       *reader, *stream,
       {.pace = pace,
-       .limits = {.frames = plan.frames_at_once, .keep_pictures = task.kinds.overlay},
+       .limits = {.frames = plan.frames_at_once, .keep_pictures = task.kinds.overlay || live},
        .stop_reading = [&] { done = true; }},
       [&](const TimedPicture& timed, v1::Prediction& prediction) {
         FOVEA_RETURN_IF_ERROR(FromProto(prediction.frame().error()));
         tally.Count(prediction.frame());
         const auto share = info.duration ? std::optional(Seconds(timed.time) / Seconds(*info.duration)) : std::nullopt;
         if (!info.still) workspace.console.Progress(source.label, share, tally.Text());
+        if (live && !prediction.frame().skipped()) {
+          live->Show(timed, MarksOf(prediction, FromProto(prediction.map()).value_or(Map())));
+        }
         return files.Add(timed, std::move(prediction));
       });
+
+  const absl::Status shown = live ? live->Finish() : absl::OkStatus();
+  if (viewer_left && shown.ok()) workspace.console.Say(fmt::format("{}: the viewer has closed", source.label));
 
   // A file can be read again, so a part of it is not worth keeping. What came from a stream cannot.
   if (!source.IsStream()) {
     if (workspace.interrupted) return absl::CancelledError("interrupted; nothing was written");
+    if (viewer_left) {
+      workspace.console.Say(fmt::format("{}: stopped early, so nothing was written", source.label));
+      return shown;
+    }
     FOVEA_RETURN_IF_ERROR(result.answers);
   }
   absl::Status status = result.answers.ok() ? result.source : result.answers;
+  status.Update(shown);
   if (tally.empty()) return status.ok() ? InvalidArgument("it gave no frame") : status;
   status.Update(files.Finish());
   if (!info.still) workspace.console.Say(fmt::format("{}: {}", source.label, tally.Text()));
-  for (const std::string& name : files.names()) workspace.console.Result(name);
+  for (const std::string& name : files.names()) {
+    task.live == LiveView::kStandardOutput ? workspace.console.Say("wrote " + name) : workspace.console.Result(name);
+  }
   return status;
 }
 
@@ -91,8 +122,11 @@ absl::StatusOr<bool> Predict(const PredictTask& task, const Workspace& workspace
   // So that a wrong model is reported once.
   FOVEA_RETURN_IF_ERROR(OpenStream(task, workspace, /*still=*/false, Pace::kEveryFrame).status());
   const std::vector<Source> sources = ListSources(task.inputs, {task.out, PredictionFiles::Suffixes()});
+  if (task.live != LiveView::kNone && sources.size() > 1) {
+    return InvalidArgument("a live overlay shows one input, not {}; give each a command of its own", sources.size());
+  }
   std::error_code error;
-  std::filesystem::create_directories(task.out, error);
+  if (task.kinds.jsonl || task.kinds.overlay || task.kinds.maps) std::filesystem::create_directories(task.out, error);
   if (error) return absl::ErrnoToStatus(error.value(), fmt::format("cannot make the folder {}", task.out.string()));
 
   for (const Source& source : sources) {
@@ -100,9 +134,9 @@ absl::StatusOr<bool> Predict(const PredictTask& task, const Workspace& workspace
       workspace.console.Say(
           fmt::format("{}: its name is taken, so its results are named {}", source.label, source.stem));
   }
-  return ForEachSource(sources, workspace, task.kinds.overlay, [&](const Source& source, ThreadPlan plan) {
-    return PredictOne(source, task, plan, workspace);
-  });
+  return ForEachSource(
+      sources, workspace, task.kinds.overlay || task.live != LiveView::kNone,
+      [&](const Source& source, ThreadPlan plan) { return PredictOne(source, task, plan, workspace); });
 }
 
 }  // namespace fovea

@@ -10,12 +10,15 @@
 
 namespace fovea {
 
+enum class LiveView { kNone, kStandardOutput, kWindow };
+
 struct PredictTask {
   std::vector<std::string> inputs;
   std::filesystem::path out = "fovea-out";
   v1::PredictOptions options;
   PredictionFiles::Kinds kinds;
-  std::optional<Pace> pace;  // Unset for what suits each input.
+  LiveView live = LiveView::kNone;  // Where the overlay goes as it is made. It takes a single input.
+  std::optional<Pace> pace;         // Unset for what suits each input.
 };
 
 // Streams each input through the server, writes its files and prints their names. It reports an input that fails and

@@ -2,9 +2,8 @@
 
 #include <google/protobuf/util/json_util.h>
 
-#include "client/tools/ball_marks.h"
+#include "client/tools/prediction_marks.h"
 #include "fovea/base/status.h"
-#include "fovea/wire/face.h"
 #include "fovea/wire/map.h"
 
 namespace fovea {
@@ -23,20 +22,6 @@ absl::StatusOr<std::string> JsonLine(const v1::Prediction& prediction) {
   const auto status = google::protobuf::util::MessageToJsonString(prediction, &line, options);
   if (!status.ok()) return absl::InternalError(status.ToString());
   return line + '\n';
-}
-
-OverlayMarks MarksOf(const v1::Prediction& prediction, const Map& density) {
-  // The centre prior of a blank frame is no finding, so it is not drawn.
-  OverlayMarks marks{.density = prediction.nothing_salient() ? Map() : density};
-  if (prediction.has_gaze()) marks.gaze.emplace(prediction.gaze().x(), prediction.gaze().y());
-  for (const v1::Fixation& fixation : prediction.fixations()) marks.fixations.emplace_back(fixation.x(), fixation.y());
-  const cv::Size size(static_cast<int>(prediction.frame().width()), static_cast<int>(prediction.frame().height()));
-  for (const v1::Ball& ball : prediction.balls()) AddBallMarks(ball, size, marks);
-  for (const v1::LocatedPoint& point : prediction.points()) {
-    if (point.found()) marks.points.push_back({{point.x(), point.y()}, point.label()});
-  }
-  for (const v1::Face& face : prediction.faces()) marks.faces.push_back(FromProto(face));
-  return marks;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "client/cpp/crop_stream.h"
 #include "client/tools/feed.h"
 #include "client/tools/list_faces.h"
+#include "client/tools/open_input.h"
 #include "fovea/wire/status.h"
 
 namespace fovea {
@@ -48,10 +49,8 @@ absl::Status CropSource(const Source& source, const CropSettings& settings, Thre
                         const CropUse& use) {
   FOVEA_RETURN_IF_ERROR(source.error);
   std::atomic<bool> done = false;
-  const ReaderOptions reading{.limits = workspace.limits, .threads = plan.decoder_threads, .should_stop = [&] {
-                                return done || workspace.interrupted;
-                              }};
-  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader, MediaReader::Open(source.location, reading));
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
+                         OpenInput(source.location, workspace, plan.decoder_threads, done));
   const MediaInfo info = reader->info();
   CropSettings suited = settings;
   if (info.still) SuitFacesToStill(suited.faces);

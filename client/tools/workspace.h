@@ -16,6 +16,7 @@ struct Workspace {
   FrameLimits limits;
   Console& console;
   const std::atomic<bool>& interrupted;  // The user pressed Ctrl-C.
+  double reconnect_seconds = 0;          // How long a live input may be away.
 };
 
 }  // namespace fovea

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <opencv2/core.hpp>
+
 #include "fovea/base/status.h"
 
 extern "C" {
@@ -18,6 +20,18 @@ void TagColor(ColorSpace color, AVFrame& frame) {
   const bool wide = color.matrix == ColorMatrix::kBt2020 || color.transfer != Transfer::kSdr;
   frame.color_primaries = wide ? AVCOL_PRI_BT2020 : AVCOL_PRI_BT709;
   frame.color_range = color.range == ColorRange::kFull ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+}
+
+Owned<AVFrame> EvenFrame(const TimedPicture& timed) {
+  std::array<cv::Mat, 3> planes = timed.picture.planes;
+  if (const cv::Mat luma = planes[0]; luma.cols % 2 != 0 || luma.rows % 2 != 0) {
+    planes[0] = cv::Mat();
+    cv::copyMakeBorder(luma, planes[0], 0, luma.rows % 2, 0, luma.cols % 2, cv::BORDER_REPLICATE | cv::BORDER_ISOLATED);
+  }
+  Owned<AVFrame> frame = WrapPlanes(planes, AV_PIX_FMT_YUV420P, timed.picture.owner);
+  frame->pts = timed.time.count();
+  TagColor(timed.picture.color, *frame);
+  return frame;
 }
 
 absl::StatusOr<PictureEncoder> PictureEncoder::Open(const AVFrame& first, const EncoderSettings& settings) {

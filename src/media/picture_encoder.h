@@ -26,6 +26,9 @@ struct EncoderSettings {
 // Sets a frame's matrix, range, transfer and primaries.
 void TagColor(ColorSpace color, AVFrame& frame);
 
+// A frame that shares an I420 picture's pixels. An odd side grows by a copy of its last row or column.
+Owned<AVFrame> EvenFrame(const TimedPicture& timed);
+
 // H.264 or HEVC from progressive frames with square pixels.
 class PictureEncoder {
  public:

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <opencv2/core.hpp>
-
 #include "fovea/base/status.h"
 #include "src/media/mp4_file.h"
 #include "src/media/picture_encoder.h"
@@ -18,18 +16,6 @@ EncoderSettings LeanSettings(const WriterOptions& options) {
           .crf = static_cast<double>(options.crf),
           .threads = std::clamp(options.threads, 1, kMaxEncoderThreads),
           .parameters = {{"bframes", "0"}, {"rc-lookahead", "2"}, {"sync-lookahead", "0"}}};
-}
-
-Owned<AVFrame> EvenFrame(const TimedPicture& timed) {
-  std::array<cv::Mat, 3> planes = timed.picture.planes;
-  if (const cv::Mat luma = planes[0]; luma.cols % 2 != 0 || luma.rows % 2 != 0) {
-    planes[0] = cv::Mat();
-    cv::copyMakeBorder(luma, planes[0], 0, luma.rows % 2, 0, luma.cols % 2, cv::BORDER_REPLICATE | cv::BORDER_ISOLATED);
-  }
-  Owned<AVFrame> frame = WrapPlanes(planes, AV_PIX_FMT_YUV420P, timed.picture.owner);
-  frame->pts = timed.time.count();
-  TagColor(timed.picture.color, *frame);
-  return frame;
 }
 
 class Mp4Writer : public VideoWriter {

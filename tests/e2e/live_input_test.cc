@@ -39,8 +39,8 @@ std::vector<v1::Prediction> PredictBurst(const std::string& bytes, std::chrono::
   const LoopbackSocket source(SOCK_STREAM);
   const std::jthread serving([&] { source.Serve("HTTP/1.1 200 OK\r\n\r\n" + bytes); });
   Process client(FoveaCommand({"predict", "http://" + source.address() + "/live.mkv", "--model",
-                               pause.count() > 0 ? "manual-fusion" : "center", "--out", out.path(), "--server",
-                               server.address()}));
+                               pause.count() > 0 ? "manual-fusion" : "center", "--out", out.path(),
+                               "--reconnect-seconds", "0", "--server", server.address()}));
   if (pause.count() > 0) {
     EXPECT_TRUE(server.HasPredicted());
     server.Signal(SIGSTOP);

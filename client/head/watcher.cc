@@ -1,0 +1,78 @@
+#include "client/head/watcher.h"
+
+#include <opencv2/imgproc.hpp>
+
+#include "client/head/simulation.h"
+#include "fovea/saccade/random.h"
+
+namespace fovea {
+namespace {
+
+cv::Mat3b BareWall(const HeadOptions& head) { return {Camera::WallSize(head), cv::Vec3b::all(Camera::kWallGray)}; }
+
+}  // namespace
+
+Watcher::Watcher(const HeadOptions& head, double span, uint64_t seed, std::unique_ptr<PredictStream> stream)
+    : head_(head, BareWall(head), seed), span_(span), stream_(std::move(stream)) {}
+
+absl::StatusOr<Watcher> Watcher::Start(const Connection& connection, v1::PredictOptions options,
+                                       const HeadOptions& head, double span, uint64_t seed) {
+  FOVEA_RETURN_IF_ERROR(head.Validate());
+  v1::PredictRequest::Open open;
+  *open.mutable_options() = std::move(options);
+  *open.mutable_options()->mutable_decision()->mutable_device() = ToProto(head.Describe());
+  FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<PredictStream> stream, PredictStream::Open(connection, open));
+  return Watcher(head, span, seed, std::move(stream));
+}
+
+absl::StatusOr<Glance> Watcher::Watch(const TimedPicture& video) {
+  cv::Mat3b wall = BareWall(head_.options());
+  video_size_ = video.picture.geometry.DisplaySize();
+  const cv::Size2d view = head_.options().view, size = video_size_;
+  const double scale = span_ * std::min(view.width / size.width, view.height / size.height);
+  const cv::Size shown(std::clamp(cvRound(size.width * scale), 1, wall.cols),
+                       std::clamp(cvRound(size.height * scale), 1, wall.rows));
+  screen_ = {cv::Point(wall.size() - shown) / 2, shown};
+  Render(video.picture, shown).copyTo(wall(screen_));
+  head_.camera().Hang(wall);
+
+  Glance glance{.view = head_.CaptureInColor(Seconds(video.time)), .pose = head_.PoseAt(Seconds(video.time))};
+  const Picture small = Shrink(Picture::FromMat(glance.view), static_cast<int>(stream_->info().long_side()));
+  v1::Frame frame = ToProto({small, video.time}, index_++);
+  *frame.mutable_head() = ToProto(head_.state());
+  stream_->Send(std::move(frame));
+  FOVEA_ASSIGN_OR_RETURN(std::optional<v1::Prediction> answer, stream_->Receive());
+  if (!answer) return absl::InternalError("the server ended the stream");
+  glance.prediction = *std::move(answer);
+  const v1::GazeDecision& decision = glance.prediction.decision();
+  FOVEA_RETURN_IF_ERROR(FromProto(glance.prediction.frame().error()));
+  FOVEA_RETURN_IF_ERROR(FromProto(decision.saccade_error()));
+  if (decision.saccade().has_move()) {
+    FOVEA_RETURN_IF_ERROR(head_.Start(decision.saccade().move().number(), FromProto(decision.saccade().move().by())));
+  }
+  return glance;
+}
+
+cv::Point2d Watcher::InVideo(cv::Point2d view_pixel, Pose pose) {
+  const cv::Point2d at = camera().OnWall(camera().lens().DirectionOf(view_pixel, pose)) - cv::Point2d(screen_.tl());
+  return {(at.x + 0.5) * video_size_.width / screen_.width - 0.5,
+          (at.y + 0.5) * video_size_.height / screen_.height - 0.5};
+}
+
+absl::Status CalibrateOnPattern(const Connection& connection, const HeadOptions& head, const std::string& name,
+                                uint64_t seed) {
+  constexpr int kRuns = 60;
+  cv::Mat3b pattern = BareWall(head);
+  cv::RNG random = SeededRandom(seed, /*purpose=*/3);
+  for (int disc = 0; disc < 3000; ++disc) {
+    const cv::Point centre{random.uniform(0, pattern.cols), random.uniform(0, pattern.rows)};
+    const int radius = 2 + pattern.cols / (20 + disc / 20);  // The small ones lie on top.
+    cv::circle(pattern, centre, radius, cv::Scalar::all(random.uniform(0, 256)), cv::FILLED, cv::LINE_AA);
+  }
+  FOVEA_ASSIGN_OR_RETURN(Simulation simulation,
+                         Simulation::Start(connection, pattern, {.head = head, .seed = seed, .name = name}));
+  FOVEA_RETURN_IF_ERROR(simulation.RunUntil(kRuns));
+  return simulation.stream().Store().status();
+}
+
+}  // namespace fovea

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+
+#include "client/cpp/client.h"
+#include "client/head/simulated_head.h"
+
+namespace fovea {
+
+// What a head saw on one frame of a video.
+struct Glance {
+  cv::Mat3b view;
+  v1::Prediction prediction;
+  Pose pose;  // The simulator's truth at the moment of capture.
+};
+
+// A simulated head in front of a screen that plays a video. Nothing moves it but the commands of a Predict stream,
+// which gets only what a real head could send: late frames, and the head's own state.
+class Watcher {
+ public:
+  // `options` name the motor map. The video spans `span` views, at most those of Camera::WallSize().
+  static absl::StatusOr<Watcher> Start(const Connection& connection, v1::PredictOptions options,
+                                       const HeadOptions& head, double span, uint64_t seed);
+
+  // Shows the video's next picture, which the head photographs, and obeys the answer. Times must rise.
+  absl::StatusOr<Glance> Watch(const TimedPicture& video);
+
+  const Camera& camera() { return head_.camera(); }
+
+  // Where the latest picture lies on the camera's wall.
+  cv::Rect screen() const { return screen_; }
+
+  // The pixel of the latest picture that a pixel of the view shows. It may lie outside.
+  cv::Point2d InVideo(cv::Point2d view_pixel, Pose pose);
+
+ private:
+  Watcher(const HeadOptions& head, double span, uint64_t seed, std::unique_ptr<PredictStream> stream);
+
+  SimulatedHead head_;
+  double span_;
+  std::unique_ptr<PredictStream> stream_;
+  cv::Size video_size_;
+  cv::Rect screen_;
+  uint32_t index_ = 0;
+};
+
+// Teaches a sparse map to a head like this in front of a test pattern, and stores it as a version of `name`.
+absl::Status CalibrateOnPattern(const Connection& connection, const HeadOptions& head, const std::string& name,
+                                uint64_t seed);
+
+}  // namespace fovea

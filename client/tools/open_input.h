@@ -1,0 +1,23 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+
+#include "client/tools/workspace.h"
+#include "fovea/media/reconnect.h"
+
+namespace fovea {
+
+// Reads a command's input until it ends, the user interrupts or `done` is set, and reconnects to a live one that drops.
+// The workspace and `done` must outlive the reader.
+inline absl::StatusOr<std::unique_ptr<MediaReader>> OpenInput(const std::string& location, const Workspace& workspace,
+                                                              int threads, const std::atomic<bool>& done) {
+  return OpenReconnecting(
+      location,
+      {.limits = workspace.limits, .threads = threads, .should_stop = [&] { return done || workspace.interrupted; }},
+      {.patience_seconds = workspace.reconnect_seconds,
+       .tell = [&](const std::string& line) { workspace.console.Say(line); }});
+}
+
+}  // namespace fovea

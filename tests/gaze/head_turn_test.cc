@@ -1,0 +1,65 @@
+#include <gmock/gmock.h>
+
+#include "fovea/gaze/pipeline.h"
+#include "tests/support/ball_scene.h"
+#include "tests/support/footage.h"
+
+namespace fovea {
+namespace {
+
+using std::chrono::milliseconds;
+
+Pipeline PipelineOf(const std::string& model) {
+  return {DensityMaker::Create({Fusion{.members = {{model, 1}}}}).value(), /*fixations=*/1};
+}
+
+TEST(ViewTurn, IsMeasuredUpToHalfOfThePictureAndNotInvented) {
+  const cv::Mat3b scene = DecodeWithFfmpeg(SamplePath("astronaut.png"), {640, 640}, 1).at(0);
+  const cv::Rect first(160, 130, 320, 240);
+  const Frame earlier(Picture::FromMat(scene(first)), {});
+  for (const cv::Point turn : {cv::Point(0, 0), {8, -5}, {-45, 20}, {110, 60}, {-140, 0}, {3, -100}}) {
+    const ViewTurn measured = MeasureViewTurn(earlier, Frame(Picture::FromMat(scene(first + turn)), {}));
+    const cv::Point2d middle(160, 120);
+    EXPECT_EQ(measured.abrupt, cv::norm(turn) > 20) << turn;
+    EXPECT_LT(cv::norm(measured.motion(middle) - middle + cv::Point2d(turn)), measured.abrupt ? 0.5 : 2.6) << turn;
+  }
+  const cv::Mat3b other = DecodeWithFfmpeg(SamplePath("chelsea.png"), first.size(), 1).at(0);
+  const ViewTurn unknown = MeasureViewTurn(earlier, Frame(Picture::FromMat(other), {}));
+  EXPECT_TRUE(unknown.abrupt);
+  EXPECT_EQ(unknown.motion.shift, cv::Point2d());
+}
+
+TEST(HeadTurn, IsNoCutAndNoMotionIfTheHeadOwnsUpToIt) {
+  const cv::Mat3b scene = DecodeWithFfmpeg(SamplePath("astronaut.png"), {512, 512}, 1).at(0);
+  const Picture before = Picture::FromMat(scene({0, 100, 320, 240})),
+                after = Picture::FromMat(scene({110, 150, 320, 240}));
+  const Map at_rest = PipelineOf("pqft").Process(after, {}).densities.at(0).map;
+  for (const bool told : {false, true}) {
+    Pipeline pipeline = PipelineOf("pqft");
+    for (int i = 0; i < 4; ++i) pipeline.Process(before, milliseconds(33 * i));
+    const Prediction turned =
+        pipeline.Process(after, milliseconds(132), told ? std::optional(HeadState{.moving = true}) : std::nullopt);
+    EXPECT_EQ(turned.reset, told ? Reset::kNone : Reset::kCut);
+    EXPECT_GT(Correlation(turned.densities.at(0).map, at_rest), 0.999);
+  }
+}
+
+TEST(HeadTurn, KeepsABallsTrackAndTheGazeGoesAheadToItsBounce) {
+  const BallFootage footage(
+      {.size = {640, 360}, .throws = {{.from = {60, 200}, .velocity = {150, -100}}}, .clutter = 300});
+  const BounceTruth second_bounce = footage.BouncesOf(0).at(1);
+  Pipeline pipeline = PipelineOf("center");
+  pipeline.AddBalls(BallFinder({}), BallForecaster(Anticipator::Create(BuiltInTrajectoryModel(), {}).value(), false));
+  const int turn_frame = static_cast<int>(second_bounce.seconds * 30) - 12;
+  Prediction last;
+  for (int frame = 0; frame < turn_frame + 10; ++frame) {
+    const cv::Rect view(frame < turn_frame ? 0 : 120, 0, 480, 360);
+    last = pipeline.Process(Picture::FromMat(footage.Render(frame)(view)), Timestamp(frame * 1'000'000 / 30),
+                            HeadState{.moving = frame == turn_frame});
+  }
+  EXPECT_EQ(last.decision->target, (GazeTarget{GazeReason::kBall, 1}));
+  EXPECT_LT(cv::norm(cv::Point2d(last.decision->point) + cv::Point2d(120, 0) - second_bounce.centre), 10);
+}
+
+}  // namespace
+}  // namespace fovea
