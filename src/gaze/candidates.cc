@@ -1,17 +1,35 @@
 #include "src/gaze/candidates.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace fovea {
 namespace {
 
+// Before a scene's first bounce no surface is known. A ball in free flight then comes down by the picture's lower edge.
+double SecondsToBounce(const Anticipation& ball, cv::Size picture) {
+  constexpr double kLeastGravity = 0.5;  // Picture heights a second squared.
+  if (ball.bounce) return ball.bounce->seconds - ball.seconds;
+  const double gravity = ball.acceleration.y, speed = ball.velocity.y;
+  if (gravity < kLeastGravity * picture.height) return INFINITY;
+  return (std::sqrt(speed * speed + 2 * gravity * std::max(0.0, picture.height - ball.position.y)) - speed) / gravity;
+}
+
 // The sooner it bounces, the more.
-float PullOfBall(const Anticipation& ball) {
+float PullOfBall(const Anticipation& ball, cv::Size picture) {
   constexpr double kSoonSeconds = 0.75;
   constexpr double kImminentSeconds = 0.25;  // Below this, balls are equals: there is no time to change to another.
   if (ball.gaze.phase != GazePhase::kFollow) return kSoonSeconds / kImminentSeconds;
-  if (!ball.bounce) return 0;
-  return static_cast<float>(kSoonSeconds / std::max(ball.bounce->seconds - ball.seconds, kImminentSeconds));
+  return static_cast<float>(kSoonSeconds / std::max(SecondsToBounce(ball, picture), kImminentSeconds));
+}
+
+GazeCandidate CandidateOf(const Anticipation& ball, cv::Size picture) {
+  const auto flat = [](const Vec3& vector) { return cv::Point2d(vector.x, vector.y); };
+  GazeCandidate candidate{{GazeReason::kBall, ball.track}, flat(ball.gaze.point), PullOfBall(ball, picture)};
+  if (ball.gaze.phase == GazePhase::kFollow || ball.gaze.phase == GazePhase::kPickUp) {
+    candidate.course = {flat(ball.velocity), flat(ball.acceleration), SecondsToBounce(ball, picture)};
+  }
+  return candidate;
 }
 
 }  // namespace
@@ -24,10 +42,7 @@ std::vector<GazeCandidate> GazeCandidates(const Prediction& prediction, const Ga
     candidates.push_back({{GazeReason::kRemembered, static_cast<int64_t>(i)}, prediction.points[i].position});
   }
   for (const TrackedBall& tracked : prediction.balls) {
-    const Anticipation& ball = tracked.anticipation;
-    if (!ball.known) continue;
-    candidates.push_back(
-        {{GazeReason::kBall, ball.track}, cv::Point2d(ball.gaze.point.x, ball.gaze.point.y), PullOfBall(ball)});
+    if (tracked.anticipation.known) candidates.push_back(CandidateOf(tracked.anticipation, prediction.display_size));
   }
   if (prediction.densities.front().nothing_salient) return candidates;
 

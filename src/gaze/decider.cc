@@ -23,6 +23,11 @@ const GazeCandidate* BestCandidate(std::span<const GazeCandidate> candidates) {
 
 }  // namespace
 
+cv::Point2d GazeCourse::ShiftAfter(double delay) const {
+  delay = std::min(delay, seconds);
+  return (velocity + acceleration * delay / 2) * delay;
+}
+
 void GazeDecider::StartShot(cv::Size display_size) {
   if (std::exchange(display_size_, display_size) != display_size) {
     point_ = cv::Point2f(cv::Point(display_size) - cv::Point(1, 1)) / 2;
@@ -49,7 +54,8 @@ GazeDecision GazeDecider::Decide(std::span<const GazeCandidate> candidates, doub
   const cv::Point2f within(std::clamp(point_.x, 0.F, static_cast<float>(display_size_.width - 1)),
                            std::clamp(point_.y, 0.F, static_cast<float>(display_size_.height - 1)));
   if (blank) return {.point = within};
-  return {target_, within, seconds - chosen_at_, /*waiting=*/own == nullptr};
+  return {target_, within, seconds - chosen_at_, /*waiting=*/own == nullptr,
+          own != nullptr ? own->course : GazeCourse()};
 }
 
 // A tracker that loses a face or a ball may find it again under another number.

@@ -20,9 +20,11 @@ cv::Point2d PixelInView(cv::Point2d pixel, cv::Size2d picture, cv::Size2d view) 
 absl::StatusOr<Decision> HeadDriver::Steer(const GazeDecision& gaze, const Frame& frame,
                                            const std::optional<HeadState>& head) {
   const cv::Size size = frame.display_size(), view = device().view;
+  if (head) TimeMove(*head);
   Observation observation{.seconds = Seconds(frame.time())};
   if (gaze.target.reason != GazeReason::kHold && !gaze.waiting) {
-    observation.target = PixelInView(gaze.point, size, view);
+    const cv::Point2d aim = PixelInView(cv::Point2d(gaze.point) + gaze.course.ShiftAfter(delay_seconds_), size, view);
+    observation.target.emplace(std::clamp(aim.x, 0.0, view.width - 1.0), std::clamp(aim.y, 0.0, view.height - 1.0));
   }
   if (fixed_camera_) {
     const auto& [pan, tilt] = device().joints;
@@ -39,7 +41,16 @@ absl::StatusOr<Decision> HeadDriver::Steer(const GazeDecision& gaze, const Frame
   observation.head = *head;
   FOVEA_RETURN_IF_ERROR(CheckPosition(head->position));
   controller_.CountOnFrom(head->last_move);
-  return controller_.Decide(observation);
+  FOVEA_ASSIGN_OR_RETURN(const Decision decision, controller_.Decide(observation));
+  if (!decision.hold) under_way_ = MovesAsked{decision.number, observation.seconds};
+  return decision;
+}
+
+void HeadDriver::TimeMove(const HeadState& head) {
+  constexpr double kLongestLead = 0.4;  // A course is not worth more.
+  if (!under_way_ || head.last_move != under_way_->count || !(head.stopped_seconds > under_way_->seconds)) return;
+  delay_seconds_ = std::min(head.stopped_seconds - under_way_->seconds, kLongestLead);
+  under_way_.reset();
 }
 
 ViewTurn TurnWatch::Since(const Frame* earlier, const Frame& frame, const std::optional<HeadState>& head) {

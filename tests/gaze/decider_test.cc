@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <gmock/gmock.h>
+#include <opencv2/core.hpp>
 
 namespace fovea {
 namespace {

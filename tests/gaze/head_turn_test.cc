@@ -29,6 +29,19 @@ TEST(ViewTurn, IsMeasuredUpToHalfOfThePictureAndNotInvented) {
   EXPECT_EQ(unknown.motion.shift, cv::Point2d());
 }
 
+TEST(HeadDriver, AimsAheadOfAFlightByAsLongAsItsLastMoveTookButNotPastTheBounce) {
+  const Device device{.joints = {{{false, -50, 50, 50}, {false, -50, 50, 50}}}, .view = {200, 100}};
+  const MotorMap map{device, SparseMap({{1, 0, 0, {10, 0}}, {0, 1, 0, {0, -10}}}, {})};  // 10 pixels a degree.
+  HeadDriver driver(SaccadeController(map), /*fixed_camera=*/false);
+  const auto steer = [&](int time, const HeadState& head, double seconds_to_bounce) {
+    const GazeDecision ball{{GazeReason::kBall}, {119.5, 49.5}, 0, false, {{100, 0}, {0, 1000}, seconds_to_bounce}};
+    return driver.Steer(ball, Frame(Picture::FromMat(cv::Mat1b(100, 200, 9)), milliseconds(time)), head)->move;
+  };
+  EXPECT_LT(cv::norm(steer(0, {}, 1) - Motion(2, 0)), 1e-6);
+  EXPECT_LT(cv::norm(steer(300, {.last_move = 1, .stopped_seconds = 0.2}, 1) - Motion(4, -2)), 1e-6);
+  EXPECT_LT(cv::norm(steer(600, {.last_move = 2, .stopped_seconds = 0.5}, 0.1) - Motion(3, -0.5)), 1e-6);
+}
+
 TEST(HeadTurn, IsNoCutAndNoMotionIfTheHeadOwnsUpToIt) {
   const cv::Mat3b scene = DecodeWithFfmpeg(SamplePath("astronaut.png"), {512, 512}, 1).at(0);
   const Picture before = Picture::FromMat(scene({0, 100, 320, 240})),

@@ -18,11 +18,22 @@ struct GazeTarget {
   bool operator==(const GazeTarget&) const = default;
 };
 
+// How a target will move for a while, in pixels and seconds.
+struct GazeCourse {
+  cv::Point2d velocity;
+  cv::Point2d acceleration;
+  double seconds = 0;
+
+  // After its `seconds`, it is taken to stop.
+  cv::Point2d ShiftAfter(double delay) const;
+};
+
 // Something that one frame offers to look at. Points are pixels of the displayed picture.
 struct GazeCandidate {
   GazeTarget target;
   cv::Point2f point;
   float pull = 1;  // It takes 1 to draw the gaze, and half of that to keep it.
+  GazeCourse course;
 };
 
 struct GazeDecision {
@@ -30,6 +41,7 @@ struct GazeDecision {
   cv::Point2f point;  // Within the picture.
   double held_seconds = 0;
   bool waiting = false;  // The target is missing, and the point is where it was.
+  GazeCourse course;
 };
 
 // Picks one target a frame, and stays with it through the misses and near ties that would make a plain ranking flicker.

@@ -9,7 +9,8 @@
 
 namespace fovea {
 
-// Turns one stream's gaze decisions into the moves of a pan-tilt head. Not thread-safe.
+// Turns one stream's gaze decisions into the moves of a pan-tilt head. It aims ahead of a target whose course is known,
+// by as long as the head's moves take. Not thread-safe.
 class HeadDriver {
  public:
   // With `fixed_camera` no head makes the moves, so each frame gets its own, with the number 0.
@@ -23,8 +24,12 @@ class HeadDriver {
   absl::StatusOr<Decision> Steer(const GazeDecision& gaze, const Frame& frame, const std::optional<HeadState>& head);
 
  private:
+  void TimeMove(const HeadState& head);
+
   SaccadeController controller_;
   bool fixed_camera_;
+  std::optional<MovesAsked> under_way_;
+  double delay_seconds_ = 0;  // From a frame to the end of the move that it caused, the last time.
 };
 
 // Tells a head's own turns from what happens in front of it. The head says when it may have turned, and the pictures
