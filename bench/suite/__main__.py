@@ -9,13 +9,13 @@ import sys
 
 from . import tables, timing
 from .cases import CASES, Case
-from .processes import ROOT, hold_to_avx2
+from .processes import ROOT, Cost, hold_to_avx2
 
 PAGE = ROOT / "docs" / "performance.md"
 
 
 def time_case(case: Case, scale: float, with_growth: bool, rounds: int) -> tables.Result:
-    def through_all(scale: float) -> dict[str, timing.Cost]:
+    def through_all(scale: float) -> dict[str, Cost]:
         return {name: cost for name in timing.INTERFACES if (cost := timing.through(name, case, scale, rounds))}
 
     label = f"{case.feature}: {case.input.times(scale)}"

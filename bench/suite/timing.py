@@ -42,7 +42,9 @@ def through(interface: str, case: Case, scale: float, rounds: int) -> Cost | Non
 
 
 def by_peer(case: Case, scale: float, rounds: int) -> Cost | None:
-    return case.peer and measure(case.peer.command, lambda words, _: run(words), case.input.times(scale), rounds)
+    if case.peer is None:
+        return None
+    return measure(case.peer.command, lambda words, _: run(words), case.input.times(scale), rounds)
 
 
 @cache
