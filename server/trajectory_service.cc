@@ -41,9 +41,10 @@ class AnticipateSession : public FrameSession<v1::AnticipateRequest, v1::Anticip
     return MakeInput([this, request = std::move(request)]() -> absl::StatusOr<Jobs> {
       FOVEA_ASSIGN_OR_RETURN(std::vector<BallSample> samples, FromProto(request.samples()));
       return OneJob(MakeJob([this, samples = std::move(samples)](Answers& answers) {
-        v1::AnticipateResponse response;
+        google::protobuf::Arena arena;
+        auto& response = *google::protobuf::Arena::CreateMessage<v1::AnticipateResponse>(&arena);
         v1::AnticipatedBalls& answer = *response.mutable_balls();
-        for (const BallSample& sample : samples) *answer.add_balls() = ToProto(anticipator_->Observe(sample));
+        for (const BallSample& sample : samples) Fill(anticipator_->Observe(sample), *answer.add_balls());
         answers.push_back(response.SerializeAsString());
         return absl::OkStatus();
       }));

@@ -18,17 +18,24 @@ namespace {
 class TablePrinter {
  public:
   TablePrinter(Console& console, std::string_view header) : console_(console), header_(header) {}
+  ~TablePrinter() { Flush(); }
 
   void Print(const CsvRow& row) {
+    constexpr size_t kBytesAtOnce = 1 << 16;
     if (!header_.empty()) console_.Result(std::exchange(header_, {}));
-    std::string line = row.Line();
-    line.pop_back();
-    console_.Result(line);
+    lines_ += row.Line();
+    if (lines_.size() >= kBytesAtOnce) Flush();
   }
 
  private:
+  void Flush() {
+    if (!lines_.empty()) console_.Result(std::string_view(lines_).substr(0, lines_.size() - 1));
+    lines_.clear();
+  }
+
   Console& console_;
   std::string_view header_;
+  std::string lines_;
 };
 
 std::optional<int64_t> IfKnown(int64_t version) { return version == 0 ? std::nullopt : std::optional(version); }

@@ -2,9 +2,9 @@
 
 #include <csv.h>
 
+#include <array>
+#include <charconv>
 #include <cmath>
-
-#include <fmt/core.h>
 
 #include "src/table/formula.h"
 
@@ -24,7 +24,9 @@ CsvRow& CsvRow::Text(std::string_view text) {
 
 CsvRow& CsvRow::Number(std::optional<double> value, int decimals) {
   if (!value || !std::isfinite(*value)) return Add("");
-  const std::string cell = fmt::format("{:.{}f}", *value, decimals);
+  std::array<char, 400> digits;  // The largest double has 309.
+  const char* const end = std::to_chars(digits.begin(), digits.end(), *value, std::chars_format::fixed, decimals).ptr;
+  const std::string_view cell(digits.data(), end);
   const bool negative_zero = cell.starts_with('-') && cell.find_first_not_of("-0.") == std::string::npos;
   return Add(negative_zero ? cell.substr(1) : cell);
 }

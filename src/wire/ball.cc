@@ -19,22 +19,24 @@ Proto BallEnumToProto(Core value) {
   return static_cast<Proto>(static_cast<int>(value) + 1);
 }
 
-v1::BallForecast BallForecastToProto(const Forecast& forecast) {
-  v1::BallForecast proto;
+void FillBallVector(const Vec3& vector, v1::BallVector& proto) {
+  proto.set_x(vector.x);
+  proto.set_y(vector.y);
+  proto.set_z(vector.z + 0.0);  // Never -0, which would be sent.
+}
+
+void FillBallForecast(const Forecast& forecast, v1::BallForecast& proto) {
   proto.set_time_seconds(forecast.seconds);
-  *proto.mutable_position() = ToProto(forecast.position);
-  *proto.mutable_radii() = ToProto(forecast.ellipse.radii);
+  FillBallVector(forecast.position, *proto.mutable_position());
+  FillBallVector(forecast.ellipse.radii, *proto.mutable_radii());
   proto.set_angle_radians(forecast.ellipse.angle);
-  return proto;
 }
 
 }  // namespace
 
 v1::BallVector ToProto(const Vec3& vector) {
   v1::BallVector proto;
-  proto.set_x(vector.x);
-  proto.set_y(vector.y);
-  proto.set_z(vector.z + 0.0);  // Never -0, which would be sent.
+  FillBallVector(vector, proto);
   return proto;
 }
 
@@ -57,26 +59,24 @@ absl::StatusOr<BallLook> FromProto(const v1::BallLook& look) {
                   static_cast<BallPattern>(std::max(look.pattern() - 1, 0)), look.pattern_share()};
 }
 
-v1::Ball ToProto(const Anticipation& anticipation) {
-  v1::Ball ball;
+void Fill(const Anticipation& anticipation, v1::Ball& ball) {
   ball.set_track(anticipation.track);
   ball.set_use(BallEnumToProto<v1::SampleUse>(anticipation.use));
   ball.set_time_seconds(anticipation.seconds);
-  if (!anticipation.known) return ball;
-  *ball.mutable_position() = ToProto(anticipation.position);
-  *ball.mutable_velocity() = ToProto(anticipation.velocity);
-  *ball.mutable_acceleration() = ToProto(anticipation.acceleration);
+  if (!anticipation.known) return;
+  FillBallVector(anticipation.position, *ball.mutable_position());
+  FillBallVector(anticipation.velocity, *ball.mutable_velocity());
+  FillBallVector(anticipation.acceleration, *ball.mutable_acceleration());
   ball.set_radius(anticipation.radius);
   if (anticipation.look) *ball.mutable_look() = ToProto(*anticipation.look);
-  *ball.mutable_ahead() = BallForecastToProto(anticipation.ahead);
-  for (const Forecast& point : anticipation.path) *ball.add_path() = BallForecastToProto(point);
+  FillBallForecast(anticipation.ahead, *ball.mutable_ahead());
+  for (const Forecast& point : anticipation.path) FillBallForecast(point, *ball.add_path());
   if (anticipation.bounce) {
-    *ball.mutable_bounce() = BallForecastToProto(*anticipation.bounce);
+    FillBallForecast(*anticipation.bounce, *ball.mutable_bounce());
     ball.mutable_bounce()->set_sigma_seconds(anticipation.bounce->seconds_sigma);
   }
-  *ball.mutable_gaze() = ToProto(anticipation.gaze.point);
+  FillBallVector(anticipation.gaze.point, *ball.mutable_gaze());
   ball.set_gaze_phase(BallEnumToProto<v1::GazePhase>(anticipation.gaze.phase));
-  return ball;
 }
 
 AnticipatorOptions FromProto(const v1::ForecastOptions& options) {

@@ -16,7 +16,8 @@ v1::Reset ToProto(Reset reset) {
 }
 
 v1::Ball ToProto(const TrackedBall& ball) {
-  v1::Ball proto = ToProto(ball.anticipation);
+  v1::Ball proto;
+  Fill(ball.anticipation, proto);
   for (const cv::Point2f& point : ball.trail) *proto.add_trail() = ToProto(Vec3{point.x, point.y});
   return proto;
 }

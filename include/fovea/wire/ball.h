@@ -11,7 +11,7 @@ inline Vec3 FromProto(const v1::BallVector& vector) { return {vector.x(), vector
 v1::BallLook ToProto(const BallLook& look);
 absl::StatusOr<BallLook> FromProto(const v1::BallLook& look);
 
-v1::Ball ToProto(const Anticipation& anticipation);
+void Fill(const Anticipation& anticipation, v1::Ball& ball);  // In place, so that a batch can lie in an arena.
 
 // All but the model, in pixels. Anticipator::Create() checks them.
 AnticipatorOptions FromProto(const v1::ForecastOptions& options);
