@@ -116,8 +116,7 @@ Chart MeasureSparse(const Connection& connection, const std::vector<std::string>
 absl::Status Measure(const std::string& figure, const std::vector<std::string>& scenes) {
   const ScratchFolder scratch;
   FOVEA_ASSIGN_OR_RETURN(const auto server, Server::Start({.workers = 1, .state = scratch / "state"}));
-  FOVEA_ASSIGN_OR_RETURN(const int socket, server->ConnectLocally());
-  const Connection connection = Connection::Over(socket);
+  const Connection connection = Connection::Over(server->LocalChannel());
   FOVEA_ASSIGN_OR_RETURN(const cv::Mat3b first_scene, ReadScene(scenes.front(), {}));
   const Chart sparse = MeasureSparse(connection, scenes);
   if (figure == "-") return absl::OkStatus();

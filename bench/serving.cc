@@ -1,6 +1,8 @@
 // What the server and the client add to the library: CPU time, scaling with workers, and latency after a pause.
-// Usage: bench-serving [CLIP]. The clip's frames are scaled to 352x288.
+// Usage: bench-serving [--pauses]. It sends the sample as 352x288.
 // With --library CLIP it prints only the library's milliseconds for a frame of 640x360, for cameras.py.
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <ctime>
 #include <thread>
@@ -10,6 +12,7 @@
 
 #include "client/cpp/client.h"
 #include "fovea/gaze/pipeline.h"
+#include "fovea/runtime/process_tuning.h"
 #include "fovea/wire/built_in_fusions.h"
 #include "server/server.h"
 #include "tests/support/footage.h"
@@ -49,16 +52,26 @@ class Timings {
  public:
   void Add(const Clip& clip, const std::function<void()>& run) {
     const std::clock_t cpu_start = std::clock();
+    const double sleeps_before = Sleeps();
     const Clock::time_point start = Clock::now();
     run();
     const auto frames = static_cast<double>(clip.size());
+    sleeps_.push_back((Sleeps() - sleeps_before) / frames);
     wall_.push_back(Milliseconds(Clock::now() - start).count() / frames);
     cpu_.push_back(1000.0 * static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC / frames);
   }
   double cpu() const { return Median(cpu_); }
   double wall() const { return Median(wall_); }
+  double sleeps() const { return Median(sleeps_); }
 
  private:
+  static double Sleeps() {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return static_cast<double>(usage.ru_nvcsw);
+  }
+
+  std::vector<double> sleeps_;
   std::vector<double> cpu_;
   std::vector<double> wall_;
 };
@@ -78,7 +91,9 @@ void RunStream(const Connection& connection, const Clip& clip) {
   }
 }
 
-void ReportPauses(const Connection& connection, const Clip& clip) {
+void ReportPauses(const Clip& clip) {
+  const auto server = Server::Start({.listen = "127.0.0.1:0", .workers = 2}).value();
+  const Connection connection = Connection::To(server->address());
   const auto stream = PredictStream::Open(connection, {}).value();
   Pipeline pipeline(DensityMaker::Create({*FindBuiltInFusion(kDefaultModel)}).value(), /*fixations=*/5);
   uint32_t index = 0;
@@ -121,12 +136,11 @@ void ReportLibrary(const std::string& path) {
   fmt::print("{:.4f}\n", library.cpu());
 }
 
-void Run(const std::string& path) {
+void ReportWorkers(const Clip& clip) {
   const auto one = Server::Start({.listen = "127.0.0.1:0", .workers = 1}).value();
   const auto two = Server::Start({.listen = "127.0.0.1:0", .workers = 2}).value();
   const Connection to_one = Connection::To(one->address());
   const Connection to_two = Connection::To(two->address());
-  const Clip clip = LoadClip(path);
   Timings library;
   Timings one_worker;
   Timings two_workers;
@@ -137,20 +151,23 @@ void Run(const std::string& path) {
   }
   for (const auto& [name, timings] : {std::pair{"library", library}, std::pair{"gRPC, one worker", one_worker},
                                       std::pair{"gRPC, two workers", two_workers}}) {
-    fmt::print("{:34} {:.2f} ms of CPU a frame ({:.2f}x the library), {:.0f} frames a second ({:.2f}x one worker)\n",
-               name, timings.cpu(), timings.cpu() / library.cpu(), 1000 / timings.wall(),
-               one_worker.wall() / timings.wall());
+    fmt::print(
+        "{:34} {:.2f} ms of CPU a frame ({:.2f}x the library), {:.0f} frames a second ({:.2f}x one worker), "
+        "{:.1f} wake-ups a frame\n",
+        name, timings.cpu(), timings.cpu() / library.cpu(), 1000 / timings.wall(), one_worker.wall() / timings.wall(),
+        timings.sleeps());
   }
-  ReportPauses(to_two, clip);
 }
 
 }  // namespace
 }  // namespace fovea
 
 int main(int argc, char** argv) {
+  fovea::TuneProcessForFrames();
   if (argc == 3 && std::string_view(argv[1]) == "--library") {
     fovea::ReportLibrary(argv[2]);
   } else {
-    fovea::Run(argc > 1 ? argv[1] : fovea::SamplePath("cockatoo.mp4"));
+    const bool pauses = argc == 2 && std::string_view(argv[1]) == "--pauses";
+    (pauses ? fovea::ReportPauses : fovea::ReportWorkers)(fovea::LoadClip(fovea::SamplePath("cockatoo.mp4")));
   }
 }

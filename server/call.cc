@@ -192,23 +192,23 @@ void Call::Abort(const absl::Status& status) {
   context_.TryCancel();  // A status would wait behind the answer that the client does not take.
 }
 
+// The operations begin outside the lock, since they wake the threads that need it next.
 void Call::Advance() {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (ended_) return;
-  if (!writing_) {
-    if (std::optional<std::string> answer = stream_->PopAnswer()) {
-      if (!std::exchange(has_written_, true)) context_.AddInitialMetadata(kStreamIdHeader, id_);
-      writing_ = true;
-      wire_.Write(BufferOf(*std::move(answer)), write_.Begin(shared_from_this()));
-    } else if (const std::optional<absl::Status> result = stream_->Result()) {
-      status_decided_ = state_->session == nullptr;
-      return Finish(*result);
-    }
+  std::optional<std::string> answer = writing_ ? std::nullopt : stream_->PopAnswer();
+  if (answer) {
+    if (!std::exchange(has_written_, true)) context_.AddInitialMetadata(kStreamIdHeader, id_);
+    writing_ = true;
+  } else if (const std::optional<absl::Status> result = writing_ ? std::nullopt : stream_->Result()) {
+    status_decided_ = state_->session == nullptr;
+    return Finish(*result);
   }
-  if (!reading_ && stream_->WantsInput()) {
-    reading_ = true;
-    wire_.Read(&received_, read_.Begin(shared_from_this()));
-  }
+  const bool read = !reading_ && stream_->WantsInput();
+  reading_ = reading_ || read;
+  lock.unlock();
+  if (answer) wire_.Write(BufferOf(*std::move(answer)), write_.Begin(shared_from_this()));
+  if (read) wire_.Read(&received_, read_.Begin(shared_from_this()));
 }
 
 void Call::Finish(const absl::Status& status) {

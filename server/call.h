@@ -96,7 +96,7 @@ class Call : public std::enable_shared_from_this<Call> {
   bool has_written_ = false;
   bool status_decided_ = false;  // By the server, although gRPC may go on to report the call as cancelled.
   Clock::time_point last_active_;
-  std::optional<absl::Status> ended_;  // Once set, no operation may begin.
+  std::optional<absl::Status> ended_;  // Once set, no further operation is decided on.
 };
 
 }  // namespace fovea

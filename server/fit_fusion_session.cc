@@ -69,6 +69,8 @@ class WatchedFrameJob : public Job {
     if (!gaze_.empty()) place_ = gathering_.sampler.Offer();
   }
 
+  void Gather() override { members_.Gather(); }
+
   void Measure() override {
     if (!place_) return;
     *place_ =

@@ -42,7 +42,7 @@ absl::StatusOr<Picture> Load(std::shared_ptr<const v1::Frame> frame, const Sessi
 v1::StreamInfo StreamInfoOf(const SessionContext& context, Detail detail) {
   v1::StreamInfo info;
   info.set_long_side(LongSide(detail));
-  info.set_window(2 * context.options.workers + 2);
+  info.set_window(4 * context.options.workers + 4);
   return info;
 }
 

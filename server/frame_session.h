@@ -46,6 +46,7 @@ class FrameSession : public SessionOf<Request> {
       FOVEA_RETURN_IF_ERROR(Open(request.open(), info));
       for (const std::string& model : info.models()) context_.metrics.UsesModel(model);
       info.set_long_side(LongSide(intake_.detail()));
+      if (request.open().overload() == v1::OVERLOAD_LATEST) info.set_window(info.window() / 2);  // Delay counts more.
       return OneJob(MakeAnswerJob(response.SerializeAsString()));
     });
   }

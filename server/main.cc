@@ -1,5 +1,3 @@
-#include <malloc.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -8,6 +6,7 @@
 
 #include "fovea/base/open_files.h"
 #include "fovea/base/status.h"
+#include "fovea/runtime/process_tuning.h"
 #include "fovea/runtime/worker_pool.h"
 #include "server/database_flags.h"
 #include "server/flags.h"
@@ -100,25 +99,10 @@ sigset_t BlockStopSignals() {
   return stop_signals;
 }
 
-// Otherwise the memory of each frame goes back to the system, and the next frame faults it in again page by page.
-void KeepFreedMemory() {
-  mallopt(M_MMAP_THRESHOLD, 32 * kMebibyte);
-  mallopt(M_TRIM_THRESHOLD, 32 * kMebibyte);
-  mallopt(M_TOP_PAD, 4 * kMebibyte);
-}
-
-// On a shared core the network thread and a worker would otherwise interrupt each other several times a frame, often
-// only to wait for the other's lock. Threads inherit this, and their share of the CPU stays the same.
-void LetThreadsFinishTheirSlices() {
-  const sched_param none{};
-  if (sched_getscheduler(0) == SCHED_OTHER) sched_setscheduler(0, SCHED_BATCH, &none);
-}
-
 absl::Status Serve(const Settings& settings, const sigset_t& stop_signals) {
   if (settings.probe) return MetricsEndpoint::Probe(settings.metrics_listen);
   AllowManyOpenFiles();
-  KeepFreedMemory();
-  LetThreadsFinishTheirSlices();
+  TuneProcessForFrames();
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<Server> server, Server::Start(settings.server));
   std::unique_ptr<MetricsEndpoint> metrics;
   if (!settings.metrics_listen.empty()) {

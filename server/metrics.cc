@@ -67,7 +67,7 @@ RpcSeries::RpcSeries(prometheus::Registry& registry, std::string rpc) : rpc_(std
 
   auto& stages = Family(BuildHistogram(), registry, "fovea_stage_seconds", "The time of each stage of a message.");
   auto stage = stages_.begin();
-  for (const char* name : {"queue", "unpack", "prepare", "plan", "measure", "update", "total"}) {
+  for (const char* name : {"queue", "unpack", "prepare", "plan", "gather", "measure", "update", "total"}) {
     *stage++ = &stages.Add({{"rpc", rpc_}, {"stage", name}}, LatencyBounds());
   }
 }

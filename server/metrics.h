@@ -44,7 +44,7 @@ class RpcSeries {
   prometheus::Gauge* open_calls_;
   prometheus::Gauge* queued_messages_;
   std::array<prometheus::Counter*, 3> frames_{};
-  std::array<prometheus::Histogram*, 7> stages_{};
+  std::array<prometheus::Histogram*, 8> stages_{};
 };
 
 // Everything that /metrics shows.

@@ -20,6 +20,8 @@ class PipelineJob : public Job {
     if (frame_) work_ = pipeline_.Plan(frame_, arrival_.dropped_before, head);
   }
 
+  void Gather() override { work_.maps.Gather(); }
+
   void Measure() override {
     if (frame_) pipeline_.Measure(work_);
   }

@@ -28,6 +28,8 @@ class ScoreJob : public Job {
     if (frame_) work_ = run_->pipeline->Plan(frame_);
   }
 
+  void Gather() override { work_.maps.Gather(); }
+
   void Measure() override {
     if (arrival_.status().has_error() || (!sample_.survey() && sample_.gaze().ByteSizeLong() == 0)) return;
     const absl::Status status = Score();

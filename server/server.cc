@@ -1,14 +1,11 @@
 #include "server/server.h"
 
-#include <sys/socket.h>
-
 #include <condition_variable>
 #include <list>
 #include <thread>
 
 #include <absl/synchronization/mutex.h>
 #include <grpcpp/grpcpp.h>
-#include <grpcpp/server_posix.h>
 #include <opencv2/core/utility.hpp>
 
 #include "fovea/base/status.h"
@@ -101,13 +98,10 @@ class GrpcServer final : public Server {
     return listen.starts_with("unix:") ? listen : fmt::format("{}:{}", listen.substr(0, listen.rfind(':')), port_);
   }
 
-  absl::StatusOr<int> ConnectLocally() override {
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-      return absl::ErrnoToStatus(errno, "cannot connect to the server");
-    }
-    grpc::AddInsecureChannelFromFd(server_.get(), ends[0]);
-    return ends[1];
+  std::shared_ptr<grpc::Channel> LocalChannel() override {
+    grpc::ChannelArguments arguments;
+    arguments.SetMaxReceiveMessageSize(-1);
+    return server_->InProcessChannel(arguments);
   }
 
   std::string MetricsText() const override { return metrics_.Text(); }

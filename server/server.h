@@ -7,6 +7,10 @@
 
 #include "server/options.h"
 
+namespace grpc {
+class Channel;
+}
+
 namespace fovea {
 
 // All of fovea's services, on a bounded pool of workers. It turns OpenCV's own threading off for the whole process.
@@ -18,8 +22,8 @@ class Server {
   // Where it listens, with the port that it got.
   virtual std::string address() const = 0;
 
-  // A new connection from this process: a connected socket, which the caller owns. Nothing else can reach it.
-  virtual absl::StatusOr<int> ConnectLocally() = 0;
+  // For a client in this process. Its calls take the same way as any other, but their bytes need no socket.
+  virtual std::shared_ptr<grpc::Channel> LocalChannel() = 0;
 
   // In Prometheus's text format.
   virtual std::string MetricsText() const = 0;

@@ -1,12 +1,11 @@
 // Usage: bench-library JOB ARGUMENTS. bench/run calls it; jobs.h names the arguments.
-#include <malloc.h>
-
 #include <map>
 
 #include <fmt/core.h>
 #include <opencv2/core/utility.hpp>
 
 #include "bench/library/jobs.h"
+#include "fovea/runtime/process_tuning.h"
 
 int main(int argc, char** argv) {
   using namespace fovea;
@@ -23,9 +22,7 @@ int main(int argc, char** argv) {
       {"repeat-version", RepeatStoredVersion},
       {"small-calls", TimeSmallCalls},
   };
-  // As the programs do, so that page faults do not raise the floor.
-  mallopt(M_MMAP_THRESHOLD, 32 * kMebibyte);
-  mallopt(M_TRIM_THRESHOLD, 32 * kMebibyte);
+  TuneProcessForFrames();
   cv::setNumThreads(0);
   const std::vector<std::string> words(argv + 1, argv + argc);
   const int64_t answers = jobs.at(words.at(0))(std::span(words).subspan(1));

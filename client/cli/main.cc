@@ -16,6 +16,7 @@
 #include "client/cpp/retry.h"
 #include "fovea/base/status.h"
 #include "fovea/media/reconnect.h"
+#include "fovea/runtime/process_tuning.h"
 #include "fovea/runtime/worker_pool.h"
 #include "server/server.h"
 
@@ -63,13 +64,11 @@ void AddCommonFlags(CLI::App& app, CommonFlags& flags) {
 
 absl::StatusOr<bool> Run(const Command& command, const CommonFlags& flags, Console& console) {
   std::unique_ptr<Server> server;
-  int socket = -1;
   if (flags.server.empty()) {
     FOVEA_ASSIGN_OR_RETURN(server, Server::Start(flags.local));
-    FOVEA_ASSIGN_OR_RETURN(socket, server->ConnectLocally());
   }
-  FOVEA_ASSIGN_OR_RETURN(const Connection connection,
-                         server ? Connection::Over(socket) : Connection::To(flags.server, flags.access));
+  FOVEA_ASSIGN_OR_RETURN(const Connection connection, server ? Connection::Over(server->LocalChannel())
+                                                             : Connection::To(flags.server, flags.access));
   if (!server) connection.patience().set_seconds(flags.retry_seconds);
   connection.patience().set_listener([&](const std::string& line) { console.Say(line); });
   const InterruptWatcher watcher([&] { connection.CancelCalls(); });
@@ -93,6 +92,7 @@ int Main(int argc, char** argv) {
   AddCommonFlags(app, flags);
   if (const std::optional<int> exit_code = ParseFlags(app, argc, argv)) return *exit_code;
 
+  TuneProcessForFrames();
   BlockInterrupts();
   std::signal(SIGPIPE, SIG_IGN);
   cv::setNumThreads(0);

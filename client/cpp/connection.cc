@@ -4,7 +4,6 @@
 #include <optional>
 #include <vector>
 
-#include <grpcpp/create_channel_posix.h>
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/impl/codegen/client_unary_call.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
@@ -147,9 +146,9 @@ absl::StatusOr<Connection> Connection::To(const std::string& address, const Clie
   return connection;
 }
 
-Connection Connection::Over(int socket) {
-  Connection connection(grpc::CreateCustomInsecureChannelFromFd("local", socket, Arguments()), "this process");
-  connection.patience().set_seconds(0);  // A socket cannot connect again.
+Connection Connection::Over(std::shared_ptr<grpc::Channel> channel) {
+  Connection connection(std::move(channel), "this process");
+  connection.patience().set_seconds(0);  // Such a server does not come back.
   return connection;
 }
 

@@ -40,8 +40,8 @@ class Connection {
   static Connection To(const std::string& address);
   static absl::StatusOr<Connection> To(const std::string& address, const ClientAccess& access);
 
-  // Takes over a socket that is connected to a server.
-  static Connection Over(int socket);
+  // To a server in this process.
+  static Connection Over(std::shared_ptr<grpc::Channel> channel);
 
   // The same, but on a socket of its own if it has an address.
   Connection Another() const;
@@ -75,7 +75,7 @@ class Connection {
   Connection(std::shared_ptr<grpc::Channel> channel, std::string address);
   absl::Status Call(const google::protobuf::Message& request, google::protobuf::Message& response) const;
 
-  std::shared_ptr<class Dialer> dialer_;  // Null over a socket.
+  std::shared_ptr<class Dialer> dialer_;  // Null within a process.
   std::shared_ptr<grpc::Channel> channel_;
   std::string address_;
   std::shared_ptr<class OpenCalls> open_calls_;

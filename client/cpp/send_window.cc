@@ -1,5 +1,7 @@
 #include "client/cpp/send_window.h"
 
+#include <algorithm>
+
 namespace fovea {
 
 v1::FrameStatus SkippedStatus(uint32_t index, double time_seconds) {
@@ -12,7 +14,11 @@ v1::FrameStatus SkippedStatus(uint32_t index, double time_seconds) {
 
 bool SendWindow::Await(size_t size) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return closed_ || unanswered_ < size; });
+  if (unanswered_ >= size) {
+    constexpr size_t kLongestBurst = 4;
+    resume_at_ = size - std::clamp<size_t>(size / 2, 1, kLongestBurst);
+    changed_.wait(lock, [&] { return closed_ || unanswered_ <= resume_at_; });
+  }
   if (closed_) return false;
   frames_.emplace_back();
   ++unanswered_;
@@ -44,7 +50,7 @@ void SendWindow::Answered(bool skipped) {
   frames_.pop_front();
   --unanswered_;
   live_.Answered(skipped);
-  changed_.notify_one();
+  if (unanswered_ == resume_at_) changed_.notify_one();
 }
 
 void SendWindow::Close() {

@@ -16,7 +16,8 @@ v1::FrameStatus SkippedStatus(uint32_t index, double time_seconds);
 // here. One thread may send while another receives.
 class SendWindow {
  public:
-  // Waits for room, and takes it. False once closed.
+  // Takes room. If there is none, it waits until there is enough for a few frames, which saves wake-ups. False once
+  // closed.
   bool Await(size_t size);
 
   // Takes room if a LiveWindow of at most `size` has any. If not, it notes `skipped` as the frame's answer.
@@ -33,6 +34,7 @@ class SendWindow {
   std::condition_variable changed_;
   std::deque<std::optional<v1::FrameStatus>> frames_;  // Empty for a frame that was sent.
   size_t unanswered_ = 0;
+  size_t resume_at_ = 0;
   LiveWindow live_;
   bool closed_ = false;
 };

@@ -95,7 +95,7 @@ void Stream::TakeTurn() {
   // Dropped frames do not use up the turn, or the one that replaced them could wait for another round.
   bool only_dropped = true;
   while (whole_rounds() == 0) {
-    if (Started* started = OldestRunnable()) {
+    if (Started* started = FindRunnable().first) {
       only_dropped = only_dropped && started->dropped;
       if (!RunStep(*started, lock)) break;
     } else if (CanUnpack() && (only_dropped || Clock::now() - start < kTurnLength)) {
@@ -169,6 +169,7 @@ bool Stream::RunStep(Started& started, Lock& lock) {
     if (stage == Stage::kUpdate) return std::exchange(started.job, nullptr)->Update(answers);
     if (stage == Stage::kPrepare) started.job->Prepare();
     if (stage == Stage::kPlan) started.job->Plan();
+    if (stage == Stage::kGather) started.job->Gather();
     if (stage == Stage::kMeasure) started.job->Measure();
     return absl::OkStatus();
   });
@@ -212,22 +213,21 @@ bool Stream::CanUnpack() const {
          (waiting_.front().input->waits_for_earlier_jobs() ? 1 : kJobsPerWorker * options_.pool->size());
 }
 
-bool Stream::CanRun(size_t position) const {
-  const Started& started = started_[position];
-  const bool parallel = started.next == Stage::kPrepare || started.next == Stage::kMeasure;
-  return !failed_ && !started.running && (parallel || position == 0 || started_[position - 1].next > started.next);
-}
-
-Stream::Started* Stream::OldestRunnable() {
-  for (size_t position = 0; position < started_.size(); ++position) {
-    if (CanRun(position)) return &started_[position];
+std::pair<Stream::Started*, int> Stream::FindRunnable() {
+  Started* oldest = nullptr;
+  int count = 0;
+  Stage earliest = Stage::kTotal;  // The next step of the jobs before this one.
+  for (Started& started : started_) {
+    const bool may_start = started.next == Stage::kPrepare || started.next == Stage::kGather ||
+                           earliest > (started.next == Stage::kMeasure ? Stage::kGather : started.next);
+    if (may_start && !started.running && !failed_ && count++ == 0) oldest = &started;
+    earliest = std::min(earliest, started.next);
   }
-  return nullptr;
+  return {oldest, count};
 }
 
 void Stream::RequestTurns() {
-  int wanted = CanUnpack() ? 1 : 0;
-  for (size_t position = 0; position < started_.size(); ++position) wanted += CanRun(position) ? 1 : 0;
+  const int wanted = (CanUnpack() ? 1 : 0) + FindRunnable().second;
   while (queued_turns_ < wanted && queued_turns_ + running_turns_ < options_.pool->size()) {
     ++queued_turns_;
     options_.pool->Post([self = shared_from_this()] { self->TakeTurn(); }, next_round_);

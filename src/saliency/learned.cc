@@ -45,8 +45,8 @@ class LearnedMoment : public Moment {
       last_look_ = before->last_look_;
       watched_since_look_ = watched;
     }
-    if (before->unsettled_ >= kMaxUnsettled) before->memory();
-    unsettled_ = before->unsettled_ + 1;
+    unsettled_ = before->unsettled_;
+    if (++*unsettled_ > kMaxUnsettled) before->memory();
     before_ = std::move(before);
   }
 
@@ -58,6 +58,15 @@ class LearnedMoment : public Moment {
     return memory_;
   }
 
+  void Gather() const override {
+    std::call_once(gathered_, [this] {
+      if (model_ != nullptr && last_look_ == time()) {
+        look_ = saliency::ReadAppearance(*frame_, inside_, model_->appearance(), model_->options().precision);
+      }
+      if (before_) motion_ = MeasureLocalMotion(*before_->frame_, *frame_);
+    });
+  }
+
   Map map() const override {
     std::call_once(drawn_, [this] { map_ = model_ != nullptr ? Draw() : DrawMotion(); });
     return map_;
@@ -65,18 +74,17 @@ class LearnedMoment : public Moment {
 
  private:
   void Settle() const {
-    std::optional<saliency::Appearance> fresh;
-    if (model_ != nullptr && last_look_ == time()) {
-      fresh = saliency::ReadAppearance(*frame_, inside_, model_->appearance(), model_->options().precision);
-    }
+    Gather();
+    const saliency::Appearance* const fresh = look_ ? &*look_ : nullptr;
     if (before_) {
-      const LocalMotion motion = MeasureLocalMotion(*before_->frame_, *frame_);
-      memory_ = before_->memory().Within(inside_).After(time() - before_->time(), motion, fresh ? &*fresh : nullptr);
+      memory_ = before_->memory().Within(inside_).After(time() - before_->time(), motion_, fresh);
     } else {
-      memory_ = {fresh ? &*fresh : nullptr, inside_, time() - shot_start_};
+      memory_ = {fresh, inside_, time() - shot_start_};
     }
+    look_.reset();
+    motion_ = {};
     before_.reset();
-    unsettled_ = 0;
+    --*unsettled_;
   }
 
   Map Draw() const {
@@ -102,10 +110,13 @@ class LearnedMoment : public Moment {
   double watched_since_look_ = 0;  // Seconds.
   BarWatch bars_;
   cv::Rect inside_;
+  // How many moments of this chain lack their memory.
+  std::shared_ptr<std::atomic<int>> unsettled_ = std::make_shared<std::atomic<int>>(1);
 
-  mutable std::once_flag settled_, drawn_;
+  mutable std::once_flag gathered_, settled_, drawn_;
+  mutable std::optional<saliency::Appearance> look_;
+  mutable LocalMotion motion_;
   mutable std::shared_ptr<const LearnedMoment> before_;  // Null if the memory starts here, and once it is settled.
-  mutable std::atomic<int> unsettled_ = 1;               // At most this many moments up to this one lack their memory.
   mutable saliency::ShotMemory memory_;
   mutable Map map_;
 };

@@ -17,6 +17,12 @@ void ModelMaps::Advance(const FrameWindow& window, uint32_t dropped) {
   }
 }
 
+void ModelMaps::Gather() const {
+  for (const Member& member : members_) {
+    if (member.moment) member.moment->Gather();
+  }
+}
+
 std::vector<Map> ModelMaps::Compute() const {
   std::vector<Map> maps;
   for (const auto& [model, moment] : members_) maps.push_back(moment ? moment->map() : model->compute(window_));

@@ -20,6 +20,7 @@ struct ScriptedJob : Job {
 
   void Prepare() override { on_step(Stage::kPrepare); }
   void Plan() override { on_step(Stage::kPlan); }
+  void Gather() override { on_step(Stage::kGather); }
   void Measure() override { on_step(Stage::kMeasure); }
   absl::Status Update(Answers& answers) override {
     on_step(Stage::kUpdate);
@@ -152,6 +153,27 @@ TEST(Stream, MeasuresOnAllWorkersAtOnce) {
   }
   EXPECT_OK(stream.Finish());
   EXPECT_THAT(stream.answers, ElementsAre("a", "b", "c"));
+}
+
+TEST(Stream, GathersAheadOfASlowJobButMeasuresOnlyAfterIt) {
+  ByteBudget budget(kMebibyte);
+  std::latch others_gathered(3);
+  std::atomic<bool> first_gathered = false;
+  WorkerPool pool(2);
+  Driver stream(pool, budget);
+  stream.Push("a", [&](Stage stage) {
+    if (stage != Stage::kGather) return;
+    others_gathered.wait();
+    first_gathered = true;
+  });
+  for (const char* name : {"b", "c", "d"}) {
+    stream.Push(name, [&](Stage stage) {
+      if (stage == Stage::kGather) others_gathered.count_down();
+      EXPECT_TRUE(stage != Stage::kMeasure || first_gathered);
+    });
+  }
+  EXPECT_OK(stream.Finish());
+  EXPECT_THAT(stream.answers, ElementsAre("a", "b", "c", "d"));
 }
 
 TEST(Stream, HoldsBackAnInputThatWaitsForEarlierJobs) {
@@ -287,7 +309,8 @@ TEST(Stream, GoesOnOneMessageAtATimeWhenOthersHoldTheWholeBudget) {
 }
 
 TEST(Stream, EndsAfterTheEarlierAnswersWhenAStepThrows) {
-  for (const Stage failing : {Stage::kUnpack, Stage::kPrepare, Stage::kPlan, Stage::kMeasure, Stage::kUpdate}) {
+  for (const Stage failing :
+       {Stage::kUnpack, Stage::kPrepare, Stage::kPlan, Stage::kGather, Stage::kMeasure, Stage::kUpdate}) {
     ByteBudget budget(kMebibyte);
     WorkerPool pool(3);
     Driver stream(pool, budget);

@@ -21,7 +21,8 @@ class Job {
 
   virtual void Prepare() {}  // In parallel: decode a still, make the views.
   virtual void Plan() {}     // In order, and cheap.
-  virtual void Measure() {}  // In parallel.
+  virtual void Gather() {}   // In parallel: whatever the Measure() of later jobs would otherwise have to wait for.
+  virtual void Measure() {}  // In parallel, once all earlier jobs have gathered.
   // Asked after Measure(), for long work that comes in slices. Other streams take their turns before the next slice.
   virtual bool has_more_to_measure() const { return false; }
   // In order. An error ends the stream, after the answers so far.

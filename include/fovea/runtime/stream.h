@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #include "fovea/base/limits.h"
 #include "fovea/runtime/byte_budget.h"
@@ -87,8 +88,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   int64_t Allowance() const;
   bool CanUnpack() const;
-  bool CanRun(size_t position) const;
-  Started* OldestRunnable();
+  std::pair<Started*, int> FindRunnable();  // The oldest such job, if any, and how many there are.
   void RequestTurns();
   void DropReplacedFrames();
   void ChooseNextFrame();

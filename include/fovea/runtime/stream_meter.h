@@ -5,7 +5,7 @@
 namespace fovea {
 
 // What a message goes through. kQueue is its wait for a worker, and kTotal runs from its arrival to its answer.
-enum class Stage { kQueue, kUnpack, kPrepare, kPlan, kMeasure, kUpdate, kTotal };
+enum class Stage { kQueue, kUnpack, kPrepare, kPlan, kGather, kMeasure, kUpdate, kTotal };
 
 // Hears what streams do. This one ignores it. Called from many threads at once.
 class StreamMeter {

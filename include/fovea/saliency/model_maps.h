@@ -16,6 +16,9 @@ class ModelMaps {
   // Takes the stream's frames in order.
   void Advance(const FrameWindow& window, uint32_t dropped = 0);
 
+  // Optional. Once the earlier frames have gathered, Compute() hardly waits for them. Thread-safe.
+  void Gather() const;
+
   // One for each model. Thread-safe.
   std::vector<Map> Compute() const;
 

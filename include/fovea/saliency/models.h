@@ -16,6 +16,9 @@ class Moment {
  public:
   virtual ~Moment() = default;
 
+  // Does ahead of map() the part of the work that needs no other moment. Thread-safe.
+  virtual void Gather() const = 0;
+
   // Does the work, for earlier moments too if nobody has. The result does not depend on who asks when. Thread-safe.
   virtual Map map() const = 0;
 };
