@@ -59,7 +59,9 @@ TEST(TrajectoryService, AStoredModelAnswersAsTheLibraryDoesInBatchesOfAnySize) {
   for (size_t size = 0; size <= rest.size(); rest = rest.subspan(size++)) {
     ASSERT_OK_AND_ASSIGN(const v1::AnticipatedBalls answer, stream.Anticipate(BallSamplesOf(rest.first(size))));
     for (int i = 0; i < answer.balls_size(); ++i) {
-      EXPECT_EQ(answer.balls(i).DebugString(), ToProto(library.Observe(rest[i])).DebugString());
+      v1::Ball expected;
+      Fill(library.Observe(rest[i]), expected);
+      EXPECT_EQ(answer.balls(i).DebugString(), expected.DebugString());
     }
   }
   EXPECT_THAT(OpenBallSamples(server, "lobs", v1::TRAJECTORY_SPACE_METRES),
