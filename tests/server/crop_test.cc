@@ -123,14 +123,14 @@ TEST(PredictImage, CropsAStillAsPlanCropDoes) {
 }
 
 // The server is replaced once `answered` frames have their windows and `sent` have been sent. The spot has moved a
-// little by then: not enough for the window to follow, but a window that started afresh would centre it.
+// little by then, so a window that started afresh would start elsewhere.
 template <typename Stream, typename Open, typename WindowOf>
-void ExpectNoJumpOnResuming(const Open& open, WindowOf window_of, size_t answered, size_t sent) {
+void ExpectNoJumpOnResuming(const Open& open, WindowOf window_of, size_t answered, size_t sent, int shift) {
   const ScratchFolder scratch;
   const ServerOptions options{.listen = "unix:" + (scratch / "socket"), .workers = 2, .state = scratch / "state"};
   std::unique_ptr<Server> server = Server::Start(options).value();
   const auto stream = Stream::Open(Connection::To(options.listen), open).value();
-  const auto frames = TinyFrames(sent + 6, [&](size_t i) { return i < answered / 2 ? 12 : 13; });
+  const auto frames = TinyFrames(sent + 6, [&](size_t i) { return i < sent / 2 ? 12 : 12 + shift; });
   std::atomic<size_t> received = 0;
   const std::jthread sender([&] {
     for (size_t i = 0; i < frames.size(); ++i) {
@@ -143,14 +143,15 @@ void ExpectNoJumpOnResuming(const Open& open, WindowOf window_of, size_t answere
     }
     stream->CloseSending();
   });
-  std::optional<int> left;
+  int left = 0;
   int resumed = 0;
   for (; const auto answer = stream->Receive().value(); ++received) {
     EXPECT_EQ(answer->frame().index(), received);
     const int now = std::invoke(window_of, *answer).x();
-    EXPECT_NEAR(now, left.value_or(now), 2) << received;
-    left = now;
-    resumed += answer->frame().reset() == v1::RESET_RESUMED ? 1 : 0;
+    const int before = std::exchange(left, now);
+    if (answer->frame().reset() != v1::RESET_RESUMED) continue;
+    EXPECT_NEAR(now, before, 2);
+    ++resumed;
   }
   EXPECT_EQ(received, frames.size());
   EXPECT_EQ(resumed, 1);
@@ -159,13 +160,13 @@ void ExpectNoJumpOnResuming(const Open& open, WindowOf window_of, size_t answere
 TEST(CropResuming, PlannedWindowsDoNotJump) {
   v1::PlanCropRequest::Open open = PortraitPlan();
   open.mutable_model()->set_name("achanta");
-  ExpectNoJumpOnResuming<CropStream>(open, &v1::FrameCrop::window, /*answered=*/40, /*sent=*/84);
+  ExpectNoJumpOnResuming<CropStream>(open, &v1::FrameCrop::window, /*answered=*/40, /*sent=*/84, /*shift=*/2);
 }
 
 TEST(CropResuming, LiveWindowsDoNotJump) {
   v1::PredictRequest::Open open = LivePortrait();
   open.mutable_options()->mutable_model()->set_name("achanta");
-  ExpectNoJumpOnResuming<PredictStream>(open, &v1::Prediction::crop, /*answered=*/24, /*sent=*/24);
+  ExpectNoJumpOnResuming<PredictStream>(open, &v1::Prediction::crop, /*answered=*/24, /*sent=*/24, /*shift=*/1);
 }
 
 }  // namespace
