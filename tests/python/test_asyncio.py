@@ -1,0 +1,112 @@
+import asyncio
+import itertools
+import signal
+import threading
+from collections.abc import AsyncIterator
+
+import numpy as np
+import pytest
+from support import CLIP, Server, eventually
+
+import fovea
+
+
+def test_the_same_answers(client: fovea.Client, frames: np.ndarray) -> None:
+    async def slowly() -> AsyncIterator[np.ndarray]:
+        for frame in frames:
+            await asyncio.sleep(0)
+            yield frame
+
+    async def main() -> None:
+        async with fovea.AsyncClient(client.address) as twin:
+
+            async def gazes(source: object) -> list[fovea.Gaze]:
+                return [answer.gaze async for answer in twin.predict(source)]
+
+            assert await asyncio.gather(gazes(slowly()), gazes(CLIP)) == expected
+            assert (await twin.predict_image(frames[0])).gaze == client.predict_image(frames[0]).gaze
+            async with twin.predict() as stream:
+                assert stream.info.models == ["learned@1"]
+                assert [(await stream.ask(frame)).gaze for frame in frames[:3]] == expected[0][:3]
+            assert [index async for index, _ in twin.predict([]).with_inputs()] == []
+            with pytest.raises(fovea.NotFoundError):
+                await twin.command("nonesuch")
+
+    expected = [[answer.gaze for answer in client.predict(source)] for source in (frames, CLIP)]
+    asyncio.run(main())
+    with pytest.raises(ValueError, match="AsyncClient"):
+        list(client.predict(slowly()))
+
+
+def test_the_sources_exception_arrives(client: fovea.Client, photo: np.ndarray) -> None:
+    async def failing() -> AsyncIterator[np.ndarray]:
+        yield photo
+        raise KeyError("mine")
+
+    async def main() -> None:
+        stream = fovea.AsyncClient(client.address).predict(failing())
+        assert (await anext(stream)).gaze
+        with pytest.raises(KeyError, match="mine"):
+            await anext(stream)
+
+    asyncio.run(main())
+
+
+def test_a_timeout_loses_no_answer(client: fovea.Client, photo: np.ndarray) -> None:
+    async def main() -> None:
+        go = asyncio.Event()
+
+        async def late() -> AsyncIterator[np.ndarray]:
+            await go.wait()
+            yield photo
+
+        stream = fovea.AsyncClient(client.address).predict(late())
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(anext(stream), 0.05)
+        go.set()
+        assert [answer.frame.index async for answer in stream] == [0]
+
+    asyncio.run(main())
+
+
+@pytest.mark.parametrize("way", ["break", "cancel"])
+def test_leaving_early(server: Server, photo: np.ndarray, way: str) -> None:
+    async def main() -> None:
+        started, ended = asyncio.Event(), asyncio.Event()
+
+        async def stalling() -> AsyncIterator[np.ndarray]:
+            try:
+                yield photo
+                await asyncio.Event().wait()
+            finally:
+                ended.set()
+
+        async def consume() -> None:
+            async for _ in twin.predict(stalling()):
+                started.set()
+                if way == "break":
+                    break
+
+        task = asyncio.create_task(consume())
+        await started.wait()
+        task.cancel()
+        await asyncio.wait([task])
+        await asyncio.wait_for(ended.wait(), 30)
+
+    before, twin = set(threading.enumerate()), fovea.AsyncClient(server.address)
+    asyncio.run(main())
+    eventually(lambda: [call["code"] for call in server.ended_calls()] == ["CANCELLED"])
+    eventually(lambda: set(threading.enumerate()) <= before)
+
+
+def test_a_server_that_hangs_stalls_neither_the_loop_nor_a_thread(server: Server, photo: np.ndarray) -> None:
+    async def main() -> None:
+        await twin.list_models()
+        server.process.send_signal(signal.SIGSTOP)
+        for call in (twin.predict_image(photo), twin.train_faces(itertools.repeat((photo, [])), name="never")):
+            with pytest.raises(TimeoutError):
+                await asyncio.wait_for(call, 0.05)
+
+    before, twin = set(threading.enumerate()), fovea.AsyncClient(server.address)
+    asyncio.run(main())
+    eventually(lambda: set(threading.enumerate()) <= before)

@@ -1,0 +1,107 @@
+"""The server is killed, and another takes its place."""
+
+import dataclasses
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scenes import throws
+from support import CLIP, H264, Server, ffmpeg
+
+import fovea
+
+
+def through_restart(server: Server, stream: fovea.Stream, after: int) -> list:
+    answers = [next(stream) for _ in range(after)]
+    server.restart()
+    return answers + list(stream)
+
+
+def test_a_stream_resumes(server: Server, frames: np.ndarray) -> None:
+    with fovea.Client(server.address) as client:
+        unbroken = list(client.predict(frames, model="gbvs"))
+        answers = through_restart(server, client.predict(frames, model="gbvs"), 12)
+    assert [answer.frame.index for answer in answers] == list(range(len(frames)))
+    assert [answer.frame.reset for answer in answers].count("resumed") == 1
+    assert all(np.array_equal(mine.map, theirs.map) for mine, theirs in zip(answers, unbroken, strict=True))
+
+
+def test_packets_resume_from_their_key_frame(server: Server, tmp_path: Path) -> None:
+    path = ffmpeg(CLIP, f"-an -vf loop=3:36,setpts=N/30/TB -r 30 -g 25 {H264}", tmp_path / "long.mp4")
+    with fovea.Client(server.address) as client:
+        unbroken = list(client.predict(path, model="gbvs"))
+        answers = through_restart(server, client.predict(fovea.read_packets(path), model="gbvs"), 45)
+    assert "resumed" in [answer.frame.reset for answer in answers]
+    assert all(np.array_equal(mine.map, theirs.map) for mine, theirs in zip(answers, unbroken, strict=True))
+
+
+def test_versions_stay_and_track_ids_do_not(server: Server, photo: np.ndarray) -> None:
+    with fovea.Client(server.address) as client:
+        client.memorize(photo, [(202, 101, "old")], name="marks")
+        stream = client.predict([photo] * 20, remembered="marks", faces=fovea.FaceOptions())
+        client.memorize(photo, [(240, 104, "new")], name="marks")
+        answers = through_restart(server, stream, 3)
+    assert {answer.points[0].label for answer in answers} == {"old"}
+    assert answers[-1].faces[0].id > answers[0].faces[0].id
+
+
+def test_a_deleted_version_ends_the_stream(server: Server, photo: np.ndarray) -> None:
+    with fovea.Client(server.address) as client:
+        stream = client.locate(client.memorize(photo, [(202, 101)], name="marks"), [photo] * 20)
+        client.delete_model("marks", all_versions=True)
+        with pytest.raises(fovea.UnavailableError, match="could not be resumed.*marks"):
+            through_restart(server, stream, 1)
+
+
+def test_a_live_crop_does_not_jump(server: Server, photo: np.ndarray) -> None:
+    """The face creeps to the right, which a window at rest ignores, and a new one would be centred on."""
+    pictures = [np.roll(photo[:288], step, axis=1) for step in range(30)]
+    with fovea.Client(server.address) as client:
+        answers = through_restart(server, client.predict(pictures, crop="1:1"), 18)
+    resumed = [answer.frame.reset for answer in answers].index("resumed")
+    assert abs(answers[resumed].crop.x - answers[resumed - 1].crop.x) <= 2
+
+
+def test_positions_resume(server: Server) -> None:
+    samples, truth = throws(1)
+    with fovea.Client(server.address) as client, client.anticipate_samples(space="metres") as stream:
+        stream.ask(fovea.Samples(samples.time_seconds[:-1], samples.position[:-1]))
+        server.restart()
+        (ball,) = stream.ask(fovea.Samples(samples.time_seconds[-1], samples.position[-1]))
+    assert dataclasses.astuple(ball.ahead.position) == pytest.approx(truth[-1], abs=0.05)
+
+
+def test_training_starts_again_only_if_its_input_can(server: Server, photo: np.ndarray) -> None:
+    class Examples(list):
+        restarts = 1
+
+        def __iter__(self) -> Iterator:
+            yield self[0]
+            if self.restarts:
+                self.restarts = 0
+                server.restart()
+            yield from self[1:]
+
+    with fovea.Client(server.address) as client:
+        examples = [(photo, next(client.detect_faces(photo)).faces)] * 3
+        assert client.train_faces(Examples(examples), name="faces-of-mine").version == 1
+        with pytest.raises(fovea.UnavailableError, match="only once"):
+            client.train_faces(iter(Examples(examples)), name="faces-of-mine")
+        assert len(client.list_versions("faces-of-mine")) == 1
+
+
+def test_patience_ends(server: Server, photo: np.ndarray) -> None:
+    with fovea.Client(server.address, retry_seconds=0.2) as client, client.predict() as stream:
+        server.kill()
+        with pytest.raises(fovea.UnavailableError, match="could not be resumed"):
+            stream.ask(photo)
+        with pytest.raises(ConnectionError, match="does not answer"):
+            client.list_models()
+
+
+def test_a_server_that_was_never_there_is_not_waited_for(server: Server, caplog: pytest.LogCaptureFixture) -> None:
+    server.kill()
+    with fovea.Client(server.address) as client, pytest.raises(fovea.UnavailableError, match="check the address"):
+        client.list_models()
+    assert not caplog.records

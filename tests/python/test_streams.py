@@ -1,0 +1,176 @@
+import itertools
+import pickle
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import CLIP, PHOTO, Server, eventually
+
+import fovea
+
+
+def test_times_and_inputs(client: fovea.Client, frames: np.ndarray) -> None:
+    given = list(frames[:5])
+    pairs = list(client.predict(given, fps=10).with_inputs())
+    assert all(picture is original for (picture, _), original in zip(pairs, given, strict=True))
+    assert [answer.frame.time_seconds for _, answer in pairs] == pytest.approx([0, 0.1, 0.2, 0.3, 0.4])
+    assert [answer.frame.reset for _, answer in pairs] == ["first_frame", None, None, None, None]
+    assert len(list(client.predict(frames[:5]))) == 5
+    assert len(list(client.predict(frames[0]))) == 1
+    assert list(client.predict([])) == []
+    assert next(client.predict([fovea.Frame(frames[0], time_seconds=np.float32(7))])).frame.time_seconds == 7
+
+
+def test_a_source_may_fill_one_buffer_again_and_again(client: fovea.Client, frames: np.ndarray) -> None:
+    def refilled() -> Iterator[np.ndarray]:
+        buffer = np.empty_like(frames[0])
+        for frame in frames:
+            buffer[:] = frame
+            yield buffer
+
+    assert [a.gaze for a in client.predict(refilled())] == [a.gaze for a in client.predict(frames)]
+
+
+def test_stills_are_answered_as_if_alone(client: fovea.Client, frames: np.ndarray) -> None:
+    pictures = [PHOTO, frames[0], frames[1], PHOTO.read_bytes()]
+    for picture, answer in client.predict(pictures, stills=True, analyses=["map", "faces"]).with_inputs():
+        alone = client.predict_image(picture, analyses=["map", "faces"])
+        assert np.array_equal(answer.map, alone.map)
+        assert [face.landmarks for face in answer.faces] == [face.landmarks for face in alone.faces]
+    with pytest.raises(fovea.InvalidArgumentError, match="stills=True"):
+        list(client.predict([PHOTO, PHOTO]))
+
+
+def test_leaving_a_loop_cancels_the_call_and_ends_the_source(server: Server, frames: np.ndarray) -> None:
+    ended, taken = threading.Event(), itertools.count()
+
+    def endless() -> Iterator[np.ndarray]:
+        try:
+            while True:
+                yield frames[next(taken) % len(frames)]
+        finally:
+            ended.set()
+
+    with fovea.Client(server.address) as client:
+        before = set(threading.enumerate())
+        for answer in client.predict(endless()):
+            if answer.frame.index == 3:
+                break
+        assert ended.wait(30)
+        assert next(taken) <= 4 + 6  # The window of two workers.
+        eventually(lambda: [call["code"] for call in server.ended_calls()] == ["CANCELLED"])
+        eventually(lambda: set(threading.enumerate()) <= before)
+
+
+def test_closing_from_another_thread_ends_the_loop(client: fovea.Client, frames: np.ndarray) -> None:
+    release = threading.Event()
+
+    def stalling() -> Iterator[np.ndarray]:
+        yield frames[0]
+        release.wait()
+
+    stream = client.predict(stalling())
+    next(stream)
+    threading.Timer(0.05, stream.close).start()
+    assert list(stream) == []
+    release.set()
+
+
+def test_the_sources_exception_comes_after_its_frames(client: fovea.Client, frames: np.ndarray) -> None:
+    mine = ZeroDivisionError("mine")
+
+    def failing() -> Iterator[np.ndarray]:
+        yield from frames[:10]
+        raise mine
+
+    answers = []
+    with pytest.raises(ZeroDivisionError) as caught:
+        answers.extend(client.predict(failing()))
+    assert caught.value is mine and len(answers) == 10
+
+
+def test_bad_frames(client: fovea.Client, frames: np.ndarray, tmp_path: Path) -> None:
+    (tmp_path / "cut.png").write_bytes(PHOTO.read_bytes()[:5000])
+    pictures = [frames[0], tmp_path / "cut.png", tmp_path / "gone.png", np.zeros(3), frames[1]]
+    stream = client.predict(pictures, stills=True)
+    next(stream)
+    with pytest.raises(fovea.InvalidArgumentError, match="cut.png: .*truncated"):
+        next(stream)
+    assert list(stream) == []
+
+    errors = [answer.frame.error for answer in client.predict(pictures, stills=True, keep_going=True)]
+    invalid = fovea.InvalidArgumentError
+    assert [error and type(error) for error in errors] == [None, invalid, FileNotFoundError, invalid, None]
+    assert "frame 3" in str(errors[3])
+
+
+def test_asking_one_frame_at_a_time(client: fovea.Client, frames: np.ndarray) -> None:
+    with client.predict() as stream:
+        asked = [stream.ask(frame).gaze for frame in frames[:8]]
+        with pytest.raises(fovea.InvalidArgumentError):
+            stream.ask(None)
+        assert stream.ask(frames[8]).frame.index == 9
+    assert asked == [answer.gaze for answer in client.predict(frames[:8])]
+    with pytest.raises(fovea.CancelledError):
+        stream.ask(frames[0])
+
+
+def test_a_live_source_never_waits_for_the_reader(client: fovea.Client, frames: np.ndarray) -> None:
+    finished = threading.Event()
+
+    def camera() -> Iterator[np.ndarray]:
+        yield from itertools.islice(itertools.cycle(frames), 500)
+        finished.set()
+
+    stream = client.predict(camera(), live=True)
+    assert finished.wait(30)
+    answers = list(stream)
+    assert 1 <= len(answers) <= stream.info.window
+    assert len(answers) + stream.skipped == 500
+    assert all(answer.gaze and not answer.frame.skipped for answer in answers)
+
+
+def test_a_slow_reader_of_a_camera_gets_fresh_answers(client: fovea.Client, frames: np.ndarray) -> None:
+    ticks, captured = threading.Semaphore(10), []
+
+    def camera() -> Iterator[np.ndarray]:
+        while ticks.acquire(timeout=30):
+            yield frames[0]
+            captured.append(None)
+
+    ages = []
+    with client.predict(camera(), live=True) as stream:
+        eventually(lambda: len(captured) == 10)
+        for turn in range(1, 13):  # Ten frames pass while each answer is worked on.
+            ages.append(len(captured) - next(stream).frame.index)
+            ticks.release(10)
+            eventually(lambda: len(captured) == 10 + 10 * turn)  # noqa: B023
+        ticks.release(10)
+    assert ages[-1] <= 10
+
+
+def test_threads_share_a_client(client: fovea.Client) -> None:
+    results = []
+    threads = [threading.Thread(target=lambda: results.append([a.gaze for a in client.predict(CLIP)])) for _ in "123"]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert results[0] == results[1] == results[2]
+
+
+def test_wrong_options(client: fovea.Client, photo: np.ndarray) -> None:
+    with pytest.raises(fovea.NotFoundError, match="nonesuch") as caught:
+        client.predict(photo, model="nonesuch")
+    assert pickle.loads(pickle.dumps(caught.value)).stream_id == caught.value.stream_id is not None
+    with pytest.raises(ValueError, match="map, fixations, faces, balls, not 'face'"):
+        client.predict(photo, analyses=["face"])
+    with pytest.raises(ValueError, match="max_fixations"):
+        client.predict_image(photo, max_fixations=-1)
+    with pytest.raises(ValueError, match="true times"):
+        list(client.anticipate([photo]))
+    for method in (client.predict, client.predict_image, client.detect_faces):
+        with pytest.raises(TypeError, match="modle"):
+            method(photo, modle="gbvs")
