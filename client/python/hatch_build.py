@@ -1,14 +1,17 @@
-"""The build's hook: a wheel gets what generate.py makes, and an sdist gets the protos to make it from."""
+"""The build's hook: a wheel gets what generate.py makes and the compiled halve.c, and an sdist gets the protos."""
 
+import os
+import shlex
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 
-class GenerateFromProtos(BuildHookInterface[Any]):
+class BuildFromSources(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         package = Path(self.root)
         # Beside this file in an sdist, and at the top of a checkout.
@@ -16,6 +19,18 @@ class GenerateFromProtos(BuildHookInterface[Any]):
         if self.target_name == "sdist":
             build_data["force_include"] |= {str(project / "proto/fovea"): "proto/fovea"}
             build_data["force_include"] |= {str(project / "LICENSE"): "LICENSE"}
-        else:
-            subprocess.run([sys.executable, package / "generate.py", project / "proto"], check=True)
-            build_data["extra_metadata"] |= {str(project / "LICENSE"): "LICENSE"}
+            return
+        subprocess.run([sys.executable, package / "generate.py", project / "proto"], check=True)
+        build_data["extra_metadata"] |= {str(project / "LICENSE"): "LICENSE"}
+        if self._compile(package / "halve.c", package / "src/fovea/libhalve.so"):
+            build_data["pure_python"] = False
+            build_data["tag"] = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
+
+    def _compile(self, source: Path, library: Path) -> bool:
+        library.unlink(missing_ok=True)
+        compiler = shlex.split(os.environ.get("CC") or "cc")
+        try:
+            subprocess.run([*compiler, "-O3", "-shared", "-fPIC", "-o", library, source], check=True)
+        except (OSError, subprocess.CalledProcessError) as error:
+            self.app.display_warning(f"Without a C compiler, large frames will be shrunk more slowly: {error}")
+        return library.exists()

@@ -1,6 +1,7 @@
 """Arrays in every form give the answer that the server gives for the same picture, whole or as a file."""
 
 import io
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from PIL import Image
 from support import PHOTO, decoded
 
 import fovea
+from fovea import _shrink
 
 
 def png(pixels: np.ndarray) -> bytes:
@@ -81,6 +83,19 @@ def test_shrinking_changes_nothing(client: fovea.Client, layout: str, size: tupl
     for analyses in (["map"], ["map", "faces"]):
         shrunk, unshrunk = (next(client.predict([each], analyses=analyses)) for each in (frame, whole))
         assert same(shrunk, unshrunk)
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_halving_against_its_definition(monkeypatch: pytest.MonkeyPatch, compiled: bool) -> None:
+    assert _shrink._compiled is not None
+    if not compiled:
+        monkeypatch.setattr(_shrink, "_compiled", None)
+    for channels, count, width in itertools.product((1, 2, 3, 4), (1, 2, 3), (1, 2, 31, 33, 128, 129, 130, 300)):
+        shape = (2 << count, (width << count) + 1, channels)
+        expected = plane = np.random.default_rng(width).integers(0, 256, shape, np.uint8)[::-1, 1:]
+        for _ in range(count):
+            expected = np.floor(expected.reshape(len(expected) // 2, 2, -1, 2, channels).mean(axis=(1, 3)) + 0.5)
+        assert np.array_equal(_shrink.halve(plane, count), expected)
 
 
 def test_yuv_layouts_agree(client: fovea.Client) -> None:

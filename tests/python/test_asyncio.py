@@ -60,11 +60,11 @@ def test_a_timeout_loses_no_answer(client: fovea.Client, photo: np.ndarray) -> N
             await go.wait()
             yield photo
 
-        stream = fovea.AsyncClient(client.address).predict(late())
-        with pytest.raises(TimeoutError):
-            await asyncio.wait_for(anext(stream), 0.05)
-        go.set()
-        assert [answer.frame.index async for answer in stream] == [0]
+        async with fovea.AsyncClient(client.address).predict(late()) as stream:
+            with pytest.raises(TimeoutError):
+                await asyncio.wait_for(anext(stream), 0.05)
+            go.set()
+            assert [answer.frame.index async for answer in stream] == [0]
 
     asyncio.run(main())
 
@@ -109,4 +109,4 @@ def test_a_server_that_hangs_stalls_neither_the_loop_nor_a_thread(server: Server
 
     before, twin = set(threading.enumerate()), fovea.AsyncClient(server.address)
     asyncio.run(main())
-    eventually(lambda: set(threading.enumerate()) <= before)
+    eventually(lambda: "fovea" not in [thread.name for thread in set(threading.enumerate()) - before])

@@ -86,15 +86,14 @@ def test_turned_video(client: fovea.Client, tmp_path: Path, matrix: tuple[int, .
         check(client, path, source=container.decode(video=0))
 
 
-@pytest.mark.parametrize("name", ["photo.jpg", "photo.png", "photo.tiff"])
+@pytest.mark.parametrize("name", ["photo.jpg", "photo.png", "photo.webp"])
 def test_exif(client: fovea.Client, tmp_path: Path, photo: np.ndarray, name: str) -> None:
     exif = Image.Exif()
     exif[0x0112] = 6
     Image.fromarray(photo[:300]).save(tmp_path / name, exif=exif)
     answer = check(client, tmp_path / name)[0]
     assert np.array_equal(answer.map, client.predict_image(str(tmp_path / name)).map)
-    if name != "photo.tiff":
-        assert answer.frame.width == client.predict_image(Image.open(tmp_path / name)).frame.width == 300
+    assert answer.frame.width == client.predict_image(Image.open(tmp_path / name)).frame.width == 300
 
 
 def test_joined_recordings(client: fovea.Client, tmp_path: Path) -> None:
@@ -118,8 +117,9 @@ def test_packets_and_containers(client: fovea.Client, tmp_path: Path, name: str)
 
 def test_an_edit_list_hides_frames(client: fovea.Client, tmp_path: Path) -> None:
     path = ffmpeg(CLIP, "-an -c copy -output_ts_offset -0.5", tmp_path / "cut.mp4")
-    assert len(check(client, path)) < CLIP_FRAMES
-    check(client, path, source=fovea.read_packets(path))
+    shown = [(answer.frame.index, answer.frame.time_seconds) for answer in check(client, path)]
+    assert len(shown) < CLIP_FRAMES
+    assert [(a.frame.index, a.frame.time_seconds) for a in client.predict(fovea.read_packets(path))] == shown
 
 
 @pytest.mark.parametrize("name", ["concat:é 日本 %d*?.mp4", "video.jpg", "no extension"])

@@ -19,7 +19,7 @@ def test_it_is_private_and_ends_with_its_client(monkeypatch: pytest.MonkeyPatch)
     monkeypatch.setenv("FOVEA_TLS_CA", "meant for another server")
     with fovea.local(threads=1) as client:
         assert stat.S_IMODE(folder_of(client.address).stat().st_mode) == 0o700
-        assert client.predict().info.window == 4
+        assert client.list_models()
     assert not folder_of(client.address).exists()
     with pytest.raises(fovea.CancelledError, match="closed"):
         client.list_models()

@@ -54,13 +54,15 @@ def test_leaving_a_loop_cancels_the_call_and_ends_the_source(server: Server, fra
             ended.set()
 
     with fovea.Client(server.address) as client:
+        window = client.predict([]).info.window
+        eventually(server.ended_calls)
         before = set(threading.enumerate())
         for answer in client.predict(endless()):
             if answer.frame.index == 3:
                 break
         assert ended.wait(30)
-        assert next(taken) <= 4 + 6  # The window of two workers.
-        eventually(lambda: [call["code"] for call in server.ended_calls()] == ["CANCELLED"])
+        assert next(taken) <= 4 + window
+        eventually(lambda: [call["code"] for call in server.ended_calls()[1:]] == ["CANCELLED"])
         eventually(lambda: set(threading.enumerate()) <= before)
 
 

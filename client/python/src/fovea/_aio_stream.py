@@ -93,6 +93,7 @@ class AsyncStream(Generic[Answer]):
         self._opener = _Opener(open_stream)
         self._worker: Worker | None = None
         self._coming: asyncio.Future[tuple[Any, Answer] | None] | None = None
+        self._entered = False
         self._closed = False
 
     @property
@@ -130,27 +131,42 @@ class AsyncStream(Generic[Answer]):
             await closing
 
     async def __aenter__(self) -> Self:
-        await self._submit(self._opener.get)
+        try:
+            await self._submit(self._opener.get)
+        except BaseException:
+            self._drop()
+            raise
+        self._entered = True
         return self
 
     async def __aexit__(self, *exception: object) -> None:
         await self.close()
+
+    def _drop(self) -> None:
+        self._closed = True
+        if self._worker:
+            _abandon(self._worker, self._opener)
 
     def _submit(self, job: Callable[[], T]) -> asyncio.Future[T]:
         if self._closed:
             raise CancelledError("the stream is closed")
         if self._worker is None:
             self._worker = Worker()
-            weakref.finalize(self, _drop, self._worker, self._opener)
+            weakref.finalize(self, _abandon, self._worker, self._opener)
         return self._worker.submit(job)
 
     async def _next(self) -> tuple[Any, Answer] | None:
         if self._closed:
             return None
-        # A wait that is cancelled, as by a timeout, loses no answer: the next one takes it up.
         coming = self._coming = self._coming or self._submit(self._opener.next)
         try:
             pair = await asyncio.shield(coming)
+        except asyncio.CancelledError:
+            # Within `async with`, the next wait takes the answer up. Outside, nothing else would close the stream,
+            # since a cancelled task holds on to its frames.
+            if not self._entered:
+                self._drop()
+            raise
         except Exception as error:
             self._coming = None
             if self._closed and isinstance(error, CancelledError):  # Another task has closed it.
@@ -160,6 +176,6 @@ class AsyncStream(Generic[Answer]):
         return pair
 
 
-def _drop(worker: Worker, opener: _Opener[Any]) -> None:
+def _abandon(worker: Worker, opener: _Opener[Any]) -> None:
     worker.scope.cancel()
     worker.retire(opener.close)

@@ -54,7 +54,7 @@ def planes_of_frame(frame: av.VideoFrame) -> tuple[str, list[Plane]]:
     if (planar := _PLANAR_YUV.fullmatch(name)) and (planar[1] == "420" or even):
         luma, *chroma = (_eight_bits(plane, int(planar[2] or 8)) for plane in frame.planes)
         if planar[1] != "420":
-            chroma = [halve_rows(plane) if planar[1] == "422" else halve(plane, 1) for plane in chroma]
+            chroma = [halve_rows(plane) if planar[1] == "422" else halve(plane) for plane in chroma]
         return "i420", [luma, *chroma]
     return planes_of_frame(_reformatted(frame))
 

@@ -94,6 +94,7 @@ class Demuxer:
                 "give an MP4, MKV, JPEG, PNG or the like"
             ) from None
         opened.callback(container.close)
+        container.flags &= ~av.container.Flags.gen_pts.value  # PyAV asks for made-up times, which come out of order.
         return container
 
     def _main_video(self) -> Any:

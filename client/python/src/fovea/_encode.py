@@ -12,7 +12,7 @@ from ._api import Message, join
 from ._arrays import planes_of
 from ._frame import Frame, Packet, Picture
 from ._plain import filled
-from ._shrink import Plane, count_halvings, halve
+from ._shrink import Plane, shrink
 from ._stills import is_encoded_still
 from .errors import InvalidArgumentError
 from .messages import Upload
@@ -91,9 +91,7 @@ def _pixels(image: Any, layout: str) -> tuple[str, list[Plane], dict[str, object
 
 def _shrunk(header: Message, pixel_format: str, planes: list[Plane], long_side: int) -> list[memoryview]:
     header.source_height, header.source_width = planes[0].shape[:2]
-    if count := count_halvings(planes, long_side):
-        planes = [halve(plane, count, reverse=pixel_format == "rgb") for plane in planes]
-        pixel_format = "bgra" if pixel_format in ("rgb", "bgr") else pixel_format
+    planes = shrink(planes, long_side)
     header.pixels.format = f"PIXEL_FORMAT_{pixel_format.upper()}"
     header.pixels.height, header.pixels.width = planes[0].shape[:2]
     return [plane.ravel().data for plane in planes]

@@ -1,5 +1,8 @@
 """The server's own halvings, bit for bit: each sample is the mean of four, rounded half up."""
 
+import ctypes
+from ctypes import c_int, c_ssize_t, c_void_p
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -7,46 +10,38 @@ from numpy.typing import NDArray
 
 Plane: TypeAlias = NDArray[np.uint8]
 
-_BAND_SAMPLES = 1 << 18  # A band and its sums stay in the second-level cache.
+_LIBRARY = Path(__file__).with_name("libhalve.so")  # From halve.c, if the build had a compiler.
+_SIGNATURE = ctypes.CFUNCTYPE(None, c_void_p, c_ssize_t, c_void_p, c_ssize_t, c_ssize_t, c_int, c_int, c_void_p)
+_compiled = _SIGNATURE(("fovea_halve", ctypes.CDLL(str(_LIBRARY)))) if _LIBRARY.exists() else None
 
 
-def count_halvings(planes: list[Plane], long_side: int) -> int:
-    """How many the server would do and this module can. It stops at an odd side, and the server goes on from there."""
-    longer = max(planes[0].shape[:2])
-    sides = [side for plane in planes for side in plane.shape[:2]]
-    count = 0
-    while 0 < long_side <= longer >> (count + 1) and all(side % (2 << count) == 0 for side in sides):
+def shrink(planes: list[Plane], long_side: int) -> list[Plane]:
+    """Stops at an odd side, which the server treats in another way. It goes on from there."""
+    longer, count = max(planes[0].shape[:2]), 0
+    while 0 < long_side <= longer >> (count + 1):
+        if any(side % (2 << count) for plane in planes for side in plane.shape[:2]):
+            break
         count += 1
-    return count
+    return [halve(plane, count) for plane in planes] if count else planes
 
 
-def halve(plane: Plane, count: int, *, reverse: bool = False) -> Plane:
-    """Halves a plane of (height, width, channels) `count` times.
+def halve(plane: Plane, count: int = 1) -> Plane:
+    """Takes a plane of (height, width, channels), whose sides can be halved that often."""
+    if _compiled is None:
+        return halve(_halve_slowly(plane), count - 1) if count else plane
+    if not plane[0].flags.c_contiguous:
+        plane = np.ascontiguousarray(plane)
+    height, width, channels = plane.shape[0] >> count, plane.shape[1] >> count, plane.shape[2]
+    result, scratch = np.empty((height, width, channels), np.uint8), ctypes.create_string_buffer(2 * plane[0].size)
+    _compiled(plane.ctypes.data, plane.strides[0], result.ctypes.data, width, height, channels, count, scratch)
+    return result
 
-    NumPy is quick only along contiguous rows. So every sample is added to its right-hand neighbour, though only every
-    other sum is needed, and the pixels that count are picked out once, at the end, as whole words. So three channels
-    come out as four, of which the last means nothing. `reverse` turns those three round, from RGB to BGR.
-    """
-    height, width, channels = plane.shape
-    word_bytes = 4 if channels == 3 else channels
-    word = f"{'>' if reverse else '<'}u{word_bytes}"
-    result = np.empty((height >> count, width >> count), f"<u{word_bytes}")
-    rows = plane.reshape(height, width * channels)
-    band = max(1, _BAND_SAMPLES // rows.shape[1] >> count) << count
-    for top in range(0, height, band):
-        means = rows[top : top + band].astype(np.uint16)
-        for done in range(count):
-            pairs = (means[0::2] + means[1::2]).ravel()
-            reach = channels << done
-            means = means[: len(means) // 2]
-            np.add(pairs[:-reach], pairs[reach:], out=means.ravel()[:-reach])
-            means += 2
-            means >>= 2
-        shape, strides = (len(means), width >> count), (rows.shape[1], channels << count)
-        result[top >> count : (top + band) >> count] = np.ndarray(shape, word, means.astype(np.uint8), 0, strides)
-    if reverse:
-        result >>= 8
-    return result.view(np.uint8).reshape(*result.shape, word_bytes)
+
+def _halve_slowly(plane: Plane) -> Plane:
+    rows = np.add(plane[0::2], plane[1::2], dtype=np.uint16)
+    # A channel at a time, or NumPy's innermost loop would run over the channels alone.
+    means = [(rows[:, 0::2, channel] + rows[:, 1::2, channel] + 2) >> 2 for channel in range(plane.shape[2])]
+    return np.dstack(means).astype(np.uint8)
 
 
 def halve_rows(plane: Plane) -> Plane:

@@ -18,6 +18,7 @@ from ._timeline import SECOND, PictureClock, microseconds
 from .errors import InvalidArgumentError
 
 _MOST_THREADS = 4  # Each holds pictures of its own, and four outrun every analysis.
+_ONE_THREAD_PIXELS = 640 * 360  # Up to here one thread outruns it, and more only cost time in handing over.
 _SERVER_CODECS = ("h264", "hevc", "vp8", "vp9", "av1")
 
 
@@ -25,7 +26,8 @@ def decode(video: Video) -> Generator[Frame, None, None]:
     with Demuxer(video) as demuxer:
         codec, unit = demuxer.stream.codec_context, demuxer.stream.time_base
         if not codec.is_open:
-            codec.thread_count = min(os.cpu_count() or 1, _MOST_THREADS)
+            is_small = 0 < codec.width * codec.height <= _ONE_THREAD_PIXELS
+            codec.thread_count = 1 if is_small else min(os.cpu_count() or 1, _MOST_THREADS)
             codec.thread_type = "SLICE" if demuxer.is_url else "AUTO"  # A thread for each frame adds a frame of delay.
         clock, turn, aspect, count = PictureClock(), None, demuxer.pixel_aspect(), 0
         for picture in _progressive(_pictures(demuxer)):
