@@ -57,7 +57,10 @@ def make_jobs(folder: Path, wanted: str) -> Iterator[tuple[str, list[str | Path]
             yield label, ["arrays", raw, str(width), str(height), "500"]
         if re.search(wanted, label := f"{name} file"):
             rate = "5M" if height == 1080 else "500k"
-            yield label, ["file", ffmpeg(f"{scale} -pix_fmt yuv420p -preset veryfast -b:v {rate}", folder / f"{name}.mp4")]
+            yield (
+                label,
+                ["file", ffmpeg(f"{scale} -pix_fmt yuv420p -preset veryfast -b:v {rate}", folder / f"{name}.mp4")],
+            )
     if re.search(wanted, label := "160x120 single calls"):
         raw = ffmpeg("-vf scale=160:120 -frames:v 20 -pix_fmt bgr24 -f rawvideo", folder / "small.raw")
         yield label, ["calls", raw, "160", "120", "300"]
@@ -85,7 +88,9 @@ def measure(commands: dict[str, list[str | Path]], server: int, rounds: int) -> 
     results: dict[str, list[tuple[float, float, float]]] = {name: [] for name in commands}
     with contextlib.ExitStack() as stack:
         clients = {
-            name: stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0))
+            name: stack.enter_context(
+                subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+            )
             for name, command in commands.items()
         }
         for _ in range(1 + rounds):
@@ -94,7 +99,9 @@ def measure(commands: dict[str, list[str | Path]], server: int, rounds: int) -> 
                 before = cpu_seconds(server)
                 client.stdin.write(b"\n")
                 frames, wall, cpu = map(float, client.stdout.readline().split())
-                results[name].append((frames / wall, 1000 * cpu / frames, 1000 * (cpu_seconds(server) - before) / frames))
+                results[name].append(
+                    (frames / wall, 1000 * cpu / frames, 1000 * (cpu_seconds(server) - before) / frames)
+                )
     return {name: [statistics.median(each) for each in zip(*runs[1:], strict=True)] for name, runs in results.items()}
 
 
@@ -111,7 +118,9 @@ def main() -> None:
         os.environ |= {"FOVEA_SERVER_PROGRAM": str(program), "FOVEA_STATE": str(folder / "state")}
         ffmpeg("-frames:v 1", folder / "photo.jpg")
         shutil.copy(SAMPLE, folder / "clip.mp4")
-        pythons = {"Python": options.python} if options.python else {way: install(folder, way) for way in ("wheel", "git")}
+        pythons = (
+            {"Python": options.python} if options.python else {way: install(folder, way) for way in ("wheel", "git")}
+        )
         print("| job | client | frames a second | of C++ | ms of CPU a frame: client | server |\n" + "|---" * 6 + "|")
         with serving(program, folder, ["--threads", options.threads] if options.threads else []) as (address, server):
             for label, job in make_jobs(folder, options.only):

@@ -57,7 +57,11 @@ def check(client: fovea.Client, path: Path, *, exact: bool = True, source: objec
     answers = list(client.predict(source or path))
     for index, (answer, line, density) in enumerate(zip(answers, lines, maps, strict=True)):
         status = line["frame"]
-        assert (answer.frame.index, answer.frame.width, answer.frame.height) == (index, status["width"], status["height"])
+        assert (answer.frame.index, answer.frame.width, answer.frame.height) == (
+            index,
+            status["width"],
+            status["height"],
+        )
         assert answer.frame.time_seconds == pytest.approx(status.get("time_seconds", 0), abs=3e-6)
         assert np.abs(answer.map - density).sum() <= (0 if exact else 0.06)
     return answers

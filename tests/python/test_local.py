@@ -36,7 +36,9 @@ def test_it_lives_as_long_as_something_uses_it() -> None:
 
 @pytest.mark.parametrize("ending", ["killed", "exits with a stream open"])
 def test_it_ends_with_the_process(ending: str) -> None:
-    code = f"import fovea; c = fovea.local(); s = c.predict({str(CLIP)!r}); next(s); print(c.address, flush=True); input()"
+    code = (
+        f"import fovea; c = fovea.local(); s = c.predict({str(CLIP)!r}); next(s); print(c.address, flush=True); input()"
+    )
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([sys.executable, "-W", "error", "-c", code], text=True, **pipes) as process:
         folder = folder_of(process.stdout.readline().strip())

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scenes import throws
-from support import CLIP, H264, Server, ffmpeg
+from support import CLIP, H264, ROOT, Server, ffmpeg
 
 import fovea
 
@@ -61,6 +61,19 @@ def test_a_live_crop_does_not_jump(server: Server, photo: np.ndarray) -> None:
         answers = through_restart(server, client.predict(pictures, crop="1:1"), 18)
     resumed = [answer.frame.reset for answer in answers].index("resumed")
     assert abs(answers[resumed].crop.x - answers[resumed - 1].crop.x) <= 2
+
+
+def test_a_move_is_commanded_once(server: Server, photo: np.ndarray) -> None:
+    def saccade(time: float, head: fovea.HeadState) -> fovea.SaccadeDecision:
+        return stream.ask(fovea.Frame(photo[:192, 160:416], time_seconds=time, head=head)).decision.saccade
+
+    with fovea.Client(server.address) as client:
+        client.import_model((ROOT / "tests/fixtures/motor-maps/sparse.fovea").read_bytes(), name="head")
+        stream = client.predict(decision=fovea.DecisionOptions(motor_map="head"))
+        assert saccade(1, fovea.HeadState(fovea.Motion())).move.number == 1
+        server.restart()
+        assert saccade(1.1, fovea.HeadState(fovea.Motion())).hold == "unsettled"
+        assert saccade(3, fovea.HeadState(fovea.Motion(), last_move=1, stopped_seconds=2)).move.number == 2
 
 
 def test_positions_resume(server: Server) -> None:

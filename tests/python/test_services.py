@@ -158,7 +158,11 @@ def test_a_head(client: fovea.Client, photo: np.ndarray) -> None:
 
     with client.calibrate(DEVICE, name="head") as calibration:
         while (lead := calibration.look(view(), head)).progress.runs < 30:
-            position.pan, position.tilt, clock = position.pan + lead.move.by.pan, position.tilt + lead.move.by.tilt, clock + 1
+            position.pan, position.tilt, clock = (
+                position.pan + lead.move.by.pan,
+                position.tilt + lead.move.by.tilt,
+                clock + 1,
+            )
             head.last_move, head.stopped_seconds = lead.move.number, clock
         (move,) = calibration.query([(145.5, 46.5)], fovea.Motion())
         version = calibration.store()

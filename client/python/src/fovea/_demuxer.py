@@ -94,7 +94,8 @@ class Demuxer:
                 "give an MP4, MKV, JPEG, PNG or the like"
             ) from None
         opened.callback(container.close)
-        container.flags &= ~av.container.Flags.gen_pts.value  # PyAV asks for made-up times, which come out of order.
+        made_up_times: Any = av.container.Flags.gen_pts.value  # PyAV asks for them, but they come out of order.
+        container.flags &= ~made_up_times
         return container
 
     def _main_video(self) -> Any:

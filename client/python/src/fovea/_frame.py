@@ -59,7 +59,7 @@ class Frame:
     color_range: ColorRange | None = None
     transfer: Transfer | None = None
     head: HeadState | None = None
-    """For predict() with a motor map: the state of the pan-tilt head that took it."""
+    """The state of the pan-tilt head that took it. The saccades of predict() need it."""
 
 
 Picture: TypeAlias = Image | Frame

@@ -46,13 +46,13 @@ class FrameStream:
         self._source = Questions() if source is None else source
         self.footage = Footage(self._source, streaming, needs_true_times=needs_true_times)
 
-    def open(self, connection: Connection, name: str, *, resumes: bool = True, **fields: object) -> Stream[Any]:
+    def open(self, connection: Connection, name: str, **fields: object) -> Stream[Any]:
         if self.options:
             raise TypeError(f"there is no option {next(iter(self.options))!r}")
         rpc = find_rpc(name)
         request = filled(rpc.request(), open={"overload": "latest" if self._live else "lossless", **fields})
         warm_up = 0 if self._live or self.footage.is_stills else _WARM_UP_FRAMES
-        course = Course(rpc, request, warm_up if resumes else None, self._live, hands_over=not self.footage.is_stills)
+        course = Course(rpc, request, warm_up, self._live, hands_over=not self.footage.is_stills)
         pump = Pump(connection, course, lambda pump: _parcels(rpc, self.footage, pump, self._keeps_inputs))
         return Stream(pump, _AnswerReader(pump, self._keep_going), self._source)
 

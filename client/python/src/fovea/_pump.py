@@ -9,7 +9,7 @@ from typing import TypeAlias
 from ._api import Message, Rpc
 from ._connection import Call, Connection
 from ._plain import plain
-from ._replay import Parcel, ReplayLog, hand_over_crop, pin_models
+from ._replay import Parcel, ReplayLog, as_warm_up, hand_over_crop, pin_models
 from ._scope import current_scope, new_scope
 from ._window import LiveWindow
 from .errors import FoveaError, InternalError, UnavailableError
@@ -26,8 +26,8 @@ Supply: TypeAlias = Callable[["Pump"], Generator[Parcel, None, None]]
 class Course:
     rpc: Rpc
     open: Message
-    warm_up: int | None
-    """How many answered frames or samples a new server gets first. None if the stream cannot go on with another."""
+    warm_up: int
+    """How many answered frames or samples a new server gets first."""
     live: bool = False
     hands_over: bool = False
     """A new server goes on from the last crop, so that the window does not jump."""
@@ -38,7 +38,7 @@ class Pump:
         self._connection = connection
         self._course = course
         self._scope = new_scope()
-        self._resumes = connection.retry_seconds > 0 and course.warm_up is not None
+        self._resumes = connection.retry_seconds > 0
         self._call, self.info = connection.retrying(self._open, self._scope)
         pin_models(course.open, list(self.info.models))
         self.skipped = 0
@@ -175,6 +175,6 @@ class Pump:
             self._call, self.calls = call, self.calls + 1
             self._next_in_order = parcels[0].index if parcels else 0
             for parcel in parcels:
-                call.send(parcel.request)
+                call.send(as_warm_up(self._course.rpc.request, parcel.request) if parcel.answered else parcel.request)
             if self._source_ended:
                 call.finish_sending()

@@ -79,6 +79,15 @@ def pin_models(request: Message, unclaimed: list[str]) -> None:
                 pin_models(part, unclaimed)
 
 
+def as_warm_up(request_class: Any, request: bytes) -> bytes:
+    """Without the head's state, or the new server would command moves that nobody makes, and wait for them."""
+    message = request_class.FromString(request)
+    if not message.frame.HasField("head"):
+        return request
+    message.frame.ClearField("head")
+    return bytes(message.SerializeToString())
+
+
 def hand_over_crop(answer: Message, opening: Message) -> None:
     if answer.DESCRIPTOR.name == "FrameCrop":
         handover, window = opening.crop.handover, answer.window
@@ -91,20 +100,29 @@ def hand_over_crop(answer: Message, opening: Message) -> None:
 
 
 class TrackIds:
-    """Keeps the ids of faces and balls apart across the calls of one stream, each of which counts from the start."""
+    """Keeps the ids of faces and balls apart across the calls of one stream, each of which counts from the start.
+
+    It also sees that a move which one call has commanded does not come again from the next.
+    """
 
     def __init__(self) -> None:
         self._offset = 0
         self._next_free = 0
+        self._last_move = 0
+        self._last_move_of_earlier_calls = 0
 
     def start_new_call(self) -> None:
-        self._offset = self._next_free
+        self._offset, self._last_move_of_earlier_calls = self._next_free, self._last_move
 
     def renumber(self, answer: Any) -> None:
         places = [(face, "id") for face in getattr(answer, "faces", ())]
         places += [(ball, "track") for ball in getattr(answer, "balls", ())]
         if decision := getattr(answer, "decision", None):
             places += [(decision, name) for name in ("face", "ball") if getattr(decision, name) is not None]
+            if (saccade := decision.saccade) and saccade.move:
+                self._last_move = max(self._last_move, saccade.move.number)
+                if 0 < saccade.move.number <= self._last_move_of_earlier_calls:
+                    saccade.move, saccade.hold = None, "unsettled"
         for owner, name in places:
             setattr(owner, name, getattr(owner, name) + self._offset)
             self._next_free = max(self._next_free, getattr(owner, name) + 1)

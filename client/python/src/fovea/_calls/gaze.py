@@ -1,7 +1,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
-from .._api import find_rpc, message_class
+from .._api import find_rpc
 from .._encode import with_frame
 from .._frame import Picture, PixelFormat, Source
 from .._frame_stream import FrameStream
@@ -54,10 +54,7 @@ class GazeCalls(Calls):
         fields, stream.options = stream.options | {"analyses": analyses}, {}
         if stream.footage.is_stills and "faces" in analyses:
             fields["faces"] = for_stills(options.get("faces"))
-        # Another server would not know of a move that is under way, and could command it a second time.
-        decision = filled(message_class("PredictOptions")(), decision=options.get("decision")).decision
-        resumes = not decision.motor_map or decision.fixed_camera
-        return stream.open(self._connection, "GazeService/Predict", resumes=resumes, options=fields)
+        return stream.open(self._connection, "GazeService/Predict", options=fields)
 
     def plan_crop(
         self,
