@@ -1,5 +1,8 @@
 """Files as people have them give the command line's answers, or an error that names the cause."""
 
+import functools
+import http.server
+import threading
 from pathlib import Path
 
 import av
@@ -100,6 +103,13 @@ def test_exif(client: fovea.Client, tmp_path: Path, photo: np.ndarray, name: str
     assert answer.frame.width == client.predict_image(Image.open(tmp_path / name)).frame.width == 300
 
 
+def test_a_pyav_frame_with_a_colour_profile(client: fovea.Client) -> None:
+    with av.open(PHOTO) as container:
+        frame = next(container.decode(video=0))
+    assert b"iCCP" in PHOTO.read_bytes()
+    assert client.predict_image(frame).gaze == client.predict_image(frame).gaze == client.predict_image(PHOTO).gaze
+
+
 def test_joined_recordings(client: fovea.Client, tmp_path: Path) -> None:
     first = ffmpeg(CLIP, f"{SHORT} {H264}", tmp_path / "first.ts")
     second = ffmpeg(CLIP, f"{LARGE} -output_ts_offset 5000 {H264}", tmp_path / "second.ts")
@@ -131,6 +141,24 @@ def test_names_mean_nothing(client: fovea.Client, tmp_path: Path, monkeypatch: p
     monkeypatch.chdir(tmp_path)
     Path(name).write_bytes(CLIP.read_bytes())
     assert len(list(client.predict(name))) == CLIP_FRAMES
+
+
+def test_a_url(client: fovea.Client) -> None:
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=CLIP.parent)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as web:
+        threading.Thread(target=web.serve_forever, args=(0.01,), daemon=True).start()
+        site = f"http://me:secret@127.0.0.1:{web.server_port}"
+        assert next(client.predict(f"{site}/{PHOTO.name}")).gaze == client.predict_image(PHOTO).gaze
+        with pytest.raises(fovea.UnavailableError, match="404") as caught:
+            next(client.predict(f"{site}/nothing.mp4?key=secret"))
+        web.shutdown()
+    assert "secret" not in str(caught.value)
+
+
+def test_a_title_in_an_old_encoding(client: fovea.Client, tmp_path: Path) -> None:
+    path = ffmpeg(CLIP, "-an -c copy -metadata title=Cafe", tmp_path / "titled.mp4")
+    path.write_bytes(path.read_bytes().replace(b"Cafe", "Café".encode("latin-1")))
+    assert len(list(client.predict(path))) == CLIP_FRAMES
 
 
 def test_cover_art_is_passed_over(client: fovea.Client, tmp_path: Path) -> None:

@@ -1,7 +1,7 @@
 """The server is killed, and another takes its place."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +25,16 @@ def test_a_stream_resumes(server: Server, frames: np.ndarray) -> None:
     assert [answer.frame.index for answer in answers] == list(range(len(frames)))
     assert [answer.frame.reset for answer in answers].count("resumed") == 1
     assert all(np.array_equal(mine.map, theirs.map) for mine, theirs in zip(answers, unbroken, strict=True))
+
+
+def test_a_stream_leaves_a_server_that_drains(start_server: Callable[..., Server], frames: np.ndarray) -> None:
+    server = start_server("--grace-seconds", 0)
+    with fovea.Client(server.address) as client, client.predict(frames) as stream:
+        first = next(stream)
+        server.process.terminate()
+        server.process.wait()
+        server.start()
+        assert [answer.frame.index for answer in (first, *stream)] == list(range(len(frames)))
 
 
 def test_packets_resume_from_their_key_frame(server: Server, tmp_path: Path) -> None:

@@ -144,6 +144,9 @@ def test_training_trajectories(client: fovea.Client) -> None:
     version = client.train_trajectory([samples], name="throws", space="metres", effort=0)
     table = client.anticipate_table(samples, space="metres", model=version)
     assert np.abs(table.column("ahead.position") - truth)[samples.time_seconds > 0.1].max() < 0.05
+    each = [fovea.Samples(samples.time_seconds[:40], flight) for flight in samples.position.reshape(20, 40, 3)]
+    apart = client.train_trajectory(each, name="throws", space="metres", effort=0)
+    assert apart.training_summary == version.training_summary
     assert client.train_trajectory([rolling_ball(40)] * 3, name="rolls", fps=50, effort=0).kind == "trajectory"
 
 

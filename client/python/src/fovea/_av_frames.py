@@ -29,8 +29,13 @@ def color_tags(frame: av.VideoFrame) -> dict[str, object]:
     }
 
 
-def orientation(frame: av.VideoFrame) -> tuple[int, bool] | None:
-    """The clockwise rotation in degrees, and whether a mirroring follows it."""
+def orientation(frame: av.VideoFrame, codec: str | None = None) -> tuple[int, bool] | None:
+    """The clockwise rotation in degrees, and whether a mirroring follows it. `codec` decoded the frame, if known."""
+    # PyAV 18 frees the name of a PNG's colour profile twice if the side data is looked at, which ends the process.
+    # `rotation` is safe, but does not tell of a mirroring.
+    is_turned_video = frame.rotation != 0 and frame.format.name.startswith(("yuv", "nv"))
+    if codec in (None, "png", "apng") and not is_turned_video:
+        return (round(-frame.rotation / 90) % 4 * 90, False) if frame.rotation else None
     # frame.side_data would tie the frame into a cycle, and its pixels would wait for the garbage collector.
     matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
     if matrix is None:

@@ -20,6 +20,8 @@ _SILENCE_SECONDS = 15
 # Also what a playlist on the network may refer to. No protocol here reaches a local file.
 _NETWORK = "http,https,rtsp,rtsps,rtmp,rtmps,rtp,srtp,udp,tcp,tls,srt,rist,ftp,httpproxy,crypto"
 _MOST_PIXEL_ASPECT = 8
+# Before version 19, PyAV refuses a file whose title is not UTF-8 unless it is told otherwise.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
 
 class Demuxer:
@@ -74,16 +76,15 @@ class Demuxer:
     def _open(self, name: str, opened: contextlib.ExitStack) -> InputContainer:
         try:
             if self.is_url:
-                options = {"protocol_whitelist": _NETWORK, "rtsp_flags": "prefer_tcp"}
-                container = av.open(
-                    name, container_options=options, timeout=_SILENCE_SECONDS, metadata_errors="replace"
-                )
+                options = {"protocol_whitelist": _NETWORK}
+                options |= {"rtsp_flags": "prefer_tcp"} if name.startswith("rtsp") else {}
+                container = av.open(name, container_options=options, timeout=_SILENCE_SECONDS, **_ANY_TAGS)
             else:
                 # libav gets no name, which it might take for a protocol or a pattern, and may open nothing else.
                 self._file = opened.enter_context(open(name, "rb", buffering=0))  # noqa: SIM115
                 nameless = opened.enter_context(open(self._file.fileno(), "rb", buffering=0, closefd=False))  # noqa: SIM115
                 options = {"protocol_whitelist": "none"}
-                container = av.open(nameless, "r", container_options=options, metadata_errors="replace")
+                container = av.open(nameless, "r", container_options=options, **_ANY_TAGS)
         except av.FFmpegError as error:
             if self.is_url:
                 raise UnavailableError(f"cannot open {self.name}: {error.strerror}; check the address") from None

@@ -12,6 +12,10 @@ def is_encoded_still(path: Path, *, maybe_video: bool = False) -> bool:
     """Whether it is one JPEG, PNG or WebP, by its content. `maybe_video` tells a row of JPEGs from a single one."""
     if path.is_dir():
         raise InvalidArgumentError(f"{path} is a folder; give a list of its pictures, with stills=True")
+    if path.is_char_device():
+        raise InvalidArgumentError(
+            f"{path} is a device; open it with PyAV or OpenCV, and give its frames with live=True"
+        )
     if path.exists() and not path.is_file():  # A pipe's first bytes can be read only once.
         return False
     with path.open("rb") as file:

@@ -31,7 +31,7 @@ def decode(video: Video) -> Generator[Frame, None, None]:
             codec.thread_type = "SLICE" if demuxer.is_url else "AUTO"  # A thread for each frame adds a frame of delay.
         clock, turn, aspect, count = PictureClock(), None, demuxer.pixel_aspect(), 0
         for picture in _progressive(_pictures(demuxer)):
-            turn = orientation(picture) or turn
+            turn = orientation(picture, codec.name) or turn
             stamp = microseconds(picture.pts, unit) if demuxer.has_times and picture.pts is not None else None
             duration = microseconds(picture.duration, unit) if demuxer.has_times else 0
             if duration <= 0:
@@ -63,7 +63,7 @@ def packets(path: str | os.PathLike[str]) -> Iterator[Frame]:
         del ahead
         if first is None:
             return demuxer.judge(0)
-        turn, aspect, count = orientation(first), demuxer.pixel_aspect(), 0
+        turn, aspect, count = orientation(first, name), demuxer.pixel_aspect(), 0
         for packet in rest:
             if packet.pts is None or first.pts is None or not demuxer.has_times:
                 raise InvalidArgumentError(f"the packets of {demuxer.name} lack times of display; give its path")

@@ -1,5 +1,8 @@
-from collections.abc import AsyncIterable, Generator, Iterable, Sequence
+import dataclasses
+from collections.abc import AsyncIterable, Generator, Iterable, Iterator, Sequence
 from typing import Any, Unpack
+
+import numpy as np
 
 from .._api import Message, find_rpc
 from .._ball_tables import MOST_SAMPLES, BallTable, Samples, sample_requests
@@ -16,6 +19,18 @@ from ..messages import AnticipatedBalls, ModelVersion, TrajectoryMethod, Traject
 from .base import Calls, Reference
 
 _ANTICIPATE = "TrajectoryService/Anticipate"
+
+
+def _with_tracks_apart(parts: list[Any]) -> Iterator[Any]:
+    """Each table numbers its own tracks, but the server would take equal numbers for one track."""
+    next_free = None
+    for part in parts:
+        if isinstance(part, Samples) and (tracks := np.asarray(part.track)).dtype.kind in "iu" and tracks.size:
+            tracks = tracks.astype(np.int64)
+            if next_free is not None:
+                tracks = tracks - tracks.min() + next_free
+            part, next_free = dataclasses.replace(part, track=tracks), tracks.max() + 1
+        yield part
 
 
 class BallCalls(Calls):
@@ -118,7 +133,7 @@ class BallCalls(Calls):
         rpc_name = "TrajectoryService/Train"
 
         def train(batch: Batch) -> ModelVersion:
-            for number, part in enumerate(parts):
+            for number, part in enumerate(_with_tracks_apart(parts)):
                 if isinstance(part, Samples):
                     for encoded, _ in sample_requests(find_rpc(rpc_name).request(), part.rows(space)):
                         batch.send(encoded, f"data[{number}]")
