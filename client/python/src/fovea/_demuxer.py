@@ -74,6 +74,7 @@ class Demuxer:
             raise DataLossError(f"{self.name} is truncated or damaged: read {frames} frames; get the file again")
 
     def _open(self, name: str, opened: contextlib.ExitStack) -> InputContainer:
+        container: InputContainer
         try:
             if self.is_url:
                 options = {"protocol_whitelist": _NETWORK}
