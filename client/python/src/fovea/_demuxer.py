@@ -73,8 +73,7 @@ class Demuxer:
         if not frames or truncated or (self.damaged and not self.is_url):
             raise DataLossError(f"{self.name} is truncated or damaged: read {frames} frames; get the file again")
 
-    def _open(self, name: str, opened: contextlib.ExitStack) -> InputContainer:
-        container: InputContainer
+    def _open(self, name: str, opened: contextlib.ExitStack) -> Any:
         try:
             if self.is_url:
                 options = {"protocol_whitelist": _NETWORK}
