@@ -5,6 +5,7 @@
 
 #include "fovea/base/status.h"
 #include "src/media/camera.h"
+#include "src/media/network.h"
 #include "src/media/signature.h"
 
 extern "C" {
@@ -13,14 +14,6 @@ extern "C" {
 
 namespace fovea {
 namespace {
-
-// Also what a playlist on the network may refer to. No protocol here reaches a local file.
-constexpr const char* kNetworkProtocols =
-    "http,https,rtsp,rtsps,rtmp,rtmps,rtp,srtp,udp,tcp,tls,srt,rist,ftp,mmsh,mmst,httpproxy,crypto";
-
-LibavOptions NetworkOptions() {
-  return {{"protocol_whitelist", kNetworkProtocols}, {"rtsp_flags", "prefer_tcp"}, {"overrun_nonfatal", "1"}};
-}
 
 bool IsOneOf(const AVInputFormat& demuxer, const char* names) { return av_match_list(demuxer.name, names, ',') > 0; }
 bool IsImageDemuxer(const AVInputFormat& demuxer) { return std::string_view(demuxer.name).ends_with("_pipe"); }
@@ -123,7 +116,7 @@ absl::Status Container::OpenBytes(AVIOContext& bytes, const std::string& url) {
   if (recording_) recording_->Stop();
   if (result >= 0) return absl::OkStatus();
   if (recording_ && recording_->io().error == AVERROR(ENOSPC)) return Explain(AVERROR(ENOSPC));
-  if (given_up_ != 0 || findings_.index_missing) return Explain(result);
+  if (given_up_ != 0 || findings_.index_missing || findings_.untrusted) return Explain(result);
   if (IsOneOf(*demuxer, "concat,hls,sdp,dash,imf") && kind_ == InputKind::kLocal) {
     return InvalidArgument("it only refers to other files or streams; name those instead");
   }
@@ -144,6 +137,7 @@ int Container::ReadHeader(const std::string& url, const AVInputFormat* demuxer, 
   // A local file opens nothing else.
   LibavOptions options = kind_ == InputKind::kUrl ? NetworkOptions() : LibavOptions{{"protocol_whitelist", "none"}};
   if (demuxer != nullptr && SplitsImages(*demuxer)) av_dict_set(options.get(), "frame_size", "4096", 0);  // Per read.
+  if (kind_ == InputKind::kUrl) CheckCertificatesOfParts(*format);
   const int result = avformat_open_input(&format, url.c_str(), demuxer, options.get());
   format_.reset(format);
   return result;
@@ -162,6 +156,11 @@ absl::Status Container::Explain(int error) const {
   if (given_up_ != 0) {
     return Error(absl::StatusCode::kUnavailable, "nothing came for {:g} s; check the address and the sender",
                  Seconds(options_.timeout));
+  }
+  if (findings_.untrusted) {
+    return absl::FailedPreconditionError(
+        "its server's certificate is not trusted here, has expired, or is for another name; check the address, or name "
+        "the file of its authority in SSL_CERT_FILE");
   }
   if (findings_.index_missing) {
     return Error(absl::StatusCode::kDataLoss,

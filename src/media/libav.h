@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <absl/status/status.h>
 
@@ -49,8 +50,8 @@ inline std::string_view Bytes(const AVPacket& packet) {
 class LibavOptions {
  public:
   LibavOptions(std::initializer_list<std::pair<const char*, std::string>> options);
-  LibavOptions(const LibavOptions&) = delete;
-  LibavOptions& operator=(const LibavOptions&) = delete;
+  LibavOptions(LibavOptions&& other) noexcept : dictionary_(std::exchange(other.dictionary_, nullptr)) {}
+  LibavOptions& operator=(LibavOptions&&) = delete;
   ~LibavOptions() { av_dict_free(&dictionary_); }
 
   AVDictionary** get() { return &dictionary_; }

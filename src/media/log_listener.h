@@ -12,14 +12,18 @@ struct alignas(8) ClaimedSize {
 };
 
 struct LogFindings {
+  LogFindings();
+  ~LogFindings();
+
   std::atomic<bool> ended_early = false;  // A Matroska element or a JPEG stops before its end.
   std::atomic<bool> concealed = false;    // A decoder has filled in damage. Its threads lose the frame's own flag.
   std::atomic<bool> index_missing = false;
+  std::atomic<bool> untrusted = false;  // A server's certificate was refused.
   std::atomic<ClaimedSize> claimed_size;  // The latest that a header gave, even if libav went on to refuse it.
 };
 
 // While it lives, what libav logs on this thread goes to `findings`. A decoder's own threads report to the findings
-// that its `opaque` points to, so in this program that field holds nothing else.
+// that its `opaque` points to.
 class LogListener {
  public:
   explicit LogListener(LogFindings& findings);
