@@ -7,6 +7,7 @@
 #include "client/tools/feed.h"
 #include "client/tools/firing_picture.h"
 #include "client/tools/open_input.h"
+#include "client/tools/still_call.h"
 #include "client/tools/still_rows.h"
 #include "fovea/base/pending_file.h"
 #include "fovea/table/csv_writer.h"
@@ -21,7 +22,7 @@ constexpr std::string_view kFacesHeader =
 
 using FaceRows = std::vector<std::string>;
 
-FaceRows RowsOfFaces(const Source& source, const v1::FrameFaces& answer) {
+FaceRows RowsOfFaces(const Source& source, const auto& answer) {
   const std::string name = source.IsStream() ? source.label : std::filesystem::path(source.label).filename().string();
   FaceRows rows;
   for (const v1::Face& face : answer.faces()) {
@@ -56,13 +57,18 @@ absl::Status WriteExplanation(const std::filesystem::path& file, const v1::Frame
   return absl::OkStatus();
 }
 
-absl::Status DetectInSource(const Source& source, const FacesTask& task, ThreadPlan plan, const Workspace& workspace,
-                            const std::function<void(FaceRows)>& take) {
+absl::Status DetectInSource(const Source& source, const FacesTask& task, const StillCall& still_call, ThreadPlan plan,
+                            const Workspace& workspace, const std::function<void(FaceRows)>& take) {
   FOVEA_RETURN_IF_ERROR(source.error);
   std::atomic<bool> done = false;
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
                          OpenInput(source.location, workspace, plan.decoder_threads, done));
   const MediaInfo info = reader->info();
+  if (info.still && !task.explain) {
+    FOVEA_ASSIGN_OR_RETURN(const StillCall::Answer answer, still_call.Ask(*reader));
+    take(RowsOfFaces(source, answer.prediction));
+    return absl::OkStatus();
+  }
   const Pace pace = UsualPace(source, info);
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<DetectStream> stream, OpenDetection(task, workspace, info.still, pace));
 
@@ -89,8 +95,12 @@ absl::Status DetectInSource(const Source& source, const FacesTask& task, ThreadP
 }  // namespace
 
 absl::StatusOr<bool> ListFaces(const FacesTask& task, const Workspace& workspace) {
-  // So that a wrong model is reported once.
-  FOVEA_RETURN_IF_ERROR(OpenDetection(task, workspace, /*still=*/false, Pace::kEveryFrame).status());
+  // A trial, so that a wrong model is reported once. It also tells how far stills may shrink.
+  FOVEA_ASSIGN_OR_RETURN(auto trial, OpenDetection(task, workspace, /*still=*/true, Pace::kEveryFrame));
+  StillCall still_call = {.connection = workspace.connection, .long_side = trial->info().long_side()};
+  still_call.options.add_analyses(v1::ANALYSIS_FACES);
+  *still_call.options.mutable_faces() = task.options;
+  trial.reset();
   const std::vector<Source> sources = ListSources(task.inputs, {task.out, {kExplainSuffix}});
   std::error_code error;
   if (task.explain) std::filesystem::create_directories(task.out, error);
@@ -101,7 +111,7 @@ absl::StatusOr<bool> ListFaces(const FacesTask& task, const Workspace& workspace
   return ForEachSource(sources, workspace, /*encodes=*/false, [&](const Source& source, ThreadPlan plan) {
     const bool side_by_side = source.LooksLikeStill();
     FaceRows held;
-    const absl::Status status = DetectInSource(source, task, plan, workspace, [&](const FaceRows& rows) {
+    const absl::Status status = DetectInSource(source, task, still_call, plan, workspace, [&](const FaceRows& rows) {
       for (const std::string& row : rows) side_by_side ? held.push_back(row) : workspace.console.Result(row);
     });
     if (side_by_side) stills.Finish(source, std::move(held));

@@ -10,6 +10,7 @@
 #include "client/tools/live_overlay.h"
 #include "client/tools/open_input.h"
 #include "client/tools/prediction_marks.h"
+#include "client/tools/still_call.h"
 #include "fovea/wire/map.h"
 #include "fovea/wire/status.h"
 
@@ -59,17 +60,32 @@ class Tally {
   int64_t skipped_ = 0;
 };
 
-absl::Status PredictOne(const Source& source, const PredictTask& task, ThreadPlan plan, const Workspace& workspace) {
+absl::Status PredictStill(const Source& source, MediaReader& reader, const PredictTask& task, const StillCall& call,
+                          const Workspace& workspace) {
+  if (task.live != LiveView::kNone) {
+    return InvalidArgument("it is a still, which has no live overlay; leave out --live and --show");
+  }
+  FOVEA_ASSIGN_OR_RETURN(PredictionFiles files, PredictionFiles::Open(task.out / source.stem, task.kinds, reader, 1));
+  absl::StatusOr<StillCall::Answer> answer = call.Ask(reader);
+  if (workspace.interrupted && !source.IsStream()) return absl::CancelledError("interrupted; nothing was written");
+  FOVEA_RETURN_IF_ERROR(answer.status());
+  FOVEA_RETURN_IF_ERROR(files.Add(answer->still, std::move(answer->prediction)));
+  const absl::Status status = files.Finish();
+  for (const std::string& name : files.names()) workspace.console.Result(name);
+  return status;
+}
+
+absl::Status PredictOne(const Source& source, const PredictTask& task, const StillCall& still_call, ThreadPlan plan,
+                        const Workspace& workspace) {
   FOVEA_RETURN_IF_ERROR(source.error);
   std::atomic<bool> done = false;
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
                          OpenInput(source.location, workspace, plan.decoder_threads, done));
   const MediaInfo info = reader->info();
-  if (info.still && task.live != LiveView::kNone) {
-    return InvalidArgument("it is a still, which has no live overlay; leave out --live and --show");
-  }
+  if (info.still) return PredictStill(source, *reader, task, still_call, workspace);
   const Pace pace = task.pace.value_or(UsualPace(source, info));
-  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<PredictStream> stream, OpenStream(task, workspace, info.still, pace));
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<PredictStream> stream,
+                         OpenStream(task, workspace, /*still=*/false, pace));
   FOVEA_ASSIGN_OR_RETURN(PredictionFiles files,
                          PredictionFiles::Open(task.out / source.stem, task.kinds, *reader, plan.encoder_threads));
   std::atomic<bool> viewer_left = false;
@@ -86,7 +102,7 @@ absl::Status PredictOne(const Source& source, const PredictTask& task, ThreadPla
         FOVEA_RETURN_IF_ERROR(FromProto(prediction.frame().error()));
         tally.Count(prediction.frame());
         const auto share = info.duration ? std::optional(Seconds(timed.time) / Seconds(*info.duration)) : std::nullopt;
-        if (!info.still) workspace.console.Progress(source.label, share, tally.Text());
+        workspace.console.Progress(source.label, share, tally.Text());
         if (live && !prediction.frame().skipped()) {
           live->Show(timed, MarksOf(prediction, FromProto(prediction.map()).value_or(Map())));
         }
@@ -109,7 +125,7 @@ absl::Status PredictOne(const Source& source, const PredictTask& task, ThreadPla
   status.Update(shown);
   if (tally.empty()) return status.ok() ? InvalidArgument("it gave no frame") : status;
   status.Update(files.Finish());
-  if (!info.still) workspace.console.Say(fmt::format("{}: {}", source.label, tally.Text()));
+  workspace.console.Say(fmt::format("{}: {}", source.label, tally.Text()));
   for (const std::string& name : files.names()) {
     task.live == LiveView::kStandardOutput ? workspace.console.Say("wrote " + name) : workspace.console.Result(name);
   }
@@ -119,8 +135,10 @@ absl::Status PredictOne(const Source& source, const PredictTask& task, ThreadPla
 }  // namespace
 
 absl::StatusOr<bool> Predict(const PredictTask& task, const Workspace& workspace) {
-  // So that a wrong model is reported once.
-  FOVEA_RETURN_IF_ERROR(OpenStream(task, workspace, /*still=*/false, Pace::kEveryFrame).status());
+  // A trial, so that a wrong model is reported once. It also tells how far stills may shrink.
+  FOVEA_ASSIGN_OR_RETURN(auto trial, OpenStream(task, workspace, /*still=*/true, Pace::kEveryFrame));
+  const StillCall still_call = {workspace.connection, task.options, trial->info().long_side()};
+  trial.reset();
   const std::vector<Source> sources = ListSources(task.inputs, {task.out, PredictionFiles::Suffixes()});
   if (task.live != LiveView::kNone && sources.size() > 1) {
     return InvalidArgument("a live overlay shows one input, not {}; give each a command of its own", sources.size());
@@ -136,7 +154,7 @@ absl::StatusOr<bool> Predict(const PredictTask& task, const Workspace& workspace
   }
   return ForEachSource(
       sources, workspace, task.kinds.overlay || task.live != LiveView::kNone,
-      [&](const Source& source, ThreadPlan plan) { return PredictOne(source, task, plan, workspace); });
+      [&](const Source& source, ThreadPlan plan) { return PredictOne(source, task, still_call, plan, workspace); });
 }
 
 }  // namespace fovea

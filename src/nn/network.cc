@@ -64,7 +64,7 @@ void Network::GiveBack(std::unique_ptr<Program> program) const {
   const std::scoped_lock lock(mutex_);
   idle_.push_front(std::move(program));
   // A busy server has one in use for each worker, and must not compile them again and again.
-  const size_t share = 1 + static_cast<size_t>(omp_get_num_procs()) / 8;
+  static const size_t share = 1 + static_cast<size_t>(omp_get_num_procs()) / 8;
   while (idle_.size() > share * kMaxIdlePrograms || BytesOf(idle_) > share * kMaxIdleBytes) idle_.pop_back();
 }
 

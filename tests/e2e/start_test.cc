@@ -3,6 +3,20 @@
 namespace fovea {
 namespace {
 
+TEST(ColdStart, GivesAPhotoTheSameBytesWithOrWithoutSpareThreads) {
+  const ScratchFolder folder;
+  Ffmpeg({"-loop", "1", "-i", SamplePath("astronaut.png"), "-vf", "tile=3x1", "-frames", "1", folder / "wide.jpg"});
+  const ServerProcess server;
+  Words results;
+  for (const Words& how : {Words{"--threads", "1"}, Words{"--threads", "4"}, Words{"--server", server.address()}}) {
+    const ScratchFolder out;
+    ASSERT_EQ(Fovea(Words{"predict", folder / "wide.jpg", "--out", out.path()} + how).exit_code, 0);
+    EXPECT_EQ(ReadPredictions(out / "wide.jsonl").at(0).faces_size(), 3);
+    results.push_back(ReadFile(out / "wide.jsonl") + ReadFile(out / "wide.overlay.png"));
+    EXPECT_TRUE(results.back() == results.front()) << how.back();
+  }
+}
+
 #if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)  // Else the command line is linked as usual.
 
 TEST(ColdStart, LoadsNoLargeLibraryForAPhoto) {
