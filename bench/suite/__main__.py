@@ -7,7 +7,7 @@ import argparse
 import re
 import sys
 
-from . import tables, timing
+from . import cold_start, tables, timing
 from .cases import CASES, Case
 from .processes import ROOT, Cost, hold_to_avx2
 
@@ -32,7 +32,9 @@ def write_into_page(name: str, table: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
-    parser.add_argument("--only", default="", metavar="REGEX", help="the rows to time, such as 'faces|4K', or 'calls'")
+    parser.add_argument(
+        "--only", default="", metavar="REGEX", help="the rows to time, such as 'faces|4K', 'calls' or 'cold'"
+    )
     parser.add_argument("--avx2", action="store_true", help="hold oneDNN, Highway and OpenCV to AVX2, as on a laptop")
     parser.add_argument("--quick", action="store_true", help="a tenth of each input, and no growth")
     parser.add_argument("--rounds", type=int, default=1, help="take the best of so many runs")
@@ -51,6 +53,7 @@ def main() -> None:
         "interfaces": tables.interfaces(results),
         "growth": tables.growth(results),
         "calls": tables.calls(timing.small_calls() if re.search(options.only, "calls") else {}),
+        "cold start": cold_start.table() if re.search(options.only, "cold start") else "",
     }
     for name, table in sections.items():
         if table:

@@ -10,6 +10,7 @@ from .inputs import (
     RALLY,
     REFERENCE,
     SCENE,
+    SMALL_PHOTOS,
     STORE,
     TRACKS,
     UHD,
@@ -50,6 +51,8 @@ def frames(feature: str, source: Input, command: str, analyses: str, peer: Peer 
 PREDICT = "predict {input} --write jsonl"
 PHOTO_DECODING = Peer("`ffmpeg` decodes", "ffmpeg -threads 1 -i {input}/%04d.jpg -f null -")
 ENCODING = "ffmpeg -threads 1 -i {input} -c:a copy -c:v libx264 "
+OVERLAY_SETTINGS = "-preset veryfast -crf 23 -x264-params bframes=0:rc-lookahead=2:sync-lookahead=0"
+OVERLAY_ENCODING = Peer("`ffmpeg` encodes", f"{ENCODING}{OVERLAY_SETTINGS} again.mp4", limit=1.3)
 
 CASES = [
     frames("gaze", CIF, f"{PREDICT} --analyses map,fixations", "gaze"),
@@ -59,6 +62,9 @@ CASES = [
     frames("predict", UHD, PREDICT, "gaze,faces"),
     frames("predict", PORTRAIT, PREDICT, "gaze,faces"),
     frames("predict", PHOTOS, PREDICT, "gaze,faces", PHOTO_DECODING),
+    frames("predict", SMALL_PHOTOS, PREDICT, "gaze,faces", PHOTO_DECODING),
+    frames("faces", PHOTOS, "faces {input}", "faces", PHOTO_DECODING),
+    frames("faces", SMALL_PHOTOS, "faces {input}", "faces", PHOTO_DECODING),
     frames(
         "predict with balls and a point",
         REFERENCE,
@@ -66,11 +72,9 @@ CASES = [
         "gaze,faces,balls,points",
         decoding(limit=3),
     ),
-    Case(
-        "overlay",
-        REFERENCE.times(1 / 3),
-        "predict {input}",
-        peer=Peer("`ffmpeg` encodes", ENCODING + "-preset veryfast -bf 0 again.mp4", limit=1.3),
+    *(
+        Case("overlay", clip, "predict {input}", peer=OVERLAY_ENCODING)
+        for clip in (CIF.times(1 / 3), REFERENCE, UHD.times(1 / 2))
     ),
     frames("`classic` maps", CIF.times(0.2), "predict {input} --model classic --analyses map --write maps", "classic"),
     frames("faces", PORTRAIT, "faces {input}", "faces"),

@@ -71,13 +71,13 @@ PORTRAIT = _clip("720x1280", "portrait", 15, "crop=404:720,scale=720:1280,setsar
 RALLY = _clip("720p with a ball", "rally", 15, BALL, "veryfast -b:v 2500k", period=3)
 
 
-def _photos(path: Path, count: float) -> None:
+def _photos(size: str, path: Path, count: float) -> None:
     def draw(folder: Path, count: float) -> None:
         folder.mkdir()
-        _ffmpeg(FOOTAGE, f"-vf crop=960:720,scale=640:480 -pix_fmt yuvj420p -q:v 3 -frames {count}", folder / "%d.jpg")
+        _ffmpeg(FOOTAGE, f"-vf crop=960:720,scale=s={size} -pix_fmt yuvj420p -q:v 3 -frames {count}", folder / "%d.jpg")
         _ffmpeg(PORTRAIT_PHOTO, "-pix_fmt yuvj420p -q:v 3", folder / "0.jpg")
 
-    different = sorted(Input("", "different-photos", 199, draw).path().iterdir())
+    different = sorted(Input("", f"different-photos-{size}", 199, draw).path().iterdir())
     path.mkdir()
     for number in range(int(count)):
         (path / f"{number:04}.jpg").hardlink_to(different[number % len(different)])
@@ -136,8 +136,8 @@ def _still(flags: str, path: Path, _: float) -> None:
     _ffmpeg(PORTRAIT_PHOTO, f"-pix_fmt yuvj420p -q:v 3 {flags}", path)
 
 
-PHOTO = Input("one photo, 1600x1200", "photo.jpg", 1, partial(_still, "-vf crop=512:384:0:0,scale=1600:1200"))
-PHOTOS = Input("{} photos, 640x480", "photos", 2000, _photos)
+PHOTOS = Input("{} photos, 640x480", "photos", 2000, partial(_photos, "640x480"))
+SMALL_PHOTOS = Input("{} photos, 160x120", "small-photos", 2000, partial(_photos, "160x120"))
 TRACKS = Input("{} rows", "tracks.csv", 1_000_000, _tracks)
 WATCHED = Input("CIF with gaze, {} s", "watched", 20, _watched)
 LABELLED = Input("{} labelled photos", "labelled", 500, _labelled)
