@@ -7,6 +7,7 @@
 #include "src/trajectory/batsman.h"
 #include "src/trajectory/corrector.h"
 #include "src/trajectory/forecast_audit.h"
+#include "src/trajectory/gravity_watch.h"
 #include "src/trajectory/paper_filter.h"
 
 namespace fovea {
@@ -25,6 +26,7 @@ struct FollowedBall {
   std::optional<trajectory::PaperFilter> paper;
   trajectory::Batsman batsman;
   ForecastAudit::Promises promises;
+  trajectory::GravityWatch::Trail trail;
 };
 
 // For normal errors.
@@ -71,6 +73,19 @@ struct Anticipator::State {
     if (found == by_number.end()) return;
     balls.erase(found->second);
     by_number.erase(found);
+  }
+
+  // The ball of a sample. If that shows another way to be up, all that was learned the wrong way up is dropped.
+  FollowedBall& FindUpright(const BallSample& sample) {
+    FollowedBall& ball = Find(sample.track);
+    if (model->trained || !gravity.Take(sample, ball.trail)) return ball;
+    scene = {options.space, trajectory::BuiltInPriorsFacing(options.space, gravity.up()), {}, /*with_timing=*/true};
+    audit = {};
+    for (FollowedBall& each : balls) each = {.number = each.number, .trail = std::move(each.trail)};
+    for (const auto& [seconds, position] : std::span(ball.trail).first(ball.trail.size() - 1)) {
+      ball.track.Take({.seconds = seconds, .position = position}, scene);
+    }
+    return ball;
   }
 
   // `forecast` takes the seconds from the answer's time, which rise from call to call.
@@ -143,6 +158,7 @@ struct Anticipator::State {
   std::optional<trajectory::Corrector> corrector;
   std::optional<PaperMatrices> matrices;
   ForecastAudit audit;
+  trajectory::GravityWatch gravity{options.space};
   std::list<FollowedBall> balls;  // The one that has waited longest first.
   std::unordered_map<int64_t, std::list<FollowedBall>::iterator> by_number;
 };
@@ -170,7 +186,7 @@ Anticipator& Anticipator::operator=(Anticipator&&) noexcept = default;
 Anticipator::~Anticipator() = default;
 
 Anticipation Anticipator::Observe(const BallSample& sample) {
-  FollowedBall& ball = state_->Find(sample.track);
+  FollowedBall& ball = state_->FindUpright(sample);
   Anticipation answer{.track = sample.track, .use = ball.track.Take(sample, state_->scene), .seconds = sample.seconds};
   if (!ball.track.known()) return answer;
   const trajectory::Hypothesis& account = ball.track.best();

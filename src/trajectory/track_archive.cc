@@ -1,5 +1,7 @@
 #include "src/trajectory/track_archive.h"
 
+#include "src/trajectory/gravity_watch.h"
+
 namespace fovea::trajectory {
 namespace {
 
@@ -71,9 +73,8 @@ FlightPriors GuessPriors(std::span<const TrackSamples> tracks, Space space) {
   if (speeds.empty()) return priors;
   priors.speed = std::max(Quantile(speeds, 0.7), 1e-6);
   const Vec3 pull = {Median(pulls[0]), Median(pulls[1]), Median(pulls[2])};
+  priors.up = UpAgainst(pull, priors.speed).value_or(priors.up);
   for (int axis = 0; axis < AxesOf(space); ++axis) {
-    const bool pulls_clearly = std::abs(pull[axis]) > std::max(0.9 * Length(pull), 0.2 * priors.speed);
-    if (pulls_clearly) priors.up = {axis, pull[axis] > 0 ? -1 : 1};
     priors.noise[axis] = std::max(Quantile(roughness[axis], 0.68), 1e-5 * priors.speed);
     priors.gravity_sigma[axis] = 0.05 * Length(pull) + 0.01 * priors.speed;
   }

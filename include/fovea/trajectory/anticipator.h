@@ -10,7 +10,7 @@ namespace fovea {
 
 struct TrajectoryModel;  // A plain value, from model.h. Streams share it and never change it.
 
-// From physics and simulation alone. It serves both spaces.
+// From physics and simulation alone. It serves both spaces, and finds out along which axis things fall.
 std::shared_ptr<const TrajectoryModel> BuiltInTrajectoryModel();
 
 struct AnticipatorOptions {

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "src/trajectory/flight_track.h"
+
+namespace fovea::trajectory {
+
+// The way up, if `pull` is along one axis and strong enough to bend the path of a ball at `speed`.
+std::optional<Facing> UpAgainst(const Vec3& pull, double speed);
+
+// The built-in priors, for axes in which `up` is up.
+FlightPriors BuiltInPriorsFacing(Space space, Facing up);
+
+// Tells which way is up from how a stream's balls fall. It reads the raw samples, since a filter that has the wrong way
+// up takes a fall for a run of strokes.
+class GravityWatch {
+ public:
+  using Trail = std::vector<Sighting>;  // Of one track: a few of its latest samples.
+
+  explicit GravityWatch(Space space) : space_(space), up_(UpIn(space)) {}
+
+  // Whether up() has changed. It stays as it is until the latest falls leave no doubt.
+  bool Take(const BallSample& sample, Trail& trail);
+
+  Facing up() const { return up_; }
+
+ private:
+  std::optional<Facing> VoteOf(const Trail& trail) const;
+
+  Space space_;
+  Facing up_;
+  std::array<double, 6> votes_ = {};  // For each way along each axis. Old ones fade.
+};
+
+}  // namespace fovea::trajectory

@@ -1,0 +1,54 @@
+#include "src/trajectory/gravity_watch.h"
+
+#include "tests/trajectory/following.h"
+
+namespace fovea {
+namespace {
+
+using OtherAxes = Vec3 (*)(const Vec3&);
+
+// How far the bounce of the last throw is forecast from the truth, halfway to it.
+double BounceErrorIn(OtherAxes turned, const std::vector<Throw>& throws, Space space) {
+  Anticipator anticipator = AnticipatorOf({}, {.space = space});
+  std::vector<Anticipation> answers;
+  for (Throw thrown : throws) {
+    for (BallSample& sample : thrown.samples) sample.position = turned(sample.position);
+    answers = Follow(anticipator, thrown.samples);
+  }
+  const std::optional<BounceForecast>& bounce = answers.at(SampleOfBounce(throws.back()) / 2).bounce;
+  return bounce ? Length(bounce->position - turned(throws.back().bounces[0].position)) : INFINITY;
+}
+
+TEST(GravityWatch, LetsTheBuiltInModelForecastPixelsWithYUpOrOnTheirSide) {
+  const std::vector<Throw> throws = Lobs({}, 4);
+  EXPECT_LT(BounceErrorIn([](const Vec3& p) { return Vec3{p.x, 720 - p.y}; }, throws, Space::kPixels), 8);
+  EXPECT_LT(BounceErrorIn([](const Vec3& p) { return Vec3{p.y, p.x}; }, throws, Space::kPixels), 8);
+}
+
+TEST(GravityWatch, LetsTheBuiltInModelForecastMetresWithYUpOrDown) {
+  const ThrowPhysics physics{
+      .gravity = {0, 0, -9.81}, .up_axis = 2, .floor = [](const Vec3&) { return 0; }, .noise = 0.002};
+  std::vector<Throw> throws;
+  for (int i = 0; i < 3; ++i) throws.push_back(SimulateThrow(physics, i, {0, 0, 1}, {1, 3.0 + i, 4}, 1.5));
+  EXPECT_LT(BounceErrorIn([](const Vec3& p) { return Vec3{p.x, p.z, -p.y}; }, throws, Space::kMetres), 0.06);
+  EXPECT_LT(BounceErrorIn([](const Vec3& p) { return Vec3{p.x, -p.z, p.y}; }, throws, Space::kMetres), 0.06);
+}
+
+TEST(GravityWatch, IsNotMisledByRollingRestingOrCircling) {
+  const std::array<std::function<Vec3(double)>, 3> paths = {
+      [](double t) { return Vec3{900 * t - 90 * t * t, 400}; }, [](double) { return Vec3{100, 400}; },
+      [](double t) { return Vec3{std::cos(4 * t), std::sin(4 * t)} * 200; }};
+  for (const auto& path : paths) {
+    trajectory::GravityWatch watch(Space::kPixels);
+    trajectory::GravityWatch::Trail trail;
+    std::mt19937 random(1);
+    std::normal_distribution noise;
+    for (int i = 0; i < 240; ++i) {
+      const Vec3 position = path(i / 60.0) + Vec3{noise(random), noise(random)};
+      EXPECT_FALSE(watch.Take({.seconds = i / 60.0, .position = position}, trail));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace fovea
