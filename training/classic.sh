@@ -11,7 +11,7 @@ fovea() { "$root/build/release/bin/fovea" --state "$state" "$@"; }
 # One set of stills carries two fifths of the weight. Less shrinkage costs accuracy on busy scenes that are held out of
 # training, and more costs it on stills and faces.
 model=$(fovea train fusion "$data/video/train" "$data/images/train/mit1003" --shrinkage 3 --name fitted \
-  --members achanta,context,wavelet,gbvs,random-surround,pqft,gbvs-flicker,gbvs-motion)
+  --members achanta,context,wavelet,gbvs,random-surround,pqft,gbvs-flicker,local-motion)
 {
   echo "# A fovea.v1.Fusion, written by training/classic.sh. Its card is classic.md."
   fovea models show "$model" | sed -n '/^settings/,/^training/p' | sed '$d' | cut -c11-
