@@ -1,22 +1,21 @@
 #include "src/trajectory/gravity_watch.h"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 #include <utility>
+
+#include "src/trajectory/statistics.h"
 
 namespace fovea::trajectory {
 namespace {
 
-constexpr size_t kTrailSamples = 7;
-constexpr double kShortestTrailStep = 0.032;  // Seconds. Over less, noise hides the fall.
+constexpr size_t kTrailSamples = 5;
+constexpr size_t kRememberedBends = 64;
+constexpr double kShortestTrailStep = 0.048;  // Seconds. Over less, noise hides the fall.
 constexpr double kLongestTrailStep = 0.25;
 
 Vec3 VelocityBetween(const Sighting& from, const Sighting& to) {
   return (to.position - from.position) * (1 / (to.seconds - from.seconds));
-}
-
-Vec3 PullThrough(const Sighting& first, const Sighting& middle, const Sighting& last) {
-  return (VelocityBetween(middle, last) - VelocityBetween(first, middle)) * (2 / (last.seconds - first.seconds));
 }
 
 }  // namespace
@@ -38,14 +37,32 @@ FlightPriors BuiltInPriorsFacing(Space space, Facing up) {
   return priors;
 }
 
-std::optional<Facing> GravityWatch::VoteOf(const Trail& trail) const {
-  const Vec3 early = PullThrough(trail[0], trail[2], trail[4]), late = PullThrough(trail[2], trail[4], trail[6]);
-  const Vec3 pull = Between(early, late, 0.5), velocity = VelocityBetween(trail[2], trail[4]);
-  const bool steady = Length(late - early) < 0.5 * Length(pull);  // Unlike noise, a bounce or a stroke.
-  const bool only_slows = Dot(pull, velocity) < -0.7 * Length(pull) * Length(velocity);  // As drag and rolling do.
-  constexpr double kWeakestFall = 5;                                                     // Metres a second squared.
-  if (!steady || only_slows || (space_ == Space::kMetres && Length(pull) < kWeakestFall)) return std::nullopt;
-  return UpAgainst(pull, Length(velocity));
+// By medians, since a glancing bounce is a brief and strong pull the other way.
+std::optional<Facing> GravityWatch::LikelyUp() const {
+  std::vector<double> values(bends_.size());
+  const auto median = [&](auto measure) {
+    std::ranges::transform(bends_, values.begin(), measure);
+    return Median(values);
+  };
+  Vec3 pull;
+  for (int axis = 0; axis < AxesOf(space_); ++axis)
+    pull[axis] = median([&](const Bend& bend) { return bend.pull[axis]; });
+  constexpr double kWeakestFall = 5;  // Metres a second squared.
+  if (space_ == Space::kMetres && Length(pull) < kWeakestFall) return std::nullopt;
+  return UpAgainst(pull, median([](const Bend& bend) { return Length(bend.velocity); }));
+}
+
+// A sign test, which holds at any level of noise.
+bool GravityWatch::IsBeyondChance(Facing up) const {
+  double count = 0, lead = 0;
+  for (const auto& [pull, velocity] : bends_) {
+    if (up.Of(velocity) > 0.7 * Length(velocity)) continue;  // Drag and rolling would slow it as well.
+    ++count;
+    lead += up.Of(pull) < 0 ? 1 : -1;
+  }
+  // In a picture, perspective and the camera's motion can mimic a fall for a while.
+  const double sigmas = space_ == Space::kMetres ? 3 : 4.2;
+  return lead > sigmas * std::sqrt(count);
 }
 
 bool GravityWatch::Take(const BallSample& sample, Trail& trail) {
@@ -57,17 +74,17 @@ bool GravityWatch::Take(const BallSample& sample, Trail& trail) {
   if (step < 0 || step > kLongestTrailStep) trail.clear();
   if (trail.size() == kTrailSamples) trail.erase(trail.begin());
   trail.push_back(sighting);
-  const std::optional<Facing> vote = trail.size() == kTrailSamples ? VoteOf(trail) : std::nullopt;
-  if (!vote) return false;
+  if (trail.size() < 3) return false;
 
-  constexpr double kFading = 0.98;
-  constexpr double kLeastShare = 0.8;
-  // In a picture, perspective and the camera's motion can mimic a fall for a while.
-  const double least_votes = space_ == Space::kMetres ? 3.5 : 8;
-  for (double& votes : votes_) votes *= kFading;
-  const double votes = ++votes_[2 * vote->axis + (vote->sign > 0 ? 1 : 0)];
-  const bool sure = votes >= least_votes && votes >= kLeastShare * std::reduce(votes_.begin(), votes_.end());
-  return sure && std::exchange(up_, *vote) != *vote;
+  const Sighting &first = trail.end()[-3], &middle = trail.end()[-2];
+  const Vec3 before = VelocityBetween(first, middle), after = VelocityBetween(middle, sighting);
+  if (Dot(before, after) <= 0.95 * Length(before) * Length(after)) return false;  // A bounce, a stroke or a rest.
+  if (bends_.size() == kRememberedBends) bends_.pop_front();
+  bends_.push_back({(after - before) * (2 / (sighting.seconds - first.seconds)), VelocityBetween(first, sighting)});
+  const std::optional<Facing> up = LikelyUp();
+  if (!up || *up == up_ || !IsBeyondChance(*up)) return false;
+  up_ = *up;
+  return true;
 }
 
 }  // namespace fovea::trajectory

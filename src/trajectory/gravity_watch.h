@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <deque>
 #include <optional>
 #include <vector>
 
@@ -28,11 +28,17 @@ class GravityWatch {
   Facing up() const { return up_; }
 
  private:
-  std::optional<Facing> VoteOf(const Trail& trail) const;
+  struct Bend {
+    Vec3 pull;
+    Vec3 velocity;
+  };
+
+  std::optional<Facing> LikelyUp() const;
+  bool IsBeyondChance(Facing up) const;
 
   Space space_;
   Facing up_;
-  std::array<double, 6> votes_ = {};  // For each way along each axis. Old ones fade.
+  std::deque<Bend> bends_;  // The latest, of all tracks.
 };
 
 }  // namespace fovea::trajectory

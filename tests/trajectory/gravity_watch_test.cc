@@ -50,5 +50,18 @@ TEST(GravityWatch, IsNotMisledByRollingRestingOrCircling) {
   }
 }
 
+TEST(GravityWatch, IsNotMisledByBouncesWhenNoiseHidesTheFall) {
+  for (const double noise : {0.01, 0.02, 0.03}) {
+    const ThrowPhysics physics{
+        .gravity = {0, 0, -9.81}, .up_axis = 2, .floor = [](const Vec3&) { return 0; }, .rate = 90, .noise = noise};
+    trajectory::GravityWatch watch(Space::kMetres);
+    for (int i = 0; i < 30; ++i) {
+      trajectory::GravityWatch::Trail trail;
+      const Throw serve = SimulateThrow(physics, i, {0, 24, 2.7}, {0, -28, -1.5}, 0.8);
+      for (const BallSample& sample : serve.samples) EXPECT_FALSE(watch.Take(sample, trail)) << noise;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace fovea
