@@ -78,7 +78,7 @@ class StreamTimes {
   std::vector<double> steps_ = std::vector<double>(StepNames().size());
 };
 
-// `classic` as a stream runs it, from the picture to the density; and apart from that, its two other members.
+// `classic` as a stream runs it, from the picture to the density; and apart from that, the two channels of GBVS.
 class ClassicTimes {
  public:
   void Process(const Picture& picture) {
