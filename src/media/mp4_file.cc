@@ -96,8 +96,7 @@ absl::Status Mp4File::WriteSide(SideTrackWriter& track, Owned<AVPacket> packet) 
 absl::Status Mp4File::Finish() {
   for (SideTrackWriter& track : writers_) FOVEA_RETURN_IF_ERROR(WriteSide(track, nullptr));
   FOVEA_RETURN_IF_ERROR(Check(av_write_trailer(muxer_.get())));
-  FOVEA_RETURN_IF_ERROR(Check(avio_close(bytes_.release())));
-  return file_.Commit();
+  return Check(avio_close(bytes_.release()));
 }
 
 }  // namespace fovea

@@ -7,7 +7,7 @@
 
 namespace fovea {
 
-// An MP4 with its index first: one video, and a source's sound and subtitles. It is discarded unless it is finished.
+// An MP4 with its index first: one video, and a source's sound and subtitles. It is discarded unless it is committed.
 class Mp4File {
  public:
   // `side_tracks` may be null.
@@ -16,6 +16,7 @@ class Mp4File {
 
   // Before Start(): writes one of the side tracks too, in the returned codec.
   absl::StatusOr<AVCodecID> AddTrack(const SideTrack& track, TrackGoal goal);
+  const std::vector<SideTrackWriter>& tracks() const { return writers_; }
 
   // Before Start(): for tags, chapters and side data.
   AVFormatContext& header() { return *muxer_; }
@@ -27,8 +28,11 @@ class Mp4File {
   // Writes the encoder's packets, and what the side tracks have brought so far.
   absl::Status Write(const Packets& pictures);
 
-  // Ends the side tracks and gives the file its name.
+  // Ends the side tracks and writes the index.
   absl::Status Finish();
+
+  // Gives the finished file its name.
+  absl::Status Commit() { return file_.Commit(); }
 
  private:
   Mp4File(const std::filesystem::path& destination, PendingFile file, std::shared_ptr<SideTracks> side_tracks)

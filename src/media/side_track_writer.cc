@@ -25,6 +25,7 @@ void SideTrackWriter::Describe(AVStream& stream) {
 }
 
 absl::StatusOr<Packets> SideTrackWriter::Convert(Owned<AVPacket> packet) {
+  had_sound_ = had_sound_ || (packet && format().codec_type == AVMEDIA_TYPE_AUDIO);
   absl::StatusOr<Packets> converted = converter_->Convert(std::move(packet));
   if (!converted.ok()) return WithContext(converted.status(), source_->Name());
   Packets placed;
@@ -35,10 +36,6 @@ absl::StatusOr<Packets> SideTrackWriter::Convert(Owned<AVPacket> packet) {
     last_start_ = next->dts = next->pts;
     last_duration_ = next->duration;
     placed.push_back(std::move(next));
-  }
-  if (format().width > 0) {  // The index, which is written last, holds the size of a canvas for subtitles.
-    stream_->codecpar->width = format().width;
-    stream_->codecpar->height = format().height;
   }
   return placed;
 }

@@ -15,6 +15,9 @@ class SideTrackWriter {
 
   const SideTrack& source() const { return *source_; }
   const AVCodecParameters& format() const { return converter_->format(); }
+  int64_t lost_cues() const { return converter_->lost_cues(); }
+  bool had_sound() const { return had_sound_; }
+  bool wrote_nothing() const { return !last_start_; }
 
   // Fills in the stream that it will write, before the file's header.
   void Describe(AVStream& stream);
@@ -35,6 +38,7 @@ class SideTrackWriter {
   AVStream* stream_ = nullptr;
   std::optional<int64_t> last_start_;  // In the stream's unit.
   int64_t last_duration_ = 0;
+  bool had_sound_ = false;
 };
 
 }  // namespace fovea

@@ -3,6 +3,8 @@
 #include <cstring>
 #include <list>
 
+#include <opencv2/imgproc.hpp>
+
 #include "fovea/base/status.h"
 #include "src/media/track_converter.h"
 
@@ -25,6 +27,28 @@ struct SubtitleCue {
   int64_t end = kUntilNextCue;
 };
 
+// Moves a picture from one canvas to another.
+void StretchCue(AVSubtitleRect& part, cv::Size from, cv::Size to) {
+  if (from.empty() || from == to || part.w <= 0 || part.h <= 0) return;
+  const cv::Rect before = cv::Rect(part.x, part.y, part.w, part.h) & cv::Rect({}, from);
+  const auto moved = [&](cv::Point at) {
+    return cv::Point(at.x * to.width / from.width, at.y * to.height / from.height);
+  };
+  const cv::Rect after(moved(before.tl()), moved(before.br()));
+  auto* indices = static_cast<uint8_t*>(av_malloc(after.area()));
+  if (indices == nullptr) throw std::bad_alloc();
+  if (!after.empty()) {
+    const cv::Mat1b source(part.h, part.w, part.data[0], part.linesize[0]);
+    cv::resize(source(before - cv::Point(part.x, part.y)), cv::Mat(after.size(), CV_8U, indices), after.size(), 0, 0,
+               cv::INTER_NEAREST);
+  }
+  av_free(std::exchange(part.data[0], indices));
+  part.x = after.x;
+  part.y = after.y;
+  part.w = part.linesize[0] = after.width;
+  part.h = after.height;
+}
+
 // An MP4 shows one sample at a time, so cues that overlap are cut into stretches, each with all that it shows.
 class SubtitleTranscoder : public TrackConverter {
  public:
@@ -39,11 +63,11 @@ class SubtitleTranscoder : public TrackConverter {
     int64_t start = kUntilNextCue;
     if (packet) {
       int complete = 0;
-      const int result = avcodec_decode_subtitle2(decoder_.get(), &content, &complete, packet.get());
-      // Broadcasts lose packets and start within a picture, and repeat their pictures for that reason.
-      if (IsText())
-        FOVEA_RETURN_IF_ERROR(LibavStatus(result, fmt::format("read its cue at {:.2f} s", packet->pts / 1e6)));
+      if (avcodec_decode_subtitle2(decoder_.get(), &content, &complete, packet.get()) < 0) ++lost_cues_;
       if (complete == 0) return Packets();
+      for (AVSubtitleRect* part : std::span(content.rects, IsText() ? 0 : content.num_rects)) {
+        StretchCue(*part, {decoder_->width, decoder_->height}, {encoder_->width, encoder_->height});
+      }
       const int64_t time = content.pts != AV_NOPTS_VALUE ? content.pts : packet->pts;
       start = time + int64_t{1000} * content.start_display_time;
       if (content.end_display_time > 0 && content.end_display_time != UINT32_MAX) {
@@ -54,7 +78,8 @@ class SubtitleTranscoder : public TrackConverter {
       if (cue.end == kUntilNextCue && !packet) cue.end = now_ + kOpenCueDuration;
       if (cue.end == kUntilNextCue || !IsText()) cue.end = std::min(cue.end, start);  // A picture replaces the last.
     }
-    FOVEA_ASSIGN_OR_RETURN(Packets packets, ShowUntil(start));
+    Packets packets = ShowUntil(start);
+    if (shown_.size() >= kMaxCuesAtOnce) ++lost_cues_;
     if (content.num_rects > 0 && shown_.size() < kMaxCuesAtOnce) shown_.splice(shown_.end(), next);
     return packets;
   }
@@ -62,21 +87,21 @@ class SubtitleTranscoder : public TrackConverter {
  private:
   bool IsText() const { return encoder_->codec_id == AV_CODEC_ID_MOV_TEXT; }
 
-  absl::StatusOr<Packets> ShowUntil(int64_t time) {
+  Packets ShowUntil(int64_t time) {
     Packets packets;
     for (;;) {
       shown_.remove_if([&](const SubtitleCue& cue) { return cue.end <= now_; });
       if (shown_.empty() || now_ >= time) break;
       int64_t end = std::min(time, std::ranges::min_element(shown_, {}, &SubtitleCue::end)->end);
       if (!IsText()) end = std::min(end, now_ + kLongestDvdCue);
-      FOVEA_RETURN_IF_ERROR(EncodeShown(end - now_, packets));
+      EncodeShown(end - now_, packets);
       now_ = end;
     }
     now_ = std::max(now_, time);
     return packets;
   }
 
-  absl::Status EncodeShown(int64_t duration, Packets& packets) {
+  void EncodeShown(int64_t duration, Packets& packets) {
     std::vector<AVSubtitleRect*> parts;
     std::string line_break = "0,0,Default,,0,0,0,,\\N";
     AVSubtitleRect separator{};
@@ -88,26 +113,19 @@ class SubtitleTranscoder : public TrackConverter {
         if (IsText() || (part->w > 0 && part->h > 0)) parts.push_back(part);
       }
     }
-    if (parts.empty()) return absl::OkStatus();
+    if (parts.empty()) return;
     AVSubtitle all{};
     all.end_display_time = static_cast<uint32_t>(duration / 1000);
     all.num_rects = parts.size();
     all.rects = parts.data();
-    if (!IsText() && decoder_->width > 0) {  // A broadcast tells the size of its canvas only as it goes.
-      encoder_->width = decoder_->width;
-      encoder_->height = decoder_->height;
-    }
     const int size = avcodec_encode_subtitle(encoder_.get(), buffer_.data(), static_cast<int>(buffer_.size()), &all);
-    FOVEA_RETURN_IF_ERROR(LibavStatus(size, fmt::format("convert its cue at {:.2f} s", now_ / 1e6)));
-    if (size == 0) return absl::OkStatus();
+    if (size < 0 || size > UINT16_MAX) ++lost_cues_;  // Both kinds count their bytes in 16 bits.
+    if (size <= 0 || size > UINT16_MAX) return;
     AVPacket& packet =
         *packets.emplace_back(NewPacket({reinterpret_cast<const char*>(buffer_.data()), static_cast<size_t>(size)}));
     packet.pts = packet.dts = now_;
     packet.duration = duration;
     packet.flags = AV_PKT_FLAG_KEY;
-    format_->width = encoder_->width;
-    format_->height = encoder_->height;
-    return absl::OkStatus();
   }
 
   const Owned<AVCodecContext> decoder_;
@@ -129,8 +147,9 @@ absl::StatusOr<std::unique_ptr<TrackConverter>> OpenSubtitleTranscoder(const AVC
                          NewEncoder(kind == AV_CODEC_PROP_TEXT_SUB ? "mov_text" : "dvdsub"));
   encoder->time_base = kMicroseconds;
   if (kind == AV_CODEC_PROP_BITMAP_SUB) {
-    encoder->width = decoder->width;
-    encoder->height = decoder->height;
+    // The file's header needs a canvas, but Blu-rays and broadcasts tell theirs only with a cue.
+    encoder->width = decoder->width > 0 ? decoder->width : 1920;
+    encoder->height = decoder->height > 0 ? decoder->height : 1080;
   } else if (decoder->subtitle_header != nullptr) {  // The styles.
     encoder->subtitle_header = static_cast<uint8_t*>(av_mallocz(decoder->subtitle_header_size + 1));
     if (encoder->subtitle_header == nullptr) throw std::bad_alloc();

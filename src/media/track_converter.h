@@ -16,7 +16,11 @@ class TrackConverter {
   // Null ends the track.
   virtual absl::StatusOr<Packets> Convert(Owned<AVPacket> packet) = 0;
 
+  // Cues of subtitles that were damaged, or too large or too many for an MP4.
+  int64_t lost_cues() const { return lost_cues_; }
+
  protected:
+  int64_t lost_cues_ = 0;
   const Owned<AVCodecParameters> format_ = NewParameters();
 };
 

@@ -43,7 +43,8 @@ class Mp4Writer : public VideoWriter {
     if (!encoder_) return absl::FailedPreconditionError("cannot write the video: there is no picture");
     FOVEA_RETURN_IF_ERROR(Advance(nullptr));
     encoder_.reset();
-    return file_->Finish();
+    FOVEA_RETURN_IF_ERROR(file_->Finish());
+    return file_->Commit();
   }
 
  private:

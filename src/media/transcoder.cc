@@ -1,0 +1,230 @@
+#include "fovea/media/transcoder.h"
+
+#include <deque>
+#include <mutex>
+
+#include "fovea/base/status.h"
+#include "src/media/frame_fitter.h"
+#include "src/media/mp4_file.h"
+#include "src/media/regions.h"
+#include "src/media/source_facts.h"
+
+namespace fovea {
+namespace {
+
+// Sound that starts earlier than this before the first picture delays the pictures. Less is an encoder's warm-up.
+constexpr int64_t kLongestPriming = 50'000;
+
+EncoderSettings SettingsFor(const TranscodeOptions& options, const SourceFacts& facts, bool hdr) {
+  const bool hevc = options.codec.value_or(hdr ? OutputCodec::kHevc : OutputCodec::kH264) == OutputCodec::kHevc;
+  EncoderSettings settings = {.codec = hevc ? AV_CODEC_ID_HEVC : AV_CODEC_ID_H264,
+                              .preset = options.preset,
+                              .crf = options.crf,
+                              .bitrate = options.bitrate,
+                              .threads = options.threads,
+                              .time_unit = facts.time_unit};
+  const double stated = av_q2d(facts.frame_rate);
+  if (stated > 0 && stated <= 1000) settings.frame_rate = facts.frame_rate;
+  if (options.frame_rate && std::abs(av_q2d(settings.frame_rate) / *options.frame_rate - 1) > 5e-4) {
+    settings.frame_rate = av_d2q(std::clamp(*options.frame_rate, 0.001, 1000.0), 100'000);
+  }
+  if (options.pass) {
+    settings.flags = options.pass->first ? AV_CODEC_FLAG_PASS1 : AV_CODEC_FLAG_PASS2;
+    settings.parameters["stats"] = options.pass->folder / "pass";
+    if (hevc) settings.parameters.emplace("pass", options.pass->first ? "1" : "2");  // Its wrapper ignores the flags.
+  }
+  if (!options.keep_grain) {
+    settings.parameters.emplace(hevc ? "psy-rd" : "psy", "0");
+    if (hevc) settings.parameters.emplace("psy-rdoq", "0");
+  }
+  EnableRegions(settings);
+  return settings;
+}
+
+class Mp4Transcoder : public Transcoder {
+ public:
+  Mp4Transcoder(Demuxer& demuxer, TranscodeOptions options)
+      : options_(std::move(options)),
+        container_(demuxer.format()),
+        video_(demuxer.video()),
+        facts_(container_, video_),
+        side_tracks_(demuxer.KeepAllTracks()) {}
+
+  absl::Status Start(std::string name, std::unique_ptr<Demuxer> demuxer, const ReaderOptions& reading,
+                     const std::filesystem::path& output) {
+    FOVEA_ASSIGN_OR_RETURN(reader_,
+                           ReadOriginals(std::move(name), std::move(demuxer), reading, [this](OriginalPicture next) {
+                             const std::lock_guard lock(mutex_);
+                             waiting_.push_back(std::move(next));
+                           }));
+    if (facts_.dolby_vision_only) {
+      return InvalidArgument(
+          "it is Dolby Vision of profile 5, whose colours FFmpeg cannot read; use an HDR10 or HLG copy");
+    }
+    FOVEA_ASSIGN_OR_RETURN(file_, Mp4File::Create(output, side_tracks_));
+    if (options_.pass && options_.pass->first) return absl::OkStatus();  // It needs the pictures alone.
+    for (const SideTrack& track : side_tracks_->tracks()) {
+      const absl::StatusOr<AVCodecID> written = file_->AddTrack(track, TrackGoal::kLoseLeast);
+      if (!written.ok()) {
+        FOVEA_RETURN_IF_ERROR(Drop(track, Message(written.status())));
+      } else if (*written != track.format->codec_id) {
+        summary_.notes.push_back(fmt::format("{} became {}", track.Name(), avcodec_get_name(*written)));
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  MediaReader& reader() override { return *reader_; }
+
+  void Skip(Timestamp time) override { Take(time); }
+
+  absl::Status Write(const FramePlan& plan) override {
+    std::optional<OriginalPicture> original = Take(plan.time);
+    if (!original) return InvalidArgument("no picture at {} s waits to be written", Seconds(plan.time));
+    const cv::Size whole = original->timed.picture.geometry.DisplaySize();
+    cv::Rect window = plan.window;
+    if (window.empty() || (window & cv::Rect({}, whole)) != window || plan.qp_offsets.empty()) {
+      return InvalidArgument("the plan at {} s needs offsets, and a window inside the picture", Seconds(plan.time));
+    }
+    // Losing an odd row or column keeps the others sharp.
+    for (int* side : {&window.width, &window.height}) *side -= *side > 1 ? *side % 2 : 0;
+    if (!fitter_) {
+      const cv::Size own(std::max(window.width, 2), std::max(window.height, 2));
+      fitter_.emplace(*original, options_.size.empty() ? own : options_.size, options_.tone_map);
+      facts_.hdr.UpdateFrom(*original->frame);
+    }
+    FOVEA_ASSIGN_OR_RETURN(Owned<AVFrame> frame, fitter_->Fit(*std::move(original), window));
+    const cv::Size2d cell(1.0 * whole.width / plan.qp_offsets.cols, 1.0 * whole.height / plan.qp_offsets.rows);
+    const cv::Rect2d cells(window.x / cell.width, window.y / cell.height, window.width / cell.width,
+                           window.height / cell.height);
+    AttachRegions(plan.qp_offsets, cells, fitter_->Place(window.size()), *frame);
+    captions_ = captions_ || av_frame_get_side_data(frame.get(), AV_FRAME_DATA_A53_CC) != nullptr;
+    if (!encoder_) FOVEA_RETURN_IF_ERROR(StartFile(*frame));
+    ++summary_.frames;
+    return Advance(std::move(frame));
+  }
+
+  absl::StatusOr<TranscodeSummary> Finish() override {
+    if (!encoder_) return InvalidArgument("it gave no frame");
+    FOVEA_RETURN_IF_ERROR(Advance(nullptr));
+    summary_.size = fitter_->size();
+    summary_.bitrate = 8.0 * static_cast<double>(bytes_) / (static_cast<double>(end_) * av_q2d(facts_.time_unit));
+    if (captions_ && encoder_->codec().codec_id == AV_CODEC_ID_HEVC) {
+      summary_.notes.emplace_back("the closed captions inside its pictures are left out; --codec h264 keeps them");
+    }
+    encoder_.reset();  // This completes the measurements of a first pass.
+    FOVEA_RETURN_IF_ERROR(file_->Finish());
+    FOVEA_RETURN_IF_ERROR(AccountForLosses());
+    return summary_;
+  }
+
+  absl::Status Commit() override { return file_->Commit(); }
+
+ private:
+  std::optional<OriginalPicture> Take(Timestamp time) {
+    const std::lock_guard lock(mutex_);
+    std::optional<OriginalPicture> found;
+    for (; !waiting_.empty() && waiting_.front().timed.time <= time; waiting_.pop_front()) {
+      if (waiting_.front().timed.time == time) found = std::move(waiting_.front());
+    }
+    return found;
+  }
+
+  absl::Status Drop(const SideTrack& track, std::string_view reason) {
+    if (!options_.drop_unfit_tracks) {
+      return Error(absl::StatusCode::kFailedPrecondition,
+                   "{} cannot be kept: {}; --drop-unfit-tracks encodes without it", track.Name(), reason);
+    }
+    summary_.notes.push_back(fmt::format("{} is left out: {}", track.Name(), reason));
+    return absl::OkStatus();
+  }
+
+  // Those that show only at the end.
+  absl::Status AccountForLosses() {
+    // To fail now would lose a recording that cannot be made again.
+    if (container_.pb == nullptr || container_.pb->seekable == 0) options_.drop_unfit_tracks = true;
+    for (const SideTrackWriter& track : file_->tracks()) {
+      if (track.wrote_nothing() && track.had_sound()) {
+        FOVEA_RETURN_IF_ERROR(Drop(track.source(), "none of it can be decoded"));
+      } else if (track.wrote_nothing()) {
+        summary_.notes.push_back(track.source().Name() + " holds nothing that FFmpeg can read");
+      }
+      if (track.lost_cues() == 0) continue;
+      summary_.notes.push_back(
+          fmt::format("{} lost {} cues that were damaged or did not fit", track.source().Name(), track.lost_cues()));
+    }
+    for (const AVStream* stream : std::span(container_.streams, container_.nb_streams)) {
+      if (stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO && stream != &video_) {
+        const bool cover = (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) != 0;
+        summary_.notes.push_back(
+            fmt::format("track {} ({}) is left out", stream->index, cover ? "cover art" : "a further video"));
+      }
+      if (!IsSideTrack(*stream) || std::ranges::count(side_tracks_->tracks(), stream->index, &SideTrack::index) > 0)
+        continue;
+      FOVEA_RETURN_IF_ERROR(Drop(SideTrack(*stream), "it appears only after the start"));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status StartFile(const AVFrame& first) {
+    EncoderSettings settings = SettingsFor(options_, facts_, fitter_->hdr());
+    if (fitter_->hdr()) facts_.hdr.AddTo(settings, file_->video());
+    if (settings.codec == AV_CODEC_ID_HEVC && std::min(first.width, first.height) < 16) {
+      return InvalidArgument("HEVC needs 16 pixels a side, not {}x{}; use --codec h264", first.width, first.height);
+    }
+    absl::StatusOr<PictureEncoder> encoder = PictureEncoder::Open(first, settings);
+    if (!encoder.ok() && options_.pass && !options_.pass->first) {  // The first pass took all the other settings.
+      return InvalidArgument("{} kbit/s is too little for it; raise --bitrate or lower --size",
+                             options_.bitrate / 1000);
+    }
+    FOVEA_ASSIGN_OR_RETURN(encoder_, std::move(encoder));
+
+    const int64_t origin = side_tracks_->origin();
+    const int64_t lead = origin - facts_.earliest_side_track.value_or(origin);
+    const int64_t delay = lead > kLongestPriming ? (lead + 999) / 1000 * 1000 : 0;  // An MP4 holds it in milliseconds.
+    facts_.CopyTagsAndChapters(delay - origin, file_->header());
+    return file_->Start(encoder_->codec(), delay);
+  }
+
+  absl::Status Advance(Owned<AVFrame> frame) {
+    FOVEA_ASSIGN_OR_RETURN(const Packets packets, encoder_->Encode(std::move(frame)));
+    for (const Owned<AVPacket>& packet : packets) {
+      bytes_ += packet->size;
+      end_ = std::max(end_, packet->pts + packet->duration);
+    }
+    return file_->Write(packets);
+  }
+
+  TranscodeOptions options_;
+  const AVFormatContext& container_;  // The reader's. It changes while that reads.
+  const AVStream& video_;
+  SourceFacts facts_;
+  const std::shared_ptr<SideTracks> side_tracks_;
+  std::mutex mutex_;
+  std::deque<OriginalPicture> waiting_;
+  std::unique_ptr<MediaReader> reader_;
+  std::unique_ptr<Mp4File> file_;
+  std::optional<FrameFitter> fitter_;
+  std::optional<PictureEncoder> encoder_;  // Set from the first picture to Finish().
+  bool captions_ = false;
+  int64_t bytes_ = 0;
+  int64_t end_ = 1;  // In the encoder's unit of time.
+  TranscodeSummary summary_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Transcoder>> Transcoder::Open(const std::string& input, const ReaderOptions& reading,
+                                                             const std::filesystem::path& output,
+                                                             const TranscodeOptions& options) {
+  if (options.size.width % 2 != 0 || options.size.height % 2 != 0) {
+    return InvalidArgument("a video's sides must be even, not {}x{}", options.size.width, options.size.height);
+  }
+  FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<Demuxer> demuxer, Demuxer::Open(input, reading));
+  if (demuxer->info().still) return InvalidArgument("it is a still, not a video; fovea crop finds a still's window");
+  auto transcoder = std::make_unique<Mp4Transcoder>(*demuxer, options);
+  FOVEA_RETURN_IF_ERROR(transcoder->Start(DisplayName(input), std::move(demuxer), reading, output));
+  return transcoder;
+}
+
+}  // namespace fovea
