@@ -23,6 +23,7 @@ inline void AddListFlag(CLI::App& app, const std::string& name, std::vector<std:
 
 Command AddAnticipateCommand(CLI::App& parent);
 Command AddCropCommand(CLI::App& parent);
+Command AddEncodeCommand(CLI::App& parent);
 Command AddLoadCommand(CLI::App& parent);
 Command AddLocateCommand(CLI::App& parent);
 Command AddMemorizeCommand(CLI::App& parent);

@@ -88,7 +88,7 @@ int Main(int argc, char** argv) {
   const std::vector<Command> commands = {AddPredictCommand(app),  AddScoreCommand(app),      AddTrainCommand(app),
                                          AddMemorizeCommand(app), AddLocateCommand(app),     AddSaccadeCommand(app),
                                          AddFacesCommand(app),    AddAnticipateCommand(app), AddModelsCommand(app),
-                                         AddCropCommand(app),     AddLoadCommand(app)};
+                                         AddCropCommand(app),     AddEncodeCommand(app),     AddLoadCommand(app)};
   AddCommonFlags(app, flags);
   if (const std::optional<int> exit_code = ParseFlags(app, argc, argv)) return *exit_code;
 

@@ -43,8 +43,13 @@ fs::path Resolved(const fs::path& path) {
 }
 
 void AddFolder(const fs::path& folder, const OutputLayout& outputs, std::vector<Source>& sources) {
-  const auto is_result = [&](const std::string& name) {
-    return std::ranges::any_of(outputs.suffixes, [&](const std::string& suffix) { return name.ends_with(suffix); });
+  const fs::path results = Resolved(outputs.folder);
+  const auto is_result = [&](const fs::path& path) {
+    return std::ranges::any_of(outputs.suffixes, [&](const std::string& suffix) {
+      // A bare extension does not mark a result, unless the file also lies in a folder that is kept for results.
+      if (suffix != path.extension()) return path.string().ends_with(suffix);
+      return results != Resolved(folder) && results == Resolved(path.parent_path());
+    });
   };
   std::set<fs::path> files;
   std::set<fs::path> folders = {Resolved(folder)};  // Links may lead in a circle.
@@ -56,8 +61,8 @@ void AddFolder(const fs::path& folder, const OutputLayout& outputs, std::vector<
     const bool is_folder = entry->is_directory(unreadable);
     if (path.filename().string().starts_with('.') || (is_folder && !folders.insert(Resolved(path)).second)) {
       entry.disable_recursion_pending();
-    } else if ((HasExtension(path, kStillExtensions) || HasExtension(path, kVideoExtensions)) && !is_result(path) &&
-               !is_folder) {
+    } else if (((outputs.for_stills && HasExtension(path, kStillExtensions)) || HasExtension(path, kVideoExtensions)) &&
+               !is_result(path) && !is_folder) {
       files.insert(path);
     }
   }
@@ -65,9 +70,9 @@ void AddFolder(const fs::path& folder, const OutputLayout& outputs, std::vector<
   if (error) {
     sources.push_back({.label = folder, .error = absl::ErrnoToStatus(error.value(), "cannot list the whole folder")});
   } else if (files.empty()) {
-    sources.push_back(
-        {.label = folder,
-         .error = NotFound("the folder has no videos or stills; name a file with an unusual extension itself")});
+    sources.push_back({.label = folder,
+                       .error = NotFound("the folder has no videos{}; name a file with an unusual extension itself",
+                                         outputs.for_stills ? " or stills" : "")});
   }
 }
 

@@ -25,6 +25,7 @@ struct Source {
 struct OutputLayout {
   std::filesystem::path folder;
   std::vector<std::string> suffixes;
+  bool for_stills = true;  // Otherwise the stills in a folder are passed over.
 };
 
 // The sources that command-line arguments name, in their order. A folder stands for the videos and stills in and below

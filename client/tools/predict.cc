@@ -143,14 +143,8 @@ absl::StatusOr<bool> Predict(const PredictTask& task, const Workspace& workspace
   if (task.live != LiveView::kNone && sources.size() > 1) {
     return InvalidArgument("a live overlay shows one input, not {}; give each a command of its own", sources.size());
   }
-  std::error_code error;
-  if (task.kinds.jsonl || task.kinds.overlay || task.kinds.maps) std::filesystem::create_directories(task.out, error);
-  if (error) return absl::ErrnoToStatus(error.value(), fmt::format("cannot make the folder {}", task.out.string()));
-
-  for (const Source& source : sources) {
-    if (source.renamed)
-      workspace.console.Say(
-          fmt::format("{}: its name is taken, so its results are named {}", source.label, source.stem));
+  if (task.kinds.jsonl || task.kinds.overlay || task.kinds.maps) {
+    FOVEA_RETURN_IF_ERROR(PrepareOutputs(sources, task.out, workspace.console));
   }
   return ForEachSource(
       sources, workspace, task.kinds.overlay || task.live != LiveView::kNone,
