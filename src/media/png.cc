@@ -66,7 +66,7 @@ struct PngBand {
 PngBand PackedBand(const cv::Mat1b& filtered, bool last) {
   const size_t length = filtered.total(), room = length + length / 64 + 1024;
   const auto memory = std::make_unique_for_overwrite<uint8_t[]>(ISAL_DEF_LVL1_DEFAULT + room);
-  const auto packer = std::make_unique_for_overwrite<isal_zstream>();
+  const auto packer = std::make_unique<isal_zstream>();  // The next call leaves some of its fields as they are.
   isal_deflate_stateless_init(packer.get());
   packer->level = 1;  // As small as zlib's first level on photographs, in an eighth of its time.
   packer->level_buf = memory.get();

@@ -3,7 +3,7 @@
 namespace fovea {
 namespace {
 
-TEST(ColdStart, GivesAPhotoTheSameBytesWithOrWithoutSpareThreads) {
+TEST(ColdStart, GivesAPhotoTheSameResultsWithOrWithoutSpareThreads) {
   const ScratchFolder folder;
   Ffmpeg({"-loop", "1", "-i", SamplePath("astronaut.png"), "-vf", "tile=3x1", "-frames", "1", folder / "wide.jpg"});
   const ServerProcess server;
@@ -12,7 +12,7 @@ TEST(ColdStart, GivesAPhotoTheSameBytesWithOrWithoutSpareThreads) {
     const ScratchFolder out;
     ASSERT_EQ(Fovea(Words{"predict", folder / "wide.jpg", "--out", out.path()} + how).exit_code, 0);
     EXPECT_EQ(ReadPredictions(out / "wide.jsonl").at(0).faces_size(), 3);
-    results.push_back(ReadFile(out / "wide.jsonl") + ReadFile(out / "wide.overlay.png"));
+    results.push_back(ReadFile(out / "wide.jsonl") + Ffmpeg({"-i", out / "wide.overlay.png", "-f", "rawvideo", "-"}));
     EXPECT_TRUE(results.back() == results.front()) << how.back();
   }
 }

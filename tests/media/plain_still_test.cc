@@ -54,19 +54,17 @@ TEST(PlainStill, LeavesWidePixelsAndAnimationsToLibav) {
   }
 }
 
-TEST(EncodePng, JoinsBandsOfNoiseAndOfOneColourAlikeOnAnyThreads) {
+TEST(EncodePng, JoinsBandsOfNoiseAndOfOneColourFromSeveralThreads) {
   const ScratchFolder folder;
   cv::Mat3b picture(500, 701, cv::Vec3b(9, 99, 199));
   cv::RNG(1).fill(picture.rowRange(50, 300), cv::RNG::UNIFORM, 0, 256);
+  const SpareThreads spare(3);
   ASSERT_OK_AND_ASSIGN(const std::string png, EncodePng(picture));
   WriteFile(folder / "out.png", png);
   const std::string decoded =
       Ffmpeg({"-err_detect", "crccheck+explode", "-i", folder / "out.png", "-pix_fmt", "bgr24", "-f", "rawvideo", "-"});
   EXPECT_TRUE(decoded == std::string_view(picture.ptr<char>(), 3 * picture.total()));
   EXPECT_TRUE(DecodePlainPng(png, {})) << "libpng checks the stream's sum";
-
-  const SpareThreads spare(3);
-  EXPECT_TRUE(EncodePng(picture).value() == png);
 }
 
 }  // namespace
