@@ -17,7 +17,10 @@ from .errors import InvalidArgumentError
 from .messages import Ball, BallLook
 
 MOST_SAMPLES = 4096  # In one request.
-_VARINT_BYTES = 10
+_Sample = message_class("BallSamples.Sample")
+# An integer travels as digits of seven bits, each but the last with its top bit set.
+_DIGIT_SHIFTS = np.arange(0, 64, 7, dtype=np.uint64)
+_MORE_DIGITS = np.array([128] * 9 + [0], np.uint8)
 
 
 @dataclass(slots=True)
@@ -49,22 +52,24 @@ class Samples:
             raise InvalidArgumentError(
                 "track takes whole numbers, and it and radius take one value or one for each row"
             )
-        digits = np.empty((len(times), _VARINT_BYTES), np.uint8)
-        for place in range(_VARINT_BYTES):
-            more = 128 if place + 1 < _VARINT_BYTES else 0
-            digits[:, place] = (tracks.astype(np.uint64) >> np.uint64(7 * place)) & np.uint64(127) | np.uint64(more)
+        look = b"" if self.look is None else filled(_Sample(), look=self.look).SerializeToString()
+        blank = _blank_row(axes, look)
+        rows = blank.repeat(len(times))
+        rows["track"] = (tracks.astype(np.uint64)[..., None] >> _DIGIT_SHIFTS).astype(np.uint8) & 127 | _MORE_DIGITS
+        rows["time"], rows["position"]["value"], rows["radius"] = times, positions, radii
+        return rows.view(np.uint8).reshape(len(times), blank.itemsize)
 
-        def doubles(values: Any) -> Any:
-            return np.ascontiguousarray(np.broadcast_to(values, times.shape)).view(np.uint8).reshape(-1, 8)
 
-        # Each tag is a field's number times 8, plus 0 for an integer, 1 for a double or 2 for a message.
-        vector = [part for axis in range(axes) for part in ([8 * axis + 9], doubles(positions[:, axis]))]
-        look = filled(message_class("BallSamples.Sample")(), look=self.look).SerializeToString()
-        parts = [[8], digits, [17], doubles(times), [26, 9 * axes], *vector, [33], doubles(radii), list(look)]
-        size = sum(np.shape(part)[-1] for part in parts)
-        head = join(message_class("BallSamples")(), "samples", bytes(size))[:-size]
-        columns = [np.asarray(part, np.uint8) for part in (list(head), *parts)]
-        return np.hstack([np.broadcast_to(column, (len(times), column.shape[-1])) for column in columns])
+@functools.lru_cache(maxsize=16)
+def _blank_row(axes: int, look: bytes) -> NDArray[Any]:
+    """One serialised sample, as a record with its values by name."""
+    # Protobuf leaves zeros out, and gives a negative integer all ten digits.
+    full = _Sample(track=-1, time_seconds=1, position=dict.fromkeys("xyz"[:axes], 1), radius=1).SerializeToString()
+    row = join(message_class("BallSamples")(), "samples", full, look)
+    fields: list[Any] = [("head", "u1", len(row) - len(full) - len(look) + 1), ("track", "u1", len(_DIGIT_SHIFTS))]
+    fields += [("time_tag", "u1"), ("time", "<f8"), ("position_tag_and_size", "u1", 2)]
+    fields += [("position", [("tag", "u1"), ("value", "<f8")], axes), ("radius_tag", "u1"), ("radius", "<f8")]
+    return np.frombuffer(row, [*fields, ("look", "u1", (len(look),))])
 
 
 def sample_requests(request: Message, rows: NDArray[np.uint8]) -> Iterator[tuple[bytes, int]]:
