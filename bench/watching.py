@@ -1,6 +1,6 @@
-"""How well a head that Predict steers keeps people's gaze and balls in view, beside one that stands still.
+"""How well a steered head keeps faces, people's gaze and balls near its view's centre, beside one that stands still.
 
-FOVEA_DATA=... python3 bench/watching.py [train|val] [flags of `fovea saccade watch`]
+FOVEA_DATA=... python3 bench/watching.py [train|val] [SPAN]
 """
 
 import csv
@@ -17,53 +17,61 @@ from pathlib import Path
 
 FOVEA = Path(__file__).resolve().parent.parent / "build/release/bin/fovea"
 VIEW = (256, 192)
-SPAN = 2
-Figures = dict[str, float]
+Places = dict[int, list[tuple[float, float]]]
 
 
 def output_of(*command: str | Path) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def watch(clip: Path, labels: Path, flags: list[str], scratch: str) -> Figures:
+def places_in(table: str) -> Places:
+    places: Places = defaultdict(list)
+    for row in csv.DictReader(io.StringIO(table)):
+        x, y, w, h = (float(row.get(column, 0)) for column in "xywh")
+        places[int(row["frame"])].append((x + w / 2, y + h / 2))
+    return places
+
+
+def watch(clip: Path, labels: Path, span: float, scratch: str) -> dict[str, float]:
+    """Distances are medians, in pixels of the view."""
     size = output_of("ffprobe", "-select_streams", "v", "-show_entries", "stream=width,height", "-of", "csv=p=0", clip)
     width, height = (int(side) for side in size.split(",")[:2])
-    to_view = SPAN * min(VIEW[0] / width, VIEW[1] / height)
-    table = output_of(FOVEA, "saccade", "watch", clip, "--out", scratch, "--state", scratch, "--threads", "1", *flags)
+    to_view = span * min(VIEW[0] / width, VIEW[1] / height)
+    flags = ["--state", scratch, "--threads", "1"]
+    table = output_of(FOVEA, "saccade", "watch", clip, "--span", str(span), "--out", scratch, *flags)
     rows = list(csv.DictReader(io.StringIO(table)))
-    places = defaultdict(list)
-    for label in csv.DictReader(io.StringIO(labels.read_text())):
-        places[int(label["frame"])].append((float(label["x"]), float(label["y"])))
+    labelled = places_in(labels.read_text())
+    faces = places_in(output_of(FOVEA, "faces", clip, *flags))
 
     figures = {}
     for head, aims in ("steered", rows), ("still", rows[:1] * len(rows)):
-        offsets = [
-            ((x - float(aim["x"])) * to_view, (y - float(aim["y"])) * to_view)
-            for frame, aim in enumerate(aims)
-            for x, y in places[frame]
-        ]
-        figures[f"{head}: median px from centre"] = statistics.median(math.hypot(*offset) for offset in offsets)
-        figures[f"{head}: % in view"] = 100 * statistics.fmean(
-            abs(x) < VIEW[0] / 2 and abs(y) < VIEW[1] / 2 for x, y in offsets
+        centres = [(float(aim["x"]), float(aim["y"])) for aim in aims]
+        figures[f"to the labels, {head}"] = to_view * statistics.median(
+            math.dist(centres[frame], place) for frame, places in labelled.items() for place in places
         )
+        if len(faces) > len(rows) / 2:
+            figures[f"to the nearest face, {head}"] = to_view * statistics.median(
+                min(math.dist(centres[frame], place) for place in places) for frame, places in faces.items()
+            )
     seconds = float(rows[-1]["t"])
     figures["moves a second"] = sum(row["move_pan"] != "" for row in rows) / seconds
     figures["changes of reason a second"] = sum(a["reason"] != b["reason"] for a, b in pairwise(rows)) / seconds
-    figures["% of frames on a ball"] = 100 * statistics.fmean(row["reason"] == "ball" for row in rows)
     figures["cuts"] = sum(row["cut"] == "1" for row in rows)
     return figures
 
 
-def main(split: str = "val", *flags: str) -> None:
+def main(split: str = "val", span: str = "1.5") -> None:
     data = Path(os.environ["FOVEA_DATA"])
     sets = {folder.name: (folder, ".gaze.csv") for folder in sorted((data / "video" / split).iterdir())}
     sets["balls"] = (data / "balls" / split / "clips", ".ball.csv")
     with tempfile.TemporaryDirectory() as scratch:
         for name, (folder, suffix) in sets.items():
-            clips = [watch(clip, clip.with_suffix(suffix), list(flags), scratch) for clip in sorted(folder.glob("*.mp4"))]
-            print(f"{name}, the mean of {len(clips)} clips")
-            for figure in clips[0]:
-                print(f"  {figure}: {statistics.fmean(clip[figure] for clip in clips):.2f}", flush=True)
+            figures = defaultdict(list)
+            for clip in sorted(folder.glob("*.mp4")):
+                for figure, value in watch(clip, clip.with_suffix(suffix), float(span), scratch).items():
+                    figures[figure].append(value)
+            for figure, values in sorted(figures.items()):
+                print(f"{name}: {figure}: {statistics.fmean(values):.2f}, the mean of {len(values)} clips", flush=True)
 
 
 if __name__ == "__main__":

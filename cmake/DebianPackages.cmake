@@ -16,6 +16,7 @@ set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SHLIBDEPS ON)
 # dpkg-shlibdeps cannot see a library that is loaded on first use. `scripts/check-long package` finds one left out here.
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_DEPENDS "libavformat59, libcsv3, libswresample4")
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_RECOMMENDS "ca-certificates, libavdevice59")
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SUGGESTS "ffmpeg")  # Its ffplay is the window of `predict --show`.
 
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME libfovea-dev)
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)

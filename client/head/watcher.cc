@@ -10,30 +10,43 @@ namespace {
 
 cv::Mat3b BareWall(const HeadOptions& head) { return {Camera::WallSize(head), cv::Vec3b::all(Camera::kWallGray)}; }
 
+// A bare wall offers nothing that would lead a head back.
+Device KeptToScreen(HeadOptions head, cv::Size screen) {
+  const cv::Size2d reach = cv::Size2d(screen) / 2.0 - cv::Size2d(head.view) / 5.0;
+  for (const auto& [axis, pixels] : {std::pair(kPan, reach.width), {kTilt, reach.height}}) {
+    const double degrees = std::atan(pixels / Lens(head).focal_pixels()) * 180 / CV_PI;
+    head.limits[axis] = std::clamp(degrees, 1.0, head.limits[axis]);
+  }
+  return head.Describe();
+}
+
 }  // namespace
 
-Watcher::Watcher(const HeadOptions& head, double span, uint64_t seed, std::unique_ptr<PredictStream> stream)
-    : head_(head, BareWall(head), seed), span_(span), stream_(std::move(stream)) {}
+cv::Rect ScreenFor(const HeadOptions& head, cv::Size video, double span) {
+  const cv::Size wall = Camera::WallSize(head);
+  const double scale = span * std::min(1.0 * head.view.width / video.width, 1.0 * head.view.height / video.height);
+  const cv::Size size(std::clamp(cvRound(video.width * scale), 1, wall.width),
+                      std::clamp(cvRound(video.height * scale), 1, wall.height));
+  return {cv::Point(wall - size) / 2, size};
+}
+
+Watcher::Watcher(const HeadOptions& head, cv::Rect screen, uint64_t seed, std::unique_ptr<PredictStream> stream)
+    : head_(head, BareWall(head), seed), screen_(screen), stream_(std::move(stream)) {}
 
 absl::StatusOr<Watcher> Watcher::Start(const Connection& connection, v1::PredictOptions options,
-                                       const HeadOptions& head, double span, uint64_t seed) {
+                                       const HeadOptions& head, cv::Rect screen, uint64_t seed) {
   FOVEA_RETURN_IF_ERROR(head.Validate());
   v1::PredictRequest::Open open;
   *open.mutable_options() = std::move(options);
-  *open.mutable_options()->mutable_decision()->mutable_device() = ToProto(head.Describe());
+  *open.mutable_options()->mutable_decision()->mutable_device() = ToProto(KeptToScreen(head, screen.size()));
   FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<PredictStream> stream, PredictStream::Open(connection, open));
-  return Watcher(head, span, seed, std::move(stream));
+  return Watcher(head, screen, seed, std::move(stream));
 }
 
 absl::StatusOr<Glance> Watcher::Watch(const TimedPicture& video) {
   cv::Mat3b wall = BareWall(head_.options());
   video_size_ = video.picture.geometry.DisplaySize();
-  const cv::Size2d view = head_.options().view, size = video_size_;
-  const double scale = span_ * std::min(view.width / size.width, view.height / size.height);
-  const cv::Size shown(std::clamp(cvRound(size.width * scale), 1, wall.cols),
-                       std::clamp(cvRound(size.height * scale), 1, wall.rows));
-  screen_ = {cv::Point(wall.size() - shown) / 2, shown};
-  Render(video.picture, shown).copyTo(wall(screen_));
+  Render(video.picture, screen_.size()).copyTo(wall(screen_));
   head_.camera().Hang(wall);
 
   Glance glance{.view = head_.CaptureInColor(Seconds(video.time)), .pose = head_.PoseAt(Seconds(video.time))};

@@ -14,33 +14,34 @@ struct Glance {
   Pose pose;  // The simulator's truth at the moment of capture.
 };
 
+// Where a video that spans `span` views lies on the camera's wall.
+cv::Rect ScreenFor(const HeadOptions& head, cv::Size video, double span);
+
 // A simulated head in front of a screen that plays a video. Nothing moves it but the commands of a Predict stream,
 // which gets only what a real head could send: late frames, and the head's own state.
 class Watcher {
  public:
-  // `options` name the motor map. The video spans `span` views, at most those of Camera::WallSize().
+  // `options` name the motor map. The head may turn only as far as keeps the view's centre well on the screen.
   static absl::StatusOr<Watcher> Start(const Connection& connection, v1::PredictOptions options,
-                                       const HeadOptions& head, double span, uint64_t seed);
+                                       const HeadOptions& head, cv::Rect screen, uint64_t seed);
 
   // Shows the video's next picture, which the head photographs, and obeys the answer. Times must rise.
   absl::StatusOr<Glance> Watch(const TimedPicture& video);
 
   const Camera& camera() { return head_.camera(); }
 
-  // Where the latest picture lies on the camera's wall.
   cv::Rect screen() const { return screen_; }
 
   // The pixel of the latest picture that a pixel of the view shows. It may lie outside.
   cv::Point2d InVideo(cv::Point2d view_pixel, Pose pose);
 
  private:
-  Watcher(const HeadOptions& head, double span, uint64_t seed, std::unique_ptr<PredictStream> stream);
+  Watcher(const HeadOptions& head, cv::Rect screen, uint64_t seed, std::unique_ptr<PredictStream> stream);
 
   SimulatedHead head_;
-  double span_;
+  cv::Rect screen_;
   std::unique_ptr<PredictStream> stream_;
   cv::Size video_size_;
-  cv::Rect screen_;
   uint32_t index_ = 0;
 };
 

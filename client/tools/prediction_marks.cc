@@ -1,5 +1,6 @@
 #include "client/tools/prediction_marks.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include <absl/strings/ascii.h>
@@ -28,7 +29,10 @@ void AddDecisionMarks(const v1::GazeDecision& decision, cv::Size size, OverlayMa
     words += fmt::format(": pan {:+.3g}, tilt {:+.3g}", by.pan(), by.tilt());
   }
   const bool below = at.y + 2 * reach < static_cast<float>(size.height);
-  marks.captions.push_back({at + cv::Point2f(0, (below ? 1.45F : -1.45F) * reach), std::move(words)});
+  const float width = static_cast<float>(size.width);
+  const float margin = std::min(0.2F * reach * static_cast<float>(words.size()), width / 2);
+  marks.captions.push_back(
+      {{std::clamp(at.x, margin, width - margin), at.y + (below ? 1.45F : -1.45F) * reach}, std::move(words)});
 }
 
 }  // namespace

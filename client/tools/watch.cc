@@ -16,9 +16,10 @@ namespace {
 constexpr const char* kWatchedSuffix = ".watched.mp4";
 
 // A stream holds on to its map, so one that is made for this run alone can go as soon as the stream is open.
-absl::StatusOr<Watcher> StartWatcher(const WatchTask& task, const Workspace& workspace) {
+absl::StatusOr<Watcher> StartWatcher(const WatchTask& task, cv::Size video, const Workspace& workspace) {
   v1::PredictOptions options = task.options;
-  const auto start = [&] { return Watcher::Start(workspace.connection, options, task.head, task.span, task.seed); };
+  const cv::Rect screen = ScreenFor(task.head, video, task.span);
+  const auto start = [&] { return Watcher::Start(workspace.connection, options, task.head, screen, task.seed); };
   if (!options.decision().motor_map().empty()) return start();
   const std::string name = "watch-" + RandomId();
   FOVEA_RETURN_IF_ERROR(WithContext(CalibrateOnPattern(workspace.connection, task.head, name, task.seed),
@@ -58,17 +59,20 @@ absl::Status WatchVideo(const WatchTask& task, const Workspace& workspace) {
   FOVEA_ASSIGN_OR_RETURN(const auto reader, OpenInput(source.location, workspace, /*threads=*/1, done));
   const MediaInfo info = reader->info();
   if (info.still) return InvalidArgument("{} is a still; give a video", source.label);
-  FOVEA_ASSIGN_OR_RETURN(Watcher watcher, StartWatcher(task, workspace));
   std::error_code error;
   std::filesystem::create_directories(task.out, error);
   if (error) return absl::ErrnoToStatus(error.value(), fmt::format("cannot make the folder {}", task.out.string()));
   const std::filesystem::path file = task.out / (source.stem + kWatchedSuffix);
   FOVEA_ASSIGN_OR_RETURN(const auto writer, VideoWriter::Open(file, reader->KeepSound(), {}));
 
+  absl::StatusOr<std::optional<TimedPicture>> next = reader->Next();
+  FOVEA_RETURN_IF_ERROR(next.status());
+  if (!next->has_value()) return InvalidArgument("{}: it gave no frame", source.label);
+  FOVEA_ASSIGN_OR_RETURN(Watcher watcher, StartWatcher(task, (*next)->picture.geometry.DisplaySize(), workspace));
+
   workspace.console.Result("frame,t,x,y,reason,target_x,target_y,cut,move_pan,move_tilt");
   WatchPainter painter;
-  absl::StatusOr<std::optional<TimedPicture>> next;
-  while ((next = reader->Next()).ok() && next->has_value()) {
+  for (; next.ok() && next->has_value(); next = reader->Next()) {
     const Timestamp time = (*next)->time;
     FOVEA_ASSIGN_OR_RETURN(const Glance glance, watcher.Watch(**next));
     workspace.console.Result(GlanceRow(glance, watcher));

@@ -11,7 +11,7 @@ double SecondsToBounce(const Anticipation& ball, cv::Size picture) {
   constexpr double kLeastGravity = 0.5;  // Picture heights a second squared.
   if (ball.bounce) return ball.bounce->seconds - ball.seconds;
   const double gravity = ball.acceleration.y, speed = ball.velocity.y;
-  if (gravity < kLeastGravity * picture.height) return INFINITY;
+  if (gravity < kLeastGravity * picture.height || std::abs(ball.acceleration.x) > gravity / 2) return INFINITY;
   return (std::sqrt(speed * speed + 2 * gravity * std::max(0.0, picture.height - ball.position.y)) - speed) / gravity;
 }
 
@@ -28,6 +28,9 @@ GazeCandidate CandidateOf(const Anticipation& ball, cv::Size picture) {
   GazeCandidate candidate{{GazeReason::kBall, ball.track}, flat(ball.gaze.point), PullOfBall(ball, picture)};
   if (ball.gaze.phase == GazePhase::kFollow || ball.gaze.phase == GazePhase::kPickUp) {
     candidate.course = {flat(ball.velocity), flat(ball.acceleration), SecondsToBounce(ball, picture)};
+    // An unknown surface may send a falling ball back up at any moment, and one that does not fly may turn anywhere.
+    if (!ball.bounce && ball.velocity.y > 0) candidate.course.velocity.y = candidate.course.acceleration.y = 0;
+    if (std::isinf(candidate.course.seconds)) candidate.course = {};
   }
   return candidate;
 }

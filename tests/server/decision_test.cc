@@ -150,8 +150,9 @@ TEST_F(Deciding, BringsAHeadWithLateFramesToRestOnAFace) {
   AddLinearMap(16);
   cv::Mat3b scene = BallFootage({.size = {512, 384}, .clutter = 200}).Render(0);
   const Face face = PastePortrait(scene, {290, 95}, 80);
-  ASSERT_OK_AND_ASSIGN(Watcher watcher, Watcher::Start(connection_, ForFaces("head").options(),
-                                                       {.latency_seconds = 0.3}, /*span=*/2, /*seed=*/1));
+  ASSERT_OK_AND_ASSIGN(Watcher watcher,
+                       Watcher::Start(connection_, ForFaces("head").options(), {.latency_seconds = 0.3},
+                                      ScreenFor({}, scene.size(), 2), /*seed=*/1));
   std::vector<Glance> glances;
   for (int i = 0; i < 50; ++i) {
     const v1::Prediction& answer =
