@@ -14,7 +14,7 @@ struct WatchTask {
   std::filesystem::path out = "fovea-out";
   v1::PredictOptions options;  // Without a motor map, the head is calibrated first.
   HeadOptions head;
-  double span = 2;  // The video's size, in views.
+  double span = 1.5;  // The video's size, in views.
   uint64_t seed = 1;
 };
 

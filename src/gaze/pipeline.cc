@@ -103,7 +103,9 @@ void Pipeline::Look(Work& work, cv::Point2f turn) {
                         ? tracker_->Hold()
                         : tracker_->Look(Resample(density.map, frame.size(View::k88)), work.seconds);
   prediction.fixations = tracker_->Fixations(fixations_);
-  prediction.decision = decider_.Decide(GazeCandidates(prediction, *tracker_, aimed_point_), Seconds(frame.time()));
+  prediction.decision =
+      decider_.Decide(GazeCandidates(prediction, *tracker_, aimed_point_, work.head && work.head->last_move > 0),
+                      Seconds(frame.time()));
   if (driver_) prediction.saccade = driver_->Steer(*prediction.decision, frame, work.head);
 }
 
