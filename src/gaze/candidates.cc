@@ -35,17 +35,10 @@ GazeCandidate CandidateOf(const Anticipation& ball, cv::Size picture) {
   return candidate;
 }
 
-// Densities favour the centre, where a photographer puts what matters. A head has only put there what it chose before.
-float CenterBias(cv::Point2f point, cv::Size2f picture) {
-  constexpr float kSigma = 0.3F;  // Of the longer side.
-  const cv::Point2f away = (point - cv::Point2f(picture) / 2) / (kSigma * std::max(picture.width, picture.height));
-  return std::exp(-away.dot(away) / 2);
-}
-
 }  // namespace
 
 std::vector<GazeCandidate> GazeCandidates(const Prediction& prediction, const GazeTracker& tracker,
-                                          std::optional<size_t> only_point, bool steered) {
+                                          std::optional<size_t> only_point) {
   std::vector<GazeCandidate> candidates;
   for (size_t i = 0; i < prediction.points.size(); ++i) {
     if (!prediction.points[i].found || only_point.value_or(i) != i) continue;
@@ -62,9 +55,8 @@ std::vector<GazeCandidate> GazeCandidates(const Prediction& prediction, const Ga
   for (const TrackedFace& tracked : prediction.faces) widest = std::max(widest, tracked.face.box.width);
   for (const auto& [id, face] : prediction.faces) {
     const cv::Point2f nose = (face.left_eye + face.right_eye + face.mouth) / 3;
-    const float bias = steered ? CenterBias(nose, prediction.display_size) : 1;
     const float nearness = std::max(face.box.width / widest, 1.F / 3);  // Bystanders stand further off.
-    candidates.push_back({{GazeReason::kFace, id}, nose, nearness * tracker.AttentionOn(face.box) / noticed / bias});
+    candidates.push_back({{GazeReason::kFace, id}, nose, nearness * tracker.AttentionOn(face.box) / noticed});
   }
   candidates.push_back({{GazeReason::kDensity}, prediction.gaze->point});
   return candidates;

@@ -2,6 +2,7 @@
 
 #include "fovea/base/spare_threads.h"
 #include "src/gaze/candidates.h"
+#include "src/gaze/home_pull.h"
 
 namespace fovea {
 namespace {
@@ -99,13 +100,11 @@ void Pipeline::Look(Work& work, cv::Point2f turn) {
     decider_.Shift(turn);
   }
   const Density& density = prediction.densities.front();
-  prediction.gaze = density.nothing_salient
-                        ? tracker_->Hold()
-                        : tracker_->Look(Resample(density.map, frame.size(View::k88)), work.seconds);
+  Map seen = Resample(density.map, frame.size(View::k88));
+  if (driver_ && work.head) seen = FavourHome(seen, driver_->device(), work.head->position);
+  prediction.gaze = density.nothing_salient ? tracker_->Hold() : tracker_->Look(seen, work.seconds);
   prediction.fixations = tracker_->Fixations(fixations_);
-  prediction.decision =
-      decider_.Decide(GazeCandidates(prediction, *tracker_, aimed_point_, work.head && work.head->last_move > 0),
-                      Seconds(frame.time()));
+  prediction.decision = decider_.Decide(GazeCandidates(prediction, *tracker_, aimed_point_), Seconds(frame.time()));
   if (driver_) prediction.saccade = driver_->Steer(*prediction.decision, frame, work.head);
 }
 

@@ -42,6 +42,20 @@ TEST(HeadDriver, AimsAheadOfAFlightByAsLongAsItsLastMoveTookButNotPastTheBounce)
   EXPECT_LT(cv::norm(steer(600, {.last_move = 2, .stopped_seconds = 0.5}, 0.1) - Motion(3, -0.5)), 1e-6);
 }
 
+TEST(HeadDriver, LeansTowardsTheMiddleOfItsRangesWhicheverWayItCounts) {
+  const Picture scene = Picture::FromMat(DecodeWithFfmpeg(SamplePath("chelsea.png"), {200, 200}, 1).at(0));
+  for (const bool reversed : {false, true}) {
+    const Joint joint{reversed, -50, 50, 50};
+    const MotorMap map{{.joints = {joint, joint}, .view = scene.size}, SparseMap({}, {})};
+    Pipeline pipeline = PipelineOf("center");
+    pipeline.AddHead({SaccadeController(map), /*fixed_camera=*/false});
+    const Motion right_and_up = Motion(20, 20) * (reversed ? -1 : 1);
+    const cv::Point2f point = pipeline.Process(scene, {}, HeadState{right_and_up}).decision->point;
+    EXPECT_LT(point.x, 90);
+    EXPECT_GT(point.y, 110);
+  }
+}
+
 TEST(HeadTurn, IsNoCutAndNoMotionIfTheHeadOwnsUpToIt) {
   const cv::Mat3b scene = DecodeWithFfmpeg(SamplePath("astronaut.png"), {512, 512}, 1).at(0);
   const Picture before = Picture::FromMat(scene({0, 100, 320, 240})),
