@@ -22,6 +22,7 @@ _CHANNEL_OPTIONS: dict[str, int | str] = {
     "grpc.max_receive_message_length": 256 << 20,
     # Pings find a server whose machine or network is gone.
     "grpc.keepalive_time_ms": 60_000,
+    "grpc.dns_min_time_between_resolutions_ms": 1000,  # A server may come back at another IP address.
     "grpc.http2.max_pings_without_data": 0,
     "grpc.use_local_subchannel_pool": 1,  # Otherwise all clients of one address would share a socket.
     "grpc.max_reconnect_backoff_ms": 1000,  # A restarted server is found at once.
