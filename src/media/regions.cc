@@ -2,20 +2,28 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "fovea/media/transcoder.h"
+
 extern "C" {
 #include <libavutil/pixdesc.h>
 }
 
 namespace fovea {
 
-void EnableRegions(EncoderSettings& settings) {
+void EnableRegions(cv::Size size, EncoderSettings& settings) {
+  // x265 settles a large block by its mean quantiser, often without a look at the finer parts within it.
+  const int short_side = std::min(size.width, size.height);
+  if (settings.codec == AV_CODEC_ID_HEVC && short_side >= 64 && short_side < 720) {
+    settings.parameters.insert({{"ctu", "32"}, {"rskip", "0"}, {"early-skip", "0"}});
+  }
   if (settings.preset == "ultrafast" || (settings.preset == "superfast" && settings.codec == AV_CODEC_ID_HEVC)) {
     settings.parameters["aq-mode"] = "1";
     settings.parameters["aq-strength"] = "0.01";  // Zero would turn it off again.
   }
 }
 
-void AttachRegions(const cv::Mat1f& qp_offsets, const cv::Rect2d& cells, const cv::Rect& place, AVFrame& frame) {
+void AttachRegions(const cv::Mat1f& qp_offsets, const cv::Rect2d& cells, const cv::Rect& place, AVCodecID codec,
+                   AVFrame& frame) {
   constexpr int kBlock = 16;
   constexpr int kFractions = 100;
   const cv::Size2d cells_a_pixel(cells.width / place.width, cells.height / place.height);
@@ -26,6 +34,7 @@ void AttachRegions(const cv::Mat1f& qp_offsets, const cv::Rect2d& cells, const c
   cv::warpAffine(qp_offsets, blocks, block_to_cell,
                  {(frame.width + kBlock - 1) / kBlock, (frame.height + kBlock - 1) / kBlock},
                  cv::INTER_LINEAR | cv::WARP_INVERSE_MAP, cv::BORDER_REPLICATE);
+  if (codec == AV_CODEC_ID_HEVC) blocks *= kHevcShareOfOffsets;
 
   // A region's offset is a share of the range of quantisers, which grows with the depth.
   const int range = 51 + 6 * (av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format))->comp[0].depth - 8);

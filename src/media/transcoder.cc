@@ -37,7 +37,6 @@ EncoderSettings SettingsFor(const TranscodeOptions& options, const SourceFacts& 
     settings.parameters.emplace(hevc ? "psy-rd" : "psy", "0");
     if (hevc) settings.parameters.emplace("psy-rdoq", "0");
   }
-  EnableRegions(settings);
   return settings;
 }
 
@@ -97,9 +96,9 @@ class Mp4Transcoder : public Transcoder {
     const cv::Size2d cell(1.0 * whole.width / plan.qp_offsets.cols, 1.0 * whole.height / plan.qp_offsets.rows);
     const cv::Rect2d cells(window.x / cell.width, window.y / cell.height, window.width / cell.width,
                            window.height / cell.height);
-    AttachRegions(plan.qp_offsets, cells, fitter_->Place(window.size()), *frame);
     captions_ = captions_ || av_frame_get_side_data(frame.get(), AV_FRAME_DATA_A53_CC) != nullptr;
     if (!encoder_) FOVEA_RETURN_IF_ERROR(StartFile(*frame));
+    AttachRegions(plan.qp_offsets, cells, fitter_->Place(window.size()), encoder_->codec().codec_id, *frame);
     ++summary_.frames;
     return Advance(std::move(frame));
   }
@@ -168,6 +167,7 @@ class Mp4Transcoder : public Transcoder {
 
   absl::Status StartFile(const AVFrame& first) {
     EncoderSettings settings = SettingsFor(options_, facts_, fitter_->hdr());
+    EnableRegions(fitter_->size(), settings);
     if (fitter_->hdr()) facts_.hdr.AddTo(settings, file_->video());
     if (settings.codec == AV_CODEC_ID_HEVC && std::min(first.width, first.height) < 16) {
       return InvalidArgument("HEVC needs 16 pixels a side, not {}x{}; use --codec h264", first.width, first.height);

@@ -73,7 +73,8 @@ TEST_P(EachEncoder, HeedsTheRegions) {
     return sum;
   };
   // Twelve steps make the quantiser four times as coarse, which for noise is 12 dB.
-  EXPECT_NEAR(10 * std::log10(error(192) / error(0)), 12, 3);
+  const bool hevc = Probe(folder / "out.mp4", "v", "stream=codec_name").at(0) == "hevc";
+  EXPECT_NEAR(10 * std::log10(error(192) / error(0)), 12 * (hevc ? kHevcShareOfOffsets : 1), 3);
 }
 
 const std::string kAsHdr = "-pix_fmt yuv420p10le -color_trc smpte2084";

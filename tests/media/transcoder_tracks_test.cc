@@ -149,7 +149,7 @@ TEST(Transcoder, LosesATrackOnlyIfAllowed) {
 
 TEST(Transcoder, NoticesASoundOfWhichNothingDecodes) {
   const ScratchFolder folder;
-  std::string bytes = ReadFile(WriteFlashAndBeep(folder / "in.mkv", {"-c:a", "libopus"}));
+  std::string bytes = ReadFile(WriteFlashAndBeep(folder / "in.mkv", {"-c:a", "libopus", "-sample_fmt", "s16"}));
   WriteFile(folder / "in.mkv", bytes.replace(bytes.find("A_OPUS"), 6, "A_TTA1"));
   EXPECT_THAT(TranscodeAll(folder / "in.mkv", folder / "out.mp4").status(),
               StatusIs(absl::StatusCode::kFailedPrecondition, "none of it can be decoded"));

@@ -14,6 +14,9 @@ namespace fovea {
 // Shapes that differ by no more than this factor count as the same.
 inline constexpr double kUnseenStretch = 1.02;
 
+// x265 gains no more where people look from steeper offsets than this, and loses much elsewhere.
+inline constexpr double kHevcShareOfOffsets = 0.7;
+
 enum class OutputCodec { kH264, kHevc };
 
 // One of several passes over the same frames. The first only measures them, and writes no video.
@@ -42,6 +45,7 @@ struct FramePlan {
   // In pixels of the displayed picture. If the video has another shape, it lies between black bars.
   cv::Rect window;
   // Added to the encoder's quantiser, on any grid over the whole displayed picture. Six less halve its step.
+  // HEVC takes kHevcShareOfOffsets of them.
   cv::Mat1f qp_offsets;
 };
 
