@@ -13,12 +13,15 @@ constexpr size_t kWarmUpSamples = 4096;
 constexpr int kMostCallsForABatch = 3;
 
 // A write that fails is not reported: the next read tells why.
-template <typename Response>
-absl::StatusOr<Response> ReadTrajectoryReply(ClientCall& call) {
-  Response response;
-  FOVEA_ASSIGN_OR_RETURN(const bool replied, call.Read(response));
-  if (!replied) return absl::InternalError("the server ended the stream without an answer");
-  return response;
+absl::Status ReadTrajectoryReply(ClientCall& call, google::protobuf::Message& reply) {
+  FOVEA_ASSIGN_OR_RETURN(const bool replied, call.Read(reply));
+  return replied ? absl::OkStatus() : absl::InternalError("the server ended the stream without an answer");
+}
+
+absl::StatusOr<v1::TrajectoryServiceTrainResponse> ReadTrajectoryTrainingReply(ClientCall& call) {
+  v1::TrajectoryServiceTrainResponse reply;
+  FOVEA_RETURN_IF_ERROR(ReadTrajectoryReply(call, reply));
+  return reply;
 }
 
 }  // namespace
@@ -32,26 +35,30 @@ absl::StatusOr<SampleStream> SampleStream::Open(const Connection& connection, co
 
 absl::Status SampleStream::StartCall() {
   call_ = connection_.Start(*v1::AnticipateRequest::descriptor());
-  FOVEA_ASSIGN_OR_RETURN(const v1::AnticipateResponse reply, Exchange(open_));
-  PinModels(reply.opened(), open_);
+  FOVEA_ASSIGN_OR_RETURN(const Reply reply, Exchange(open_));
+  PinModels(reply->opened(), open_);
   if (warm_up_.empty()) return absl::OkStatus();
   v1::AnticipateRequest request;
   request.mutable_samples()->mutable_samples()->Add(warm_up_.begin(), warm_up_.end());
   return Exchange(request).status();
 }
 
-absl::StatusOr<v1::AnticipateResponse> SampleStream::Exchange(const v1::AnticipateRequest& request) {
+// The reply lies in an arena, since each of its balls has a dozen small parts.
+absl::StatusOr<SampleStream::Reply> SampleStream::Exchange(const v1::AnticipateRequest& request) {
+  const auto arena = std::make_shared<google::protobuf::Arena>();
+  Reply reply(arena, google::protobuf::Arena::CreateMessage<v1::AnticipateResponse>(arena.get()));
   call_->Write(request);
-  absl::StatusOr<v1::AnticipateResponse> response = ReadTrajectoryReply<v1::AnticipateResponse>(*call_);
-  if (!response.ok()) call_.reset();
-  return response;
+  const absl::Status status = ReadTrajectoryReply(*call_, *reply);
+  if (status.ok()) return reply;
+  call_.reset();
+  return status;
 }
 
-absl::StatusOr<v1::AnticipatedBalls> SampleStream::Anticipate(v1::BallSamples batch) {
+absl::StatusOr<std::shared_ptr<v1::AnticipatedBalls>> SampleStream::Anticipate(v1::BallSamples batch) {
   v1::AnticipateRequest request;
   *request.mutable_samples() = std::move(batch);
   int calls = 0;
-  const auto attempt = [&]() -> absl::StatusOr<v1::AnticipateResponse> {
+  const auto attempt = [&]() -> absl::StatusOr<Reply> {
     if (call_ != nullptr) return Exchange(request);
     if (calls == kMostCallsForABatch) {
       return Error(absl::StatusCode::kAborted, "the stream broke {} times at the same samples", calls + 1);
@@ -60,14 +67,14 @@ absl::StatusOr<v1::AnticipatedBalls> SampleStream::Anticipate(v1::BallSamples ba
     ++calls;
     return Exchange(request);
   };
-  FOVEA_ASSIGN_OR_RETURN(v1::AnticipateResponse response, WithRetries(connection_, attempt));
-  if (response.balls().balls_size() != request.samples().samples_size()) {
+  FOVEA_ASSIGN_OR_RETURN(const Reply response, WithRetries(connection_, attempt));
+  if (response->balls().balls_size() != request.samples().samples_size()) {
     return absl::InternalError("the server did not give one answer for each sample");
   }
-  if (calls > 0) response.mutable_balls()->mutable_frame()->set_reset(v1::RESET_RESUMED);
+  if (calls > 0) response->mutable_balls()->mutable_frame()->set_reset(v1::RESET_RESUMED);
   std::ranges::move(*request.mutable_samples()->mutable_samples(), std::back_inserter(warm_up_));
   while (warm_up_.size() > kWarmUpSamples) warm_up_.pop_front();
-  return std::move(*response.mutable_balls());
+  return std::shared_ptr<v1::AnticipatedBalls>(response, response->mutable_balls());
 }
 
 absl::StatusOr<TrajectoryTraining> TrajectoryTraining::Open(const Connection& connection,
@@ -78,7 +85,7 @@ absl::StatusOr<TrajectoryTraining> TrajectoryTraining::Open(const Connection& co
   v1::TrajectoryServiceTrainRequest request;
   *request.mutable_open() = open;
   training.call_->Write(request);
-  FOVEA_ASSIGN_OR_RETURN(const auto reply, ReadTrajectoryReply<v1::TrajectoryServiceTrainResponse>(*training.call_));
+  FOVEA_ASSIGN_OR_RETURN(const auto reply, ReadTrajectoryTrainingReply(*training.call_));
   training.long_side_ = static_cast<int>(reply.opened().long_side());
   training.window_ = std::max(1, max_unanswered > 0 ? max_unanswered : static_cast<int>(reply.opened().window()));
   return training;
@@ -102,7 +109,7 @@ absl::StatusOr<v1::ModelVersion> TrajectoryTraining::Commit() {
   request.mutable_commit();
   call_->Write(request);
   call_->CloseWriting();
-  FOVEA_ASSIGN_OR_RETURN(const auto reply, ReadTrajectoryReply<v1::TrajectoryServiceTrainResponse>(*call_));
+  FOVEA_ASSIGN_OR_RETURN(const auto reply, ReadTrajectoryTrainingReply(*call_));
   v1::TrajectoryServiceTrainResponse none;
   call_->Read(none).IgnoreError();  // Lets the call end well. The version is stored, however it ends.
   return reply.trained();
@@ -115,7 +122,7 @@ absl::Status TrajectoryTraining::SendAndAwaitRoom(const v1::TrajectoryServiceTra
 
 absl::Status TrajectoryTraining::AwaitAnswers(int still_unanswered) {
   for (; unanswered_ > still_unanswered; --unanswered_) {
-    FOVEA_ASSIGN_OR_RETURN(const auto reply, ReadTrajectoryReply<v1::TrajectoryServiceTrainResponse>(*call_));
+    FOVEA_ASSIGN_OR_RETURN(const auto reply, ReadTrajectoryTrainingReply(*call_));
     FOVEA_RETURN_IF_ERROR(
         WithContext(FromProto(reply.taken().error()), fmt::format("frame {}", reply.taken().index())));
   }

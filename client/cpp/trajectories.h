@@ -17,13 +17,15 @@ class SampleStream {
   static absl::StatusOr<SampleStream> Open(const Connection& connection, const v1::AnticipateRequest::Open& open);
 
   // One ball for each sample. The first answer after an outage has `frame.reset` set to RESET_RESUMED.
-  absl::StatusOr<v1::AnticipatedBalls> Anticipate(v1::BallSamples batch);
+  absl::StatusOr<std::shared_ptr<v1::AnticipatedBalls>> Anticipate(v1::BallSamples batch);
 
  private:
+  using Reply = std::shared_ptr<v1::AnticipateResponse>;
+
   explicit SampleStream(Connection connection) : connection_(std::move(connection)) {}
 
   absl::Status StartCall();
-  absl::StatusOr<v1::AnticipateResponse> Exchange(const v1::AnticipateRequest& request);
+  absl::StatusOr<Reply> Exchange(const v1::AnticipateRequest& request);
 
   Connection connection_;
   v1::AnticipateRequest open_;

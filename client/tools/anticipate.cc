@@ -79,15 +79,15 @@ absl::Status AnticipateTable(const AnticipateTask& task, const Workspace& worksp
   v1::AnticipateRequest::Open open = task.open;
   open.set_space(SpaceOf(table));
   FOVEA_ASSIGN_OR_RETURN(SampleStream stream, SampleStream::Open(workspace.connection, open));
-  const auto print = [&](const std::vector<TrackRow>& rows, const v1::AnticipatedBalls& answer) {
-    for (int i = 0; i < answer.balls_size(); ++i) output.Add(rows[i], answer.balls(i));
+  const auto print = [&](const std::vector<TrackRow>& rows, const std::shared_ptr<v1::AnticipatedBalls>& answer) {
+    for (int i = 0; i < answer->balls_size(); ++i) output.Add(rows[i], answer->balls(i));
     return output.Flush();
   };
   // One batch is printed while the server works on the next.
   std::future<absl::Status> printing;
   const auto printed = [&] { return printing.valid() ? printing.get() : absl::OkStatus(); };
   const auto forecast = [&](std::span<const TrackRow> rows, v1::BallSamples batch) {
-    FOVEA_ASSIGN_OR_RETURN(v1::AnticipatedBalls answer, stream.Anticipate(std::move(batch)));
+    FOVEA_ASSIGN_OR_RETURN(auto answer, stream.Anticipate(std::move(batch)));
     FOVEA_RETURN_IF_ERROR(printed());
     printing = std::async(workspace.threads > 1 ? std::launch::async : std::launch::deferred, print,
                           std::vector(rows.begin(), rows.end()), std::move(answer));

@@ -57,11 +57,11 @@ TEST(TrajectoryService, AStoredModelAnswersAsTheLibraryDoesInBatchesOfAnySize) {
   ASSERT_OK_AND_ASSIGN(SampleStream stream, OpenBallSamples(server, "lobs@1"));
   std::span<const BallSample> rest = lobs[0].samples;
   for (size_t size = 0; size <= rest.size(); rest = rest.subspan(size++)) {
-    ASSERT_OK_AND_ASSIGN(const v1::AnticipatedBalls answer, stream.Anticipate(BallSamplesOf(rest.first(size))));
-    for (int i = 0; i < answer.balls_size(); ++i) {
+    ASSERT_OK_AND_ASSIGN(const auto answer, stream.Anticipate(BallSamplesOf(rest.first(size))));
+    for (int i = 0; i < answer->balls_size(); ++i) {
       v1::Ball expected;
       Fill(library.Observe(rest[i]), expected);
-      EXPECT_EQ(answer.balls(i).DebugString(), expected.DebugString());
+      EXPECT_EQ(answer->balls(i).DebugString(), expected.DebugString());
     }
   }
   EXPECT_THAT(OpenBallSamples(server, "lobs", v1::TRAJECTORY_SPACE_METRES),
@@ -96,14 +96,14 @@ TEST(TrajectoryService, SamplesResumeOnAnotherServerWithThePinnedVersion) {
   const v1::BallSamples early = BallSamplesOf(std::span(lob.samples).first(20));
   const v1::BallSamples late = BallSamplesOf(std::span(lob.samples).subspan(20));
   ASSERT_OK(whole.Anticipate(early));
-  ASSERT_OK_AND_ASSIGN(v1::AnticipatedBalls expected, whole.Anticipate(late));
-  expected.mutable_frame()->set_reset(v1::RESET_RESUMED);
+  ASSERT_OK_AND_ASSIGN(const auto expected, whole.Anticipate(late));
+  expected->mutable_frame()->set_reset(v1::RESET_RESUMED);
   ASSERT_OK(broken.Anticipate(early));
   server.reset();
   server = start();
-  ASSERT_OK_AND_ASSIGN(const v1::AnticipatedBalls resumed, broken.Anticipate(late));
-  EXPECT_EQ(resumed.DebugString(), expected.DebugString());
-  EXPECT_FALSE(broken.Anticipate({})->has_frame());
+  ASSERT_OK_AND_ASSIGN(const auto resumed, broken.Anticipate(late));
+  EXPECT_EQ(resumed->DebugString(), expected->DebugString());
+  EXPECT_FALSE(broken.Anticipate({}).value()->has_frame());
 }
 
 TEST(TrajectoryService, StoresNothingWithoutCommit) {

@@ -1,6 +1,9 @@
 #include "fovea/table/csv_writer.h"
 
+#include <array>
 #include <cmath>
+#include <cstdio>
+#include <random>
 
 #include "fovea/table/table_reader.h"
 #include "tests/support/files.h"
@@ -12,6 +15,19 @@ namespace {
 TEST(CsvRow, WritesNumbersBareAndUnknownValuesEmpty) {
   EXPECT_EQ(CsvRow().Number(-1.256, 2).Number(-1e-9, 2).Number(NAN, 2).Number({}, 2).Integer(-3).Integer({}).Line(),
             "-1.26,0.00,,,-3,\n");
+}
+
+TEST(CsvRow, RoundsAsPrintfDoes) {
+  std::mt19937 random(1);
+  for (int i = 0; i < 20'000; ++i) {
+    // Every other one lies on or near a tie.
+    const double size = std::pow(10, i % 19 - 2);
+    const double value = size * (i % 2 == 0 ? std::uniform_real_distribution(1.0, 10.0)(random) : (i + 0.5) / 1000);
+    const int decimals = static_cast<int>(random() % 7);
+    std::array<char, 64> expected{};
+    std::snprintf(expected.data(), expected.size(), "%.*f,%.*f\n", decimals, value, decimals, -1 - value);
+    ASSERT_EQ(CsvRow().Number(value, decimals).Number(-1 - value, decimals).Line(), expected.data());
+  }
 }
 
 TEST(CsvRow, KeepsFormulasAsText) {
