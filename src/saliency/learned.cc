@@ -44,6 +44,10 @@ class LearnedMoment : public Moment {
         time() - before->last_look_ < kLongestStepSeconds) {
       last_look_ = before->last_look_;
       watched_since_look_ = watched;
+    } else if (model != nullptr && dropped > 0) {
+      // An overloaded server takes its streams in turn. Were their looks in step, every sixth round would be slow.
+      const double chance = static_cast<double>(std::hash<double>()(time()) % 1024) / 1024;
+      watched_since_look_ = (chance - 0.5) * model->options().seconds_between_looks;
     }
     unsettled_ = before->unsettled_;
     if (++*unsettled_ > kMaxUnsettled) before->memory();
