@@ -1,5 +1,4 @@
 from .._api import find_rpc
-from .._connection import Call
 from .._encode import with_frame
 from .._frame import Picture, PixelFormat
 from .._plain import plain
@@ -12,16 +11,7 @@ class UploadCalls(Calls):
         """Leaves a picture on the server for a while. The result stands for it in later calls to that same server."""
         rpc = find_rpc("FrameService/Upload")
         request = with_frame(rpc.request(), "frame", picture, 0, format)
-
-        def attempt() -> Upload:
-            with Call(self._connection, rpc) as call:
-                call.send(request)
-                call.finish_sending()
-                upload: Upload = plain(call.expect())
-                call.receive()
-                return upload
-
-        upload = self._connection.retrying(attempt)
+        upload: Upload = plain(self._connection.ask(rpc, request))  # A stream of one message needs no thread.
         if upload.error:
             raise upload.error
         return upload
