@@ -76,10 +76,10 @@ TEST_F(Resuming, GoesBackToAKeyFrameForVideoPackets) {
 TEST_F(Resuming, GivesNoFaceIdTwice) {
   const cv::Mat3b portrait = DecodeWithFfmpeg(SamplePath("astronaut.png"), {256, 256}, 1).at(0);
   std::vector<v1::Frame> frames;
-  for (uint32_t i = 0; i < 24; ++i) frames.push_back(FrameOf(portrait, i));
+  for (uint32_t i = 0; i < 40; ++i) frames.push_back(FrameOf(portrait, i));
   std::set<uint32_t> used;
   uint32_t current = 0;
-  for (const v1::FrameFaces& answer : ExchangeWithRestarts(**DetectStream::Open(connection_, {}), frames, {10, 20})) {
+  for (const v1::FrameFaces& answer : ExchangeWithRestarts(**DetectStream::Open(connection_, {}), frames, {14, 30})) {
     ASSERT_EQ(answer.faces_size(), 1);
     if (answer.frame().reset() != v1::RESET_UNSPECIFIED) used.insert(current = answer.faces(0).id());
     EXPECT_EQ(answer.faces(0).id(), current);
