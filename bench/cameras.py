@@ -20,9 +20,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from suite.processes import BUILD, serving
+from suite.processes import BUILD, PROGRAMS, serving
 
-PROGRAMS = BUILD / "release" / "bin"
 CLIP = BUILD / "sample" / "cockatoo.mp4"
 FPS = 30
 MEBIBYTE = 1 << 20

@@ -149,13 +149,13 @@ void ReportWorkers(const Clip& clip) {
     one_worker.Add(clip, [&] { RunStream(to_one, clip); });
     two_workers.Add(clip, [&] { RunStream(to_two, clip); });
   }
-  for (const auto& [name, timings] : {std::pair{"library", library}, std::pair{"gRPC, one worker", one_worker},
-                                      std::pair{"gRPC, two workers", two_workers}}) {
-    fmt::print(
-        "{:34} {:.2f} ms of CPU a frame ({:.2f}x the library), {:.0f} frames a second ({:.2f}x one worker), "
-        "{:.1f} wake-ups a frame\n",
-        name, timings.cpu(), timings.cpu() / library.cpu(), 1000 / timings.wall(), one_worker.wall() / timings.wall(),
-        timings.sleeps());
+  fmt::print("| | CPU a frame | over the library | frames a second | over one worker | wake-ups a frame |\n");
+  fmt::print("|---|---|---|---|---|---|\n");
+  for (const auto& [name, timings] : {std::pair{"the library", library}, std::pair{"one worker", one_worker},
+                                      std::pair{"two workers", two_workers}}) {
+    fmt::print("| {} | {:.2f} ms | {:.2f}x | {:.0f} | {:.2f}x | {:.1f} |\n", name, timings.cpu(),
+               timings.cpu() / library.cpu(), 1000 / timings.wall(), one_worker.wall() / timings.wall(),
+               timings.sleeps());
   }
 }
 

@@ -4,8 +4,11 @@
 #include "bench/library/jobs.h"
 #include "client/head/simulated_head.h"
 #include "client/head/simulation.h"
+#include "client/tools/emphasis.h"
 #include "fovea/face/learned_faces.h"
+#include "fovea/gaze/crop_scene.h"
 #include "fovea/media/reader.h"
+#include "fovea/reframe/planner.h"
 #include "fovea/saccade/calibration_eye.h"
 #include "fovea/wire/built_in_fusions.h"
 #include "fovea/wire/points.h"
@@ -44,6 +47,37 @@ int64_t AnalyseFrames(JobArguments input_analyses_state) {
     for (; const auto timed = reader->Next().value(); ++frames) pipeline.Process(timed->picture, timed->time);
   }
   return frames;
+}
+
+int64_t CropFrames(JobArguments clip) {
+  const auto reader = MediaReader::Open(clip[0], {}).value();
+  Pipeline pipeline = BenchPipeline("map,faces", "");
+  pipeline.AddBars();
+  CropPlanner planner(9.0 / 16);
+  int64_t windows = 0;
+  while (const auto timed = reader->Next().value()) {
+    windows +=
+        std::ssize(planner.Add(SceneToCrop(pipeline.Process(timed->picture, timed->time), Seconds(timed->time))));
+  }
+  return windows + std::ssize(planner.Finish());
+}
+
+int64_t EncodeFrames(JobArguments clip) {
+  const auto transcoder = Transcoder::Open(clip[0], {}, "encoded.mp4", {}).value();
+  Pipeline pipeline = BenchPipeline("map", "");
+  EmphasisPlanner planner(/*strength=*/1, /*look_ahead=*/true);
+  const auto write_ready = [&] {
+    while (const std::optional<FramePlan> plan = planner.Take()) Require(transcoder->Write(*plan));
+  };
+  while (const auto timed = transcoder->reader().Next().value()) {
+    const Prediction seen = pipeline.Process(timed->picture, timed->time);
+    planner.Add(
+        {timed->time, seen.display_size, {{}, seen.display_size}, seen.densities[0].map, seen.reset != Reset::kNone});
+    write_ready();
+  }
+  planner.End();
+  write_ready();
+  return transcoder->Finish().value().frames;
 }
 
 int64_t CalibrateHead(JobArguments scene_runs) {

@@ -22,6 +22,8 @@ Store OpenBenchStore(const std::string& state);
 Pipeline BenchPipeline(std::string_view analyses, const std::string& state, bool still = false);
 
 int64_t AnalyseFrames(JobArguments input_analyses_state);
+int64_t CropFrames(JobArguments clip);
+int64_t EncodeFrames(JobArguments clip);
 int64_t AnticipateRows(JobArguments table);
 int64_t CalibrateHead(JobArguments scene_runs);
 int64_t ScoreFrames(JobArguments dataset);

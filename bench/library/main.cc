@@ -5,6 +5,7 @@
 #include <opencv2/core/utility.hpp>
 
 #include "bench/library/jobs.h"
+#include "client/cli/heap.h"
 #include "fovea/runtime/process_tuning.h"
 
 int main(int argc, char** argv) {
@@ -13,6 +14,8 @@ int main(int argc, char** argv) {
       {"nothing", [](JobArguments) -> int64_t { return 1; }},
       {"frames", AnalyseFrames},
       {"anticipate", AnticipateRows},
+      {"crop", CropFrames},
+      {"encode", EncodeFrames},
       {"calibrate", CalibrateHead},
       {"score", ScoreFrames},
       {"train-fusion", FitFrames},
@@ -22,7 +25,8 @@ int main(int argc, char** argv) {
       {"repeat-version", RepeatStoredVersion},
       {"small-calls", TimeSmallCalls},
   };
-  TuneProcessForFrames();
+  TuneProcessForFrames();  // As the command line does, so that page faults do not raise the floor.
+  TuneHeap(1);
   cv::setNumThreads(0);
   const std::vector<std::string> words(argv + 1, argv + argc);
   const int64_t answers = jobs.at(words.at(0))(std::span(words).subspan(1));

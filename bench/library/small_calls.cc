@@ -106,7 +106,7 @@ int64_t TimeSmallCalls(JobArguments address_state_clip) {
   CompareCalls(
       "Upload", [&](int i) { ToProto(clip[i], 0); }, [&](int i) { Upload(connection, ToProto(clip[i], 0)).value(); });
   CompareCalls(
-      "GetModel", [&](int) { store.Load({.name = "head"}).value(); },
+      "GetModel", [&](int) { store.Load({.name = store.GetModel("head").value().name}).value(); },
       [&](int) { GetModel(connection, "head").value(); });
   return kSmallCalls;
 }

@@ -9,7 +9,7 @@ import sys
 
 from . import cold_start, tables, timing
 from .cases import CASES, Case
-from .processes import ROOT, Cost, hold_to_avx2
+from .processes import PROGRAMS, ROOT, Cost, hold_to_avx2, output_of
 
 PAGE = ROOT / "docs" / "performance.md"
 
@@ -33,7 +33,7 @@ def write_into_page(name: str, table: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument(
-        "--only", default="", metavar="REGEX", help="the rows to time, such as 'faces|4K', 'calls' or 'cold'"
+        "--only", default="", metavar="REGEX", help="the rows to time, such as 'faces|4K', or calls, cold or workers"
     )
     parser.add_argument("--avx2", action="store_true", help="hold oneDNN, Highway and OpenCV to AVX2, as on a laptop")
     parser.add_argument("--quick", action="store_true", help="a tenth of each input, and no growth")
@@ -54,6 +54,7 @@ def main() -> None:
         "growth": tables.growth(results),
         "calls": tables.calls(timing.small_calls() if re.search(options.only, "calls") else {}),
         "cold start": cold_start.table() if re.search(options.only, "cold start") else "",
+        "workers": output_of([PROGRAMS / "bench-serving"]) if re.search(options.only, "workers") else "",
     }
     for name, table in sections.items():
         if table:

@@ -31,9 +31,9 @@ class Case:
     feature: str
     input: Input
     fovea: str  # The arguments of `fovea`, which also make the gRPC client.
-    library: str = ""  # Those of bench-library.
-    python: str = ""  # Those of python_jobs.py.
+    job: str = ""  # Those of bench-library and python_jobs.py.
     peer: Peer | None = None
+    in_python: bool = True
 
     def __str__(self) -> str:
         return f"{self.feature}: {self.input}"
@@ -44,20 +44,20 @@ def decoding(limit: float | None = None) -> Peer:
 
 
 def frames(feature: str, source: Input, command: str, analyses: str, peer: Peer | None = None) -> Case:
-    job = f"frames {{input}} {analyses}"
-    return Case(feature, source, command, f"{job} {{state}}", job, peer or decoding())
+    return Case(feature, source, command, f"frames {{input}} {analyses} {{state}}", peer or decoding())
 
 
 PREDICT = "predict {input} --write jsonl"
 PHOTO_DECODING = Peer("`ffmpeg` decodes", "ffmpeg -threads 1 -i {input}/%04d.jpg -f null -")
 ENCODING = "ffmpeg -threads 1 -i {input} -c:a copy -c:v libx264 "
+PLAIN_ENCODING = Peer("`ffmpeg` encodes", f"{ENCODING}again.mp4")
 OVERLAY_SETTINGS = "-preset veryfast -crf 23 -x264-params bframes=0:rc-lookahead=2:sync-lookahead=0"
 OVERLAY_ENCODING = Peer("`ffmpeg` encodes", f"{ENCODING}{OVERLAY_SETTINGS} again.mp4", limit=1.3)
 
 CASES = [
     frames("gaze", CIF, f"{PREDICT} --analyses map,fixations", "gaze"),
     frames("gaze", REFERENCE, f"{PREDICT} --analyses map,fixations", "gaze"),
-    frames("predict", CIF.times(3), PREDICT, "gaze,faces"),
+    frames("predict", CIF.times(2), PREDICT, "gaze,faces"),
     frames("predict", REFERENCE, PREDICT, "gaze,faces", decoding(limit=2)),
     frames("predict", UHD, PREDICT, "gaze,faces"),
     frames("predict", PORTRAIT, PREDICT, "gaze,faces"),
@@ -80,14 +80,22 @@ CASES = [
     frames("faces", PORTRAIT, "faces {input}", "faces"),
     frames("balls", RALLY, "anticipate {input}", "balls"),
     frames("locate", REFERENCE, "locate points {input}", "points"),
-    Case("anticipate", TRACKS, "anticipate {input}", "anticipate {input}", "anticipate {input}"),
-    Case("calibrate", SCENE, "saccade simulate {input} --runs {size} --every {size}", "calibrate {input} {size}"),
+    Case("crop", REFERENCE, "crop {input} --aspect 9:16", "crop {input}", decoding()),
+    Case("encode", CIF.times(0.15), "encode {input}", "encode {input}", PLAIN_ENCODING, in_python=False),
+    Case("anticipate", TRACKS, "anticipate {input}", "anticipate {input}"),
+    Case(
+        "calibrate",
+        SCENE,
+        "saccade simulate {input} --runs {size} --every {size}",
+        "calibrate {input} {size}",
+        in_python=False,
+    ),
     Case("score", WATCHED, "score {input} --model learned", "score {input}"),
     Case("train fusion", WATCHED, "train fusion {input} --name fusion", "train-fusion {input}"),
     Case("train faces", LABELLED, "train faces {input} --name mine", "train-faces {input}/faces.csv"),
-    Case("train trajectory", TRACKS.times(0.01), "train trajectory {input} --name lob", "train-trajectory {input}"),
-    Case("models", STORE, "models versions head", "versions {state} head", "versions head"),
+    Case("train trajectory", TRACKS.times(0.002), "train trajectory {input} --name lob", "train-trajectory {input}"),
+    Case("models", STORE, "models versions head", "versions {state} head"),
 ]
 
 # What each interface costs before it has done anything.
-START = Case("start", STORE.times(1e-4), "models show center", "nothing", "nothing")
+START = Case("start", STORE.times(1e-4), "models show center", "nothing")

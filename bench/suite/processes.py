@@ -12,7 +12,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
-FOVEA, SERVER, LIBRARY = (BUILD / "release" / "bin" / name for name in ("fovea", "fovea-server", "bench-library"))
+PROGRAMS = BUILD / "release" / "bin"
+FOVEA, SERVER, LIBRARY = PROGRAMS / "fovea", PROGRAMS / "fovea-server", PROGRAMS / "bench-library"
 
 Command = Sequence[object]
 
@@ -53,6 +54,12 @@ def run(command: Command, output: Path | None = None) -> Cost:
         if process.returncode != 0:
             raise SystemExit(f"{' '.join(words)} failed:\n{log.read_text()}")
     return cost
+
+
+def output_of(command: Command) -> str:
+    with tempfile.NamedTemporaryFile() as file:
+        run(command, Path(file.name))
+        return Path(file.name).read_text().strip()
 
 
 @dataclass

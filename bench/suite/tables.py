@@ -79,4 +79,4 @@ def calls(milliseconds: dict[str, list[float]]) -> str:
         [f"`{name}`", f"{library:.3f}", *(judged(own - library, MOST_ADDED_MILLISECONDS, "{:+.2f}") for own in others)]
         for name, (library, *others) in milliseconds.items()
     )
-    return markdown(["median ms", "library", "gRPC"], rows)
+    return markdown(["median ms", "library", "gRPC", "Python"], rows)

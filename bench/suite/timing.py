@@ -1,5 +1,6 @@
 """Runs a case through each interface."""
 
+import csv
 import shlex
 import shutil
 import sys
@@ -10,15 +11,19 @@ from pathlib import Path
 
 from .cases import START, Case
 from .inputs import STATE, STORE, THUMBNAILS, Input
-from .processes import FOVEA, LIBRARY, Cost, run, run_with_server, serving
+from .processes import FOVEA, LIBRARY, Cost, output_of, run, run_with_server, serving
 
 PYTHON = [sys.executable, Path(__file__).with_name("python_jobs.py")]
 
 # How each interface runs a case's arguments, given a state folder.
 INTERFACES: dict[str, tuple[Callable[[Case], str], Callable[[list[str], Path], Cost]]] = {
-    "library": (lambda case: case.library, lambda words, state: run([LIBRARY, *words])),
-    "gRPC": (lambda case: case.library and case.fovea, lambda words, state: run_with_server([FOVEA, *words], state)),
+    "library": (lambda case: case.job, lambda words, state: run([LIBRARY, *words])),
+    "gRPC": (lambda case: case.job and case.fovea, lambda words, state: run_with_server([FOVEA, *words], state)),
     "command line": (lambda case: case.fovea, lambda words, state: run([FOVEA, *words, "--state", state])),
+    "Python": (
+        lambda case: case.job if case.in_python else "",
+        lambda words, state: run_with_server([*PYTHON, *words], state),
+    ),
 }
 
 
@@ -41,10 +46,13 @@ def through(interface: str, case: Case, scale: float, rounds: int) -> Cost | Non
     return measure(template(case), launch, case.input.times(scale), rounds) if template(case) else None
 
 
+@cache
+def _peer_cost(command: str, source: Input, rounds: int) -> Cost:
+    return measure(command, lambda words, _: run(words), source, rounds)
+
+
 def by_peer(case: Case, scale: float, rounds: int) -> Cost | None:
-    if case.peer is None:
-        return None
-    return measure(case.peer.command, lambda words, _: run(words), case.input.times(scale), rounds)
+    return None if case.peer is None else _peer_cost(case.peer.command, case.input.times(scale), rounds)
 
 
 @cache
@@ -55,8 +63,13 @@ def start_of(interface: str) -> Cost:
 
 
 def small_calls() -> dict[str, list[float]]:
-    """For each call, its median milliseconds in the library and through gRPC."""
-    with tempfile.NamedTemporaryFile() as file, serving(STATE.path()) as server:
-        run([LIBRARY, "small-calls", server.address, STATE.path(), THUMBNAILS.path()], Path(file.name))
-        rows = [line.split(",") for line in Path(file.name).read_text().splitlines()]
-    return {name: [float(cell) for cell in cells] for name, *cells in rows}
+    """For each call, its median milliseconds in the library, through gRPC and through Python."""
+    milliseconds: dict[str, list[float]] = {}
+    with serving(STATE.path()) as server:
+        for command in (
+            [LIBRARY, "small-calls", server.address, STATE.path(), THUMBNAILS.path()],
+            [*PYTHON, "small-calls", THUMBNAILS.path(), "--server", server.address],
+        ):
+            for name, *cells in csv.reader(output_of(command).splitlines()):
+                milliseconds.setdefault(name, []).extend(map(float, cells))
+    return milliseconds
