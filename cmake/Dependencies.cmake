@@ -14,7 +14,6 @@ pkg_check_modules(GRPC REQUIRED IMPORTED_TARGET grpc++)
 pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(LIBAV REQUIRED IMPORTED_TARGET libavcodec libavformat libavfilter libavutil libswscale libswresample)
 pkg_check_modules(LIBAVDEVICE REQUIRED libavdevice)  # Not linked: it is loaded when a camera is opened.
-pkg_check_modules(LIBEXIF REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(LIBPQ REQUIRED IMPORTED_TARGET libpq>=14)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(DNNL_LIBRARY dnnl REQUIRED)

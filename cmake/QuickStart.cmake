@@ -6,7 +6,7 @@
 # the notice of each that is linked in.
 set(FOVEA_LOADED_LATE
   avcodec avfilter avformat avutil swresample swscale  # Video, and unusual stills.
-  pq sqlite3 crypto ssl cares civetweb csv exif png
+  pq sqlite3 crypto ssl cares civetweb csv png
   hwy  # It spends 3 ms on timing its clock.
   liblapack.so.3 libblas.so.3 libGLX.so.0)  # OpenCV names these.
 set(FOVEA_LINKED_IN opencv_imgproc opencv_core grpc++ grpc gpr upb address_sorting re2 protobuf)  # And Abseil.

@@ -4,7 +4,7 @@ fovea_area(frame LAYER 2 USES base PUBLIC opencv::core opencv::imgproc PRIVATE $
 fovea_area(runtime LAYER 2 USES base)
 fovea_area(store LAYER 2 USES base PRIVATE absl::strings OpenSSL::Crypto PkgConfig::LIBPQ SQLite::SQLite3)
 
-fovea_area(media LAYER 3 USES base frame PRIVATE PkgConfig::LIBAV PkgConfig::LIBEXIF ${YUV_LIBRARY} ${CMAKE_DL_LIBS}
+fovea_area(media LAYER 3 USES base frame PRIVATE PkgConfig::LIBAV ${YUV_LIBRARY} ${CMAKE_DL_LIBS}
   ${ISAL_LIBRARY} ${JPEG_LIBRARY} ${PNG_LIBRARY} ZLIB::ZLIB)
 fovea_area(table LAYER 3 USES base PRIVATE ${CSV_LIBRARY})
 fovea_area(motion LAYER 3 USES base frame)

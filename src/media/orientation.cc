@@ -6,8 +6,6 @@
 #include <cstring>
 #include <numbers>
 
-#include <libexif/exif-data.h>
-
 #include "src/media/signature.h"
 
 namespace fovea {
@@ -34,13 +32,44 @@ std::optional<Orientation> FromDisplayMatrix(const uint8_t* bytes, size_t size) 
 
 }  // namespace
 
+// A TIFF file's directory may lie anywhere in it, where EXIF libraries look at the first 64 KiB alone.
 std::optional<Orientation> OrientationOfExif(std::string_view block) {
-  const std::string marked = std::string("Exif\0\0", 6).append(block);
-  const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif(
-      exif_data_new_from_data(reinterpret_cast<const uint8_t*>(marked.data()), marked.size()), exif_data_unref);
-  const ExifEntry* entry = exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
-  if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return std::nullopt;
-  return FromExifCode(exif_get_short(entry->data, exif_data_get_byte_order(exif.get())));
+  constexpr size_t kEntryBytes = 12, kOrientationTag = 274, kTypeShort = 3;
+  const bool big_endian = block.starts_with("MM");
+  const auto number = [&](size_t at, size_t bytes) {  // Zero past the end.
+    size_t value = 0;
+    if (at + bytes > block.size()) return value;
+    for (size_t i = 0; i < bytes; ++i) {
+      value = value << 8 | static_cast<uint8_t>(block[at + (big_endian ? i : bytes - 1 - i)]);
+    }
+    return value;
+  };
+  const size_t directory = number(4, 4);
+  for (size_t i = 0, count = number(directory, 2); i < count; ++i) {
+    const size_t entry = directory + 2 + i * kEntryBytes;
+    if (number(entry, 2) != kOrientationTag) continue;
+    return FromExifCode(static_cast<int64_t>(number(entry + 8, number(entry + 2, 2) == kTypeShort ? 2 : 4)));
+  }
+  return std::nullopt;
+}
+
+// Its properties lie in the box meta/iprp/ipco. It is turned anticlockwise first, and then mirrored.
+Orientation OrientationOfAvif(AVIOContext& file) {
+  constexpr int kBoxHeader = 8, kVersionAndFlags = 4;
+  Orientation result;
+  for (int64_t at = 0; avio_seek(&file, at, SEEK_SET) == at;) {
+    const int64_t size = avio_rb32(&file);
+    std::string name(4, '\0');
+    avio_read(&file, reinterpret_cast<uint8_t*>(name.data()), 4);
+    if (size < kBoxHeader || name == "ipma") break;
+    if (name == "irot") result.quarter_turns = (4 - avio_r8(&file) % 4) % 4;
+    if (name == "imir") {
+      const bool top_to_bottom = avio_r8(&file) % 2 == 0;
+      result = {(result.quarter_turns + (top_to_bottom ? 2 : 0)) % 4, true};
+    }
+    at += name == "meta" ? kBoxHeader + kVersionAndFlags : name == "iprp" || name == "ipco" ? kBoxHeader : size;
+  }
+  return result;
 }
 
 std::optional<Orientation> OrientationOf(const AVStream& stream) {

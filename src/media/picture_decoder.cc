@@ -105,6 +105,8 @@ absl::Status PictureDecoder::Decode(const AVPacket* packet) {
   const LogListener listener(*this);
   if (packet != nullptr && codec_->codec_id == AV_CODEC_ID_PNG) {
     orientation_ = OrientationOfPng(Bytes(*packet)).value_or(Orientation());
+  } else if (packet != nullptr && codec_->codec_id == AV_CODEC_ID_TIFF) {
+    orientation_ = OrientationOfExif(Bytes(*packet)).value_or(Orientation());
   }
 
   const size_t ready_before = ready_.size();

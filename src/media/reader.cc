@@ -10,10 +10,12 @@ namespace {
 using MaybePicture = std::optional<TimedPicture>;
 
 DecoderOptions DecodingOf(const Demuxer& demuxer, const ReaderOptions& options) {
+  // A still's packet has been read by now.
+  const bool avif = demuxer.info().still && demuxer.video().codecpar->codec_id == AV_CODEC_ID_AV1;
   return {.limits = options.limits,
           .threads = options.threads,
           .low_delay = demuxer.info().live,
-          .orientation = OrientationOf(demuxer.video()),
+          .orientation = avif ? OrientationOfAvif(*demuxer.format().pb) : OrientationOf(demuxer.video()),
           .pixel_aspect = demuxer.video().sample_aspect_ratio};
 }
 
