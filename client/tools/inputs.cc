@@ -110,6 +110,10 @@ bool Source::IsStream() const {
 
 bool Source::LooksLikeStill() const { return !IsStream() && HasExtension(location, kStillExtensions); }
 
+bool IsNamedLikeMedia(const fs::path& file) {
+  return HasExtension(file, kStillExtensions) || HasExtension(file, kVideoExtensions);
+}
+
 std::vector<Source> ListSources(const std::vector<std::string>& arguments, const OutputLayout& outputs) {
   std::vector<Source> sources;
   for (const std::string& argument : arguments) {

@@ -21,6 +21,9 @@ struct Source {
   bool LooksLikeStill() const;
 };
 
+// Whether its extension is that of a video or a still.
+bool IsNamedLikeMedia(const std::filesystem::path& file);
+
 // Where a command writes: FOLDER/STEM + each of the suffixes.
 struct OutputLayout {
   std::filesystem::path folder;

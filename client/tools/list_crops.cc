@@ -30,6 +30,10 @@ absl::StatusOr<PendingFile> StartCropScript(const std::filesystem::path& file, c
   if (std::filesystem::equivalent(file, input == "-" ? "/dev/stdin" : input, missing)) {
     return InvalidArgument("--ffmpeg names the input, {}; choose another file for the script", file.string());
   }
+  if (IsNamedLikeMedia(file)) {
+    return InvalidArgument("--ffmpeg writes a script, not {}; name a text file, or let `fovea encode` write the video",
+                           file.string());
+  }
   return PendingFile::Create(file);
 }
 

@@ -76,13 +76,16 @@ TEST(CropCommand, NamesEachOfSeveralInputsAndGoesOnPastABadOne) {
                                                        "0,0.000000,0,0,512,512," + SamplePath("astronaut.png")));
 }
 
-TEST(CropCommand, NeverWritesItsScriptOverItsInput) {
+TEST(CropCommand, NeverWritesItsScriptOverItsInputOrOtherMedia) {
   const ScratchFolder folder;
-  const std::string photo = folder / "photo.png", bytes = ReadFile(SamplePath("chelsea.png"));
+  const std::string photo = folder / "photo", other = folder / "other.png", bytes = ReadFile(SamplePath("chelsea.png"));
   WriteFile(photo, bytes);
-  EXPECT_EQ(Fovea({"crop", photo, "--aspect", "1", "--ffmpeg", folder / "./photo.png"}).exit_code, 1);
+  EXPECT_EQ(Fovea({"crop", photo, "--aspect", "1", "--ffmpeg", folder / "./photo"}).exit_code, 1);
   EXPECT_EQ(Fovea({"crop", "-", "--aspect", "1", "--ffmpeg", photo}, photo).exit_code, 1);
   EXPECT_TRUE(ReadFile(photo) == bytes);
+  WriteFile(other, bytes);
+  EXPECT_THAT(Fovea({"crop", "--ffmpeg", other, photo, "--aspect", "1"}).err, HasSubstr("fovea encode"));
+  EXPECT_TRUE(ReadFile(other) == bytes);
 }
 
 }  // namespace
