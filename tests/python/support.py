@@ -82,3 +82,11 @@ class Server:
         assert self.process.poll() is None, self.log.read_text()
         with socket.socket(socket.AF_UNIX) as probe:
             return probe.connect_ex(str(self.socket)) == 0
+
+
+def certificate(folder: Path, name: str) -> tuple[Path, Path]:
+    pem, key = folder / f"{name}.pem", folder / f"{name}.key"
+    options = f"req -x509 -noenc -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN={name}"
+    options += f" -addext subjectAltName=DNS:{name}"
+    subprocess.run(["openssl", *options.split(), "-keyout", key, "-out", pem], check=True, capture_output=True)
+    return pem, key

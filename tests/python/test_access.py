@@ -1,22 +1,13 @@
-import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import Server
+from support import Server, certificate
 
 import fovea
 
 USER, KEEPER = "u" * 32, "k" * 32
-
-
-def certificate(folder: Path, name: str) -> tuple[Path, Path]:
-    pem, key = folder / f"{name}.pem", folder / f"{name}.key"
-    options = f"req -x509 -noenc -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN={name}"
-    options += f" -addext subjectAltName=DNS:{name}"
-    subprocess.run(["openssl", *options.split(), "-keyout", key, "-out", pem], check=True, capture_output=True)
-    return pem, key
 
 
 def models(server: Server, **access: object) -> list[fovea.Model]:

@@ -2,6 +2,7 @@
 
 import functools
 import http.server
+import ssl
 import threading
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import av
 import numpy as np
 import pytest
 from PIL import Image
-from support import CLIP, CLIP_FRAMES, H264, PHOTO, ffmpeg, predicted_by_command_line
+from support import CLIP, CLIP_FRAMES, H264, PHOTO, certificate, ffmpeg, predicted_by_command_line
 
 import fovea
 
@@ -93,10 +94,11 @@ def test_turned_video(client: fovea.Client, tmp_path: Path, matrix: tuple[int, .
         check(client, path, source=container.decode(video=0))
 
 
-@pytest.mark.parametrize("name", ["photo.jpg", "photo.png", "photo.webp"])
-def test_exif(client: fovea.Client, tmp_path: Path, photo: np.ndarray, name: str) -> None:
+@pytest.mark.parametrize("name", ["photo.jpg", "photo.png", "photo.webp", "photo.tiff"])
+@pytest.mark.parametrize("code", [5, 6])  # The first also mirrors.
+def test_exif(client: fovea.Client, tmp_path: Path, photo: np.ndarray, name: str, code: int) -> None:
     exif = Image.Exif()
-    exif[0x0112] = 6
+    exif[0x0112] = code
     Image.fromarray(photo[:300]).save(tmp_path / name, exif=exif)
     answer = check(client, tmp_path / name)[0]
     assert np.array_equal(answer.map, client.predict_image(str(tmp_path / name)).map)
@@ -155,6 +157,27 @@ def test_a_url(client: fovea.Client) -> None:
     assert "secret" not in str(caught.value)
 
 
+def test_an_https_site_must_be_trusted(client: fovea.Client, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    pem, key = certificate(tmp_path, "localhost")
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem, key)
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=PHOTO.parent)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as web:
+        web.socket = context.wrap_socket(web.socket, server_side=True)
+        threading.Thread(target=web.serve_forever, args=(0.01,), daemon=True).start()
+        url = f"https://localhost:{web.server_port}/{PHOTO.name}"
+        with pytest.raises(fovea.UnavailableError, match="SSL_CERT_FILE"):
+            next(client.predict(url))
+        monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+        assert next(client.predict(url)).gaze == client.predict_image(PHOTO).gaze
+        web.shutdown()
+
+
+def test_a_deep_pillow_image(client: fovea.Client, photo: np.ndarray) -> None:
+    deep = Image.fromarray(photo[..., 1].astype(np.uint16) * 257)
+    assert client.predict_image(deep).gaze == client.predict_image(photo[..., 1]).gaze
+
+
 def test_a_title_in_an_old_encoding(client: fovea.Client, tmp_path: Path) -> None:
     path = ffmpeg(CLIP, "-an -c copy -metadata title=Cafe", tmp_path / "titled.mp4")
     path.write_bytes(path.read_bytes().replace(b"Cafe", "Café".encode("latin-1")))
@@ -194,3 +217,5 @@ def test_what_is_no_video(client: fovea.Client, tmp_path: Path) -> None:
             list(client.predict(tmp_path / name))
     with pytest.raises(fovea.InvalidArgumentError, match="is a video"):
         client.predict_image(CLIP)
+    with CLIP.open("rb") as file, pytest.raises(fovea.InvalidArgumentError, match="give its path"):
+        client.predict(file)

@@ -53,6 +53,8 @@ def test_crops(client: fovea.Client) -> None:
     assert len(live) == CLIP_FRAMES and {(window.w, window.h) for window in live} == {(240, 240)}
     with pytest.raises(ValueError, match="9:16"):
         client.plan_crop(CLIP, "portrait")
+    for aspect in ("1080x1920", (9, 16)):
+        assert next(client.plan_crop(CLIP, aspect)).window == crops[0].window
 
 
 def test_a_shot_longer_than_the_planner_holds(client: fovea.Client, frames: np.ndarray) -> None:

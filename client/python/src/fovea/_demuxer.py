@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import ssl
 from collections.abc import Iterator
 from typing import Any, BinaryIO, Self, TypeAlias
 
@@ -22,6 +23,12 @@ _NETWORK = "http,https,rtsp,rtsps,rtmp,rtmps,rtp,srtp,udp,tcp,tls,srt,rist,ftp,h
 _MOST_PIXEL_ASPECT = 8
 # Before version 19, PyAV refuses a file whose title is not UTF-8 unless it is told otherwise.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+
+
+def _trust() -> dict[str, str]:
+    """Left alone, libav takes any certificate. PyAV's own does not know where this system keeps its authorities."""
+    authorities = ssl.get_default_verify_paths().cafile
+    return {"tls_verify": "1"} | ({"ca_file": authorities} if authorities else {})
 
 
 class Demuxer:
@@ -76,7 +83,7 @@ class Demuxer:
     def _open(self, name: str, opened: contextlib.ExitStack) -> Any:
         try:
             if self.is_url:
-                options = {"protocol_whitelist": _NETWORK}
+                options = {"protocol_whitelist": _NETWORK} | _trust()
                 options |= {"rtsp_flags": "prefer_tcp"} if name.startswith("rtsp") else {}
                 container = av.open(name, container_options=options, timeout=_SILENCE_SECONDS, **_ANY_TAGS)
             else:
@@ -87,7 +94,10 @@ class Demuxer:
                 container = av.open(nameless, "r", container_options=options, **_ANY_TAGS)
         except av.FFmpegError as error:
             if self.is_url:
-                raise UnavailableError(f"cannot open {self.name}: {error.strerror}; check the address") from None
+                remedy = "check the address"
+                if name.startswith("https"):
+                    remedy += ", and name a private authority's certificate in SSL_CERT_FILE"
+                raise UnavailableError(f"cannot open {self.name}: {error.strerror}; {remedy}") from None
             if self._file and is_truncated(self._file, "mp4"):
                 raise DataLossError(f"{self.name} is truncated, and has lost its index; get the file again") from None
             raise InvalidArgumentError(

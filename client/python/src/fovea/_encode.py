@@ -37,9 +37,10 @@ def with_frame(request: Message, path: str, picture: Picture, long_side: int, la
     frame = as_frame(picture)
     image: Any = frame.image
     header = functools.reduce(getattr, path.split("."), request)
-    tags = {name: value for name in _TAGS if (value := getattr(frame, name)) is not None}
+    tags = _tags_of(frame)
     if isinstance(image, str | os.PathLike):
-        image = _read_still(Path(image))
+        still = _read_still(Path(image))
+        image, tags = still.image, _tags_of(still) | tags
     if isinstance(image, bytes | bytearray | memoryview):
         filled(header, **tags)
         return join(request, f"{path}.still", bytes(image))
@@ -55,9 +56,13 @@ def with_frame(request: Message, path: str, picture: Picture, long_side: int, la
     return serialised
 
 
-def _read_still(path: Path) -> object:
+def _tags_of(frame: Frame) -> dict[str, object]:
+    return {name: value for name in _TAGS if (value := getattr(frame, name)) is not None}
+
+
+def _read_still(path: Path) -> Frame:
     if is_encoded_still(path):
-        return path.read_bytes()
+        return Frame(path.read_bytes())
     from ._video import decode_still
 
     return decode_still(path)
@@ -75,7 +80,9 @@ def _pixels(image: Any, layout: str) -> tuple[str, list[Plane], dict[str, object
         from PIL import ImageOps
 
         upright = ImageOps.exif_transpose(image)
-        # Converting would clip the deep modes, so they are judged as arrays.
+        if upright.mode.startswith("I;16"):
+            return *planes_of((np.asarray(upright) >> 8).astype(np.uint8), "rgb"), {}
+        # Converting would clip the other deep modes, so they are judged as arrays.
         mode = "RGBA" if upright.has_transparency_data else "RGB"
         return *planes_of(
             upright if upright.mode[0] in "IF" or upright.mode == "L" else upright.convert(mode), "rgb"

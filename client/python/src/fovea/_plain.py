@@ -102,6 +102,12 @@ def _fields_of(descriptor: Any, value: Any) -> Mapping[str, object]:
             return {"name": value.version, "remembered": value.remembered}
         case "CropOptions", str() | Real():
             return {"aspect": _aspect(value)}
+        case "CropOptions", (Real() as width, Real() as height):
+            return {"aspect": _aspect(f"{width}:{height}")}
+        case "FaceOptions" | "BallOptions", bool():
+            raise InvalidArgumentError(
+                f'{value} is no fovea.{descriptor.name}; choose what to find with analyses=["map", "faces", "balls"]'
+            )
         case "DensityMap", _:
             grid = np.asarray(value, "<f4")
             if grid.ndim != 2:
@@ -117,7 +123,7 @@ def _fields_of(descriptor: Any, value: Any) -> Mapping[str, object]:
 
 
 def _aspect(ratio: object) -> float:
-    width, _, height = str(ratio).replace("/", ":").partition(":")
+    width, _, height = str(ratio).replace("/", ":").replace("x", ":").partition(":")
     try:
         return float(width) / float(height or 1)
     except (ValueError, ZeroDivisionError):

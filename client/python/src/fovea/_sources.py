@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import dataclasses
+import io
 import math
 import os
 import time
@@ -90,6 +91,8 @@ class Footage:
         check_format(self._format or "rgb")
         if self._fps is not None and not 0 < self._fps < math.inf:
             raise InvalidArgumentError(f"fps is {self._fps}; it must be above 0")
+        if isinstance(source, io.IOBase):  # Its lines would be taken for pictures.
+            raise InvalidArgumentError("an open file is no source; give its path, av.open(file), or a still's bytes")
         self._is_video = is_instance(source, "av.container", "InputContainer")
         if isinstance(source, str | os.PathLike):
             is_url = isinstance(source, str) and "://" in source and not os.path.exists(source)

@@ -41,12 +41,12 @@ def decode(video: Video) -> Generator[Frame, None, None]:
         demuxer.judge(count)
 
 
-def decode_still(path: Path) -> Image:
+def decode_still(path: Path) -> Frame:
     with contextlib.closing(decode(path)) as frames:
         first, *more = itertools.islice(frames, 2)
     if more:
         raise InvalidArgumentError(f"{path} is a video; give it to a stream by itself, as in client.predict(path)")
-    return first.image
+    return first
 
 
 def packets(path: str | os.PathLike[str]) -> Iterator[Frame]:

@@ -28,7 +28,7 @@ class Predicting(TypedDict, total=False):
     faces: FaceOptions
     balls: BallOptions
     decision: DecisionOptions
-    crop: str | float | CropOptions
+    crop: str | float | tuple[float, float] | CropOptions
     """An aspect such as "9:16", for a window that is chosen from the past alone."""
 
 
@@ -59,7 +59,7 @@ class GazeCalls(Calls):
     def plan_crop(
         self,
         source: Source,
-        aspect: str | float,
+        aspect: str | float | tuple[float, float],
         *,
         model: SaliencyModel | None = None,
         faces: FaceOptions | None = None,
