@@ -125,18 +125,28 @@ std::vector<Face> LearnedFaceDetector::Candidates(const cv::Mat3b& level) const 
 
 std::vector<Face> LearnedFaceDetector::Detect(const cv::Mat3b& picture, const FaceSearch& search) const {
   const int short_side = std::min(picture.cols, picture.rows);
+  if (short_side < kSmallestLevel) return {};
   int scale = 1;
   while (2 * scale * smallest_face() <= search.smallest_face && short_side / (2 * scale) >= kSmallestLevel) scale *= 2;
 
-  std::vector<Face> candidates;
-  cv::Mat3b level = picture;
-  for (const int finest = scale; short_side / scale >= kSmallestLevel; scale *= kLevelRatio) {
-    level = HalvedLevel(level, scale == finest ? finest : kLevelRatio);
-    for (const Face& face : Candidates(level)) {
-      if (scale > finest && face.box.width < kNarrowestOnCoarseLevels) continue;
-      candidates.push_back(MoveFace(face, cv::Point(scale, scale)));
+  const cv::Mat3b finest = HalvedLevel(picture, scale);
+  std::vector<Face> candidates, coarse;
+  const auto search_finest = [&] {
+    for (const Face& face : Candidates(finest)) candidates.push_back(MoveFace(face, cv::Point(scale, scale)));
+  };
+  const auto search_the_rest = [&] {
+    cv::Mat3b level = finest;
+    for (int step = scale * kLevelRatio; short_side / step >= kSmallestLevel; step *= kLevelRatio) {
+      level = HalvedLevel(level, kLevelRatio);
+      for (const Face& face : Candidates(level)) {
+        if (face.box.width >= kNarrowestOnCoarseLevels) coarse.push_back(MoveFace(face, cv::Point(step, step)));
+      }
     }
-  }
+  };
+  // The rest have too few tiles to keep spare threads busy by themselves.
+  ShareWork(2, [&](int part) { part == 0 ? search_finest() : search_the_rest(); });
+  candidates.insert(candidates.end(), coarse.begin(), coarse.end());
+
   std::vector<Face> faces;
   std::ranges::copy_if(candidates, std::back_inserter(faces),
                        [&](const Face& face) { return face.score >= search.min_score; });

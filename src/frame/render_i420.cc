@@ -5,6 +5,7 @@
 #include <libyuv/scale.h>
 #include <opencv2/core.hpp>
 
+#include "fovea/base/spare_threads.h"
 #include "fovea/frame/render.h"
 #include "src/frame/render_jpeg.h"
 
@@ -47,6 +48,14 @@ std::optional<Planes> YuvPlanes(const Picture& picture, ColorMatrix matrix) {
   return planes;
 }
 
+// The first of the rows is even.
+void ConvertJpegRows(const Planes& planes, cv::Range rows, uint8_t* bgr) {
+  const auto& [y, u, v] = planes;
+  libyuv::I420ToRGB24MatrixFilter(y.ptr(rows.start), static_cast<int>(y.step1()), u.ptr(rows.start / 2),
+                                  static_cast<int>(u.step1()), v.ptr(rows.start / 2), static_cast<int>(v.step1()), bgr,
+                                  3 * y.cols, &libyuv::kYuvJPEGConstants, y.cols, rows.size(), libyuv::kFilterBilinear);
+}
+
 }  // namespace
 
 std::optional<cv::Mat3b> RenderWholeJpeg(const Picture& picture, cv::Size size) {
@@ -58,11 +67,16 @@ std::optional<cv::Mat3b> RenderWholeJpeg(const Picture& picture, cv::Size size) 
     const std::vector<PlaneShape> shapes = PlaneShapes(picture.format, size);
     for (size_t i = 0; i < shapes.size(); ++i) planes[i] = Upright(planes[i], geometry, shapes[i].size);
   }
-  const auto& [y, u, v] = planes;
-  cv::Mat3b bgr(size);
-  libyuv::I420ToRGB24MatrixFilter(y.data, static_cast<int>(y.step1()), u.data, static_cast<int>(u.step1()), v.data,
-                                  static_cast<int>(v.step1()), bgr.data, 3 * size.width, &libyuv::kYuvJPEGConstants,
-                                  size.width, size.height, libyuv::kFilterBilinear);
+  constexpr int kBandRows = 512;
+  cv::Mat3b bgr(size), seam(4, size.width);
+  const auto band = [&](int first, int rows) { return cv::Range(first, std::min(first + rows, size.height)); };
+  ShareWork(cv::divUp(size.height, kBandRows),
+            [&](int i) { ConvertJpegRows(planes, band(i * kBandRows, kBandRows), bgr.ptr(i * kBandRows)); });
+  // The two rows where bands meet take their colour from both.
+  for (int y = kBandRows; y < size.height; y += kBandRows) {
+    ConvertJpegRows(planes, band(y - 2, seam.rows), seam.data);
+    seam.rowRange(1, 3).copyTo(bgr.rowRange(y - 1, y + 1));
+  }
   return bgr;
 }
 

@@ -98,5 +98,21 @@ TEST(Shrink, GivesTheSameViewWhereverItRuns) {
   }
 }
 
+TEST(Render, LeavesNoSeamInATallJpeg) {
+  for (const int height : {513, 514, 1100}) {
+    Picture tall{.format = PixelFormat::kI420, .size = {40, height}, .geometry = {.source_size = {40, height}}};
+    Picture part = tall;  // From row 500 on, so its bands lie elsewhere.
+    part.size = part.geometry.source_size = {40, height - 500};
+    for (size_t i = 0; const PlaneShape& shape : PlaneShapes(tall.format, tall.size)) {
+      tall.planes[i].create(shape.size, CV_8U);
+      cv::RNG(i + 1).fill(tall.planes[i], cv::RNG::UNIFORM, 0, 256);
+      part.planes[i] = tall.planes[i].rowRange(i == 0 ? 500 : 250, shape.size.height);
+      ++i;
+    }
+    const cv::Mat3b expected = Render(part, part.size).rowRange(1, part.size.height);
+    EXPECT_EQ(cv::norm(Render(tall, tall.size).rowRange(501, height), expected, cv::NORM_INF), 0) << height;
+  }
+}
+
 }  // namespace
 }  // namespace fovea
