@@ -6,6 +6,7 @@
 #include <absl/cleanup/cleanup.h>
 
 #include "client/tools/each_source.h"
+#include "client/tools/open_input.h"
 #include "client/tools/plan_file.h"
 
 namespace fovea {
@@ -20,6 +21,8 @@ class InputEncoding {
   InputEncoding(const Source& source, const EncodeTask& task, ThreadPlan plan, const Workspace& workspace)
       : source_(source), task_(task), plan_(plan), workspace_(workspace), output_(task.out / (source.stem + ".mp4")) {
     options_.threads = plan.encoder_threads;
+    options_.replaceable = !source.IsStream();
+    options_.reconnecting = ReconnectingOf(workspace);
   }
 
   absl::Status Run() {
@@ -38,15 +41,20 @@ class InputEncoding {
     FOVEA_ASSIGN_OR_RETURN(Attempt attempt, Open());
     Transcoder& transcoder = *attempt.transcoder;
     EmphasisPlanner planner(task_.strength, /*look_ahead=*/false);
+    // What comes over HTTP may be a file, whose sender waits. A live one then drops what it must by itself.
+    const bool can_wait = source_.location.starts_with("http") || source_.location.starts_with("ftp");
+    int64_t skipped = 0;
     // Counting the pictures, which the transcoder keeps anyway, bounds their memory.
-    const FeedOptions feeding = {.pace = UsualPace(source_, transcoder.reader().info()),
+    const FeedOptions feeding = {.pace = can_wait ? Pace::kEveryFrame : UsualPace(source_, transcoder.reader().info()),
                                  .limits = {.frames = plan_.frames_at_once, .keep_pictures = true},
-                                 .stop_reading = [this] { done_ = true; }};
+                                 .stop_reading = [this] { done_ = true; },
+                                 .passed_over = [&](Timestamp time) { transcoder.Skip(time); }};
     const FeedResult result = FollowAttention(transcoder.reader(), task_.attention, feeding, workspace_,
                                               [&](const MediaInfo& info, FrameAttention frame) {
                                                 ShowProgress(info, frame.time, "encoding");
                                                 if (frame.density.empty()) {
                                                   transcoder.Skip(frame.time);
+                                                  ++skipped;
                                                   return absl::OkStatus();
                                                 }
                                                 planner.Add(std::move(frame));
@@ -55,6 +63,10 @@ class InputEncoding {
     absl::Status status = result.answers.ok() ? result.source : result.answers;
     absl::StatusOr<TranscodeSummary> summary = transcoder.Finish();
     if (summary.ok()) attempt.summary = *summary;
+    if (skipped > 0) {
+      attempt.summary.notes.push_back(
+          fmt::format("{} frames were left out to keep up; try a faster --preset or a smaller --size", skipped));
+    }
     status.Update(summary.ok() ? Keep(attempt) : summary.status());
     return status;
   }
@@ -180,7 +192,8 @@ absl::StatusOr<bool> EncodeVideos(const EncodeTask& task, const Workspace& works
     FOVEA_RETURN_IF_ERROR(WithContext(workspace.limits.Check(task.video.size.width, task.video.size.height), "--size"));
   }
   FOVEA_RETURN_IF_ERROR(CheckAttentionSettings(task.attention, workspace));
-  const std::vector<Source> sources = ListSources(task.inputs, {task.out, {".mp4"}, /*for_stills=*/false});
+  const std::vector<Source> sources =
+      ListSources(task.inputs, {task.out, {".mp4"}, /*for_stills=*/false, IsReplaceableVideo});
   FOVEA_RETURN_IF_ERROR(PrepareOutputs(sources, task.out, workspace.console));
   return ForEachSource(sources, workspace, /*encodes=*/true, [&](const Source& source, ThreadPlan plan) {
     // A file's passes run one after the other, so each can have the threads.

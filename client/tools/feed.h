@@ -28,6 +28,8 @@ struct FeedOptions {
   Pace pace = Pace::kEveryFrame;
   FramesUnderWay::Limits limits;
   std::function<void()> stop_reading;  // Must make the reader return.
+  // Hears at once, on the thread that reads, of a picture that will not be analysed. Its answer may come much later.
+  std::function<void(Timestamp)> passed_over = [](Timestamp) {};
 };
 
 struct FeedResult {
@@ -36,7 +38,8 @@ struct FeedResult {
 };
 
 template <typename Stream>
-absl::Status SendFrames(MediaReader& reader, Stream& stream, Pace pace, FramesUnderWay& under_way) {
+absl::Status SendFrames(MediaReader& reader, Stream& stream, const FeedOptions& options, FramesUnderWay& under_way) {
+  const Pace pace = options.pace;
   constexpr double kMaxBacklogSeconds = 2;
   double backlog = 0;
   Timestamp last_time{};
@@ -46,12 +49,16 @@ absl::Status SendFrames(MediaReader& reader, Stream& stream, Pace pace, FramesUn
     backlog = std::max(0.0, backlog - Seconds(timed->time - std::exchange(last_time, timed->time)));
     if (pace == Pace::kKeepUp && backlog > kMaxBacklogSeconds) {
       under_way.AddSkipped(timed->time);
+      options.passed_over(timed->time);
       continue;
     }
     const auto start = std::chrono::steady_clock::now();
     under_way.Add(*timed);
     const Sent sent = stream.Send(*timed, index);
-    if (sent == Sent::kDropped) under_way.DropNewestPicture();
+    if (sent == Sent::kDropped) {
+      under_way.DropNewestPicture();
+      options.passed_over(timed->time);
+    }
     if (sent == Sent::kEnded || (pace != Pace::kLatest && !under_way.AwaitRoom())) return absl::OkStatus();
     backlog += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
@@ -84,7 +91,7 @@ FeedResult Feed(MediaReader& reader, Stream& stream, const FeedOptions& options,
   FramesUnderWay under_way(options.limits);
   FeedResult result;
   std::thread sender([&] {
-    result.source = SendFrames(reader, stream, options.pace, under_way);
+    result.source = SendFrames(reader, stream, options, under_way);
     stream.CloseSending();
   });
   result.answers = ReceiveAnswers(stream, under_way, use);

@@ -85,17 +85,22 @@ void MakeStemsUnique(std::vector<Source>& sources, const OutputLayout& outputs) 
     wanted.insert(absl::AsciiStrToLower(source.stem));
   }
   const fs::path folder = Resolved(outputs.folder);
-  const auto replaces_source = [&](const std::string& stem) {
-    return std::ranges::any_of(
-        outputs.suffixes, [&](const std::string& suffix) { return source_files.contains(folder / (stem + suffix)); });
+  const auto destroys = [&](const Source& source, const std::string& stem) {
+    return std::ranges::any_of(outputs.suffixes, [&](const std::string& suffix) {
+      const fs::path result = folder / (stem + suffix);
+      if (source_files.contains(result)) return true;
+      std::error_code ignored;
+      return outputs.replaceable != nullptr && fs::exists(result, ignored) &&
+             (source.IsStream() || !outputs.replaceable(result));
+    });
   };
   std::map<std::string, int> uses;
   for (Source& source : sources) {
     int& number = ++uses[absl::AsciiStrToLower(source.stem)];
-    if (number == 1 && !replaces_source(source.stem)) continue;
+    if (number == 1 && !destroys(source, source.stem)) continue;
     const auto numbered = [&] { return fmt::format("{}-{}", source.stem, number); };
     number = std::max(number, 2);
-    while (replaces_source(numbered()) || !wanted.insert(absl::AsciiStrToLower(numbered())).second) ++number;
+    while (destroys(source, numbered()) || !wanted.insert(absl::AsciiStrToLower(numbered())).second) ++number;
     source.stem = numbered();
     source.renamed = source.error.ok();
   }

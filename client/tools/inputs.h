@@ -29,11 +29,14 @@ struct OutputLayout {
   std::filesystem::path folder;
   std::vector<std::string> suffixes;
   bool for_stills = true;  // Otherwise the stills in a folder are passed over.
+  // For results whose names could be anybody's: which of the files that are there may be replaced by a file's result.
+  // A stream's result replaces none.
+  bool (*replaceable)(const std::filesystem::path&) = nullptr;
 };
 
 // The sources that command-line arguments name, in their order. A folder stands for the videos and stills in and below
-// it, by name, without hidden files and earlier results. A stem that is taken, or whose results would replace a source,
-// gets "-2", "-3" and so on.
+// it, by name, without hidden files and earlier results. A stem that is taken, or whose results would replace a source
+// or a file that must stay, gets "-2", "-3" and so on.
 std::vector<Source> ListSources(const std::vector<std::string>& arguments, const OutputLayout& outputs);
 
 }  // namespace fovea

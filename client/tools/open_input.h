@@ -9,6 +9,12 @@
 
 namespace fovea {
 
+// The workspace must outlive the result.
+inline ReconnectOptions ReconnectingOf(const Workspace& workspace) {
+  return {.patience_seconds = workspace.reconnect_seconds,
+          .tell = [&](const std::string& line) { workspace.console.Say(line); }};
+}
+
 // Reads a command's input until it ends, the user interrupts or `done` is set, and reconnects to a live one that drops.
 // The workspace and `done` must outlive the reader.
 inline absl::StatusOr<std::unique_ptr<MediaReader>> OpenInput(const std::string& location, const Workspace& workspace,
@@ -16,8 +22,7 @@ inline absl::StatusOr<std::unique_ptr<MediaReader>> OpenInput(const std::string&
   return OpenReconnecting(
       location,
       {.limits = workspace.limits, .threads = threads, .should_stop = [&] { return done || workspace.interrupted; }},
-      {.patience_seconds = workspace.reconnect_seconds,
-       .tell = [&](const std::string& line) { workspace.console.Say(line); }});
+      ReconnectingOf(workspace));
 }
 
 }  // namespace fovea

@@ -23,10 +23,11 @@ size_t HashOfPlane(const cv::Mat& plane) {
 
 }  // namespace
 
-absl::StatusOr<LiveConnection> LiveConnection::Open(const std::string& input, const ReaderOptions& options) {
+absl::StatusOr<LiveConnection> LiveConnection::Open(const std::string& input, const ReaderOptions& options,
+                                                    const ReaderOpener& open) {
   LiveConnection connection;
   const double before = IdleSeconds();
-  FOVEA_ASSIGN_OR_RETURN(connection.reader_, MediaReader::Open(input, options));
+  FOVEA_ASSIGN_OR_RETURN(connection.reader_, open(input, options));
   connection.waited_seconds_ = IdleSeconds() - before;
   return connection;
 }

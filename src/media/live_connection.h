@@ -2,14 +2,15 @@
 
 #include <chrono>
 
-#include "fovea/media/reader.h"
+#include "fovea/media/reconnect.h"
 
 namespace fovea {
 
 // One connection to a live source, and the evidence of whether that is a file after all.
 class LiveConnection {
  public:
-  static absl::StatusOr<LiveConnection> Open(const std::string& input, const ReaderOptions& options);
+  static absl::StatusOr<LiveConnection> Open(const std::string& input, const ReaderOptions& options,
+                                             const ReaderOpener& open);
 
   absl::StatusOr<std::optional<TimedPicture>> Next();
 

@@ -17,6 +17,7 @@ struct OriginalPicture {
 using OriginalSink = std::function<void(OriginalPicture)>;
 
 // A reader of video that hands each picture to `originals` before Next() returns it. `name` is for messages.
+// Its KeepSound() keeps every track of sound and subtitles, and is never null.
 absl::StatusOr<std::unique_ptr<MediaReader>> ReadOriginals(std::string name, std::unique_ptr<Demuxer> demuxer,
                                                            const ReaderOptions& options, OriginalSink originals);
 

@@ -66,7 +66,9 @@ class VideoReader : public MediaReader {
         originals_(std::move(originals)) {}
 
   const MediaInfo& info() const override { return demuxer_->info(); }
-  std::shared_ptr<SideTracks> KeepSound() override { return demuxer_->KeepSound(); }
+  std::shared_ptr<SideTracks> KeepSound() override {
+    return originals_ ? demuxer_->KeepAllTracks() : demuxer_->KeepSound();
+  }
 
   absl::StatusOr<MaybePicture> Next() override {
     std::optional<DecodedPicture> decoded;

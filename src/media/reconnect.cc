@@ -15,14 +15,15 @@ namespace {
 
 class ReconnectingReader : public MediaReader {
  public:
-  ReconnectingReader(std::string input, ReaderOptions reading, ReconnectOptions options)
+  ReconnectingReader(std::string input, ReaderOptions reading, ReconnectOptions options, ReaderOpener open)
       : input_(std::move(input)),
         reading_(std::move(reading)),
         asked_to_stop_(std::exchange(reading_.should_stop, [this] { return AskedToStop() || OutOfPatience(); })),
-        options_(std::move(options)) {}
+        options_(std::move(options)),
+        open_(std::move(open)) {}
 
   absl::Status Start() {
-    FOVEA_ASSIGN_OR_RETURN(connection_, LiveConnection::Open(input_, reading_));
+    FOVEA_ASSIGN_OR_RETURN(connection_, LiveConnection::Open(input_, reading_, open_));
     info_ = connection_.reader()->info();
     return absl::OkStatus();
   }
@@ -70,7 +71,7 @@ class ReconnectingReader : public MediaReader {
                      Seconds(last_time_), patience_.count()));
     outage_start_ = Clock::now();
     for (RealSeconds pause = kFirstPause; Pause(pause); pause = std::min(2 * pause, kLongestPause)) {
-      absl::StatusOr<LiveConnection> fresh = LiveConnection::Open(input_, reading_);
+      absl::StatusOr<LiveConnection> fresh = LiveConnection::Open(input_, reading_, open_);
       if (!fresh.ok() || fresh->reader()->info().still) continue;
       if (!fresh->reader()->info().live) return End("it has become a recording, so the live stream is over");
       std::shared_ptr<SideTracks> fresh_sound = sound_.Tap(*fresh->reader());
@@ -124,6 +125,7 @@ class ReconnectingReader : public MediaReader {
   ReaderOptions reading_;
   const std::function<bool()> asked_to_stop_;
   const ReconnectOptions options_;
+  const ReaderOpener open_;
   MediaInfo info_;
   LiveConnection connection_;  // The latest that gave new pictures. It has no reader during an outage.
   SoundRelay sound_;
@@ -137,9 +139,9 @@ class ReconnectingReader : public MediaReader {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<MediaReader>> OpenReconnecting(const std::string& input, const ReaderOptions& reading,
-                                                              const ReconnectOptions& reconnecting) {
-  if (KindOf(input) == InputKind::kLocal) return MediaReader::Open(input, reading);
-  auto reader = std::make_unique<ReconnectingReader>(input, reading, reconnecting);
+                                                              const ReconnectOptions& reconnecting, ReaderOpener open) {
+  if (KindOf(input) == InputKind::kLocal) return open(input, reading);
+  auto reader = std::make_unique<ReconnectingReader>(input, reading, reconnecting, std::move(open));
   FOVEA_RETURN_IF_ERROR(reader->Start());
   return reader;
 }

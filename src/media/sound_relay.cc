@@ -23,9 +23,7 @@ std::shared_ptr<SideTracks> SoundRelay::Start(MediaReader& first) {
 }
 
 std::shared_ptr<SideTracks> SoundRelay::Tap(MediaReader& later) const {
-  const std::shared_ptr<SideTracks> joined = joined_.lock();
-  std::shared_ptr<SideTracks> sound = joined ? later.KeepSound() : nullptr;
-  return sound && IsSameSound(*sound->tracks().front().format, *joined->tracks().front().format) ? sound : nullptr;
+  return joined_.expired() ? nullptr : later.KeepSound();
 }
 
 void SoundRelay::GoOnWith(std::shared_ptr<SideTracks> tapped, Timestamp offset, Timestamp from) {
@@ -41,9 +39,13 @@ void SoundRelay::Forward() {
     const absl::StatusOr<std::vector<Owned<AVPacket>>> packets = tapped_->Take();
     if (!packets.ok() || packets->empty()) return;
     for (const Owned<AVPacket>& packet : *packets) {
-      if (packet->pts + offset_.count() < from_.count()) continue;
+      const size_t place = packet->stream_index;
+      if (packet->pts + offset_.count() < from_.count() || place >= joined->tracks().size() ||
+          !IsSameSound(*tapped_->tracks()[place].format, *joined->tracks()[place].format)) {
+        continue;
+      }
       packet->pts += offset_.count() + joined->origin();
-      packet->stream_index = joined->tracks().front().index;
+      packet->stream_index = joined->tracks()[place].index;
       joined->Put(*packet);
     }
   }

@@ -1,19 +1,17 @@
 #include "fovea/media/transcoder.h"
 
-#include <deque>
-#include <mutex>
-
 #include "fovea/base/status.h"
 #include "src/media/frame_fitter.h"
 #include "src/media/mp4_file.h"
 #include "src/media/regions.h"
-#include "src/media/source_facts.h"
+#include "src/media/source_video.h"
 
 namespace fovea {
 namespace {
 
 // Sound that starts earlier than this before the first picture delays the pictures. Less is an encoder's warm-up.
 constexpr int64_t kLongestPriming = 50'000;
+constexpr const char* kReplaceableMark = "fovea encode";
 
 EncoderSettings SettingsFor(const TranscodeOptions& options, const SourceFacts& facts, bool hdr) {
   const bool hevc = options.codec.value_or(hdr ? OutputCodec::kHevc : OutputCodec::kH264) == OutputCodec::kHevc;
@@ -42,20 +40,13 @@ EncoderSettings SettingsFor(const TranscodeOptions& options, const SourceFacts& 
 
 class Mp4Transcoder : public Transcoder {
  public:
-  Mp4Transcoder(Demuxer& demuxer, TranscodeOptions options)
+  Mp4Transcoder(std::unique_ptr<SourceVideo> source, TranscodeOptions options)
       : options_(std::move(options)),
-        container_(demuxer.format()),
-        video_(demuxer.video()),
-        facts_(container_, video_),
-        side_tracks_(demuxer.KeepAllTracks()) {}
+        source_(std::move(source)),
+        facts_(source_->facts()),
+        side_tracks_(source_->KeepSound()) {}
 
-  absl::Status Start(std::string name, std::unique_ptr<Demuxer> demuxer, const ReaderOptions& reading,
-                     const std::filesystem::path& output) {
-    FOVEA_ASSIGN_OR_RETURN(reader_,
-                           ReadOriginals(std::move(name), std::move(demuxer), reading, [this](OriginalPicture next) {
-                             const std::lock_guard lock(mutex_);
-                             waiting_.push_back(std::move(next));
-                           }));
+  absl::Status Start(const std::filesystem::path& output) {
     if (facts_.dolby_vision_only) {
       return InvalidArgument(
           "it is Dolby Vision of profile 5, whose colours FFmpeg cannot read; use an HDR10 or HLG copy");
@@ -73,12 +64,12 @@ class Mp4Transcoder : public Transcoder {
     return absl::OkStatus();
   }
 
-  MediaReader& reader() override { return *reader_; }
+  MediaReader& reader() override { return *source_; }
 
-  void Skip(Timestamp time) override { Take(time); }
+  void Skip(Timestamp time) override { source_->Forget(time); }
 
   absl::Status Write(const FramePlan& plan) override {
-    std::optional<OriginalPicture> original = Take(plan.time);
+    std::optional<OriginalPicture> original = source_->Take(plan.time);
     if (!original) return InvalidArgument("no picture at {} s waits to be written", Seconds(plan.time));
     const cv::Size whole = original->timed.picture.geometry.DisplaySize();
     cv::Rect window = plan.window;
@@ -120,15 +111,6 @@ class Mp4Transcoder : public Transcoder {
   absl::Status Commit() override { return file_->Commit(); }
 
  private:
-  std::optional<OriginalPicture> Take(Timestamp time) {
-    const std::lock_guard lock(mutex_);
-    std::optional<OriginalPicture> found;
-    for (; !waiting_.empty() && waiting_.front().timed.time <= time; waiting_.pop_front()) {
-      if (waiting_.front().timed.time == time) found = std::move(waiting_.front());
-    }
-    return found;
-  }
-
   absl::Status Drop(const SideTrack& track, std::string_view reason) {
     if (!options_.drop_unfit_tracks) {
       return Error(absl::StatusCode::kFailedPrecondition,
@@ -141,7 +123,7 @@ class Mp4Transcoder : public Transcoder {
   // Those that show only at the end.
   absl::Status AccountForLosses() {
     // To fail now would lose a recording that cannot be made again.
-    if (container_.pb == nullptr || container_.pb->seekable == 0) options_.drop_unfit_tracks = true;
+    if (!source_->seekable()) options_.drop_unfit_tracks = true;
     for (const SideTrackWriter& track : file_->tracks()) {
       if (track.wrote_nothing() && track.had_sound()) {
         FOVEA_RETURN_IF_ERROR(Drop(track.source(), "none of it can be decoded"));
@@ -152,15 +134,9 @@ class Mp4Transcoder : public Transcoder {
       summary_.notes.push_back(
           fmt::format("{} lost {} cues that were damaged or did not fit", track.source().Name(), track.lost_cues()));
     }
-    for (const AVStream* stream : std::span(container_.streams, container_.nb_streams)) {
-      if (stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO && stream != &video_) {
-        const bool cover = (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) != 0;
-        summary_.notes.push_back(
-            fmt::format("track {} ({}) is left out", stream->index, cover ? "cover art" : "a further video"));
-      }
-      if (!IsSideTrack(*stream) || std::ranges::count(side_tracks_->tracks(), stream->index, &SideTrack::index) > 0)
-        continue;
-      FOVEA_RETURN_IF_ERROR(Drop(SideTrack(*stream), "it appears only after the start"));
+    for (const std::string& video : source_->further_videos()) summary_.notes.push_back(video + " is left out");
+    for (const SideTrack& track : source_->late_tracks()) {
+      FOVEA_RETURN_IF_ERROR(Drop(track, "it appears only after the start"));
     }
     return absl::OkStatus();
   }
@@ -183,6 +159,7 @@ class Mp4Transcoder : public Transcoder {
     const int64_t lead = origin - facts_.earliest_side_track.value_or(origin);
     const int64_t delay = lead > kLongestPriming ? (lead + 999) / 1000 * 1000 : 0;  // An MP4 holds it in milliseconds.
     facts_.CopyTagsAndChapters(delay - origin, file_->header());
+    av_dict_set(&file_->header().metadata, "encoding_tool", options_.replaceable ? kReplaceableMark : nullptr, 0);
     return file_->Start(encoder_->codec(), delay);
   }
 
@@ -196,13 +173,9 @@ class Mp4Transcoder : public Transcoder {
   }
 
   TranscodeOptions options_;
-  const AVFormatContext& container_;  // The reader's. It changes while that reads.
-  const AVStream& video_;
+  const std::unique_ptr<SourceVideo> source_;
   SourceFacts facts_;
   const std::shared_ptr<SideTracks> side_tracks_;
-  std::mutex mutex_;
-  std::deque<OriginalPicture> waiting_;
-  std::unique_ptr<MediaReader> reader_;
   std::unique_ptr<Mp4File> file_;
   std::optional<FrameFitter> fitter_;
   std::optional<PictureEncoder> encoder_;  // Set from the first picture to Finish().
@@ -220,11 +193,19 @@ absl::StatusOr<std::unique_ptr<Transcoder>> Transcoder::Open(const std::string& 
   if (options.size.width % 2 != 0 || options.size.height % 2 != 0) {
     return InvalidArgument("a video's sides must be even, not {}x{}", options.size.width, options.size.height);
   }
-  FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<Demuxer> demuxer, Demuxer::Open(input, reading));
-  if (demuxer->info().still) return InvalidArgument("it is a still, not a video; fovea crop finds a still's window");
-  auto transcoder = std::make_unique<Mp4Transcoder>(*demuxer, options);
-  FOVEA_RETURN_IF_ERROR(transcoder->Start(DisplayName(input), std::move(demuxer), reading, output));
+  FOVEA_ASSIGN_OR_RETURN(auto source, SourceVideo::Open(input, reading, options.reconnecting));
+  auto transcoder = std::make_unique<Mp4Transcoder>(std::move(source), options);
+  FOVEA_RETURN_IF_ERROR(transcoder->Start(output));
   return transcoder;
+}
+
+bool IsReplaceableVideo(const std::filesystem::path& file) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(file, ignored)) return false;
+  const auto demuxer = Demuxer::Open(std::filesystem::absolute(file, ignored), {});
+  if (!demuxer.ok()) return false;
+  const AVDictionaryEntry* tool = av_dict_get((*demuxer)->format().metadata, "encoder", nullptr, 0);
+  return tool != nullptr && std::string_view(tool->value) == kReplaceableMark;
 }
 
 }  // namespace fovea

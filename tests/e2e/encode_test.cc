@@ -1,4 +1,7 @@
+#include <thread>
+
 #include "tests/e2e/programs.h"
+#include "tests/support/loopback_socket.h"
 #include "tests/support/media_kinds.h"
 
 namespace fovea {
@@ -78,6 +81,44 @@ TEST(Encode, TakesAFolderButNeitherItsStillsNorItsOwnResults) {
   }
   EXPECT_EQ(Fovea({"encode", folder / "clip.mp4", "--out", folder.path()}).out, folder / "clip-2.mp4\n");
   EXPECT_TRUE(ReadFile(folder / "clip.mp4") == original);
+}
+
+TEST(Encode, ReplacesNeitherAnOriginalNorARecording) {
+  const ScratchFolder folder;
+  const std::string original = ReadFile(ShortClip(folder / "stdin.mp4"));
+  const std::string clip = ShortClip(folder / "stdin.mkv");
+  const Words flags = {"--out", folder.path(), "--size", "64x48", "--model", "center"};
+  const auto encode = [&](const std::string& input) { return Fovea(Words{"encode", input} + flags, clip).out; };
+  EXPECT_EQ(encode("-"), folder / "stdin-2.mp4\n");
+  EXPECT_EQ(encode(clip), folder / "stdin-3.mp4\n");
+  EXPECT_EQ(encode(clip), folder / "stdin-3.mp4\n");
+  EXPECT_EQ(encode("-"), folder / "stdin-4.mp4\n");
+  EXPECT_TRUE(ReadFile(folder / "stdin.mp4") == original);
+}
+
+TEST(Encode, GoesOnWithEveryTrackAfterAConnectionDrops) {
+  const ScratchFolder folder;
+  const auto reply = [](const std::string& size) {
+    const Words words = absl::StrSplit("-f lavfi -i testsrc2=r=10:s=" + size +
+                                           " -f lavfi -i sine=r=8000 -map 0 -map 1 -map 1 -t 1 -c:v libx264 -bf 0"
+                                           " -c:a aac -f mpegts -",
+                                       ' ');
+    return "HTTP/1.1 200 OK\r\n\r\n" + Ffmpeg(words);
+  };
+  const Words replies = {reply("64x48"), "HTTP/1.1 404 Not Found\r\n\r\n", reply("96x48"), reply("96x48")};
+  const LoopbackSocket server(SOCK_STREAM);
+  const std::jthread serving([&] {
+    for (const std::string& next : replies) server.Serve(next);
+  });
+  const Outcome outcome =
+      Fovea({"encode", "http://" + server.address() + "/live", "--out", folder.path(), "--model", "center"});
+  ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
+  EXPECT_EQ(VideoFacts(folder / "live.mp4", "width,nb_frames"), (Words{"64", "20"}));
+  const Words ends = Lines(
+      RunProgram({"ffprobe", "-v", "error", "-show_entries", "stream=duration", "-of", "csv=p=0", folder / "live.mp4"})
+          .out);
+  ASSERT_EQ(ends.size(), 3);
+  for (const std::string& end : ends) EXPECT_NEAR(std::stod(end), std::stod(ends[0]), 0.3);
 }
 
 TEST(Encode, TakesStandardInputInOnePassThroughAServer) {

@@ -10,13 +10,17 @@ struct ReconnectOptions {
   std::function<void(const std::string&)> tell;  // Gets a line for the user when one begins and ends. May be empty.
 };
 
-// As MediaReader::Open(), but a live input that ends or breaks off after its first picture is opened again. Times go on
+using ReaderOpener =
+    std::function<absl::StatusOr<std::unique_ptr<MediaReader>>(const std::string& input, const ReaderOptions&)>;
+
+// As `open`, but a live input that ends or breaks off after its first picture is opened again. Times go on
 // rising, by as long as the outage took, and the sound goes on if its format is the same. When patience runs out, the
 // input ends as its last connection did.
 //
 // A file that is served without a length passes for live. It gives itself away by starting over with the same picture,
 // faster than it plays. Each of its pictures is then given once, and it ends when a download brings no more.
 absl::StatusOr<std::unique_ptr<MediaReader>> OpenReconnecting(const std::string& input, const ReaderOptions& reading,
-                                                              const ReconnectOptions& reconnecting);
+                                                              const ReconnectOptions& reconnecting,
+                                                              ReaderOpener open = MediaReader::Open);
 
 }  // namespace fovea

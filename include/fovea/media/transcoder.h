@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "fovea/media/reader.h"
+#include "fovea/media/reconnect.h"
 
 namespace fovea {
 
@@ -37,6 +37,8 @@ struct TranscodeOptions {
   bool drop_unfit_tracks = false;    // Otherwise sound or subtitles that cannot be kept are an error.
   bool keep_grain = false;           // The encoder may accept more error for a texture that looks like the source's.
   int threads = 1;
+  ReconnectOptions reconnecting = {.patience_seconds = 0};  // For a live input.
+  bool replaceable = false;  // Marks the file as one that can be made again, for IsReplaceableVideo().
 };
 
 // What becomes of one picture.
@@ -69,13 +71,17 @@ class Transcoder {
   // Each picture that it gives waits in memory for Write().
   virtual MediaReader& reader() = 0;
 
-  // Both forget the earlier pictures that still wait.
+  // It forgets the earlier pictures that still wait.
   virtual absl::Status Write(const FramePlan& plan) = 0;
+  // Forgets this picture alone. The thread that reads may call it too.
   virtual void Skip(Timestamp time) = 0;
 
   // Ends the video, once nobody reads. The file is then whole, but has no name yet.
   virtual absl::StatusOr<TranscodeSummary> Finish() = 0;
   virtual absl::Status Commit() = 0;
 };
+
+// Whether a Transcoder wrote this file with `replaceable` set, and no other program has written it anew since.
+bool IsReplaceableVideo(const std::filesystem::path& file);
 
 }  // namespace fovea

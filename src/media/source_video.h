@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+#include <mutex>
+
+#include "fovea/media/reconnect.h"
+#include "src/media/original_reader.h"
+#include "src/media/source_facts.h"
+
+namespace fovea {
+
+// The input of a transcoder, through all its connections. The original of each picture that it gives waits until it is
+// taken or forgotten, which other threads may do. KeepSound() keeps every track of sound and subtitles.
+class SourceVideo : public MediaReader {
+ public:
+  static absl::StatusOr<std::unique_ptr<SourceVideo>> Open(const std::string& input, const ReaderOptions& reading,
+                                                           const ReconnectOptions& reconnecting);
+
+  const MediaInfo& info() const override { return reader_->info(); }
+  std::shared_ptr<SideTracks> KeepSound() override { return reader_->KeepSound(); }
+  absl::StatusOr<std::optional<TimedPicture>> Next() override;
+
+  // It forgets the earlier ones.
+  std::optional<OriginalPicture> Take(Timestamp time);
+  void Forget(Timestamp time);
+
+  // These describe the first connection. The lists grow while it is read.
+  const SourceFacts& facts() const { return *facts_; }
+  bool seekable() const { return seekable_; }
+  const std::vector<std::string>& further_videos() const { return further_videos_; }  // As "track 2 (cover art)".
+  const std::vector<SideTrack>& late_tracks() const { return late_tracks_; }
+
+ private:
+  SourceVideo() = default;
+
+  absl::StatusOr<std::unique_ptr<MediaReader>> Connect(const std::string& input, const ReaderOptions& reading);
+  void NoteNewTracks(Demuxer& demuxer);
+
+  std::optional<SourceFacts> facts_;
+  bool seekable_ = false;
+  unsigned known_tracks_ = 0;
+  std::vector<std::string> further_videos_;
+  std::vector<SideTrack> late_tracks_;
+  OriginalPicture latest_;  // On its connection's clock.
+  std::mutex mutex_;
+  std::deque<OriginalPicture> waiting_;
+  std::unique_ptr<MediaReader> reader_;
+};
+
+}  // namespace fovea
