@@ -20,8 +20,11 @@ cv::Point2d PixelInView(cv::Point2d pixel, cv::Size2d picture, cv::Size2d view) 
 absl::StatusOr<Decision> HeadDriver::Steer(const GazeDecision& gaze, const Frame& frame,
                                            const std::optional<HeadState>& head) {
   const cv::Size size = frame.display_size(), view = device().view;
-  if (head) TimeMove(*head);
   Observation observation{.seconds = Seconds(frame.time())};
+  if (head) {
+    observation.head = OnPresentClock(*head, observation.seconds);
+    TimeMove(observation.head);
+  }
   if (gaze.target.reason != GazeReason::kHold && !gaze.waiting) {
     const cv::Point2d aim = PixelInView(cv::Point2d(gaze.point) + gaze.course.ShiftAfter(delay_seconds_), size, view);
     observation.target.emplace(std::clamp(aim.x, 0.0, view.width - 1.0), std::clamp(aim.y, 0.0, view.height - 1.0));
@@ -38,12 +41,23 @@ absl::StatusOr<Decision> HeadDriver::Steer(const GazeDecision& gaze, const Frame
     return InvalidArgument("the frame is {}x{}, but the motor map is for a view of {}x{}; calibrate with such frames",
                            size.width, size.height, view.width, view.height);
   }
-  observation.head = *head;
   FOVEA_RETURN_IF_ERROR(CheckPosition(head->position));
   controller_.CountOnFrom(head->last_move);
   FOVEA_ASSIGN_OR_RETURN(const Decision decision, controller_.Decide(observation));
   if (!decision.hold) under_way_ = MovesAsked{decision.number, observation.seconds};
   return decision;
+}
+
+// Once the clock has gone back, the head would else wait for it to reach the time of its last stop again.
+HeadState HeadDriver::OnPresentClock(HeadState head, double seconds) {
+  if (std::exchange(last_seconds_, seconds) > seconds) {
+    controller_.ForgetTimeOfMove();
+    under_way_.reset();
+    stale_stop_ = head.stopped_seconds;
+    restart_seconds_ = seconds;
+  }
+  if (head.stopped_seconds == stale_stop_) head.stopped_seconds = std::min(head.stopped_seconds, restart_seconds_);
+  return head;
 }
 
 void HeadDriver::TimeMove(const HeadState& head) {

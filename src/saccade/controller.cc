@@ -69,7 +69,12 @@ Decision SaccadeController::Suggest(std::optional<cv::Point2d> target, Motion po
 
 void SaccadeController::CountOnFrom(uint32_t last_move) {
   if (last_move <= moves_.count) return;
-  moves_ = {.count = last_move, .seconds = -std::numeric_limits<double>::infinity()};
+  moves_.count = last_move;
+  ForgetTimeOfMove();
+}
+
+void SaccadeController::ForgetTimeOfMove() {
+  moves_.seconds = -std::numeric_limits<double>::infinity();
   under_way_.reset();
 }
 

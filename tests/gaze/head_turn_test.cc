@@ -42,6 +42,23 @@ TEST(HeadDriver, AimsAheadOfAFlightByAsLongAsItsLastMoveTookButNotPastTheBounce)
   EXPECT_LT(cv::norm(steer(600, {.last_move = 2, .stopped_seconds = 0.5}, 0.1) - Motion(3, -0.5)), 1e-6);
 }
 
+TEST(HeadDriver, GoesOnAfterTheClockGoesBack) {
+  const Device device{
+      .joints = {{{false, -50, 50, 50}, {false, -50, 50, 50}}}, .view = {200, 100}, .settle_seconds = 0.1};
+  const MotorMap map{device, SparseMap({{1, 0, 0, {10, 0}}, {0, 1, 0, {0, -10}}}, {})};
+  const cv::Mat1b picture(map.device.view, 128);
+  const GazeDecision gaze = {{GazeReason::kDensity}, {180, 50}};
+  for (const double stopped : {100.2, 0.0}) {  // By the old clock, or by the new.
+    HeadDriver driver(SaccadeController(map), /*fixed_camera=*/false);
+    const auto steer = [&](int seconds, const HeadState& head) {
+      return driver.Steer(gaze, Frame(Picture::FromMat(picture), std::chrono::seconds(seconds)), head).value();
+    };
+    EXPECT_EQ(steer(100, {}).number, 1);
+    EXPECT_EQ(steer(0, {{}, 1, stopped}).hold, Hold::kUnsettled);
+    EXPECT_EQ(steer(1, {{}, 1, stopped}).number, 2);
+  }
+}
+
 TEST(HeadDriver, LeansTowardsTheMiddleOfItsRangesWhicheverWayItCounts) {
   const Picture scene = Picture::FromMat(DecodeWithFfmpeg(SamplePath("chelsea.png"), {200, 200}, 1).at(0));
   for (const bool reversed : {false, true}) {

@@ -24,12 +24,16 @@ class HeadDriver {
   absl::StatusOr<Decision> Steer(const GazeDecision& gaze, const Frame& frame, const std::optional<HeadState>& head);
 
  private:
+  HeadState OnPresentClock(HeadState head, double seconds);
   void TimeMove(const HeadState& head);
 
   SaccadeController controller_;
   bool fixed_camera_;
   std::optional<MovesAsked> under_way_;
   double delay_seconds_ = 0;  // From a frame to the end of the move that it caused, the last time.
+  std::optional<double> last_seconds_;
+  std::optional<double> stale_stop_;  // The head's `stopped_seconds` when the clock last went back.
+  double restart_seconds_ = 0;        // What it went back to.
 };
 
 // Tells a head's own turns from what happens in front of it. The head says when it may have turned, and the pictures

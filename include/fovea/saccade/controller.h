@@ -43,6 +43,9 @@ class SaccadeController {
   // For a head that has made moves of which this controller knows nothing, as on a stream that was resumed.
   void CountOnFrom(uint32_t last_move);
 
+  // For a clock that has gone back, on which the last move may seem to end before it began.
+  void ForgetTimeOfMove();
+
   const MotorMap& map() const { return learner_.map(); }
   const Device& device() const { return device_; }
 
