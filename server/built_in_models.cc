@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "fovea/base/status.h"
-#include "fovea/gaze/density_maker.h"
+#include "fovea/saliency/models.h"
 #include "fovea/wire/built_in_fusions.h"
 #include "fovea/wire/fusion.h"
 #include "server/face_models.h"

@@ -5,7 +5,7 @@
 #include "fovea/base/status.h"
 #include "fovea/store/state_folder.h"
 #include "fovea/wire/built_in_fusions.h"
-#include "fovea/wire/prediction.h"
+#include "fovea/wire/fusion.h"
 #include "server/built_in_models.h"
 #include "server/model_kinds.h"
 #include "server/store_watcher.h"
@@ -31,26 +31,20 @@ absl::StatusOr<NamedFusion> Catalogue::ResolveModel(const v1::SaliencyModel& mod
   if (std::optional<Fusion> built_in = FindBuiltInFusion(version.id.name))
     return NamedFusion{name, *std::move(built_in)};
 
-  if (version.card.kind != kFusionKind) {
-    return InvalidArgument("{} is of the kind {}; choose a saliency model or a fusion", name, version.card.kind);
-  }
+  FOVEA_RETURN_IF_ERROR(CheckKind(version, kFusionKind, "a saliency model or a fusion"));
   FOVEA_RETURN_IF_ERROR(WithContext(CheckServable(version.card, payload), name));
   v1::Fusion fusion;
   fusion.ParseFromString(payload);
   return NamedFusion{name, FromProto(fusion)};
 }
 
-absl::Status Catalogue::CheckCanAddFusion(std::string_view name, const std::string& request_id) {
-  return CheckCanAdd(name, kFusionKind, {.request_id = request_id});
-}
-
 absl::StatusOr<Version> Catalogue::AddFusion(std::string name, const v1::Fusion& fusion, std::string summary,
-                                             Scores scores, std::string request_id, bool keep_default) {
+                                             Scores scores, std::string request_id) {
   const std::string payload = fusion.SerializeAsString();
   ModelCard card{.kind = std::string(kFusionKind), .summary = std::move(summary), .scores = std::move(scores)};
   FOVEA_ASSIGN_OR_RETURN(const ModelKind* kind, FindModelKind(card.kind));
   FOVEA_ASSIGN_OR_RETURN(card.members, kind->check(payload));
-  return Add({.name = std::move(name), .card = std::move(card), .payload = payload, .keep_default = keep_default},
+  return Add({.name = std::move(name), .card = std::move(card), .payload = payload},
              {.request_id = std::move(request_id)});
 }
 
@@ -104,6 +98,11 @@ absl::StatusOr<Store*> Catalogue::StoreToChange(std::string_view name) {
 
 absl::Status Catalogue::StoreHealth() const {
   return watcher_ ? watcher_->health() : store_.ListModels("", 1).status();
+}
+
+absl::Status CheckKind(const Version& version, std::string_view kind, std::string_view wanted) {
+  if (version.card.kind == kind) return absl::OkStatus();
+  return InvalidArgument("{} is of the kind {}; choose {}", version.id.ToString(), version.card.kind, wanted);
 }
 
 }  // namespace fovea

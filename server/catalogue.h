@@ -23,12 +23,9 @@ class Catalogue {
   // The model that a client asks for. The result is a copy: what happens to the version later does not affect it.
   absl::StatusOr<NamedFusion> ResolveModel(const v1::SaliencyModel& model) const;
 
-  // Fails as AddFusion() would for this name, so that a fit can fail before its work.
-  absl::Status CheckCanAddFusion(std::string_view name, const std::string& request_id = "");
-
-  // The new version becomes the name's default, unless `keep_default`.
+  // Add(), with the members that the fusion names.
   absl::StatusOr<Version> AddFusion(std::string name, const v1::Fusion& fusion, std::string summary, Scores scores,
-                                    std::string request_id, bool keep_default = false);
+                                    std::string request_id);
 
   // As the Store's calls of the same names. Add() refuses what this build could not serve.
   absl::StatusOr<Version> Add(const NewVersion& addition, const WriteGuard& guard);
@@ -48,5 +45,8 @@ class Catalogue {
   std::shared_ptr<class StoreWatcher> watcher_;  // Null for a state folder.
   Store store_;
 };
+
+// InvalidArgument unless the version is of this kind. `wanted` says so in the user's words, as in "a motor map".
+absl::Status CheckKind(const Version& version, std::string_view kind, std::string_view wanted);
 
 }  // namespace fovea

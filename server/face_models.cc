@@ -45,9 +45,7 @@ absl::StatusOr<NamedFaceModel> LoadFaceModel(const Catalogue& catalogue, std::st
   const auto& [version, payload] = *loaded;
   const std::string name = version.id.ToString();
   if (version.id.name == kLearnedFacesName) return NamedFaceModel{name, {std::shared_ptr<void>(), &LearnedFaces()}};
-  if (version.card.kind != kRankOrderKind) {
-    return InvalidArgument("{} is of the kind {}; choose a face model", name, version.card.kind);
-  }
+  FOVEA_RETURN_IF_ERROR(CheckKind(version, kRankOrderKind, "a face model"));
   const absl::StatusOr<RankOrderModel> model = ParseRankOrder(payload);
   FOVEA_RETURN_IF_ERROR(WithContext(model.status(), name));
   return NamedFaceModel{name, std::make_shared<const RankOrderDetector>(*model)};

@@ -1,7 +1,6 @@
 #include "fovea/wire/face.h"
 #include "fovea/wire/rank_order.h"
 #include "server/face_models.h"
-#include "server/face_training.h"
 #include "server/frame_session.h"
 #include "server/pipeline_job.h"
 

@@ -1,5 +1,3 @@
-#include "server/face_training.h"
-
 #include <utility>
 
 #include "fovea/base/status.h"

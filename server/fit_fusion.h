@@ -9,8 +9,6 @@
 
 namespace fovea {
 
-Route FitFusionRoute();
-
 FitOptions FitOptionsOf(const v1::FitFusionRequest::Open& open);
 
 // Jobs that fit `open.members` to the items, report their progress, store the result and reply with it.

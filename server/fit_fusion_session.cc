@@ -10,6 +10,8 @@
 #include "server/built_in_models.h"
 #include "server/fit_fusion.h"
 #include "server/frame_intake.h"
+#include "server/model_kinds.h"
+#include "server/reserve.h"
 #include "server/training_session.h"
 
 namespace fovea {
@@ -130,8 +132,8 @@ class FitFusionSession : public TrainingSession<Request> {
     for (const std::string& member : open_.members()) unfitted.members.push_back({member});
     FOVEA_RETURN_IF_ERROR(DensityMaker::Create({unfitted}).status());
     FOVEA_RETURN_IF_ERROR(FitOptionsOf(open_).Validate());
-    FOVEA_RETURN_IF_ERROR(catalogue_->CheckCanAddFusion(open_.name(), open_.request_id()));
-    FOVEA_RETURN_IF_ERROR(ReserveForSample());
+    FOVEA_RETURN_IF_ERROR(catalogue_->CheckCanAdd(open_.name(), kFusionKind, {.request_id = open_.request_id()}));
+    FOVEA_ASSIGN_OR_RETURN(sample_lease_, Reserve(context_.budget, LargestSampleBytes(), "a fit"));
     gathering_.offset = FitOptionsOf(open_).offset;
 
     v1::FitFusionResponse response;
@@ -143,15 +145,10 @@ class FitFusionSession : public TrainingSession<Request> {
     return OneJob(MakeAnswerJob(response.SerializeAsString()));
   }
 
-  // For the largest sample, so that a fit that has started is never refused later.
-  absl::Status ReserveForSample() {
+  // They are reserved at once, so that a fit that has started is never refused later.
+  int64_t LargestSampleBytes() const {
     constexpr int64_t kMaxCells = kViewLongSide / 8 * (kViewLongSide / 8);
-    const int64_t bytes =
-        kMaxCells * int64_t{sizeof(float)} * (open_.members_size() + 1) * FrameSampler::Limits().frames;
-    sample_lease_ = {context_.budget, bytes};
-    if (context_.budget.HasRoom()) return absl::OkStatus();
-    return ResourceExhausted("the server has no room for a fit's {} MiB; try again later or raise --max-total-bytes",
-                             bytes / kMebibyte);
+    return kMaxCells * int64_t{sizeof(float)} * (open_.members_size() + 1) * FrameSampler::Limits().frames;
   }
 
   SessionContext context_;

@@ -3,6 +3,7 @@
 #include "fovea/base/status.h"
 #include "fovea/frame/render.h"
 #include "fovea/wire/frame.h"
+#include "fovea/wire/status.h"
 
 namespace fovea {
 namespace {
@@ -50,6 +51,13 @@ Arrival ArrivalOf(v1::Frame frame, const SessionContext& context, Detail detail)
   const auto shared = std::make_shared<const v1::Frame>(std::move(frame));
   return {*shared, [shared, context, detail] { return Counted(Load(shared, context, detail), context.budget, detail); },
           detail};
+}
+
+absl::StatusOr<std::shared_ptr<const Frame>> LoadFrame(v1::Frame frame, const SessionContext& context, Detail detail) {
+  Arrival arrival = ArrivalOf(std::move(frame), context, detail);
+  std::shared_ptr<const Frame> loaded = arrival.Load(context.metrics);
+  FOVEA_RETURN_IF_ERROR(FromProto(arrival.status().error()));
+  return loaded;
 }
 
 class FrameIntake::FrameInput : public Input {

@@ -16,6 +16,9 @@ v1::StreamInfo StreamInfoOf(const SessionContext& context, Detail detail = Detai
 // A frame that stands alone: raw pixels, a still or an upload.
 Arrival ArrivalOf(v1::Frame frame, const SessionContext& context, Detail detail = Detail::kNone);
 
+// The same, loaded at once. A bad frame is an error.
+absl::StatusOr<std::shared_ptr<const Frame>> LoadFrame(v1::Frame frame, const SessionContext& context, Detail detail);
+
 // Turns one stream's frames, sent in any of the four ways, into one job each.
 class FrameIntake {
  public:

@@ -20,9 +20,9 @@ class Health::Probe : public std::enable_shared_from_this<Probe> {
   // With the lock held.
   void Advance() {
     if (busy_ || ended_) return;
-    const Reply::ServingStatus status = !known_            ? Reply::SERVICE_UNKNOWN
-                                        : health_.serving_ ? Reply::SERVING
-                                                           : Reply::NOT_SERVING;
+    const Reply::ServingStatus status = !known_             ? Reply::SERVICE_UNKNOWN
+                                        : health_.stopping_ ? Reply::NOT_SERVING
+                                                            : Reply::SERVING;
     if (!known_ && !watches_) return Finish({grpc::StatusCode::NOT_FOUND, "this server has no such service"});
     if (!told_ || (watches_ && *told_ != status)) {
       Reply reply;
@@ -115,15 +115,9 @@ void Health::Start() {
   for (const bool watches : {false, true}) Probe::Await(*this, watches);
 }
 
-void Health::SetServing(bool serving) { Tell(serving, /*stopping=*/false); }
-
-void Health::Shutdown() { Tell(/*serving=*/false, /*stopping=*/true); }
-
-void Health::Tell(bool serving, bool stopping) {
+void Health::Shutdown() {
   const std::lock_guard lock(mutex_);
-  if (stopping_) return;
-  serving_ = serving;
-  stopping_ = stopping;
+  stopping_ = true;
   for (const std::shared_ptr<Probe>& probe : open_) probe->Advance();
 }
 

@@ -22,18 +22,14 @@ class Health {
   // Before the server is built. `names` are the services that it speaks for.
   grpc::Service* MakeService(std::set<std::string> names, grpc::ServerCompletionQueue& queue);
 
-  // Once the server is built. It starts out serving.
+  // Once the server is built.
   void Start();
-
-  void SetServing(bool serving);
 
   // Reports that it is not serving, and then ends each watch.
   void Shutdown();
 
  private:
   class Probe;
-
-  void Tell(bool serving, bool stopping);
 
   const Access& access_;
   CallRegistry& calls_;
@@ -44,7 +40,6 @@ class Health {
 
   std::mutex mutex_;                        // Also guards the probes.
   std::list<std::shared_ptr<Probe>> open_;  // The oldest first.
-  bool serving_ = true;
   bool stopping_ = false;
 };
 

@@ -23,9 +23,7 @@ class MemorizeSession : public SessionOf<v1::MemorizeRequest> {
   }
 
   absl::StatusOr<Scene> LoadScene(v1::MemorizeRequest& request) const {
-    Arrival arrival = ArrivalOf(std::move(*request.mutable_frame()), context_, kLocalizeDetail);
-    const std::shared_ptr<const Frame> frame = arrival.Load(context_.metrics);
-    FOVEA_RETURN_IF_ERROR(FromProto(arrival.status().error()));
+    FOVEA_ASSIGN_OR_RETURN(const auto frame, LoadFrame(std::move(*request.mutable_frame()), context_, kLocalizeDetail));
     if (!request.has_sensor()) return Scene(*frame);
     FOVEA_ASSIGN_OR_RETURN(const float share, FromProto(request.sensor()));
     return Scene(*frame, std::make_shared<const LogPolarSensor>(frame->DetailedGray(kLocalizeDetail).size(), share));
@@ -81,15 +79,13 @@ class LocateSession : public FrameSession<v1::LocateRequest, v1::LocateResponse>
       return InvalidArgument("distance_images asks for index {}, but the points end at {}", index, points_->size() - 1);
     }
     if (!points_->model().empty()) info.add_models(points_->model());
-    FOVEA_ASSIGN_OR_RETURN(DensityMaker no_densities, DensityMaker::Create({}));
-    pipeline_.emplace(std::move(no_densities), /*fixations=*/0);
-    pipeline_->AddPoints(points_->MakeFollower(), {open.distance_images().begin(), open.distance_images().end()});
-    NeedDetail(pipeline_->detail());
+    pipeline_.AddPoints(points_->MakeFollower(), {open.distance_images().begin(), open.distance_images().end()});
+    NeedDetail(pipeline_.detail());
     return absl::OkStatus();
   }
 
   std::unique_ptr<Job> JobFor(Arrival arrival) override {
-    return MakePipelineJob(*pipeline_, std::move(arrival), context().metrics,
+    return MakePipelineJob(pipeline_, std::move(arrival), context().metrics,
                            std::bind_front(&LocateSession::Answer, this));
   }
 
@@ -105,7 +101,7 @@ class LocateSession : public FrameSession<v1::LocateRequest, v1::LocateResponse>
   }
 
   std::unique_ptr<OpenPoints> points_;
-  std::optional<Pipeline> pipeline_;
+  Pipeline pipeline_{DensityMaker(), /*fixations=*/0};
 };
 
 }  // namespace

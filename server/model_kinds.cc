@@ -6,7 +6,7 @@
 
 #include "fovea/base/status.h"
 #include "fovea/gaze/density_maker.h"
-#include "fovea/wire/prediction.h"
+#include "fovea/wire/fusion.h"
 #include "server/built_in_models.h"
 #include "server/face_models.h"
 #include "server/motor_maps.h"

@@ -4,7 +4,7 @@
 #include "fovea/wire/model.h"
 #include "server/built_in_models.h"
 #include "server/model_kinds.h"
-#include "server/model_transfer.h"
+#include "server/session.h"
 
 namespace fovea {
 namespace {

@@ -1,9 +1,8 @@
-#include "server/model_transfer.h"
-
 #include "fovea/base/status.h"
 #include "fovea/store/export_file.h"
 #include "fovea/wire/model.h"
 #include "server/built_in_models.h"
+#include "server/session.h"
 
 namespace fovea {
 namespace {

@@ -1,7 +1,6 @@
 #include "server/motor_maps.h"
 
 #include "fovea/base/status.h"
-#include "fovea/wire/motor_map.h"
 #include "server/payload.h"
 
 namespace fovea {
@@ -49,15 +48,18 @@ std::string DescribeMotorMap(std::string_view payload) {
                     device.settle_seconds, slope(kPan, 0), slope(kTilt, 0), slope(kPan, 1), slope(kTilt, 1));
 }
 
-absl::StatusOr<LoadedMotorMap> LoadMotorMap(const Catalogue& catalogue, std::string_view reference) {
+absl::StatusOr<OpenMotorMap> OpenMotorMap::Create(const Catalogue& catalogue, std::string_view reference,
+                                                  const v1::Device* head) {
   FOVEA_ASSIGN_OR_RETURN(const LoadedVersion loaded, catalogue.Load(reference));
   const std::string name = loaded.version.id.ToString();
-  if (loaded.version.card.kind != kMotorMapKind) {
-    return InvalidArgument("{} is of the kind {}; choose a motor map", name, loaded.version.card.kind);
-  }
+  FOVEA_RETURN_IF_ERROR(CheckKind(loaded.version, kMotorMapKind, "a motor map"));
   absl::StatusOr<MotorMap> map = ParseMotorMap(loaded.payload);
   FOVEA_RETURN_IF_ERROR(WithContext(map.status(), name));
-  return LoadedMotorMap{loaded.version.id, *std::move(map)};
+  OpenMotorMap open{loaded.version.id, SaccadeController(*std::move(map))};
+  if (head == nullptr) return open;
+  FOVEA_ASSIGN_OR_RETURN(const Device device, FromProto(*head));
+  FOVEA_RETURN_IF_ERROR(WithContext(open.controller.Adopt(device), name));
+  return open;
 }
 
 }  // namespace fovea

@@ -5,7 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "fovea/saccade/motor_map.h"
+#include "fovea/saccade/controller.h"
+#include "fovea/wire/motor_map.h"
 #include "server/catalogue.h"
 
 namespace fovea {
@@ -16,10 +17,13 @@ inline constexpr std::string_view kMotorMapKind = "motor-map";
 absl::StatusOr<std::vector<VersionId>> CheckMotorMap(std::string_view payload);
 std::string DescribeMotorMap(std::string_view payload);
 
-struct LoadedMotorMap {
+struct OpenMotorMap {
   VersionId id;
-  MotorMap map;
+  SaccadeController controller;
+
+  // Pins the version. `head` is the client's own description of its head, or null.
+  static absl::StatusOr<OpenMotorMap> Create(const Catalogue& catalogue, std::string_view reference,
+                                             const v1::Device* head);
 };
-absl::StatusOr<LoadedMotorMap> LoadMotorMap(const Catalogue& catalogue, std::string_view reference);
 
 }  // namespace fovea

@@ -2,6 +2,7 @@
 
 #include "fovea/base/status.h"
 #include "fovea/wire/ball.h"
+#include "server/reserve.h"
 #include "server/trajectory_models.h"
 
 namespace fovea {
@@ -13,13 +14,8 @@ absl::StatusOr<OpenBalls> OpenBalls::Create(const v1::BallOptions& options, cons
   FOVEA_ASSIGN_OR_RETURN(const LoadedTrajectoryModel loaded,
                          LoadTrajectoryModel(context.catalogue, options.forecast().model()));
   FOVEA_ASSIGN_OR_RETURN(Anticipator anticipator, Anticipator::Create(loaded.model, FromProto(options.forecast())));
-  ByteBudget::Lease lease(context.budget, finding.StateBytes());
-  if (!context.budget.HasRoom()) {
-    return ResourceExhausted(
-        "finding balls this small takes {} MiB, more than the server has free; try again later, ask for larger balls "
-        "or raise --max-total-bytes",
-        lease.bytes() / kMebibyte);
-  }
+  FOVEA_ASSIGN_OR_RETURN(ByteBudget::Lease lease, Reserve(context.budget, finding.StateBytes(),
+                                                          "finding balls this small", "ask for larger balls"));
   return OpenBalls{loaded.id.ToString(), BallFinder(finding), BallForecaster(std::move(anticipator), options.trails()),
                    std::move(lease)};
 }

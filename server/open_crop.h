@@ -40,6 +40,4 @@ class LiveCrop {
   LiveCropper cropper_;
 };
 
-Route PlanCropRoute();
-
 }  // namespace fovea

@@ -1,7 +1,6 @@
 #include "server/open_decision.h"
 
 #include "fovea/base/status.h"
-#include "fovea/wire/motor_map.h"
 #include "server/motor_maps.h"
 
 namespace fovea {
@@ -19,14 +18,10 @@ absl::StatusOr<std::string> OpenDecision(const v1::DecisionOptions& options, siz
     if (options.has_device()) return InvalidArgument("decision.device is set, but no motor_map; name the head's map");
     return "";
   }
-  FOVEA_ASSIGN_OR_RETURN(LoadedMotorMap loaded, LoadMotorMap(catalogue, options.motor_map()));
-  SaccadeController controller(std::move(loaded.map));
-  if (options.has_device()) {
-    FOVEA_ASSIGN_OR_RETURN(const Device head, FromProto(options.device()));
-    FOVEA_RETURN_IF_ERROR(WithContext(controller.Adopt(head), loaded.id.ToString()));
-  }
-  pipeline.AddHead({std::move(controller), options.fixed_camera()});
-  return loaded.id.ToString();
+  FOVEA_ASSIGN_OR_RETURN(OpenMotorMap map, OpenMotorMap::Create(catalogue, options.motor_map(),
+                                                                options.has_device() ? &options.device() : nullptr));
+  pipeline.AddHead({std::move(map.controller), options.fixed_camera()});
+  return map.id.ToString();
 }
 
 }  // namespace fovea

@@ -2,6 +2,7 @@
 
 #include "fovea/base/status.h"
 #include "fovea/wire/points.h"
+#include "server/reserve.h"
 #include "server/stored_points.h"
 
 namespace fovea {
@@ -14,21 +15,15 @@ absl::StatusOr<std::unique_ptr<OpenPoints>> OpenPoints::Create(const v1::PointSe
   if (search.has_name()) {
     FOVEA_ASSIGN_OR_RETURN(const LoadedVersion loaded, context.catalogue.Load(search.name()));
     open->model_ = loaded.version.id.ToString();
-    if (loaded.version.card.kind != kPointsKind) {
-      return InvalidArgument("{} is of the kind {}; choose remembered points", open->model_, loaded.version.card.kind);
-    }
+    FOVEA_RETURN_IF_ERROR(CheckKind(loaded.version, kPointsKind, "remembered points"));
     FOVEA_ASSIGN_OR_RETURN(stored, ParseStoredPoints(loaded.payload));
   }
   const v1::RememberedPoints& points = search.has_name() ? stored : search.remembered();
   FOVEA_ASSIGN_OR_RETURN(open->points_, FromProto(points, context.options.limits.points));
 
   constexpr int64_t kBytesPerPoint = 48 << 10;  // Its pixels, and what searches derive from them.
-  open->lease_ = {context.budget, kBytesPerPoint * points.points_size()};
-  if (!context.budget.HasRoom()) {
-    return ResourceExhausted(
-        "{} points take {} MiB, more than the server has free; try again later or raise --max-total-bytes",
-        points.points_size(), open->lease_.bytes() / kMebibyte);
-  }
+  FOVEA_ASSIGN_OR_RETURN(open->lease_, Reserve(context.budget, kBytesPerPoint * points.points_size(),
+                                               fmt::format("looking for {} points", points.points_size())));
   for (const v1::RememberedPoint& point : points.points()) {
     v1::LocatedPoint& answer = *open->blank_answers_.Add();
     answer.set_remembered_x(point.x());

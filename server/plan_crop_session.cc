@@ -9,6 +9,7 @@
 #include "server/frame_session.h"
 #include "server/open_crop.h"
 #include "server/pipeline_job.h"
+#include "server/reserve.h"
 
 namespace fovea {
 namespace {
@@ -41,7 +42,7 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
     FOVEA_ASSIGN_OR_RETURN(const NamedFusion model, context().catalogue.ResolveModel(open.model()));
     FOVEA_ASSIGN_OR_RETURN(DensityMaker densities, DensityMaker::Create({model.fusion}));
     FOVEA_ASSIGN_OR_RETURN(OpenFaces faces, OpenFaces::Create(open.faces(), context().catalogue, FaceUse::kStream));
-    FOVEA_RETURN_IF_ERROR(Reserve(open.maps()));
+    FOVEA_ASSIGN_OR_RETURN(lease_, Reserve(context().budget, MostBytes(open.maps()), "planning a crop"));
     pipeline_.emplace(std::move(densities), /*fixations=*/0);
     pipeline_->AddFaces(std::move(faces.finder));
     pipeline_->AddBars();
@@ -58,15 +59,11 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
     return absl::OkStatus();
   }
 
-  // For the most that the stream can hold, so that it never has to stop halfway.
-  absl::Status Reserve(bool maps) {
+  // All of it is reserved at once, so that the stream never has to stop halfway.
+  static int64_t MostBytes(bool maps) {
     constexpr int64_t kAnswerBytes = 1024, kMapBytes = sizeof(float) * kMapSide * kMapSide;
     constexpr int64_t kFrames = CropPlanner::kMaxHeldFrames;
-    lease_ = {context().budget, CropPlanner::kMaxBytes + kFrames * (kAnswerBytes + (maps ? kMapBytes : 0))};
-    if (context().budget.HasRoom()) return absl::OkStatus();
-    return ResourceExhausted(
-        "planning a crop takes {} KiB, more than the server has free; try again later or raise --max-total-bytes",
-        std::exchange(lease_, {}).bytes() / 1024);
+    return CropPlanner::kMaxBytes + kFrames * (kAnswerBytes + (maps ? kMapBytes : 0));
   }
 
   std::unique_ptr<Job> JobFor(Arrival arrival) override {

@@ -13,14 +13,11 @@ class CommandSession : public SaccadeSession<v1::CommandRequest, v1::CommandResp
 
  private:
   absl::Status Open(const v1::CommandRequest::Open& open, v1::CommandResponse& response) override {
-    FOVEA_ASSIGN_OR_RETURN(LoadedMotorMap loaded, LoadMotorMap(context().catalogue, open.map()));
-    origin_ = loaded.id;
+    FOVEA_ASSIGN_OR_RETURN(OpenMotorMap opened, OpenMotorMap::Create(context().catalogue, open.map(),
+                                                                     open.has_device() ? &open.device() : nullptr));
+    origin_ = opened.id;
     context().metrics.UsesModel(origin_.ToString());
-    controller_.emplace(std::move(loaded.map));
-    if (open.has_device()) {
-      FOVEA_ASSIGN_OR_RETURN(const Device head, FromProto(open.device()));
-      FOVEA_RETURN_IF_ERROR(WithContext(controller_->Adopt(head), origin_.ToString()));
-    }
+    controller_.emplace(std::move(opened.controller));
     response.mutable_opened()->set_map(origin_.ToString());
     *response.mutable_opened()->mutable_device() = ToProto(controller_->device());
     return absl::OkStatus();
@@ -89,9 +86,7 @@ class CalibrateSession : public SaccadeSession<v1::CalibrateRequest, v1::Calibra
   }
 
   absl::StatusOr<std::shared_ptr<const Frame>> LoadView(v1::Frame sent) const {
-    Arrival arrival = ArrivalOf(std::move(sent), context(), kLocalizeDetail);
-    std::shared_ptr<const Frame> frame = arrival.Load(context().metrics);
-    FOVEA_RETURN_IF_ERROR(FromProto(arrival.status().error()));
+    FOVEA_ASSIGN_OR_RETURN(const auto frame, LoadFrame(std::move(sent), context(), kLocalizeDetail));
     const cv::Size size = frame->display_size();
     if (size == map().device.view) return frame;
     return InvalidArgument("the frame is displayed at {}x{}, but the device's view is {}x{}", size.width, size.height,

@@ -1,10 +1,8 @@
 #include "fovea/v1/saliency_service.pb.h"
 #include "fovea/wire/map.h"
-#include "server/fit_fusion.h"
 #include "server/frame_session.h"
 #include "server/open_models.h"
 #include "server/pipeline_job.h"
-#include "server/score_session.h"
 
 namespace fovea {
 namespace {

@@ -1,11 +1,10 @@
-#include "server/score_session.h"
-
 #include "fovea/base/status.h"
 #include "fovea/wire/human_gaze.h"
 #include "fovea/wire/scores.h"
 #include "server/frame_intake.h"
 #include "server/open_models.h"
 #include "server/score_job.h"
+#include "server/session.h"
 
 namespace fovea {
 namespace {

@@ -1,6 +1,5 @@
 #include "server/server.h"
 
-#include <condition_variable>
 #include <list>
 #include <thread>
 
@@ -8,6 +7,7 @@
 #include <grpcpp/grpcpp.h>
 #include <opencv2/core/utility.hpp>
 
+#include "fovea/base/sleep.h"
 #include "fovea/base/status.h"
 #include "server/address.h"
 #include "server/call.h"
@@ -134,16 +134,14 @@ class GrpcServer final : public Server {
   }
 
   void KeepUp(const std::stop_token& stop) {
-    std::mutex mutex;
-    std::condition_variable_any never;
-    for (std::unique_lock lock(mutex); !stop.stop_requested();) {
+    while (!stop.stop_requested()) {
       access_->Reload();
       for (const std::shared_ptr<Call>& call : calls_.Open()) {
         call->EndIfRevoked();
         call->EndIfIdle(std::chrono::duration<double>(options_.limits.idle_seconds));
       }
       uploads_.DropExpired();
-      never.wait_for(lock, stop, kUpkeepInterval, [] { return false; });
+      SleepUnlessStopped(kUpkeepInterval, stop);
     }
   }
 

@@ -75,4 +75,13 @@ std::vector<Route> SaccadeServiceRoutes();
 std::vector<Route> SaliencyServiceRoutes();
 std::vector<Route> TrajectoryServiceRoutes();
 
+// Those of their RPCs that have files of their own.
+Route ExportModelRoute();
+Route FaceTrainingRoute();
+Route FitFusionRoute();
+Route ImportModelRoute();
+Route PlanCropRoute();
+Route ScoreRoute();
+Route TrajectoryTrainingRoute();
+
 }  // namespace fovea

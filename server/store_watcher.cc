@@ -1,9 +1,8 @@
 #include "server/store_watcher.h"
 
-#include <condition_variable>
-
 #include <spdlog/spdlog.h>
 
+#include "fovea/base/sleep.h"
 #include "fovea/base/status.h"
 #include "fovea/runtime/stand_in.h"
 
@@ -51,13 +50,11 @@ absl::Status StoreWatcher::health() const {
 
 void StoreWatcher::Watch(const std::stop_token& stop) {
   const Store store(Connect());
-  std::condition_variable_any never;
   while (!stop.stop_requested()) {
     const absl::Status health = database_->Begin(store::Access::kRead).status();
     Note(health);
     if (health.ok()) recent_.Refresh(store);
-    std::unique_lock lock(mutex_);
-    never.wait_for(lock, stop, std::chrono::seconds(1), [] { return false; });
+    SleepUnlessStopped(std::chrono::seconds(1), stop);
   }
 }
 

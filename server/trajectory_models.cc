@@ -35,9 +35,7 @@ absl::StatusOr<LoadedTrajectoryModel> LoadTrajectoryModel(const Catalogue& catal
   FOVEA_ASSIGN_OR_RETURN(const LoadedVersion loaded,
                          catalogue.Load(reference.empty() ? kBuiltInTrajectoryNames.front() : reference));
   const std::string name = loaded.version.id.ToString();
-  if (loaded.version.card.kind != kTrajectoryKind) {
-    return InvalidArgument("{} is of the kind {}; choose a trajectory model", name, loaded.version.card.kind);
-  }
+  FOVEA_RETURN_IF_ERROR(CheckKind(loaded.version, kTrajectoryKind, "a trajectory model"));
   absl::StatusOr<TrajectoryModel> model = ParseTrajectoryModel(loaded.payload);
   FOVEA_RETURN_IF_ERROR(WithContext(model.status(), name));
   return LoadedTrajectoryModel{loaded.version.id, std::make_shared<TrajectoryModel>(*std::move(model))};

@@ -5,7 +5,6 @@
 #include "server/open_balls.h"
 #include "server/pipeline_job.h"
 #include "server/trajectory_models.h"
-#include "server/trajectory_training.h"
 
 namespace fovea {
 namespace {

@@ -1,10 +1,9 @@
-#include "server/trajectory_training.h"
-
 #include "fovea/base/status.h"
 #include "fovea/trajectory/trainer.h"
 #include "fovea/wire/model.h"
 #include "fovea/wire/trajectory.h"
 #include "server/frame_intake.h"
+#include "server/reserve.h"
 #include "server/training_footage.h"
 #include "server/training_session.h"
 #include "server/trajectory_models.h"
@@ -84,11 +83,9 @@ class TrajectoryTrainingSession : public TrainingSession<TrajectoryTrainRequest>
     if (options.space == Space::kPixels) footage_.emplace(finding);
 
     // For the most that it can take, so that a training that has started is never refused later.
-    lease_ = {context_.budget, TrajectoryTrainer::kMostBytes + finding.StateBytes()};
-    if (context_.budget.HasRoom()) return OneJob(MakeAnswerJob(response.SerializeAsString()));
-    return ResourceExhausted(
-        "the server has no room for a training's {} MiB; try again later or raise --max-total-bytes",
-        lease_.bytes() / kMebibyte);
+    FOVEA_ASSIGN_OR_RETURN(
+        lease_, Reserve(context_.budget, TrajectoryTrainer::kMostBytes + finding.StateBytes(), "a training"));
+    return OneJob(MakeAnswerJob(response.SerializeAsString()));
   }
 
   absl::Status Store(Answers& answers) {

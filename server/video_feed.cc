@@ -5,6 +5,7 @@
 #include "fovea/base/status.h"
 #include "fovea/frame/render.h"
 #include "fovea/wire/frame.h"
+#include "server/reserve.h"
 
 namespace fovea {
 namespace {
@@ -93,12 +94,10 @@ void VideoFeed::Deliver(const std::vector<TimedPicture>& pictures, bool analyse,
 absl::Status VideoFeed::ReserveFor(const Picture& picture) {
   const int64_t bytes = kPicturesInDecoder * picture.ByteSize();
   if (bytes <= decoder_lease_.bytes()) return absl::OkStatus();
-  decoder_lease_ = {context_.budget, bytes};
-  if (context_.budget.HasRoom()) return absl::OkStatus();
-  return ResourceExhausted(
-      "decoding {}x{} video takes {} MiB, more than the server has free; send pixels, try again later or raise "
-      "--max-total-bytes",
-      picture.size.width, picture.size.height, bytes / kMebibyte);
+  decoder_lease_ = {};
+  const std::string work = fmt::format("decoding {}x{} video", picture.size.width, picture.size.height);
+  FOVEA_ASSIGN_OR_RETURN(decoder_lease_, Reserve(context_.budget, bytes, work, "send pixels"));
+  return absl::OkStatus();
 }
 
 Arrival VideoFeed::WithoutPicture(const Owed& owed) const {

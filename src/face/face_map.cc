@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fovea/frame/parabola.h"
+
 namespace fovea::rank_order {
 namespace {
 
@@ -29,9 +31,7 @@ bool FiresBeforeNeighbours(const cv::Mat1s& potentials, cv::Point at) {
 float PeakShift(const cv::Mat1s& potentials, cv::Point at, cv::Point step) {
   const cv::Rect map({}, potentials.size());
   if (!map.contains(at - step) || !map.contains(at + step)) return 0;
-  const int before = potentials(at - step), after = potentials(at + step);
-  const int bend = 2 * potentials(at) - before - after;
-  return bend > 0 ? static_cast<float>(after - before) / static_cast<float>(2 * bend) : 0;
+  return ParabolaPeak(potentials(at - step), potentials(at), potentials(at + step));
 }
 
 struct FaceNeuron {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "src/face/blend_faces.h"
 #include "src/face/box_index.h"
 #include "src/face/face_motion.h"
 
@@ -19,15 +20,6 @@ float DetectionGain(const cv::Rect2f& carried, const cv::Rect2f& detected) {
   constexpr float kNoiseOverlap = 0.75F, kWrongOverlap = 0.4F;
   const float doubt = (kNoiseOverlap - BoxOverlap(carried, detected)) / (kNoiseOverlap - kWrongOverlap);
   return kLeastGain + (1 - kLeastGain) * std::clamp(doubt, 0.F, 1.F);
-}
-
-Face BlendFaces(const Face& from, const Face& to, float gain) {
-  const auto blend = [gain](cv::Point2f a, cv::Point2f b) { return a + (b - a) * gain; };
-  return {.box = {blend(from.box.tl(), to.box.tl()), blend(from.box.br(), to.box.br())},
-          .score = from.score,
-          .left_eye = blend(from.left_eye, to.left_eye),
-          .right_eye = blend(from.right_eye, to.right_eye),
-          .mouth = blend(from.mouth, to.mouth)};
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "fovea/base/spare_threads.h"
 #include "learned-faces.nn.h"
+#include "src/face/blend_faces.h"
 #include "src/face/box_index.h"
 
 namespace fovea {
@@ -80,10 +81,7 @@ void AverageWithNeighbours(const std::vector<Face>& candidates, std::vector<Face
       const Face& other = candidates[i];
       if (BoxOverlap(face.box, other.box) < 0.5F) continue;
       total += other.score;
-      const auto blend = [share = other.score / total](cv::Point2f a, cv::Point2f b) { return a + share * (b - a); };
-      mean.box = {blend(mean.box.tl(), other.box.tl()), blend(mean.box.br(), other.box.br())};
-      for (const auto part : {&Face::left_eye, &Face::right_eye, &Face::mouth})
-        mean.*part = blend(mean.*part, other.*part);
+      mean = BlendFaces(mean, other, other.score / total);
     }
     face = mean;
   }

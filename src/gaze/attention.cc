@@ -5,6 +5,8 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "fovea/frame/parabola.h"
+
 namespace fovea {
 namespace {
 
@@ -15,17 +17,12 @@ constexpr double kInhibitionSigma = 0.08;
 constexpr double kMemorySeconds = 0.1;
 constexpr float kNegligibleShare = 0.05F;
 
-// Where the parabola through three samples is highest, from the middle one.
-float Vertex(float before, float middle, float after) {
-  const float curvature = before - 2 * middle + after;
-  return curvature < 0 ? std::clamp(0.5F * (before - after) / curvature, -0.5F, 0.5F) : 0;
-}
-
+// `cell` is no lower than its neighbours.
 Peak Refine(const Map& map, cv::Point cell) {
   const auto [x, y] = cell;
   Peak peak{.place = cell, .height = map(cell)};
-  if (x > 0 && x < map.cols - 1) peak.place.x += Vertex(map(y, x - 1), peak.height, map(y, x + 1));
-  if (y > 0 && y < map.rows - 1) peak.place.y += Vertex(map(y - 1, x), peak.height, map(y + 1, x));
+  if (x > 0 && x < map.cols - 1) peak.place.x += ParabolaPeak(map(y, x - 1), peak.height, map(y, x + 1));
+  if (y > 0 && y < map.rows - 1) peak.place.y += ParabolaPeak(map(y - 1, x), peak.height, map(y + 1, x));
   return peak;
 }
 

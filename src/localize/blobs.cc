@@ -5,14 +5,10 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "fovea/frame/parabola.h"
+
 namespace fovea::localize {
 namespace {
-
-// Where the parabola through three values a unit apart peaks, from the middle one, which is the largest.
-float PeakOffset(float before, float peak, float after) {
-  const float bend = 2 * peak - before - after;
-  return bend > 0 ? (after - before) / (2 * bend) : 0;
-}
 
 void HessianDeterminants(const cv::Mat1f& smooth, int y, int left, int count, float* determinants) {
   const float *above = smooth[y - 1] + left, *row = smooth[y] + left, *below = smooth[y + 1] + left;
@@ -62,7 +58,7 @@ std::vector<Blob> FindBlobs(const cv::Mat1f& smooth, cv::Rect area) {
     const uint8_t *mark = marks.data(), *end = mark + marks.size();
     for (; (mark = static_cast<const uint8_t*>(std::memchr(mark, 1, end - mark))) != nullptr; ++mark) {
       const int i = static_cast<int>(mark - marks.data()) + 1, x = area.x + i - 1;
-      const cv::Point2f offset(PeakOffset(row[i - 1], row[i], row[i + 1]), PeakOffset(above[i], row[i], below[i]));
+      const cv::Point2f offset(ParabolaPeak(row[i - 1], row[i], row[i + 1]), ParabolaPeak(above[i], row[i], below[i]));
       blobs.push_back({.centre = cv::Point2f(cv::Point(x, y)) + offset,
                        .strength = row[i],
                        .bright = 2 * smooth(y, x) > smooth(y, x - 1) + smooth(y, x + 1)});

@@ -1,5 +1,6 @@
 #include "fovea/runtime/stand_in.h"
 
+#include "fovea/base/sleep.h"
 #include "fovea/runtime/worker_pool.h"
 
 namespace fovea {
@@ -18,9 +19,7 @@ StandIn::StandIn() {
   if (pool == nullptr || stand_ins_in_a_row == kMostStandInsInARow) return;
   thread_ = std::jthread([pool, before = stand_ins_in_a_row](const std::stop_token& stop) {
     stand_ins_in_a_row = before + 1;
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, stop, kShortWait, [] { return false; });
+    SleepUnlessStopped(kShortWait, stop);
     pool->Work(stop);
   });
 }

@@ -38,8 +38,6 @@ constexpr std::array kModels = {
 
 }  // namespace
 
-std::span<const SaliencyModel> SaliencyModels() { return kModels; }
-
 std::vector<std::string_view> SaliencyModelNames() {
   std::vector<std::string_view> names;
   for (const SaliencyModel& model : kModels) names.push_back(model.name);

@@ -3,20 +3,18 @@
 #include <algorithm>
 
 #include "fovea/base/status.h"
+#include "src/wire/enums.h"
 
 namespace fovea {
 namespace {
+
+static_assert(InStep(BallPattern::kStriped, v1::BallPattern_MAX) && InStep(SampleUse::kOutOfOrder, v1::SampleUse_MAX) &&
+              InStep(GazePhase::kPickUp, v1::GazePhase_MAX));
 
 uint32_t PackBallColour(const BallLook::Rgb& rgb) { return rgb[0] << 16 | rgb[1] << 8 | rgb[2]; }
 
 BallLook::Rgb UnpackBallColour(uint32_t colour) {
   return {static_cast<uint8_t>(colour >> 16), static_cast<uint8_t>(colour >> 8), static_cast<uint8_t>(colour)};
-}
-
-// These enums have the core's values in the core's order, after UNSPECIFIED.
-template <typename Proto, typename Core>
-Proto BallEnumToProto(Core value) {
-  return static_cast<Proto>(static_cast<int>(value) + 1);
 }
 
 void FillBallVector(const Vec3& vector, v1::BallVector& proto) {
@@ -44,7 +42,7 @@ v1::BallLook ToProto(const BallLook& look) {
   v1::BallLook proto;
   proto.set_colour(PackBallColour(look.colour));
   proto.set_second_colour(PackBallColour(look.second_colour));
-  proto.set_pattern(BallEnumToProto<v1::BallPattern>(look.pattern));
+  proto.set_pattern(ToWire<v1::BallPattern>(look.pattern));
   proto.set_pattern_share(look.pattern_share);
   proto.set_words(InWords(look));
   return proto;
@@ -61,7 +59,7 @@ absl::StatusOr<BallLook> FromProto(const v1::BallLook& look) {
 
 void Fill(const Anticipation& anticipation, v1::Ball& ball) {
   ball.set_track(anticipation.track);
-  ball.set_use(BallEnumToProto<v1::SampleUse>(anticipation.use));
+  ball.set_use(ToWire<v1::SampleUse>(anticipation.use));
   ball.set_time_seconds(anticipation.seconds);
   if (!anticipation.known) return;
   FillBallVector(anticipation.position, *ball.mutable_position());
@@ -76,7 +74,7 @@ void Fill(const Anticipation& anticipation, v1::Ball& ball) {
     ball.mutable_bounce()->set_sigma_seconds(anticipation.bounce->seconds_sigma);
   }
   FillBallVector(anticipation.gaze.point, *ball.mutable_gaze());
-  ball.set_gaze_phase(BallEnumToProto<v1::GazePhase>(anticipation.gaze.phase));
+  ball.set_gaze_phase(ToWire<v1::GazePhase>(anticipation.gaze.phase));
 }
 
 AnticipatorOptions FromProto(const v1::ForecastOptions& options) {

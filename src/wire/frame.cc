@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "fovea/base/status.h"
+#include "fovea/frame/render.h"
 #include "src/wire/enums.h"
 
 namespace fovea {
@@ -47,6 +48,10 @@ v1::Frame ToProto(const TimedPicture& timed, uint32_t index) {
     for (int y = 0; y < plane.rows; ++y) data.append(plane.ptr<char>(y), plane.cols * plane.elemSize());
   }
   return frame;
+}
+
+v1::Frame ShrunkToProto(const TimedPicture& timed, int64_t long_side, uint32_t index) {
+  return ToProto({Shrink(timed.picture, cv::saturate_cast<int>(long_side)), timed.time}, index);
 }
 
 absl::StatusOr<Timestamp> TimeFromProto(const v1::Frame& frame) {

@@ -120,9 +120,9 @@ TEST_F(ModelServiceTest, WritesHonourEtagsAndRequestIdsAcrossARestart) {
 
 TEST_F(ModelServiceTest, AnAddedFusionRecordsItsMembersAndItsTraining) {
   Catalogue catalogue({.state = state_});
-  EXPECT_THAT(catalogue.CheckCanAddFusion("gbvs"), StatusIs(Code::kFailedPrecondition, "read-only"));
-  EXPECT_THAT(catalogue.CheckCanAddFusion("lab@2"), StatusIs(Code::kInvalidArgument, "cannot name"));
-  EXPECT_OK(catalogue.CheckCanAddFusion("lab"));
+  EXPECT_THAT(catalogue.CheckCanAdd("gbvs", "fusion"), StatusIs(Code::kFailedPrecondition, "read-only"));
+  EXPECT_THAT(catalogue.CheckCanAdd("lab@2", "fusion"), StatusIs(Code::kInvalidArgument, "cannot name"));
+  EXPECT_OK(catalogue.CheckCanAdd("lab", "fusion"));
   v1::Fusion fusion;
   EXPECT_THAT(catalogue.AddFusion("lab", fusion, "", {}, ""), StatusIs(Code::kInvalidArgument, "weight"));
   fusion.ParseFromString(FusionOfOne("pqft").payload);

@@ -34,7 +34,6 @@ struct SaliencyModel {
                                           uint32_t dropped) = nullptr;
 };
 
-std::span<const SaliencyModel> SaliencyModels();
 std::vector<std::string_view> SaliencyModelNames();
 
 // Null if no model has that name.

@@ -15,6 +15,9 @@ namespace fovea {
 // Raw pixels, with everything that describes them.
 v1::Frame ToProto(const TimedPicture& timed, uint32_t index);
 
+// The same, after Shrink() to the `long_side` that a server has asked for.
+v1::Frame ShrunkToProto(const TimedPicture& timed, int64_t long_side, uint32_t index = 0);
+
 // The most video packets that a server leaves unanswered while it waits for more: more than any codec holds back.
 inline constexpr size_t kMaxHeldPackets = 32;
 

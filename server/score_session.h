@@ -1,9 +1,0 @@
-#pragma once
-
-#include "server/session.h"
-
-namespace fovea {
-
-Route ScoreRoute();
-
-}  // namespace fovea
