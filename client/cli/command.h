@@ -4,6 +4,7 @@
 #include <string>
 
 #include "client/tools/workspace.h"
+#include "fovea/base/status.h"
 #include "server/flags.h"
 
 namespace fovea {
@@ -14,6 +15,16 @@ struct Command {
   CLI::App* app;
   std::function<absl::StatusOr<bool>(const Workspace&)> run;
 };
+
+// The outcome of a command that cannot fail in part.
+inline absl::StatusOr<bool> AllOrNothing(const absl::Status& status) {
+  FOVEA_RETURN_IF_ERROR(status);
+  return true;
+}
+
+inline void AddInputsArgument(CLI::App& app, std::vector<std::string>& inputs) {
+  app.add_option("INPUT", inputs, "Videos, stills, folders, cameras, stream URLs, or - for standard input")->required();
+}
 
 // A flag that takes some of `choices`, with commas between them.
 inline void AddListFlag(CLI::App& app, const std::string& name, std::vector<std::string>& list,

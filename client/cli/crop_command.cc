@@ -10,17 +10,14 @@ Command AddCropCommand(CLI::App& parent) {
   const auto task = std::make_shared<CropTask>();
   CropSettings& settings = task->settings;
   CLI::App* app = parent.add_subcommand("crop", "List the window of another shape that holds what people look at");
-  app->add_option("INPUT", task->inputs, "Videos, stills, folders, cameras, stream URLs, or - for standard input")
-      ->required();
+  AddInputsArgument(*app, task->inputs);
   AddAspectFlag(
       *app, [&settings](double aspect) { settings.aspect = aspect; }, "The window's shape, such as 9:16, 1:1 or 2.39:1")
       ->required();
   app->add_flag("--live", settings.live, "Use the past only and answer at once, as for a camera or a live URL");
   app->add_option("--ffmpeg", task->script, "Also write the filters that cut these windows, for -filter_script:v")
       ->type_name("FILE");
-  app->add_option_function<std::string>(
-      "--model", [&settings](const std::string& model) { settings.model = ParseModelFlag(model); },
-      "The saliency model: a name, or weights such as gbvs=0.8+pqft=0.2");
+  AddModelFlag(*app, settings.model);
   AddFaceFlags(*app, "--face-model", "--min-face-score", settings.faces);
   return {app, [task](const Workspace& workspace) { return ListCrops(*task, workspace); }};
 }

@@ -3,6 +3,8 @@
 #include <cstdio>
 #include <utility>
 
+#include "client/cli/size_flag.h"
+
 namespace fovea {
 namespace {
 
@@ -24,13 +26,12 @@ CLI::Option* AddWordFlag(CLI::App& app, const std::string& name, Target& target,
       ->group(kGazeGroup);
 }
 
-// "WxH", with "+X+Y" after it if `placed`.
-std::optional<cv::Rect> ParseScreenRect(const std::string& text, bool placed) {
+// "WxH+X+Y".
+std::optional<cv::Rect> ParseScreenRect(const std::string& text) {
   cv::Rect rect;
   int used = 0;
   const bool parsed =
-      placed ? std::sscanf(text.c_str(), "%6dx%6d%7d%7d%n", &rect.width, &rect.height, &rect.x, &rect.y, &used) == 4
-             : std::sscanf(text.c_str(), "%6dx%6d%n", &rect.width, &rect.height, &used) == 2;
+      std::sscanf(text.c_str(), "%6dx%6d%7d%7d%n", &rect.width, &rect.height, &rect.x, &rect.y, &used) == 4;
   return parsed && used == std::ssize(text) && !rect.empty() ? std::optional(rect) : std::nullopt;
 }
 
@@ -81,9 +82,7 @@ void AddGazePlaceFlags(CLI::App& app, GazeCoordinates& coordinates) {
                            {{"corner", PixelOrigin::kCorner}, {"centre", PixelOrigin::kCentre}},
                            "Whether whole numbers are the corners or the centres of pixels");
   const auto set_screen = [&coordinates](const std::string& text) {
-    const std::optional<cv::Rect> rect = ParseScreenRect(text, /*placed=*/false);
-    if (!rect) throw CLI::ValidationError("--screen", text + " is not a size such as 1920x1080");
-    coordinates.screen = rect->size();
+    coordinates.screen = ParseSizeFlag("--screen", text);
   };
   app.add_option_function<std::string>("--screen", set_screen, "The size of the screen that x and y are on")
       ->type_name("WxH")
@@ -91,7 +90,7 @@ void AddGazePlaceFlags(CLI::App& app, GazeCoordinates& coordinates) {
   const auto set_placement = [&coordinates](const std::string& text) {
     const std::map<std::string, Placement> words = {
         {"fit", Placement::kFit}, {"centre", Placement::kCentre}, {"stretch", Placement::kStretch}};
-    const std::optional<cv::Rect> rect = ParseScreenRect(text, /*placed=*/true);
+    const std::optional<cv::Rect> rect = ParseScreenRect(text);
     if (!rect && !words.contains(text)) {
       throw CLI::ValidationError("--placement",
                                  text + " is not fit, centre, stretch or a place such as 1280x720+320+180");

@@ -1,20 +1,18 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
-#include <absl/strings/str_split.h>
 
 #include "client/cli/aspect_flag.h"
 #include "client/cli/command.h"
 #include "client/cli/model_flag.h"
+#include "client/cli/size_flag.h"
 #include "client/tools/encode.h"
 
 namespace fovea {
 namespace {
 
 cv::Size ParseVideoSize(const std::string& text) {
-  const std::vector<std::string> sides = absl::StrSplit(text, absl::ByAnyChar("xX:"));
-  cv::Size size;
-  if (sides.size() != 2 || !absl::SimpleAtoi(sides[0], &size.width) || !absl::SimpleAtoi(sides[1], &size.height) ||
-      size.empty() || size.width % 2 != 0 || size.height % 2 != 0) {
+  const cv::Size size = ParseSizeFlag("--size", text);
+  if (size.width % 2 != 0 || size.height % 2 != 0) {
     throw CLI::ValidationError("--size", text + " is not an even width and height, such as 1080x1920");
   }
   return size;
@@ -76,9 +74,7 @@ Command AddEncodeCommand(CLI::App& parent) {
   app->add_flag("--keep-grain", video.keep_grain, "Spend bits on the look of grain and texture, as plain x264 does");
   app->add_flag("--drop-unfit-tracks", video.drop_unfit_tracks,
                 "Encode even if some sound or subtitles cannot be kept");
-  add_text(
-      "--model", [&](Text text) { attention.model = ParseModelFlag(text); },
-      "The saliency model: a name, or weights such as gbvs=0.8+pqft=0.2");
+  AddModelFlag(*app, attention.model);
 
   app->callback([&video, &attention] {
     if (!attention.aspect || video.size.empty()) return;

@@ -26,8 +26,7 @@ void AddFaceFlags(CLI::App& app, const std::string& model_flag, const std::strin
 Command AddFacesCommand(CLI::App& parent) {
   const auto task = std::make_shared<FacesTask>();
   CLI::App* app = parent.add_subcommand("faces", "List the faces in videos and stills");
-  app->add_option("INPUT", task->inputs, "Videos, stills, folders, cameras, stream URLs, or - for standard input")
-      ->required();
+  AddInputsArgument(*app, task->inputs);
   AddFaceFlags(*app, "--model", "--min-score", task->options);
   CLI::Option* explain =
       app->add_flag("--explain", task->explain, "Use rank-order, and draw when its neurons fired, as STEM.explain.png");
@@ -47,10 +46,7 @@ Command AddTrainFacesCommand(CLI::App& train) {
   app->add_option("DATA", task->data, "Folders with faces.csv and images/, or such tables")->required();
   app->add_option("--name", task->name, "The name to store it under")->required();
   AddTableFlags(*app, task->table_options);
-  return {app, [task](const Workspace& workspace) -> absl::StatusOr<bool> {
-            FOVEA_RETURN_IF_ERROR(TrainFaces(*task, workspace));
-            return true;
-          }};
+  return {app, [task](const Workspace& workspace) { return AllOrNothing(TrainFaces(*task, workspace)); }};
 }
 
 }  // namespace fovea

@@ -1,39 +1,16 @@
-#include <absl/strings/numbers.h>
 
+#include "client/cli/analyses_flag.h"
 #include "client/cli/command.h"
 #include "client/cli/model_flag.h"
+#include "client/cli/size_flag.h"
 #include "client/tools/load.h"
 
 namespace fovea {
-namespace {
-
-cv::Size ParseCameraSize(const std::string& text) {
-  const size_t cross = text.find_first_of("xX");
-  cv::Size size;
-  if (cross != std::string::npos && absl::SimpleAtoi(text.substr(0, cross), &size.width) &&
-      absl::SimpleAtoi(text.substr(cross + 1), &size.height) && std::min(size.width, size.height) >= 2) {
-    return size;
-  }
-  throw CLI::ValidationError("--size", text + " is not WIDTHxHEIGHT, such as 640x360");
-}
-
-// The API's own analyses, as the command line spells them.
-std::map<std::string, v1::Analysis> AnalysesByName() {
-  std::map<std::string, v1::Analysis> analyses;
-  for (int value = 1; value <= v1::Analysis_MAX; ++value) {
-    const std::string name = v1::Analysis_Name(value);
-    if (!name.empty()) analyses[CLI::detail::to_lower(name.substr(name.find('_') + 1))] = v1::Analysis(value);
-  }
-  return analyses;
-}
-
-}  // namespace
 
 Command AddLoadCommand(CLI::App& parent) {
   struct Flags {
     LoadTask task;
     std::string size = "640x360";
-    std::string model;
     std::vector<std::string> analyses = {"map", "fixations"};
     std::string overload = "latest";
   };
@@ -50,10 +27,8 @@ Command AddLoadCommand(CLI::App& parent) {
   app->add_option("--warm-up-seconds", task.warm_up_seconds, "How long to run first")->check(RealRange(0.0, 1e6));
   app->add_option("--period-seconds", task.period_seconds, "Also print a row this often")->check(RealRange(0.1, 1e6));
   app->add_option("--deadline-ms", task.deadline_ms, "What counts as on time")->check(RealRange(0.001, 1e9));
-  app->add_option("--model", flags->model, "The saliency model");
-  std::vector<std::string> names;
-  for (const auto& [name, analysis] : AnalysesByName()) names.push_back(name);
-  AddListFlag(*app, "--analyses", flags->analyses, names, "What to find");
+  AddModelFlag(*app, *task.load.open.mutable_options()->mutable_model());
+  AddAnalysesFlag(*app, flags->analyses);
   app->add_option("--overload", flags->overload, "When frames come too fast: skip to the latest, or wait")
       ->check(CLI::IsMember({"latest", "lossless"}));
   app->add_option("--window", task.load.window, "Keep this many frames unanswered, whatever the server says")
@@ -62,11 +37,13 @@ Command AddLoadCommand(CLI::App& parent) {
       ->check(CLI::Range(0, 10'000));
 
   app->callback([flags] {
-    flags->task.size = ParseCameraSize(flags->size);
+    flags->task.size = ParseSizeFlag("--size", flags->size);
+    if (std::min(flags->task.size.width, flags->task.size.height) < 2) {
+      throw CLI::ValidationError("--size", "each side needs 2 pixels or more");
+    }
     v1::PredictRequest::Open& open = flags->task.load.open;
     open.set_overload(flags->overload == "latest" ? v1::OVERLOAD_LATEST : v1::OVERLOAD_LOSSLESS);
-    *open.mutable_options()->mutable_model() = ParseModelFlag(flags->model);
-    for (const std::string& name : flags->analyses) open.mutable_options()->add_analyses(AnalysesByName().at(name));
+    for (const std::string& name : flags->analyses) AskFor(name, *open.mutable_options());
   });
   return {app, [flags](const Workspace& workspace) { return RunLoad(flags->task, workspace); }};
 }

@@ -104,7 +104,7 @@ int Main(int argc, char** argv) {
   const auto chosen = std::ranges::find_if(commands, [](const Command& command) { return command.app->parsed(); });
   const absl::StatusOr<bool> done = Run(*chosen, flags, console);
   if (!done.ok()) console.Complain(done.status());
-  return done.value_or(false) && !console.lost_results() ? 0 : kFailureExit;
+  return done.value_or(false) && console.CheckResultsAreRead().ok() ? 0 : kFailureExit;
 }
 
 }  // namespace

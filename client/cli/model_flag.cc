@@ -26,4 +26,10 @@ v1::SaliencyModel ParseModelFlag(const std::string& text) {
   return model;
 }
 
+void AddModelFlag(CLI::App& app, v1::SaliencyModel& model) {
+  app.add_option_function<std::string>(
+      "--model", [&model](const std::string& text) { model = ParseModelFlag(text); },
+      "The saliency model: a name, or weights such as gbvs=0.8+pqft=0.2");
+}
+
 }  // namespace fovea

@@ -127,10 +127,7 @@ Command AddModelsCommand(CLI::App& parent) {
   const auto flags = std::make_shared<ModelsFlags>();
   AddReadingActions(models, *flags);
   AddWritingActions(models, *flags);
-  return {&models, [flags](const Workspace& workspace) -> absl::StatusOr<bool> {
-            FOVEA_RETURN_IF_ERROR(flags->action(workspace, *flags));
-            return true;
-          }};
+  return {&models, [flags](const Workspace& workspace) { return AllOrNothing(flags->action(workspace, *flags)); }};
 }
 
 }  // namespace fovea

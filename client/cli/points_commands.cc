@@ -2,6 +2,7 @@
 #include "client/tools/locate.h"
 #include "fovea/localize/locate.h"
 #include "fovea/store/names.h"
+#include "fovea/wire/model.h"
 
 namespace fovea {
 namespace {
@@ -33,8 +34,7 @@ Command AddMemorizeCommand(CLI::App& parent) {
   });
   return {app, [flags](const Workspace& workspace) -> absl::StatusOr<bool> {
             FOVEA_ASSIGN_OR_RETURN(const MemorizedRows stored, MemorizeTable(flags->task, workspace));
-            const v1::ModelVersion& version = stored.response.version();
-            workspace.console.Result(VersionId{version.name(), version.version()}.ToString());
+            workspace.console.Result(IdOf(stored.response.version()).ToString());
             return true;
           }};
 }
@@ -77,10 +77,7 @@ Command AddLocateCommand(CLI::App& parent) {
     task.search.set_min_confidence(flags->min_confidence);
     if (flags->sensor == "log-polar") task.search.mutable_sensor();
   });
-  return {app, [flags](const Workspace& workspace) -> absl::StatusOr<bool> {
-            FOVEA_RETURN_IF_ERROR(LocatePoints(flags->task, workspace));
-            return true;
-          }};
+  return {app, [flags](const Workspace& workspace) { return AllOrNothing(LocatePoints(flags->task, workspace)); }};
 }
 
 }  // namespace fovea

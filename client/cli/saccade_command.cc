@@ -1,3 +1,4 @@
+#include "client/cli/analyses_flag.h"
 #include "client/cli/ball_flags.h"
 #include "client/cli/command.h"
 #include "client/cli/decision_flags.h"
@@ -68,7 +69,6 @@ void CompleteSaccadeTask(SaccadeFlags& flags) {
 Command AddWatchCommand(CLI::App& saccade) {
   struct Flags {
     WatchTask task;
-    std::string model;
     std::string remembered;
     std::vector<std::string> analyses = {"faces", "balls"};
   };
@@ -76,7 +76,7 @@ Command AddWatchCommand(CLI::App& saccade) {
   WatchTask& task = flags->task;
   CLI::App* app = saccade.add_subcommand("watch", "Let a simulated head watch a video; write what it saw");
   app->add_option("VIDEO", task.video, "It plays on a screen in front of the head")->required();
-  app->add_option("--model", flags->model, "The saliency model");
+  AddModelFlag(*app, *task.options.mutable_model());
   app->add_option("--remembered", flags->remembered, "Look at these stored points first")->type_name("NAME");
   AddDecisionFlags(*app, task.options, "A stored map of this head. Without one, the head is calibrated first");
   AddBallFlags(*app, *task.options.mutable_balls());
@@ -91,16 +91,11 @@ Command AddWatchCommand(CLI::App& saccade) {
       throw CLI::ValidationError(std::string(Message(valid)));
     }
     v1::PredictOptions& options = flags->task.options;
-    options.add_analyses(v1::ANALYSIS_MAP);
-    if (std::ranges::count(flags->analyses, "faces") > 0) options.add_analyses(v1::ANALYSIS_FACES);
-    if (std::ranges::count(flags->analyses, "balls") > 0) options.add_analyses(v1::ANALYSIS_BALLS);
-    *options.mutable_model() = ParseModelFlag(flags->model);
+    AskFor("map", options);
+    for (const std::string& name : flags->analyses) AskFor(name, options);
     if (!flags->remembered.empty()) options.mutable_remembered()->set_name(flags->remembered);
   });
-  return {app, [flags](const Workspace& workspace) -> absl::StatusOr<bool> {
-            FOVEA_RETURN_IF_ERROR(WatchVideo(flags->task, workspace));
-            return true;
-          }};
+  return {app, [flags](const Workspace& workspace) { return AllOrNothing(WatchVideo(flags->task, workspace)); }};
 }
 
 }  // namespace
@@ -124,10 +119,8 @@ Command AddSaccadeCommand(CLI::App& parent) {
   app->add_option("--targets", simulation.exam_targets, "Fresh targets for each row")->check(CLI::Range(1, 10'000));
   AddHeadFlags(*app, simulation.head);
   app->callback([flags] { CompleteSaccadeTask(*flags); });
-  return {saccade, [flags, watch = AddWatchCommand(*saccade)](const Workspace& workspace) -> absl::StatusOr<bool> {
-            if (watch.app->parsed()) return watch.run(workspace);
-            FOVEA_RETURN_IF_ERROR(SimulateSaccades(flags->task, workspace));
-            return true;
+  return {saccade, [flags, watch = AddWatchCommand(*saccade)](const Workspace& workspace) {
+            return watch.app->parsed() ? watch.run(workspace) : AllOrNothing(SimulateSaccades(flags->task, workspace));
           }};
 }
 

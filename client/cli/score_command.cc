@@ -105,10 +105,7 @@ Command AddScoreCommand(CLI::App& parent) {
       ->type_name("FILE");
   AddDatasetFlags(*app, flags->task.dataset_options);
   app->callback([flags] { CompleteTask(*flags); });
-  return {app, [flags](const Workspace& workspace) -> absl::StatusOr<bool> {
-            FOVEA_RETURN_IF_ERROR(Score(flags->task, workspace));
-            return true;
-          }};
+  return {app, [flags](const Workspace& workspace) { return AllOrNothing(Score(flags->task, workspace)); }};
 }
 
 }  // namespace fovea

@@ -20,10 +20,7 @@ Command AddTrainFusionCommand(CLI::App& train) {
       ->check(RealRange(0.0, FitOptions::kMaxShrinkage))
       ->default_str(fmt::format("{}", FitOptions().shrinkage));
   AddDatasetFlags(*app, task->dataset_options);
-  return {app, [task](const Workspace& workspace) -> absl::StatusOr<bool> {
-            FOVEA_RETURN_IF_ERROR(TrainFusion(*task, workspace));
-            return true;
-          }};
+  return {app, [task](const Workspace& workspace) { return AllOrNothing(TrainFusion(*task, workspace)); }};
 }
 
 }  // namespace

@@ -40,10 +40,7 @@ Command AddAnticipateCommand(CLI::App& parent) {
       ->needs(gaze)
       ->type_name("FILE");
   AddTrackTableFlags(*app, task->tables);
-  return {app, [task](const Workspace& workspace) -> absl::StatusOr<bool> {
-            FOVEA_RETURN_IF_ERROR(Anticipate(*task, workspace));
-            return true;
-          }};
+  return {app, [task](const Workspace& workspace) { return AllOrNothing(Anticipate(*task, workspace)); }};
 }
 
 Command AddTrainTrajectoryCommand(CLI::App& train) {
@@ -66,10 +63,7 @@ Command AddTrainTrajectoryCommand(CLI::App& train) {
       ->default_str("1");
   AddSmallestBallFlag(*app, [&open](double share) { open.set_smallest_ball(share); });
   AddTrackTableFlags(*app, task->tables);
-  return {app, [task](const Workspace& workspace) -> absl::StatusOr<bool> {
-            FOVEA_RETURN_IF_ERROR(TrainTrajectory(*task, workspace));
-            return true;
-          }};
+  return {app, [task](const Workspace& workspace) { return AllOrNothing(TrainTrajectory(*task, workspace)); }};
 }
 
 }  // namespace fovea

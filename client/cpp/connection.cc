@@ -124,6 +124,11 @@ class GrpcCall final : public ClientCall {
 
 }  // namespace
 
+absl::Status ClientCall::ReadReply(ProtoMessage& reply) {
+  FOVEA_ASSIGN_OR_RETURN(const bool replied, Read(reply));
+  return replied ? absl::OkStatus() : absl::InternalError("the server ended the stream without an answer");
+}
+
 Connection::Connection(std::shared_ptr<grpc::Channel> channel, std::string address)
     : channel_(std::move(channel)),
       address_(std::move(address)),

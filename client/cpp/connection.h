@@ -29,6 +29,9 @@ class ClientCall {
   // False if the call has ended well, and its error if it has not.
   virtual absl::StatusOr<bool> Read(google::protobuf::Message& response) = 0;
 
+  // Read() where a reply is due, so that any end is an error.
+  absl::Status ReadReply(google::protobuf::Message& reply);
+
   // From any thread. Wakes a blocked Write() or Read().
   virtual void Cancel() = 0;
 };

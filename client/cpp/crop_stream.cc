@@ -29,7 +29,7 @@ absl::StatusOr<std::unique_ptr<CropStream>> CropStream::Open(const Connection& c
 }
 
 Sent CropStream::Send(const TimedPicture& timed, uint32_t index) {
-  return Send(ToProto({Shrink(timed.picture, static_cast<int>(info().long_side())), timed.time}, index));
+  return Send(ShrunkToProto(timed, info().long_side(), index));
 }
 
 Sent CropStream::Send(v1::Frame frame) {

@@ -19,7 +19,7 @@ absl::StatusOr<FaceTraining> FaceTraining::Open(const Connection& connection, co
 
 absl::StatusOr<FaceTraining::Answer> FaceTraining::Add(const Picture& picture, std::span<const Face> faces) {
   v1::FaceServiceTrainRequest request;
-  *request.mutable_example()->mutable_frame() = ToProto({Shrink(picture, long_side_)}, 0);
+  *request.mutable_example()->mutable_frame() = ShrunkToProto({picture}, long_side_);
   for (const Face& face : faces) *request.mutable_example()->add_faces() = ToProto(face);
   FOVEA_ASSIGN_OR_RETURN(const v1::FaceServiceTrainResponse response, Ask(request));
   FOVEA_RETURN_IF_ERROR(FromProto(response.example().frame().error()));
@@ -39,8 +39,7 @@ absl::StatusOr<v1::ModelVersion> FaceTraining::Commit() {
 absl::StatusOr<v1::FaceServiceTrainResponse> FaceTraining::Ask(const v1::FaceServiceTrainRequest& request) {
   call_->Write(request);  // If it fails, reading tells why.
   v1::FaceServiceTrainResponse response;
-  FOVEA_ASSIGN_OR_RETURN(const bool replied, call_->Read(response));
-  if (!replied) return absl::InternalError("the server ended the training without a result");
+  FOVEA_RETURN_IF_ERROR(call_->ReadReply(response));
   return response;
 }
 

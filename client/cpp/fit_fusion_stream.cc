@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "fovea/base/status.h"
-#include "fovea/frame/render.h"
 #include "fovea/wire/frame.h"
 #include "fovea/wire/human_gaze.h"
 #include "fovea/wire/status.h"
@@ -32,7 +31,7 @@ absl::Status FitFusionStream::BeginItem(const std::string& set) {
 
 absl::Status FitFusionStream::Send(const TimedPicture& timed, std::span<const GazePoint> gaze) {
   v1::FitFusionRequest request;
-  *request.mutable_frame()->mutable_frame() = ToProto({Shrink(timed.picture, long_side_), timed.time}, next_index_++);
+  *request.mutable_frame()->mutable_frame() = ShrunkToProto(timed, long_side_, next_index_++);
   *request.mutable_frame()->mutable_gaze() = ToProto(gaze);
   FOVEA_RETURN_IF_ERROR(Write(request));
   ++unanswered_;
@@ -64,8 +63,7 @@ absl::Status FitFusionStream::Write(const v1::FitFusionRequest& request) {
 
 absl::StatusOr<v1::FitFusionResponse> FitFusionStream::Read() {
   v1::FitFusionResponse response;
-  FOVEA_ASSIGN_OR_RETURN(const bool replied, call_->Read(response));
-  if (!replied) return absl::InternalError("the server ended the fit without a result");
+  FOVEA_RETURN_IF_ERROR(call_->ReadReply(response));
   return response;
 }
 

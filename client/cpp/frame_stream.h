@@ -38,9 +38,7 @@ class FrameStream {
   const v1::StreamInfo& info() const { return call_->info(); }
 
   // Shrinks the picture to what the server needs, and sends it.
-  Sent Send(const TimedPicture& timed, uint32_t index) {
-    return Send(ToProto({Shrink(timed.picture, static_cast<int>(info().long_side())), timed.time}, index));
-  }
+  Sent Send(const TimedPicture& timed, uint32_t index) { return Send(ShrunkToProto(timed, info().long_side(), index)); }
 
   // When info().window frames are unanswered, a lossless stream waits and a latest-frame stream drops the frame.
   // Video packets are never dropped here, since later ones need them.

@@ -111,8 +111,7 @@ absl::StatusOr<v1::ModelVersion> ImportModel(const Connection& connection, const
   }
   call->CloseWriting();
   v1::ImportModelResponse response;
-  FOVEA_ASSIGN_OR_RETURN(const bool replied, call->Read(response));
-  if (!replied) return absl::InternalError("the server did not answer the import");
+  FOVEA_RETURN_IF_ERROR(call->ReadReply(response));
   // The reply is the acknowledgement. Waiting for the end only keeps the call from counting as cancelled.
   v1::ImportModelResponse none;
   call->Read(none).IgnoreError();

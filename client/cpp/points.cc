@@ -8,7 +8,7 @@ namespace fovea {
 
 absl::StatusOr<v1::MemorizeResponse> Memorize(const Connection& connection, const Picture& picture,
                                               v1::MemorizeRequest request) {
-  *request.mutable_frame() = ToProto({Shrink(picture, LongSide(kLocalizeDetail))}, 0);
+  *request.mutable_frame() = ShrunkToProto({picture}, LongSide(kLocalizeDetail));
   if (!request.name().empty() && request.guard().request_id().empty())
     request.mutable_guard()->set_request_id(RandomId());
   return CallWithRetries<v1::MemorizeResponse>(connection, request);

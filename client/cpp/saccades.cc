@@ -1,6 +1,5 @@
 #include "client/cpp/saccades.h"
 
-#include "fovea/frame/render.h"
 #include "fovea/wire/frame.h"
 
 namespace fovea {
@@ -53,7 +52,7 @@ absl::StatusOr<v1::CalibrationProgress> CalibrateStream::RunUntil(uint32_t runs,
 
 absl::StatusOr<v1::CalibrationLead> CalibrateStream::Look(const TimedPicture& frame, const HeadState& head) {
   v1::CalibrateRequest request;
-  *request.mutable_look()->mutable_frame() = ToProto({Shrink(frame.picture, long_side_), frame.time}, head.last_move);
+  *request.mutable_look()->mutable_frame() = ShrunkToProto(frame, long_side_, head.last_move);
   *request.mutable_look()->mutable_head() = ToProto(head);
   FOVEA_ASSIGN_OR_RETURN(const v1::CalibrateResponse response, Exchange(request));
   return response.lead();

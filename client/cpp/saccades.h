@@ -57,9 +57,8 @@ class MapStream {
     FOVEA_RETURN_IF_ERROR(ended_);
     call_->Write(request);
     Response response;
-    if (const absl::StatusOr<bool> replied = call_->Read(response); !replied.value_or(false)) {
-      return ended_ = replied.ok() ? absl::InternalError("the server ended the stream") : replied.status();
-    }
+    ended_ = call_->ReadReply(response);
+    FOVEA_RETURN_IF_ERROR(ended_);
     FOVEA_RETURN_IF_ERROR(FromProto(response.error()));
     return response;
   }

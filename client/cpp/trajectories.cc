@@ -13,14 +13,9 @@ constexpr size_t kWarmUpSamples = 4096;
 constexpr int kMostCallsForABatch = 3;
 
 // A write that fails is not reported: the next read tells why.
-absl::Status ReadTrajectoryReply(ClientCall& call, google::protobuf::Message& reply) {
-  FOVEA_ASSIGN_OR_RETURN(const bool replied, call.Read(reply));
-  return replied ? absl::OkStatus() : absl::InternalError("the server ended the stream without an answer");
-}
-
 absl::StatusOr<v1::TrajectoryServiceTrainResponse> ReadTrajectoryTrainingReply(ClientCall& call) {
   v1::TrajectoryServiceTrainResponse reply;
-  FOVEA_RETURN_IF_ERROR(ReadTrajectoryReply(call, reply));
+  FOVEA_RETURN_IF_ERROR(call.ReadReply(reply));
   return reply;
 }
 
@@ -48,7 +43,7 @@ absl::StatusOr<SampleStream::Reply> SampleStream::Exchange(const v1::AnticipateR
   const auto arena = std::make_shared<google::protobuf::Arena>();
   Reply reply(arena, google::protobuf::Arena::CreateMessage<v1::AnticipateResponse>(arena.get()));
   call_->Write(request);
-  const absl::Status status = ReadTrajectoryReply(*call_, *reply);
+  const absl::Status status = call_->ReadReply(*reply);
   if (status.ok()) return reply;
   call_.reset();
   return status;
@@ -99,7 +94,7 @@ absl::Status TrajectoryTraining::Send(v1::BallSamples batch) {
 
 absl::Status TrajectoryTraining::Send(const TimedPicture& timed, uint32_t index) {
   v1::TrajectoryServiceTrainRequest request;
-  *request.mutable_frame() = ToProto({Shrink(timed.picture, long_side_), timed.time}, index);
+  *request.mutable_frame() = ShrunkToProto(timed, long_side_, index);
   return SendAndAwaitRoom(request);
 }
 

@@ -50,8 +50,7 @@ absl::StatusOr<Glance> Watcher::Watch(const TimedPicture& video) {
   head_.camera().Hang(wall);
 
   Glance glance{.view = head_.CaptureInColor(Seconds(video.time)), .pose = head_.PoseAt(Seconds(video.time))};
-  const Picture small = Shrink(Picture::FromMat(glance.view), static_cast<int>(stream_->info().long_side()));
-  v1::Frame frame = ToProto({small, video.time}, index_++);
+  v1::Frame frame = ShrunkToProto({Picture::FromMat(glance.view), video.time}, stream_->info().long_side(), index_++);
   *frame.mutable_head() = ToProto(head_.state());
   stream_->Send(std::move(frame));
   FOVEA_ASSIGN_OR_RETURN(std::optional<v1::Prediction> answer, stream_->Receive());

@@ -8,6 +8,7 @@
 #include "client/tools/feed.h"
 #include "client/tools/gaze_comparison.h"
 #include "client/tools/open_input.h"
+#include "client/tools/outputs.h"
 #include "client/tools/thread_plan.h"
 #include "client/tools/track_batches.h"
 #include "fovea/base/pending_file.h"
@@ -38,9 +39,8 @@ class AnticipationOutput {
 
   // Cancelled once nobody reads the table.
   absl::Status Flush() {
-    if (!lines_.empty()) console_.Result(std::string_view(lines_).substr(0, lines_.size() - 1));
-    lines_.clear();
-    return console_.lost_results() ? absl::CancelledError("the table is incomplete") : absl::OkStatus();
+    if (!lines_.empty()) console_.Result(std::exchange(lines_, {}));
+    return console_.CheckResultsAreRead();
   }
 
   absl::Status Finish() {
@@ -121,7 +121,7 @@ absl::Status AnticipateVideo(const AnticipateTask& task, const Workspace& worksp
   if (info.still) return InvalidArgument("{} is a still, and finding a ball takes motion", DisplayName(task.input));
   const Pace pace = UsualPace({.location = task.input}, info);
   v1::AnticipateRequest::Open open = task.open;
-  open.set_overload(pace == Pace::kLatest ? v1::OVERLOAD_LATEST : v1::OVERLOAD_LOSSLESS);
+  open.set_overload(OverloadFor(pace));
   std::unique_ptr<OverlayWriter> overlay;
   if (!task.overlay.empty()) {
     FOVEA_ASSIGN_OR_RETURN(overlay, OverlayWriter::Open(task.overlay, *reader, plan.encoder_threads));
@@ -154,10 +154,8 @@ absl::Status AnticipateVideo(const AnticipateTask& task, const Workspace& worksp
 
 absl::Status Anticipate(const AnticipateTask& task, const Workspace& workspace) {
   for (const std::filesystem::path& result : {task.index, task.overlay}) {
-    for (const std::filesystem::path& input : {std::filesystem::path(task.input), task.gaze}) {
-      std::error_code missing;
-      if (!std::filesystem::equivalent(input, result, missing)) continue;
-      return InvalidArgument("{} is an input, and would be replaced; choose another name", result.string());
+    for (const std::string& input : {task.input, task.gaze.string()}) {
+      FOVEA_RETURN_IF_ERROR(CheckSparesInput(result, input));
     }
   }
   const absl::Status status =

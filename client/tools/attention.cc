@@ -1,6 +1,7 @@
 #include "client/tools/attention.h"
 
 #include "client/cpp/client.h"
+#include "client/tools/open_input.h"
 #include "fovea/wire/map.h"
 #include "fovea/wire/status.h"
 
@@ -13,7 +14,7 @@ absl::StatusOr<std::unique_ptr<PredictStream>> OpenAttentionStream(const Attenti
   open.mutable_options()->add_analyses(v1::ANALYSIS_MAP);
   *open.mutable_options()->mutable_model() = settings.model;
   if (settings.aspect) open.mutable_options()->mutable_crop()->set_aspect(*settings.aspect);
-  open.set_overload(pace == Pace::kLatest ? v1::OVERLOAD_LATEST : v1::OVERLOAD_LOSSLESS);
+  open.set_overload(OverloadFor(pace));
   return PredictStream::Open(workspace.connection, open);
 }
 
@@ -58,10 +59,7 @@ absl::Status PlanAttention(const Source& source, const AttentionSettings& settin
                       });
   }
   std::atomic<bool> done = false;
-  const ReaderOptions reading = {.limits = workspace.limits, .threads = plan.decoder_threads, .should_stop = [&] {
-                                   return done || workspace.interrupted;
-                                 }};
-  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader, MediaReader::Open(source.location, reading));
+  FOVEA_ASSIGN_OR_RETURN(const auto reader, OpenInput(source.location, workspace, plan.decoder_threads, done));
   const FeedOptions feeding = {.limits = {.frames = plan.frames_at_once}, .stop_reading = [&] { done = true; }};
   const FeedResult result = FollowAttention(*reader, settings, feeding, workspace, use);
   return result.answers.ok() ? result.source : result.answers;

@@ -27,14 +27,18 @@ Console::Console() : terminal_(isatty(STDERR_FILENO) != 0) {}
 
 Console::~Console() { EraseBar(); }
 
-void Console::Result(std::string_view line) {
+void Console::Result(std::string_view lines) {
+  if (lines.ends_with('\n')) lines.remove_suffix(1);
   const std::lock_guard lock(mutex_);
   EraseBar();
-  if (!std::cout || std::cout << line << std::endl || errno == EPIPE) return;
+  if (!std::cout || std::cout << lines << std::endl || errno == EPIPE) return;
   std::perror("fovea: cannot write the results to standard output");
 }
 
-bool Console::lost_results() const { return !std::cout; }
+absl::Status Console::CheckResultsAreRead() {
+  const std::lock_guard lock(mutex_);
+  return std::cout ? absl::OkStatus() : absl::CancelledError("the table is incomplete");
+}
 
 void Console::Say(std::string_view line) {
   const std::lock_guard lock(mutex_);

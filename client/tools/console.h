@@ -16,8 +16,13 @@ class Console {
   Console();
   ~Console();
 
-  void Result(std::string_view line);
-  bool lost_results() const;
+  // One line or several. The last line feed may be left out.
+  void Result(std::string_view lines);
+
+  // Cancelled once a result could not be written, as when `head` has had enough. Work that only prints should then
+  // stop.
+  absl::Status CheckResultsAreRead();
+
   void Say(std::string_view line);
   void Complain(const absl::Status& error);
 

@@ -8,17 +8,6 @@
 
 namespace fovea {
 
-absl::Status PrepareOutputs(const std::vector<Source>& sources, const std::filesystem::path& folder, Console& console) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) return absl::ErrnoToStatus(error.value(), "cannot make the folder " + folder.string());
-  for (const Source& source : sources) {
-    if (!source.renamed) continue;
-    console.Say(fmt::format("{}: its name is taken, so its results are named {}", source.label, source.stem));
-  }
-  return absl::OkStatus();
-}
-
 bool ForEachSource(const std::vector<Source>& sources, const Workspace& workspace, bool encodes,
                    const SourceWork& work) {
   std::atomic<bool> all_done = true;

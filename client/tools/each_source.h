@@ -9,9 +9,6 @@
 
 namespace fovea {
 
-// Makes the folder for the results, and names the sources whose own stem is taken.
-absl::Status PrepareOutputs(const std::vector<Source>& sources, const std::filesystem::path& folder, Console& console);
-
 using SourceWork = std::function<absl::Status(const Source&, ThreadPlan)>;
 
 // Works on the stills side by side, and then on the other sources in turn. It reports one that fails and goes on; the

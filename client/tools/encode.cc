@@ -7,6 +7,7 @@
 
 #include "client/tools/each_source.h"
 #include "client/tools/open_input.h"
+#include "client/tools/outputs.h"
 #include "client/tools/plan_file.h"
 
 namespace fovea {
@@ -171,8 +172,8 @@ class InputEncoding {
   }
 
   void ShowProgress(const MediaInfo& info, Timestamp time, std::string_view stage) {
-    const auto share = info.duration ? std::optional(Seconds(time) / Seconds(*info.duration)) : std::nullopt;
-    workspace_.console.Progress(source_.label, share, fmt::format("{}, {:.0f} s", stage, Seconds(time)));
+    workspace_.console.Progress(source_.label, ShareDone(info, time),
+                                fmt::format("{}, {:.0f} s", stage, Seconds(time)));
   }
 
   const Source& source_;

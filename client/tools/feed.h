@@ -24,6 +24,15 @@ inline Pace UsualPace(const Source& source, const MediaInfo& info) {
   return std::filesystem::is_character_file(source.location, ignored) ? Pace::kLatest : Pace::kKeepUp;
 }
 
+inline v1::Overload OverloadFor(Pace pace) {
+  return pace == Pace::kLatest ? v1::OVERLOAD_LATEST : v1::OVERLOAD_LOSSLESS;
+}
+
+// For a progress bar. Nothing if the input's length is unknown.
+inline std::optional<double> ShareDone(const MediaInfo& info, Timestamp time) {
+  return info.duration ? std::optional(Seconds(time) / Seconds(*info.duration)) : std::nullopt;
+}
+
 struct FeedOptions {
   Pace pace = Pace::kEveryFrame;
   FramesUnderWay::Limits limits;

@@ -4,6 +4,8 @@
 
 #include "client/tools/crop_script.h"
 #include "client/tools/each_source.h"
+#include "client/tools/feed.h"
+#include "client/tools/outputs.h"
 #include "client/tools/still_rows.h"
 #include "fovea/base/pending_file.h"
 #include "fovea/base/status.h"
@@ -18,18 +20,12 @@ std::string CropRow(int64_t frame, Timestamp time, const cv::Rect& window, const
   row.Integer(frame).Number(Seconds(time), 6);
   row.Integer(window.x).Integer(window.y).Integer(window.width).Integer(window.height);
   if (named != nullptr) row.Text(named->label);
-  std::string line = row.Line();
-  line.pop_back();
-  return line;
+  return row.Line();
 }
 
 absl::StatusOr<PendingFile> StartCropScript(const std::filesystem::path& file, const std::vector<Source>& sources) {
   if (sources.size() != 1) return InvalidArgument("--ffmpeg takes one input, but there are {}", sources.size());
-  std::error_code missing;
-  const std::string& input = sources.front().location;
-  if (std::filesystem::equivalent(file, input == "-" ? "/dev/stdin" : input, missing)) {
-    return InvalidArgument("--ffmpeg names the input, {}; choose another file for the script", file.string());
-  }
+  FOVEA_RETURN_IF_ERROR(CheckSparesInput(file, sources.front().location));
   if (IsNamedLikeMedia(file)) {
     return InvalidArgument("--ffmpeg writes a script, not {}; name a text file, or let `fovea encode` write the video",
                            file.string());
@@ -40,7 +36,7 @@ absl::StatusOr<PendingFile> StartCropScript(const std::filesystem::path& file, c
 // A frame that a live input had to skip keeps the window of the one before.
 absl::Status ListCropsOf(const Source& source, const CropSettings& settings, ThreadPlan plan,
                          const Workspace& workspace,
-                         const std::function<void(int64_t, Timestamp, cv::Size, cv::Rect)>& take) {
+                         const std::function<absl::Status(int64_t, Timestamp, cv::Size, cv::Rect)>& take) {
   int64_t frames = 0;
   cv::Size display_size;
   cv::Rect window;
@@ -49,10 +45,9 @@ absl::Status ListCropsOf(const Source& source, const CropSettings& settings, Thr
       display_size = cv::Size(static_cast<int>(crop.frame().width()), static_cast<int>(crop.frame().height()));
       window = FromProto(crop.window());
     }
-    if (!window.empty()) take(frames, time, display_size, window);
-    const auto share = info.duration ? std::optional(Seconds(time) / Seconds(*info.duration)) : std::nullopt;
+    if (!window.empty()) FOVEA_RETURN_IF_ERROR(take(frames, time, display_size, window));
     ++frames;
-    if (!info.still) workspace.console.Progress(source.label, share, fmt::format("{} frames", frames));
+    if (!info.still) workspace.console.Progress(source.label, ShareDone(info, time), fmt::format("{} frames", frames));
     return absl::OkStatus();
   });
 }
@@ -80,7 +75,9 @@ absl::StatusOr<bool> ListCrops(const CropTask& task, const Workspace& workspace)
         source, task.settings, plan, workspace, [&](int64_t frame, Timestamp time, cv::Size display, cv::Rect window) {
           std::string row = CropRow(frame, time, window, named ? &source : nullptr);
           side_by_side ? held.push_back(std::move(row)) : workspace.console.Result(row);
-          if (script_file) script.Add(frame, display, window);
+          if (!script_file) return workspace.console.CheckResultsAreRead();
+          script.Add(frame, display, window);
+          return absl::OkStatus();
         });
     if (side_by_side) stills.Finish(source, std::move(held));
     if (!script_file || script.empty() || (!status.ok() && !absl::IsDataLoss(status))) return status;

@@ -7,6 +7,7 @@
 #include "client/tools/feed.h"
 #include "client/tools/firing_picture.h"
 #include "client/tools/open_input.h"
+#include "client/tools/outputs.h"
 #include "client/tools/still_call.h"
 #include "client/tools/still_rows.h"
 #include "fovea/base/pending_file.h"
@@ -35,7 +36,6 @@ FaceRows RowsOfFaces(const Source& source, const auto& answer) {
       row.Number(value, 1);
     }
     rows.push_back(row.Integer(face.id()).Number(answer.frame().time_seconds(), 3).Line());
-    rows.back().pop_back();
   }
   return rows;
 }
@@ -46,7 +46,7 @@ absl::StatusOr<std::unique_ptr<DetectStream>> OpenDetection(const FacesTask& tas
   *open.mutable_options() = task.options;
   if (still) SuitFacesToStill(*open.mutable_options());
   open.set_explain(task.explain);
-  open.set_overload(pace == Pace::kLatest ? v1::OVERLOAD_LATEST : v1::OVERLOAD_LOSSLESS);
+  open.set_overload(OverloadFor(pace));
   return DetectStream::Open(workspace.connection, open);
 }
 
@@ -77,9 +77,9 @@ absl::Status DetectInSource(const Source& source, const FacesTask& task, const S
     FOVEA_RETURN_IF_ERROR(FromProto(answer.frame().error()));
     if (answer.frame().skipped()) return absl::OkStatus();
     take(RowsOfFaces(source, answer));
-    const auto share = info.duration ? std::optional(Seconds(timed.time) / Seconds(*info.duration)) : std::nullopt;
-    if (!info.still) workspace.console.Progress(source.label, share, fmt::format("{} frames", frames));
-    if (frames++ > 0 || !task.explain) return absl::OkStatus();
+    if (!info.still)
+      workspace.console.Progress(source.label, ShareDone(info, timed.time), fmt::format("{} frames", frames));
+    if (frames++ > 0 || !task.explain) return workspace.console.CheckResultsAreRead();
     return WriteExplanation(task.out / (source.stem + kExplainSuffix), answer, workspace.console);
   };
   const FeedResult result =
@@ -102,9 +102,7 @@ absl::StatusOr<bool> ListFaces(const FacesTask& task, const Workspace& workspace
   *still_call.options.mutable_faces() = task.options;
   trial.reset();
   const std::vector<Source> sources = ListSources(task.inputs, {task.out, {kExplainSuffix}});
-  std::error_code error;
-  if (task.explain) std::filesystem::create_directories(task.out, error);
-  if (error) return absl::ErrnoToStatus(error.value(), fmt::format("cannot make the folder {}", task.out.string()));
+  if (task.explain) FOVEA_RETURN_IF_ERROR(PrepareOutputs(sources, task.out, workspace.console));
 
   workspace.console.Result(kFacesHeader);
   StillRowPrinter stills(sources, workspace.console);

@@ -20,7 +20,4 @@ struct FacesTask {
 // input that fails and goes on to the next; the result is then false. An error means that nothing could be done.
 absl::StatusOr<bool> ListFaces(const FacesTask& task, const Workspace& workspace);
 
-// Makes a still be searched at its full size, unless the user has chosen.
-inline void SuitFacesToStill(v1::FaceOptions& options) { options.set_smallest_face(options.smallest_face()); }
-
 }  // namespace fovea

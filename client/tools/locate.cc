@@ -5,6 +5,7 @@
 #include "client/tools/distance_picture.h"
 #include "client/tools/feed.h"
 #include "client/tools/open_input.h"
+#include "client/tools/outputs.h"
 #include "client/tools/thread_plan.h"
 #include "fovea/base/pending_file.h"
 #include "fovea/runtime/worker_pool.h"
@@ -36,7 +37,7 @@ class LocationPrinter {
       for (const v1::LocatedPoint& point : answer.points())
         PrintRow(answer.frame(), point.remembered_x(), point.remembered_y(), &point);
     }
-    return absl::OkStatus();
+    return console_.CheckResultsAreRead();
   }
 
  private:
@@ -46,9 +47,7 @@ class LocationPrinter {
     if (video_) row.Integer(frame.index()).Number(frame.time_seconds(), 3);
     for (const double given : {x, y}) row.Number(given, given == std::round(given) ? 0 : 3);
     row.Number(found ? point->x() : NAN, 2).Number(found ? point->y() : NAN, 2);
-    std::string line = row.Number(point != nullptr ? point->confidence() : NAN, 3).Line();
-    line.pop_back();
-    console_.Result(line);
+    console_.Result(row.Number(point != nullptr ? point->confidence() : NAN, 3).Line());
   }
 
   const MemorizedRows& table_;
@@ -60,9 +59,7 @@ class LocationPrinter {
 absl::StatusOr<int> DistancePointIndex(const LocateTask& task, const MemorizedRows& table, const MediaInfo& target) {
   if (!target.still) return InvalidArgument("--distance-image takes a still as the target, not a video");
   for (const std::string& input : {task.reference, task.target, task.points.string()}) {
-    std::error_code missing;
-    if (!std::filesystem::equivalent(input, task.distance_image, missing)) continue;
-    return InvalidArgument("--distance-image would replace the input {}; choose another name", input);
+    FOVEA_RETURN_IF_ERROR(CheckSparesInput(task.distance_image, input));
   }
   const size_t row = task.distance_point - 1;
   if (table.rows.empty()) return row;
@@ -105,7 +102,7 @@ absl::Status LocatePoints(const LocateTask& task, const Workspace& workspace) {
     open.add_distance_images(index);
   }
   const Pace pace = UsualPace({.location = task.target}, info);
-  open.set_overload(pace == Pace::kLatest ? v1::OVERLOAD_LATEST : v1::OVERLOAD_LOSSLESS);
+  open.set_overload(OverloadFor(pace));
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<LocateStream> stream, LocateStream::Open(workspace.connection, open));
 
   LocationPrinter printer(table, !info.still, workspace.console);

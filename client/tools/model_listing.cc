@@ -29,8 +29,7 @@ class TablePrinter {
 
  private:
   void Flush() {
-    if (!lines_.empty()) console_.Result(std::string_view(lines_).substr(0, lines_.size() - 1));
-    lines_.clear();
+    if (!lines_.empty()) console_.Result(std::exchange(lines_, {}));
   }
 
   Console& console_;

@@ -4,11 +4,9 @@
 #include <optional>
 
 #include "client/tools/overlay.h"
+#include "client/tools/pen.h"
 
 namespace fovea {
-
-// Y, U and V, of which the last two may be smaller; or BGR in the first alone.
-using OverlayPlanes = std::array<cv::Mat, 3>;
 
 // Draws the heat map, faces, the fixations, the gaze point and remembered points on the frames of one stream.
 class OverlayPainter {

@@ -6,9 +6,9 @@
 #include "client/tools/each_source.h"
 #include "client/tools/feed.h"
 #include "client/tools/inputs.h"
-#include "client/tools/list_faces.h"
 #include "client/tools/live_overlay.h"
 #include "client/tools/open_input.h"
+#include "client/tools/outputs.h"
 #include "client/tools/prediction_marks.h"
 #include "client/tools/still_call.h"
 #include "fovea/wire/map.h"
@@ -22,7 +22,7 @@ absl::StatusOr<std::unique_ptr<PredictStream>> OpenStream(const PredictTask& tas
   v1::PredictRequest::Open open;
   *open.mutable_options() = task.options;
   if (still) SuitFacesToStill(*open.mutable_options()->mutable_faces());
-  open.set_overload(pace == Pace::kLatest ? v1::OVERLOAD_LATEST : v1::OVERLOAD_LOSSLESS);
+  open.set_overload(OverloadFor(pace));
   return PredictStream::Open(workspace.connection, open);
 }
 
@@ -93,21 +93,20 @@ absl::Status PredictOne(const Source& source, const PredictTask& task, const Sti
                          OpenLiveOverlay(task, source, pace, workspace, [&] { done = viewer_left = true; }));
 
   Tally tally;
-  const FeedResult result = Feed(
-      *reader, *stream,
-      {.pace = pace,
-       .limits = {.frames = plan.frames_at_once, .keep_pictures = task.kinds.overlay || live},
-       .stop_reading = [&] { done = true; }},
-      [&](const TimedPicture& timed, v1::Prediction& prediction) {
-        FOVEA_RETURN_IF_ERROR(FromProto(prediction.frame().error()));
-        tally.Count(prediction.frame());
-        const auto share = info.duration ? std::optional(Seconds(timed.time) / Seconds(*info.duration)) : std::nullopt;
-        workspace.console.Progress(source.label, share, tally.Text());
-        if (live && !prediction.frame().skipped()) {
-          live->Show(timed, MarksOf(prediction, FromProto(prediction.map()).value_or(Map())));
-        }
-        return files.Add(timed, std::move(prediction));
-      });
+  const FeedResult result =
+      Feed(*reader, *stream,
+           {.pace = pace,
+            .limits = {.frames = plan.frames_at_once, .keep_pictures = task.kinds.overlay || live},
+            .stop_reading = [&] { done = true; }},
+           [&](const TimedPicture& timed, v1::Prediction& prediction) {
+             FOVEA_RETURN_IF_ERROR(FromProto(prediction.frame().error()));
+             tally.Count(prediction.frame());
+             workspace.console.Progress(source.label, ShareDone(info, timed.time), tally.Text());
+             if (live && !prediction.frame().skipped()) {
+               live->Show(timed, MarksOf(prediction, FromProto(prediction.map()).value_or(Map())));
+             }
+             return files.Add(timed, std::move(prediction));
+           });
 
   const absl::Status shown = live ? live->Finish() : absl::OkStatus();
   if (viewer_left && shown.ok()) workspace.console.Say(fmt::format("{}: the viewer has closed", source.label));

@@ -1,5 +1,6 @@
 #include "client/tools/score.h"
 
+#include "client/tools/outputs.h"
 #include "client/tools/outside_maps.h"
 #include "client/tools/report.h"
 #include "client/tools/score_feed.h"
@@ -13,13 +14,9 @@ namespace {
 // Made before the work, so that a wrong path costs no time. Nothing if the path is empty.
 absl::StatusOr<std::optional<PendingFile>> CreateOutput(const std::filesystem::path& path, const Dataset& dataset) {
   if (path.empty()) return std::nullopt;
-  std::vector<std::filesystem::path> inputs = dataset.tables();
-
-  for (const DatasetItem& item : dataset.items()) inputs.push_back(item.media);
-  std::error_code ignored;
-  if (OutsideMaps::MayHoldMaps(path) || std::ranges::any_of(inputs, [&](const auto& input) {
-        return std::filesystem::equivalent(input, path, ignored);
-      })) {
+  for (const std::filesystem::path& table : dataset.tables()) FOVEA_RETURN_IF_ERROR(CheckSparesInput(path, table));
+  for (const DatasetItem& item : dataset.items()) FOVEA_RETURN_IF_ERROR(CheckSparesInput(path, item.media));
+  if (OutsideMaps::MayHoldMaps(path)) {
     return InvalidArgument("{} is an input, or named like one; write the result to another file", path.string());
   }
   return PendingFile::Create(path);
@@ -70,8 +67,7 @@ absl::Status Score(const ScoreTask& task, const Workspace& workspace) {
       }));
 
   const ScoreTable table(*dataset, task.labels, outcome);
-  const std::string csv = table.Csv();
-  workspace.console.Result(std::string_view(csv).substr(0, csv.size() - 1));
+  workspace.console.Result(table.Csv());
 
   for (const auto& lines : {table.Method(), table.Digest()}) {
     for (const std::string& line : lines) workspace.console.Say(line);

@@ -8,7 +8,6 @@
 #include "client/tools/outside_maps.h"
 #include "client/tools/thread_plan.h"
 #include "fovea/base/status.h"
-#include "fovea/frame/render.h"
 #include "fovea/runtime/worker_pool.h"
 #include "fovea/scoring/benchmark.h"
 #include "fovea/v1/saliency_service.pb.h"
@@ -96,8 +95,7 @@ class ScoreSender {
         sample.mutable_frame()->set_index(index);
         sample.mutable_frame()->set_time_seconds(Seconds(timed->time));
       } else {
-        *sample.mutable_frame() =
-            ToProto({Shrink(timed->picture, static_cast<int>(info_.long_side())), timed->time}, index);
+        *sample.mutable_frame() = ShrunkToProto(*timed, info_.long_side(), index);
       }
       for (size_t i = 0; counts && i < outside.size(); ++i) {
         FOVEA_ASSIGN_OR_RETURN(const Map map, outside[i]->Read(index));

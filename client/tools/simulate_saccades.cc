@@ -1,5 +1,6 @@
 #include "client/tools/simulate_saccades.h"
 
+#include "client/tools/outputs.h"
 #include "client/tools/saccade_pictures.h"
 #include "fovea/base/pending_file.h"
 #include "fovea/table/csv_writer.h"
@@ -14,13 +15,9 @@ constexpr std::array kSaccadePictureNames = {"curve.svg", "map.svg", "path.png"}
 absl::StatusOr<std::vector<PendingFile>> CreateSaccadePictures(const SaccadeTask& task) {
   std::vector<PendingFile> files;
   if (task.pictures.empty()) return files;
-  std::error_code error;
-  std::filesystem::create_directories(task.pictures, error);
-  if (error) return InvalidArgument("cannot make the folder {}: {}", task.pictures.string(), error.message());
+  FOVEA_RETURN_IF_ERROR(MakeFolder(task.pictures));
   for (const char* name : kSaccadePictureNames) {
-    if (std::filesystem::equivalent(task.scene, task.pictures / name, error)) {
-      return InvalidArgument("{} is the scene; write the pictures to another folder", task.scene);
-    }
+    FOVEA_RETURN_IF_ERROR(CheckSparesInput(task.pictures / name, task.scene));
     FOVEA_ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(task.pictures / name));
     files.push_back(std::move(file));
   }
@@ -37,10 +34,8 @@ absl::StatusOr<std::vector<CurvePoint>> PrintLearningCurve(const SaccadeTask& ta
     if (run % task.every != 0 && run != task.runs) continue;
     FOVEA_ASSIGN_OR_RETURN(const Accuracy accuracy, simulation.Examine());
     curve.push_back({run, accuracy});
-    std::string line =
-        CsvRow().Integer(run).Number(accuracy.direct_percent, 1).Number(accuracy.mean_error_pixels, 2).Line();
-    line.pop_back();
-    workspace.console.Result(line);
+    workspace.console.Result(
+        CsvRow().Integer(run).Number(accuracy.direct_percent, 1).Number(accuracy.mean_error_pixels, 2).Line());
   }
   return curve;
 }

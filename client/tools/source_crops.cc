@@ -3,8 +3,8 @@
 #include "client/cpp/client.h"
 #include "client/cpp/crop_stream.h"
 #include "client/tools/feed.h"
-#include "client/tools/list_faces.h"
 #include "client/tools/open_input.h"
+#include "client/tools/still_call.h"
 #include "fovea/wire/status.h"
 
 namespace fovea {
@@ -26,7 +26,7 @@ v1::PredictRequest::Open LiveCropRequest(const CropSettings& settings, Pace pace
   options.mutable_crop()->set_aspect(settings.aspect);
   *options.mutable_model() = settings.model;
   *options.mutable_faces() = settings.faces;
-  open.set_overload(pace == Pace::kLatest ? v1::OVERLOAD_LATEST : v1::OVERLOAD_LOSSLESS);
+  open.set_overload(OverloadFor(pace));
   return open;
 }
 

@@ -20,10 +20,13 @@ struct StillCall {
   absl::StatusOr<Answer> Ask(MediaReader& reader) const {
     FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> still, reader.Next());
     if (!still) return InvalidArgument("it gave no frame");
-    v1::Frame frame = ToProto({Shrink(still->picture, static_cast<int>(long_side))}, 0);
+    v1::Frame frame = ShrunkToProto({still->picture}, long_side);
     FOVEA_ASSIGN_OR_RETURN(v1::Prediction prediction, PredictImage(connection, std::move(frame), options));
     return Answer{*still, std::move(prediction)};
   }
 };
+
+// Makes a stream search a still at its full size, as that call does, unless the user has chosen.
+inline void SuitFacesToStill(v1::FaceOptions& options) { options.set_smallest_face(options.smallest_face()); }
 
 }  // namespace fovea

@@ -2,8 +2,10 @@
 
 #include "client/cpp/models.h"
 #include "client/head/watcher.h"
+#include "client/tools/feed.h"
 #include "client/tools/inputs.h"
 #include "client/tools/open_input.h"
+#include "client/tools/outputs.h"
 #include "client/tools/prediction_marks.h"
 #include "client/tools/watch_picture.h"
 #include "fovea/base/random_id.h"
@@ -43,9 +45,7 @@ std::string GlanceRow(const Glance& glance, Watcher& watcher) {
   for (const double turn : {by.pan(), by.tilt()}) {
     row.Number(decision.saccade().has_move() ? std::optional(turn) : std::nullopt, 4);
   }
-  std::string line = row.Line();
-  line.pop_back();
-  return line;
+  return row.Line();
 }
 
 }  // namespace
@@ -59,9 +59,7 @@ absl::Status WatchVideo(const WatchTask& task, const Workspace& workspace) {
   FOVEA_ASSIGN_OR_RETURN(const auto reader, OpenInput(source.location, workspace, /*threads=*/1, done));
   const MediaInfo info = reader->info();
   if (info.still) return InvalidArgument("{} is a still; give a video", source.label);
-  std::error_code error;
-  std::filesystem::create_directories(task.out, error);
-  if (error) return absl::ErrnoToStatus(error.value(), fmt::format("cannot make the folder {}", task.out.string()));
+  FOVEA_RETURN_IF_ERROR(PrepareOutputs(sources, task.out, workspace.console));
   const std::filesystem::path file = task.out / (source.stem + kWatchedSuffix);
   FOVEA_ASSIGN_OR_RETURN(const auto writer, VideoWriter::Open(file, reader->KeepSound(), {}));
 
@@ -77,8 +75,8 @@ absl::Status WatchVideo(const WatchTask& task, const Workspace& workspace) {
     FOVEA_ASSIGN_OR_RETURN(const Glance glance, watcher.Watch(**next));
     workspace.console.Result(GlanceRow(glance, watcher));
     FOVEA_RETURN_IF_ERROR(writer->Write({painter.Paint(glance, watcher.camera(), watcher.screen(), time), time}));
-    const auto share = info.duration ? std::optional(Seconds(time) / Seconds(*info.duration)) : std::nullopt;
-    workspace.console.Progress(source.label, share, fmt::format("{} frames", glance.prediction.frame().index() + 1));
+    workspace.console.Progress(source.label, ShareDone(info, time),
+                               fmt::format("{} frames", glance.prediction.frame().index() + 1));
   }
   if (workspace.interrupted && !source.IsStream()) return absl::CancelledError("interrupted; no video was written");
   const absl::Status finished = writer->Finish();

@@ -73,7 +73,7 @@ TEST_F(PointsCommands, TheDistanceImageIsWrittenBesideTheTargetButNeverOverIt) {
   const cv::Mat3b picture = DecodeWithFfmpeg(scratch_ / "d.png", {1024, 512}, 1).at(0);
   EXPECT_GT(picture(165, 512 + 156)[1], 200);
   EXPECT_LT(picture(204, 512 + 410)[1], 150);
-  EXPECT_THAT(Run(locate + Words{turned_}).err, HasSubstr("would replace the input"));
+  EXPECT_THAT(Run(locate + Words{turned_}).err, HasSubstr("would be replaced"));
 }
 
 TEST_F(PointsCommands, MistakesNameTheirRemedy) {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <absl/strings/ascii.h>
+
+#include "client/cli/command.h"
+#include "fovea/v1/gaze_service.pb.h"
+
+namespace fovea {
+
+// --analyses, which spells the API's own in lower case.
+inline void AddAnalysesFlag(CLI::App& app, std::vector<std::string>& names) {
+  AddListFlag(app, "--analyses", names, {"map", "fixations", "faces", "balls"}, "What to find");
+}
+
+inline void AskFor(const std::string& name, v1::PredictOptions& options) {
+  v1::Analysis analysis{};
+  v1::Analysis_Parse("ANALYSIS_" + absl::AsciiStrToUpper(name), &analysis);
+  if (std::ranges::count(options.analyses(), analysis) == 0) options.add_analyses(analysis);
+}
+
+}  // namespace fovea
