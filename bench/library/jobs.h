@@ -28,7 +28,7 @@ int64_t AnticipateRows(JobArguments table);
 int64_t CalibrateHead(JobArguments scene_runs);
 int64_t ScoreFrames(JobArguments dataset);
 int64_t FitFrames(JobArguments dataset);
-int64_t TrainOnRows(JobArguments table);
+int64_t TrainOnRows(JobArguments table_effort);
 int64_t TrainOnFaces(JobArguments table);
 int64_t ListStoredVersions(JobArguments state_name);
 int64_t RepeatStoredVersion(JobArguments state_name_count);

@@ -25,9 +25,9 @@ int64_t AnticipateRows(JobArguments table) {
   return ForEachSample(table[0], [&](const BallSample& sample) { anticipator.Observe(sample); });
 }
 
-int64_t TrainOnRows(JobArguments table) {
-  TrajectoryTrainer trainer = TrajectoryTrainer::Create({}).value();
-  const int64_t rows = ForEachSample(table[0], [&](const BallSample& sample) { trainer.Add(sample); });
+int64_t TrainOnRows(JobArguments table_effort) {
+  TrajectoryTrainer trainer = TrajectoryTrainer::Create({.effort = std::stod(table_effort[1])}).value();
+  const int64_t rows = ForEachSample(table_effort[0], [&](const BallSample& sample) { trainer.Add(sample); });
   while (!trainer.done()) trainer.Step();
   Require(trainer.Finish().status());
   return rows;

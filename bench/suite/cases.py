@@ -93,7 +93,12 @@ CASES = [
     Case("score", WATCHED, "score {input} --model learned", "score {input}"),
     Case("train fusion", WATCHED, "train fusion {input} --name fusion", "train-fusion {input}"),
     Case("train faces", LABELLED, "train faces {input} --name mine", "train-faces {input}/faces.csv"),
-    Case("train trajectory", TRACKS.times(0.002), "train trajectory {input} --name lob", "train-trajectory {input}"),
+    Case(
+        "train trajectory",
+        TRACKS.times(0.01),
+        "train trajectory {input} --name lob --effort 0.1",
+        "train-trajectory {input} 0.1",
+    ),
     Case("models", STORE, "models versions head", "versions {state} head"),
 ]
 

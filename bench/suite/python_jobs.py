@@ -88,7 +88,9 @@ JOBS: dict[str, Callable[..., object]] = {
     "anticipate": lambda table: client.anticipate_table(samples(table)),
     "score": lambda folder: client.score(watched(folder), models=["learned"]),
     "train-fusion": lambda folder: client.fit_fusion(watched(folder), name="fusion"),
-    "train-trajectory": lambda table: client.train_trajectory([samples(table)], name="lob"),
+    "train-trajectory": lambda table, effort: client.train_trajectory(
+        [samples(table)], name="lob", effort=float(effort)
+    ),
     "train-faces": train_faces,
     "versions": lambda _state, name: client.list_versions(name),
     "small-calls": small_calls,
