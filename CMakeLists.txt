@@ -13,6 +13,9 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# A shared library may hold these. No function of theirs can be replaced, so they are inlined as in a program.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-math-errno)
 add_compile_options("$<$<CONFIG:>:-O2;-DNDEBUG>")  # Without a build type CMake would not optimise at all.
 if(FOVEA_SANITIZERS)

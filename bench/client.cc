@@ -1,6 +1,6 @@
 // The C++ client's side of python_client.py, which has the same jobs and describes them.
 // Usage: bench-client ADDRESS file VIDEO, or bench-client ADDRESS arrays|calls RAW_BGR WIDTH HEIGHT COUNT
-#include "client/cpp/client.h"
+#include "fovea/client/client.h"
 
 #include <ctime>
 #include <fstream>

@@ -10,7 +10,7 @@
 #include <fmt/core.h>
 #include <opencv2/imgproc.hpp>
 
-#include "client/cpp/client.h"
+#include "fovea/client/client.h"
 #include "fovea/gaze/pipeline.h"
 #include "fovea/runtime/process_tuning.h"
 #include "fovea/wire/built_in_fusions.h"

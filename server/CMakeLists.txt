@@ -1,5 +1,5 @@
 fovea_library(fovea_server server fovea_wire fovea_runtime fovea_store fovea_gaze fovea_media)
-target_link_libraries(fovea_server PRIVATE PkgConfig::GRPC fovea_reflection_proto OpenSSL::Crypto absl::strings absl::time
+target_link_libraries(fovea_server PRIVATE fovea::grpc fovea_reflection_proto OpenSSL::Crypto absl::strings absl::time
   absl::synchronization PkgConfig::PROMETHEUS
   ${CIVETWEB_LIBRARY} spdlog::spdlog)
 target_compile_definitions(fovea_server PUBLIC FOVEA_VERSION="${PROJECT_VERSION}")

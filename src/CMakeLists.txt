@@ -1,28 +1,28 @@
 fovea_area(base LAYER 1 PUBLIC absl::status absl::statusor fmt::fmt Threads::Threads)
 
-fovea_area(frame LAYER 2 USES base PUBLIC opencv::core opencv::imgproc PRIVATE ${YUV_LIBRARY} PkgConfig::HIGHWAY)
+fovea_area(frame LAYER 2 USES base PUBLIC fovea::opencv_core fovea::opencv_imgproc PRIVATE ${FOVEA_YUV_LIBRARY} PkgConfig::FOVEA_HIGHWAY)
 fovea_area(runtime LAYER 2 USES base)
-fovea_area(store LAYER 2 USES base PRIVATE absl::strings OpenSSL::Crypto PkgConfig::LIBPQ SQLite::SQLite3)
+fovea_area(store LAYER 2 USES base PRIVATE absl::strings OpenSSL::Crypto PkgConfig::FOVEA_LIBPQ SQLite::SQLite3)
 
-fovea_area(media LAYER 3 USES base frame PRIVATE PkgConfig::LIBAV ${YUV_LIBRARY} ${CMAKE_DL_LIBS}
-  ${ISAL_LIBRARY} ${JPEG_LIBRARY} ${PNG_LIBRARY} ZLIB::ZLIB)
-fovea_area(table LAYER 3 USES base PRIVATE ${CSV_LIBRARY})
+fovea_area(media LAYER 3 USES base frame PRIVATE PkgConfig::FOVEA_LIBAV ${FOVEA_YUV_LIBRARY} ${CMAKE_DL_LIBS}
+  ${FOVEA_ISAL_LIBRARY} ${FOVEA_JPEG_LIBRARY} ${FOVEA_PNG_LIBRARY} ZLIB::ZLIB)
+fovea_area(table LAYER 3 USES base PRIVATE ${FOVEA_CSV_LIBRARY})
 fovea_area(motion LAYER 3 USES base frame)
 target_compile_options(fovea_motion PRIVATE -fopenmp-simd -fno-trapping-math)
-fovea_area(nn LAYER 3 USES base PUBLIC opencv::core PRIVATE ${DNNL_LIBRARY} OpenMP::OpenMP_CXX ZLIB::ZLIB)
-fovea_area(trajectory LAYER 3 USES base PRIVATE Eigen3::Eigen PkgConfig::HIGHWAY)
+fovea_area(nn LAYER 3 USES base PUBLIC fovea::opencv_core PRIVATE ${FOVEA_DNNL_LIBRARY} OpenMP::OpenMP_CXX ZLIB::ZLIB)
+fovea_area(trajectory LAYER 3 USES base PRIVATE Eigen3::Eigen PkgConfig::FOVEA_HIGHWAY)
 target_compile_options(fovea_trajectory PRIVATE -fopenmp-simd -fno-trapping-math)
 
-fovea_area(scoring LAYER 4 USES base frame PRIVATE PkgConfig::HIGHWAY)
-fovea_area(localize LAYER 4 USES base frame PRIVATE Eigen3::Eigen PkgConfig::HIGHWAY)
+fovea_area(scoring LAYER 4 USES base frame PRIVATE PkgConfig::FOVEA_HIGHWAY)
+fovea_area(localize LAYER 4 USES base frame PRIVATE Eigen3::Eigen PkgConfig::FOVEA_HIGHWAY)
 target_compile_options(fovea_localize PRIVATE -fopenmp-simd -fno-trapping-math)
 
-fovea_area(face LAYER 4 USES base frame nn PRIVATE PkgConfig::HIGHWAY)
+fovea_area(face LAYER 4 USES base frame nn PRIVATE PkgConfig::FOVEA_HIGHWAY)
 fovea_embed_bytes(fovea_face ${PROJECT_SOURCE_DIR}/models/learned-faces.nn LearnedFacesFile)
 
-fovea_area(ball LAYER 4 USES base frame motion trajectory PRIVATE PkgConfig::HIGHWAY)
+fovea_area(ball LAYER 4 USES base frame motion trajectory PRIVATE PkgConfig::FOVEA_HIGHWAY)
 
-fovea_area(saliency LAYER 5 USES base frame motion nn face PRIVATE Eigen3::Eigen PkgConfig::HIGHWAY)
+fovea_area(saliency LAYER 5 USES base frame motion nn face PRIVATE Eigen3::Eigen PkgConfig::FOVEA_HIGHWAY)
 fovea_embed_bytes(fovea_saliency ${PROJECT_SOURCE_DIR}/models/learned-appearance.nn LearnedAppearanceFile)
 fovea_embed_bytes(fovea_saliency ${PROJECT_SOURCE_DIR}/models/learned-video.nn LearnedVideoFile)
 # These let the compiler vectorise the plain loops between the kernels.

@@ -2,12 +2,12 @@
 #include <chrono>
 
 #include "bench/library/jobs.h"
-#include "client/cpp/client.h"
-#include "client/cpp/faces.h"
-#include "client/cpp/models.h"
-#include "client/cpp/points.h"
-#include "client/cpp/saccades.h"
-#include "client/cpp/trajectories.h"
+#include "fovea/client/client.h"
+#include "fovea/client/faces.h"
+#include "fovea/client/models.h"
+#include "fovea/client/points.h"
+#include "fovea/client/saccades.h"
+#include "fovea/client/trajectories.h"
 #include "fovea/media/reader.h"
 #include "fovea/saccade/controller.h"
 #include "fovea/wire/ball.h"

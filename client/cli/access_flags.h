@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "client/cpp/client_access.h"
+#include "fovea/client/client_access.h"
 #include "server/flags.h"
 
 namespace fovea {

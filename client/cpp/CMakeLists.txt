@@ -1,3 +1,6 @@
-fovea_library(fovea_client client/cpp fovea_wire)
-target_link_libraries(fovea_client PRIVATE PkgConfig::GRPC absl::strings)
+fovea_sources(sources client/cpp)
+add_library(fovea_client STATIC ${sources})
+target_include_directories(fovea_client PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(fovea_client PUBLIC fovea_wire)
+target_link_libraries(fovea_client PRIVATE fovea::grpc absl::strings)
 fovea_export(client)

@@ -1,4 +1,4 @@
-#include "client/cpp/camera_load.h"
+#include "fovea/client/camera_load.h"
 
 #include <algorithm>
 #include <random>

@@ -1,6 +1,6 @@
-#include "client/cpp/client.h"
+#include "fovea/client/client.h"
 
-#include "client/cpp/retry.h"
+#include "fovea/client/retry.h"
 #include "fovea/v1/frame_service.pb.h"
 #include "fovea/wire/status.h"
 

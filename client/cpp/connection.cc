@@ -1,4 +1,4 @@
-#include "client/cpp/connection.h"
+#include "fovea/client/connection.h"
 
 #include <mutex>
 #include <optional>
@@ -10,9 +10,9 @@
 #include <grpcpp/support/sync_stream.h>
 
 #include "client/cpp/dialer.h"
-#include "client/cpp/retry.h"
 #include "fovea/base/limits.h"
 #include "fovea/base/status.h"
+#include "fovea/client/retry.h"
 #include "fovea/wire/rpc.h"
 
 namespace fovea {

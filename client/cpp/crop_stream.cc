@@ -1,4 +1,4 @@
-#include "client/cpp/crop_stream.h"
+#include "fovea/client/crop_stream.h"
 
 #include <algorithm>
 

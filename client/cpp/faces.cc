@@ -1,4 +1,4 @@
-#include "client/cpp/faces.h"
+#include "fovea/client/faces.h"
 
 #include "fovea/wire/face.h"
 #include "fovea/wire/status.h"

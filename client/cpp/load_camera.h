@@ -5,8 +5,8 @@
 
 #include <grpcpp/generic/generic_stub.h>
 
-#include "client/cpp/camera_load.h"
-#include "client/cpp/live_window.h"
+#include "fovea/client/camera_load.h"
+#include "fovea/client/live_window.h"
 
 namespace fovea {
 

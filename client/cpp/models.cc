@@ -1,8 +1,8 @@
-#include "client/cpp/models.h"
+#include "fovea/client/models.h"
 
-#include "client/cpp/retry.h"
 #include "fovea/base/random_id.h"
 #include "fovea/base/status.h"
+#include "fovea/client/retry.h"
 
 namespace fovea {
 namespace {

@@ -1,7 +1,7 @@
-#include "client/cpp/points.h"
+#include "fovea/client/points.h"
 
-#include "client/cpp/retry.h"
 #include "fovea/base/random_id.h"
+#include "fovea/client/retry.h"
 #include "fovea/localize/scene.h"
 
 namespace fovea {

@@ -1,4 +1,4 @@
-#include "client/cpp/replay_log.h"
+#include "fovea/client/replay_log.h"
 
 #include <algorithm>
 

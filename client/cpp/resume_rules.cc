@@ -1,4 +1,4 @@
-#include "client/cpp/resume_rules.h"
+#include "fovea/client/resume_rules.h"
 
 #include <algorithm>
 #include <functional>

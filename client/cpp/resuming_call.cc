@@ -1,9 +1,9 @@
-#include "client/cpp/resuming_call.h"
+#include "fovea/client/resuming_call.h"
 
 #include <fmt/format.h>
 
-#include "client/cpp/retry.h"
 #include "fovea/base/status.h"
+#include "fovea/client/retry.h"
 
 namespace fovea {
 namespace {

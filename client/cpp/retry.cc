@@ -1,4 +1,4 @@
-#include "client/cpp/retry.h"
+#include "fovea/client/retry.h"
 
 #include <algorithm>
 #include <array>

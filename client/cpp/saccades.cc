@@ -1,4 +1,4 @@
-#include "client/cpp/saccades.h"
+#include "fovea/client/saccades.h"
 
 #include "fovea/wire/frame.h"
 

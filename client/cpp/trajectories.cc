@@ -1,7 +1,7 @@
-#include "client/cpp/trajectories.h"
+#include "fovea/client/trajectories.h"
 
-#include "client/cpp/resume_rules.h"
-#include "client/cpp/retry.h"
+#include "fovea/client/resume_rules.h"
+#include "fovea/client/retry.h"
 #include "fovea/wire/status.h"
 
 namespace fovea {

@@ -4,8 +4,8 @@
 //
 // To connect a real head, describe it in kDevice and rewrite the three methods of MyHead. Here they drive a simulated
 // one that looks at PICTURE.
-#include "client/cpp/saccades.h"
 #include "client/head/simulation.h"
+#include "fovea/client/saccades.h"
 #include "fovea/localize/locate.h"
 
 namespace fovea {

@@ -2,9 +2,9 @@
 
 #include <deque>
 
-#include "client/cpp/saccades.h"
 #include "client/head/camera.h"
 #include "client/head/motors.h"
+#include "fovea/client/saccades.h"
 
 namespace fovea {
 

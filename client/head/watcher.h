@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "client/cpp/client.h"
 #include "client/head/simulated_head.h"
+#include "fovea/client/client.h"
 
 namespace fovea {
 

@@ -2,7 +2,6 @@
 
 #include <future>
 
-#include "client/cpp/trajectories.h"
 #include "client/tools/anticipation_table.h"
 #include "client/tools/ball_marks.h"
 #include "client/tools/feed.h"
@@ -12,6 +11,7 @@
 #include "client/tools/thread_plan.h"
 #include "client/tools/track_batches.h"
 #include "fovea/base/pending_file.h"
+#include "fovea/client/trajectories.h"
 #include "fovea/runtime/worker_pool.h"
 #include "fovea/wire/status.h"
 

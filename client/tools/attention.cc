@@ -1,7 +1,7 @@
 #include "client/tools/attention.h"
 
-#include "client/cpp/client.h"
 #include "client/tools/open_input.h"
+#include "fovea/client/client.h"
 #include "fovea/wire/map.h"
 #include "fovea/wire/status.h"
 

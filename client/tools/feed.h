@@ -4,9 +4,9 @@
 #include <optional>
 #include <thread>
 
-#include "client/cpp/frame_stream.h"
 #include "client/tools/frames_under_way.h"
 #include "client/tools/inputs.h"
+#include "fovea/client/frame_stream.h"
 #include "fovea/media/reader.h"
 
 namespace fovea {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "client/cpp/faces.h"
 #include "client/tools/each_source.h"
 #include "client/tools/feed.h"
 #include "client/tools/firing_picture.h"
@@ -11,6 +10,7 @@
 #include "client/tools/still_call.h"
 #include "client/tools/still_rows.h"
 #include "fovea/base/pending_file.h"
+#include "fovea/client/faces.h"
 #include "fovea/table/csv_writer.h"
 #include "fovea/wire/status.h"
 

@@ -4,9 +4,9 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "client/cpp/client.h"
 #include "client/tools/load_tally.h"
 #include "fovea/base/open_files.h"
+#include "fovea/client/client.h"
 #include "fovea/media/reader.h"
 
 namespace fovea {

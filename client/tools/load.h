@@ -2,8 +2,8 @@
 
 #include <opencv2/core/types.hpp>
 
-#include "client/cpp/camera_load.h"
 #include "client/tools/workspace.h"
+#include "fovea/client/camera_load.h"
 
 namespace fovea {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "client/cpp/camera_load.h"
+#include "fovea/client/camera_load.h"
 
 namespace fovea {
 

@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <optional>
 
-#include "client/cpp/points.h"
 #include "client/tools/point_table.h"
 #include "client/tools/workspace.h"
+#include "fovea/client/points.h"
 
 namespace fovea {
 

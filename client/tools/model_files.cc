@@ -3,10 +3,10 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "client/cpp/retry.h"
 #include "fovea/base/pending_file.h"
 #include "fovea/base/random_id.h"
 #include "fovea/base/status.h"
+#include "fovea/client/retry.h"
 #include "fovea/store/state_folder.h"
 
 namespace fovea {

@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
-#include "client/cpp/models.h"
 #include "client/tools/workspace.h"
+#include "fovea/client/models.h"
 
 namespace fovea {
 

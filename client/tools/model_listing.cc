@@ -6,8 +6,8 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
-#include "client/cpp/models.h"
 #include "fovea/base/status.h"
+#include "fovea/client/models.h"
 #include "fovea/table/csv_writer.h"
 #include "fovea/wire/model.h"
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "client/cpp/client.h"
 #include "client/tools/each_source.h"
 #include "client/tools/feed.h"
 #include "client/tools/inputs.h"
@@ -11,6 +10,7 @@
 #include "client/tools/outputs.h"
 #include "client/tools/prediction_marks.h"
 #include "client/tools/still_call.h"
+#include "fovea/client/client.h"
 #include "fovea/wire/map.h"
 #include "fovea/wire/status.h"
 

@@ -2,12 +2,12 @@
 
 #include <thread>
 
-#include "client/cpp/resume_rules.h"
-#include "client/cpp/retry.h"
-#include "client/cpp/send_window.h"
 #include "client/tools/outside_maps.h"
 #include "client/tools/thread_plan.h"
 #include "fovea/base/status.h"
+#include "fovea/client/resume_rules.h"
+#include "fovea/client/retry.h"
+#include "fovea/client/send_window.h"
 #include "fovea/runtime/worker_pool.h"
 #include "fovea/scoring/benchmark.h"
 #include "fovea/v1/saliency_service.pb.h"

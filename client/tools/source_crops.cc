@@ -1,10 +1,10 @@
 #include "client/tools/source_crops.h"
 
-#include "client/cpp/client.h"
-#include "client/cpp/crop_stream.h"
 #include "client/tools/feed.h"
 #include "client/tools/open_input.h"
 #include "client/tools/still_call.h"
+#include "fovea/client/client.h"
+#include "fovea/client/crop_stream.h"
 #include "fovea/wire/status.h"
 
 namespace fovea {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/cpp/client.h"
+#include "fovea/client/client.h"
 #include "fovea/media/reader.h"
 
 namespace fovea {

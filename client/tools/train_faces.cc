@@ -1,8 +1,8 @@
 #include "client/tools/train_faces.h"
 
-#include "client/cpp/faces.h"
-#include "client/cpp/retry.h"
 #include "client/tools/face_labels.h"
+#include "fovea/client/faces.h"
+#include "fovea/client/retry.h"
 #include "fovea/media/reader.h"
 #include "fovea/wire/model.h"
 

@@ -5,11 +5,11 @@
 
 #include <absl/strings/str_split.h>
 
-#include "client/cpp/fit_fusion_stream.h"
-#include "client/cpp/retry.h"
 #include "client/tools/thread_plan.h"
 #include "fovea/base/random_id.h"
 #include "fovea/base/status.h"
+#include "fovea/client/fit_fusion_stream.h"
+#include "fovea/client/retry.h"
 #include "fovea/runtime/worker_pool.h"
 #include "fovea/wire/fit_summary.h"
 

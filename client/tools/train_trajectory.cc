@@ -4,12 +4,12 @@
 
 #include <absl/strings/str_split.h>
 
-#include "client/cpp/retry.h"
-#include "client/cpp/trajectories.h"
 #include "client/tools/inputs.h"
 #include "client/tools/thread_plan.h"
 #include "client/tools/track_batches.h"
 #include "fovea/base/random_id.h"
+#include "fovea/client/retry.h"
+#include "fovea/client/trajectories.h"
 #include "fovea/media/reader.h"
 #include "fovea/runtime/worker_pool.h"
 

@@ -1,6 +1,5 @@
 #include "client/tools/watch.h"
 
-#include "client/cpp/models.h"
 #include "client/head/watcher.h"
 #include "client/tools/feed.h"
 #include "client/tools/inputs.h"
@@ -9,6 +8,7 @@
 #include "client/tools/prediction_marks.h"
 #include "client/tools/watch_picture.h"
 #include "fovea/base/random_id.h"
+#include "fovea/client/models.h"
 #include "fovea/media/writer.h"
 #include "fovea/table/csv_writer.h"
 

@@ -2,9 +2,9 @@
 
 #include <atomic>
 
-#include "client/cpp/connection.h"
 #include "client/tools/console.h"
 #include "fovea/base/limits.h"
+#include "fovea/client/connection.h"
 
 namespace fovea {
 

@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "client/cpp/client.h"
+#include "fovea/client/client.h"
 #include "tests/e2e/programs.h"
 #include "tests/support/exports.h"
 #include "tests/support/loopback_socket.h"

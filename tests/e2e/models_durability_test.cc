@@ -1,7 +1,7 @@
 #include <csignal>
 #include <random>
 
-#include "client/cpp/models.h"
+#include "fovea/client/models.h"
 #include "tests/e2e/models_fixture.h"
 
 namespace fovea {

@@ -2,8 +2,8 @@
 
 #include <absl/strings/escaping.h>
 
-#include "client/cpp/client.h"
-#include "client/cpp/retry.h"
+#include "fovea/client/client.h"
+#include "fovea/client/retry.h"
 #include "tests/e2e/programs.h"
 
 namespace fovea {

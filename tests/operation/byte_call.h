@@ -7,7 +7,7 @@
 #include <grpcpp/client_context.h>
 #include <grpcpp/support/sync_stream.h>
 
-#include "client/cpp/connection.h"
+#include "fovea/client/connection.h"
 
 namespace fovea {
 

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "client/cpp/live_window.h"
 #include "client/tools/load_tally.h"
+#include "fovea/client/live_window.h"
 
 namespace fovea {
 namespace {

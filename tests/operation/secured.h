@@ -1,8 +1,8 @@
 // Certificates from the openssl program, and a real server that asks for them and for tokens.
 #pragma once
 
-#include "client/cpp/client.h"
-#include "client/cpp/models.h"
+#include "fovea/client/client.h"
+#include "fovea/client/models.h"
 #include "tests/e2e/programs.h"
 
 namespace fovea {

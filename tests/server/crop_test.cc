@@ -1,7 +1,7 @@
 #include "fovea/wire/crop.h"
 
-#include "client/cpp/crop_stream.h"
-#include "client/cpp/retry.h"
+#include "fovea/client/crop_stream.h"
+#include "fovea/client/retry.h"
 #include "fovea/reframe/planner.h"
 #include "tests/server/packet_frames.h"
 #include "tests/support/portraits.h"

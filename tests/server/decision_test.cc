@@ -1,6 +1,6 @@
-#include "client/cpp/models.h"
-#include "client/cpp/points.h"
 #include "client/head/watcher.h"
+#include "fovea/client/models.h"
+#include "fovea/client/points.h"
 #include "tests/server/fixture.h"
 #include "tests/support/ball_scene.h"
 #include "tests/support/exports.h"

@@ -1,6 +1,6 @@
 #include "fovea/wire/face.h"
 
-#include "client/cpp/faces.h"
+#include "fovea/client/faces.h"
 #include "fovea/wire/rank_order.h"
 #include "tests/server/model_fixture.h"
 #include "tests/support/portraits.h"

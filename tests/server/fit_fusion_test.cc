@@ -1,4 +1,4 @@
-#include "client/cpp/fit_fusion_stream.h"
+#include "fovea/client/fit_fusion_stream.h"
 #include "fovea/wire/human_gaze.h"
 #include "tests/server/fixture.h"
 

@@ -3,7 +3,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "client/cpp/client.h"
+#include "fovea/client/client.h"
 #include "fovea/wire/map.h"
 #include "server/server.h"
 #include "tests/support/eventually.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/cpp/models.h"
+#include "fovea/client/models.h"
 #include "tests/support/exports.h"
 
 namespace fovea {

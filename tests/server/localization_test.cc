@@ -1,4 +1,4 @@
-#include "client/cpp/points.h"
+#include "fovea/client/points.h"
 #include "fovea/wire/points.h"
 #include "tests/server/model_fixture.h"
 #include "tests/support/media_kinds.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/cpp/models.h"
+#include "fovea/client/models.h"
 #include "fovea/store/state_folder.h"
 #include "fovea/store/store.h"
 #include "tests/server/fixture.h"

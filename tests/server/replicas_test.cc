@@ -1,4 +1,4 @@
-#include "client/cpp/retry.h"
+#include "fovea/client/retry.h"
 #include "fovea/store/state_folder.h"
 #include "server/recent_models.h"
 #include "tests/server/fixture.h"

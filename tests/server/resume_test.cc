@@ -1,7 +1,7 @@
 #include <latch>
 
-#include "client/cpp/faces.h"
-#include "client/cpp/retry.h"
+#include "fovea/client/faces.h"
+#include "fovea/client/retry.h"
 #include "tests/server/import_fusion.h"
 #include "tests/server/packet_frames.h"
 

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "client/cpp/resume_rules.h"
+#include "fovea/client/resume_rules.h"
 #include "fovea/v1/gaze_service.pb.h"
 
 namespace fovea {

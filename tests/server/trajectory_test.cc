@@ -1,6 +1,6 @@
 #include "fovea/wire/trajectory.h"
 
-#include "client/cpp/trajectories.h"
+#include "fovea/client/trajectories.h"
 #include "fovea/wire/ball.h"
 #include "server/trajectory_models.h"
 #include "tests/server/fixture.h"

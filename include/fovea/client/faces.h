@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "client/cpp/frame_stream.h"
 #include "fovea/base/random_id.h"
+#include "fovea/client/frame_stream.h"
 #include "fovea/face/face.h"
 #include "fovea/v1/face_service.pb.h"
 

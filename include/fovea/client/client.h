@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "client/cpp/frame_stream.h"
+#include "fovea/client/frame_stream.h"
 #include "fovea/v1/gaze_service.pb.h"
 #include "fovea/v1/saliency_service.pb.h"
 

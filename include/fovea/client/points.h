@@ -1,7 +1,7 @@
 // LocalizationService.
 #pragma once
 
-#include "client/cpp/frame_stream.h"
+#include "fovea/client/frame_stream.h"
 #include "fovea/v1/localization_service.pb.h"
 
 namespace fovea {

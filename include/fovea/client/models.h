@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "client/cpp/connection.h"
+#include "fovea/client/connection.h"
 #include "fovea/store/names.h"
 #include "fovea/v1/model_service.pb.h"
 

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "client/cpp/frame_stream.h"
+#include "fovea/client/frame_stream.h"
 #include "fovea/v1/trajectory_service.pb.h"
 
 namespace fovea {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "client/cpp/connection.h"
+#include "fovea/client/connection.h"
 #include "fovea/v1/gaze_service.pb.h"
 
 namespace fovea {

@@ -3,9 +3,9 @@
 #include <memory>
 #include <optional>
 
-#include "client/cpp/resuming_call.h"
-#include "client/cpp/send_window.h"
 #include "fovea/base/status.h"
+#include "fovea/client/resuming_call.h"
+#include "fovea/client/send_window.h"
 #include "fovea/frame/render.h"
 #include "fovea/wire/frame.h"
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "client/cpp/connection.h"
 #include "fovea/base/status.h"
+#include "fovea/client/connection.h"
 #include "fovea/frame/picture.h"
 #include "fovea/wire/saccade.h"
 #include "fovea/wire/status.h"

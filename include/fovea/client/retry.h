@@ -6,7 +6,7 @@
 #include <functional>
 #include <mutex>
 
-#include "client/cpp/connection.h"
+#include "fovea/client/connection.h"
 
 namespace fovea {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "client/cpp/connection.h"
+#include "fovea/client/connection.h"
 #include "fovea/frame/gaze_point.h"
 #include "fovea/frame/picture.h"
 #include "fovea/v1/saliency_service.pb.h"

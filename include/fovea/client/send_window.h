@@ -5,7 +5,7 @@
 #include <mutex>
 #include <optional>
 
-#include "client/cpp/live_window.h"
+#include "fovea/client/live_window.h"
 #include "fovea/v1/common.pb.h"
 
 namespace fovea {

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <optional>
 
-#include "client/cpp/frame_stream.h"
+#include "fovea/client/frame_stream.h"
 #include "fovea/v1/gaze_service.pb.h"
 
 namespace fovea {

@@ -6,7 +6,7 @@
 #include <absl/status/statusor.h>
 #include <google/protobuf/message.h>
 
-#include "client/cpp/client_access.h"
+#include "fovea/client/client_access.h"
 
 namespace grpc {
 class Channel;

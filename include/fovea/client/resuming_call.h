@@ -3,9 +3,9 @@
 #include <mutex>
 #include <thread>
 
-#include "client/cpp/connection.h"
-#include "client/cpp/replay_log.h"
-#include "client/cpp/resume_rules.h"
+#include "fovea/client/connection.h"
+#include "fovea/client/replay_log.h"
+#include "fovea/client/resume_rules.h"
 
 namespace fovea {
 
