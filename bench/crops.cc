@@ -6,7 +6,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "bench/stopwatch.h"
-#include "client/tools/dataset.h"
+#include "client/tools/datasets/dataset.h"
 #include "fovea/base/status.h"
 #include "fovea/face/learned_faces.h"
 #include "fovea/gaze/crop_scene.h"

@@ -12,7 +12,7 @@
 #include <opencv2/objdetect.hpp>
 
 #include "bench/stopwatch.h"
-#include "client/tools/face_labels.h"
+#include "client/tools/datasets/face_labels.h"
 #include "fovea/face/face_finder.h"
 
 namespace fovea {

@@ -5,7 +5,7 @@
 
 #include "bench/face_trials.h"
 #include "fovea/face/learned_faces.h"
-#include "server/face_models.h"
+#include "server/models/face_models.h"
 
 namespace fovea {
 namespace {

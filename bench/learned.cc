@@ -8,7 +8,7 @@
 #include <opencv2/core/utility.hpp>
 
 #include "bench/stopwatch.h"
-#include "client/tools/npy_writer.h"
+#include "client/tools/datasets/npy_writer.h"
 #include "fovea/base/status.h"
 #include "fovea/gaze/pipeline.h"
 #include "fovea/media/reader.h"

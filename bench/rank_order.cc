@@ -4,7 +4,7 @@
 #include "fovea/wire/rank_order.h"
 
 #include "bench/face_trials.h"
-#include "client/tools/charts.h"
+#include "client/tools/drawing/charts.h"
 #include "fovea/base/pending_file.h"
 #include "src/face/spikes.h"
 

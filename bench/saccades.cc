@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "bench/saccade_trials.h"
-#include "client/tools/charts.h"
+#include "client/tools/drawing/charts.h"
 #include "fovea/base/pending_file.h"
 #include "server/server.h"
 #include "tests/support/files.h"

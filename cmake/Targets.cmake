@@ -10,9 +10,9 @@ endfunction()
 add_library(fovea_core INTERFACE)
 fovea_export(core)
 
-# The .cc files of a folder, but for its main.cc.
+# The .cc files in and below a folder, but for its main.cc.
 function(fovea_sources variable folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cc)
   list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
   foreach(source IN LISTS sources)
     # Highway includes such a file once for each instruction set, so it cannot share a unit with others.

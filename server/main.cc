@@ -10,8 +10,8 @@
 #include "fovea/runtime/worker_pool.h"
 #include "server/database_flags.h"
 #include "server/flags.h"
-#include "server/log.h"
 #include "server/metrics_endpoint.h"
+#include "server/observing/log.h"
 #include "server/server.h"
 
 namespace fovea {

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "fovea/base/status.h"
-#include "server/address.h"
+#include "server/access/address.h"
 
 namespace fovea {
 namespace {

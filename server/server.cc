@@ -9,12 +9,12 @@
 
 #include "fovea/base/sleep.h"
 #include "fovea/base/status.h"
-#include "server/address.h"
-#include "server/call.h"
-#include "server/health.h"
-#include "server/listening_credentials.h"
-#include "server/reflection.h"
+#include "server/access/address.h"
+#include "server/access/listening_credentials.h"
 #include "server/server_gauges.h"
+#include "server/transport/call.h"
+#include "server/transport/health.h"
+#include "server/transport/reflection.h"
 
 namespace fovea {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/call.h"
+#include "server/transport/call.h"
 
 namespace fovea {
 

@@ -1,6 +1,6 @@
 #include "bench/library/jobs.h"
-#include "client/tools/dataset.h"
-#include "client/tools/face_labels.h"
+#include "client/tools/datasets/dataset.h"
+#include "client/tools/datasets/face_labels.h"
 #include "fovea/fusion/fit.h"
 #include "fovea/fusion/frame_sampler.h"
 #include "fovea/scoring/benchmark.h"

@@ -4,7 +4,7 @@
 #include "bench/library/jobs.h"
 #include "client/head/simulated_head.h"
 #include "client/head/simulation.h"
-#include "client/tools/emphasis.h"
+#include "client/tools/reframing/emphasis.h"
 #include "fovea/face/learned_faces.h"
 #include "fovea/gaze/crop_scene.h"
 #include "fovea/media/reader.h"

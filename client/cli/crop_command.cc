@@ -2,7 +2,7 @@
 #include "client/cli/command.h"
 #include "client/cli/face_commands.h"
 #include "client/cli/model_flag.h"
-#include "client/tools/list_crops.h"
+#include "client/tools/reframing/list_crops.h"
 
 namespace fovea {
 

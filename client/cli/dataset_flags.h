@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/tools/dataset.h"
+#include "client/tools/datasets/dataset.h"
 #include "server/flags.h"
 
 namespace fovea {

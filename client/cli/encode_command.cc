@@ -5,7 +5,7 @@
 #include "client/cli/command.h"
 #include "client/cli/model_flag.h"
 #include "client/cli/size_flag.h"
-#include "client/tools/encode.h"
+#include "client/tools/reframing/encode.h"
 
 namespace fovea {
 namespace {

@@ -1,8 +1,8 @@
 #include "client/cli/face_commands.h"
 
 #include "client/cli/dataset_flags.h"
-#include "client/tools/list_faces.h"
-#include "client/tools/train_faces.h"
+#include "client/tools/commands/list_faces.h"
+#include "client/tools/commands/train_faces.h"
 #include "fovea/base/status.h"
 
 namespace fovea {

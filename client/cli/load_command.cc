@@ -3,7 +3,7 @@
 #include "client/cli/command.h"
 #include "client/cli/model_flag.h"
 #include "client/cli/size_flag.h"
-#include "client/tools/load.h"
+#include "client/tools/commands/load.h"
 
 namespace fovea {
 

@@ -1,6 +1,6 @@
 #include "client/cli/command.h"
-#include "client/tools/model_files.h"
-#include "client/tools/model_listing.h"
+#include "client/tools/commands/model_files.h"
+#include "client/tools/commands/model_listing.h"
 #include "fovea/base/status.h"
 #include "fovea/wire/model.h"
 

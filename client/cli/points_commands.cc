@@ -1,5 +1,5 @@
 #include "client/cli/command.h"
-#include "client/tools/locate.h"
+#include "client/tools/commands/locate.h"
 #include "fovea/localize/locate.h"
 #include "fovea/store/names.h"
 #include "fovea/wire/model.h"

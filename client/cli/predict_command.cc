@@ -6,7 +6,7 @@
 #include "client/cli/decision_flags.h"
 #include "client/cli/face_commands.h"
 #include "client/cli/model_flag.h"
-#include "client/tools/predict.h"
+#include "client/tools/commands/predict.h"
 
 namespace fovea {
 

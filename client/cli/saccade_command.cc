@@ -3,8 +3,8 @@
 #include "client/cli/command.h"
 #include "client/cli/decision_flags.h"
 #include "client/cli/model_flag.h"
-#include "client/tools/simulate_saccades.h"
-#include "client/tools/watch.h"
+#include "client/tools/commands/simulate_saccades.h"
+#include "client/tools/commands/watch.h"
 #include "fovea/store/names.h"
 
 namespace fovea {

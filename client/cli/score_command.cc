@@ -3,7 +3,7 @@
 #include "client/cli/command.h"
 #include "client/cli/dataset_flags.h"
 #include "client/cli/model_flag.h"
-#include "client/tools/score.h"
+#include "client/tools/scoring/score.h"
 #include "fovea/base/status.h"
 #include "fovea/fusion/paper_search.h"
 #include "fovea/wire/built_in_fusions.h"

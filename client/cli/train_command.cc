@@ -1,7 +1,7 @@
 #include "client/cli/command.h"
 #include "client/cli/dataset_flags.h"
 #include "client/cli/face_commands.h"
-#include "client/tools/train_fusion.h"
+#include "client/tools/commands/train_fusion.h"
 #include "fovea/base/status.h"
 #include "fovea/fusion/fit.h"
 

@@ -1,8 +1,8 @@
 #include "client/cli/ball_flags.h"
 #include "client/cli/command.h"
 #include "client/cli/dataset_flags.h"
-#include "client/tools/anticipate.h"
-#include "client/tools/train_trajectory.h"
+#include "client/tools/commands/anticipate.h"
+#include "client/tools/commands/train_trajectory.h"
 #include "fovea/base/status.h"
 
 namespace fovea {

@@ -9,12 +9,15 @@ function(fovea_fuzzer name)
 endfunction()
 
 fovea_fuzzer(frames USES fovea_wire)
-fovea_fuzzer(tables SOURCES client/tools/face_labels.cc client/tools/npy_reader.cc client/tools/point_table.cc
+fovea_fuzzer(tables SOURCES client/tools/datasets/face_labels.cc client/tools/datasets/npy_reader.cc
+  client/tools/datasets/point_table.cc
   USES fovea_frame fovea_table)
 
 # Only the server's files that check payloads. The linker drops their functions that need the rest of it.
-fovea_fuzzer(models USES fovea_wire fovea_nn ZLIB::ZLIB SOURCES server/built_in_models.cc server/face_models.cc
-  server/field_count.cc server/model_kinds.cc server/motor_maps.cc server/stored_points.cc server/trajectory_models.cc)
+fovea_fuzzer(models USES fovea_wire fovea_nn ZLIB::ZLIB SOURCES server/models/built_in_models.cc
+  server/models/face_models.cc
+  server/field_count.cc server/models/model_kinds.cc server/models/motor_maps.cc server/models/stored_points.cc
+  server/models/trajectory_models.cc)
 target_compile_options(fuzz-models PRIVATE -ffunction-sections)
 target_link_options(fuzz-models PRIVATE -Wl,--gc-sections)
 

@@ -6,7 +6,7 @@
 
 #include "fovea/nn/weights.h"
 #include "fovea/store/export_file.h"
-#include "server/model_kinds.h"
+#include "server/models/model_kinds.h"
 #include "src/store/record.h"
 #include "tests/fuzz/fuzzer.h"
 

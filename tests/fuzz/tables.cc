@@ -4,9 +4,9 @@
 
 #include <string>
 
-#include "client/tools/face_labels.h"
-#include "client/tools/npy_reader.h"
-#include "client/tools/point_table.h"
+#include "client/tools/datasets/face_labels.h"
+#include "client/tools/datasets/npy_reader.h"
+#include "client/tools/datasets/point_table.h"
 #include "fovea/table/gaze_table.h"
 #include "fovea/table/track_table.h"
 #include "tests/fuzz/fuzzer.h"

@@ -1,5 +1,5 @@
-#include "server/address.h"
-#include "server/token_table.h"
+#include "server/access/address.h"
+#include "server/access/token_table.h"
 #include "tests/operation/byte_call.h"
 #include "tests/operation/secured.h"
 

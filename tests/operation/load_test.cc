@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "client/tools/load_tally.h"
+#include "client/tools/commands/load_tally.h"
 #include "fovea/client/live_window.h"
 
 namespace fovea {

@@ -1,7 +1,7 @@
 #include "fovea/wire/built_in_fusions.h"
 #include "fovea/wire/model.h"
-#include "server/built_in_models.h"
-#include "server/catalogue.h"
+#include "server/models/built_in_models.h"
+#include "server/models/catalogue.h"
 #include "tests/server/model_fixture.h"
 
 namespace fovea {

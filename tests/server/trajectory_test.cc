@@ -2,7 +2,7 @@
 
 #include "fovea/client/trajectories.h"
 #include "fovea/wire/ball.h"
-#include "server/trajectory_models.h"
+#include "server/models/trajectory_models.h"
 #include "tests/server/fixture.h"
 #include "tests/trajectory/following.h"
 

@@ -1,4 +1,4 @@
-#include "client/tools/crop_script.h"
+#include "client/tools/reframing/crop_script.h"
 
 #include <gtest/gtest.h>
 #include <opencv2/imgproc.hpp>

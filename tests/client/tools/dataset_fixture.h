@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/tools/dataset.h"
+#include "client/tools/datasets/dataset.h"
 #include "fovea/media/writer.h"
 #include "tests/support/files.h"
 #include "tests/support/status_matchers.h"

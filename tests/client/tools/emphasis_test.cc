@@ -1,4 +1,4 @@
-#include "client/tools/emphasis.h"
+#include "client/tools/reframing/emphasis.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "client/tools/face_labels.h"
+#include "client/tools/datasets/face_labels.h"
 
 #include "tests/support/files.h"
 #include "tests/support/status_matchers.h"

@@ -1,4 +1,4 @@
-#include "client/tools/overlay.h"
+#include "client/tools/drawing/overlay.h"
 
 #include <opencv2/imgproc.hpp>
 

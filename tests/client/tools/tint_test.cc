@@ -1,4 +1,4 @@
-#include "client/tools/tint.h"
+#include "client/tools/drawing/tint.h"
 
 #include <gmock/gmock.h>
 #include <opencv2/imgproc.hpp>

@@ -1,0 +1,120 @@
+#include "client/tools/commands/list_faces.h"
+
+#include <algorithm>
+
+#include "client/tools/drawing/firing_picture.h"
+#include "client/tools/feeding/each_source.h"
+#include "client/tools/feeding/feed.h"
+#include "client/tools/feeding/open_input.h"
+#include "client/tools/feeding/outputs.h"
+#include "client/tools/feeding/still_call.h"
+#include "client/tools/feeding/still_rows.h"
+#include "fovea/base/pending_file.h"
+#include "fovea/client/faces.h"
+#include "fovea/table/csv_writer.h"
+#include "fovea/wire/status.h"
+
+namespace fovea {
+namespace {
+
+constexpr const char* kExplainSuffix = ".explain.png";
+constexpr std::string_view kFacesHeader =
+    "image,frame,x,y,w,h,score,left_eye_x,left_eye_y,right_eye_x,right_eye_y,mouth_x,mouth_y,id,t";
+
+using FaceRows = std::vector<std::string>;
+
+FaceRows RowsOfFaces(const Source& source, const auto& answer) {
+  const std::string name = source.IsStream() ? source.label : std::filesystem::path(source.label).filename().string();
+  FaceRows rows;
+  for (const v1::Face& face : answer.faces()) {
+    CsvRow row;
+    row.Text(name).Integer(answer.frame().index());
+    row.Integer(face.x()).Integer(face.y()).Integer(face.w()).Integer(face.h()).Number(face.score(), 6);
+    const v1::FaceLandmarks& marks = face.landmarks();
+    for (const float value : {marks.left_eye_x(), marks.left_eye_y(), marks.right_eye_x(), marks.right_eye_y(),
+                              marks.mouth_x(), marks.mouth_y()}) {
+      row.Number(value, 1);
+    }
+    rows.push_back(row.Integer(face.id()).Number(answer.frame().time_seconds(), 3).Line());
+  }
+  return rows;
+}
+
+absl::StatusOr<std::unique_ptr<DetectStream>> OpenDetection(const FacesTask& task, const Workspace& workspace,
+                                                            bool still, Pace pace) {
+  v1::DetectRequest::Open open;
+  *open.mutable_options() = task.options;
+  if (still) SuitFacesToStill(*open.mutable_options());
+  open.set_explain(task.explain);
+  open.set_overload(OverloadFor(pace));
+  return DetectStream::Open(workspace.connection, open);
+}
+
+absl::Status WriteExplanation(const std::filesystem::path& file, const v1::FrameFaces& answer, Console& console) {
+  FOVEA_ASSIGN_OR_RETURN(const std::string png, FiringPicture(answer));
+  FOVEA_RETURN_IF_ERROR(WriteWholeFile(file, png));
+  console.Say(fmt::format("wrote {}", file.string()));
+  return absl::OkStatus();
+}
+
+absl::Status DetectInSource(const Source& source, const FacesTask& task, const StillCall& still_call, ThreadPlan plan,
+                            const Workspace& workspace, const std::function<void(FaceRows)>& take) {
+  FOVEA_RETURN_IF_ERROR(source.error);
+  std::atomic<bool> done = false;
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
+                         OpenInput(source.location, workspace, plan.decoder_threads, done));
+  const MediaInfo info = reader->info();
+  if (info.still && !task.explain) {
+    FOVEA_ASSIGN_OR_RETURN(const StillCall::Answer answer, still_call.Ask(*reader));
+    take(RowsOfFaces(source, answer.prediction));
+    return absl::OkStatus();
+  }
+  const Pace pace = UsualPace(source, info);
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<DetectStream> stream, OpenDetection(task, workspace, info.still, pace));
+
+  int64_t frames = 0;
+  const auto use = [&](const TimedPicture& timed, v1::FrameFaces& answer) {
+    FOVEA_RETURN_IF_ERROR(FromProto(answer.frame().error()));
+    if (answer.frame().skipped()) return absl::OkStatus();
+    take(RowsOfFaces(source, answer));
+    if (!info.still)
+      workspace.console.Progress(source.label, ShareDone(info, timed.time), fmt::format("{} frames", frames));
+    if (frames++ > 0 || !task.explain) return workspace.console.CheckResultsAreRead();
+    return WriteExplanation(task.out / (source.stem + kExplainSuffix), answer, workspace.console);
+  };
+  const FeedResult result =
+      Feed(*reader, *stream,
+           {.pace = pace, .limits = {.frames = plan.frames_at_once}, .stop_reading = [&] { done = true; }}, use);
+  if (workspace.interrupted)
+    return source.IsStream() ? absl::OkStatus() : absl::CancelledError("interrupted; the table is incomplete");
+  FOVEA_RETURN_IF_ERROR(result.answers);
+  FOVEA_RETURN_IF_ERROR(result.source);
+  return frames == 0 ? InvalidArgument("it gave no frame") : absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<bool> ListFaces(const FacesTask& task, const Workspace& workspace) {
+  // A trial, so that a wrong model is reported once. It also tells how far stills may shrink.
+  FOVEA_ASSIGN_OR_RETURN(auto trial, OpenDetection(task, workspace, /*still=*/true, Pace::kEveryFrame));
+  StillCall still_call = {.connection = workspace.connection, .long_side = trial->info().long_side()};
+  still_call.options.add_analyses(v1::ANALYSIS_FACES);
+  *still_call.options.mutable_faces() = task.options;
+  trial.reset();
+  const std::vector<Source> sources = ListSources(task.inputs, {task.out, {kExplainSuffix}});
+  if (task.explain) FOVEA_RETURN_IF_ERROR(PrepareOutputs(sources, task.out, workspace.console));
+
+  workspace.console.Result(kFacesHeader);
+  StillRowPrinter stills(sources, workspace.console);
+  return ForEachSource(sources, workspace, /*encodes=*/false, [&](const Source& source, ThreadPlan plan) {
+    const bool side_by_side = source.LooksLikeStill();
+    FaceRows held;
+    const absl::Status status = DetectInSource(source, task, still_call, plan, workspace, [&](const FaceRows& rows) {
+      for (const std::string& row : rows) side_by_side ? held.push_back(row) : workspace.console.Result(row);
+    });
+    if (side_by_side) stills.Finish(source, std::move(held));
+    return status;
+  });
+}
+
+}  // namespace fovea

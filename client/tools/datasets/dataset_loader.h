@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "client/tools/datasets/dataset.h"
+#include "client/tools/datasets/dataset_checks.h"
+#include "client/tools/datasets/dataset_files.h"
+#include "client/tools/datasets/dataset_reader.h"
+
+namespace fovea {
+
+struct LoadedItem {
+  DatasetItem item;
+  ItemGaze gaze;
+};
+
+// Joins tables to the media that they speak of, checks that they fit, and counts what is left out.
+class DatasetLoader {
+ public:
+  // Keeps references to its arguments.
+  DatasetLoader(std::span<const MediaFile> media, const DatasetOptions& options, const FrameLimits& limits)
+      : media_(media), options_(options), limits_(limits) {}
+
+  absl::Status Add(const TableFile& file);
+
+  // By index in the media. Only those that a table has named are here.
+  std::map<size_t, LoadedItem>& items() { return items_; }
+
+  GazeCensus Census() const;
+
+  // Why no item has gaze.
+  absl::Status ExplainEmptiness() const;
+
+ private:
+  absl::StatusOr<LoadedItem*> Item(size_t medium);
+  absl::Status AddStimulus(const GazeTable& table, StimulusGaze stimulus, LoadedItem& loaded, ScaleCheck& table_check);
+
+  std::span<const MediaFile> media_;
+  const DatasetOptions& options_;
+  const FrameLimits& limits_;
+  ObserverNumbers observers_;
+  std::map<size_t, LoadedItem> items_;
+  GazeCensus census_;
+  std::vector<std::string> table_names_;
+  std::set<std::string> units_;
+  std::set<std::string> unmatched_;
+};
+
+}  // namespace fovea

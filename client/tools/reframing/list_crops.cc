@@ -1,0 +1,90 @@
+#include "client/tools/reframing/list_crops.h"
+
+#include <algorithm>
+
+#include "client/tools/feeding/each_source.h"
+#include "client/tools/feeding/feed.h"
+#include "client/tools/feeding/outputs.h"
+#include "client/tools/feeding/still_rows.h"
+#include "client/tools/reframing/crop_script.h"
+#include "fovea/base/pending_file.h"
+#include "fovea/base/status.h"
+#include "fovea/table/csv_writer.h"
+#include "fovea/wire/crop.h"
+
+namespace fovea {
+namespace {
+
+std::string CropRow(int64_t frame, Timestamp time, const cv::Rect& window, const Source* named) {
+  CsvRow row;
+  row.Integer(frame).Number(Seconds(time), 6);
+  row.Integer(window.x).Integer(window.y).Integer(window.width).Integer(window.height);
+  if (named != nullptr) row.Text(named->label);
+  return row.Line();
+}
+
+absl::StatusOr<PendingFile> StartCropScript(const std::filesystem::path& file, const std::vector<Source>& sources) {
+  if (sources.size() != 1) return InvalidArgument("--ffmpeg takes one input, but there are {}", sources.size());
+  FOVEA_RETURN_IF_ERROR(CheckSparesInput(file, sources.front().location));
+  if (IsNamedLikeMedia(file)) {
+    return InvalidArgument("--ffmpeg writes a script, not {}; name a text file, or let `fovea encode` write the video",
+                           file.string());
+  }
+  return PendingFile::Create(file);
+}
+
+// A frame that a live input had to skip keeps the window of the one before.
+absl::Status ListCropsOf(const Source& source, const CropSettings& settings, ThreadPlan plan,
+                         const Workspace& workspace,
+                         const std::function<absl::Status(int64_t, Timestamp, cv::Size, cv::Rect)>& take) {
+  int64_t frames = 0;
+  cv::Size display_size;
+  cv::Rect window;
+  return CropSource(source, settings, plan, workspace, [&](const MediaInfo& info, Timestamp time, v1::FrameCrop& crop) {
+    if (crop.has_window()) {
+      display_size = cv::Size(static_cast<int>(crop.frame().width()), static_cast<int>(crop.frame().height()));
+      window = FromProto(crop.window());
+    }
+    if (!window.empty()) FOVEA_RETURN_IF_ERROR(take(frames, time, display_size, window));
+    ++frames;
+    if (!info.still) workspace.console.Progress(source.label, ShareDone(info, time), fmt::format("{} frames", frames));
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace
+
+absl::StatusOr<bool> ListCrops(const CropTask& task, const Workspace& workspace) {
+  FOVEA_RETURN_IF_ERROR(CheckCropSettings(task.settings, workspace));
+  const std::vector<Source> sources = ListSources(task.inputs, {});
+  std::optional<PendingFile> script_file;
+  if (!task.script.empty()) {
+    FOVEA_ASSIGN_OR_RETURN(PendingFile file, StartCropScript(task.script, sources));
+    script_file.emplace(std::move(file));
+  }
+  std::error_code ignored;
+  const bool named = task.inputs.size() > 1 || std::filesystem::is_directory(task.inputs.front(), ignored);
+  workspace.console.Result(named ? "frame,t,x,y,w,h,input" : "frame,t,x,y,w,h");
+
+  StillRowPrinter stills(sources, workspace.console);
+  return ForEachSource(sources, workspace, /*encodes=*/false, [&](const Source& source, ThreadPlan plan) {
+    const bool side_by_side = source.LooksLikeStill();
+    StillRowPrinter::Rows held;
+    CropScript script;
+    const absl::Status status = ListCropsOf(
+        source, task.settings, plan, workspace, [&](int64_t frame, Timestamp time, cv::Size display, cv::Rect window) {
+          std::string row = CropRow(frame, time, window, named ? &source : nullptr);
+          side_by_side ? held.push_back(std::move(row)) : workspace.console.Result(row);
+          if (!script_file) return workspace.console.CheckResultsAreRead();
+          script.Add(frame, display, window);
+          return absl::OkStatus();
+        });
+    if (side_by_side) stills.Finish(source, std::move(held));
+    if (!script_file || script.empty() || (!status.ok() && !absl::IsDataLoss(status))) return status;
+    FOVEA_RETURN_IF_ERROR(script_file->Append(script.Text()));
+    FOVEA_RETURN_IF_ERROR(script_file->Commit());
+    return status;
+  });
+}
+
+}  // namespace fovea

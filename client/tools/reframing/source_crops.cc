@@ -1,0 +1,85 @@
+#include "client/tools/reframing/source_crops.h"
+
+#include "client/tools/feeding/feed.h"
+#include "client/tools/feeding/open_input.h"
+#include "client/tools/feeding/still_call.h"
+#include "fovea/client/client.h"
+#include "fovea/client/crop_stream.h"
+#include "fovea/wire/status.h"
+
+namespace fovea {
+namespace {
+
+v1::PlanCropRequest::Open PlannedCropRequest(const CropSettings& settings) {
+  v1::PlanCropRequest::Open open;
+  open.mutable_crop()->set_aspect(settings.aspect);
+  *open.mutable_model() = settings.model;
+  *open.mutable_faces() = settings.faces;
+  open.set_maps(settings.maps);
+  return open;
+}
+
+v1::PredictRequest::Open LiveCropRequest(const CropSettings& settings, Pace pace) {
+  v1::PredictRequest::Open open;
+  v1::PredictOptions& options = *open.mutable_options();
+  options.add_analyses(settings.maps ? v1::ANALYSIS_MAP : v1::ANALYSIS_FACES);
+  options.mutable_crop()->set_aspect(settings.aspect);
+  *options.mutable_model() = settings.model;
+  *options.mutable_faces() = settings.faces;
+  open.set_overload(OverloadFor(pace));
+  return open;
+}
+
+v1::FrameCrop AsFrameCrop(v1::Prediction& prediction) {
+  v1::FrameCrop crop;
+  crop.set_allocated_frame(prediction.release_frame());
+  crop.set_allocated_window(prediction.release_crop());
+  crop.set_allocated_map(prediction.release_map());
+  crop.set_nothing_salient(prediction.nothing_salient());
+  return crop;
+}
+
+}  // namespace
+
+absl::Status CheckCropSettings(const CropSettings& settings, const Workspace& workspace) {
+  return CropStream::Open(workspace.connection, PlannedCropRequest(settings)).status();
+}
+
+absl::Status CropSource(const Source& source, const CropSettings& settings, ThreadPlan plan, const Workspace& workspace,
+                        const CropUse& use) {
+  FOVEA_RETURN_IF_ERROR(source.error);
+  std::atomic<bool> done = false;
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
+                         OpenInput(source.location, workspace, plan.decoder_threads, done));
+  const MediaInfo info = reader->info();
+  CropSettings suited = settings;
+  if (info.still) SuitFacesToStill(suited.faces);
+
+  bool any = false;
+  const auto take = [&](const TimedPicture& timed, v1::FrameCrop& crop) {
+    FOVEA_RETURN_IF_ERROR(FromProto(crop.frame().error()));
+    any = any || crop.has_window();
+    return use(info, timed.time, crop);
+  };
+  FeedOptions feeding{.pace = UsualPace(source, info), .stop_reading = [&] { done = true; }};
+  FeedResult result;
+  if ((settings.live || info.live) && !info.still) {
+    FOVEA_ASSIGN_OR_RETURN(const auto stream,
+                           PredictStream::Open(workspace.connection, LiveCropRequest(suited, feeding.pace)));
+    feeding.limits.frames = plan.frames_at_once;
+    result = Feed(*reader, *stream, feeding, [&](const TimedPicture& timed, v1::Prediction& prediction) {
+      v1::FrameCrop crop = AsFrameCrop(prediction);
+      return take(timed, crop);
+    });
+  } else {
+    FOVEA_ASSIGN_OR_RETURN(const auto stream,
+                           CropStream::Open(workspace.connection, PlannedCropRequest(suited), plan.frames_at_once));
+    result = Feed(*reader, *stream, feeding, take);
+  }
+  if (workspace.interrupted) return source.IsStream() ? absl::OkStatus() : absl::CancelledError("interrupted");
+  FOVEA_RETURN_IF_ERROR(result.answers);
+  FOVEA_RETURN_IF_ERROR(result.source);
+  return any ? absl::OkStatus() : InvalidArgument("it gave no frame");
+}
+
+}  // namespace fovea

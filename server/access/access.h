@@ -1,0 +1,58 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+
+#include "server/access/certificates.h"
+#include "server/access/token_table.h"
+#include "server/access/watched_files.h"
+#include "server/options.h"
+
+namespace grpc {
+class ServerContext;
+}
+
+namespace fovea {
+
+// Who may call, as the files of AccessOptions say now. Thread-safe, but only one thread may reload.
+class Access {
+ public:
+  static absl::StatusOr<std::unique_ptr<Access>> Open(const AccessOptions& options);
+
+  explicit Access(const AccessOptions& options);
+
+  bool needs_certificate() const { return needs_certificate_; }
+
+  // Null without TLS.
+  std::shared_ptr<const TlsIdentity> tls() const;
+
+  // Unauthenticated unless the call has all that is asked for. With both, the token gives the name and the role.
+  absl::StatusOr<Caller> Identify(const grpc::ServerContext& call) const;
+
+  // Takes up the files that have changed. Unusable ones are logged, and what was there before stays in force.
+  void Reload();
+
+  // Rises after the tokens have changed. What Identify() said holds while this stays what it was before that call.
+  int64_t tokens_version() const { return tokens_version_; }
+
+  bool files_ok() const { return tls_ok_ && tokens_ok_; }
+
+ private:
+  absl::Status LoadTls();
+  absl::Status LoadTokens();
+
+  const bool needs_token_;
+  const bool needs_certificate_;
+  WatchedFiles tls_files_;
+  WatchedFiles token_file_;
+  std::atomic<bool> tls_ok_ = true;
+  std::atomic<bool> tokens_ok_ = true;
+  std::atomic<int64_t> tokens_version_ = 0;
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<const TlsIdentity> tls_;
+  TokenTable tokens_;
+};
+
+}  // namespace fovea

@@ -1,0 +1,33 @@
+#include "server/access/watched_files.h"
+
+#include <filesystem>
+
+#include "fovea/base/secret_file.h"
+#include "fovea/base/status.h"
+
+namespace fovea {
+
+WatchedFiles::WatchedFiles(std::vector<File> files) : files_(std::move(files)), contents_(Read()) {
+  for (const File& file : files_) {
+    std::error_code ignored;
+    rereadable_ = rereadable_ && (file.path.empty() || std::filesystem::is_regular_file(file.path, ignored));
+  }
+}
+
+bool WatchedFiles::Changed() {
+  if (!rereadable_) return false;
+  const Contents before = std::exchange(last_look_, Read());
+  if (last_look_ != before || last_look_ == contents_) return false;
+  contents_ = last_look_;
+  return true;
+}
+
+WatchedFiles::Contents WatchedFiles::Read() const {
+  std::vector<std::string> contents;
+  for (const File& file : files_) {
+    FOVEA_ASSIGN_OR_RETURN(contents.emplace_back(), ReadSecretFile(file.path, file.flag));
+  }
+  return contents;
+}
+
+}  // namespace fovea

@@ -1,0 +1,65 @@
+#include "server/models/face_models.h"
+
+#include "fovea/base/status.h"
+#include "fovea/face/learned_faces.h"
+#include "fovea/wire/face.h"
+#include "fovea/wire/rank_order.h"
+#include "server/models/payload.h"
+
+namespace fovea {
+namespace {
+
+absl::StatusOr<RankOrderModel> ParseRankOrder(std::string_view payload) {
+  constexpr size_t kMaxBytes = 64 << 10;
+  v1::RankOrderModel model;
+  FOVEA_RETURN_IF_ERROR(ParsePayload(payload, kMaxBytes, "rank-order network", model));
+  return FromProto(model);
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<VersionId>> CheckRankOrder(std::string_view payload) {
+  FOVEA_RETURN_IF_ERROR(ParseRankOrder(payload).status());
+  return std::vector<VersionId>();
+}
+
+std::string DescribeRankOrder(std::string_view payload) {
+  const absl::StatusOr<RankOrderModel> model = ParseRankOrder(payload);
+  if (!model.ok()) return std::string(Message(model.status()));
+  std::string text = fmt::format("a face of {:.1f}x{:.1f} neurons\n", model->box.width, model->box.height);
+  for (size_t i = 0; const char* name : {"left eye", "right eye", "mouth"}) {
+    const cv::Point2f at = model->features[i++].offset - model->box.tl();
+    text += fmt::format("{} at ({:.1f}, {:.1f})\n", name, at.x, at.y);
+  }
+  return text;
+}
+
+std::string BuiltInRankOrderPayload() { return BuiltInRankOrder().SerializeAsString(); }
+
+absl::StatusOr<NamedFaceModel> LoadFaceModel(const Catalogue& catalogue, std::string_view reference) {
+  const absl::StatusOr<LoadedVersion> loaded = catalogue.Load(reference.empty() ? kDefaultFaceModel : reference);
+  if (absl::IsNotFound(loaded.status())) {
+    return NotFound("{} (built-in face models: {}, {})", Message(loaded.status()), kLearnedFacesName, kRankOrderName);
+  }
+  FOVEA_RETURN_IF_ERROR(loaded.status());
+  const auto& [version, payload] = *loaded;
+  const std::string name = version.id.ToString();
+  if (version.id.name == kLearnedFacesName) return NamedFaceModel{name, {std::shared_ptr<void>(), &LearnedFaces()}};
+  FOVEA_RETURN_IF_ERROR(CheckKind(version, kRankOrderKind, "a face model"));
+  const absl::StatusOr<RankOrderModel> model = ParseRankOrder(payload);
+  FOVEA_RETURN_IF_ERROR(WithContext(model.status(), name));
+  return NamedFaceModel{name, std::make_shared<const RankOrderDetector>(*model)};
+}
+
+absl::StatusOr<OpenFaces> OpenFaces::Create(const v1::FaceOptions& options, const Catalogue& catalogue, FaceUse use) {
+  FOVEA_ASSIGN_OR_RETURN(FaceFinderOptions settings, FromProto(options));
+  FOVEA_ASSIGN_OR_RETURN(const NamedFaceModel model, LoadFaceModel(catalogue, options.model()));
+  if (use == FaceUse::kStill) settings.smallest_face = settings.smallest_face.value_or(0);
+  settings.explain = use == FaceUse::kExplainedStream;
+  if (settings.explain && dynamic_cast<const RankOrderDetector*>(model.detector.get()) == nullptr) {
+    return InvalidArgument("{} has no spikes to explain; choose {} or a trained model", model.name, kRankOrderName);
+  }
+  return OpenFaces{model.name, {model.detector, settings}};
+}
+
+}  // namespace fovea

@@ -1,0 +1,44 @@
+// Face models, built in and stored.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "fovea/face/face_finder.h"
+#include "fovea/v1/face.pb.h"
+#include "server/models/catalogue.h"
+
+namespace fovea {
+
+inline constexpr std::string_view kRankOrderKind = "rank-order";
+inline constexpr std::string_view kRankOrderName = "rank-order";
+inline constexpr std::string_view kFaceNetworkKind = "face-network";  // Built in only.
+inline constexpr std::string_view kLearnedFacesName = "learned-faces";
+inline constexpr std::string_view kDefaultFaceModel = kLearnedFacesName;
+
+// As ModelKind has them.
+absl::StatusOr<std::vector<VersionId>> CheckRankOrder(std::string_view payload);
+std::string DescribeRankOrder(std::string_view payload);
+
+std::string BuiltInRankOrderPayload();
+
+struct NamedFaceModel {
+  std::string name;  // name@version.
+  std::shared_ptr<const FaceDetector> detector;
+};
+
+// Pins the version. An empty reference means the default.
+absl::StatusOr<NamedFaceModel> LoadFaceModel(const Catalogue& catalogue, std::string_view reference);
+
+enum class FaceUse { kStream, kStill, kExplainedStream };
+
+struct OpenFaces {
+  std::string model;  // name@version.
+  FaceFinder finder;
+
+  static absl::StatusOr<OpenFaces> Create(const v1::FaceOptions& options, const Catalogue& catalogue, FaceUse use);
+};
+
+}  // namespace fovea

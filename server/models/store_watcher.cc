@@ -1,0 +1,69 @@
+#include "server/models/store_watcher.h"
+
+#include <spdlog/spdlog.h>
+
+#include "fovea/base/sleep.h"
+#include "fovea/base/status.h"
+#include "fovea/runtime/stand_in.h"
+
+namespace fovea {
+
+// Lets transactions through unless the database is known to be away. A worker has a stand-in while it is in one.
+class StoreWatcher::Gate final : public store::Database {
+ public:
+  explicit Gate(StoreWatcher& watcher) : watcher_(watcher) {}
+
+  absl::StatusOr<std::unique_ptr<store::Transaction>> Begin(store::Access access) override {
+    if (absl::Status health = watcher_.health(); absl::IsUnavailable(health)) return health;
+    auto covered = std::make_unique<Covered>();
+    absl::StatusOr<std::unique_ptr<store::Transaction>> begun = watcher_.database_->Begin(access);
+    if (absl::IsUnavailable(begun.status())) watcher_.Note(begun.status());
+    FOVEA_ASSIGN_OR_RETURN(covered->inner, std::move(begun));
+    return covered;
+  }
+
+ private:
+  struct Covered final : store::Transaction {
+    absl::StatusOr<store::Rows> Query(std::string_view sql, store::Parameters parameters) override {
+      return inner->Query(sql, parameters);
+    }
+    absl::Status Commit() override { return inner->Commit(); }
+
+    StandIn stand_in;
+    std::unique_ptr<store::Transaction> inner;  // Ends first: the stand-in's last task may be waiting for its lock.
+  };
+
+  StoreWatcher& watcher_;
+};
+
+StoreWatcher::StoreWatcher(const ServerOptions& options)
+    : database_(PostgresDatabase(options.database)),
+      recent_(options.limits.model_bytes),
+      thread_([this](const std::stop_token& stop) { Watch(stop); }) {}
+
+std::unique_ptr<store::Database> StoreWatcher::Connect() { return std::make_unique<Gate>(*this); }
+
+absl::Status StoreWatcher::health() const {
+  const std::lock_guard lock(mutex_);
+  return health_;
+}
+
+void StoreWatcher::Watch(const std::stop_token& stop) {
+  const Store store(Connect());
+  while (!stop.stop_requested()) {
+    const absl::Status health = database_->Begin(store::Access::kRead).status();
+    Note(health);
+    if (health.ok()) recent_.Refresh(store);
+    SleepUnlessStopped(std::chrono::seconds(1), stop);
+  }
+}
+
+void StoreWatcher::Note(const absl::Status& health) {
+  const std::lock_guard lock(mutex_);
+  if (health.code() != health_.code()) {
+    health.ok() ? spdlog::info("the database is back") : spdlog::error("{}", Message(health));
+  }
+  health_ = health;
+}
+
+}  // namespace fovea

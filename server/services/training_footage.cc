@@ -1,0 +1,55 @@
+#include "server/services/training_footage.h"
+
+#include "fovea/wire/prediction.h"
+
+namespace fovea {
+
+class TrainingFootage::FrameJob : public Job {
+ public:
+  FrameJob(TrainingFootage& footage, Arrival arrival, RpcMetrics& metrics, Learner learn)
+      : footage_(footage), arrival_(std::move(arrival)), metrics_(metrics), learn_(std::move(learn)) {}
+
+  void Prepare() override { frame_ = arrival_.Load(metrics_); }
+
+  void Plan() override {
+    if (!frame_) return;
+    Pipeline::Work work = footage_.shots_.Plan(frame_);
+    arrival_.status().set_reset(ToProto(work.prediction.reset));
+    window_ = std::move(work.window);
+  }
+
+  void Measure() override {
+    if (frame_) measured_ = footage_.finder_.Measure(window_);
+  }
+
+  absl::Status Update(Answers& answers) override {
+    const FoundBalls found = frame_ ? footage_.finder_.Update(measured_) : FoundBalls();
+    const Similarity to_scene = found.to_frame.Inverse();
+    std::vector<BallSample> samples;
+    for (const FoundBall& ball : found.balls) {
+      const auto add = [&](const BallPlace& place) {
+        samples.push_back(
+            {ball.track, place.seconds, {place.at.x, place.at.y}, ball.radius * to_scene.zoom(), ball.look});
+      };
+      std::ranges::for_each(ball.lead_in, add);
+      if (ball.seen) add({measured_.seconds, to_scene(ball.centre)});
+    }
+    answers.push_back(learn_(std::move(arrival_.status()), samples));
+    return absl::OkStatus();
+  }
+
+ private:
+  TrainingFootage& footage_;
+  Arrival arrival_;
+  RpcMetrics& metrics_;
+  Learner learn_;
+  std::shared_ptr<const Frame> frame_;
+  FrameWindow window_;
+  BallFinder::Measured measured_;
+};
+
+std::unique_ptr<Job> TrainingFootage::JobFor(Arrival arrival, RpcMetrics& metrics, Learner learn) {
+  return std::make_unique<FrameJob>(*this, std::move(arrival), metrics, std::move(learn));
+}
+
+}  // namespace fovea

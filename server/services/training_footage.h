@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "fovea/gaze/pipeline.h"
+#include "fovea/runtime/job.h"
+#include "server/sessions/arrival.h"
+
+namespace fovea {
+
+// Turns frames into samples for a trainer: the balls as they were measured, without the camera's motion.
+class TrainingFootage {
+ public:
+  // Runs in order, and encodes the frame's answer.
+  using Learner = std::function<std::string(v1::FrameStatus, std::span<const BallSample>)>;
+
+  explicit TrainingFootage(const BallFinderOptions& options) : finder_(options) {}
+
+  Detail detail() const { return finder_.detail(); }
+
+  // This must outlive the job.
+  std::unique_ptr<Job> JobFor(Arrival arrival, RpcMetrics& metrics, Learner learn);
+
+ private:
+  class FrameJob;
+
+  Pipeline shots_{DensityMaker(),
+                  /*fixations=*/0};  // It only follows shots, so the finder sees what it sees in serving.
+  BallFinder finder_;
+};
+
+}  // namespace fovea

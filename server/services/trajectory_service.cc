@@ -1,0 +1,78 @@
+#include "fovea/wire/ball.h"
+#include "fovea/wire/prediction.h"
+#include "fovea/wire/trajectory.h"
+#include "server/models/trajectory_models.h"
+#include "server/sessions/frame_session.h"
+#include "server/sessions/open_balls.h"
+#include "server/sessions/pipeline_job.h"
+
+namespace fovea {
+namespace {
+
+class AnticipateSession : public FrameSession<v1::AnticipateRequest, v1::AnticipateResponse> {
+ public:
+  using FrameSession::FrameSession;
+
+ private:
+  absl::Status Open(const v1::AnticipateRequest::Open& open, v1::StreamInfo& info) override {
+    AnticipatorOptions options = FromProto(open.options().forecast());
+    FOVEA_ASSIGN_OR_RETURN(options.space, FromProto(open.space()));
+    FOVEA_RETURN_IF_ERROR(options.Validate());
+    FOVEA_ASSIGN_OR_RETURN(const LoadedTrajectoryModel loaded,
+                           LoadTrajectoryModel(context().catalogue, open.options().forecast().model()));
+    FOVEA_RETURN_IF_ERROR(WithContext(loaded.model->CheckServes(options.space), loaded.id.ToString()));
+    FOVEA_ASSIGN_OR_RETURN(anticipator_, Anticipator::Create(loaded.model, options));
+    info.add_models(loaded.id.ToString());
+    if (options.space == Space::kMetres) return absl::OkStatus();
+
+    v1::BallOptions pinned = open.options();
+    pinned.mutable_forecast()->set_model(loaded.id.ToString());
+    FOVEA_ASSIGN_OR_RETURN(OpenBalls balls, OpenBalls::Create(pinned, context()));
+    lease_ = std::move(balls.lease);
+    pipeline_.emplace(DensityMaker(), /*fixations=*/0);
+    pipeline_->AddBalls(std::move(balls.finder), std::move(balls.forecaster));
+    NeedDetail(pipeline_->detail());
+    return absl::OkStatus();
+  }
+
+  InputOr TakeOther(v1::AnticipateRequest request) override {
+    if (!request.has_samples()) return InvalidArgument("after `open`, a request has `samples` or `frame`");
+    return MakeInput([this, request = std::move(request)]() -> absl::StatusOr<Jobs> {
+      FOVEA_ASSIGN_OR_RETURN(std::vector<BallSample> samples, FromProto(request.samples()));
+      return OneJob(MakeJob([this, samples = std::move(samples)](Answers& answers) {
+        google::protobuf::Arena arena;
+        auto& response = *google::protobuf::Arena::CreateMessage<v1::AnticipateResponse>(&arena);
+        v1::AnticipatedBalls& answer = *response.mutable_balls();
+        for (const BallSample& sample : samples) Fill(anticipator_->Observe(sample), *answer.add_balls());
+        answers.push_back(response.SerializeAsString());
+        return absl::OkStatus();
+      }));
+    });
+  }
+
+  std::unique_ptr<Job> JobFor(Arrival arrival) override {
+    if (pipeline_) return MakePipelineJob(*pipeline_, std::move(arrival), context().metrics, Answer);
+    return MakeJob([](Answers&) { return InvalidArgument("frames are in pixels, but the stream's space is metres"); });
+  }
+
+  static std::string Answer(v1::FrameStatus status, const Prediction* prediction) {
+    v1::AnticipateResponse response;
+    *response.mutable_balls()->mutable_frame() = std::move(status);
+    if (prediction != nullptr) {
+      for (const TrackedBall& ball : prediction->balls) *response.mutable_balls()->add_balls() = ToProto(ball);
+    }
+    return response.SerializeAsString();
+  }
+
+  std::optional<Anticipator> anticipator_;  // For samples.
+  std::optional<Pipeline> pipeline_;        // For frames.
+  ByteBudget::Lease lease_;
+};
+
+}  // namespace
+
+std::vector<Route> TrajectoryServiceRoutes() {
+  return {RouteTo<v1::AnticipateRequest, AnticipateSession>(), TrajectoryTrainingRoute()};
+}
+
+}  // namespace fovea

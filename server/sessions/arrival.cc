@@ -1,0 +1,45 @@
+#include "server/sessions/arrival.h"
+
+#include "fovea/wire/frame.h"
+#include "fovea/wire/status.h"
+
+namespace fovea {
+namespace {
+
+// The top step stands for all that the source has.
+bool IsTooSmall(const Picture& picture, Detail detail) {
+  const bool has_all = detail == Detail::k11264 && picture.size == picture.geometry.source_size;
+  return std::max(picture.size.width, picture.size.height) < LongSide(has_all ? Detail::kNone : detail);
+}
+
+}  // namespace
+
+Arrival::Arrival(const v1::Frame& frame, Loader loader, Detail detail)
+    : time_(TimeFromProto(frame)), loader_(std::move(loader)), detail_(detail) {
+  if (frame.has_head()) head = frame.head();
+  status_.set_index(frame.index());
+  status_.set_time_seconds(frame.time_seconds());
+}
+
+std::shared_ptr<const Frame> Arrival::Load(RpcMetrics& metrics) {
+  if (!loader_) {
+    status_.set_skipped(true);
+    metrics.CountFrame(FrameOutcome::kSkipped);
+    return nullptr;
+  }
+  const Loader loader = std::exchange(loader_, nullptr);
+  const absl::StatusOr<Picture> picture = time_.ok() ? loader() : time_.status();
+  if (!picture.ok()) {
+    *status_.mutable_error() = ToProto(picture.status());
+    metrics.CountFrame(FrameOutcome::kBad);
+    return nullptr;
+  }
+  auto frame = std::make_shared<const Frame>(*picture, *time_, detail_);
+  status_.set_width(frame->display_size().width);
+  status_.set_height(frame->display_size().height);
+  status_.set_too_small(IsTooSmall(*picture, detail_));
+  metrics.CountFrame(FrameOutcome::kAnalysed);
+  return frame;
+}
+
+}  // namespace fovea

@@ -1,0 +1,61 @@
+#include "server/sessions/frame_cache.h"
+
+#include <algorithm>
+
+#include "fovea/base/random_id.h"
+#include "fovea/base/status.h"
+
+namespace fovea {
+
+absl::StatusOr<std::string> FrameCache::Add(const Caller& caller, std::shared_ptr<const v1::Frame> frame) {
+  constexpr int64_t kOverheadBytes = 512;
+  const int64_t bytes = static_cast<int64_t>(frame->ByteSizeLong()) + kOverheadBytes;
+  if (bytes > max_bytes_) {
+    return ResourceExhausted(
+        "the frame takes {} bytes, but the frame cache holds {}; shrink it or raise --frame-cache-bytes", bytes,
+        max_bytes_);
+  }
+  std::string id = RandomId();
+  const std::lock_guard lock(mutex_);
+  while (bytes_ + bytes > max_bytes_) {
+    DropOldest(std::ranges::max_element(shelves_, {}, [](const auto& named) { return named.second.bytes; })->second);
+  }
+  Shelf& shelf = shelves_[caller.name];
+  shelf.frames.emplace(id, std::move(frame));
+  shelf.by_age.push_back({id, bytes, Clock::now()});
+  shelf.bytes += bytes;
+  bytes_ += bytes;
+  return id;
+}
+
+absl::StatusOr<std::shared_ptr<const v1::Frame>> FrameCache::Find(const Caller& caller, const std::string& id) {
+  DropExpired();
+  const std::lock_guard lock(mutex_);
+  if (const auto shelf = shelves_.find(caller.name); shelf != shelves_.end() && shelf->second.frames.contains(id)) {
+    return shelf->second.frames.at(id);
+  }
+  return NotFound("upload_id is unknown to this server or has expired; upload the frame again");
+}
+
+void FrameCache::DropExpired() {
+  const std::lock_guard lock(mutex_);
+  for (auto& [name, shelf] : shelves_) {
+    while (!shelf.by_age.empty() && Clock::now() - shelf.by_age.front().added > lifetime_) DropOldest(shelf);
+  }
+  std::erase_if(shelves_, [](const auto& named) { return named.second.by_age.empty(); });
+}
+
+int64_t FrameCache::bytes() const {
+  const std::lock_guard lock(mutex_);
+  return bytes_;
+}
+
+void FrameCache::DropOldest(Shelf& shelf) {
+  const Entry& oldest = shelf.by_age.front();
+  shelf.bytes -= oldest.bytes;
+  bytes_ -= oldest.bytes;
+  shelf.frames.erase(oldest.id);
+  shelf.by_age.pop_front();
+}
+
+}  // namespace fovea

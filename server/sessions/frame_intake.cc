@@ -1,0 +1,130 @@
+#include "server/sessions/frame_intake.h"
+
+#include "fovea/base/status.h"
+#include "fovea/frame/render.h"
+#include "fovea/wire/frame.h"
+#include "fovea/wire/status.h"
+
+namespace fovea {
+namespace {
+
+absl::StatusOr<Picture> LoadStill(const v1::Frame& frame, const SessionContext& context, Detail detail) {
+  constexpr int kBytesPerPixel = 8;  // The deepest kind of PNG.
+  FOVEA_ASSIGN_OR_RETURN(const cv::Size size, StillSize(frame.still()));
+  FOVEA_RETURN_IF_ERROR(context.options.limits.frame.Check(size.width, size.height));
+  const ByteBudget::Lease decoding(context.budget, int64_t{kBytesPerPixel} * size.width * size.height);
+  FOVEA_ASSIGN_OR_RETURN(Picture picture, DecodeStill(frame.still(), context.options.limits.frame));
+  return AsDescribed(Shrink(std::move(picture), LongSide(detail)), frame);
+}
+
+// A picture that is kept at a fine step can take far more memory than its message, so it counts for as long as it
+// lives.
+absl::StatusOr<Picture> Counted(absl::StatusOr<Picture> picture, ByteBudget& budget, Detail detail) {
+  if (!picture.ok() || detail <= Detail::k1408) return picture;
+  constexpr int64_t kRenderedBytesPerPixel = 4;  // In colour and in gray.
+  ByteBudget::Lease lease(budget, picture->ByteSize() + kRenderedBytesPerPixel * picture->size.area());
+  picture->owner =
+      std::make_shared<std::pair<std::shared_ptr<const void>, ByteBudget::Lease>>(picture->owner, std::move(lease));
+  return picture;
+}
+
+absl::StatusOr<Picture> Load(std::shared_ptr<const v1::Frame> frame, const SessionContext& context, Detail detail) {
+  if (frame->has_upload_id()) {
+    FOVEA_ASSIGN_OR_RETURN(frame, context.uploads.Find(context.caller, frame->upload_id()));
+  }
+  if (frame->has_pixels()) return PixelsFromProto(frame, context.options.limits.frame);
+  if (frame->has_still()) return LoadStill(*frame, context, detail);
+  if (frame->has_packet()) return InvalidArgument("this call takes no video packets; send pixels or a still");
+  return InvalidArgument("the frame has no content; set pixels, still, packet or upload_id");
+}
+
+}  // namespace
+
+v1::StreamInfo StreamInfoOf(const SessionContext& context, Detail detail) {
+  v1::StreamInfo info;
+  info.set_long_side(LongSide(detail));
+  info.set_window(4 * context.options.workers + 4);
+  return info;
+}
+
+Arrival ArrivalOf(v1::Frame frame, const SessionContext& context, Detail detail) {
+  const auto shared = std::make_shared<const v1::Frame>(std::move(frame));
+  return {*shared, [shared, context, detail] { return Counted(Load(shared, context, detail), context.budget, detail); },
+          detail};
+}
+
+absl::StatusOr<std::shared_ptr<const Frame>> LoadFrame(v1::Frame frame, const SessionContext& context, Detail detail) {
+  Arrival arrival = ArrivalOf(std::move(frame), context, detail);
+  std::shared_ptr<const Frame> loaded = arrival.Load(context.metrics);
+  FOVEA_RETURN_IF_ERROR(FromProto(arrival.status().error()));
+  return loaded;
+}
+
+class FrameIntake::FrameInput : public Input {
+ public:
+  FrameInput(FrameIntake& intake, v1::Frame frame, Role role)
+      : intake_(intake), frame_(std::move(frame)), role_(role) {}
+
+  Role role() const override { return role_; }
+
+  void Drop() override {
+    if (!frame_.has_packet()) return frame_.clear_content();
+    std::string().swap(*frame_.mutable_packet()->mutable_data());
+  }
+
+  absl::StatusOr<Jobs> Unpack(Freshness freshness) override {
+    std::vector<Arrival> arrivals;
+    if (frame_.has_packet()) {
+      FOVEA_RETURN_IF_ERROR(intake_.video_.Decode(std::move(frame_), freshness, arrivals));
+    } else {
+      intake_.video_.Flush(arrivals);
+      arrivals.push_back(freshness == Freshness::kFresh
+                             ? ArrivalOf(std::move(frame_), intake_.context_, intake_.detail_)
+                             : Arrival(frame_, nullptr));
+    }
+    return intake_.MakeJobs(std::move(arrivals));
+  }
+
+ private:
+  FrameIntake& intake_;
+  v1::Frame frame_;
+  Role role_;
+};
+
+FrameIntake::FrameIntake(const SessionContext& context, JobMaker make_job)
+    : context_(context), make_job_(std::move(make_job)), video_(context) {}
+
+void FrameIntake::set_detail(Detail detail) {
+  detail_ = detail;
+  video_.set_detail(detail);
+}
+
+std::unique_ptr<Input> FrameIntake::Accept(v1::Frame frame, v1::Overload overload) {
+  may_drop_ = overload == v1::OVERLOAD_LATEST;
+  const bool whole = !frame.has_packet() || frame.packet().key_frame();
+  const Input::Role skippable = whole ? Input::Role::kWholeFrame : Input::Role::kDeltaFrame;
+  return std::make_unique<FrameInput>(*this, std::move(frame),
+                                      overload == v1::OVERLOAD_LATEST ? skippable : Input::Role::kRequired);
+}
+
+std::unique_ptr<Input> FrameIntake::End() {
+  return MakeInput([this] {
+    std::vector<Arrival> arrivals;
+    video_.Flush(arrivals);
+    return MakeJobs(std::move(arrivals));
+  });
+}
+
+Jobs FrameIntake::MakeJobs(std::vector<Arrival> arrivals) {
+  Jobs jobs;
+  for (Arrival& arrival : arrivals) {
+    if (const uint32_t index = arrival.status().index(); may_drop_ && !arrival.skipped()) {
+      if (index > last_index_) arrival.dropped_before = index - last_index_ - 1;
+      last_index_ = index;
+    }
+    jobs.push_back(make_job_(std::move(arrival)));
+  }
+  return jobs;
+}
+
+}  // namespace fovea

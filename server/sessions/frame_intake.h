@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+
+#include "server/sessions/arrival.h"
+#include "server/sessions/session.h"
+#include "server/sessions/video_feed.h"
+
+namespace fovea {
+
+// All but the models.
+v1::StreamInfo StreamInfoOf(const SessionContext& context, Detail detail = Detail::kNone);
+
+// A frame that stands alone: raw pixels, a still or an upload.
+Arrival ArrivalOf(v1::Frame frame, const SessionContext& context, Detail detail = Detail::kNone);
+
+// The same, loaded at once. A bad frame is an error.
+absl::StatusOr<std::shared_ptr<const Frame>> LoadFrame(v1::Frame frame, const SessionContext& context, Detail detail);
+
+// Turns one stream's frames, sent in any of the four ways, into one job each.
+class FrameIntake {
+ public:
+  // Called in the order of the answers, from Input::Unpack.
+  using JobMaker = std::function<std::unique_ptr<Job>(Arrival)>;
+
+  FrameIntake(const SessionContext& context, JobMaker make_job);
+
+  // For the frames that are unpacked from now on.
+  void set_detail(Detail detail);
+  Detail detail() const { return detail_; }
+
+  std::unique_ptr<Input> Accept(v1::Frame frame, v1::Overload overload);
+
+  // For the frames that the video decoder still holds.
+  std::unique_ptr<Input> End();
+
+ private:
+  class FrameInput;
+
+  Jobs MakeJobs(std::vector<Arrival> arrivals);
+
+  SessionContext context_;
+  JobMaker make_job_;
+  VideoFeed video_;
+  Detail detail_ = Detail::kNone;
+  std::atomic<bool> may_drop_ = false;
+  uint32_t last_index_ = 0;  // Of the last frame that is analysed.
+};
+
+}  // namespace fovea

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+
+#include "fovea/base/status.h"
+#include "server/sessions/frame_intake.h"
+
+namespace fovea {
+
+// A stream that takes `open` and then frames, and replies with `opened` and then an answer for each frame.
+template <typename Request, typename Response>
+class FrameSession : public SessionOf<Request> {
+ public:
+  explicit FrameSession(const SessionContext& context)
+      : context_(context), intake_(context, [this](Arrival arrival) { return JobFor(std::move(arrival)); }) {}
+
+  InputOr End() override { return intake_.End(); }
+
+ protected:
+  const SessionContext& context() const { return context_; }
+
+  // For Open(). Frames then keep this detail, and the client is told not to shrink them below it.
+  void NeedDetail(Detail detail) { intake_.set_detail(detail); }
+
+ private:
+  // These two run on a worker, one at a time, and Open first.
+  virtual absl::Status Open(const typename Request::Open& open, v1::StreamInfo& info) = 0;
+  virtual std::unique_ptr<Job> JobFor(Arrival arrival) = 0;
+
+  // Any other request of an open stream. It runs on a network thread.
+  virtual InputOr TakeOther(Request /*request*/) { return OutOfTurn(); }
+
+  static absl::Status OutOfTurn() { return InvalidArgument("a stream takes one `open` first, and then only frames"); }
+
+  InputOr Take(Request request) override {
+    if (request.has_frame() && overload_) return intake_.Accept(std::move(*request.mutable_frame()), *overload_);
+    if (request.has_open() == overload_.has_value()) return OutOfTurn();
+    if (overload_) return TakeOther(std::move(request));
+    overload_ = request.open().overload();
+    if (!v1::Overload_IsValid(*overload_)) {
+      return InvalidArgument("overload is {}, which is not one of its values", static_cast<int>(*overload_));
+    }
+    return MakeInput([this, request = std::move(request)]() -> absl::StatusOr<Jobs> {
+      Response response;
+      v1::StreamInfo& info = *response.mutable_opened() = StreamInfoOf(context_);
+      FOVEA_RETURN_IF_ERROR(Open(request.open(), info));
+      for (const std::string& model : info.models()) context_.metrics.UsesModel(model);
+      info.set_long_side(LongSide(intake_.detail()));
+      if (request.open().overload() == v1::OVERLOAD_LATEST) info.set_window(info.window() / 2);  // Delay counts more.
+      return OneJob(MakeAnswerJob(response.SerializeAsString()));
+    });
+  }
+
+  SessionContext context_;
+  FrameIntake intake_;
+  std::optional<v1::Overload> overload_;
+};
+
+}  // namespace fovea

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+
+#include "fovea/localize/follower.h"
+#include "fovea/v1/points.pb.h"
+#include "server/sessions/session.h"
+
+namespace fovea {
+
+// The points that one stream looks for. Their memory counts towards the server's budget for as long as this lives.
+class OpenPoints {
+ public:
+  using Answers = google::protobuf::RepeatedPtrField<v1::LocatedPoint>;
+
+  // Pins the version of stored points.
+  static absl::StatusOr<std::unique_ptr<OpenPoints>> Create(const v1::PointSearch& search,
+                                                            const SessionContext& context);
+
+  // name@version, or empty for points that came with the request.
+  const std::string& model() const { return model_; }
+  size_t size() const { return points_.size(); }
+
+  PointFollower MakeFollower() const { return {points_, options_}; }
+  Answers ToProto(const std::vector<Match>& matches) const;
+
+ private:
+  std::string model_;
+  std::vector<RememberedPoint> points_;
+  PointFollower::Options options_;
+  Answers blank_answers_;
+  ByteBudget::Lease lease_;
+};
+
+}  // namespace fovea

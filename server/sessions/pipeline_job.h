@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "fovea/gaze/pipeline.h"
+#include "fovea/runtime/job.h"
+#include "server/sessions/arrival.h"
+
+namespace fovea {
+
+// Encodes the answer to a frame. `prediction` is null if the frame was skipped or bad. An error ends the call.
+using Responder = std::function<absl::StatusOr<std::string>(v1::FrameStatus status, const Prediction* prediction)>;
+
+// Takes one frame through the steps of a pipeline, which must outlive the job.
+std::unique_ptr<Job> MakePipelineJob(Pipeline& pipeline, Arrival arrival, RpcMetrics& metrics, Responder respond);
+
+// The same for a stream that holds its answers back: `respond` adds any number of them.
+using HoldingResponder = std::function<absl::Status(v1::FrameStatus status, const Prediction* prediction, Answers&)>;
+std::unique_ptr<Job> MakeHoldingJob(Pipeline& pipeline, Arrival arrival, RpcMetrics& metrics, HoldingResponder respond);
+
+}  // namespace fovea

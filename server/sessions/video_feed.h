@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "fovea/media/decode.h"
+#include "server/sessions/arrival.h"
+#include "server/sessions/session.h"
+
+namespace fovea {
+
+// Decodes a stream's video packets, and sees to it that each gets exactly one answer although the decoder reorders
+// pictures, holds them back and gives none for some. Not thread-safe.
+class VideoFeed {
+ public:
+  explicit VideoFeed(const SessionContext& context) : context_(context) {}
+
+  void set_detail(Detail detail) { detail_ = detail; }
+
+  // Adds the frames that can now be answered to `arrivals`. Fails only if the decoder does not fit the server's budget.
+  absl::Status Decode(v1::Frame frame, Input::Freshness freshness, std::vector<Arrival>& arrivals);
+
+  // Adds all that are still owed an answer.
+  void Flush(std::vector<Arrival>& arrivals);
+
+ private:
+  absl::Status OpenDecoder(const v1::VideoPacket& packet, std::vector<Arrival>& arrivals);
+  void Deliver(const std::vector<TimedPicture>& pictures, bool analyse, std::vector<Arrival>& arrivals);
+  absl::Status ReserveFor(const Picture& picture);
+
+  struct Owed {
+    v1::Frame frame;  // Without its packet.
+    Timestamp time;
+  };
+  Arrival WithoutPicture(const Owed& owed) const;
+
+  SessionContext context_;
+  Detail detail_ = Detail::kNone;
+  v1::VideoCodec codec_ = v1::VIDEO_CODEC_UNSPECIFIED;
+  std::string extradata_;
+  std::unique_ptr<PacketDecoder> decoder_;
+  ByteBudget::Lease decoder_lease_;
+  std::deque<Owed> owed_;  // In decoding order.
+  bool jumping_ = false;   // Packets were dropped, and the key frame after them has not come yet.
+};
+
+}  // namespace fovea

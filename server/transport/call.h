@@ -1,0 +1,102 @@
+// The one place where gRPC meets the runtime.
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "fovea/runtime/stream.h"
+#include "server/access/access.h"
+#include "server/sessions/session.h"
+#include "server/transport/call_registry.h"
+#include "server/transport/completion.h"
+
+namespace fovea {
+
+// What all calls of a server share.
+struct ServerParts {
+  const ServerOptions& options;
+  const Access& access;
+  ByteBudget& budget;
+  FrameCache& uploads;
+  Catalogue& catalogue;
+  Metrics& metrics;
+  WorkerPool& pool;
+  CallRegistry& calls;
+};
+
+// One RPC of a running server. It outlives its calls.
+struct Endpoint {
+  Route route;
+  ServerParts server;
+  RpcSeries& series;
+  CallRequester request_call;
+};
+
+// Admits one call, moves its messages between the network and its Stream, and never blocks. The operations that are
+// under way keep it alive.
+class Call : public std::enable_shared_from_this<Call> {
+ public:
+  // Serves the endpoint until the server shuts down.
+  static void Await(const Endpoint& endpoint);
+
+  explicit Call(const Endpoint& endpoint);
+
+  // Takes no more requests, answers those received, and ends with `status`.
+  void Close(absl::Status status);
+
+  // Ends the call if no message has moved for `patience`, while the server had nothing to do for it.
+  void EndIfIdle(std::chrono::duration<double> patience);
+
+  // Ends the call if its credentials no longer stand for the same caller. Cheap while the tokens stay the same.
+  void EndIfRevoked();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  // What the inputs and jobs point to. It may outlive the call.
+  struct State {
+    Caller caller;
+    RpcMetrics metrics;
+    std::unique_ptr<Session> session;  // Null if the call was refused.
+  };
+
+  void OnStart(bool ok);
+  void OnRead(bool ok);
+  void OnWrite(bool ok);
+  void OnDone();
+  absl::Status Admit();
+  absl::Status Receive();
+  absl::Status Enqueue(InputOr input, int64_t bytes);
+  void Abort(const absl::Status& status);
+  void Advance();
+  void Finish(const absl::Status& status);
+  void LogEnd() const;
+
+  const Endpoint& endpoint_;
+  CallRegistry::Entry entry_;  // Goes last, since the server may be destroyed once no entry is left.
+  grpc::ServerContext context_;
+  Wire wire_{&context_};
+  grpc::ByteBuffer received_;
+  std::string id_;  // For the log and the client.
+  std::string peer_;
+  int64_t tokens_version_ = 0;  // Under which the caller was last identified.
+  Clock::time_point began_;
+  std::shared_ptr<State> state_;
+  std::shared_ptr<Stream> stream_;
+
+  Completion start_{[this](bool ok) { OnStart(ok); }};
+  Completion read_{[this](bool ok) { OnRead(ok); }};
+  Completion write_{[this](bool ok) { OnWrite(ok); }};
+  Completion finish_{[](bool) {}};
+  Completion done_{[this](bool) { OnDone(); }};
+
+  std::mutex mutex_;
+  bool reading_ = false;
+  bool writing_ = false;
+  bool has_written_ = false;
+  bool status_decided_ = false;  // By the server, although gRPC may go on to report the call as cancelled.
+  Clock::time_point last_active_;
+  std::optional<absl::Status> ended_;  // Once set, no further operation is decided on.
+};
+
+}  // namespace fovea
