@@ -8,7 +8,7 @@ namespace fovea {
 namespace {
 
 // Distances are shares of the picture's longer side, which usually spans about 30 degrees of the viewer's field.
-constexpr double kFoveaRadius = 0.02;        // A target this near needs no movement.
+constexpr double kNearEnough = 0.02;         // A target this near needs no movement.
 constexpr double kCatchUpDistance = 0.06;    // One this far needs a jump.
 constexpr double kMinFollowSpeed = 0.05;     // A second.
 constexpr double kMaxFollowSpeed = 1.0;      // A second. A peak that moves faster has hopped.
@@ -70,7 +70,7 @@ EyeMovement GazeTracker::Move(double seconds) {
 
   const double speed = cv::norm(target_velocity_) / side;
   following_ = gap <= kCatchUpDistance &&
-               (following_ ? speed > kMinFollowSpeed / 2 : speed > kMinFollowSpeed && gap > kFoveaRadius);
+               (following_ ? speed > kMinFollowSpeed / 2 : speed > kMinFollowSpeed && gap > kNearEnough);
   if (!following_) return EyeMovement::kHold;
   eye_ += target_velocity_ * seconds;
   eye_ += (target_ - eye_) * ShareAfter(seconds, kCorrectionSeconds);

@@ -20,15 +20,6 @@ using trajectory::ForecastAudit;
 constexpr double kLongestHorizon = 5;
 constexpr int kMostPathPoints = 64;
 
-struct FollowedBall {
-  int64_t number = 0;
-  trajectory::FlightTrack track;  // With the paper's model, it only vets the samples.
-  std::optional<trajectory::PaperFilter> paper;
-  trajectory::Batsman batsman;
-  ForecastAudit::Promises promises;
-  trajectory::GravityWatch::Trail trail;
-};
-
 // For normal errors.
 ForecastEllipse EllipseOf(Vec3 sigma, Space space) {
   if (space == Space::kPixels) sigma.z = 0;
@@ -44,6 +35,15 @@ void SetState(const Flight& flight, Anticipation& answer) {
 }  // namespace
 
 struct Anticipator::State {
+  struct FollowedBall {
+    int64_t number = 0;
+    trajectory::FlightTrack track;  // With the paper's model, it only vets the samples.
+    std::optional<trajectory::PaperFilter> paper;
+    trajectory::Batsman batsman;
+    ForecastAudit::Promises promises;
+    trajectory::GravityWatch::Trail trail;
+  };
+
   State(std::shared_ptr<const TrajectoryModel> shared_model, const AnticipatorOptions& asked)
       : model(std::move(shared_model)),
         options(asked),
@@ -186,7 +186,7 @@ Anticipator& Anticipator::operator=(Anticipator&&) noexcept = default;
 Anticipator::~Anticipator() = default;
 
 Anticipation Anticipator::Observe(const BallSample& sample) {
-  FollowedBall& ball = state_->FindUpright(sample);
+  State::FollowedBall& ball = state_->FindUpright(sample);
   Anticipation answer{.track = sample.track, .use = ball.track.Take(sample, state_->scene), .seconds = sample.seconds};
   if (!ball.track.known()) return answer;
   const trajectory::Hypothesis& account = ball.track.best();
