@@ -14,6 +14,7 @@ namespace fovea {
 struct Command {
   CLI::App* app;
   std::function<absl::StatusOr<bool>(const Workspace&)> run;
+  bool lock_step = false;  // It and its server each wait for the other all the time.
 };
 
 // The outcome of a command that cannot fail in part.

@@ -92,7 +92,8 @@ int Main(int argc, char** argv) {
   AddCommonFlags(app, flags);
   if (const std::optional<int> exit_code = ParseFlags(app, argc, argv)) return *exit_code;
 
-  TuneProcessForFrames();
+  const auto chosen = std::ranges::find_if(commands, [](const Command& command) { return command.app->parsed(); });
+  if (!chosen->lock_step) TuneProcessForFrames();  // On a busy machine, each turn would wait for a time slice.
   BlockInterrupts();
   std::signal(SIGPIPE, SIG_IGN);
   cv::setNumThreads(0);
@@ -101,7 +102,6 @@ int Main(int argc, char** argv) {
   grpc_init();  // Never undone, so that the end need not wait for its threads.
   spdlog::set_level(spdlog::level::off);
   Console console;
-  const auto chosen = std::ranges::find_if(commands, [](const Command& command) { return command.app->parsed(); });
   const absl::StatusOr<bool> done = Run(*chosen, flags, console);
   if (!done.ok()) console.Complain(done.status());
   return done.value_or(false) && console.CheckResultsAreRead().ok() ? 0 : kFailureExit;

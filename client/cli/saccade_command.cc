@@ -119,9 +119,11 @@ Command AddSaccadeCommand(CLI::App& parent) {
   app->add_option("--targets", simulation.exam_targets, "Fresh targets for each row")->check(CLI::Range(1, 10'000));
   AddHeadFlags(*app, simulation.head);
   app->callback([flags] { CompleteSaccadeTask(*flags); });
-  return {saccade, [flags, watch = AddWatchCommand(*saccade)](const Workspace& workspace) {
+  return {saccade,
+          [flags, watch = AddWatchCommand(*saccade)](const Workspace& workspace) {
             return watch.app->parsed() ? watch.run(workspace) : AllOrNothing(SimulateSaccades(flags->task, workspace));
-          }};
+          },
+          /*lock_step=*/true};
 }
 
 }  // namespace fovea
