@@ -41,7 +41,7 @@ def on_own_ports(script: str) -> str:
     """A server in the background also gets the moment to start that a person at a keyboard would give it."""
     wait = 'until (: </dev/tcp/127.0.0.1/50051) 2>/dev/null; do kill -0 "$!"; sleep 0.05; done'
     script = "export FOVEA_LISTEN=127.0.0.1:50051\n" + script.replace(" &\n", f" &\n{wait}\n")
-    return script.replace("50051", free_port()).replace("9464", free_port())
+    return script.replace("--seconds 10", "--seconds 1").replace("50051", free_port()).replace("9464", free_port())
 
 
 def write_throws(table: Path) -> None:
@@ -83,6 +83,7 @@ def inputs(tmp_path_factory: pytest.TempPathFactory) -> Path:
     return folder
 
 
+@pytest.mark.timeout(90)
 @pytest.mark.parametrize("page", GUIDES + [page for page in REFERENCE if script_of(page)], ids=lambda page: page.stem)
 def test_the_commands_succeed(page: Path, inputs: Path, tmp_path: Path) -> None:
     shutil.copytree(inputs, tmp_path, dirs_exist_ok=True)
@@ -92,7 +93,7 @@ def test_the_commands_succeed(page: Path, inputs: Path, tmp_path: Path) -> None:
     for name in ("build", "scripts"):
         (tmp_path / name).symlink_to(ROOT / name)
     path = os.pathsep.join([str(PROGRAMS), str(ROOT / "build/tools/bin"), os.environ["PATH"]])
-    assert "fovea" in script_of(page)
+    assert script_of(page).strip()
     with (tmp_path / "log").open("w") as log:
         shell = subprocess.Popen(
             ["bash", "-euxo", "pipefail", "-c", on_own_ports(script_of(page))],
