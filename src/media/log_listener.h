@@ -18,7 +18,7 @@ struct LogFindings {
   std::atomic<bool> ended_early = false;  // A Matroska element or a JPEG stops before its end.
   std::atomic<bool> concealed = false;    // A decoder has filled in damage. Its threads lose the frame's own flag.
   std::atomic<bool> index_missing = false;
-  std::atomic<bool> untrusted = false;  // A server's certificate was refused.
+  std::atomic<bool> untrusted = false;    // A server's certificate was refused.
   std::atomic<ClaimedSize> claimed_size;  // The latest that a header gave, even if libav went on to refuse it.
 };
 
