@@ -132,7 +132,8 @@ TEST(Stream, RunsOrderedStepsInOrderWhateverTheOthersTake) {
   for (int i = 0; i < 400; ++i) {
     expected.push_back(std::to_string(i));
     stream.Push(expected.back(), [&done, i, pause = std::chrono::microseconds(random() % 300)](Stage stage) {
-      if (stage == Stage::kPrepare || stage == Stage::kMeasure) return std::this_thread::sleep_for(pause);
+      const bool parallel = stage == Stage::kPrepare || stage == Stage::kGather || stage == Stage::kMeasure;
+      if (parallel) return std::this_thread::sleep_for(pause);
       EXPECT_EQ(done.at(static_cast<int>(stage))++, i);
     });
   }
