@@ -178,6 +178,13 @@ absl::Status Container::Explain(int error) const {
                "cannot open it: {}; check the address and the credentials", ErrorText(error));
 }
 
+// Closing TLS calls ShouldGiveUp() after the bytes are freed. Unlike a destructor, reset() clears the pointer first.
+Container::~Container() {
+  format_.reset();
+  recording_.reset();
+  network_bytes_.reset();
+}
+
 AVIOInterruptCB Container::Interrupter() {
   return {[](void* self) { return static_cast<Container*>(self)->ShouldGiveUp() ? 1 : 0; }, this};
 }

@@ -18,6 +18,7 @@ class Container {
  public:
   // Decodes no picture, so a header that claims a huge one costs nothing here.
   static absl::StatusOr<std::unique_ptr<Container>> Open(const std::string& input, const ReaderOptions& options);
+  ~Container();
 
   AVFormatContext& format() const { return *format_; }
   bool Is(std::string_view demuxer) const;
