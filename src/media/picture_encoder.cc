@@ -86,6 +86,7 @@ void PictureEncoder::NoteTime(AVFrame& frame) {
 
 absl::StatusOr<Packets> PictureEncoder::Encode(Owned<AVFrame> frame) {
   if (frame) {
+    ++frames_;
     NoteTime(*frame);
     frame->sample_aspect_ratio = {1, 1};
     frame->pict_type = AV_PICTURE_TYPE_NONE;  // A decoder's would be an order to the encoder.
@@ -96,7 +97,7 @@ absl::StatusOr<Packets> PictureEncoder::Encode(Owned<AVFrame> frame) {
   for (const Owned<AVPacket>& packet : packets) {
     if (const auto known = durations_.extract(packet->pts)) packet->duration = known.mapped();
     // x265 sets no times of decoding before its third frame. Two frames are never reordered.
-    if (!frame && codec_->frame_number <= 2) packet->dts = packet->pts;
+    if (!frame && frames_ <= 2) packet->dts = packet->pts;
   }
   return packets;
 }

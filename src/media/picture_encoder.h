@@ -44,6 +44,7 @@ class PictureEncoder {
   void NoteTime(AVFrame& frame);
 
   Owned<AVCodecContext> codec_;
+  int64_t frames_ = 0;                    // The codec's own count includes the call that ends the video.
   std::map<int64_t, int64_t> durations_;  // Of the frames in the encoder, by their times.
   std::optional<int64_t> last_time_;
   std::optional<int64_t> shortest_duration_;  // For the last picture, since a long gap may be one of skipped frames.

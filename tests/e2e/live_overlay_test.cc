@@ -15,12 +15,15 @@ class HttpCamera : public Process {
  public:
   HttpCamera(const std::string& url, const std::string& size)
       : Process({"ffmpeg", "-re", "-f", "lavfi", "-i", "testsrc2=rate=20:size=" + size, "-c:v", "mjpeg", "-f", "mpjpeg",
-                 "-listen", "1", url}) {
-    const int port = std::stoi(url.substr(url.rfind(':') + 1));
-    const std::string listening = fmt::format("0100007F:{:04X} 00000000:0000 0A", port);
-    EXPECT_TRUE(Eventually([&] { return ReadFile("/proc/net/tcp").find(listening) != std::string::npos; }));
-  }
+                 "-listen", "1", url}) {}
 };
+
+// Only before there is a client, since the camera stops listening once it has one.
+bool ComesToListen(const std::string& url) {
+  const int port = std::stoi(url.substr(url.rfind(':') + 1));
+  const std::string listening = fmt::format("0100007F:{:04X} 00000000:0000 0A", port);
+  return Eventually([&] { return ReadFile("/proc/net/tcp").find(listening) != std::string::npos; });
+}
 
 std::string FreeCameraUrl() { return "http://" + LoopbackSocket(SOCK_STREAM).address() + "/camera"; }
 
@@ -41,6 +44,7 @@ TEST(LiveOverlay, OutlastsARestartOfTheCameraAndAnInterruptWhileItIsAway) {
     EXPECT_TRUE(Eventually([&] { return ReadFile(piped).size() > before + 8000; }));
   };
   std::optional<HttpCamera> camera(std::in_place, url, "160x120");
+  ASSERT_TRUE(ComesToListen(url));
   Process client(PipingOverlay(url, out, piped));
   await_pictures();
   camera.reset();
@@ -73,6 +77,7 @@ TEST(LiveOverlay, AViewerThatStallsHoldsNothingUpAndOneThatLeavesEndsTheRun) {
   ASSERT_EQ(mkfifo((out / "pipe").c_str(), 0600), 0);
   const int viewer = open((out / "pipe").c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
   const HttpCamera camera(url, "160x120");
+  ASSERT_TRUE(ComesToListen(url));
   const ServerProcess server;
   Process client(PipingOverlay(url, out, out / "pipe") + Words{"--server", server.address()});
   ASSERT_TRUE(Eventually([&] {

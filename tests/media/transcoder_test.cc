@@ -1,5 +1,8 @@
+#include <malloc.h>
+
 #include <set>
 
+#include <absl/cleanup/cleanup.h>
 #include <opencv2/imgproc.hpp>
 
 #include "tests/media/transcoding.h"
@@ -139,6 +142,9 @@ TEST(Transcoder, KeepsAVariableRateWithBFrames) {
 }
 
 TEST(Transcoder, KeepsAConstantRateExactHoweverFewTheFrames) {
+  // For short clips x265 reads a time that it never set, which is harmless in memory that happens to be zero.
+  mallopt(M_PERTURB, 0xA5);
+  const absl::Cleanup stop_perturbing = [] { mallopt(M_PERTURB, 0); };
   const ScratchFolder folder;
   for (const std::string frames : {"1", "2", "7"}) {
     Ffmpeg({"-f", "lavfi", "-i", "testsrc=s=64x48:r=30000/1001", "-frames:v", frames, "-c:v", "ffv1",
