@@ -100,7 +100,8 @@ def check_backup(deployment: Deployment, versions: list[str]) -> None:
 def main() -> None:
     deployment = Deployment()
     model, clip = WORK / "model.fovea", WORK / "clip.mp4"
-    run(*fovea("models", "export", "classic", model))
+    # Its members look back no further than the warm-up, so its maps must be the same to the bit.
+    run(*fovea("models", "export", "manual-fusion", model))
     run(*fovea("models", "import", model, "--name", "lab"))
     run("ffmpeg", "-i", SAMPLE, "-an", "-vf", "scale=352:-2", "-preset", "ultrafast", WORK / "once.mp4")
     run("ffmpeg", "-stream_loop", "9", "-i", WORK / "once.mp4", "-c", "copy", clip)
