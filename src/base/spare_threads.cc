@@ -13,18 +13,20 @@ constexpr int kMaxHelpers = 7;  // More take longer to start than they save.
 
 std::atomic<int> spare_threads = 0;
 
-struct ReturnThread {
-  void operator()(std::atomic<int>* spare) const { ++*spare; }
-};
-using BorrowedThread = std::unique_ptr<std::atomic<int>, ReturnThread>;
-
-// Null if none is spare.
-BorrowedThread BorrowThread() {
+bool BorrowThread() {
   for (int spare = spare_threads; spare > 0;) {
-    if (spare_threads.compare_exchange_weak(spare, spare - 1)) return BorrowedThread(&spare_threads);
+    if (spare_threads.compare_exchange_weak(spare, spare - 1)) return true;
   }
-  return nullptr;
+  return false;
 }
+
+// A thread that runs out of parts makes room for another. The last one's room is for the caller to go on in.
+struct LeaveWork {
+  void operator()(std::atomic<int>* working) const {
+    if (--*working > 0) ++spare_threads;
+  }
+};
+using AtWork = std::unique_ptr<std::atomic<int>, LeaveWork>;
 
 }  // namespace
 
@@ -34,20 +36,22 @@ SpareThreads::~SpareThreads() { spare_threads -= count_; }
 
 void ShareWork(int parts, const std::function<void(int)>& part) {
   std::atomic<int> next = 0;
-  const auto help = [&](BorrowedThread /*until_done*/) {
+  std::atomic<int> working = 1;
+  const auto help = [&](AtWork /*until_done*/) {
     for (int i = next++; i < parts; i = next++) part(i);
   };
   std::vector<std::future<void>> helpers;
+  AtWork caller(&working);
   for (int i = next++; i < parts; i = next++) {
-    while (std::ssize(helpers) < std::min(parts - next, kMaxHelpers)) {
-      BorrowedThread thread = BorrowThread();
-      if (!thread) break;
-      helpers.push_back(std::async(std::launch::async, help, std::move(thread)));
+    // Counted once, since a new helper may take its part at once, and is then no help with the rest.
+    int untaken = parts - next;
+    while (untaken-- > 0 && std::ssize(helpers) < kMaxHelpers && BorrowThread()) {
+      ++working;
+      helpers.push_back(std::async(std::launch::async, help, AtWork(&working)));
     }
     part(i);
   }
-  if (helpers.empty()) return;
-  const SpareThreads waiting(1);
+  caller.reset();
   for (std::future<void>& helper : helpers) helper.get();
 }
 

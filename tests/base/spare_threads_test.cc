@@ -10,6 +10,8 @@
 namespace fovea {
 namespace {
 
+constexpr int kRounds = 100;  // Each is another order of the threads.
+
 TEST(ShareWork, StaysOnTheCallingThreadWithoutSpareOnes) {
   std::vector<std::thread::id> threads(20);
   ShareWork(20, [&](int i) { threads[i] = std::this_thread::get_id(); });
@@ -20,24 +22,26 @@ TEST(ShareWork, DoesEachNestedPartOnceOnNoMoreThreadsThanItMay) {
   const SpareThreads spare(2);
   std::vector<std::atomic<int>> calls(100);
   std::atomic<int> busy = 0;
-  ShareWork(10, [&](int outer) {
-    ShareWork(10, [&](int inner) {
-      EXPECT_LE(++busy, 3);
-      ++calls[10 * outer + inner];
-      std::this_thread::yield();
-      --busy;
+  for (int round = 0; round < kRounds; ++round) {
+    ShareWork(10, [&](int outer) {
+      ShareWork(10, [&](int inner) {
+        EXPECT_LE(++busy, 3);
+        ++calls[10 * outer + inner];
+        std::this_thread::yield();
+        --busy;
+      });
     });
-  });
-  for (const std::atomic<int>& count : calls) EXPECT_EQ(count, 1);
+  }
+  for (const std::atomic<int>& count : calls) EXPECT_EQ(count, kRounds);
 }
 
 TEST(ShareWork, PassesAnExceptionOnAndGetsItsThreadsBack) {
   const SpareThreads spare(2);
-  for (int round = 0; round < 3; ++round) {
+  for (int round = 0; round < kRounds; ++round) {
     std::latch all_at_once(3);
     const auto part = [&](int i) {
       all_at_once.arrive_and_wait();
-      if (i == round) throw std::runtime_error("failed");
+      if (i == round % 3) throw std::runtime_error("failed");
     };
     EXPECT_THROW(ShareWork(3, part), std::runtime_error);
   }
