@@ -8,7 +8,8 @@ CropScene SceneToCrop(const Prediction& prediction, double seconds) {
   CropScene scene{.seconds = seconds,
                   .display_size = prediction.display_size,
                   .follows_cut = prediction.reset != Reset::kNone && prediction.reset != Reset::kFirstFrame,
-                  .bars = prediction.bars};
+                  .bars = prediction.bars,
+                  .contrast = prediction.contrast};
   if (const Density& density = prediction.densities.front(); !density.nothing_salient) scene.SetGaze(density.map);
   std::vector<cv::Rect2f> faces;
   for (const TrackedFace& tracked : prediction.faces) faces.push_back(tracked.face.box);

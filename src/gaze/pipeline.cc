@@ -69,7 +69,12 @@ void Pipeline::Measure(Work& work) const {
   });
   if (work.turn.abrupt) work.balls.camera = CameraMotion{work.turn.motion};
   if (points_) work.scene.emplace(*work.window.current, work.sensor);
-  if (reads_bars_) work.prediction.bars = ReadBars(*work.window.current);
+  if (reads_bars_) {
+    work.prediction.bars = ReadBars(*work.window.current);
+    double darkest = 0, brightest = 0;
+    cv::minMaxLoc(work.window.current->Gray(View::k88), &darkest, &brightest);
+    work.prediction.contrast = static_cast<int>(brightest - darkest);
+  }
 }
 
 Prediction Pipeline::Update(Work work) {

@@ -42,13 +42,63 @@ int BlackMargin(int count, Line line) {
   return width > 0 && cv::mean(line(width))[0] < kLeastShareOfWhole * cv::mean(line(width + 1))[0] ? width + 1 : width;
 }
 
-// The found and the possible bar of one pair, in pixels of a side that is displayed `displayed` long.
+// Whether a margin ends where the picture starts, and not at a subtitle, an object or the end of a shadow.
 template <typename Line>
-std::pair<int, int> ReadBarPair(bool has_bars, int count, int displayed, Line line) {
+bool EndsSharply(int width, int count, Line line) {
+  constexpr double kLitShareOfEdge = 0.6;
+  constexpr double kLeastStep = 16;
+  constexpr int kRinging = 2;
+  if (width <= kRinging || width >= count / 2 - 1) return false;
+  const cv::Mat1b inside = line(width + kRinging), outside = line(width - kRinging - 1);
+  return LitShare(inside) >= kLitShareOfEdge && cv::mean(inside)[0] - cv::mean(outside)[0] >= kLeastStep;
+}
+
+// A night sky has noise, stars or a glow above the horizon.
+template <typename Line>
+bool IsOneBlack(int width, Line line) {
+  constexpr double kNoiseLevels = 3;
+  constexpr int kCodecBlock = 4;  // The lines next to the picture are stained by it.
+  const double level = cv::mean(line(0))[0];
+  for (int i = 0; i < std::max(width - kCodecBlock, 1); ++i) {
+    double darkest = 0, brightest = 0;
+    cv::minMaxLoc(line(i), &darkest, &brightest);
+    if (std::max(level - darkest, brightest - level) > kNoiseLevels) return false;
+  }
+  return true;
+}
+
+struct BarPair {
+  int first = 0, last = 0, possible = 0;
+};
+
+// In pixels of a side that is displayed `displayed` long. `has_equal_bars` is what InsideBlackBars() says.
+template <typename Line>
+BarPair ReadBarPair(bool has_equal_bars, int count, int displayed, Line line) {
   constexpr int kMostUnequal = 3;
-  const int first = BlackMargin(count, line), last = BlackMargin(count, [&](int i) { return line(count - 1 - i); });
-  const int wider = (std::max(first, last) * displayed + count - 1) / count;
-  return {has_bars && std::abs(first - last) <= kMostUnequal ? wider : 0, wider};
+  constexpr int kMostBarredFactor = 4;  // Less than a quarter of the side is a title or a lamp, and no picture.
+  const auto from_end = [&](int i) { return line(count - 1 - i); };
+  const auto in_pixels = [&](int lines) { return (lines * displayed + count - 1) / count; };
+  const int first = BlackMargin(count, line), last = BlackMargin(count, from_end);
+  const int wider = in_pixels(std::max(first, last));
+  if (has_equal_bars && std::abs(first - last) <= kMostUnequal) return {wider, wider, wider};
+  if ((count - first - last) * kMostBarredFactor < count) return {.possible = wider};
+  const bool first_sharp = EndsSharply(first, count, line), last_sharp = EndsSharply(last, count, from_end);
+  const bool clear = (first_sharp && last_sharp) || (first_sharp && last <= kMostUnequal && IsOneBlack(first, line)) ||
+                     (last_sharp && first <= kMostUnequal && IsOneBlack(last, from_end));
+  return clear ? BarPair{in_pixels(first), in_pixels(last), wider} : BarPair{.possible = wider};
+}
+
+// Each pair is read between the other, whose black would dilute its lines.
+BarReading ReadBarsOf(const cv::Mat1b& gray, cv::Point equal_cells, const Bars& skipped, cv::Size display) {
+  const auto between = [](int first, int last, int count, int displayed) {
+    return cv::Range(first * count / displayed, count - last * count / displayed);
+  };
+  const cv::Mat1b rows = gray.colRange(between(skipped.left, skipped.right, gray.cols, display.width));
+  const cv::Mat1b columns = gray.rowRange(between(skipped.top, skipped.bottom, gray.rows, display.height));
+  const BarPair across =
+      ReadBarPair(equal_cells.x > 0, gray.cols, display.width, [&](int x) { return columns.col(x); });
+  const BarPair down = ReadBarPair(equal_cells.y > 0, gray.rows, display.height, [&](int y) { return rows.row(y); });
+  return {.found = {across.first, down.first, across.last, down.last}, .possible = {across.possible, down.possible}};
 }
 
 }  // namespace
@@ -65,16 +115,15 @@ cv::Rect LitPart(const cv::Mat1b& gray) {
 
 std::optional<BarReading> ReadBars(const Frame& frame) {
   if (frame.IsBlank()) return std::nullopt;
-  const cv::Rect cells = InsideBlackBars(frame);
-  const cv::Mat1b& gray = cells.tl() == cv::Point() ? frame.Gray(View::k352) : frame.DetailedGray(Detail::k704);
-  const cv::Size display = frame.display_size(), grid = frame.size(View::k88);
-  // Each pair is read between the other, whose black would dilute its lines.
-  const cv::Point skipped(cells.x * gray.cols / grid.width, cells.y * gray.rows / grid.height);
-  const cv::Mat1b rows = gray.colRange(skipped.x, gray.cols - skipped.x);
-  const cv::Mat1b columns = gray.rowRange(skipped.y, gray.rows - skipped.y);
-  const auto across = ReadBarPair(cells.x > 0, gray.cols, display.width, [&](int x) { return columns.col(x); });
-  const auto down = ReadBarPair(cells.y > 0, gray.rows, display.height, [&](int y) { return rows.row(y); });
-  return BarReading{.found = {across.first, down.first}, .possible = {across.second, down.second}};
+  const cv::Mat1b& coarse = frame.Gray(View::k352);
+  const cv::Size display = frame.display_size();
+  const cv::Rect lit = LitPart(coarse);
+  if (lit.empty()) return BarReading{.possible = display / 2};
+  const auto across = [&](int lines) { return lines * display.width / coarse.cols; };
+  const auto down = [&](int lines) { return lines * display.height / coarse.rows; };
+  const Bars unlit{across(lit.x), down(lit.y), across(coarse.cols - lit.br().x), down(coarse.rows - lit.br().y)};
+  const cv::Mat1b& gray = unlit == Bars() ? coarse : frame.DetailedGray(Detail::k704);
+  return ReadBarsOf(gray, InsideBlackBars(frame).tl(), unlit, display);
 }
 
 cv::Rect InsideBlackBars(const Frame& frame) {

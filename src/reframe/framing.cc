@@ -33,9 +33,9 @@ cv::Size CropSize(cv::Size room, double aspect) {
           std::min(std::max(NearestEven(tallest), 2), most.height)};
 }
 
-Framing::Framing(cv::Size display_size, cv::Size bars, double aspect) {
-  const cv::Point corner((bars.width + 1) & ~1, (bars.height + 1) & ~1);
-  area_ = {corner, display_size - bars - cv::Size(corner)};
+Framing::Framing(cv::Size display_size, const Bars& bars, double aspect) {
+  const cv::Point corner((bars.left + 1) & ~1, (bars.top + 1) & ~1);
+  area_ = {corner, display_size - cv::Size(bars.right, bars.bottom) - cv::Size(corner)};
   if (area_.width < 2 || area_.height < 2) area_ = {{}, display_size};
   size_ = CropSize(area_.size(), aspect);
   slides_across_ = int64_t{size_.width} * area_.height <= int64_t{size_.height} * area_.width;

@@ -33,6 +33,7 @@ constexpr float kStiffness = 3.5F;
 constexpr float kOpeningCostPerPlace = 0.008F;
 constexpr float kOpeningLeastShare = 0.4F;  // Of the best worth, which rules out the gap between two people.
 constexpr float kOpeningSlope = 0.004F;     // From there it goes on to centre a clear subject.
+constexpr float kGainToReopen = 0.2F;
 
 // The top of the hill on which `place` lies, or where the hill gets flatter than `least_slope`.
 int Climb(const std::vector<float>& worth, int place, float least_slope) {
@@ -63,9 +64,12 @@ cv::Rect LiveCropper::Follow(const CropScene& scene) {
   // Nobody sees a jump that comes out of blank frames.
   const bool starts_shot = new_size || scene.follows_cut || only_blank_;
   const double seconds = std::clamp(scene.seconds - std::exchange(last_seconds_, scene.seconds), 0.0, 1.0);
+  fade_in_.Starts(scene, starts_shot);
   if (UpdateBars(scene, starts_shot) || starts_shot) {
     only_blank_ = starts_shot && scene.blank();
     StartShot(scene);
+  } else if (fade_in_.lasts()) {
+    Reopen(scene);
   } else {
     if (!scene.blank()) Aim(reframe::WorthOfPlaces(scene, *framing_, kRoomToReact), seconds);
     if (heading_ != 0) Glide(seconds);
@@ -82,7 +86,7 @@ bool LiveCropper::UpdateBars(const CropScene& scene, bool starts_shot) {
   if (!starts_shot && scene.seconds - last_vote_ < kSecondsBetweenVotes && readings_.size() < kMaxReadings)
     return false;
   last_vote_ = scene.seconds;
-  const cv::Size before = std::exchange(bars_, reframe::VoteOnBars(readings_, bars_, display_size_));
+  const Bars before = std::exchange(bars_, reframe::VoteOnBars(readings_, bars_, display_size_));
   readings_.clear();
   return bars_ != before;
 }
@@ -93,6 +97,15 @@ void LiveCropper::StartShot(const CropScene& scene) {
   regret_.assign(recent_worth_.size(), 0);
   place_ = start_ ? framing_->PlaceOf(*std::exchange(start_, {})) : OpeningPlace(recent_worth_, framing_->middle());
   Rest();
+}
+
+// The subject shows only some way into a fade, and the window jumps there while the picture is still dim.
+void LiveCropper::Reopen(const CropScene& scene) {
+  Rest();
+  recent_worth_ = reframe::WorthOfPlaces(scene, *framing_, kRoomToReact);
+  const int place = OpeningPlace(recent_worth_, framing_->middle());
+  if (recent_worth_[place] > recent_worth_[target_] + kGainToReopen) place_ = target_ = place;
+  std::ranges::fill(regret_, 0.0F);
 }
 
 // Each place runs a cumulative-sum test against the target: a great gain wins soon, and a slight one late or never.

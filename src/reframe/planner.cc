@@ -17,6 +17,7 @@ constexpr double kLongestPauseSeconds = 1;
 // A shot's first frames count for less: viewers are still finding their way, and a pan straight after a cut jars.
 constexpr float kOpeningSeconds = 1.0F;
 constexpr double kOpeningWeight = 0.1;
+constexpr double kFadeWeight = 0.01;
 
 constexpr float kRoomForEars = 0.05F;
 
@@ -36,7 +37,8 @@ std::vector<cv::Rect> CropPlanner::Add(std::optional<CropScene> scene) {
   std::vector<cv::Rect> settled;
   if (scene) {
     if (scene->follows_cut) start_.reset();
-    if (scene->follows_cut || scene->display_size != display_size_) {
+    const bool starts_shot = scene->follows_cut || scene->display_size != display_size_;
+    if (fade_in_.Starts(*scene, starts_shot) || starts_shot) {
       StartShot(*scene, settled);
     } else {
       last_tick_ += std::clamp(scene->seconds - last_seconds_, 0.0, kLongestPauseSeconds) / reframe::kTickSeconds;
@@ -44,7 +46,9 @@ std::vector<cv::Rect> CropPlanner::Add(std::optional<CropScene> scene) {
     last_seconds_ = scene->seconds;
     only_blank_ = only_blank_ && scene->blank();
   }
-  held_.push_back({std::move(scene), last_tick_});
+  const double age = (last_tick_ - shot_tick_) * reframe::kTickSeconds;
+  const double weight = fade_in_.lasts() ? kFadeWeight : std::clamp(age / kOpeningSeconds, kOpeningWeight, 1.0);
+  held_.push_back({std::move(scene), last_tick_, weight});
   const double held_ticks = last_tick_ - held_.front().tick;
   if (held_.size() >= kMaxHeldFrames || held_ticks * reframe::kTickSeconds >= kMaxHeldSeconds) {
     const auto older = [&](const Held& held) { return last_tick_ - held.tick >= held_ticks / 2; };
@@ -86,7 +90,7 @@ void CropPlanner::ChooseFraming() {
   for (const Held& held : held_) {
     if (held.scene && held.scene->bars) readings.push_back(*held.scene->bars);
   }
-  const cv::Size bars = reframe::VoteOnBars(readings, bars_, display_size_);
+  const Bars bars = reframe::VoteOnBars(readings, bars_, display_size_);
   if (framing_ && bars == bars_) return;
   bars_ = bars;
   framing_.emplace(display_size_, bars_, aspect_);
@@ -117,11 +121,9 @@ cv::Mat1f CropPlanner::GainsFrom(int64_t first_tick) const {
     const double length = next < held_.size() ? held_[next].tick - held_[i].tick : usual_length;
     const double from = held_[i].tick - static_cast<double>(first_tick) + 0.5, to = from + length;
     const std::vector<float> worth = reframe::WorthOfPlaces(*held_[i].scene, *framing_, kRoomForEars);
-    const double age = (held_[i].tick - shot_tick_) * reframe::kTickSeconds;
-    const double weight = std::clamp(age / kOpeningSeconds, kOpeningWeight, 1.0);
     for (int row = std::max(static_cast<int>(from), 0); row < to && row < gains.rows; ++row) {
       const double overlap = std::min(to, row + 1.0) - std::max<double>(from, row);
-      const auto seconds = static_cast<float>(weight * overlap * reframe::kTickSeconds);
+      const auto seconds = static_cast<float>(held_[i].weight * overlap * reframe::kTickSeconds);
       for (int place = 0; place < gains.cols; ++place) gains(row, place) += seconds * worth[place];
     }
   }

@@ -6,27 +6,46 @@
 namespace fovea {
 namespace {
 
-cv::Mat1b FullHdInBars(cv::Size bars) {
+cv::Mat1b FullHdInBars(const Bars& bars) {
   cv::Mat1b picture(1080, 1920, 3);
-  const cv::Rect content(cv::Point(bars), picture.size() - bars - bars);
+  const cv::Rect content(cv::Point(bars.left, bars.top), cv::Point(1920 - bars.right, 1080 - bars.bottom));
   cv::resize(Astronaut()(cv::Rect(100, 0, 250, 250)), picture(content), content.size());
   return picture;
 }
 
 BarReading BarsOf(const cv::Mat1b& picture) { return ReadBars({Picture::FromMat(picture), {}, Detail::k704}).value(); }
 
-TEST(ReadBars, FindsThemToAFewPixels) {
-  for (const cv::Size bars : {cv::Size(0, 0), {0, 21}, {0, 131}, {0, 138}, {240, 0}, {656, 0}, {240, 135}}) {
-    const cv::Size found = BarsOf(FullHdInBars(bars)).found;
-    EXPECT_NEAR(found.width, bars.width + 1.5, 2) << bars;
-    EXPECT_NEAR(found.height, bars.height + 1.5, 2) << bars;
+void ExpectFound(const Bars& bars) {
+  const Bars found = BarsOf(FullHdInBars(bars)).found;
+  for (const auto side : {&Bars::left, &Bars::top, &Bars::right, &Bars::bottom}) {
+    EXPECT_NEAR(found.*side, bars.*side + 1.5, 2) << cv::Vec4i(bars.left, bars.top, bars.right, bars.bottom);
   }
 }
 
+TEST(ReadBars, FindsThemToAFewPixels) {
+  for (const cv::Size bars : {cv::Size(0, 0), {0, 21}, {0, 131}, {0, 138}, {240, 0}, {656, 0}, {240, 135}}) {
+    ExpectFound({bars.width, bars.height, bars.width, bars.height});
+  }
+}
+
+TEST(ReadBars, FindsUnequalAndLoneOnes) {
+  for (const Bars& bars : {Bars{0, 60, 0, 210}, {500, 0, 812, 0}, {0, 0, 0, 270}, {24, 0, 0, 0}, {480, 0, 0, 270}}) {
+    ExpectFound(bars);
+  }
+}
+
+TEST(ReadBars, TakesNoNightSkyOrShadowForALoneBar) {
+  cv::Mat1b stars = FullHdInBars({.top = 400}), glow = stars.clone(), shadow(1080, 1920);
+  for (int x = 100; x < 1920; x += 300) cv::circle(stars, {x, 30 + x / 8}, 2, 200, cv::FILLED);
+  for (int y = 0; y < 400; ++y) glow.row(y) = 2 + y / 30;
+  for (int y = 0; y < 1080; ++y) shadow.row(y) = std::max(y - 300, 0) / 4;
+  for (const cv::Mat1b& picture : {stars, glow, shadow}) EXPECT_EQ(BarsOf(picture).found, Bars());
+}
+
 TEST(ReadBars, AllowsThoseThatASubtitleHides) {
-  cv::Mat1b picture = FullHdInBars({0, 138});
+  cv::Mat1b picture = FullHdInBars({0, 138, 0, 138});
   picture(cv::Rect(400, 980, 1100, 50)) = 255;
-  EXPECT_EQ(BarsOf(picture).found.height, 0);
+  EXPECT_EQ(BarsOf(picture).found, Bars());
   EXPECT_GE(BarsOf(picture).possible.height, 138);
   EXPECT_FALSE(ReadBars({Picture::FromMat(cv::Mat1b(90, 160, 3)), {}}).has_value());
 }

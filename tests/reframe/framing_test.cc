@@ -31,12 +31,14 @@ TEST(Framing, KeepsEveryWindowEvenAndInsideTheBars) {
   const auto up_to = [&](int most) { return static_cast<int>(random() % most); };
   for (int trial = 0; trial < 2000; ++trial) {
     const cv::Size display(2 + up_to(trial % 2 == 0 ? 30 : 4000), 2 + up_to(trial % 3 == 0 ? 30 : 4000));
-    const cv::Size bars(up_to(1 + display.width / 8), up_to(1 + display.height / 8));
+    const int across = 1 + display.width / 8, down = 1 + display.height / 8;
+    const Bars bars{up_to(across), up_to(down), up_to(across), up_to(down)};
+    const cv::Rect inside(cv::Point(bars.left, bars.top), cv::Point(display) - cv::Point(bars.right, bars.bottom));
     const double aspect = (1.0 + up_to(40)) / (1 + up_to(40));
     const Framing framing(display, bars, aspect);
     for (const double place : {0.0, framing.middle(), framing.places() - 1.0}) {
       const cv::Rect window = framing.WindowAt(place);
-      ASSERT_EQ(window & cv::Rect(cv::Point(bars), display - bars - bars), window) << display << bars << aspect;
+      ASSERT_EQ(window & inside, window) << display << inside << aspect;
       ASSERT_EQ((window.x | window.y | window.width | window.height) & 1, 0) << window;
       ASSERT_TRUE(std::abs(window.width - window.height * aspect) <= 2 ||
                   std::abs(window.height - window.width / aspect) <= 2);

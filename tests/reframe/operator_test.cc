@@ -90,7 +90,8 @@ TEST_P(CameraOperator, KeepsItsSizeInsideBarsThroughSubtitlesAndADarkShot) {
   Scenes scenes = Film(12, [](double) { return std::vector{At(900)}; });
   for (size_t i = 0; i < scenes.size(); ++i) {
     const bool hidden = i % 50 >= 20 || i >= 200;
-    scenes[i].bars = {.found = {0, hidden ? 0 : 140}, .possible = {0, i >= 200 ? 400 : 140 + static_cast<int>(i % 3)}};
+    scenes[i].bars = {.found = hidden ? Bars() : Bars{0, 140, 0, 140},
+                      .possible = {0, i >= 200 ? 400 : 140 + static_cast<int>(i % 3)}};
   }
   scenes[200].follows_cut = true;
   for (const cv::Rect& window : Crop(scenes)) ASSERT_EQ(window, cv::Rect(window.x, 140, 450, 800));
@@ -98,11 +99,44 @@ TEST_P(CameraOperator, KeepsItsSizeInsideBarsThroughSubtitlesAndADarkShot) {
 
 TEST_P(CameraOperator, GrowsWhenAShotHasNoBars) {
   Scenes scenes = Film(2, [](double) { return std::vector{At(900)}; });
-  for (size_t i = 0; i < 25; ++i) scenes[i].bars = {.found = {0, 140}, .possible = {0, 140}};
+  for (size_t i = 0; i < 25; ++i) scenes[i].bars = {.found = {0, 140, 0, 140}, .possible = {0, 140}};
   scenes[25].follows_cut = true;
   const Windows windows = Crop(scenes);
   EXPECT_EQ(windows[24].height, 800);
   EXPECT_EQ(windows[25].height, 1056);
+}
+
+TEST_P(CameraOperator, StaysInsideUnequalBarsButPassesAnEdgeThatMoves) {
+  Scenes scenes = Film(2, [](double) { return std::vector{At(100)}; });
+  for (CropScene& scene : scenes) scene.bars = {.found = {90, 200, 0, 80}, .possible = {90, 200}};
+  for (const cv::Rect& window : Crop(scenes)) ASSERT_EQ(window, cv::Rect(90, 200, 450, 800));
+  for (int i = 0; i < 50; ++i) scenes[i].bars = {.found = {0, 8 * i, 0, 0}, .possible = {0, 8 * i}};
+  EXPECT_EQ(Crop(scenes).back().height, 1056);
+}
+
+TEST_P(CameraOperator, ComesOutOfASlowFadeOnOneOfTwoPeople) {
+  for (const double black : {0.0, 3.0}) {  // At the start, and after another picture.
+    // Nobody can be made out in the first third of the fade, when the density lies in the middle.
+    Scenes scenes = Film(black + 9, [&](double t) {
+      if (t < black) return std::vector{At(960)};
+      return t < black + 2 ? std::vector{Person{{960, 540}, 1, 0}} : std::vector{At(300, 0.8F), At(1600)};
+    });
+    for (CropScene& scene : scenes) {
+      if (scene.seconds >= black) scene.contrast = std::min(static_cast<int>(40 * (scene.seconds - black)), 240);
+      if (scene.contrast < 4) scene = {.seconds = scene.seconds, .display_size = kFullHd, .contrast = 0};
+    }
+    const Windows windows = Crop(scenes);
+    EXPECT_TRUE(IsStill(windows, static_cast<size_t>(25 * (black + (live() ? 2.1 : 0.2))), windows.size())) << black;
+    EXPECT_TRUE(Holds(windows.back(), At(1600).face())) << black;
+  }
+}
+
+TEST_P(CameraOperator, NeverJumpsInAPictureThatStaysDim) {
+  Scenes scenes = Film(8, [](double t) { return std::vector{At(t < 3 ? 300 : 1600)}; });
+  for (CropScene& scene : scenes) scene.contrast = 25;
+  const Windows windows = Crop(scenes);
+  ExpectSmooth(windows);
+  EXPECT_TRUE(Holds(windows.back(), At(1600).face()));
 }
 
 TEST_P(CameraOperator, HoldsThroughBlankFramesAndCentresWithNothingElse) {

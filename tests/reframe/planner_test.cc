@@ -40,7 +40,7 @@ TEST(CropPlanner, GivesEmptyWindowsForFramesWithoutAPicture) {
 TEST(CropPlanner, FramesABlankOpeningWithTheShotThatFollows) {
   Scenes scenes = Film(3, [](double) { return std::vector{At(1500)}; });
   for (CropScene& scene : scenes) {
-    scene.bars = {.found = {0, 140}, .possible = {0, 140}};
+    scene.bars = {.found = {0, 140, 0, 140}, .possible = {0, 140}};
     if (scene.seconds < 1) scene = {.seconds = scene.seconds, .display_size = kFullHd};
   }
   scenes[25].follows_cut = true;

@@ -32,6 +32,7 @@ struct Prediction {
   std::vector<TrackedFace> faces;
   std::vector<FiringMap> firing;
   std::optional<BarReading> bars;
+  int contrast = 0;  // With the bars: the gray levels from the darkest cell of View::k88 to the brightest.
 };
 
 // The analyses of one stream. Each frame goes through Plan, Measure and Update. Plan and Update each take the frames

@@ -13,13 +13,20 @@ cv::Rect LitPart(const cv::Mat1b& gray);
 // straight edge, which tells them from a night sky.
 cv::Rect InsideBlackBars(const Frame& frame);
 
-// Bars in pixels of the displayed picture: the width of each at the sides, and the height of each above and below.
+// The width of the black bar at each side, in pixels of the displayed picture.
+struct Bars {
+  int left = 0, top = 0, right = 0, bottom = 0;
+
+  bool operator==(const Bars&) const = default;
+};
+
 struct BarReading {
-  cv::Size found;
+  Bars found;
   cv::Size possible;  // The wider black margin of each pair. A dark scene or a subtitle hides bars that this allows.
 };
 
-// To within a pixel of Detail::k704, and rather too wide than too narrow. Nothing if the frame is blank.
+// To within a pixel of Detail::k704, and rather too wide than too narrow. Nothing if the frame is blank. Bars of
+// unequal width must each end in a sharp edge along most of their length, and a lone one must also be perfectly flat.
 std::optional<BarReading> ReadBars(const Frame& frame);
 
 // InsideBlackBars() for one shot, steadily: bars give way at once to anything that appears in them, but must last a

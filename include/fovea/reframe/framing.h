@@ -4,6 +4,8 @@
 #include <absl/status/status.h>
 #include <opencv2/core/types.hpp>
 
+#include "fovea/motion/black_bars.h"
+
 namespace fovea {
 
 // An aspect is a width over a height.
@@ -26,8 +28,7 @@ class Framing {
     float start, length;
   };
 
-  // `bars` holds the width of each side bar and the height of each of the other two.
-  Framing(cv::Size display_size, cv::Size bars, double aspect);
+  Framing(cv::Size display_size, const Bars& bars, double aspect);
 
   bool slides_across() const { return slides_across_; }
   int places() const { return places_; }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "fovea/reframe/fade_in.h"
 #include "fovea/reframe/framing.h"
 #include "fovea/reframe/scene.h"
 
@@ -25,6 +26,7 @@ class LiveCropper {
  private:
   bool UpdateBars(const CropScene& scene, bool starts_shot);
   void StartShot(const CropScene& scene);
+  void Reopen(const CropScene& scene);
   void Aim(const std::vector<float>& worth, double seconds);
   void Glide(double seconds);
   void Rest();
@@ -32,10 +34,11 @@ class LiveCropper {
   const double aspect_;
   std::optional<cv::Rect> start_;
   cv::Size display_size_;
-  cv::Size bars_;
+  Bars bars_;
   std::vector<BarReading> readings_;  // Since the last vote on the bars.
   double last_vote_ = 0;              // In seconds.
   double last_seconds_ = 0;
+  FadeIn fade_in_;
   bool only_blank_ = true;  // So far in this shot.
 
   std::optional<Framing> framing_;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "fovea/reframe/fade_in.h"
 #include "fovea/reframe/framing.h"
 #include "fovea/reframe/scene.h"
 
@@ -34,7 +35,8 @@ class CropPlanner {
  private:
   struct Held {
     std::optional<CropScene> scene;
-    double tick;  // When it is shown, on the shot's clock.
+    double tick;    // When it is shown, on the shot's clock.
+    double weight;  // How much it counts, up to 1.
   };
 
   void StartShot(const CropScene& first, std::vector<cv::Rect>& settled);
@@ -47,12 +49,13 @@ class CropPlanner {
   const double aspect_;
   std::optional<cv::Rect> start_;
   cv::Size display_size_;
-  cv::Size bars_;
+  Bars bars_;
   std::optional<Framing> framing_;
   std::deque<Held> held_;
   double last_seconds_ = 0;
   double last_tick_ = 0;
-  double shot_tick_ = 0;    // When the shot began.
+  double shot_tick_ = 0;  // When the shot began.
+  FadeIn fade_in_;
   bool only_blank_ = true;  // So far in this shot.
   std::deque<int> path_;    // The settled places, a tick apart. The window follows a spline that they guide.
   int64_t path_begin_ = 0;  // The tick of the first.

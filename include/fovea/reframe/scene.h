@@ -17,6 +17,7 @@ struct CropScene {
   cv::Size display_size;
   bool follows_cut = false;  // Or any other break, after which the window may jump.
   std::optional<BarReading> bars;
+  int contrast = 255;  // In gray levels, from the darkest part of the picture to the brightest.
   // The share of the gaze that lies left of each of some evenly spaced lines, from 0 at the picture's left edge to 1 at
   // its right, and likewise from the top. Empty if nothing is salient.
   std::vector<float> gaze_across, gaze_down;
