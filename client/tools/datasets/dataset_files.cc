@@ -1,7 +1,6 @@
 #include "client/tools/datasets/dataset_files.h"
 
 #include <map>
-#include <numeric>
 #include <set>
 
 #include "client/tools/feeding/inputs.h"
@@ -44,9 +43,7 @@ std::vector<TableFile> TablesBeside(const std::vector<MediaFile>& media) {
   return tables;
 }
 
-absl::StatusOr<std::vector<TableFile>> GivenTables(const std::vector<fs::path>& paths, size_t media_count) {
-  std::vector<size_t> all(media_count);
-  std::iota(all.begin(), all.end(), 0);
+absl::StatusOr<std::vector<TableFile>> GivenTables(const std::vector<fs::path>& paths) {
   std::vector<TableFile> tables;
   std::set<fs::path> seen;
   for (const fs::path& path : paths) {
@@ -54,7 +51,7 @@ absl::StatusOr<std::vector<TableFile>> GivenTables(const std::vector<fs::path>& 
     if (!seen.insert(fs::canonical(path, unresolved)).second && !unresolved) {
       return InvalidArgument("{}: it is given twice; give each --gaze file once", path.native());
     }
-    tables.push_back({.path = path, .media = all});
+    tables.push_back({.path = path});
   }
   return tables;
 }
@@ -74,7 +71,7 @@ absl::StatusOr<DatasetFiles> FindDatasetFiles(const fs::path& path, const std::v
     FOVEA_RETURN_IF_ERROR(WithContext(source.error, source.label));
     files.media.push_back({source.location, SetName(source.location, path)});
   }
-  FOVEA_ASSIGN_OR_RETURN(files.tables, GivenTables(gaze_files, files.media.size()));
+  FOVEA_ASSIGN_OR_RETURN(files.tables, GivenTables(gaze_files));
   if (gaze_files.empty()) files.tables = TablesBeside(files.media);
   if (files.tables.empty()) {
     return NotFound(

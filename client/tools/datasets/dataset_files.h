@@ -16,7 +16,7 @@ struct MediaFile {
 
 struct TableFile {
   std::filesystem::path path;
-  std::vector<size_t> media;  // Those that it may speak of.
+  std::vector<size_t> media;  // Those that it may speak of. Empty for all.
   bool of_one_item = false;   // It lies beside its one medium, and bears its name.
 };
 

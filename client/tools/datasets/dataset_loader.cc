@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "client/tools/datasets/dataset_media.h"
-#include "client/tools/datasets/dataset_names.h"
 #include "fovea/base/status.h"
 
 namespace fovea {
@@ -34,11 +33,23 @@ absl::StatusOr<size_t> OnlyMedium(const TableFile& file, const GazeTable& table,
         "one medium",
         table.unused_stimulus_column);
   }
-  if (file.media.size() == 1) return file.media.front();
+  if (index.candidates().size() == 1) return index.candidates().front();
   FOVEA_ASSIGN_OR_RETURN(const std::optional<size_t> medium, index.Find(file.path.stem()));
   if (medium) return *medium;
   return InvalidArgument("it does not say which of {} media it is for; name that column with --stimulus-column",
-                         file.media.size());
+                         index.candidates().size());
+}
+
+// By the names of the table's stimuli, without those that have no medium.
+absl::StatusOr<std::map<std::string, size_t>> MediaOfStimuli(const TableFile& file, const GazeTable& table,
+                                                             const StimulusIndex& index, bool trust) {
+  if (table.stimuli.size() == 1 && (file.of_one_item || table.stimuli.contains(""))) {
+    FOVEA_ASSIGN_OR_RETURN(const size_t medium, OnlyMedium(file, table, index, trust));
+    return std::map<std::string, size_t>{{table.stimuli.begin()->first, medium}};
+  }
+  std::vector<std::string> names;
+  for (const auto& [name, stimulus] : table.stimuli) names.push_back(name);
+  return index.FindAll(names, trust);
 }
 
 bool IsInTime(const GazeRow& row, const DatasetItem& item, GazeClock clock) {
@@ -54,19 +65,18 @@ absl::Status DatasetLoader::Add(const TableFile& file) {
                                                         file.of_one_item ? own_observers : observers_));
   const std::string& table_name = file.path.native();
   table_names_.push_back(table_name);
-  const StimulusIndex index(media_, file.media);
+  // Tables that are named one by one share all the media, and there may be thousands of both.
+  if (!index_ || file.media != indexed_) index_.emplace(media_, indexed_ = file.media);
+  const auto media = MediaOfStimuli(file, table, *index_, options_.trust_gaze);
+  FOVEA_RETURN_IF_ERROR(WithContext(media.status(), table_name));
+
   ScaleCheck table_check;
   for (auto& [name, stimulus] : table.stimuli) {
-    absl::StatusOr<std::optional<size_t>> medium = index.Find(name);
-    if (name.empty() || (file.of_one_item && table.stimuli.size() == 1)) {
-      medium = OnlyMedium(file, table, index, options_.trust_gaze);
-    }
-    FOVEA_RETURN_IF_ERROR(WithContext(medium.status(), table_name));
-    if (!*medium) {
+    if (!media->contains(name)) {
       unmatched_.insert(name);
       continue;
     }
-    FOVEA_ASSIGN_OR_RETURN(LoadedItem * loaded, Item(**medium));
+    FOVEA_ASSIGN_OR_RETURN(LoadedItem * loaded, Item(media->at(name)));
     FOVEA_RETURN_IF_ERROR(stimulus.onset_status);
     if (!loaded->item.still) FOVEA_RETURN_IF_ERROR(table.timing_status);
     FOVEA_RETURN_IF_ERROR(WithContext(AddStimulus(table, std::move(stimulus), *loaded, table_check),

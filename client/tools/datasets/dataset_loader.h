@@ -6,6 +6,7 @@
 #include "client/tools/datasets/dataset.h"
 #include "client/tools/datasets/dataset_checks.h"
 #include "client/tools/datasets/dataset_files.h"
+#include "client/tools/datasets/dataset_names.h"
 #include "client/tools/datasets/dataset_reader.h"
 
 namespace fovea {
@@ -39,6 +40,8 @@ class DatasetLoader {
   std::span<const MediaFile> media_;
   const DatasetOptions& options_;
   const FrameLimits& limits_;
+  std::vector<size_t> indexed_;  // The TableFile::media that the index is for.
+  std::optional<StimulusIndex> index_;
   ObserverNumbers observers_;
   std::map<size_t, LoadedItem> items_;
   GazeCensus census_;

@@ -1,9 +1,11 @@
 #include "client/tools/datasets/dataset_names.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
 #include "fovea/base/status.h"
@@ -25,10 +27,51 @@ std::string WithoutExtension(const fs::path& file) {
   return extension.size() <= 5 && std::ranges::any_of(extension, absl::ascii_isalpha) ? file.stem() : file;
 }
 
+// What tells files of one stem apart, in lower case: the extension, and then the folders from the nearest outwards.
+std::vector<std::string> DistinguishingParts(std::string path) {
+  absl::AsciiStrToLower(&path);
+  std::vector<std::string> parts = absl::StrSplit(path, absl::ByAnyChar("/\\"), absl::SkipEmpty());
+  std::erase(parts, ".");
+  std::ranges::reverse(parts);
+  if (!parts.empty()) parts.front().erase(0, WithoutExtension(parts.front()).size());
+  return parts;
+}
+
+// Of names that all lead to `medium`, drops those that its path contradicts where it bears another out.
+absl::Status KeepNamesOf(const fs::path& medium, std::vector<std::string>& names, bool may_share) {
+  std::error_code unknown;
+  const std::vector<std::string> own = DistinguishingParts(fs::absolute(medium, unknown).lexically_normal());
+  for (size_t level = 0; level < own.size() && names.size() > 1; ++level) {
+    const auto part_of = [&](const std::string& name) {
+      const std::vector<std::string> parts = DistinguishingParts(name);
+      return level < parts.size() ? parts[level] : "";
+    };
+    std::map<std::string, std::string> examples;
+    for (const std::string& name : names) examples.emplace(part_of(name), name);
+    examples.erase("");
+    if (examples.size() < 2) continue;
+    if (examples.contains(own[level])) {
+      std::erase_if(names,
+                    [&](const std::string& name) { return !part_of(name).empty() && part_of(name) != own[level]; });
+    } else if (level <= 1 && !may_share) {  // Farther out, folders differ from one tracker's computer to the next.
+      return InvalidArgument(
+          R"(the stimuli "{}" and "{}" may each be {}; give the file the folder and the extension of the one that it )"
+          "is, or give --trust-gaze if they are the same",
+          examples.begin()->second, examples.rbegin()->second, medium.native());
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
-StimulusIndex::StimulusIndex(std::span<const MediaFile> media, std::span<const size_t> candidates) : media_(media) {
-  for (const size_t i : candidates) {
+StimulusIndex::StimulusIndex(std::span<const MediaFile> media, std::vector<size_t> candidates)
+    : media_(media), candidates_(std::move(candidates)) {
+  if (candidates_.empty()) {
+    candidates_.resize(media.size());
+    std::iota(candidates_.begin(), candidates_.end(), 0);
+  }
+  for (const size_t i : candidates_) {
     const fs::path& path = media[i].path;
     const fs::path set = media[i].set;
     for (const fs::path& name : std::set{path.filename(), path.stem(), set / path.filename(), set / path.stem()}) {
@@ -43,7 +86,9 @@ absl::StatusOr<std::optional<size_t>> StimulusIndex::Find(std::string name) cons
   const fs::path file = fs::path(name).filename();
   if (file.empty()) return std::nullopt;
   const std::string stem = WithoutExtension(file);
-  for (const auto& [first, last] : {exact_.equal_range(name), exact_.equal_range(file), exact_.equal_range(stem),
+  std::string tail = name;  // A path may start above the dataset.
+  while (!exact_.contains(tail) && tail.find('/') != std::string::npos) tail.erase(0, tail.find('/') + 1);
+  for (const auto& [first, last] : {exact_.equal_range(tail), exact_.equal_range(stem),
                                     loose_.equal_range(LooseName(file)), loose_.equal_range(LooseName(stem))}) {
     if (first == last) continue;
     if (std::next(first) == last) return first->second;
@@ -51,6 +96,21 @@ absl::StatusOr<std::optional<size_t>> StimulusIndex::Find(std::string name) cons
                            name, media_[first->second].path.native(), media_[std::next(first)->second].path.native());
   }
   return std::nullopt;
+}
+
+absl::StatusOr<std::map<std::string, size_t>> StimulusIndex::FindAll(std::span<const std::string> names,
+                                                                     bool may_share) const {
+  std::map<size_t, std::vector<std::string>> by_medium;
+  for (const std::string& name : names) {
+    FOVEA_ASSIGN_OR_RETURN(const std::optional<size_t> medium, Find(name));
+    if (medium) by_medium[*medium].push_back(name);
+  }
+  std::map<std::string, size_t> found;
+  for (auto& [medium, its_names] : by_medium) {
+    if (its_names.size() > 1) FOVEA_RETURN_IF_ERROR(KeepNamesOf(media_[medium].path, its_names, may_share));
+    for (const std::string& name : its_names) found[name] = medium;
+  }
+  return found;
 }
 
 void NameItems(std::span<DatasetItem* const> items) {

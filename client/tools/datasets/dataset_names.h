@@ -15,14 +15,23 @@ namespace fovea {
 // Finds the medium that a table means by a stimulus name.
 class StimulusIndex {
  public:
-  StimulusIndex(std::span<const MediaFile> media, std::span<const size_t> candidates);
+  // Without `candidates`, all the media are.
+  StimulusIndex(std::span<const MediaFile> media, std::vector<size_t> candidates);
+
+  const std::vector<size_t>& candidates() const { return candidates_; }
 
   // The closest match wins: a path, a file name, a stem, then the same without regard to the extension, letter case
   // and the leading zeros that spreadsheets drop. InvalidArgument if several media match equally.
   absl::StatusOr<std::optional<size_t>> Find(std::string name) const;
 
+  // The media of one table's stimuli, without those that have none. "cats/1.jpg" and "dogs/1.jpg" are two stimuli, so
+  // a medium goes only to the one that its own folder, or extension, bears out. If it bears out none of them, that is
+  // InvalidArgument, unless `may_share`.
+  absl::StatusOr<std::map<std::string, size_t>> FindAll(std::span<const std::string> names, bool may_share) const;
+
  private:
   std::span<const MediaFile> media_;
+  std::vector<size_t> candidates_;
   std::multimap<std::string, size_t> exact_;
   std::multimap<std::string, size_t> loose_;
 };

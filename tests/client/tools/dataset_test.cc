@@ -38,6 +38,25 @@ TEST_F(DatasetTest, MatchesStimuliAsTrackersAndSpreadsheetsNameThem) {
   EXPECT_THAT(Dealt(), Refusal("may be"));
 }
 
+TEST_F(DatasetTest, KeepsStimuliOfOneNameInDifferentFoldersApart) {
+  AddStill("all/cats/1.png");
+  GiveTable("gaze.csv", "image,x,y\nC:\\lab\\cats\\1.png,2,2\nC:\\lab\\dogs\\1.png,3,3\nD:\\other\\cats\\1.png,4,4\n");
+  EXPECT_EQ(Dealt("all/cats"), (Lines{"1 0 0 2 2", "1 0 0 4 4"}));
+  EXPECT_THAT(Open("all/cats").value()->census().notes, ElementsAre(HasSubstr("dogs")));
+  AddStill("all/dogs/1.png");
+  EXPECT_EQ(Dealt("all"), (Lines{"cats/1 0 0 2 2", "cats/1 0 0 4 4", "dogs/1 0 0 3 3"}));
+  AddStill("pets/1.png");
+  EXPECT_THAT(Dealt("pets"), Refusal("may each be"));
+  options_.trust_gaze = true;
+  EXPECT_THAT(Dealt("pets"), testing::SizeIs(3));
+}
+
+TEST_F(DatasetTest, KeepsStimuliOfOneStemWithDifferentExtensionsApart) {
+  AddStill("a.png");
+  GiveTable("gaze.csv", "image,x,y\na,2,2\na.PNG,3,3\na.mp4,4,4\n");
+  EXPECT_EQ(Dealt(), (Lines{"a 0 0 2 2", "a 0 0 3 3"}));
+}
+
 TEST_F(DatasetTest, CountsWhatItLeavesOut) {
   AddClip("a.mp4");
   AddStill("unseen.png");
