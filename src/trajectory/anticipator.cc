@@ -81,7 +81,10 @@ struct Anticipator::State {
     if (model->trained || !gravity.Take(sample, ball.trail)) return ball;
     scene = {options.space, trajectory::BuiltInPriorsFacing(options.space, gravity.up()), {}, /*with_timing=*/true};
     audit = {};
-    for (FollowedBall& each : balls) each = {.number = each.number, .trail = std::move(each.trail)};
+    for (FollowedBall& each : balls) {
+      // The paper's filter knows no way up. It stays, for a track that is known must have one.
+      each = {.number = each.number, .paper = std::move(each.paper), .trail = std::move(each.trail)};
+    }
     for (const auto& [seconds, position] : std::span(ball.trail).first(ball.trail.size() - 1)) {
       ball.track.Take({.seconds = seconds, .position = position}, scene);
     }

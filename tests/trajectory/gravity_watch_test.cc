@@ -34,6 +34,22 @@ TEST(GravityWatch, LetsTheBuiltInModelForecastMetresWithYUpOrDown) {
   EXPECT_LT(BounceErrorIn([](const Vec3& p) { return Vec3{p.x, -p.z, p.y}; }, throws, Space::kMetres), 0.06);
 }
 
+TEST(GravityWatch, LeavesThePapersFilterItsTrackWhateverSampleTurnsIt) {
+  const auto sample_at = [](int i) -> BallSample {
+    const double t = 0.05 * i;
+    return {.seconds = t, .position = {30 * t, -4.9 * t * t, 1}};
+  };
+  for (int last = 8; last < 16; ++last) {  // One of these is the sample that turns it, and one is the next.
+    Anticipator anticipator = AnticipatorOf({.method = TrajectoryMethod::kPaper}, {.space = Space::kMetres});
+    for (int i = 0; i < last; ++i) anticipator.Observe(sample_at(i));
+    BallSample wild = sample_at(last);
+    wild.position = wild.position + Vec3{30, -9.8 * wild.seconds} * 10;
+    const Anticipation answer = anticipator.Observe(wild);
+    EXPECT_EQ(answer.use, SampleUse::kOutlier);
+    EXPECT_LT(Length(answer.ahead.position - sample_at(last + 4).position), 0.5) << last;
+  }
+}
+
 TEST(GravityWatch, IsNotMisledByRollingRestingOrCircling) {
   const std::array<std::function<Vec3(double)>, 3> paths = {
       [](double t) { return Vec3{900 * t - 90 * t * t, 400}; }, [](double) { return Vec3{100, 400}; },
