@@ -17,6 +17,19 @@ constexpr double kCellsPerSigma = 3;
 // Someone always looks where no other did, which must not cost infinitely many bits.
 constexpr double kUniformShare = 0.1;
 
+// Each round blurs all the others' gaze, so a round for everyone in a crowd would take time with the crowd's square.
+constexpr size_t kMostRounds = 256;
+
+// The round in which each point is held out: one for each observer, or for a few of them in a crowd.
+std::vector<size_t> RoundsOf(std::span<const GazePoint> gaze,
+                             const std::map<int, std::vector<cv::Point>>& by_observer) {
+  std::map<int, size_t> of_observer;
+  for (size_t place = 0; const auto& [observer, own] : by_observer) of_observer[observer] = place++ % kMostRounds;
+  std::vector<size_t> rounds;
+  for (const GazePoint& point : gaze) rounds.push_back(of_observer[point.observer]);
+  return rounds;
+}
+
 int CoarseSide(cv::Size size, double sigma_pixels) {
   return cvCeil(std::clamp(kCellsPerSigma * std::max(size.width, size.height) / sigma_pixels, 32.0, 1024.0));
 }
@@ -66,11 +79,11 @@ MetricScores HumanCeiling::Score(std::span<const GazePoint> gaze) const {
 
   scores[kNss] = 0;
   scores[kInformationGain] = -stimulus_.BaselineBits(cells);
-  for (const auto& [observer, own] : by_observer) {
+  const std::vector<size_t> rounds = RoundsOf(gaze, by_observer);
+  for (size_t round = 0; round < std::min(by_observer.size(), kMostRounds); ++round) {
+    std::vector<cv::Point> own;
     std::vector<cv::Point> others;
-    for (size_t i = 0; i < gaze.size(); ++i) {
-      if (gaze[i].observer != observer) others.push_back(cells[i]);
-    }
+    for (size_t i = 0; i < cells.size(); ++i) (rounds[i] == round ? own : others).push_back(cells[i]);
     const MeasuredMap density(DensityOf(std::move(others)));
     const double share = static_cast<double>(own.size()) / static_cast<double>(gaze.size());
     scores[kNss] += share * density.Nss(own);

@@ -96,6 +96,21 @@ TEST(HumanCeiling, ApproachesTheTruthWithManyObserversAndNeverSeesItself) {
   EXPECT_TRUE(std::isnan(ceiling.Score(std::vector<GazePoint>{{{10, 10}, 7}, {{11, 10}, 7}})[kNss]));
 }
 
+TEST(HumanCeiling, HoldsACrowdOutInGroupsWithoutChangingItsScore) {
+  // Each half of the crowd looks at one place, so the others' gaze is all but the same whoever is held out.
+  const auto score_of = [](int observers) {
+    std::vector<GazePoint> gaze;
+    for (int i = 0; i < observers; ++i)
+      gaze.push_back({2 * i < observers ? cv::Point2f(20, 20) : cv::Point2f(70, 40), i});
+    const std::vector<StimulusPoints> all = {{kDisplay, {}}};
+    return HumanCeiling(all, 0, 2, {}).Score(gaze);
+  };
+  const MetricScores singly = score_of(256), in_groups = score_of(1000);
+  for (const Metric metric : {kAuc, kNss, kInformationGain}) {
+    EXPECT_NEAR(in_groups[metric], singly[metric], 0.01 * singly[metric]);
+  }
+}
+
 TEST(CheckedMap, ReadsEachKindAtAnyScaleAndRefusesWhatCannotBeOne) {
   const Map density = Bump({20, 20}, 30);
   Map logarithm;
