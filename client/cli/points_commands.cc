@@ -1,4 +1,5 @@
 #include "client/cli/command.h"
+#include "client/cli/dataset_flags.h"
 #include "client/tools/commands/locate.h"
 #include "fovea/localize/locate.h"
 #include "fovea/store/names.h"
@@ -28,6 +29,7 @@ Command AddMemorizeCommand(CLI::App& parent) {
   app->add_option("--points", flags->task.points, kPointsHelp)->required()->type_name("FILE");
   app->add_option("--name", flags->task.name, "Adds a version of this name")->required()->type_name("NAME");
   AddSensorFlag(*app, flags->sensor, "What PICTURE is seen through");
+  AddTableFlags(*app, flags->task.table);
   app->callback([flags] {
     if (flags->task.name.empty()) throw CLI::ValidationError("--name", "it is empty");
     if (flags->sensor == "log-polar") flags->task.sensor.emplace();
@@ -68,6 +70,7 @@ Command AddLocateCommand(CLI::App& parent) {
       ->check(CLI::Range(1, 1 << 30))
       ->needs(image)
       ->type_name("N");
+  AddTableFlags(*app, task.table);
   app->callback([flags, &task] {
     std::error_code missing;
     if (task.points.empty() && std::filesystem::is_regular_file(task.reference, missing)) {

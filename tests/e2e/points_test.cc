@@ -37,6 +37,13 @@ TEST_F(PointsCommands, LocateGivesARowForEachRowAndNeedsNoState) {
   EXPECT_FALSE(std::filesystem::exists(state_));
 }
 
+TEST_F(PointsCommands, TheDecimalMarkSettlesAnAmbiguousPoint) {
+  WriteFile(points_, "x;y\n204,000;101\n");
+  const Words locate = {"locate", astronaut_, turned_, "--points", points_};
+  EXPECT_THAT(Run(locate).err, HasSubstr("--decimal-mark"));
+  EXPECT_THAT(Run(locate + Words{"--decimal-mark", "comma"}).out, HasSubstr("\n204,101,"));
+}
+
 TEST_F(PointsCommands, TheMethodAndTheThresholdDecideWhatIsFound) {
   const auto first_found_x = [&](const std::string& target, const Words& flags) {
     return Cells(Lines(Run(Words{"locate", astronaut_, target, "--points", points_} + flags).out).at(1)).at(2);

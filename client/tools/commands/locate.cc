@@ -87,7 +87,8 @@ absl::Status LocatePoints(const LocateTask& task, const Workspace& workspace) {
   if (task.points.empty()) {
     search.set_name(task.reference);
   } else {
-    FOVEA_ASSIGN_OR_RETURN(table, MemorizeTable({.picture = task.reference, .points = task.points}, workspace));
+    FOVEA_ASSIGN_OR_RETURN(
+        table, MemorizeTable({.picture = task.reference, .points = task.points, .table = task.table}, workspace));
     search.mutable_remembered()->Swap(table.response.mutable_remembered());
   }
 

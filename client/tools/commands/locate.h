@@ -7,6 +7,7 @@ namespace fovea {
 struct LocateTask {
   std::string reference;         // A picture; or, without `points`, the name of stored points.
   std::filesystem::path points;  // May be empty.
+  TableOptions table = kPointTableOptions;
   std::string target;
   v1::PointSearch search;                // All but the points.
   std::filesystem::path distance_image;  // A PNG to write; may be empty.

@@ -29,7 +29,7 @@ absl::Status CheckOnPicture(const PointRow& row, cv::Size size) {
 
 absl::StatusOr<MemorizedRows> MemorizeTable(const MemorizeTask& task, const Workspace& workspace) {
   MemorizedRows result;
-  FOVEA_ASSIGN_OR_RETURN(result.rows, ReadPointTable(task.points));
+  FOVEA_ASSIGN_OR_RETURN(result.rows, ReadPointTable(task.points, task.table));
   FOVEA_ASSIGN_OR_RETURN(const Picture picture, FirstPicture(task.picture, workspace));
   const auto place = [&](const PointRow& row) { return fmt::format("{}, line {}", task.points.string(), row.line); };
 

@@ -12,6 +12,7 @@ namespace fovea {
 struct MemorizeTask {
   std::string picture;  // A still, or anything else whose first frame serves.
   std::filesystem::path points;
+  TableOptions table = kPointTableOptions;
   std::optional<v1::LogPolarSensor> sensor;
   std::string name;  // Empty to store nothing.
 };

@@ -1,15 +1,14 @@
 #include "client/tools/datasets/point_table.h"
 
 #include "fovea/base/status.h"
-#include "fovea/table/table_reader.h"
 
 namespace fovea {
 
-absl::StatusOr<std::vector<PointRow>> ReadPointTable(const std::filesystem::path& file) {
+absl::StatusOr<std::vector<PointRow>> ReadPointTable(const std::filesystem::path& file, const TableOptions& options) {
   constexpr std::string_view kRemedy = "name the columns x and y, in pixels from the top left corner";
   const std::vector<std::string> xs = {"x", "x px"}, ys = {"y", "y px"}, labels = {"label", "name"};
   const std::vector<std::string> expected = {xs[0], xs[1], ys[0], ys[1]};
-  FOVEA_ASSIGN_OR_RETURN(TableReader table, TableReader::Open(file, expected, {.max_bytes = 16 * kMebibyte}));
+  FOVEA_ASSIGN_OR_RETURN(TableReader table, TableReader::Open(file, expected, options));
   FOVEA_ASSIGN_OR_RETURN(const Column x, table.Require(xs, kRemedy));
   FOVEA_ASSIGN_OR_RETURN(const Column y, table.Require(ys, kRemedy));
   FOVEA_ASSIGN_OR_RETURN(const Column label, table.Find(labels));
