@@ -14,9 +14,8 @@ bool IsMarkedLost(TableReader& table, const GazeColumns& columns) {
   if (table.Text(columns.movement) == "EyesNotFound") return true;
   if (!columns.valid) return false;
   const std::string mark = NameKey(table.Text(columns.valid));
-  if (mark == "true" || mark == "yes" || mark == "valid") return false;
-  if (mark == "false" || mark == "no" || mark == "invalid") return true;
-  const double flag = table.Number(columns.valid);
+  if (mark == "valid" || mark == "invalid") return mark == "invalid";
+  const double flag = table.Truth(columns.valid);
   if (flag != 0 && flag != 1 && !std::isnan(flag)) table.Reject(columns.valid, "but --valid-column takes 1 or 0");
   return flag != 1;
 }

@@ -1,5 +1,7 @@
 #include "src/table/gaze_presets.h"
 
+#include "src/table/time_units.h"
+
 namespace fovea {
 namespace {
 
@@ -59,14 +61,6 @@ PresetNames EyelinkFixations() {
                   .duration = {"CURRENT_FIX_DURATION"},
                   .end = {"CURRENT_FIX_END"},
                   .time_base = {"TRIAL_START_TIME"}});
-}
-
-Names WithTimeUnits(const Names& names) {
-  Names all;
-  for (const std::string& name : names) {
-    for (const char* unit : {"", "_s", "_ms", "_us", "_ns"}) all.push_back(name + unit);
-  }
-  return all;
 }
 
 PresetNames Plain() {

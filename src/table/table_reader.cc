@@ -185,6 +185,13 @@ double TableReader::WholeNumber(Column column) {
   return kMissing;
 }
 
+double TableReader::Truth(Column column) {
+  const std::string word = NameKey(Text(column));
+  if (word == "true" || word == "yes") return 1;
+  if (word == "false" || word == "no") return 0;
+  return Number(column);
+}
+
 void TableReader::Reject(Column column, std::string_view complaint) {
   state_->status.Update(InvalidArgument(R"({}, line {}: {} is "{}", {})", state_->file_name, line(), Name(column),
                                         Excerpt(Text(column), 60), complaint));

@@ -40,7 +40,7 @@ absl::StatusOr<TrackTable> TrackTable::OpenColumns(const std::filesystem::path& 
   const auto axis = [&](const std::string& name) {
     return Names{own(name), name, name + " px", name + " m", name + " cm", name + " mm"};
   };
-  const Names times = {"t", "time", "timestamp", "seconds", "t s", "time s", "t ms", "time ms", "timestamp ms"};
+  const Names times = WithTimeUnits({"t", "time", "timestamp", "seconds"});
   const Names expected = {"track", "t", "time", "frame", "x", "y", "z", own("x"), own("y"), own("az"), own("el")};
   FOVEA_ASSIGN_OR_RETURN(TableReader reader, TableReader::Open(file, expected, options.table));
   TrackTable tracks(std::move(reader));
@@ -77,6 +77,10 @@ absl::StatusOr<TrackTable> TrackTable::OpenColumns(const std::filesystem::path& 
 absl::StatusOr<TrackTable> TrackTable::Open(const std::filesystem::path& file, const TrackTableOptions& options) {
   FOVEA_ASSIGN_OR_RETURN(TrackTable tracks, OpenColumns(file, options));
   if (!tracks.z_ || tracks.has_directions_) return tracks;
+  if (std::error_code unknown; !is_regular_file(file, unknown)) {
+    return InvalidArgument("{}: a table with a z column is read twice, which a pipe cannot be; save it as a file",
+                           file.native());
+  }
   FOVEA_ASSIGN_OR_RETURN(TrackTable scout, OpenColumns(file, options));
   scout.has_z_ = true;
   // A few rows, since one may have lost its z alone. A z that is always 0 is a picture's.
@@ -111,7 +115,7 @@ std::optional<TrackRow> TrackTable::Next() {
     row.y = distance * std::cos(elevation) * std::cos(azimuth);
     row.z = distance * std::sin(elevation);
   }
-  if (table_.Number(visible_) == 0) row.x = row.y = row.z = NAN;
+  if (table_.Truth(visible_) == 0) row.x = row.y = row.z = NAN;
   if (!has_z_ && std::abs(row.z) > 0) {
     table_.Reject(z_, "but the first rows have no z; put tracks in pixels and tracks in metres in separate files");
   }

@@ -1,5 +1,7 @@
 #include "fovea/table/track_table.h"
 
+#include <unistd.h>
+
 #include "tests/support/files.h"
 #include "tests/support/status_matchers.h"
 
@@ -34,6 +36,29 @@ TEST(TrackTable, ReadsPixelsMetresAndDirections) {
 TEST(TrackTable, TurnsNamedLengthsIntoMetres) {
   EXPECT_THAT(*ReadTrackRows("t,X (mm),y_mm,z [cm]\n0,100,200,30\n"), testing::ElementsAre(" 0 0.1 0.2 0.3"));
   EXPECT_THAT(*ReadTrackRows("t,x (mm),y (mm)\n0,100,200\n"), testing::ElementsAre(" 0 100 200 -"));
+}
+
+TEST(TrackTable, TakesTheUnitOfTimeFromAnySpellingOfTheName) {
+  for (const auto& [name, value] :
+       {std::pair("timeMs", "20"), {"TimestampMS", "20"}, {"time_us", "20000"}, {"timestamp_ns", "2e7"}}) {
+    EXPECT_THAT(*ReadTrackRows(fmt::format("{},x,y\n{},1,2\n", name, value)), testing::ElementsAre(" 0.02 1 2 -"));
+  }
+}
+
+TEST(TrackTable, TakesVisibilityInWords) {
+  EXPECT_THAT(*ReadTrackRows("t,x,y,visible\n0,1,2,True\n1,1,2,FALSE\n2,1,2,no\n3,1,2,\n"),
+              testing::ElementsAre(" 0 1 2 -", " 1 nan nan -", " 2 nan nan -", " 3 1 2 -"));
+}
+
+TEST(TrackTable, SaysWhenItWouldHaveToReadAPipeTwice) {
+  std::array<int, 2> ends;
+  ASSERT_EQ(pipe(ends.data()), 0);
+  constexpr std::string_view kText = "t,x,y,z\n0,1,2,3\n";
+  EXPECT_EQ(write(ends[1], kText.data(), kText.size()), std::ssize(kText));
+  close(ends[1]);
+  EXPECT_THAT(TrackTable::Open(fmt::format("/dev/fd/{}", ends[0]), {}).status(),
+              StatusIs(absl::StatusCode::kInvalidArgument, "save it as a file"));
+  close(ends[0]);
 }
 
 TEST(TrackTable, LeavesOutARowOfSums) {

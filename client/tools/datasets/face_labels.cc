@@ -40,10 +40,7 @@ absl::StatusOr<FaceColumns> FindFaceColumns(const TableReader& table) {
 }
 
 bool ReadIgnoreMark(TableReader& table, Column column) {
-  const std::string word = absl::AsciiStrToLower(std::string(table.Text(column)));
-  if (word == "true" || word == "yes") return true;
-  if (word == "false" || word == "no") return false;
-  const double number = table.Number(column);
+  const double number = table.Truth(column);
   if (number != 0 && number != 1 && !std::isnan(number)) table.Reject(column, "but it must be 0 or 1");
   return number == 1;
 }
