@@ -30,13 +30,6 @@ cv::Vec3f ColourPlanes::Interpolated(cv::Point2f p) const {
   return colour;
 }
 
-void ColourPlanes::CopyTo(ColourPlanes& other, cv::Rect area) const {
-  for (int y = area.y; y < area.br().y; ++y) {
-    const ColourRows from = Rows(y), to = other.Rows(y);
-    for (int i = 0; i < 3; ++i) std::copy_n(from[i] + area.x, area.width, to[i] + area.x);
-  }
-}
-
 cv::Vec3f OpponentsToRgb(cv::Vec3f colour) {
   const float blue_over_yellow = 2 * (colour[1] - 127.5F), red_over_green = 2 * (colour[2] - 127.75F);
   const float green = 2 * colour[0] - blue_over_yellow / 4 - 3 * red_over_green / 8;

@@ -28,7 +28,6 @@ struct ColourPlanes {
     return cv::Vec3f(planes[0].data[at], planes[1].data[at], planes[2].data[at]);
   }
   cv::Vec3f Interpolated(cv::Point2f p) const;  // Outside, that of the nearest border.
-  void CopyTo(ColourPlanes& other, cv::Rect area) const;
 };
 
 // Red, green and blue, from 0 to 255.
