@@ -10,7 +10,7 @@ from PIL import Image
 from support import PHOTO, decoded
 
 import fovea
-from fovea import _shrink
+from fovea._pictures import shrink
 
 
 def png(pixels: np.ndarray) -> bytes:
@@ -87,15 +87,15 @@ def test_shrinking_changes_nothing(client: fovea.Client, layout: str, size: tupl
 
 @pytest.mark.parametrize("compiled", [True, False])
 def test_halving_against_its_definition(monkeypatch: pytest.MonkeyPatch, compiled: bool) -> None:
-    assert _shrink._compiled is not None
+    assert shrink._compiled is not None
     if not compiled:
-        monkeypatch.setattr(_shrink, "_compiled", None)
+        monkeypatch.setattr(shrink, "_compiled", None)
     for channels, count, width in itertools.product((1, 2, 3, 4), (1, 2, 3), (1, 2, 31, 33, 128, 129, 130, 300)):
         shape = (2 << count, (width << count) + 1, channels)
         expected = plane = np.random.default_rng(width).integers(0, 256, shape, np.uint8)[::-1, 1:]
         for _ in range(count):
             expected = np.floor(expected.reshape(len(expected) // 2, 2, -1, 2, channels).mean(axis=(1, 3)) + 0.5)
-        assert np.array_equal(_shrink.halve(plane, count), expected)
+        assert np.array_equal(shrink.halve(plane, count), expected)
 
 
 def test_yuv_layouts_agree(client: fovea.Client) -> None:
@@ -121,7 +121,10 @@ def test_one_picture_keeps_the_detail_that_its_analyses_need(client: fovea.Clien
         (np.zeros((3, 64, 64), np.uint8), "channels come first"),
         (np.zeros((2, 64, 64, 3), np.uint8), "several frames"),
         (np.zeros((64, 64, 2), np.uint8), r"\(64, 64, 2\)"),
-        (np.zeros((0, 64, 3), np.uint8), r"\(0, 64, 3\)"),
+        (np.zeros((0, 64, 3), np.uint8), r"\(0, 64, 3\), and is empty"),
+        (np.broadcast_to(np.float32(0), (99_999, 99_999, 3)), "too large"),
+        ("https://me:secret@site.invalid/photo.jpg", "^a URL is no picture"),
+        (fovea.Frame(np.zeros((64, 64), np.uint8), time_seconds="noon"), "give a number"),
         (np.zeros(64, np.uint8), r"\(64,\)"),
         (np.zeros((64, 64), np.int64), "int64"),
         (np.zeros((64, 64), np.uint16), "uint16"),

@@ -1,11 +1,11 @@
 import asyncio
 import itertools
-import signal
 import threading
 from collections.abc import AsyncIterator
 
 import numpy as np
 import pytest
+from scenes import watched
 from support import CLIP, Server, eventually
 
 import fovea
@@ -102,7 +102,7 @@ def test_leaving_early(server: Server, photo: np.ndarray, way: str) -> None:
 def test_a_server_that_hangs_stalls_neither_the_loop_nor_a_thread(server: Server, photo: np.ndarray) -> None:
     async def main() -> None:
         await twin.list_models()
-        server.process.send_signal(signal.SIGSTOP)
+        server.freeze()
         for call in (twin.predict_image(photo), twin.train_faces(itertools.repeat((photo, [])), name="never")):
             with pytest.raises(TimeoutError):
                 await asyncio.wait_for(call, 0.05)
@@ -110,3 +110,21 @@ def test_a_server_that_hangs_stalls_neither_the_loop_nor_a_thread(server: Server
     before, twin = set(threading.enumerate()), fovea.AsyncClient(server.address)
     asyncio.run(main())
     eventually(lambda: "fovea" not in [thread.name for thread in set(threading.enumerate()) - before])
+
+
+def test_tasks_that_share_a_stream_get_each_answer_once(client: fovea.Client, frames: np.ndarray) -> None:
+    async def indices(stream: fovea.AsyncStream) -> list[int]:
+        return [answer.frame.index async for answer in stream]
+
+    async def main() -> list[list[int]]:
+        async with fovea.AsyncClient(client.address).detect_faces(frames) as stream:
+            return await asyncio.gather(indices(stream), indices(stream))
+
+    assert sorted(itertools.chain(*asyncio.run(main()))) == list(range(len(frames)))
+
+
+def test_a_callback_that_raises_stop_iteration(client: fovea.Client, photo: np.ndarray) -> None:
+    twin = fovea.AsyncClient(client.address)
+    fit = twin.fit_fusion(watched(photo, 6), name="stopped", members=["faces"], on_progress=lambda _: next(iter(())))
+    with pytest.raises(RuntimeError, match="StopIteration"):
+        asyncio.run(asyncio.wait_for(fit, 30))

@@ -22,11 +22,6 @@ NEEDS_MORE = re.compile(
 )
 
 
-def free_port() -> str:
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return str(server.getsockname()[1])
-
-
 def script_of(page: Path) -> str:
     script = ""
     for language, code in re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE):
@@ -41,7 +36,9 @@ def on_own_ports(script: str) -> str:
     """A server in the background also gets the moment to start that a person at a keyboard would give it."""
     wait = 'until (: </dev/tcp/127.0.0.1/50051) 2>/dev/null; do kill -0 "$!"; sleep 0.05; done'
     script = "export FOVEA_LISTEN=127.0.0.1:50051\n" + script.replace(" &\n", f" &\n{wait}\n")
-    return script.replace("--seconds 10", "--seconds 1").replace("50051", free_port()).replace("9464", free_port())
+    with socket.create_server(("127.0.0.1", 0)) as first, socket.create_server(("127.0.0.1", 0)) as second:
+        ports = {"50051": first.getsockname()[1], "9464": second.getsockname()[1]}
+    return re.sub("|".join(ports), lambda usual: str(ports[usual[0]]), script.replace("--seconds 10", "--seconds 1"))
 
 
 def write_throws(table: Path) -> None:

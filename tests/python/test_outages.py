@@ -1,6 +1,7 @@
 """The server is killed, and another takes its place."""
 
 import dataclasses
+import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import fovea
 
 
 def through_restart(server: Server, stream: fovea.Stream, after: int) -> list:
+    """The first server may answer up to a window more than `after`, so sources are longer than that."""
     answers = [next(stream) for _ in range(after)]
     server.restart()
     return answers + list(stream)
@@ -25,6 +27,23 @@ def test_a_stream_resumes(server: Server, frames: np.ndarray) -> None:
     assert [answer.frame.index for answer in answers] == list(range(len(frames)))
     assert [answer.frame.reset for answer in answers].count("resumed") == 1
     assert all(np.array_equal(mine.map, theirs.map) for mine, theirs in zip(answers, unbroken, strict=True))
+
+
+def test_frames_under_way_are_sent_again(server: Server, frames: np.ndarray) -> None:
+    frozen, sent = threading.Event(), threading.Event()
+
+    def source() -> Iterator[np.ndarray]:
+        assert frozen.wait(30)
+        yield from frames[:3]
+        sent.set()
+
+    with fovea.Client(server.address) as client:
+        stream = client.predict(source())
+        server.freeze()
+        frozen.set()
+        assert sent.wait(30)
+        answers = through_restart(server, stream, 0)
+        assert [answer.gaze for answer in answers] == [answer.gaze for answer in client.predict(frames[:3])]
 
 
 def test_a_stream_leaves_a_server_that_drains(start_server: Callable[..., Server], frames: np.ndarray) -> None:
@@ -67,10 +86,28 @@ def test_a_deleted_version_ends_the_stream(server: Server, photo: np.ndarray) ->
 def test_a_live_crop_does_not_jump(server: Server, photo: np.ndarray) -> None:
     """The face creeps to the right, which a window at rest ignores, and a new one would be centred on."""
     pictures = [np.roll(photo[:288], step, axis=1) for step in range(30)]
+    with fovea.Client(server.address) as client, client.predict(crop="1:1") as stream:
+        before = [stream.ask(picture) for picture in pictures[:-1]][-1]
+        server.restart()
+        after = stream.ask(pictures[-1])
+    assert after.frame.reset == "resumed" and abs(after.crop.x - before.crop.x) <= 2
+
+
+def test_a_planned_crop_reads_its_file_again(server: Server, tmp_path: Path) -> None:
+    """The first answer comes once the planner is full, when hundreds of frames are unanswered."""
+    path = ffmpeg(CLIP, f"-an -vf scale=96:64,loop=499:1,setpts=N/30/TB -r 30 -frames:v 500 {H264}", tmp_path / "a.mp4")
     with fovea.Client(server.address) as client:
-        answers = through_restart(server, client.predict(pictures, crop="1:1"), 18)
-    resumed = [answer.frame.reset for answer in answers].index("resumed")
-    assert abs(answers[resumed].crop.x - answers[resumed - 1].crop.x) <= 2
+        unbroken = list(client.plan_crop(path, 1, model="pqft", maps=True))
+        answers = through_restart(server, client.plan_crop(path, 1, model="pqft", maps=True), 1)
+        stream = client.plan_crop(path, 1, model="center")
+        next(stream)
+        path.unlink()
+        path.write_bytes(CLIP.read_bytes())
+        with pytest.raises(fovea.UnavailableError, match="has changed"):
+            through_restart(server, stream, 0)
+    assert [answer.frame.index for answer in answers] == list(range(500))
+    assert "resumed" in [answer.frame.reset for answer in answers]
+    assert all(np.array_equal(mine.map, theirs.map) for mine, theirs in zip(answers, unbroken, strict=True))
 
 
 def test_a_move_is_commanded_once(server: Server, photo: np.ndarray) -> None:

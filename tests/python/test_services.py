@@ -42,6 +42,8 @@ def test_maps_and_fusions(client: fovea.Client, photo: np.ndarray) -> None:
     assert stream.info.models == ["gbvs@1", "custom-fusion", "custom-fusion"]
     assert np.array_equal(gbvs, client.predict_image(photo, model="gbvs").map)
     assert np.array_equal(first, second) and not np.array_equal(first, gbvs)
+    (alone,) = next(client.compute_maps(photo, models={"gbvs": 3, "center": 1})).maps
+    assert np.array_equal(alone, first)
 
 
 def test_crops(client: fovea.Client) -> None:
@@ -78,9 +80,25 @@ def test_scoring(client: fovea.Client, photo: np.ndarray, frames: np.ndarray) ->
         client.score([fovea.Watched(CLIP, video.gaze)], models=["center"])
 
 
+@pytest.mark.parametrize(
+    ("item", "words"),
+    [
+        (fovea.Watched(PHOTO, [(0.4, 0.2), (0.5, 0.3)]), "multiply fractions"),
+        (fovea.Watched(PHOTO, [(200, 100, 0.25)]), "the observer"),
+        (fovea.Watched(PHOTO, [(200, 100)], maps={"mine": np.eye(4)}), "outside={'mine'"),
+        ((PHOTO, [(200, 100)]), "list of fovea.Watched"),
+    ],
+)
+def test_what_would_be_scored_wrongly(client: fovea.Client, item: object, words: str) -> None:
+    with pytest.raises(fovea.InvalidArgumentError, match=words):
+        client.score([item], models=["center"])
+
+
 def test_fitting_a_fusion(client: fovea.Client, photo: np.ndarray) -> None:
     progress = []
-    fitted = client.fit_fusion(watched(photo, 6), name="lab", members=["faces", "pqft"], on_progress=progress.append)
+    fitted = client.fit_fusion(
+        iter(watched(photo, 6)), name="lab", members=["faces", "pqft"], on_progress=progress.append
+    )
     assert fitted.model == "lab@1" and fitted.summary.items == 6 and progress == sorted(progress) != []
     assert np.array_equal(*(client.predict_image(photo, model=model).map for model in ("lab", fitted.fusion)))
 
@@ -125,6 +143,19 @@ def test_a_table_of_positions(client: fovea.Client) -> None:
     assert dataclasses.astuple(table[-1].velocity) == tuple(table.column("velocity")[-1]) and len(table[::100]) == 48
     with pytest.raises(ValueError, match="metres"):
         client.anticipate_table(samples)
+
+
+def test_tables_as_people_have_them(client: fovea.Client) -> None:
+    places = np.ma.masked_equal([(0, 0), (5, 5), (-1, -1)], -1)
+    assert [ball.use for ball in client.anticipate_table(fovea.Samples([0, 0.1, 0.2], places))][1:] == [
+        "used",
+        "missing",
+    ]
+    assert client.anticipate_table(fovea.Samples([], np.empty((0, 2)))) == []
+    with pytest.raises(ValueError, match="timedelta64"):
+        client.anticipate_table(fovea.Samples(np.array([0, 20, 40], "m8[ms]"), places))
+    with pytest.raises(ValueError, match="give fovea.Samples"):
+        client.anticipate_table(places)
 
 
 def test_positions_one_at_a_time(client: fovea.Client) -> None:

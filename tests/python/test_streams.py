@@ -1,7 +1,10 @@
+import functools
 import itertools
 import pickle
+import signal
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -176,3 +179,68 @@ def test_wrong_options(client: fovea.Client, photo: np.ndarray) -> None:
     for method in (client.predict, client.predict_image, client.detect_faces):
         with pytest.raises(TypeError, match="modle"):
             method(photo, modle="gbvs")
+
+
+def test_an_array_of_paths_is_a_list(client: fovea.Client) -> None:
+    for paths in (np.array([str(PHOTO)] * 2), np.array([PHOTO] * 2)):
+        assert [len(answer.faces) for answer in client.detect_faces(paths, stills=True)] == [1, 1]
+
+
+def test_the_callers_frames_stay_as_they_are(client: fovea.Client, frames: np.ndarray) -> None:
+    frame = fovea.Frame(frames[0])
+    assert [answer.frame.time_seconds for answer in client.predict([frame] * 2, fps=2, format="bgr")] == [0, 0.5]
+    assert (frame.time_seconds, frame.format) == (None, None)
+
+
+def test_a_packet_is_no_question(client: fovea.Client, photo: np.ndarray) -> None:
+    with client.predict() as stream:
+        with pytest.raises(fovea.InvalidArgumentError, match="as a source"):
+            stream.ask(next(fovea.read_packets(CLIP)))
+        assert stream.ask(photo).gaze
+
+
+def test_threads_that_ask_one_stream_get_their_own_answers(client: fovea.Client, photo: np.ndarray) -> None:
+    widths = list(range(64, 128))
+    with client.detect_faces(stills=True) as stream, ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(lambda width: stream.ask(photo[:64, :width]).frame.width, widths)) == widths
+
+
+@pytest.mark.parametrize("way", ["loop", "ask", "call"])
+def test_an_interrupt_ends_the_wait_but_not_the_client(
+    server: Server, photo: np.ndarray, way: str, request: pytest.FixtureRequest
+) -> None:
+    class Interrupting:
+        """The alarm is set once the call has begun, and the server cannot answer before it rings."""
+
+        def __array__(self, *_: object, **__: object) -> np.ndarray:
+            server.freeze()
+            alarm.start()
+            return photo
+
+    # A shell makes the programs that it starts in the background ignore the signal.
+    request.addfinalizer(functools.partial(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT)))
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    alarm = threading.Timer(0.05, signal.pthread_kill, (threading.main_thread().ident, signal.SIGINT))
+    with fovea.Client(server.address) as client:
+        stream = client.predict()
+        with pytest.raises(KeyboardInterrupt):
+            if way == "loop":
+                list(client.predict([Interrupting()]))
+            (stream.ask if way == "ask" else client.predict_image)(Interrupting())
+        server.process.send_signal(signal.SIGCONT)
+        assert client.predict_image(photo).gaze
+        if way == "ask":
+            with pytest.raises(fovea.CancelledError, match="open another"):
+                stream.ask(photo)
+
+
+def test_answers_can_be_pickled_but_clients_and_streams_cannot(client: fovea.Client, photo: np.ndarray) -> None:
+    stream = client.predict(photo, faces=fovea.FaceOptions())
+    answer = next(stream)
+    copy = pickle.loads(pickle.dumps(answer))
+    assert np.array_equal(copy.map, answer.map) and copy.faces == answer.faces != []
+    for rows in (client.anticipate_table(fovea.Samples([0, 1], [(0, 0), (5, 5)])), client.list_versions("center")):
+        assert rows[-1] == pickle.loads(pickle.dumps(rows))[-1]
+    for thing, remedy in ((client, "client.address"), (stream, "list")):
+        with pytest.raises(TypeError, match=remedy):
+            pickle.dumps(thing)

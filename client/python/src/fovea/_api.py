@@ -40,21 +40,26 @@ def join(outer: Message, path: str, *parts: bytes | memoryview) -> bytes:
     Protobuf merges a message that occurs twice, so the value can simply follow the rest. Setting the field would copy
     the pixels three times instead of once.
     """
-    size, heads = sum(map(len, parts)), b""
-    for number in _numbers(outer.DESCRIPTOR, path):
-        heads = _varint(number << 3 | 2) + _varint(size + len(heads)) + heads
-    return b"".join((outer.SerializeToString(), heads, *parts))
+    return b"".join((outer.SerializeToString(), heads(outer.DESCRIPTOR, path, sum(map(len, parts))), *parts))
+
+
+def heads(descriptor: Any, path: str, size: int) -> bytes:
+    """What goes before a value of so many bytes: the number and the length of each field on its path."""
+    before = b""
+    for key in _keys(descriptor, path):
+        before = key + _varint(size + len(before)) + before
+    return before
 
 
 @functools.cache
-def _numbers(descriptor: Any, path: str) -> list[int]:
+def _keys(descriptor: Any, path: str) -> list[bytes]:
     """From the innermost field outwards."""
-    numbers = []
+    keys = []
     for name in path.split("."):
         field = descriptor.fields_by_name[name]
-        numbers.append(field.number)
+        keys.append(_varint(field.number << 3 | 2))
         descriptor = field.message_type
-    return numbers[::-1]
+    return keys[::-1]
 
 
 def _varint(value: int) -> bytes:

@@ -1,8 +1,8 @@
 import os
+import shlex
 from collections.abc import Sequence
 from typing import Self, Unpack
 
-from ._access import Access, FilePath, with_environment
 from ._calls.balls import BallCalls
 from ._calls.faces import FaceCalls
 from ._calls.gaze import GazeCalls
@@ -11,8 +11,9 @@ from ._calls.points import PointCalls
 from ._calls.saccades import SaccadeCalls
 from ._calls.saliency import SaliencyCalls
 from ._calls.uploads import UploadCalls
-from ._connection import Connection
-from ._local import LocalServer
+from ._transport.access import Access, FilePath, with_environment
+from ._transport.connection import WORKERS_REMEDY, Connection
+from ._transport.local import LocalServer
 
 
 class Client(GazeCalls, SaliencyCalls, FaceCalls, BallCalls, PointCalls, SaccadeCalls, UploadCalls, ModelCalls):
@@ -40,6 +41,9 @@ class Client(GazeCalls, SaliencyCalls, FaceCalls, BallCalls, PointCalls, Saccade
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def __reduce__(self) -> str:
+        raise TypeError(f"a client cannot be pickled; {WORKERS_REMEDY}")
+
     def __repr__(self) -> str:
         return f"fovea.Client({self.address!r})"
 
@@ -58,9 +62,9 @@ def local(
     program: the path of fovea-server. Without it, FOVEA_SERVER_PROGRAM or else the one on the PATH.
     flags: more of the server's flags.
     """
+    flags = shlex.split(flags) if isinstance(flags, str) else flags
     named = {"--state": state and os.fspath(state), "--threads": threads}
     server = LocalServer(program, [*(f"{flag}={value}" for flag, value in named.items() if value is not None), *flags])
     client = Client.__new__(Client)  # The environment's TLS and token are meant for other servers.
-    client._connection = Connection(server.address, {}, retry_seconds=0)
-    client._connection.own(server.stop)
+    client._connection = Connection(server.address, {}, retry_seconds=0, own=server)
     return client

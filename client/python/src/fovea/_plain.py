@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import operator
 from collections.abc import Callable, Mapping
 from datetime import UTC
 from numbers import Real
@@ -45,6 +46,9 @@ def _reader(descriptor: Any) -> Callable[[Message], Any]:
     outer, *inner = descriptor.full_name.removeprefix("fovea.v1.").split(".")
     kind = functools.reduce(getattr, inner, getattr(messages, messages.RENAMED.get(outer, outer)))
     fields = {field: (field.name, _field_reader(field)) for field in descriptor.fields}
+    if len(fields) > 1 and not any(convert or field.has_presence for field, (_, convert) in fields.items()):
+        values = operator.attrgetter(*(field.name for field in fields))  # Bare numbers, which are most of an answer.
+        return lambda message: kind(*values(message))
 
     def read(message: Message) -> Any:
         result = kind()
@@ -65,6 +69,7 @@ def _field_reader(field: Any) -> Callable[[Any], Any] | None:
     return (lambda values: list(map(one, values))) if one else list
 
 
+@functools.cache
 def _is_repeated(field: Any) -> bool:
     # Protobuf 7 took `label` away, and 6 brought `is_repeated`.
     return bool(field.is_repeated if hasattr(field, "is_repeated") else field.label == field.LABEL_REPEATED)
@@ -89,6 +94,8 @@ def _scalar(field: Any, value: Any) -> Any:
 
 def _fields_of(descriptor: Any, value: Any) -> Mapping[str, object]:
     """The fields of a message, from a dataclass, a dictionary, a tuple in their order, or a short form."""
+    if type(value) is dict and descriptor.name not in ("SaliencyModel", "DensityMap"):
+        return value
     match descriptor.name, value:
         case "SaliencyModel" | "PointSearch", str() | messages.ModelVersion():
             return {"name": value}
@@ -143,7 +150,7 @@ def _fill(message: Message, value: object) -> None:
 
 def _set(message: Message, field: Any, value: Any) -> None:
     repeated = _is_repeated(field)
-    if repeated and isinstance(value, str):
+    if repeated and (isinstance(value, str | dict) or dataclasses.is_dataclass(value)):  # One, where a list belongs.
         value = [value]
     if field.message_type and repeated:
         for part in value:
@@ -152,7 +159,14 @@ def _set(message: Message, field: Any, value: Any) -> None:
         getattr(message, field.name).SetInParent()
         _fill(getattr(message, field.name), value)
     else:
-        converted = [_scalar(field, part) for part in value] if repeated else _scalar(field, value)
+        if not repeated:
+            converted = _scalar(field, value)
+        else:
+            converted = (
+                value.tolist()
+                if isinstance(value, np.ndarray) and value.dtype.kind in "iuf"
+                else [_scalar(field, part) for part in value]
+            )
         try:
             if repeated:
                 getattr(message, field.name).extend(converted)

@@ -38,9 +38,13 @@ class Scope:
         for member in members:
             member.cancel()
 
-    def sleep(self, seconds: float) -> None:
-        if self._cancelled.wait(seconds):
+    def check(self) -> None:
+        if self.cancelled:
             raise CancelledError("the call was cancelled")
+
+    def sleep(self, seconds: float) -> None:
+        self._cancelled.wait(seconds)
+        self.check()
 
 
 current_scope: ContextVar[Scope | None] = ContextVar("fovea_scope", default=None)

@@ -1,5 +1,6 @@
 """An exception for each of gRPC's status codes."""
 
+import os
 from typing import ClassVar
 
 __all__ = [
@@ -121,3 +122,11 @@ _BY_CODE = {kind.code: kind for kind in FoveaError.__subclasses__()}
 
 def error_for(code: int, message: str) -> FoveaError:
     return _BY_CODE.get(code, FoveaError)(message)
+
+
+def named(error: Exception, what: object, index: int) -> Exception:
+    """Says in a frame's error which frame it was."""
+    is_path = isinstance(what, str | os.PathLike) and "://" not in str(what)  # A URL may hold a password.
+    if not isinstance(error, FoveaError) or (is_path and str(what) in str(error)):
+        return error
+    return type(error)(f"{what if is_path else f'frame {index}'}: {error}")

@@ -1,22 +1,25 @@
 import dataclasses
-from collections.abc import AsyncIterable, Generator, Iterable, Iterator, Sequence
+import itertools
+from collections.abc import AsyncIterable, Iterable, Iterator, Sequence
 from typing import Any, Unpack
 
 import numpy as np
 
-from .._api import Message, find_rpc
-from .._ball_tables import MOST_SAMPLES, BallTable, Samples, sample_requests
-from .._batch import Batch, guard, run_batch
-from .._frame import Source
-from .._frame_stream import FrameStream
+from .._api import find_rpc
+from .._pictures.frame import Source
 from .._plain import filled, plain
-from .._pump import Course, Pump
-from .._replay import Parcel
-from .._sources import Footage, Reading, Streaming, blocking
-from .._stream import Questions, Stream
+from .._streams.batch import Batch, run_batch
+from .._streams.frame_stream import FrameStream
+from .._streams.pump import Pump
+from .._streams.replay import Parcel
+from .._streams.resuming_call import Course
+from .._streams.sources import Footage, Reading, Streaming, blocking
+from .._streams.stream import Stream
+from .._tables.ball_table import BallTable
+from .._tables.samples import MOST_SAMPLES, Samples, sample_requests
 from ..errors import InvalidArgumentError
 from ..messages import AnticipatedBalls, ModelVersion, TrajectoryMethod, TrajectorySpace
-from .base import Calls, Reference
+from .base import Calls, Reference, guard
 
 _ANTICIPATE = "TrajectoryService/Anticipate"
 
@@ -66,33 +69,25 @@ class BallCalls(Calls):
         rpc = find_rpc(_ANTICIPATE)
         forecast = {"model": model, "horizon_seconds": horizon_seconds, "path_points": path_points}
         request = filled(rpc.request(), open={"options": {"forecast": forecast}, "space": space})
-        given = Questions() if source is None else [source] if isinstance(source, Samples) else source
-        batches: list[tuple[bytes, int]] = []
+        indices, pages = itertools.count(), list[tuple[bytes, int]]()
 
-        def parcels(_: Pump) -> Generator[Parcel, None, None]:
-            index = 0
-            for samples in blocking(given):
-                parts, error = [], None
-                try:
-                    parts = list(sample_requests(rpc.request(), samples.rows(space)))
-                except InvalidArgumentError as problem:
-                    error = problem
-                parts = parts or [(rpc.request(samples={}).SerializeToString(), 0)]
-                for left, (encoded, count) in enumerate(parts, start=1 - len(parts)):
-                    yield Parcel(index, encoded, samples, error, weight=count, shown=left == 0)
-                    index += 1
+        def pack(_: Pump, samples: Samples) -> Iterator[Parcel]:
+            parts = itertools.chain(sample_requests(rpc.request(), samples, space), [None])
+            for part, following in itertools.pairwise(parts):
+                assert part
+                yield Parcel(next(indices), part[0], samples, weight=part[1], shown=following is None)
 
-        def read(parcel: Parcel, _: object, answer: Message) -> BallTable | None:
-            if parcel.error:
-                raise parcel.error
-            batches.append((answer.SerializeToString(), parcel.weight))  # Parsed, it takes three times the memory.
+        def read(parcel: Parcel, _: object, reply: bytes) -> BallTable | None:
+            pages.append((reply, parcel.weight))
             if not parcel.shown:
                 return None
-            table = BallTable(batches, 3 if space == "metres" else 2)
-            batches.clear()
+            table = BallTable(pages, 3 if space == "metres" else 2)
+            pages.clear()
             return table
 
-        return Stream(Pump(self._connection, Course(rpc, request, warm_up=MOST_SAMPLES), parcels), read, given)
+        course = Course(rpc, request, warm_up=MOST_SAMPLES, of_frames=False)
+        given = None if source is None else blocking([source] if isinstance(source, Samples) else source)
+        return Stream(Pump(self._connection, course, pack, given), read)
 
     def anticipate_table(
         self,
@@ -135,7 +130,7 @@ class BallCalls(Calls):
         def train(batch: Batch) -> ModelVersion:
             for number, part in enumerate(_with_tracks_apart(parts)):
                 if isinstance(part, Samples):
-                    for encoded, _ in sample_requests(find_rpc(rpc_name).request(), part.rows(space)):
+                    for encoded, _ in sample_requests(find_rpc(rpc_name).request(), part, space):
                         batch.send(encoded, f"data[{number}]")
                 else:
                     for index, (_, frame) in enumerate(part):

@@ -1,8 +1,9 @@
+import uuid
 from typing import Any, TypeAlias
 
 from .._api import find_rpc
-from .._connection import Connection
 from .._plain import filled
+from .._transport.connection import Connection
 from ..messages import Fusion, Memorized, ModelVersion, PointSearch, RememberedPoints
 
 Reference: TypeAlias = str | ModelVersion
@@ -10,6 +11,15 @@ Reference: TypeAlias = str | ModelVersion
 SaliencyModel: TypeAlias = Reference | Fusion | dict[str, float]
 """A model, a fusion, or the weights of a plain sum of models."""
 Points: TypeAlias = Reference | Memorized | RememberedPoints | PointSearch
+
+
+def write_id(given: str | None) -> str:
+    """A write under a request id can be repeated after an outage, and is stored once."""
+    return given or str(uuid.uuid4())
+
+
+def guard(etag: str | None, request_id: str | None) -> dict[str, object]:
+    return {"etag": etag, "request_id": write_id(request_id)}
 
 
 class Calls:

@@ -1,18 +1,18 @@
 import dataclasses
-from collections.abc import AsyncIterable, Iterable, Sequence, Sized
+from collections.abc import AsyncIterable, Iterable, Sequence
 from typing import Unpack
 
 from .._api import Message
-from .._batch import Batch, guard, run_batch
-from .._connection import log
-from .._encode import as_frame
-from .._frame import Picture, Source
-from .._frame_stream import FrameStream
+from .._pictures.encode import as_frame
+from .._pictures.frame import Picture, Source
 from .._plain import plain
-from .._sources import Streaming, blocking
-from .._stream import Stream
+from .._streams.batch import Batch, run_batch
+from .._streams.frame_stream import FrameStream
+from .._streams.sources import Streaming, blocking
+from .._streams.stream import Stream
+from .._transport.connection import log
 from ..messages import Face, FaceOptions, FrameFaces, ModelVersion
-from .base import Calls, Reference
+from .base import Calls, Reference, guard
 
 
 def for_stills(options: FaceOptions | None) -> FaceOptions:
@@ -64,4 +64,6 @@ class FaceCalls(Calls):
             return version
 
         opening = {"name": name, "guard": guard(etag, request_id)}
-        return run_batch(self._connection, "FaceService/Train", opening, train, repeatable=isinstance(examples, Sized))
+        return run_batch(
+            self._connection, "FaceService/Train", opening, train, repeatable=isinstance(examples, Sequence)
+        )

@@ -2,12 +2,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
 from .._api import find_rpc
-from .._encode import with_frame
-from .._frame import Picture, PixelFormat, Source
-from .._frame_stream import FrameStream
+from .._pictures.encode import encode
+from .._pictures.frame import Picture, PixelFormat, Source
 from .._plain import filled, plain
-from .._sources import Reading, Streaming
-from .._stream import Stream
+from .._streams.frame_stream import FrameStream
+from .._streams.sources import Reading, Streaming
+from .._streams.stream import Stream
 from ..errors import InvalidArgumentError
 from ..messages import Analysis, BallOptions, CropOptions, DecisionOptions, FaceOptions, FrameCrop, Prediction
 from .base import Calls, Points, SaliencyModel
@@ -50,8 +50,9 @@ class GazeCalls(Calls):
         Without a source, the stream answers one picture at a time through ask().
         """
         analyses = _analyses(options)
-        stream = FrameStream(source, options, needs_true_times="balls" in analyses)
-        fields, stream.options = stream.options | {"analyses": analyses}, {}
+        streaming = {name: value for name, value in options.items() if name in Streaming.__annotations__}
+        fields = {name: value for name, value in options.items() if name not in streaming} | {"analyses": analyses}
+        stream = FrameStream(source, streaming, needs_true_times="balls" in analyses)
         if stream.footage.is_stills and "faces" in analyses:
             fields["faces"] = for_stills(options.get("faces"))
         return stream.open(self._connection, "GazeService/Predict", options=fields)
@@ -74,8 +75,9 @@ class GazeCalls(Calls):
         """
         if source is None:
             raise InvalidArgumentError('plan_crop() needs a source; predict(crop="9:16") answers frame by frame')
-        stream = FrameStream(source, {**reading, "keep_going": keep_going}, keeps_inputs=False)
-        return stream.open(self._connection, "GazeService/PlanCrop", crop=aspect, model=model, faces=faces, maps=maps)
+        stream = FrameStream(source, {**reading, "keep_going": keep_going}, trails=True)
+        fields = {"crop": aspect, "model": model, "faces": faces, "maps": maps, "receipts": True}
+        return stream.open(self._connection, "GazeService/PlanCrop", **fields)
 
     def predict_image(
         self, picture: Picture, *, format: PixelFormat | None = None, **options: Unpack[Predicting]
@@ -83,16 +85,13 @@ class GazeCalls(Calls):
         """Where people look in one picture."""
         rpc = find_rpc("GazeService/PredictImage")
         analyses = _analyses(options)
-        fields = {**options, "analyses": analyses} if options else None
-
-        def ask(long_side: int) -> Any:
-            request = filled(rpc.request(), options=fields)
-            encoded = with_frame(request, "frame", picture, long_side, format)
-            shrunk = request.frame.pixels.width < request.frame.source_width
-            answer = self._connection.ask(rpc, encoded).prediction
-            return ask(0) if shrunk and answer.frame.too_small else answer
-
+        request = filled(rpc.request(), options={**options, "analyses": analyses}) if options else rpc.request()
         # This call has no reply that tells what is enough. Where the usual size is not, the answer says so.
         usual = 0 if "faces" in analyses else POINTS_LONG_SIDE if options.get("remembered") else _MAP_LONG_SIDE
-        prediction: Prediction = plain(ask(usual))
+        for long_side in (usual, 0):
+            encoded = encode(picture, long_side, layout=format)
+            answer = self._connection.ask(rpc, encoded.within(request, "frame")).prediction
+            if not (encoded.is_shrunk and answer.frame.too_small):
+                break
+        prediction: Prediction = plain(answer)
         return prediction

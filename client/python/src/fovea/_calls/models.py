@@ -1,12 +1,12 @@
 from typing import Any
 
 from .._api import find_rpc
-from .._batch import guard
-from .._connection import Call
 from .._plain import filled, plain
+from .._tables.rows import Rows
+from .._transport.call import Call
 from ..errors import InvalidArgumentError
 from ..messages import Model, ModelDetails, ModelVersion
-from .base import Calls, Reference
+from .base import Calls, Reference, guard
 
 _PAGE_SIZE = 1000
 _CHUNK_BYTES = 1 << 20
@@ -16,13 +16,13 @@ class ModelCalls(Calls):
     """Each write takes the model's `etag` as last read, against lost updates, and a `request_id` against repeats."""
 
     def list_models(self) -> list[Model]:
-        return self._all_pages("ModelService/ListModels", "models")
+        return list(self._all_pages("ModelService/ListModels", "models"))
 
     def get_model(self, reference: Reference) -> ModelDetails:
         details: ModelDetails = plain(self._ask("ModelService/GetModel", reference=reference))
         return details
 
-    def list_versions(self, name: str) -> list[ModelVersion]:
+    def list_versions(self, name: str) -> Rows[ModelVersion]:
         """The oldest first."""
         return self._all_pages("ModelService/ListVersions", "versions", name=name)
 
@@ -92,11 +92,10 @@ class ModelCalls(Calls):
 
         return self._connection.retrying(attempt)
 
-    def _all_pages(self, rpc_name: str, field: str, **fields: object) -> list[Any]:
-        entries: list[Any] = []
-        token = None
+    def _all_pages(self, rpc_name: str, field: str, **fields: object) -> Rows[Any]:
+        pages, token = [], None
         while token != "":
             page = self._ask(rpc_name, page_size=_PAGE_SIZE, page_token=token, **fields)
-            entries += map(plain, getattr(page, field))
+            pages.append((page.SerializeToString(), len(getattr(page, field))))
             token = page.next_page_token
-        return entries
+        return Rows(pages, page.DESCRIPTOR.name, field)

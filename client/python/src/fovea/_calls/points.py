@@ -5,16 +5,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._api import find_rpc
-from .._batch import guard
-from .._encode import with_frame
-from .._frame import Picture, PixelFormat, Source
-from .._frame_stream import FrameStream
+from .._pictures.encode import encode
+from .._pictures.frame import Picture, PixelFormat, Source
 from .._plain import filled, plain
-from .._sources import Streaming
-from .._stream import Stream
+from .._streams.frame_stream import FrameStream
+from .._streams.sources import Streaming
+from .._streams.stream import Stream
 from ..errors import InvalidArgumentError
 from ..messages import FramePoints, LogPolarSensor, Memorized
-from .base import Calls, Points
+from .base import Calls, Points, guard
 
 POINTS_LONG_SIDE = 704
 
@@ -41,7 +40,7 @@ class PointCalls(Calls):
         rpc = find_rpc("LocalizationService/Memorize")
         writing = guard(etag, request_id) if name else None
         request = filled(rpc.request(), points=places, sensor=sensor, name=name, guard=writing)
-        encoded = with_frame(request, "frame", picture, POINTS_LONG_SIDE, format)
+        encoded = encode(picture, POINTS_LONG_SIDE, layout=format).within(request, "frame")
         memorized: Memorized = plain(self._connection.ask(rpc, encoded))
         return memorized
 

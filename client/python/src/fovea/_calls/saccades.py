@@ -3,12 +3,12 @@ import threading
 from collections.abc import Sequence
 from typing import Any, Self, TypeAlias
 
-from .._api import Message, find_rpc
-from .._batch import guard
-from .._connection import Call, Connection
-from .._encode import as_frame, with_frame
-from .._frame import Picture
+from .._api import find_rpc
+from .._pictures.encode import as_frame, encode
+from .._pictures.frame import Picture
 from .._plain import filled, plain
+from .._transport.call import open_call
+from .._transport.connection import Connection
 from ..errors import CancelledError, FoveaError, InvalidArgumentError
 from ..messages import (
     CalibrationLead,
@@ -20,7 +20,7 @@ from ..messages import (
     Motion,
     SaccadeDecision,
 )
-from .base import Calls, Reference
+from .base import Calls, Reference, guard
 
 Pixel: TypeAlias = tuple[float, float]
 
@@ -34,13 +34,8 @@ class MapSession:
     def __init__(self, connection: Connection, rpc_name: str, opening: object) -> None:
         rpc = find_rpc(rpc_name)
         request = filled(rpc.request(), open=opening)
-
-        def attempt() -> tuple[Call, Message]:
-            call = Call(connection, rpc)
-            return call, call.exchange(request).opened
-
         self._request = rpc.request
-        self._call, self._opened = connection.retrying(attempt)
+        self._call, self._opened = connection.retrying(lambda: open_call(connection, rpc, request))
         self._turn = threading.Lock()
 
     def query(self, targets: Sequence[Pixel], position: Motion) -> list[Motion]:
@@ -82,8 +77,12 @@ class MapSession:
         with self._turn:
             if not self._call.cancel.alive:
                 raise CancelledError("the stream is closed")
-            self._call.send(request)
-            response = self._call.expect()
+            try:
+                self._call.send(request)
+                response = self._call.expect()
+            except BaseException:  # After KeyboardInterrupt, the next request might get this one's answer.
+                self._call.cancel()
+                raise
         if response.HasField("error"):
             raise plain(response.error)
         return response
@@ -121,7 +120,7 @@ class Calibration(MapSession):
         if as_frame(picture).time_seconds is None:
             raise InvalidArgumentError("give fovea.Frame(picture, time_seconds=...), on the clock of stopped_seconds")
         request = filled(self._request(), look={"head": head})
-        encoded = with_frame(request, "look.frame", picture, self._opened.long_side)
+        encoded = encode(picture, self._opened.long_side).within(request, "look.frame")
         lead: CalibrationLead = plain(self._exchange(encoded).lead)
         return lead
 

@@ -1,39 +1,25 @@
-import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
-from typing import Any, Unpack
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from .._batch import Batch, run_batch
-from .._frame import Frame, Source
-from .._frame_stream import FrameStream
+from .._pictures.frame import Source
 from .._plain import plain
-from .._sources import Footage, Reading, Streaming
-from .._stream import Stream
+from .._streams.batch import Batch, run_batch
+from .._streams.frame_stream import FrameStream
+from .._streams.sources import Reading, Streaming
+from .._streams.stream import Stream
+from .._tables.watched import Item, Watched, human_gaze, items_of
 from ..errors import InvalidArgumentError
 from ..messages import Baseline, FittedFusion, FrameMaps, FrameScores, MapKind, Scores, ScoreSummary
-from .base import Calls, Reference, SaliencyModel
+from .base import Calls, Reference, SaliencyModel, write_id
 
 # The server's limits, and the command line's way to meet them.
 _MOST_ITEM_POINTS = 262_144
 _MOST_SURVEYED_ITEMS = 256
 _SURVEY_STEP = 10
-
-
-@dataclass(slots=True)
-class Watched:
-    """A still or a video, and where people looked."""
-
-    source: Source
-    gaze: ArrayLike | Sequence[ArrayLike]
-    """Rows of (x, y) or (x, y, observer), in pixels as displayed. For a video, such an array for every frame."""
-    _: KW_ONLY
-    maps: Mapping[str, ArrayLike | Sequence[ArrayLike]] | None = None
-    """For score(): each outside model's map, of any size. For a video, one for every frame."""
-    set: str = ""
-    """For fit_fusion(): items from one source share a set, and a large set weighs no more than 16 items."""
 
 
 @dataclass(slots=True)
@@ -49,42 +35,7 @@ class Scoring:
         return {name: each.mean or Scores() for name, each in zip(self.models, self.summary.models, strict=True)}
 
 
-class _Item:
-    def __init__(self, watched: Watched, number: int, reading: Reading) -> None:
-        self.label = f"items[{number}]"
-        self.footage = Footage(watched.source, reading)
-        self.gaze = [self._points(each) for each in self._per_frame(watched.gaze)]
-        self.maps = {name: self._per_frame(maps) for name, maps in (watched.maps or {}).items()}
-
-    def frames(self) -> Iterator[tuple[int, Frame]]:
-        count = 0
-        for count, (_, frame) in enumerate(self.footage, start=1):
-            if count <= len(self.gaze):
-                yield count - 1, frame
-        if count != len(self.gaze):
-            raise InvalidArgumentError(
-                f"{self.label} has {count} frames but gaze for {len(self.gaze)}; give [] for none"
-            )
-
-    def _per_frame(self, values: Any) -> Any:
-        return [values] if self.footage.is_single else values
-
-    def _points(self, rows: ArrayLike) -> NDArray[np.float64]:
-        points = np.asarray(rows, np.float64)
-        if points.size and (points.ndim != 2 or points.shape[1] not in (2, 3)):
-            raise InvalidArgumentError(
-                f"{self.label} has gaze of the shape {points.shape}; a still, and each frame of a video, takes rows of "
-                "(x, y) or (x, y, observer)"
-            )
-        return points if points.size else np.empty((0, 2))
-
-
-def _human_gaze(points: NDArray[np.float64]) -> dict[str, object]:
-    x, y, *observer = points.T
-    return {"x": x.tolist(), "y": y.tolist(), "observer": observer[0].astype(int).tolist() if observer else None}
-
-
-def _send_items(batch: Batch, items: list[_Item], sizes: list[tuple[int, int]]) -> None:
+def _send_items(batch: Batch, items: list[Item], sizes: list[tuple[int, int]]) -> None:
     """Each with an even sample of its gaze, which serves the others as negatives for shuffled AUC."""
     share = min(1, (_MOST_ITEM_POINTS - 1) / max(1, sum(len(points) for item in items for points in item.gaze)))
     before = 0
@@ -92,10 +43,10 @@ def _send_items(batch: Batch, items: list[_Item], sizes: list[tuple[int, int]]) 
         points = np.concatenate([points for points in item.gaze if len(points)] or [np.empty((0, 2))])
         due = np.diff(np.floor(share * np.arange(before, before + len(points) + 1))) > 0
         before += len(points)
-        batch.tell(item={"width": width, "height": height, "gaze": _human_gaze(points[due])})
+        batch.tell(item={"width": width, "height": height, "gaze": human_gaze(points[due])})
 
 
-def _send_samples(batch: Batch, item: _Item, number: int, outside: Sequence[str], *, survey: bool) -> None:
+def _send_samples(batch: Batch, item: Item, number: int, outside: Sequence[str], *, survey: bool) -> None:
     for name in outside:
         if len(item.maps.get(name, ())) != len(item.gaze):
             raise InvalidArgumentError(f"{item.label} needs maps[{name!r}], with one map for each of its frames")
@@ -104,7 +55,7 @@ def _send_samples(batch: Batch, item: _Item, number: int, outside: Sequence[str]
         sample = {
             "item": number,
             "survey": survey and counts,
-            "gaze": None if survey else _human_gaze(item.gaze[index]),
+            "gaze": None if survey else human_gaze(item.gaze[index]),
             "maps": [item.maps[name][index] for name in outside if counts],
         }
         batch.send_frame("sample.frame", frame, index, item.label, sample=sample)
@@ -134,12 +85,14 @@ class SaliencyCalls(Calls):
 
         Each item is read more than once, so its source cannot be a generator. The options are those of ScoreOptions.
         """
-        known = [_Item(watched, number, reading) for number, watched in enumerate(items)]
+        known = items_of(items, reading)
         if not all(item.footage.is_repeatable for item in known):
             raise InvalidArgumentError("score() reads each source more than once; give paths or lists, not generators")
         kinds = dict(outside or {})
+        if outside is None and (name := next((name for item in known for name in item.maps), None)):
+            raise InvalidArgumentError(f'say what kind the items\' maps are, as in outside={{{name!r}: "saliency"}}')
         # Only the server knows how large an encoded still is displayed.
-        firsts = (frame for item in known for _, frame in zip([0], (f for _, f in item.frames()), strict=False))
+        firsts = (frame for item in known for _, frame in itertools.islice(item.frames(), 1))
         sizes = [(a.frame.width, a.frame.height) for a in self.compute_maps(firsts, models=["center"], stills=True)]
         has_density = len(models) > 0 or any(kind != "saliency" for kind in kinds.values())
         surveyed = min(len(known), _MOST_SURVEYED_ITEMS) if has_density and not maps_as_they_are and known[1:] else 0
@@ -170,18 +123,18 @@ class SaliencyCalls(Calls):
         **reading: Unpack[Reading],
     ) -> FittedFusion:
         """Fits a fusion to your own viewers, and stores it as a new version of `name`."""
-        known = [_Item(watched, number, reading) for number, watched in enumerate(items)]
+        known = items_of(items, reading)
 
         def fit(batch: Batch) -> FittedFusion:
-            for watched, item in zip(items, known, strict=True):
-                batch.tell(item={"set": watched.set})
+            for item in known:
+                batch.tell(item={"set": item.set})
                 for index, frame in item.frames():
-                    step = {"gaze": _human_gaze(item.gaze[index])}
+                    step = {"gaze": human_gaze(item.gaze[index])}
                     batch.send_frame("frame.frame", frame, index, item.label, frame=step)
             fitted: FittedFusion = plain(batch.conclude("fitted", on_progress=on_progress))
             return fitted
 
         opening = {"name": name, "members": members, "shrinkage": shrinkage}
-        opening["request_id"] = request_id or str(uuid.uuid4())
+        opening["request_id"] = write_id(request_id)
         repeatable = all(item.footage.is_repeatable for item in known)
         return run_batch(self._connection, "SaliencyService/FitFusion", opening, fit, repeatable=repeatable)

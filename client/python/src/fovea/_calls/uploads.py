@@ -1,6 +1,6 @@
 from .._api import find_rpc
-from .._encode import with_frame
-from .._frame import Picture, PixelFormat
+from .._pictures.encode import encode
+from .._pictures.frame import Picture, PixelFormat
 from .._plain import plain
 from ..messages import Upload
 from .base import Calls
@@ -10,7 +10,7 @@ class UploadCalls(Calls):
     def upload(self, picture: Picture, *, format: PixelFormat | None = None) -> Upload:
         """Leaves a picture on the server for a while. The result stands for it in later calls to that same server."""
         rpc = find_rpc("FrameService/Upload")
-        request = with_frame(rpc.request(), "frame", picture, 0, format)
+        request = encode(picture, 0, layout=format).within(rpc.request(), "frame")
         upload: Upload = plain(self._connection.ask(rpc, request))  # A stream of one message needs no thread.
         if upload.error:
             raise upload.error

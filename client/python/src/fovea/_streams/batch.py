@@ -1,34 +1,28 @@
 """The RPCs that take a whole data set on the caller's thread, and end in one result."""
 
 import contextlib
-import uuid
 from collections import deque
 from collections.abc import Callable
 from typing import TypeVar
 
-from ._api import Message, find_rpc
-from ._connection import Call, Connection
-from ._encode import with_frame
-from ._frame import Frame
-from ._frame_stream import named
-from ._plain import filled, plain
-from .errors import FoveaError, UnavailableError
+from .._api import Message, find_rpc
+from .._pictures.encode import encode
+from .._pictures.frame import Frame
+from .._plain import filled, plain
+from .._transport.call import Call, open_call
+from .._transport.connection import Connection
+from ..errors import FoveaError, UnavailableError, named
 
 T = TypeVar("T")
-
-
-def guard(etag: str | None, request_id: str | None) -> dict[str, object]:
-    """A write under a request id can be repeated after an outage, and is stored once."""
-    return {"etag": etag, "request_id": request_id or str(uuid.uuid4())}
 
 
 class Batch:
     """One attempt. A bad frame ends it before anything is stored."""
 
-    def __init__(self, call: Call, request: Callable[[], Message], opening: Message) -> None:
+    def __init__(self, call: Call, request: Callable[[], Message], info: Message) -> None:
         self._call = call
         self._request = request
-        self.info = call.exchange(opening).opened
+        self.info = info
         self._unanswered: deque[tuple[str, object]] = deque()
         self.on_answer: Callable[[Message], None] = lambda answer: None
 
@@ -39,17 +33,14 @@ class Batch:
     def send(self, request: bytes, label: str, origin: object = None) -> None:
         self._call.send(request)
         self._unanswered.append((label, origin))
-        self._await_answers(self.info.window - 1)
+        if len(self._unanswered) >= self.info.window:  # Frames that go in a burst cost fewer wake-ups.
+            self._await_answers(self.info.window // 2)
 
     def send_frame(self, path: str, frame: Frame, index: int, label: str, /, **step: object) -> None:
         """`path` is where the frame goes in the request, and `step` is the rest of that."""
         request = filled(self._request(), **step)
-        header = request
-        for name in path.split("."):
-            header = getattr(header, name)
-        header.index = index
         try:
-            encoded = with_frame(request, path, frame, self.info.long_side)
+            encoded = encode(frame, self.info.long_side, index=index).within(request, path)
         except FoveaError as error:
             raise type(error)(f"{label}, {named(error, frame.image, index)}") from None
         self.send(encoded, label, frame.image)
@@ -88,10 +79,10 @@ def run_batch(connection: Connection, name: str, opening: object, work: Callable
 
     def attempt() -> T | None:
         nonlocal lost
-        with Call(connection, rpc) as call:
-            batch = Batch(call, rpc.request, request)
+        call, info = open_call(connection, rpc, request)
+        with call:
             try:
-                return work(batch)
+                return work(Batch(call, rpc.request, info))
             except UnavailableError as outage:
                 if repeatable:
                     raise

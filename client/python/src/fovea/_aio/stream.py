@@ -1,70 +1,17 @@
-"""Blocking calls and streams as asyncio sees them. They run on threads, so decoding never stalls the loop."""
+"""A blocking stream as asyncio sees it."""
 
 import asyncio
-import contextlib
-import contextvars
-import queue
-import threading
-import weakref
+from collections import deque
 from collections.abc import AsyncIterator, Callable
-from typing import Any, Generic, Self, TypeAlias, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
-from ._scope import Scope, current_scope
-from ._stream import Answer, Stream
-from .errors import CancelledError, InvalidArgumentError
-from .messages import StreamInfo
+from .._process import finalizer
+from .._streams.stream import Answer, Stream
+from ..errors import CancelledError, InvalidArgumentError
+from ..messages import StreamInfo
+from .worker import Worker
 
 T = TypeVar("T")
-Job: TypeAlias = tuple[Callable[[], Any], asyncio.Future[Any]]
-
-
-class Worker:
-    """A thread that does jobs in order. Unlike an executor's threads it never keeps the program from ending."""
-
-    def __init__(self) -> None:
-        self._loop = asyncio.get_running_loop()
-        self.scope = Scope(self._loop)
-        self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
-        threading.Thread(target=contextvars.copy_context().run, args=(self._run,), name="fovea", daemon=True).start()
-
-    def submit(self, job: Callable[[], T]) -> asyncio.Future[T]:
-        self._jobs.put((job, future := self._loop.create_future()))
-        return future
-
-    def retire(self, last_job: Callable[[], object] = lambda: None) -> None:
-        """From any thread."""
-        self._last_job = last_job
-        self._jobs.put(None)
-
-    def _run(self) -> None:
-        current_scope.set(self.scope)
-        for job, future in iter(self._jobs.get, None):
-            try:
-                outcome = future.set_result, job()
-            except BaseException as error:
-                outcome = future.set_exception, error
-            with contextlib.suppress(RuntimeError):  # The loop has been closed.
-                self._loop.call_soon_threadsafe(_settle, future, *outcome)
-            del job, future, outcome
-        self._last_job()
-
-
-def _settle(future: asyncio.Future[Any], setter: Callable[[Any], None], value: object) -> None:
-    if not future.done():
-        setter(value)
-        future.exception()  # Nobody may be left to ask for it, and asyncio would then log it.
-
-
-async def in_thread(job: Callable[[], T]) -> T:
-    """Cancelling this cancels the calls that the job has started."""
-    worker = Worker()
-    try:
-        return await worker.submit(job)
-    except asyncio.CancelledError:
-        worker.scope.cancel()
-        raise
-    finally:
-        worker.retire()
 
 
 class _Opener(Generic[Answer]):
@@ -92,7 +39,7 @@ class AsyncStream(Generic[Answer]):
     def __init__(self, open_stream: Callable[[], Stream[Answer]]) -> None:
         self._opener = _Opener(open_stream)
         self._worker: Worker | None = None
-        self._coming: asyncio.Future[tuple[Any, Answer] | None] | None = None
+        self._unclaimed: deque[asyncio.Future[tuple[Any, Answer] | None]] = deque()  # Their waits were cancelled.
         self._entered = False
         self._closed = False
 
@@ -152,28 +99,25 @@ class AsyncStream(Generic[Answer]):
             raise CancelledError("the stream is closed")
         if self._worker is None:
             self._worker = Worker()
-            weakref.finalize(self, _abandon, self._worker, self._opener)
+            finalizer(self, _abandon, self._worker, self._opener)
         return self._worker.submit(job)
 
     async def _next(self) -> tuple[Any, Answer] | None:
         if self._closed:
             return None
-        coming = self._coming = self._coming or self._submit(self._opener.next)
+        coming = self._unclaimed.popleft() if self._unclaimed else self._submit(self._opener.next)
         try:
-            pair = await asyncio.shield(coming)
+            return await (asyncio.shield(coming) if self._entered else coming)
         except asyncio.CancelledError:
-            # Within `async with`, the next wait takes the answer up. Outside, nothing else would close the stream,
-            # since a cancelled task holds on to its frames.
-            if not self._entered:
+            if self._entered:  # The next wait takes the answer up.
+                self._unclaimed.append(coming)
+            else:  # Nothing else would close the stream, since a cancelled task holds on to its frames.
                 self._drop()
             raise
-        except Exception as error:
-            self._coming = None
-            if self._closed and isinstance(error, CancelledError):  # Another task has closed it.
+        except CancelledError:
+            if self._closed:  # Another task has closed it.
                 return None
             raise
-        self._coming = None
-        return pair
 
 
 def _abandon(worker: Worker, opener: _Opener[Any]) -> None:

@@ -11,9 +11,10 @@ import av
 from av.container import InputContainer
 from av.stream import Disposition
 
-from ._timeline import JumpCloser
-from ._truncation import is_truncated
-from .errors import DataLossError, InvalidArgumentError, UnavailableError
+from .._pictures.stills import is_url
+from ..errors import DataLossError, InvalidArgumentError, UnavailableError
+from .timeline import JumpCloser
+from .truncation import is_truncated
 
 Video: TypeAlias = str | os.PathLike[str] | InputContainer
 
@@ -34,7 +35,7 @@ def _trust() -> dict[str, str]:
 class Demuxer:
     def __init__(self, video: Video) -> None:
         self.damaged = False
-        self.is_url = isinstance(video, str) and "://" in video and not os.path.exists(video)
+        self.is_url = is_url(video)
         # Messages leave out a URL's user, password and query.
         name = video.name if isinstance(video, InputContainer) else os.fspath(video)
         self.name = re.sub(r"(?<=://)[^/]*@|\?.*", "", name) if "://" in name else name
@@ -43,6 +44,7 @@ class Demuxer:
             self._container = video if isinstance(video, InputContainer) else self._open(name, opened)
             self.stream = self._main_video()
             self._opened = opened.pop_all()
+        self.is_file = self._file is not None and self._file.seekable()  # Not a pipe, a device or a URL.
         self.format = self._container.format.name
         # For these libav makes times up.
         self.has_times = self.format not in ("h264", "hevc")

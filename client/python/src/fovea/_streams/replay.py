@@ -4,7 +4,7 @@ import collections
 from dataclasses import dataclass
 from typing import Any
 
-from ._api import Message
+from .._api import Message
 
 _MOST_SETTLED_BYTES = 64 << 20
 _MOST_SETTLED_REQUESTS = 4096
@@ -25,6 +25,7 @@ class Parcel:
     starts_afresh: bool = True  # It can be decoded without those before it.
     shown: bool = True  # An edit list may hide packets that later ones need.
     answered: bool = False
+    size: int = 0  # Of the request as it was sent. It may be dropped after that.
 
 
 class ReplayLog:
@@ -38,7 +39,7 @@ class ReplayLog:
         self.unanswered: dict[int, Parcel] = {}
 
     def add(self, parcel: Parcel) -> None:
-        self.unanswered[parcel.index] = parcel
+        self.unanswered[parcel.index], parcel.size = parcel, len(parcel.request)
         self._waiting.append(parcel)
 
     def answer(self, index: int) -> Parcel | None:
@@ -47,7 +48,7 @@ class ReplayLog:
             parcel.answered = True
         while self._waiting and self._waiting[0].answered:
             self._settled.append(self._waiting.popleft())
-            self._settled_bytes += len(self._settled[-1].request)
+            self._settled_bytes += self._settled[-1].size
             self._trim()
         return parcel
 
@@ -64,7 +65,7 @@ class ReplayLog:
                 needed = len(self._settled)
                 break
         while len(self._settled) > min(needed, _MOST_SETTLED_REQUESTS) or self._settled_bytes > _MOST_SETTLED_BYTES:
-            self._settled_bytes -= len(self._settled.popleft().request)
+            self._settled_bytes -= self._settled.popleft().size
 
 
 def pin_models(request: Message, unclaimed: list[str]) -> None:

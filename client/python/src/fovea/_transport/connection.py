@@ -1,21 +1,31 @@
-"""The channel to one server, its calls, and riding out a server that stops or lacks its database."""
+"""The channel to one server, and riding out a server that stops or lacks its database."""
 
 import logging
+import os
 import queue
 import random
 import time
-import weakref
 from collections.abc import Callable
-from typing import Any, Self, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import grpc
 
-from ._access import Access, Dialer
-from ._api import Message, Rpc
-from ._scope import Scope, current_scope, new_scope
-from .errors import CancelledError, FoveaError, InternalError, ResourceExhaustedError, UnavailableError, error_for
+from .._api import Message, Rpc
+from .._process import finalizer
+from .._scope import Scope, current_scope, new_scope
+from ..errors import (
+    CancelledError,
+    FailedPreconditionError,
+    FoveaError,
+    ResourceExhaustedError,
+    UnavailableError,
+    error_for,
+)
+from .access import Access, Dialer
+from .local import LocalServer
 
 T = TypeVar("T")
+Outbox: TypeAlias = queue.SimpleQueue[bytes | None]
 log = logging.getLogger("fovea")
 
 _CHANNEL_OPTIONS: dict[str, int | str] = {
@@ -40,31 +50,37 @@ _ADVICE = {
     "that it runs",
     "failed to connect": "closed the connection; check whether it uses TLS, and whether it needs client_cert",
 }
+WORKERS_REMEDY = 'start workers with "spawn", and let each make a fovea.Client for client.address'
 _LONG_ATTEMPT_SECONDS = 10
 _MOST_OUTAGES = 4
 
 
 class Connection:
-    def __init__(self, address: str, access: Access, retry_seconds: float) -> None:
+    def __init__(self, address: str, access: Access, retry_seconds: float, own: LocalServer | None = None) -> None:
+        """`own` is a server that stops when this is closed or forgotten."""
         self.address = address
         self.retry_seconds = retry_seconds
         self.reached = False  # Until a server has answered once, a failure more likely means a wrong address.
         self._dialer = Dialer(address, access)
         self._channel = self._dialer.dial(_CHANNEL_OPTIONS)
         self._unary: dict[str, Any] = {}
-        self._finalizers: list[Callable[[], object]] = [self._channel.close]
+        self._own = own
+        self._stop_own = own and finalizer(self, own.stop)
+        self._process = os.getpid()
         self._closed = False
-
-    def own(self, close: Callable[[], object]) -> None:
-        """Calls `close` once, when the connection is closed or forgotten, or else when the program ends."""
-        self._finalizers.append(weakref.finalize(self, close))
 
     def close(self) -> None:
         self._closed = True
-        for finalize in self._finalizers:
-            finalize()
+        if os.getpid() == self._process:
+            self._channel.close()
+        if self._stop_own:
+            self._stop_own()
 
-    def start(self, rpc: Rpc, outbox: "queue.SimpleQueue[bytes | None]") -> Any:
+    def check_process(self) -> None:
+        if os.getpid() != self._process:
+            raise FailedPreconditionError(f"a forked process cannot use its parent's client; {WORKERS_REMEDY}")
+
+    def start(self, rpc: Rpc, outbox: Outbox) -> Any:
         self._check_open()
         method: Any = self._channel.stream_stream(rpc.path)
         return method(iter(outbox.get, None), metadata=self._dialer.metadata())
@@ -103,6 +119,8 @@ class Connection:
         """The exception for a grpc.RpcError."""
         words = failure.details() or ""
         stream_id = dict(failure.trailing_metadata() or ()).get("fovea-stream-id")
+        if "Received message larger than max" in words:
+            words += "; if it is a picture, shrink it first"
         error = error_for(failure.code().value[0], words)
         if self._closed:
             error = CancelledError("the client is closed")
@@ -111,10 +129,12 @@ class Connection:
         elif isinstance(error, UnavailableError) or any(sign in words for sign in _BROKEN):
             fits = (text for signs, text in _ADVICE.items() if any(sign in words.lower() for sign in signs.split("|")))
             error = UnavailableError(f"the server at {self.address} {next(fits, 'went away')}: {words}")
+            error = self._own.explain_end() if self._own else error
         error.stream_id = stream_id
         return error
 
     def _check_open(self) -> None:
+        self.check_process()
         if self._closed:
             raise CancelledError("the client is closed")
 
@@ -131,54 +151,3 @@ class Connection:
             raise self.explain(failure) from None
         self.reached = True
         return rpc.response.FromString(reply)
-
-
-class Call:
-    """One call of any RPC. Sending never blocks, so the caller bounds what is unanswered. Dropping it cancels it."""
-
-    def __init__(self, connection: Connection, rpc: Rpc, scope: Scope | None = None) -> None:
-        self._connection = connection
-        self._parse = rpc.response.FromString
-        self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._replies = connection.start(rpc, self._outbox)
-        self.cancel = weakref.finalize(self, _cancel, self._replies, self._outbox)
-        if scope := scope or current_scope.get():
-            scope.add(self)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.cancel()
-
-    def send(self, request: bytes) -> None:
-        self._outbox.put(request)
-
-    def finish_sending(self) -> None:
-        self._outbox.put(None)
-
-    def receive(self) -> Message | None:
-        """None once the call has ended well."""
-        try:
-            reply = next(self._replies, None)
-        except BaseException as failure:  # After KeyboardInterrupt too, nobody knows which reply comes next.
-            self.cancel()
-            if isinstance(failure, grpc.RpcError):
-                raise self._connection.explain(failure) from None
-            raise
-        self._connection.reached = True
-        return None if reply is None else self._parse(reply)
-
-    def expect(self) -> Message:
-        if (response := self.receive()) is None:
-            raise InternalError("the server ended the stream without an answer")
-        return response
-
-    def exchange(self, request: Message) -> Message:
-        self.send(request.SerializeToString())
-        return self.expect()
-
-
-def _cancel(replies: Any, outbox: "queue.SimpleQueue[bytes | None]") -> None:
-    replies.cancel()
-    outbox.put(None)  # Ends the thread on which gRPC waits for requests.

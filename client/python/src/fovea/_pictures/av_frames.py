@@ -9,8 +9,9 @@ import av
 import numpy as np
 from av.sidedata.sidedata import SideDataContainer
 
-from ._arrays import planes_of
-from ._shrink import Plane, halve, halve_rows
+from .arrays import planes_of
+from .frame import Tags
+from .shrink import Plane, halve, halve_rows
 
 # By the numbers of ITU-T H.273, which libav uses.
 _MATRICES = {1: "bt709", 7: "bt709", 4: "bt601", 5: "bt601", 6: "bt601", 9: "bt2020", 10: "bt2020"}
@@ -20,21 +21,19 @@ _PACKED = {"gray": ("rgb", 1), "rgb24": ("rgb", 3), "bgr24": ("bgr", 3), "bgra":
 _PLANAR_YUV = re.compile(r"yuvj?(420|422|444)p(?:(\d+)le)?")
 
 
-def color_tags(frame: av.VideoFrame) -> dict[str, object]:
-    transfer = _TRANSFERS.get(frame.color_trc)
-    return {
-        "color_matrix": _MATRICES.get(frame.colorspace, transfer and "bt2020"),
-        "color_range": _RANGES.get(frame.color_range, "full" if frame.format.name.startswith("yuvj") else None),
-        "transfer": transfer,
-    }
+def pixels_of(frame: av.VideoFrame, *, is_oriented: bool) -> tuple[str, list[Plane], Tags]:
+    """`is_oriented` if the caller knows which way is up, which is slow to find out."""
+    name, transfer = frame.format.name, _TRANSFERS.get(frame.color_trc)
+    degrees, mirrored = (not is_oriented and orientation(frame)) or (None, None)
+    matrix = _MATRICES.get(frame.colorspace, transfer and "bt2020")
+    return *_planes(frame, name), Tags(degrees, mirrored, None, matrix, _range(frame, name), transfer)
 
 
 def orientation(frame: av.VideoFrame, codec: str | None = None) -> tuple[int, bool] | None:
     """The clockwise rotation in degrees, and whether a mirroring follows it. `codec` decoded the frame, if known."""
     # PyAV 18 frees the name of a PNG's colour profile twice if the side data is looked at, which ends the process.
     # `rotation` is safe, but does not tell of a mirroring.
-    is_turned_video = frame.rotation != 0 and frame.format.name.startswith(("yuv", "nv"))
-    if codec in (None, "png", "apng") and not is_turned_video:
+    if codec in (None, "png", "apng") and not (frame.rotation and frame.format.name.startswith(("yuv", "nv"))):
         return (round(-frame.rotation / 90) % 4 * 90, False) if frame.rotation else None
     # frame.side_data would tie the frame into a cycle, and its pixels would wait for the garbage collector.
     matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
@@ -46,8 +45,13 @@ def orientation(frame: av.VideoFrame, codec: str | None = None) -> tuple[int, bo
     return round(math.atan2(down, -right if mirrored else right) / (math.pi / 2)) % 4 * 90, mirrored
 
 
-def planes_of_frame(frame: av.VideoFrame) -> tuple[str, list[Plane]]:
-    name = frame.format.name
+def _range(frame: av.VideoFrame, name: str) -> str | None:
+    return _RANGES.get(frame.color_range, "full" if name.startswith("yuvj") else None)
+
+
+def _planes(frame: av.VideoFrame, name: str) -> tuple[str, list[Plane]]:
+    if name in ("yuv420p", "yuvj420p"):
+        return "i420", [_view(plane, 1) for plane in frame.planes]
     even = frame.width % 2 == 0 and frame.height % 2 == 0
     if name in _PACKED:
         layout, channels = _PACKED[name]
@@ -61,18 +65,19 @@ def planes_of_frame(frame: av.VideoFrame) -> tuple[str, list[Plane]]:
         if planar[1] != "420":
             chroma = [halve_rows(plane) if planar[1] == "422" else halve(plane) for plane in chroma]
         return "i420", [luma, *chroma]
-    return planes_of_frame(_reformatted(frame))
+    nearest = _reformatted(frame)
+    return _planes(nearest, nearest.format.name)
 
 
-def _view(plane: Any, channels: int, dtype: str = "u1") -> Any:
-    size = np.dtype(dtype).itemsize
-    shape, strides = (plane.height, plane.width, channels), (plane.line_size, channels * size, size)
-    # Rows that run upwards, as a bitmap's do, begin at the buffer's end.
-    return np.ndarray(shape, dtype, plane, max(0, -plane.line_size) * (plane.height - 1), strides)
+def _view(plane: Any, channels: int, size: int = 1) -> Any:
+    height, stride = plane.height, plane.line_size
+    start = -stride * (height - 1) if stride < 0 else 0  # Rows that run upwards, as a bitmap's do, begin at the end.
+    dtype = np.uint8 if size == 1 else "<u2"
+    return np.ndarray((height, plane.width, channels), dtype, plane, start, (stride, channels * size, size))
 
 
 def _eight_bits(plane: Any, depth: int) -> Plane:
-    eight: Plane = _view(plane, 1) if depth == 8 else (_view(plane, 1, "<u2") >> (depth - 8)).astype(np.uint8)
+    eight: Plane = _view(plane, 1) if depth == 8 else (_view(plane, 1, 2) >> (depth - 8)).astype(np.uint8)
     return eight
 
 
@@ -84,5 +89,5 @@ def _reformatted(frame: av.VideoFrame) -> av.VideoFrame:
         nearest = "bgr24"
     else:
         nearest = "gray" if len(layout.components) == 1 else "yuv420p"
-    levels = 2 if color_tags(frame)["color_range"] == "full" else frame.color_range
+    levels = 2 if _range(frame, layout.name) == "full" else frame.color_range
     return frame.reformat(format=nearest, src_color_range=levels, dst_color_range=levels, threads=1)

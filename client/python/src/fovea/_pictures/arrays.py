@@ -4,11 +4,12 @@ from typing import Any, get_args
 
 import numpy as np
 
-from ._frame import PixelFormat
-from ._shrink import Plane, halve_rows
-from .errors import InvalidArgumentError
+from ..errors import InvalidArgumentError
+from .frame import PixelFormat
+from .shrink import Plane, halve_rows
 
 _MID_GREY = 128
+_MOST_VALUES = (1 << 31) - (1 << 10)  # A Protobuf message holds under 2 GiB.
 _SHAPES = {
     "rgb": "(height, width), or (height, width, 1, 3 or 4)",
     "bgr": "(height, width), or (height, width, 1, 3 or 4)",
@@ -28,8 +29,11 @@ def planes_of(image: Any, layout: str) -> tuple[str, list[Plane]]:
     """The API's name for the format, and its planes, each of the shape (height, width, channels)."""
     check_format(layout)
     given = np.asarray(image)
+    if not 0 < given.size <= _MOST_VALUES:
+        remedy = "is too large to send; shrink it first" if given.size else "is empty; check how it was read or cut"
+        raise InvalidArgumentError(f"the array has the shape {given.shape}, and {remedy}")
     pixels = _as_bytes(given[..., None] if given.ndim == 2 else given)
-    height, width, channels = pixels.shape if pixels.ndim == 3 and pixels.size else (0, 0, 0)
+    height, width, channels = pixels.shape if pixels.ndim == 3 else (0, 0, 0)
     match layout, channels:
         case "rgb" | "bgr", 1:
             return "gray", [pixels]
@@ -57,7 +61,7 @@ def planes_of(image: Any, layout: str) -> tuple[str, list[Plane]]:
 
 
 def _as_bytes(pixels: Any) -> Plane:
-    if pixels.dtype == np.uint8 or pixels.size == 0:
+    if pixels.dtype == np.uint8:
         return pixels  # type: ignore[no-any-return]
     if pixels.dtype.kind != "f":
         raise InvalidArgumentError(

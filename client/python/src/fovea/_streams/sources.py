@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import asyncio
-import dataclasses
+import copy
 import io
 import math
 import os
 import time
-from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
-from pathlib import Path
+from collections.abc import AsyncIterable, AsyncIterator, Generator, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
-from ._arrays import check_format
-from ._encode import as_frame, is_instance
-from ._frame import Frame, PixelFormat, Source
-from ._scope import current_scope
-from ._stills import is_encoded_still
-from .errors import InvalidArgumentError
+import numpy as np
+
+from .._pictures.arrays import check_format
+from .._pictures.encode import as_frame, is_instance
+from .._pictures.frame import Frame, PixelFormat, Source
+from .._pictures.stills import is_encoded_still, is_url
+from .._scope import current_scope
+from ..errors import InvalidArgumentError
 
 if TYPE_CHECKING:
-    from ._demuxer import Video
+    from .._video.demuxer import Video
 
 T = TypeVar("T")
 _USUAL_FPS = 30
@@ -47,19 +48,19 @@ class Streaming(Reading, total=False):
 
 def read_video(video: Video) -> Iterator[Frame]:
     """Decodes a file, a URL or an open PyAV container as the command line does. Each `image` is a PyAV frame."""
-    from ._video import decode
+    from .._video.reader import decode
 
     return decode(video)
 
 
 def read_packets(path: str | os.PathLike[str]) -> Iterator[Frame]:
     """A source that leaves the decoding of H.264, HEVC, VP8, VP9 or AV1 to the server, which saves bandwidth."""
-    from ._video import packets
+    from .._video.reader import packets
 
     return packets(path)
 
 
-def blocking(items: Iterable[T] | AsyncIterable[T]) -> Iterator[T]:
+def blocking(items: Iterable[T] | AsyncIterable[T]) -> Generator[T, None, None]:
     """Under an AsyncClient, an asynchronous iterable runs on the caller's loop while this thread waits."""
     if isinstance(items, Iterable):
         yield from (item for item in items)  # Delegating would close the caller's generator along with this one.
@@ -79,48 +80,68 @@ def blocking(items: Iterable[T] | AsyncIterable[T]) -> Iterator[T]:
         yield item
 
 
+def _is_many(source: Any) -> bool:
+    if not isinstance(source, Iterable | AsyncIterable) or isinstance(source, str | bytes | bytearray):
+        return False
+    # An array is one picture, unless it is a stack of them or a column of paths.
+    return getattr(source, "ndim", 4) >= 4 or getattr(getattr(source, "dtype", None), "kind", "") in ("O", "U", "T")
+
+
 class Footage:
     """A source, iterated as pairs of what the caller gave and its frame."""
 
-    def __init__(self, source: Source, reading: Streaming | Reading, *, needs_true_times: bool = False) -> None:
+    def __init__(self, source: Source, reading: Mapping[str, Any], *, needs_true_times: bool = False) -> None:
+        """`reading` has the keys of Streaming."""
+        if unknown := reading.keys() - Streaming.__annotations__.keys():
+            raise TypeError(f"there is no option {unknown.pop()!r}")
         self._source: Any = source
         self._live = bool(reading.get("live"))
-        self._fps = reading.get("fps")
+        self._fps: float | None = reading.get("fps")
         self._needs_true_times = needs_true_times
         self._format = reading.get("format")
+        self._start = time.monotonic()
         check_format(self._format or "rgb")
         if self._fps is not None and not 0 < self._fps < math.inf:
             raise InvalidArgumentError(f"fps is {self._fps}; it must be above 0")
         if isinstance(source, io.IOBase):  # Its lines would be taken for pictures.
             raise InvalidArgumentError("an open file is no source; give its path, av.open(file), or a still's bytes")
         self._is_video = is_instance(source, "av.container", "InputContainer")
+        self.video_file: str | os.PathLike[str] | None = None
         if isinstance(source, str | os.PathLike):
-            is_url = isinstance(source, str) and "://" in source and not os.path.exists(source)
-            self._is_video = is_url or not is_encoded_still(Path(source), maybe_video=True)
-        many = isinstance(source, Iterable | AsyncIterable) and not isinstance(source, str | bytes | bytearray)
-        self.is_single = not self._is_video and not (many and getattr(source, "ndim", 4) >= 4)
+            self._is_video = is_url(source) or not is_encoded_still(source)
+            self.video_file = source if self._is_video and os.path.isfile(source) else None
+        self.is_single = not self._is_video and not _is_many(source)
+        self.is_at_hand = self.video_file is not None or isinstance(source, list | tuple | np.ndarray)
         self.is_stills = self.is_single or bool(reading.get("stills"))
         self.is_repeatable = self.is_single or isinstance(source, str | os.PathLike) or hasattr(source, "__len__")
 
     def __iter__(self) -> Iterator[tuple[Any, Frame]]:
-        items = read_video(self._source) if self._is_video else [self._source] if self.is_single else self._source
-        start = time.monotonic()
-        for index, item in enumerate(blocking(items)):
-            frame = dataclasses.replace(item) if isinstance(item, Frame) else as_frame(item)
-            frame.format = frame.format or self._format
-            if self.is_stills and not self.is_single:
-                frame.time_seconds = 0
-            elif frame.time_seconds is None:
-                frame.time_seconds = self._time_of(frame.image, index, start)
-            yield item, frame
+        return ((item, self.frame_of(item, index)) for index, item in enumerate(self.items()))
 
-    def _time_of(self, image: Any, index: int, start: float) -> float:
+    def items(self) -> Generator[Any, None, None]:
+        return blocking(
+            read_video(self._source) if self._is_video else [self._source] if self.is_single else self._source
+        )
+
+    def frame_of(self, item: Any, index: int) -> Frame:
+        frame = as_frame(item)
+        layout, seconds = frame.format or self._format, frame.time_seconds
+        if self.is_stills and not self.is_single:
+            seconds = 0
+        elif seconds is None:
+            seconds = self._time_of(frame.image, index)
+        if frame is item and (layout is not frame.format or seconds is not frame.time_seconds):
+            frame = copy.copy(frame)  # The caller's own stays as it is.
+        frame.format, frame.time_seconds = layout, seconds
+        return frame
+
+    def _time_of(self, image: Any, index: int) -> float:
         if self._fps or self.is_single:
             return index / (self._fps or 1)
         if is_instance(image, "av", "VideoFrame") and image.pts is not None and image.time_base:
             return float(image.time)
         if self._live:
-            return time.monotonic() - start
+            return time.monotonic() - self._start
         if self._needs_true_times:
             raise InvalidArgumentError("balls need true times; give fps, live=True, or fovea.Frame(time_seconds=...)")
         if isinstance(image, str | os.PathLike | bytes):

@@ -9,8 +9,8 @@ import tempfile
 import time
 from collections.abc import Sequence
 
-from ._access import FilePath
-from .errors import FailedPreconditionError, UnavailableError
+from ..errors import FailedPreconditionError, UnavailableError
+from .access import FilePath
 
 # The shell's input is a pipe from this process, which ends however the process does. PR_SET_PDEATHSIG would not do: it
 # fires when the thread that started the server ends.
@@ -26,6 +26,7 @@ rm -rf -- "$folder"
 # These describe some other server, and would lock this client out or take that server's port.
 _NOT_INHERITED = ("FOVEA_TLS_", "FOVEA_TOKEN", "FOVEA_METRICS_LISTEN", "FOVEA_PROBE")
 _START_SECONDS = 60
+_LAST_BYTES = 1000
 
 
 class LocalServer:
@@ -41,33 +42,36 @@ class LocalServer:
         folder = tempfile.mkdtemp(prefix="fovea-")  # Only this user can enter it.
         path = os.path.join(folder, "socket")
         self.address = f"unix:{path}"
-        self._owner = os.getpid()
         # A notebook may leave a stream alone for as long as it likes.
         settings = ["--listen", self.address, "--log-level=error", "--log-format=text", "--grace-seconds=0"]
         environment = {key: value for key, value in os.environ.items() if not key.startswith(_NOT_INHERITED)}
-        with tempfile.TemporaryFile() as messages:
-            self._keeper = subprocess.Popen(
-                ["/bin/sh", "-c", _KEEPER, "fovea-keeper", folder, found, *settings, *flags],
-                stdin=subprocess.PIPE,
-                stdout=messages,
-                stderr=messages,
-                bufsize=0,
-                env={"FOVEA_IDLE_SECONDS": "1000000"} | environment,
-                start_new_session=True,  # Interrupting a cell signals the whole process group.
-            )
-            listening = False
-            try:
-                listening = self._await_socket(path)
-            finally:
-                if not listening:
-                    self.stop()
-            if not listening:
-                messages.seek(0)
-                raise UnavailableError(f"{found} did not start: {messages.read().decode(errors='replace').strip()}")
+        self._messages = tempfile.TemporaryFile()  # noqa: SIM115
+        self._keeper = subprocess.Popen(
+            ["/bin/sh", "-c", _KEEPER, "fovea-keeper", folder, found, *settings, *flags],
+            stdin=subprocess.PIPE,
+            stdout=self._messages,
+            stderr=self._messages,
+            bufsize=0,
+            env={"FOVEA_IDLE_SECONDS": "1000000"} | environment,
+            start_new_session=True,  # Interrupting a cell signals the whole process group.
+        )
+        try:
+            if not self._await_socket(path):
+                raise UnavailableError(f"{found} did not start: {self._last_words()}")
+        except BaseException:
+            self.stop()
+            raise
 
     def stop(self) -> None:
-        if os.getpid() == self._owner:  # A forked child leaves its parent's server alone.
-            self._keeper.communicate(b"\n")  # Closing alone would not do, if such a child holds the pipe too.
+        with self._messages:
+            self._keeper.communicate(b"\n")  # Closing alone would not do, if a forked child holds the pipe too.
+
+    def explain_end(self) -> UnavailableError:
+        return UnavailableError(f"the server of fovea.local() has ended; start another. {self._last_words()}".strip())
+
+    def _last_words(self) -> str:
+        size = os.fstat(file := self._messages.fileno()).st_size
+        return os.pread(file, _LAST_BYTES, max(0, size - _LAST_BYTES)).decode(errors="replace").strip()
 
     def _await_socket(self, path: str) -> bool:
         deadline = time.monotonic() + _START_SECONDS

@@ -4,12 +4,13 @@ import functools
 from collections.abc import Callable, Coroutine
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, Unpack
 
-from ._access import Access
-from ._aio_stream import AsyncStream, in_thread
-from ._calls.saccades import Calibration, Commands, MapSession
-from ._client import Client
-from ._stream import Answer, Stream
-from .messages import Device
+from .._calls.saccades import Calibration, Commands, MapSession
+from .._client import Client
+from .._streams.stream import Answer, Stream
+from .._transport.access import Access
+from ..messages import Device
+from .stream import AsyncStream
+from .worker import in_thread
 
 P = ParamSpec("P")
 T = TypeVar("T")

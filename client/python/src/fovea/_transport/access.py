@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, TypedDict
 
 import grpc
 
-from .errors import InvalidArgumentError
+from ..errors import InvalidArgumentError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 

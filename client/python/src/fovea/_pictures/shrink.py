@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 Plane: TypeAlias = NDArray[np.uint8]
 
-_LIBRARY = Path(__file__).with_name("libhalve.so")  # From halve.c, if the build had a compiler.
+_LIBRARY = Path(__file__).parents[1] / "libhalve.so"  # From halve.c, if the build had a compiler.
 _SIGNATURE = ctypes.CFUNCTYPE(None, c_void_p, c_ssize_t, c_void_p, c_ssize_t, c_ssize_t, c_int, c_int, c_void_p)
 _compiled = _SIGNATURE(("fovea_halve", ctypes.CDLL(str(_LIBRARY)))) if _LIBRARY.exists() else None
 

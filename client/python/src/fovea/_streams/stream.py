@@ -1,49 +1,36 @@
 """The stream that users hold."""
 
-import queue
-import weakref
+import threading
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, Self, TypeAlias, TypeVar
 
-from ._api import Message
-from ._pump import Pump
-from ._replay import Parcel
-from .errors import CancelledError, InvalidArgumentError
-from .messages import StreamInfo
+from .._api import Message
+from .._process import finalizer
+from ..errors import CancelledError, FoveaError, InvalidArgumentError
+from ..messages import StreamInfo
+from .pump import Pump
+from .replay import Parcel
 
 Answer = TypeVar("Answer")
 Reader: TypeAlias = Callable[[Parcel, object, Message], Answer | None]  # None for an answer that is not shown.
-_END = object()
-
-
-class Questions:
-    """The source of a stream that was opened without one."""
-
-    def __init__(self) -> None:
-        self._queue: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self.put = self._queue.put
-
-    def __iter__(self) -> Iterator[Any]:
-        while (question := self._queue.get()) is not _END:
-            yield question
 
 
 class Stream(Generic[Answer]):
     """The answers to a source, in order. Closing it, or dropping it as leaving a `for` loop does, cancels it.
 
-    The source is read on a thread of its own, a few frames ahead. One thread at a time may read the answers.
+    The source is read on a thread of its own, a few frames ahead. Threads that share a stream take turns.
     """
 
-    def __init__(self, pump: Pump, read: Reader[Answer], source: object) -> None:
+    def __init__(self, pump: Pump, read: Reader[Answer]) -> None:
         self._pump = pump
         self._read = read
-        self._questions = source if isinstance(source, Questions) else None
-        self._close = weakref.finalize(self, _close, pump, self._questions)
+        self._turn = threading.Lock()
+        self._close = finalizer(self, pump.close)
 
     @property
     def info(self) -> StreamInfo:
         """Among other things, the versions of the models that answer."""
-        return self._pump.info
+        return self._pump.call.info
 
     @property
     def skipped(self) -> int:
@@ -67,12 +54,21 @@ class Stream(Generic[Answer]):
 
         A bad picture raises its error, and the stream goes on.
         """
-        if self._questions is None:
+        if self._pump.has_source:
             raise InvalidArgumentError("this stream has a source; iterate over it, or open one without")
-        self._questions.put(question)
-        if pair := self._next():
-            return pair[1]
-        raise CancelledError("the stream is closed")
+        with self._turn:
+            try:
+                if self._close.alive:
+                    self._pump.put(question)
+                pair = self._next()
+            except (FoveaError, OSError):
+                raise
+            except BaseException:  # After KeyboardInterrupt, the next question might get this one's answer.
+                self.close()
+                raise
+        if pair is None:
+            raise CancelledError("the stream is closed; open another")
+        return pair[1]
 
     def close(self) -> None:
         self._close()
@@ -83,11 +79,15 @@ class Stream(Generic[Answer]):
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def __reduce__(self) -> str:
+        raise TypeError("a stream cannot be pickled, but its answers can; give list(stream)")
+
     def _next_of_source(self) -> tuple[Any, Answer] | None:
-        if self._questions:
+        if not self._pump.has_source:
             raise InvalidArgumentError("this stream has no source to iterate over; give one, or use ask()")
         try:
-            return self._next()
+            with self._turn:
+                return self._next()
         except BaseException:
             self.close()
             raise
@@ -109,10 +109,3 @@ class Stream(Generic[Answer]):
                 return None
             self.close()
             raise
-
-
-def _close(pump: Pump, questions: Questions | None) -> None:
-    pump.cancel()
-    if questions:
-        questions.put(_END)
-    pump.close()

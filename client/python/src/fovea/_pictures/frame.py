@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import AsyncIterable, Iterable
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, Union
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias, Union
 
-from .messages import ColorMatrix, ColorRange, HeadState, Transfer, Upload
+from ..messages import ColorMatrix, ColorRange, HeadState, Transfer, Upload
 
 if TYPE_CHECKING:
     import av
@@ -60,6 +60,20 @@ class Frame:
     transfer: Transfer | None = None
     head: HeadState | None = None
     """The state of the pan-tilt head that took it. The saccades of predict() need it."""
+
+
+class Tags(NamedTuple):
+    """The fields of Frame that say how a picture is shown."""
+
+    rotation_degrees: int | None = None
+    mirrored: bool | None = None
+    pixel_aspect: float | None = None
+    color_matrix: str | None = None
+    color_range: str | None = None
+    transfer: str | None = None
+
+    def over(self, others: Tags) -> Tags:
+        return Tags._make(theirs if mine is None else mine for mine, theirs in zip(self, others, strict=True))
 
 
 Picture: TypeAlias = Image | Frame

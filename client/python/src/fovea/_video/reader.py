@@ -1,36 +1,39 @@
-"""Videos as frames, read as the command line reads them. PyAV takes long to import, so this is imported on demand."""
+"""Videos as frames, read as the command line reads them."""
 
 import contextlib
 import itertools
 import os
 from collections.abc import Generator, Iterator
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 import av
 import av.filter
 
-from ._av_frames import orientation
-from ._demuxer import Demuxer, Video
-from ._frame import Frame, Image, Packet
-from ._timeline import SECOND, PictureClock, microseconds
-from .errors import InvalidArgumentError
+from .._bursts import BURST, in_bursts
+from .._pictures.av_frames import orientation
+from .._pictures.frame import Frame, Image, Packet
+from ..errors import InvalidArgumentError
+from .demuxer import Demuxer, Video
+from .timeline import SECOND, PictureClock, microseconds
 
 _MOST_THREADS = 4  # Each holds pictures of its own, and four outrun every analysis.
 _ONE_THREAD_PIXELS = 640 * 360  # Up to here one thread outruns it, and more only cost time in handing over.
+_HALF_THE_CORES_PIXELS = 1280 * 720  # Up to here the analysis costs about as much, and needs the other half.
+_BURST_PIXELS = 4_000_000
 _SERVER_CODECS = ("h264", "hevc", "vp8", "vp9", "av1")
 
 
 def decode(video: Video) -> Generator[Frame, None, None]:
     with Demuxer(video) as demuxer:
         codec, unit = demuxer.stream.codec_context, demuxer.stream.time_base
+        pixels = codec.width * codec.height
         if not codec.is_open:
-            is_small = 0 < codec.width * codec.height <= _ONE_THREAD_PIXELS
-            codec.thread_count = 1 if is_small else min(os.cpu_count() or 1, _MOST_THREADS)
+            codec.thread_count = _threads_for(pixels)
             codec.thread_type = "SLICE" if demuxer.is_url else "AUTO"  # A thread for each frame adds a frame of delay.
-        clock, turn, aspect, count = PictureClock(), None, demuxer.pixel_aspect(), 0
-        for picture in _progressive(_pictures(demuxer)):
+        clock, turn, aspect, count = PictureClock(), (0, False), demuxer.pixel_aspect(), 0
+        burst = max(1, min(BURST, _BURST_PIXELS // pixels)) if demuxer.is_file and pixels else 1
+        for picture in _progressive(in_bursts(_pictures(demuxer), burst)):
             turn = orientation(picture, codec.name) or turn
             stamp = microseconds(picture.pts, unit) if demuxer.has_times and picture.pts is not None else None
             duration = microseconds(picture.duration, unit) if demuxer.has_times else 0
@@ -41,7 +44,7 @@ def decode(video: Video) -> Generator[Frame, None, None]:
         demuxer.judge(count)
 
 
-def decode_still(path: Path) -> Frame:
+def decode_still(path: str | os.PathLike[str]) -> Frame:
     with contextlib.closing(decode(path)) as frames:
         first, *more = itertools.islice(frames, 2)
     if more:
@@ -75,6 +78,13 @@ def packets(path: str | os.PathLike[str]) -> Iterator[Frame]:
         demuxer.judge(count)
 
 
+def _threads_for(pixels: int) -> int:
+    if 0 < pixels <= _ONE_THREAD_PIXELS:
+        return 1
+    cores = os.cpu_count() or 1
+    return min(max(1, cores // 2) if 0 < pixels <= _HALF_THE_CORES_PIXELS else cores, _MOST_THREADS)
+
+
 def _described(image: Image, time: int, turn: tuple[int, bool] | None, aspect: float) -> Frame:
     degrees, mirrored = turn or (None, None)
     return Frame(image, time_seconds=time / SECOND, rotation_degrees=degrees, mirrored=mirrored, pixel_aspect=aspect)
@@ -86,7 +96,8 @@ def _decoded(demuxer: Demuxer, packet: Any) -> list[av.VideoFrame]:
     except av.FFmpegError:
         demuxer.damaged = True
         return []
-    demuxer.damaged |= any(picture.is_corrupt for picture in pictures)
+    for picture in pictures:
+        demuxer.damaged |= picture.is_corrupt
     return pictures
 
 

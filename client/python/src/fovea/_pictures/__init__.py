@@ -1,0 +1,1 @@
+"""One picture, from what users give to what is sent."""

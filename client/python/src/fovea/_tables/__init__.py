@@ -1,0 +1,1 @@
+"""Positions, gaze and long lists."""
