@@ -8,8 +8,6 @@ FOLDER keeps the encoded clips. Those of the peers are made once.
 import argparse
 import json
 import math
-import os
-import resource
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -17,21 +15,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from common import children_cpu_seconds, data_folder, fovea, run
 from numpy.typing import NDArray
 
-FOVEA = Path(__file__).resolve().parent.parent / "build/release/bin/fovea"
 PLAIN_CRFS = (33, 26)  # The first sets the size. The second tells what a change of size is worth.
 Region = tuple[float, int]  # Its share of each side, and how far it lowers the quantiser.
 Floats = NDArray[np.float64]
-
-
-def run(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
-def cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 @dataclass
@@ -81,11 +70,11 @@ class Clip:
     def peer(self, name: str, *passes: list[str]) -> Score:
         file, kept = self.folder / f"{name}.mp4", self.folder / f"{name}.json"
         if not kept.exists():
-            start = cpu_seconds()
+            start = children_cpu_seconds()
             for flags in passes:
                 x264 = ["-c:v", "libx264", "-preset", "medium", "-threads", "1", *flags]
                 run("ffmpeg", "-v", "error", "-y", "-threads", "1", "-i", self.source, *x264, file)
-            seconds = cpu_seconds() - start
+            seconds = children_cpu_seconds() - start
             score = self.score(file)
             kept.write_text(json.dumps([score.bitrate, score.psnr.tolist(), seconds]))
         bitrate, psnr, self.peer_seconds = json.loads(kept.read_text())
@@ -129,7 +118,7 @@ def main() -> None:
     parser.add_argument("--split", default="val")
     own = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     arguments = parser.parse_args(sys.argv[1:own])
-    sources = sorted((Path(os.environ["FOVEA_DATA"]) / "video" / arguments.split).glob("*/*.mp4"))
+    sources = sorted((data_folder() / "video" / arguments.split).glob("*/*.mp4"))
     clips = [Clip(source, arguments.folder) for source in sources]
     region = best_centre(clips)
     weighted, plain = np.mean([clip.gain(clip.centre((1.0, 0))) for clip in clips], axis=0)
@@ -139,9 +128,9 @@ def main() -> None:
     rows: dict[str, list[list[float]]] = {}
     for clip in clips:
         flags = ["--bitrate", f"{clip.plain.bitrate:.0f}", "--threads", "1", *sys.argv[own + 1 :]]
-        start = cpu_seconds()
-        file = Path(run(FOVEA, "encode", clip.source, "--out", clip.folder, *flags).strip())
-        seconds = cpu_seconds() - start
+        start = children_cpu_seconds()
+        file = Path(fovea("encode", clip.source, "--out", clip.folder, *flags).strip())
+        seconds = children_cpu_seconds() - start
         ours = clip.score(file)
         gain, centre = clip.gain(ours), clip.gain(clip.centre(region))
         saved = 100 * (1 - math.exp(-gain[0] / clip.slope[0]))  # Against plain x264 at our weighted quality.

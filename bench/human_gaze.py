@@ -3,27 +3,18 @@
 FOVEA_DATA=... python bench/human_gaze.py [train|val]
 """
 
-import csv
-import io
 import math
-import os
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-FOVEA = Path(__file__).resolve().parent.parent / "build/release/bin/fovea"
-Rows = list[dict[str, str]]
-
-
-def read(text: str) -> Rows:
-    return list(csv.DictReader(io.StringIO(text)))
+from common import Rows, data_folder, fovea, rows_of
 
 
 def anticipate(*arguments: str | Path) -> Rows:
-    return read(subprocess.run([FOVEA, "anticipate", *arguments], check=True, capture_output=True, text=True).stdout)
+    return rows_of(fovea("anticipate", *arguments))
 
 
 def direction(row: dict[str, str], subject: str) -> list[float]:
@@ -38,10 +29,10 @@ def degrees_apart(a: list[float], b: list[float]) -> float:
 
 def catching(recording: Path, scratch: Path) -> None:
     answers = anticipate(recording, "--gaze", recording, "--index", scratch / "index.csv")
-    print("vr_catch:", read((scratch / "index.csv").read_text())[-1])
+    print("vr_catch:", rows_of((scratch / "index.csv").read_text())[-1])
     errors: dict[str, list[float]] = {}
     last_seen = [0.0, 1.0, 0.0]
-    for row, answer in zip(read(recording.read_text()), answers, strict=True):
+    for row, answer in zip(rows_of(recording.read_text()), answers, strict=True):
         ball, person = direction(row, "ball"), direction(row, "gaze")
         if row["visible"] == "1":
             last_seen = ball
@@ -77,7 +68,7 @@ def serve(name: str, degrees: float, dice: random.Random) -> str:
 
 
 def serving(recording: Path, scratch: Path) -> None:
-    serves = read(recording.read_text())
+    serves = rows_of(recording.read_text())
     dice = random.Random(1)
     angles = sorted({row["bounce_deg"] for row in serves})
     table = scratch / "serves.csv"
@@ -102,7 +93,7 @@ def serving(recording: Path, scratch: Path) -> None:
 
 
 def main() -> None:
-    folder = Path(os.environ["FOVEA_DATA"]) / "balls" / (sys.argv[1] if len(sys.argv) > 1 else "val") / "human"
+    folder = data_folder() / "balls" / (sys.argv[1] if len(sys.argv) > 1 else "val") / "human"
     with tempfile.TemporaryDirectory() as scratch:
         catching(folder / "vr_catch.csv", Path(scratch))
         serving(folder / "vr_tennis.csv", Path(scratch))

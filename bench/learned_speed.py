@@ -1,18 +1,17 @@
 """The time of `learned` on one thread, beside MobileNetV2 at 384x224 in ONNX Runtime, in alternating rounds."""
 
 import io
-import os
 import statistics
-import subprocess
 import time
-from pathlib import Path
 
 import numpy as np
 import onnxruntime
 import timm
 import torch
+from common import data_folder, run
+from suite.processes import PROGRAMS
 
-PROGRAM = Path(__file__).resolve().parent.parent / "build/release/bin/bench-learned"
+PROGRAM = PROGRAMS / "bench-learned"
 ROUNDS = 3
 
 
@@ -35,7 +34,7 @@ def peer_milliseconds(session: onnxruntime.InferenceSession) -> float:
 
 
 def main() -> None:
-    data = Path(os.environ["FOVEA_DATA"])
+    data = data_folder()
     inputs = {
         "a still": sorted(data.glob("images/val/*/images/*.jpg")),
         # Faster video costs less for each frame, since motion is followed 30 times a second.
@@ -44,9 +43,7 @@ def main() -> None:
     }
     session = peer_session()
     for name, paths in inputs.items():
-        rounds = [
-            (float(subprocess.check_output([PROGRAM, *paths])), peer_milliseconds(session)) for _ in range(ROUNDS)
-        ]
+        rounds = [(float(run(PROGRAM, *paths)), peer_milliseconds(session)) for _ in range(ROUNDS)]
         ours, peer = (statistics.median(times) for times in zip(*rounds, strict=True))
         print(f"{name}: {ours:.2f} ms against {peer:.2f} ms, {ours / peer:.3f}")
 

@@ -4,11 +4,11 @@ Usage: paper_tables.py [DATASET]   By default $FOVEA_DATA/video/val/sfu. It need
 """
 
 import csv
-import os
 import statistics
-import subprocess
 import sys
 from pathlib import Path
+
+from common import data_folder, fovea, rows_of
 
 BENCH = Path(__file__).parent
 MODELS = ["achanta", "context", "gbvs", "pqft", "random-surround", "wavelet"]
@@ -23,9 +23,8 @@ Scores = dict[tuple[str, str], dict[str, str]]
 
 def score(dataset: Path) -> Scores:
     models = ",".join([*MODELS, "manual-fusion", "classic", "center", "paper-search", "human"])
-    command = [str(BENCH.parent / "build/release/bin/fovea"), "score", str(dataset), "--as-they-are", "--model", models]
-    table = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    return {(row["item"], row["model"]): row for row in csv.DictReader(table.splitlines())}
+    table = fovea("score", dataset, "--as-they-are", "--model", models)
+    return {(row["item"], row["model"]): row for row in rows_of(table)}
 
 
 def print_table(title: str, header: list[str], rows: list[list[str]]) -> None:
@@ -36,7 +35,7 @@ def print_table(title: str, header: list[str], rows: list[list[str]]) -> None:
 
 
 def main() -> None:
-    ours = score(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(os.environ["FOVEA_DATA"], "video/val/sfu"))
+    ours = score(Path(sys.argv[1]) if len(sys.argv) > 1 else data_folder() / "video/val/sfu")
     with (BENCH / "paper_scores.csv").open() as file:
         paper = {row.pop("clip"): {model: float(auc) for model, auc in row.items()} for row in csv.DictReader(file)}
     clips = list(paper)

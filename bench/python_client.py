@@ -20,13 +20,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-SAMPLE = ROOT / "build/sample/cockatoo.mp4"
+from common import run
+from suite.processes import BUILD, PROGRAMS, ROOT
+
+SAMPLE = BUILD / "sample/cockatoo.mp4"
 JOBS = Path(__file__).with_name("python_client_jobs.py")
-
-
-def run(*command: str | Path, folder: Path | None = None) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, cwd=folder).stdout
 
 
 def ffmpeg(options: str, result: Path) -> Path:
@@ -111,7 +109,7 @@ def main() -> None:
     parser.add_argument("--only", default="", help="a pattern for the jobs' names")
     parser.add_argument("--threads", help="the server's workers; by default one for each core")
     parser.add_argument("--python", type=Path, help="an interpreter that has the package, in place of fresh ones")
-    parser.add_argument("--programs", type=Path, default=ROOT / "build/release/bin")
+    parser.add_argument("--programs", type=Path, default=PROGRAMS)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder, program = Path(name), options.programs.absolute() / "fovea-server"

@@ -4,11 +4,8 @@ Usage: scoring.py CLIP.mp4 CLIP.mp4...   Each clip has its CLIP.gaze.csv beside 
 It needs build/release/bin/fovea and `pip install -r bench/requirements.txt`.
 """
 
-import csv
 import json
 import os
-import resource
-import subprocess
 import sys
 import tempfile
 import time
@@ -20,9 +17,9 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 import pysaliency
+from common import Rows, children_cpu_seconds, fovea, rows_of
 from scipy.ndimage import zoom
 
-FOVEA = Path(__file__).parent.parent / "build/release/bin/fovea"
 SIGMA = 11
 EPSILON = 2.2204e-16
 
@@ -35,10 +32,6 @@ class StimulusAsMap(pysaliency.SaliencyMapModel):
 class StimulusAsDensity(pysaliency.Model):
     def _log_density(self, stimulus: Any) -> Any:
         return np.log(stimulus.astype(float) / stimulus.sum(dtype=float))
-
-
-def fovea(*arguments: str | Path) -> None:
-    subprocess.run([FOVEA, *arguments], check=True, capture_output=True)
 
 
 def write_full_size_maps(clip: Path, folder: Path) -> None:
@@ -81,18 +74,16 @@ def peer_metrics(maps: Any, gaze: Any, negatives: Any) -> tuple[Any, dict[str, C
     }
 
 
-def score_with_fovea(clips: list[Path], folder: Path) -> tuple[list[dict[str, str]], float]:
+def score_with_fovea(clips: list[Path], folder: Path) -> tuple[Rows, float]:
     """Each frame's scores, and the CPU time of the whole command: it also decodes the clips and reads the maps."""
     (folder / "data").mkdir()
     for clip in clips:
         for file in (clip, clip.with_suffix(".gaze.csv")):
             (folder / "data" / file.name).symlink_to(file.resolve())
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    before = children_cpu_seconds()
     maps = ["--maps", f"maps={folder}", "--maps-kind", "saliency"]
     fovea("score", folder / "data", *maps, f"--sigma={SIGMA}", "--threads=1", "--frames", folder / "frames.csv")
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    with (folder / "frames.csv").open() as table:
-        return list(csv.DictReader(table)), after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return rows_of((folder / "frames.csv").read_text()), children_cpu_seconds() - before
 
 
 def compare(clips: list[Path], folder: Path) -> None:

@@ -3,30 +3,23 @@
 FOVEA_DATA=... python3 bench/watching.py [train|val] [SPAN]
 """
 
-import csv
-import io
 import math
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
 from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
 
-FOVEA = Path(__file__).resolve().parent.parent / "build/release/bin/fovea"
+from common import data_folder, fovea, rows_of, run
+
 VIEW = (256, 192)
 Places = dict[int, list[tuple[float, float]]]
 
 
-def output_of(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
-
-
 def places_in(table: str) -> Places:
     places: Places = defaultdict(list)
-    for row in csv.DictReader(io.StringIO(table)):
+    for row in rows_of(table):
         x, y, w, h = (float(row.get(column, 0)) for column in "xywh")
         places[int(row["frame"])].append((x + w / 2, y + h / 2))
     return places
@@ -34,14 +27,14 @@ def places_in(table: str) -> Places:
 
 def watch(clip: Path, labels: Path, span: float, scratch: str) -> dict[str, float]:
     """Distances are medians, in pixels of the view."""
-    size = output_of("ffprobe", "-select_streams", "v", "-show_entries", "stream=width,height", "-of", "csv=p=0", clip)
+    size = run("ffprobe", "-select_streams", "v", "-show_entries", "stream=width,height", "-of", "csv=p=0", clip)
     width, height = (int(side) for side in size.split(",")[:2])
     to_view = span * min(VIEW[0] / width, VIEW[1] / height)
     flags = ["--state", scratch, "--threads", "1"]
-    table = output_of(FOVEA, "saccade", "watch", clip, "--span", str(span), "--out", scratch, *flags)
-    rows = list(csv.DictReader(io.StringIO(table)))
+    table = fovea("saccade", "watch", clip, "--span", str(span), "--out", scratch, *flags)
+    rows = rows_of(table)
     labelled = places_in(labels.read_text())
-    faces = places_in(output_of(FOVEA, "faces", clip, *flags))
+    faces = places_in(fovea("faces", clip, *flags))
 
     figures = {}
     for head, aims in ("steered", rows), ("still", rows[:1] * len(rows)):
@@ -61,7 +54,7 @@ def watch(clip: Path, labels: Path, span: float, scratch: str) -> dict[str, floa
 
 
 def main(split: str = "val", span: str = "1.5") -> None:
-    data = Path(os.environ["FOVEA_DATA"])
+    data = data_folder()
     sets = {folder.name: (folder, ".gaze.csv") for folder in sorted((data / "video" / split).iterdir())}
     sets["balls"] = (data / "balls" / split / "clips", ".ball.csv")
     with tempfile.TemporaryDirectory() as scratch:
