@@ -40,7 +40,7 @@ fovea_tests(gaze fovea_gaze)
 
 fovea_tests(frame PkgConfig::FOVEA_HIGHWAY)
 
-fovea_tests(media fovea_media)
+fovea_tests(media fovea_media OpenSSL::SSL)
 
 fovea_tests(client/tools fovea_tools)
 

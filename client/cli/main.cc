@@ -28,6 +28,7 @@ struct CommonFlags {
   ClientAccess access;
   double retry_seconds = Patience().seconds();
   double reconnect_seconds = ReconnectOptions().patience_seconds;
+  bool insecure_input = false;
   ServerOptions local{.workers = AvailableCores()};
 };
 
@@ -51,6 +52,7 @@ void AddCommonFlags(CLI::App& app, CommonFlags& flags) {
   app.add_option("--reconnect-seconds", flags.reconnect_seconds,
                  "How long to wait for a camera or a live URL that drops")
       ->check(RealRange(0.0, 1e9));
+  app.add_flag("--insecure-input", flags.insecure_input, "Accept any certificate from the server of an input URL");
   app.add_option("--state", flags.local.state, "The folder for what is learned, without --server")->type_name("DIR");
   AddThreadsFlag(app, flags.local.workers, "The most threads to keep busy, decoding included");
   AddClientAccessFlags(app, flags.access);
@@ -78,7 +80,8 @@ absl::StatusOr<bool> Run(const Command& command, const CommonFlags& flags, Conso
                       .limits = flags.local.limits.frame,
                       .console = console,
                       .interrupted = watcher.interrupted(),
-                      .reconnect_seconds = flags.reconnect_seconds});
+                      .reconnect_seconds = flags.reconnect_seconds,
+                      .check_certificates = !flags.insecure_input});
 }
 
 int Main(int argc, char** argv) {

@@ -17,6 +17,7 @@ struct Workspace {
   Console& console;
   const std::atomic<bool>& interrupted;  // The user pressed Ctrl-C.
   double reconnect_seconds = 0;          // How long a live input may be away.
+  bool check_certificates = true;        // Of the servers that inputs come from.
 };
 
 }  // namespace fovea

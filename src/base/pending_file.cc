@@ -12,7 +12,9 @@
 
 namespace fovea {
 
-absl::StatusOr<PendingFile> PendingFile::Create(const std::filesystem::path& destination) {
+namespace {
+
+absl::Status CheckIsReplaceable(const std::filesystem::path& destination) {
   std::error_code error;
   const std::filesystem::file_status there = symlink_status(destination, error);
   if (destination == "-" || (exists(there) && !is_regular_file(there))) {
@@ -20,6 +22,30 @@ absl::StatusOr<PendingFile> PendingFile::Create(const std::filesystem::path& des
   }
   if (error == std::errc::filename_too_long)
     return InvalidArgument("cannot write {}: the name is too long", destination.string());
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::filesystem::path UnfinishedPath(const std::filesystem::path& destination) {
+  return std::filesystem::path(destination).replace_extension(".unfinished" + destination.extension().string());
+}
+
+absl::StatusOr<PendingFile> PendingFile::CreateUnfinished(const std::filesystem::path& destination) {
+  FOVEA_RETURN_IF_ERROR(CheckIsReplaceable(destination));
+  PendingFile file;
+  file.destination_ = destination;
+  file.working_path_ = file.hidden_path_ = UnfinishedPath(destination);
+  file.stays_ = true;
+  file.descriptor_ = open(file.working_path_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
+  if (file.descriptor_ >= 0) return file;
+  if (errno != EEXIST) return file.LastError();
+  return Error(absl::StatusCode::kAlreadyExists, "{} holds another recording; move it, or choose another name",
+               file.working_path_.string());
+}
+
+absl::StatusOr<PendingFile> PendingFile::Create(const std::filesystem::path& destination) {
+  FOVEA_RETURN_IF_ERROR(CheckIsReplaceable(destination));
   const std::filesystem::path folder = destination.has_parent_path() ? destination.parent_path() : ".";
   PendingFile file;
   file.destination_ = destination;
@@ -39,13 +65,16 @@ PendingFile::PendingFile(PendingFile&& other) noexcept
       hidden_path_(std::move(other.hidden_path_)),
       working_path_(std::move(other.working_path_)),
       descriptor_(std::exchange(other.descriptor_, -1)),
-      size_(other.size_) {}
+      size_(other.size_),
+      stays_(other.stays_) {}
 
 PendingFile::~PendingFile() {
   if (descriptor_ < 0) return;
   close(descriptor_);
-  unlink(hidden_path_.c_str());
+  if (!stays_ || size_ == 0) Discard();
 }
+
+void PendingFile::Discard() { unlink(std::exchange(hidden_path_, {}).c_str()); }
 
 absl::Status PendingFile::Append(std::string_view bytes) { return Overwrite(size_, bytes); }
 

@@ -5,7 +5,6 @@
 
 #include "fovea/base/status.h"
 #include "src/media/camera.h"
-#include "src/media/network.h"
 #include "src/media/signature.h"
 
 extern "C" {
@@ -76,7 +75,7 @@ absl::Status Container::OpenCamera(const std::string& device) {
 
 absl::Status Container::OpenUrl(const std::string& url) {
   const std::string scheme = url.substr(0, url.find(':'));
-  if (av_match_list(scheme.c_str(), kNetworkProtocols, ',') <= 0) {
+  if (!IsNetworkScheme(scheme)) {
     return InvalidArgument("{}:// is not supported; give a path, or a URL with http, https, rtsp, rtmp, srt or udp",
                            scheme);
   }
@@ -84,9 +83,9 @@ absl::Status Container::OpenUrl(const std::string& url) {
   if (scheme.starts_with("rtsp") || scheme == "rtp") return Explain(ReadHeader(url, nullptr, nullptr));
 
   AVIOContext* bytes = nullptr;
-  const AVIOInterruptCB interrupter = Interrupter();
-  FOVEA_RETURN_IF_ERROR(Explain(avio_open2(&bytes, url.c_str(), AVIO_FLAG_READ, &interrupter, NetworkOptions().get())));
+  const int result = network_.OpenBytes(&bytes, url.c_str(), nullptr);
   network_bytes_.reset(bytes);
+  FOVEA_RETURN_IF_ERROR(Explain(result));
   return OpenBytes(*bytes, url);
 }
 
@@ -116,7 +115,7 @@ absl::Status Container::OpenBytes(AVIOContext& bytes, const std::string& url) {
   if (recording_) recording_->Stop();
   if (result >= 0) return absl::OkStatus();
   if (recording_ && recording_->io().error == AVERROR(ENOSPC)) return Explain(AVERROR(ENOSPC));
-  if (given_up_ != 0 || findings_.index_missing || findings_.untrusted) return Explain(result);
+  if (given_up_ != 0 || findings_.index_missing || !Distrust().ok()) return Explain(result);
   if (IsOneOf(*demuxer, "concat,hls,sdp,dash,imf") && kind_ == InputKind::kLocal) {
     return InvalidArgument("it only refers to other files or streams; name those instead");
   }
@@ -134,11 +133,10 @@ int Container::ReadHeader(const std::string& url, const AVInputFormat* demuxer, 
   // libav decodes to learn about streams, and heeds no limit in those that it discovers on the way.
   static const std::string sound_decoders = SoundDecoderNames();
   format->codec_whitelist = av_strdup(sound_decoders.c_str());
-  // A local file opens nothing else.
-  LibavOptions options = kind_ == InputKind::kUrl ? NetworkOptions() : LibavOptions{{"protocol_whitelist", "none"}};
+  LibavOptions options = {{"protocol_whitelist", "none"}};  // A local file opens nothing else.
   if (demuxer != nullptr && SplitsImages(*demuxer)) av_dict_set(options.get(), "frame_size", "4096", 0);  // Per read.
-  if (kind_ == InputKind::kUrl) CheckCertificatesOfParts(*format);
-  const int result = avformat_open_input(&format, url.c_str(), demuxer, options.get());
+  const int result = kind_ == InputKind::kUrl ? network_.OpenFormat(&format, url, demuxer, options.get())
+                                              : avformat_open_input(&format, url.c_str(), demuxer, options.get());
   format_.reset(format);
   return result;
 }
@@ -150,17 +148,25 @@ void Container::FindStreams() {
   avformat_find_stream_info(format_.get(), nullptr);  // What it fails to find, the decoder may.
 }
 
+absl::Status Container::Distrust() const {
+  if (findings_.untrusted) {
+    return absl::FailedPreconditionError(
+        "its server's certificate is not trusted here, has expired, or is for another name; check the address, name "
+        "the file of its authority in SSL_CERT_FILE, or accept any certificate with --insecure-input");
+  }
+  if (!findings_.tls_denied || kind_ != InputKind::kUrl) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      "FFmpeg cannot check the certificates of the servers that it leads to, as with DASH; use HLS or a plain file, or "
+      "accept any certificate with --insecure-input");
+}
+
 absl::Status Container::Explain(int error) const {
   if (error >= 0 && given_up_ == 0) return absl::OkStatus();
   if (given_up_ == AVERROR_EXIT) return absl::CancelledError("stopped before the first picture");
+  FOVEA_RETURN_IF_ERROR(Distrust());
   if (given_up_ != 0) {
     return Error(absl::StatusCode::kUnavailable, "nothing came for {:g} s; check the address and the sender",
                  Seconds(options_.timeout));
-  }
-  if (findings_.untrusted) {
-    return absl::FailedPreconditionError(
-        "its server's certificate is not trusted here, has expired, or is for another name; check the address, or name "
-        "the file of its authority in SSL_CERT_FILE");
   }
   if (findings_.index_missing) {
     return Error(absl::StatusCode::kDataLoss,
@@ -190,6 +196,7 @@ AVIOInterruptCB Container::Interrupter() {
 }
 
 bool Container::ShouldGiveUp() {
+  network_.Insist();
   if (network_bytes_ &&
       std::exchange(bytes_at_last_progress_, network_bytes_->bytes_read) < network_bytes_->bytes_read) {
     last_progress_ = Clock::now();

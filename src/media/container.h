@@ -11,6 +11,7 @@
 #include "src/media/byte_stream.h"
 #include "src/media/input_name.h"
 #include "src/media/log_listener.h"
+#include "src/media/network.h"
 
 namespace fovea {
 
@@ -31,8 +32,8 @@ class Container {
   // Zero, or libav's error number. AVERROR_EXIT: `should_stop` said so. AVERROR(ETIMEDOUT): the source fell silent.
   int Read(AVPacket& packet);
 
-  // Whether the demuxer has met the end of the input within an element.
-  bool ended_early() const { return findings_.ended_early; }
+  const LogFindings& findings() const { return findings_; }
+  absl::Status Distrust() const;  // An error if a server was refused for its certificate.
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -56,6 +57,8 @@ class Container {
   Clock::time_point last_progress_ = Clock::now();
   int64_t bytes_at_last_progress_ = 0;
   int given_up_ = 0;  // The reason, as an error number.
+
+  NetworkAccess network_{options_.check_certificates, Interrupter()};
 
   // Each reads from those above it.
   std::unique_ptr<ByteStream> local_bytes_;

@@ -152,12 +152,14 @@ void Demuxer::PassOn(Owned<AVPacket> packet, AVMediaType type) {
 
 absl::Status Demuxer::Judge(int error) const {
   if (error == AVERROR_EXIT) return absl::CancelledError();
+  FOVEA_RETURN_IF_ERROR(container_->Distrust());  // A playlist passes over the parts that it cannot open.
   if (info_.live) {
     const AVIOContext* bytes = container_->format().pb;
     const bool hung_up = error == AVERROR_INVALIDDATA && bytes != nullptr && bytes->eof_reached != 0;
     if (error == AVERROR_EOF || hung_up) return absl::OkStatus();
     return Error(absl::StatusCode::kUnavailable, "the stream broke off ({})", ErrorText(error));
   }
+  if (container_->findings().part_missing) return absl::DataLossError("a part that its playlist names is missing");
   if (truncation_.Truncated()) return absl::DataLossError("it is truncated");
   if (error == AVERROR_EOF) return absl::OkStatus();
   return Error(absl::StatusCode::kDataLoss, "it is truncated or damaged ({})", ErrorText(error));

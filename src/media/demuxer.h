@@ -32,6 +32,7 @@ class Demuxer {
   // Why the packets ended. OK: the input is whole. Cancelled: `should_stop` said so. DataLoss: it was cut short.
   // Unavailable: a live source failed.
   const absl::Status& ending() const { return *ending_; }
+  bool sent_whole() const { return container_->findings().last_chunk; }
 
  private:
   explicit Demuxer(std::unique_ptr<Container> container);

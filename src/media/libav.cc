@@ -46,6 +46,14 @@ Owned<AVCodecContext> NewCodec(const AVCodec* codec) {
 
 Owned<AVCodecParameters> NewParameters() { return Adopt(avcodec_parameters_alloc()); }
 
+void SetExtradata(AVCodecParameters& format, std::span<const uint8_t> bytes) {
+  av_freep(&format.extradata);
+  format.extradata = static_cast<uint8_t*>(av_mallocz(bytes.size() + AV_INPUT_BUFFER_PADDING_SIZE));
+  if (format.extradata == nullptr) throw std::bad_alloc();
+  format.extradata_size = static_cast<int>(bytes.size());
+  std::ranges::copy(bytes, format.extradata);
+}
+
 LibavOptions::LibavOptions(std::initializer_list<std::pair<const char*, std::string>> options) {
   for (const auto& [name, value] : options) av_dict_set(&dictionary_, name, value.c_str(), 0);
 }

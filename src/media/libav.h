@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -41,6 +42,7 @@ Owned<AVPacket> NewPacket();
 Owned<AVPacket> NewPacket(std::string_view bytes);  // A copy, with the padding that decoders need.
 Owned<AVCodecContext> NewCodec(const AVCodec* codec);
 Owned<AVCodecParameters> NewParameters();
+void SetExtradata(AVCodecParameters& format, std::span<const uint8_t> bytes);
 
 inline std::string_view Bytes(const AVPacket& packet) {
   return {reinterpret_cast<const char*>(packet.data), static_cast<size_t>(packet.size)};

@@ -16,9 +16,13 @@ double IdleSeconds() {
       .count();
 }
 
-size_t HashOfPlane(const cv::Mat& plane) {
-  const cv::Mat packed = plane.clone();
-  return std::hash<std::string_view>()({packed.ptr<char>(), packed.total() * packed.elemSize()});
+uint32_t Fingerprint(const cv::Mat& plane) {
+  constexpr int kRowsLookedAt = 128;
+  size_t hash = 0;
+  for (int y = 0; y < plane.rows; y += 1 + plane.rows / kRowsLookedAt) {
+    hash = 31 * hash + std::hash<std::string_view>()({plane.ptr<char>(y), plane.cols * plane.elemSize()});
+  }
+  return static_cast<uint32_t>(hash);
 }
 
 }  // namespace
@@ -29,17 +33,41 @@ absl::StatusOr<LiveConnection> LiveConnection::Open(const std::string& input, co
   const double before = IdleSeconds();
   FOVEA_ASSIGN_OR_RETURN(connection.reader_, open(input, options));
   connection.waited_seconds_ = IdleSeconds() - before;
+  connection.may_be_file_ = connection.reader_->info().live && (input.starts_with("http") || input.starts_with("ftp"));
   return connection;
 }
 
 absl::StatusOr<std::optional<TimedPicture>> LiveConnection::Next() {
   const double before = IdleSeconds();
   FOVEA_ASSIGN_OR_RETURN(std::optional<TimedPicture> next, reader_->Next());
-  if (!next) return next;
+  if (!next) {
+    sent_whole_ = reader_->WasSentWhole();
+    return next;
+  }
   waited_seconds_ += IdleSeconds() - before;
   played_seconds_ = Seconds(next->time);
-  if (pictures_++ == 0) first_picture_ = HashOfPlane(next->picture.planes[0]);
+  ++pictures_;
+  if (may_be_file_) Remember(next->picture);
   return next;
+}
+
+void LiveConnection::Remember(const Picture& picture) {
+  constexpr int64_t kMostPicturesOfAFile = 1'000'000;
+  const uint32_t fingerprint = Fingerprint(picture.planes[0]);
+  if (!fingerprints_.empty() && fingerprint != fingerprints_.back()) ++changes_;
+  fingerprints_.push_back(fingerprint);
+  may_be_file_ = pictures_ < kMostPicturesOfAFile;
+}
+
+bool LiveConnection::Repeats(const LiveConnection& earlier) const {
+  constexpr int64_t kSpoiltByABreak = 16;  // As many as a decoder may hold back.
+  if (!may_be_file_ || !earlier.may_be_file_ || pictures_ > earlier.pictures_) return false;
+  const bool spoilt = !earlier.sent_whole_ && pictures_ > std::max<int64_t>(1, earlier.pictures_ - kSpoiltByABreak);
+  return spoilt || fingerprints_.back() == earlier.fingerprints_[pictures_ - 1];
+}
+
+bool LiveConnection::IsCopyOf(const LiveConnection& earlier) const {
+  return may_be_file_ && sent_whole_ && earlier.sent_whole_ && fingerprints_ == earlier.fingerprints_;
 }
 
 bool LiveConnection::WasAwaited() const {

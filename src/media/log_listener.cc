@@ -1,5 +1,7 @@
 #include "src/media/log_listener.h"
 
+#include <algorithm>
+#include <array>
 #include <mutex>
 #include <set>
 #include <string_view>
@@ -39,24 +41,38 @@ LogFindings* FindingsOfDecoder(void* source) {
   return nullptr;
 }
 
-// Each phrase is pinned by a test, since another release of FFmpeg may reword it.
+struct LogPhrase {
+  std::string_view start;
+  std::atomic<bool> LogFindings::* finding;  // Null for one that gives a picture's size.
+};
+
+// Each is pinned by a test, since another release of FFmpeg may reword it.
+constexpr auto kLogPhrases = std::to_array<LogPhrase>({
+    {"File ended prematurely", &LogFindings::ended_early},
+    {"EOI missing", &LogFindings::ended_early},
+    {"concealing %d DC", &LogFindings::concealed},
+    {"moov atom not found", &LogFindings::index_missing},
+    {"Peer certificate failed", &LogFindings::untrusted},
+    {"The certificate's owner", &LogFindings::untrusted},
+    {"Protocol '%s' not on whitelist", &LogFindings::tls_denied},
+    {"Failed to open segment", &LogFindings::part_missing},
+    {"Last chunk received", &LogFindings::last_chunk},
+    {"Picture size %ux%u", nullptr},
+    {"Frame size %dx%d", nullptr},
+    {"sof0: picture: %dx%d", nullptr},
+});
+
 void OnLog(void* source, int /*level*/, const char* format, va_list arguments) {
   const std::string_view text = format;
-  const bool ended_early = text.starts_with("File ended prematurely") || text.starts_with("EOI missing");
-  const bool concealed = text.starts_with("concealing %d DC");
-  const bool index_missing = text.starts_with("moov atom not found");
-  const bool untrusted = text.starts_with("Peer certificate failed") || text.starts_with("The certificate's owner");
-  const bool gives_size = text.starts_with("Picture size %ux%u") || text.starts_with("Frame size %dx%d") ||
-                          text.starts_with("sof0: picture: %dx%d");
-  if (!ended_early && !concealed && !index_missing && !untrusted && !gives_size) return;
-
+  const auto* phrase = std::ranges::find_if(kLogPhrases, [&](const LogPhrase& p) { return text.starts_with(p.start); });
+  if (phrase == kLogPhrases.end()) return;
   LogFindings* findings = listening != nullptr ? listening : FindingsOfDecoder(source);
   if (findings == nullptr) return;
-  if (ended_early) findings->ended_early = true;
-  if (concealed) findings->concealed = true;
-  if (index_missing) findings->index_missing = true;
-  if (untrusted) findings->untrusted = true;
-  if (gives_size) findings->claimed_size = ClaimedSize{va_arg(arguments, uint32_t), va_arg(arguments, uint32_t)};
+  if (phrase->finding == nullptr) {
+    findings->claimed_size = ClaimedSize{va_arg(arguments, uint32_t), va_arg(arguments, uint32_t)};
+  } else if (phrase->finding != &LogFindings::tls_denied || std::string_view(va_arg(arguments, const char*)) == "tls") {
+    findings->*phrase->finding = true;
+  }
 }
 
 }  // namespace

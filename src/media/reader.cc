@@ -69,6 +69,7 @@ class VideoReader : public MediaReader {
   std::shared_ptr<SideTracks> KeepSound() override {
     return originals_ ? demuxer_->KeepAllTracks() : demuxer_->KeepSound();
   }
+  bool WasSentWhole() const override { return demuxer_->sent_whole(); }
 
   absl::StatusOr<MaybePicture> Next() override {
     std::optional<DecodedPicture> decoded;

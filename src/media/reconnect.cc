@@ -13,6 +13,10 @@
 namespace fovea {
 namespace {
 
+using MaybeTimed = std::optional<TimedPicture>;
+
+bool Flows(const absl::StatusOr<MaybeTimed>& next) { return next.ok() && next->has_value(); }
+
 class ReconnectingReader : public MediaReader {
  public:
   ReconnectingReader(std::string input, ReaderOptions reading, ReconnectOptions options, ReaderOpener open)
@@ -31,11 +35,14 @@ class ReconnectingReader : public MediaReader {
   const MediaInfo& info() const override { return info_; }
   std::shared_ptr<SideTracks> KeepSound() override { return sound_.Start(*connection_.reader()); }
 
-  absl::StatusOr<std::optional<TimedPicture>> Next() override {
-    if (!connection_.reader()) return std::nullopt;
-    absl::StatusOr<std::optional<TimedPicture>> next = connection_.Next();
-    if (info_.live && (!next.ok() || !next->has_value()) && MayComeBack(next.status())) next = Reconnect(next.status());
-    if (!next.ok() || !next->has_value()) return next;
+  absl::StatusOr<MaybeTimed> Next() override {
+    if (connection_.reader() == nullptr) return std::nullopt;
+    absl::StatusOr<MaybeTimed> next = connection_.Next();
+    if (!Flows(next)) {
+      sound_.Finish();
+      if (info_.live && MayComeBack(next.status())) next = Reconnect(next.status());
+      if (!Flows(next)) return next;
+    }
     last_time_ = (*next)->time = std::max((*next)->time + offset_, last_time_ + Timestamp(1));
     last_arrival_ = Clock::now();
     sound_.Forward();
@@ -59,48 +66,60 @@ class ReconnectingReader : public MediaReader {
   }
 
   // The first new picture, on its own connection's clock.
-  absl::StatusOr<std::optional<TimedPicture>> Reconnect(absl::Status ending) {
+  absl::StatusOr<MaybeTimed> Reconnect(const absl::Status& ending) {
     constexpr double kPatienceWithFiles = 5;
     constexpr RealSeconds kFirstPause(0.1), kLongestPause(2);
-    sound_.Forward();
-    connection_.reader().reset();  // A camera may serve only one client at a time.
-    const bool maybe_file = (input_.starts_with("http") || input_.starts_with("ftp")) && !connection_.WasAwaited();
-    const bool likely_over = maybe_file && ending.ok() && connection_.RanAhead();
+    connection_.Close();
+    if (connection_.IsCopyOf(previous_)) return End("it is a file, which has now come twice, so it ends here");
+    const bool downloaded = connection_.MayBeFile() && !connection_.WasAwaited();
+    const bool likely_over = downloaded && ending.ok() && connection_.RanAhead();
     patience_ = RealSeconds(std::min(options_.patience_seconds, likely_over ? kPatienceWithFiles : INFINITY));
     Tell(fmt::format("the stream {} at {:.1f} s; trying to reconnect for {:g} s", ending.ok() ? "stopped" : "broke off",
                      Seconds(last_time_), patience_.count()));
     outage_start_ = Clock::now();
+    absl::Status refusal;
     for (RealSeconds pause = kFirstPause; Pause(pause); pause = std::min(2 * pause, kLongestPause)) {
       absl::StatusOr<LiveConnection> fresh = LiveConnection::Open(input_, reading_, open_);
+      if (absl::IsFailedPrecondition(fresh.status())) refusal = fresh.status();  // Such as a new certificate.
       if (!fresh.ok() || fresh->reader()->info().still) continue;
       if (!fresh->reader()->info().live) return End("it has become a recording, so the live stream is over");
       std::shared_ptr<SideTracks> fresh_sound = sound_.Tap(*fresh->reader());
-      absl::StatusOr<std::optional<TimedPicture>> next = fresh->Next();
-      const auto flows = [&] { return next.ok() && next->has_value(); };
+      absl::StatusOr<MaybeTimed> next = fresh->Next();
       if (absl::IsResourceExhausted(next.status())) return next;
-      if (!flows()) continue;
+      if (!Flows(next)) continue;
 
-      const bool repeats = maybe_file && fresh->StartsLike(connection_);
+      // A server that was away has been restarted, and what it sends at playing speed is new, however it looks.
+      const bool stayed = pause == kFirstPause;
+      const bool repeats = (stayed || downloaded) && fresh->Repeats(connection_);
       const auto began = std::exchange(outage_start_, std::nullopt);
-      while (repeats && flows() && fresh->pictures() <= connection_.pictures() && !fresh->WasAwaited()) {
-        next = fresh->Next();
-      }
-      if (!flows()) {
-        if (next.ok() && fresh->pictures() == connection_.pictures())
-          return End("it is a file, and all of it was read");
+      if (repeats && SkipRepeated(*fresh, stayed, next)) return End("it is a file, and all of it was read");
+      if (!Flows(next)) {
         outage_start_ = began;
         continue;
       }
       const bool goes_on = repeats && fresh->pictures() > connection_.pictures();
       if (!goes_on) offset_ = last_time_ + Gap() - (*next)->time;
       Tell(goes_on ? "reconnected, and going on from the same place" : "reconnected");
-      connection_ = *std::move(fresh);
-      sound_.GoOnWith(std::move(fresh_sound), offset_, last_time_);
+      previous_ = std::exchange(connection_, *std::move(fresh));
+      for (const std::string& news : sound_.GoOnWith(std::move(fresh_sound), offset_, last_time_)) Tell(news);
       return next;
     }
     if (AskedToStop()) return std::nullopt;
+    FOVEA_RETURN_IF_ERROR(refusal);
     FOVEA_RETURN_IF_ERROR(ending);
     return End("it has not come back, so it ends here");
+  }
+
+  // Moves `next` past the pictures that the last connection gave. True if there will be no others.
+  bool SkipRepeated(LiveConnection& fresh, bool server_stayed, absl::StatusOr<MaybeTimed>& next) const {
+    constexpr int64_t kChangesNoCameraRepeats = 10;
+    const bool whole = server_stayed && connection_.WasSentWhole();
+    if (!whole) Tell("it starts with the same picture, as a file would; passing over what was read");
+    while (Flows(next) && fresh.Repeats(connection_) && (server_stayed || !fresh.WasAwaited())) {
+      if (whole && fresh.changes() >= kChangesNoCameraRepeats) return true;
+      next = fresh.Next();
+    }
+    return next.ok() && !next->has_value() && fresh.pictures() == connection_.pictures();
   }
 
   // False if there is no use in another attempt.
@@ -116,7 +135,7 @@ class ReconnectingReader : public MediaReader {
     return std::min(std::chrono::round<Timestamp>(Clock::now() - last_arrival_), kLongest);
   }
 
-  std::optional<TimedPicture> End(std::string_view why) const {
+  MaybeTimed End(std::string_view why) const {
     Tell(why);
     return std::nullopt;
   }
@@ -128,6 +147,7 @@ class ReconnectingReader : public MediaReader {
   const ReaderOpener open_;
   MediaInfo info_;
   LiveConnection connection_;  // The latest that gave new pictures. It has no reader during an outage.
+  LiveConnection previous_;
   SoundRelay sound_;
   Timestamp offset_{};  // From the connection's clock to that of the pictures given.
   Timestamp last_time_{-1};

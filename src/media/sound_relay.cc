@@ -1,54 +1,83 @@
 #include "src/media/sound_relay.h"
 
 #include <algorithm>
-#include <span>
 
-#include "src/media/side_tracks.h"
+#include "fovea/base/status.h"
 
 namespace fovea {
-namespace {
-
-bool IsSameSound(const AVCodecParameters& a, const AVCodecParameters& b) {
-  return a.codec_id == b.codec_id && a.sample_rate == b.sample_rate &&
-         a.ch_layout.nb_channels == b.ch_layout.nb_channels &&
-         std::ranges::equal(std::span(a.extradata, a.extradata_size), std::span(b.extradata, b.extradata_size));
-}
-
-}  // namespace
 
 std::shared_ptr<SideTracks> SoundRelay::Start(MediaReader& first) {
   std::shared_ptr<SideTracks> sound = first.KeepSound();
+  wanted_ = true;
   joined_ = sound;
   return sound;
 }
 
-std::shared_ptr<SideTracks> SoundRelay::Tap(MediaReader& later) const {
-  return joined_.expired() ? nullptr : later.KeepSound();
-}
+std::shared_ptr<SideTracks> SoundRelay::Tap(MediaReader& later) const { return wanted_ ? later.KeepSound() : nullptr; }
 
-void SoundRelay::GoOnWith(std::shared_ptr<SideTracks> tapped, Timestamp offset, Timestamp from) {
+std::vector<std::string> SoundRelay::GoOnWith(std::shared_ptr<SideTracks> tapped, Timestamp offset, Timestamp from) {
   tapped_ = std::move(tapped);
   offset_ = offset;
   from_ = from;
+  routes_.clear();
+  const std::shared_ptr<SideTracks> joined = joined_.lock();
+  std::vector<const SideTrack*> vacant;
+  for (const SideTrack& track : joined ? joined->tracks() : std::span<const SideTrack>()) vacant.push_back(&track);
+
+  std::vector<std::string> news;
+  for (const SideTrack& track : tapped_ ? tapped_->tracks() : std::span<const SideTrack>()) {
+    Route& route = routes_.emplace_back();
+    const auto place = std::ranges::find(vacant, track.format->codec_type,
+                                         [](const SideTrack* earlier) { return earlier->format->codec_type; });
+    if (place == vacant.end()) {
+      news.push_back(track.Name() + " is left out, since it was not there at the start");
+      continue;
+    }
+    const SideTrack& earlier = **place;
+    vacant.erase(place);
+    route.joined_index = earlier.index;
+    absl::StatusOr<std::unique_ptr<TrackConverter>> converter = OpenContinuation(*track.format, *earlier.format);
+    if (converter.ok()) route.converter = *std::move(converter);
+    if (CanContinue(*track.format, *earlier.format)) continue;
+    news.push_back(fmt::format("{} has another format now, and {}", earlier.Name(),
+                               route.converter ? "is converted to its first one"
+                                               : fmt::format("is left out: {}", Message(converter.status()))));
+  }
+  for (const SideTrack* track : vacant) news.push_back(track->Name() + " is no longer sent");
+  return news;
+}
+
+void SoundRelay::Pass(Route& route, Owned<AVPacket> packet, SideTracks& joined) const {
+  if (!route.converter) return;
+  const absl::StatusOr<Packets> converted = route.converter->Convert(std::move(packet));
+  if (!converted.ok()) return;  // As with any damage in a live stream.
+  for (const Owned<AVPacket>& ready : *converted) {
+    ready->pts += offset_.count() + joined.origin();
+    ready->stream_index = route.joined_index;
+    joined.Put(*ready);
+  }
 }
 
 void SoundRelay::Forward() {
   const std::shared_ptr<SideTracks> joined = joined_.lock();
   if (!joined) tapped_.reset();
   while (tapped_) {
-    const absl::StatusOr<std::vector<Owned<AVPacket>>> packets = tapped_->Take();
+    absl::StatusOr<Packets> packets = tapped_->Take();
     if (!packets.ok() || packets->empty()) return;
-    for (const Owned<AVPacket>& packet : *packets) {
-      const size_t place = packet->stream_index;
-      if (packet->pts + offset_.count() < from_.count() || place >= joined->tracks().size() ||
-          !IsSameSound(*tapped_->tracks()[place].format, *joined->tracks()[place].format)) {
-        continue;
-      }
-      packet->pts += offset_.count() + joined->origin();
-      packet->stream_index = joined->tracks()[place].index;
-      joined->Put(*packet);
+    for (Owned<AVPacket>& packet : *packets) {
+      Route& route = routes_[packet->stream_index];
+      if (packet->pts + offset_.count() >= from_.count()) Pass(route, std::move(packet), *joined);
     }
   }
+}
+
+void SoundRelay::Finish() {
+  Forward();
+  if (const std::shared_ptr<SideTracks> joined = joined_.lock()) {
+    for (Route& route : routes_) Pass(route, nullptr, *joined);
+  }
+  tapped_.reset();
+  routes_.clear();
 }
 
 }  // namespace fovea

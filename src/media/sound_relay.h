@@ -1,28 +1,42 @@
 #pragma once
 
 #include "fovea/media/reader.h"
+#include "src/media/side_tracks.h"
+#include "src/media/track_converter.h"
 
 namespace fovea {
 
-// Joins the sound of one connection after another into the tracks that a writer holds.
+// Joins the sound and subtitles of one connection after another into the tracks that a writer holds.
 class SoundRelay {
  public:
   // As MediaReader::KeepSound(), for the first connection.
   std::shared_ptr<SideTracks> Start(MediaReader& first);
 
-  // The sound of a later one, before its first Next(). Null unless it is wanted.
+  // The tracks of a later one, before its first Next(). Null unless they are wanted.
   std::shared_ptr<SideTracks> Tap(MediaReader& later) const;
 
-  // From now on the sound comes from `tapped`, later by `offset`, but for what then lies before `from`.
-  // A track goes on only if it has the format of the first connection's track in the same place.
-  void GoOnWith(std::shared_ptr<SideTracks> tapped, Timestamp offset, Timestamp from);
+  // From now on the packets come from `tapped`, later by `offset`, but for what then lies before `from`. Each track
+  // continues the one in the same place among its kind, converted to that one's format. Returns a line for the user on
+  // each that is converted, missing or left out.
+  std::vector<std::string> GoOnWith(std::shared_ptr<SideTracks> tapped, Timestamp offset, Timestamp from);
 
   // Passes on what has been read.
   void Forward();
+  // Likewise, with what the converters hold back, once the connection has ended.
+  void Finish();
 
  private:
+  struct Route {
+    int joined_index = 0;
+    std::unique_ptr<TrackConverter> converter;  // Null if the track is left out.
+  };
+
+  void Pass(Route& route, Owned<AVPacket> packet, SideTracks& joined) const;
+
+  bool wanted_ = false;
   std::weak_ptr<SideTracks> joined_;
   std::shared_ptr<SideTracks> tapped_;
+  std::vector<Route> routes_;  // For each of its tracks.
   Timestamp offset_{};
   Timestamp from_{};
 };

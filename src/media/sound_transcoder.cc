@@ -1,4 +1,4 @@
-// Any sound to AAC, at the same times.
+// Any sound to AAC, or to the format of a track that it continues, at the same times.
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -7,6 +7,10 @@
 #include "fovea/base/status.h"
 #include "src/media/filter_chain.h"
 #include "src/media/track_converter.h"
+
+extern "C" {
+#include <libavutil/intreadwrite.h>
+}
 
 namespace fovea {
 namespace {
@@ -34,10 +38,49 @@ absl::StatusOr<Owned<AVCodecContext>> OpenAac(const AVCodecParameters& source, T
   return encoder;
 }
 
+// An encoder whose packets pass for those of `target`.
+absl::StatusOr<Owned<AVCodecContext>> OpenEncoderLike(const AVCodecParameters& target) {
+  const AVCodec* implementation = avcodec_find_encoder(target.codec_id);
+  const absl::Status unmatched =
+      InvalidArgument("FFmpeg cannot write more of that {}", avcodec_get_name(target.codec_id));
+  if (implementation == nullptr || implementation->sample_fmts == nullptr) return unmatched;
+  Owned<AVCodecContext> encoder = NewCodec(implementation);
+  av_channel_layout_default(&encoder->ch_layout, target.ch_layout.nb_channels);
+  encoder->sample_fmt = implementation->sample_fmts[0];
+  encoder->sample_rate = target.sample_rate;
+  encoder->time_base = {1, target.sample_rate};
+  encoder->bit_rate = target.bit_rate > 0 && target.codec_id != AV_CODEC_ID_AAC
+                          ? target.bit_rate
+                          : int64_t{64'000} * target.ch_layout.nb_channels;
+  if (avcodec_open2(encoder.get(), nullptr, LibavOptions{{"aac_coder", "fast"}}.get()) < 0) return unmatched;
+  // The headers of plain AAC and of Opus differ only in what no packet depends on.
+  const bool plain = target.codec_id == AV_CODEC_ID_AAC ? target.profile == FF_PROFILE_AAC_LOW
+                     : target.codec_id == AV_CODEC_ID_OPUS
+                         ? target.ch_layout.nb_channels <= 2
+                         : std::ranges::equal(std::span(target.extradata, target.extradata_size),
+                                              std::span(encoder->extradata, encoder->extradata_size));
+  if (!plain) return unmatched;
+  return encoder;
+}
+
+// In a broadcast, each packet of AAC has a header (ADTS) that repeats the encoder's own.
+Owned<AVPacket> WithAdtsHeader(const AVPacket& raw, const AVCodecContext& encoder) {
+  constexpr int kHeaderBytes = 7;
+  const uint64_t own = AV_RB16(encoder.extradata);
+  const uint64_t rate = (own >> 7) & 0xF, channels = (own >> 3) & 0x7, length = raw.size + kHeaderBytes;
+  // The constant holds the sync word, the profile and "variable bitrate".
+  const uint64_t header = 0xFFF1'4000'001F'FC | rate << 34 | channels << 30 | length << 13;
+  std::string bytes;
+  for (int i = kHeaderBytes - 1; i >= 0; --i) bytes.push_back(static_cast<char>(header >> (8 * i)));
+  Owned<AVPacket> framed = NewPacket(bytes.append(Bytes(raw)));
+  av_packet_copy_props(framed.get(), &raw);
+  return framed;
+}
+
 class SoundTranscoder : public TrackConverter {
  public:
-  SoundTranscoder(Owned<AVCodecContext> decoder, Owned<AVCodecContext> encoder)
-      : decoder_(std::move(decoder)), encoder_(std::move(encoder)) {
+  SoundTranscoder(Owned<AVCodecContext> decoder, Owned<AVCodecContext> encoder, bool adts)
+      : decoder_(std::move(decoder)), encoder_(std::move(encoder)), adts_(adts) {
     if (avcodec_parameters_from_context(format_.get(), encoder_.get()) < 0) throw std::bad_alloc();
   }
 
@@ -53,8 +96,10 @@ class SoundTranscoder : public TrackConverter {
       FOVEA_RETURN_IF_ERROR(Resample(nullptr, packets));
       FOVEA_RETURN_IF_ERROR(Encode(*encoder_, nullptr, packets));
     }
-    for (const Owned<AVPacket>& encoded : packets)
+    for (Owned<AVPacket>& encoded : packets) {
       av_packet_rescale_ts(encoded.get(), encoder_->time_base, kMicroseconds);
+      if (adts_) encoded = WithAdtsHeader(*encoded, *encoder_);
+    }
     return packets;
   }
 
@@ -68,8 +113,9 @@ class SoundTranscoder : public TrackConverter {
       std::array<char, 512> layout{};
       av_channel_layout_describe(&encoder_->ch_layout, layout.data(), layout.size());
       const std::string filters = fmt::format(
-          "aresample={}:async=1:min_hard_comp=0.02,aformat=sample_fmts=fltp:channel_layouts='{}',asetnsamples={}",
-          encoder_->sample_rate, layout.data(), encoder_->frame_size);
+          "aresample={}:async=1:min_hard_comp=0.02,aformat=sample_fmts={}:channel_layouts='{}',asetnsamples={}",
+          encoder_->sample_rate, av_get_sample_fmt_name(encoder_->sample_fmt), layout.data(),
+          encoder_->frame_size > 0 ? encoder_->frame_size : 1024);
       if (resampler_) FOVEA_RETURN_IF_ERROR(Resample(nullptr, packets));
       FOVEA_ASSIGN_OR_RETURN(resampler_, FilterChain::Open(*frame, filters));
     }
@@ -87,6 +133,7 @@ class SoundTranscoder : public TrackConverter {
   const Owned<AVCodecContext> decoder_;
   std::optional<FilterChain> resampler_;
   const Owned<AVCodecContext> encoder_;
+  const bool adts_;
   int64_t next_time_ = 0;  // Where the decoded sound ends.
 };
 
@@ -95,7 +142,15 @@ class SoundTranscoder : public TrackConverter {
 absl::StatusOr<std::unique_ptr<TrackConverter>> OpenSoundTranscoder(const AVCodecParameters& source, TrackGoal goal) {
   FOVEA_ASSIGN_OR_RETURN(Owned<AVCodecContext> decoder, OpenTrackDecoder(source));
   FOVEA_ASSIGN_OR_RETURN(Owned<AVCodecContext> encoder, OpenAac(source, goal));
-  return std::make_unique<SoundTranscoder>(std::move(decoder), std::move(encoder));
+  return std::make_unique<SoundTranscoder>(std::move(decoder), std::move(encoder), /*adts=*/false);
+}
+
+absl::StatusOr<std::unique_ptr<TrackConverter>> OpenSoundTranscoder(const AVCodecParameters& source,
+                                                                    const AVCodecParameters& target) {
+  FOVEA_ASSIGN_OR_RETURN(Owned<AVCodecContext> decoder, OpenTrackDecoder(source));
+  FOVEA_ASSIGN_OR_RETURN(Owned<AVCodecContext> encoder, OpenEncoderLike(target));
+  const bool adts = target.codec_id == AV_CODEC_ID_AAC && target.extradata_size == 0;
+  return std::make_unique<SoundTranscoder>(std::move(decoder), std::move(encoder), adts);
 }
 
 }  // namespace fovea

@@ -20,9 +20,7 @@ absl::StatusOr<std::unique_ptr<MediaReader>> SourceVideo::Connect(const std::str
   if (demuxer->info().still) return InvalidArgument("it is a still, not a video; fovea crop finds a still's window");
   Demuxer* const first = facts_ ? nullptr : demuxer.get();
   if (first != nullptr) {
-    const AVFormatContext& container = first->format();
-    facts_.emplace(container, first->video());
-    seekable_ = container.pb != nullptr && container.pb->seekable != 0;
+    facts_.emplace(first->format(), first->video());
     NoteNewTracks(*first);
     late_tracks_.clear();  // These came in time.
   }

@@ -26,7 +26,6 @@ class SourceVideo : public MediaReader {
 
   // These describe the first connection. The lists grow while it is read.
   const SourceFacts& facts() const { return *facts_; }
-  bool seekable() const { return seekable_; }
   const std::vector<std::string>& further_videos() const { return further_videos_; }  // As "track 2 (cover art)".
   const std::vector<SideTrack>& late_tracks() const { return late_tracks_; }
 
@@ -37,7 +36,6 @@ class SourceVideo : public MediaReader {
   void NoteNewTracks(Demuxer& demuxer);
 
   std::optional<SourceFacts> facts_;
-  bool seekable_ = false;
   unsigned known_tracks_ = 0;
   std::vector<std::string> further_videos_;
   std::vector<SideTrack> late_tracks_;

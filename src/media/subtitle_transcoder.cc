@@ -85,7 +85,7 @@ class SubtitleTranscoder : public TrackConverter {
   }
 
  private:
-  bool IsText() const { return encoder_->codec_id == AV_CODEC_ID_MOV_TEXT; }
+  bool IsText() const { return (decoder_->codec_descriptor->props & AV_CODEC_PROP_TEXT_SUB) != 0; }
 
   Packets ShowUntil(int64_t time) {
     Packets packets;
@@ -137,14 +137,20 @@ class SubtitleTranscoder : public TrackConverter {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<TrackConverter>> OpenSubtitleTranscoder(const AVCodecParameters& source) {
+absl::StatusOr<std::unique_ptr<TrackConverter>> OpenSubtitleTranscoder(const AVCodecParameters& source,
+                                                                       AVCodecID target) {
   FOVEA_ASSIGN_OR_RETURN(Owned<AVCodecContext> decoder, OpenTrackDecoder(source));
   const int kind = decoder->codec_descriptor->props & (AV_CODEC_PROP_TEXT_SUB | AV_CODEC_PROP_BITMAP_SUB);
   if (kind == 0) return InvalidArgument("MP4 has no place for its kind");
   decoder->sub_charenc_mode = FF_SUB_CHARENC_MODE_IGNORE;  // Text in another encoding keeps its bytes.
 
-  FOVEA_ASSIGN_OR_RETURN(Owned<AVCodecContext> encoder,
-                         NewEncoder(kind == AV_CODEC_PROP_TEXT_SUB ? "mov_text" : "dvdsub"));
+  if (target == AV_CODEC_ID_NONE)
+    target = kind == AV_CODEC_PROP_TEXT_SUB ? AV_CODEC_ID_MOV_TEXT : AV_CODEC_ID_DVD_SUBTITLE;
+  const AVCodec* implementation = avcodec_find_encoder(target);
+  if (implementation == nullptr || (avcodec_descriptor_get(target)->props & kind) == 0) {
+    return InvalidArgument("FFmpeg cannot turn it into {}", avcodec_get_name(target));
+  }
+  Owned<AVCodecContext> encoder = NewCodec(implementation);
   encoder->time_base = kMicroseconds;
   if (kind == AV_CODEC_PROP_BITMAP_SUB) {
     // The file's header needs a canvas, but Blu-rays and broadcasts tell theirs only with a cue.

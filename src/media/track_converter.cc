@@ -48,6 +48,23 @@ absl::StatusOr<std::unique_ptr<TrackConverter>> OpenTrackConverter(const AVCodec
   return sound ? OpenSoundTranscoder(source, goal) : OpenSubtitleTranscoder(source);
 }
 
+bool CanContinue(const AVCodecParameters& later, const AVCodecParameters& first) {
+  if (later.codec_id != first.codec_id) return false;
+  // Subtitles then differ in styles at most, and sound that was not described is decoded as it comes.
+  if (first.codec_type == AVMEDIA_TYPE_SUBTITLE || first.sample_rate == 0) return true;
+  return later.sample_rate == first.sample_rate && later.ch_layout.nb_channels == first.ch_layout.nb_channels &&
+         later.profile == first.profile &&
+         std::ranges::equal(std::span(later.extradata, later.extradata_size),
+                            std::span(first.extradata, first.extradata_size));
+}
+
+absl::StatusOr<std::unique_ptr<TrackConverter>> OpenContinuation(const AVCodecParameters& later,
+                                                                 const AVCodecParameters& first) {
+  if (CanContinue(later, first)) return std::make_unique<TrackCopier>(later);
+  if (first.codec_type == AVMEDIA_TYPE_AUDIO) return OpenSoundTranscoder(later, first);
+  return OpenSubtitleTranscoder(later, first.codec_id);
+}
+
 absl::StatusOr<Owned<AVCodecContext>> OpenTrackDecoder(const AVCodecParameters& source) {
   const AVCodec* implementation = avcodec_find_decoder(source.codec_id);
   if (implementation == nullptr) return InvalidArgument("FFmpeg cannot decode it");

@@ -32,9 +32,20 @@ enum class TrackGoal {
 // Fails if the track can be neither copied nor decoded.
 absl::StatusOr<std::unique_ptr<TrackConverter>> OpenTrackConverter(const AVCodecParameters& source, TrackGoal goal);
 
-// Those that OpenTrackConverter() chooses from, besides copying.
+// Whether the packets of `later` may follow those of `first` as they are.
+bool CanContinue(const AVCodecParameters& later, const AVCodecParameters& first);
+
+// Makes them so. Fails if they cannot be decoded, or the first format cannot be written.
+absl::StatusOr<std::unique_ptr<TrackConverter>> OpenContinuation(const AVCodecParameters& later,
+                                                                 const AVCodecParameters& first);
+
+// Those that the two above choose from, besides copying.
 absl::StatusOr<std::unique_ptr<TrackConverter>> OpenSoundTranscoder(const AVCodecParameters& source, TrackGoal goal);
-absl::StatusOr<std::unique_ptr<TrackConverter>> OpenSubtitleTranscoder(const AVCodecParameters& source);
+absl::StatusOr<std::unique_ptr<TrackConverter>> OpenSoundTranscoder(const AVCodecParameters& source,
+                                                                    const AVCodecParameters& target);
+// Without a `target`, it writes the kind that MP4 holds.
+absl::StatusOr<std::unique_ptr<TrackConverter>> OpenSubtitleTranscoder(const AVCodecParameters& source,
+                                                                       AVCodecID target = AV_CODEC_ID_NONE);
 
 // A decoder for the packets of a side track.
 absl::StatusOr<Owned<AVCodecContext>> OpenTrackDecoder(const AVCodecParameters& source);

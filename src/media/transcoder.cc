@@ -40,18 +40,18 @@ EncoderSettings SettingsFor(const TranscodeOptions& options, const SourceFacts& 
 
 class Mp4Transcoder : public Transcoder {
  public:
-  Mp4Transcoder(std::unique_ptr<SourceVideo> source, TranscodeOptions options)
+  Mp4Transcoder(std::unique_ptr<SourceVideo> source, std::unique_ptr<Mp4File> file, TranscodeOptions options)
       : options_(std::move(options)),
         source_(std::move(source)),
         facts_(source_->facts()),
-        side_tracks_(source_->KeepSound()) {}
+        side_tracks_(source_->KeepSound()),
+        file_(std::move(file)) {}
 
-  absl::Status Start(const std::filesystem::path& output) {
+  absl::Status Start() {
     if (facts_.dolby_vision_only) {
       return InvalidArgument(
           "it is Dolby Vision of profile 5, whose colours FFmpeg cannot read; use an HDR10 or HLG copy");
     }
-    FOVEA_ASSIGN_OR_RETURN(file_, Mp4File::Create(output, side_tracks_));
     if (options_.pass && options_.pass->first) return absl::OkStatus();  // It needs the pictures alone.
     for (const SideTrack& track : side_tracks_->tracks()) {
       const absl::StatusOr<AVCodecID> written = file_->AddTrack(track, TrackGoal::kLoseLeast);
@@ -122,8 +122,8 @@ class Mp4Transcoder : public Transcoder {
 
   // Those that show only at the end.
   absl::Status AccountForLosses() {
-    // To fail now would lose a recording that cannot be made again.
-    if (!source_->seekable()) options_.drop_unfit_tracks = true;
+    // To fail now would lose what cannot be made again.
+    if (options_.recording) options_.drop_unfit_tracks = true;
     for (const SideTrackWriter& track : file_->tracks()) {
       if (track.wrote_nothing() && track.had_sound()) {
         FOVEA_RETURN_IF_ERROR(Drop(track.source(), "none of it can be decoded"));
@@ -159,24 +159,24 @@ class Mp4Transcoder : public Transcoder {
     const int64_t lead = origin - facts_.earliest_side_track.value_or(origin);
     const int64_t delay = lead > kLongestPriming ? (lead + 999) / 1000 * 1000 : 0;  // An MP4 holds it in milliseconds.
     facts_.CopyTagsAndChapters(delay - origin, file_->header());
-    av_dict_set(&file_->header().metadata, "encoding_tool", options_.replaceable ? kReplaceableMark : nullptr, 0);
-    return file_->Start(encoder_->codec(), delay);
+    av_dict_set(&file_->header().metadata, "encoding_tool", options_.recording ? nullptr : kReplaceableMark, 0);
+    return file_->Start(encoder_->codec(), side_tracks_, delay);
   }
 
   absl::Status Advance(Owned<AVFrame> frame) {
-    FOVEA_ASSIGN_OR_RETURN(const Packets packets, encoder_->Encode(std::move(frame)));
+    FOVEA_ASSIGN_OR_RETURN(Packets packets, encoder_->Encode(std::move(frame)));
     for (const Owned<AVPacket>& packet : packets) {
       bytes_ += packet->size;
       end_ = std::max(end_, packet->pts + packet->duration);
     }
-    return file_->Write(packets);
+    return file_->Write(std::move(packets));
   }
 
   TranscodeOptions options_;
   const std::unique_ptr<SourceVideo> source_;
   SourceFacts facts_;
   const std::shared_ptr<SideTracks> side_tracks_;
-  std::unique_ptr<Mp4File> file_;
+  const std::unique_ptr<Mp4File> file_;
   std::optional<FrameFitter> fitter_;
   std::optional<PictureEncoder> encoder_;  // Set from the first picture to Finish().
   bool captions_ = false;
@@ -193,9 +193,11 @@ absl::StatusOr<std::unique_ptr<Transcoder>> Transcoder::Open(const std::string& 
   if (options.size.width % 2 != 0 || options.size.height % 2 != 0) {
     return InvalidArgument("a video's sides must be even, not {}x{}", options.size.width, options.size.height);
   }
+  // The file comes first, so that a pipe is still unread if its name is taken.
+  FOVEA_ASSIGN_OR_RETURN(auto file, Mp4File::Create(output, options.recording));
   FOVEA_ASSIGN_OR_RETURN(auto source, SourceVideo::Open(input, reading, options.reconnecting));
-  auto transcoder = std::make_unique<Mp4Transcoder>(std::move(source), options);
-  FOVEA_RETURN_IF_ERROR(transcoder->Start(output));
+  auto transcoder = std::make_unique<Mp4Transcoder>(std::move(source), std::move(file), options);
+  FOVEA_RETURN_IF_ERROR(transcoder->Start());
   return transcoder;
 }
 

@@ -42,7 +42,7 @@ bool TruncationCheck::Admit(const AVPacket& packet) {
 }
 
 bool TruncationCheck::Truncated() const {
-  if (!cut_streams_.empty() || container_.ended_early()) return true;
+  if (!cut_streams_.empty() || container_.findings().ended_early) return true;
   AVFormatContext& format = container_.format();
   if (format.pb == nullptr) return false;
   int64_t size = avio_size(format.pb);

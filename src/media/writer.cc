@@ -20,8 +20,8 @@ EncoderSettings LeanSettings(const WriterOptions& options) {
 
 class Mp4Writer : public VideoWriter {
  public:
-  Mp4Writer(std::unique_ptr<Mp4File> file, const WriterOptions& options)
-      : settings_(LeanSettings(options)), file_(std::move(file)) {}
+  Mp4Writer(std::unique_ptr<Mp4File> file, std::shared_ptr<SideTracks> sound, const WriterOptions& options)
+      : settings_(LeanSettings(options)), sound_(std::move(sound)), file_(std::move(file)) {}
 
   absl::Status Write(const TimedPicture& timed) override {
     if (!encoder_) {
@@ -33,7 +33,7 @@ class Mp4Writer : public VideoWriter {
     Owned<AVFrame> frame = EvenFrame(timed);
     if (!encoder_) {
       FOVEA_ASSIGN_OR_RETURN(PictureEncoder encoder, PictureEncoder::Open(*frame, settings_));
-      FOVEA_RETURN_IF_ERROR(file_->Start(encoder.codec(), /*delay=*/0));
+      FOVEA_RETURN_IF_ERROR(file_->Start(encoder.codec(), sound_, /*delay=*/0));
       encoder_ = std::move(encoder);
     }
     return Advance(std::move(frame));
@@ -59,11 +59,12 @@ class Mp4Writer : public VideoWriter {
   }
 
   absl::Status Advance(Owned<AVFrame> frame) {
-    FOVEA_ASSIGN_OR_RETURN(const Packets packets, encoder_->Encode(std::move(frame)));
-    return file_->Write(packets);
+    FOVEA_ASSIGN_OR_RETURN(Packets packets, encoder_->Encode(std::move(frame)));
+    return file_->Write(std::move(packets));
   }
 
   const EncoderSettings settings_;
+  const std::shared_ptr<SideTracks> sound_;
   const std::unique_ptr<Mp4File> file_;
   std::optional<PictureEncoder> encoder_;  // Set from the first picture to Finish().
   cv::Size size_;
@@ -76,10 +77,10 @@ class Mp4Writer : public VideoWriter {
 absl::StatusOr<std::unique_ptr<VideoWriter>> VideoWriter::Open(const std::filesystem::path& file,
                                                                std::shared_ptr<SideTracks> sound,
                                                                const WriterOptions& options) {
-  FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<Mp4File> mp4, Mp4File::Create(file, sound));
+  FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<Mp4File> mp4, Mp4File::Create(file, options.recording));
   // The pictures are worth having without a sound that cannot be decoded.
   if (sound) mp4->AddTrack(sound->tracks().front(), TrackGoal::kPlayEverywhere).IgnoreError();
-  return std::make_unique<Mp4Writer>(std::move(mp4), options);
+  return std::make_unique<Mp4Writer>(std::move(mp4), std::move(sound), options);
 }
 
 }  // namespace fovea

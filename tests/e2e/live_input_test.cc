@@ -97,5 +97,58 @@ TEST(LiveInput, AFullDiskLeavesWholeLines) {
   EXPECT_THAT(ReadPredictions(folder / "stdin.jsonl").size(), testing::AllOf(testing::Gt(5), testing::Lt(60)));
 }
 
+size_t FramesIn(const std::string& video) { return DecodeWithFfmpeg(video, {16, 16}, 1000).size(); }
+
+TEST(LiveInput, AKillLeavesPlayableFilesThatTheNextRunSpares) {
+  const std::string bytes = StreamBytes(60, "10");
+  for (const bool encodes : {false, true}) {
+    const ScratchFolder folder;
+    const Words command =
+        (encodes ? Words{"encode", "--preset", "ultrafast"} : Words{"predict", "--write", "jsonl,overlay,maps"}) +
+        Words{"-", "--model", "center", "--out", folder.path()};
+    const std::string video = folder / (encodes ? "stdin.unfinished.mp4" : "stdin.overlay.unfinished.mp4");
+    ASSERT_EQ(mkfifo((folder / "pipe").c_str(), 0600), 0);
+    const int writer = open((folder / "pipe").c_str(), O_RDWR | O_CLOEXEC);
+    Process client(FoveaCommand(command), folder / "pipe");
+    ASSERT_EQ(write(writer, bytes.data(), bytes.size()), bytes.size());
+    // Each fragment is a second, and the third may be under way.
+    ASSERT_TRUE(Eventually([&] { return Words(absl::StrSplit(ReadFile(video), "moof")).size() > 3; }));
+    client.Signal(SIGKILL);
+    client.Wait();
+    close(writer);
+    EXPECT_GE(FramesIn(video), 20);
+    if (!encodes) {
+      EXPECT_THAT(ReadFile(folder / "stdin.unfinished.jsonl"), HasSubstr("\"index\":19,"));
+      EXPECT_THAT(ReadFile(folder / "stdin.maps.unfinished.npy").substr(10, 118),
+                  testing::ContainsRegex(R"(\([2-6][0-9], )"));
+    }
+
+    const std::string kept = ReadFile(video);
+    WriteFile(folder / "clip", StreamBytes(5, "10"));
+    EXPECT_EQ(Fovea(command, folder / "clip").exit_code, 0);
+    EXPECT_EQ(FramesIn(folder / (encodes ? "stdin-2.mp4" : "stdin-2.overlay.mp4")), 5);
+    EXPECT_TRUE(ReadFile(video) == kept);
+  }
+}
+
+TEST(LiveInput, AFullDiskLeavesAPlayableVideoAndReplacesNothing) {
+  const ScratchFolder folder;
+  WriteFile(folder / "clip", StreamBytes(120, "10"));
+  WriteFile(folder / "stdin.overlay.mp4", "earlier");
+  const Words limited = {"sh", "-c", "trap '' XFSZ; ulimit -f 40; exec \"$@\"", "-"};
+  for (const auto& [command, video] :
+       {std::pair(Words{"predict", "--write", "overlay"}, "stdin.overlay.unfinished.mp4"),
+        std::pair(Words{"encode", "--preset", "superfast"}, "stdin.unfinished.mp4")}) {
+    const Outcome outcome = RunProgram(
+        limited + FoveaCommand(command + Words{"-", "--model", "center", "--out", folder.path()}), folder / "clip");
+    EXPECT_EQ(outcome.exit_code, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("is kept in " + folder / video));
+    EXPECT_THAT(FramesIn(folder / video), testing::AllOf(testing::Ge(10), testing::Lt(120)));
+    EXPECT_EQ(RunProgram({"ffmpeg", "-v", "error", "-i", folder / video, "-f", "null", "-"}).err, "");
+  }
+  EXPECT_EQ(ReadFile(folder / "stdin.overlay.mp4"), "earlier");
+  EXPECT_FALSE(std::filesystem::exists(folder / "stdin.mp4"));
+}
+
 }  // namespace
 }  // namespace fovea

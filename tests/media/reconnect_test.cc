@@ -2,8 +2,10 @@
 
 #include <thread>
 
+#include <absl/strings/str_split.h>
+
 #include "fovea/media/stream_writer.h"
-#include "tests/media/reading.h"
+#include "tests/media/transcoding.h"
 #include "tests/support/loopback_socket.h"
 
 namespace fovea {
@@ -12,20 +14,23 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-// A transport stream of ten frames a second with sound, as a server that tells no length sends it.
-std::string EndlessReply(const std::string& source, int seconds) {
-  return "HTTP/1.1 200 OK\r\n\r\n" + Ffmpeg({"-f",       "lavfi",
-                                             "-i",       source + ":rate=10",
-                                             "-f",       "lavfi",
-                                             "-i",       "sine=r=8000",
-                                             "-t",       std::to_string(seconds),
-                                             "-c:v",     "libx264",
-                                             "-bf",      "0",
-                                             "-pix_fmt", "yuv420p",
-                                             "-c:a",     "aac",
-                                             "-f",       "mpegts",
-                                             "-"});
+// Ten frames a second, as a server that tells no length sends them. `options` are ffmpeg's.
+std::string EndlessReply(const std::string& source, int seconds, const std::string& options = "-c:a aac -f mpegts") {
+  const std::string line =
+      fmt::format("-f lavfi -i {}:rate=10 -f lavfi -i sine=r=8000 {} -t {} -c:v libx264 -bf 0 -pix_fmt yuv420p -",
+                  source, options, seconds);
+  return "HTTP/1.1 200 OK\r\n\r\n" + Ffmpeg(absl::StrSplit(line, ' '));
 }
+
+// The same as one chunk, and the mark of the end.
+std::string Chunked(const std::string& reply) {
+  const std::string body = reply.substr(reply.find("\r\n\r\n") + 4);
+  return fmt::format("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n{:x}\r\n{}\r\n0\r\n\r\n", body.size(), body);
+}
+
+// To the reader, a reply that starts this late has come at playing speed.
+constexpr std::chrono::milliseconds kAsItPlays(1100);
+const std::string kAway = "HTTP/1.1 503 Starting\r\n\r\n";
 
 struct Reconnected : Reading {
   std::vector<std::string> told;
@@ -33,10 +38,10 @@ struct Reconnected : Reading {
 
 // The server gives these replies in turn. Reading stops early once `enough` frames have come.
 Reconnected ReadReplies(const std::vector<std::string>& replies, size_t enough, double patience = 30,
-                        const std::string& copy = "") {
+                        const std::string& copy = "", std::chrono::milliseconds delay = {}) {
   const LoopbackSocket server(SOCK_STREAM);
   const std::jthread serving([&] {
-    for (const std::string& reply : replies) server.Serve(reply);
+    for (const std::string& reply : replies) server.Serve(reply, reply == kAway ? 0 * delay : delay);
   });
   Reconnected reading;
   const auto reader = OpenReconnecting("http://" + server.address() + "/live", {},
@@ -59,8 +64,7 @@ Reconnected ReadReplies(const std::vector<std::string>& replies, size_t enough, 
 TEST(Reconnecting, GoesOnLaterWithAnotherSizeAndTheSound) {
   const ScratchFolder folder;
   const Reconnected reading = ReadReplies(
-      {EndlessReply("testsrc=s=64x48", 1), "HTTP/1.1 503 Starting\r\n\r\n", EndlessReply("testsrc2=s=96x64", 2)}, 30,
-      30, folder / "copy.mp4");
+      {EndlessReply("testsrc=s=64x48", 1), kAway, EndlessReply("testsrc2=s=96x64", 2)}, 30, 30, folder / "copy.mp4");
   ASSERT_EQ(reading.frames.size(), 30);
   EXPECT_EQ(reading.frames[10].picture.size, cv::Size(96, 64));
   const std::vector<double> times = reading.Times();
@@ -79,6 +83,97 @@ TEST(Reconnecting, GivesEachPictureOfAFileOnceThoughItsDownloadBreaksOff) {
   ASSERT_EQ(reading.frames.size(), 40);
   for (int i = 0; i < 40; ++i) EXPECT_NEAR(reading.Times()[i], i / 10.0, 1e-6);
   EXPECT_THAT(reading.told.back(), HasSubstr("it is a file"));
+}
+
+TEST(Reconnecting, EndsAFileThatComesAtPlayingSpeed) {
+  const std::string file = EndlessReply("testsrc2=s=64x48", 2);
+  for (const std::string& reply : {file, Chunked(file)}) {
+    const Reconnected reading = ReadReplies({reply, reply}, 100, 30, "", kAsItPlays);
+    EXPECT_OK(reading.status);
+    EXPECT_EQ(reading.frames.size(), 20);
+    EXPECT_THAT(reading.told.back(), HasSubstr("it is a file"));
+    EXPECT_EQ(reading.told.size(), reply == file ? 3 : 2);  // With the mark, it is not read through again.
+  }
+}
+
+TEST(Reconnecting, TakesWhatARestartedServerSendsAsNewUnlessItEndsAsBefore) {
+  const std::string reply = Chunked(EndlessReply("testsrc2=s=64x48", 1));
+  const Reconnected reading = ReadReplies({reply, kAway, reply}, 100, 30, "", kAsItPlays);
+  EXPECT_EQ(reading.frames.size(), 20);
+  EXPECT_THAT(reading.told.back(), HasSubstr("has now come twice"));
+}
+
+TEST(Reconnecting, LosesNothingNewOfACameraThatStartsWithTheSameCard) {
+  const auto card_until = [](int frame) {
+    return Chunked(
+        EndlessReply("color=s=64x48", 2, fmt::format("-an -qp 0 -vf negate=enable=gte(n\\,{}) -f mpegts", frame)));
+  };
+  const Reconnected reading = ReadReplies({card_until(10), card_until(5)}, 35);
+  EXPECT_EQ(reading.frames.size(), 35);
+  EXPECT_THAT(reading.told.back(), testing::EndsWith("reconnected"));
+}
+
+// Records a second from each of two connections, and returns what the user was told.
+std::vector<std::string> RecordTwo(const std::string& first, const std::string& second, const std::string& file) {
+  const std::vector replies = {EndlessReply("testsrc=s=64x48", 1, first), EndlessReply("testsrc2=s=64x48", 1, second)};
+  const LoopbackSocket server(SOCK_STREAM);
+  const std::jthread serving([&] {
+    for (const std::string& reply : replies) server.Serve(reply);
+  });
+  std::vector<std::string> told;
+  const auto tell = [&](const std::string& line) { told.push_back(line); };
+  const ReaderOptions until_the_second_ends = {.should_stop = [&] {
+    return std::ranges::count_if(told, [](const std::string& line) { return line.ends_with(" s"); }) == 2;
+  }};
+  const auto transcoder = Transcoder::Open("http://" + server.address(), until_the_second_ends, file,
+                                           {.preset = "ultrafast", .reconnecting = {30, tell}, .recording = true})
+                              .value();
+  while (const std::optional<TimedPicture> next = transcoder->reader().Next().value()) {
+    EXPECT_OK(transcoder->Write({next->time, {0, 0, 64, 48}, cv::Mat1f(1, 1, 0.0F)}));
+  }
+  EXPECT_OK(transcoder->Finish());
+  EXPECT_OK(transcoder->Commit());
+  return told;
+}
+
+class ReconnectingSound : public testing::TestWithParam<const char*> {};
+
+TEST_P(ReconnectingSound, GoesOnAtItsPitchInTheFirstFormat) {
+  const ScratchFolder folder;
+  EXPECT_THAT(RecordTwo(GetParam(), "-c:a mp2 -ar 32000 -ac 2 -f mpegts", folder / "out.mp4"),
+              testing::Contains(HasSubstr("is converted")));
+  const std::string samples = Ffmpeg({"-xerror", "-i", folder / "out.mp4", "-ac", "1", "-ar", "8000", "-f", "s8", "-"});
+  ASSERT_GT(samples.size(), 15'000);
+  int rises = 0;  // In half a second of the second connection.
+  for (size_t i = samples.size() - 6000; i < samples.size() - 2000; ++i) {
+    rises += (samples[i] & 0x80) != 0 && (samples[i + 1] & 0x80) == 0 ? 1 : 0;
+  }
+  EXPECT_NEAR(rises, 440 / 2, 3);
+}
+
+INSTANTIATE_TEST_SUITE_P(From, ReconnectingSound,
+                         testing::Values("-c:a aac -ar 44100 -ac 2 -f mpegts", "-c:a aac -f matroska -live 1",
+                                         "-c:a ac3 -ar 48000 -ac 6 -f mpegts", "-c:a libopus -f matroska -live 1",
+                                         "-c:a pcm_mulaw -f matroska -live 1"));
+
+TEST(Reconnecting, NamesEachTrackThatCannotGoOn) {
+  const ScratchFolder folder;
+  const std::string aac = "-c:a aac -f mpegts", silent = "-an -f mpegts";
+  EXPECT_THAT(RecordTwo("-c:a dca -strict -2 -ar 48000 -f matroska -live 1", aac, folder / "a.mp4"),
+              testing::Contains(HasSubstr("cannot write more of that dts")));
+  EXPECT_THAT(RecordTwo(aac, silent, folder / "b.mp4"), testing::Contains(HasSubstr("is no longer sent")));
+  EXPECT_THAT(RecordTwo(silent, aac, folder / "c.mp4"), testing::Contains(HasSubstr("not there at the start")));
+}
+
+TEST(Reconnecting, ConvertsSubtitlesOfAnotherKind) {
+  const ScratchFolder folder;
+  const auto with = [&](const std::string& codec) {
+    WriteFile(folder / (codec + ".srt"), "1\n00:00:00,300 --> 00:00:00,600\nIn " + codec + "\n");
+    return fmt::format("-i {}.srt -an -c:s {} -f matroska -live 1", folder / codec, codec);
+  };
+  RecordTwo(with("subrip"), with("ass"), folder / "out.mp4");
+  EXPECT_THAT(Ffmpeg({"-i", folder / "out.mp4", "-f", "srt", "-"}),
+              testing::AllOf(HasSubstr("In subrip"), HasSubstr("In ass")));
 }
 
 TEST(Reconnecting, EndsWhenPatienceDoesAndNeverWaitsForWhatNeverWorked) {

@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include <array>
+#include <chrono>
 #include <string>
+#include <thread>
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -32,12 +34,21 @@ class LoopbackSocket {
     return poll(&waiting, 1, wait_milliseconds) > 0;
   }
 
-  // Answers one request, and hangs up.
-  void Serve(const std::string& reply) const {
-    if (!HasCaller(10'000)) return;
-    const int caller = accept(descriptor_, nullptr, nullptr);
+  // A caller's descriptor, or -1. No wait on it lasts long.
+  int Accept() const {
+    constexpr timeval kPatience = {.tv_sec = 20};
+    const int caller = HasCaller(1000 * kPatience.tv_sec) ? accept4(descriptor_, nullptr, nullptr, SOCK_CLOEXEC) : -1;
+    setsockopt(caller, SOL_SOCKET, SO_RCVTIMEO, &kPatience, sizeof(kPatience));
+    return caller;
+  }
+
+  // Answers one request after a while, and hangs up.
+  void Serve(const std::string& reply, std::chrono::milliseconds delay = {}) const {
+    const int caller = Accept();
+    if (caller < 0) return;
     std::array<char, 4096> request{};
     recv(caller, request.data(), request.size(), 0);
+    std::this_thread::sleep_for(delay);
     send(caller, reply.data(), reply.size(), MSG_NOSIGNAL);
     close(caller);
   }

@@ -124,7 +124,8 @@ absl::Status AnticipateVideo(const AnticipateTask& task, const Workspace& worksp
   open.set_overload(OverloadFor(pace));
   std::unique_ptr<OverlayWriter> overlay;
   if (!task.overlay.empty()) {
-    FOVEA_ASSIGN_OR_RETURN(overlay, OverlayWriter::Open(task.overlay, *reader, plan.encoder_threads));
+    FOVEA_ASSIGN_OR_RETURN(overlay,
+                           OverlayWriter::Open(task.overlay, *reader, plan.encoder_threads, reader->info().live));
     open.mutable_options()->set_trails(true);
     open.mutable_options()->mutable_forecast()->set_path_points(kDrawnPathPoints);
   }

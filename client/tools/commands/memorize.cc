@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "client/tools/feeding/open_input.h"
 #include "fovea/frame/gaze_point.h"
 #include "fovea/media/reader.h"
 #include "fovea/wire/points.h"
@@ -11,8 +12,7 @@ namespace {
 
 absl::StatusOr<Picture> FirstPicture(const std::string& input, const Workspace& workspace) {
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
-                         MediaReader::Open(input, {.limits = workspace.limits,
-                                                   .should_stop = [&] { return workspace.interrupted.load(); }}));
+                         MediaReader::Open(input, ReadingOf(workspace, /*threads=*/1, workspace.interrupted)));
   FOVEA_ASSIGN_OR_RETURN(std::optional<TimedPicture> first, reader->Next());
   if (!first) return InvalidArgument("{}: it gave no frame", DisplayName(input));
   return std::move(first->picture);

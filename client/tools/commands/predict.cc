@@ -75,26 +75,22 @@ absl::Status PredictStill(const Source& source, MediaReader& reader, const Predi
   return status;
 }
 
-absl::Status PredictOne(const Source& source, const PredictTask& task, const StillCall& still_call, ThreadPlan plan,
-                        const Workspace& workspace) {
-  FOVEA_RETURN_IF_ERROR(source.error);
-  std::atomic<bool> done = false;
-  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
-                         OpenInput(source.location, workspace, plan.decoder_threads, done));
-  const MediaInfo info = reader->info();
-  if (info.still) return PredictStill(source, *reader, task, still_call, workspace);
+// `done` makes the reader end.
+absl::Status PredictVideo(const Source& source, MediaReader& reader, std::atomic<bool>& done, const std::string& stem,
+                          const PredictTask& task, ThreadPlan plan, const Workspace& workspace) {
+  const MediaInfo info = reader.info();
   const Pace pace = task.pace.value_or(UsualPace(source, info));
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<PredictStream> stream,
                          OpenStream(task, workspace, /*still=*/false, pace));
   FOVEA_ASSIGN_OR_RETURN(PredictionFiles files,
-                         PredictionFiles::Open(task.out / source.stem, task.kinds, *reader, plan.encoder_threads));
+                         PredictionFiles::Open(stem, task.kinds, reader, plan.encoder_threads, source.IsStream()));
   std::atomic<bool> viewer_left = false;
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<LiveOverlay> live,
                          OpenLiveOverlay(task, source, pace, workspace, [&] { done = viewer_left = true; }));
 
   Tally tally;
   const FeedResult result =
-      Feed(*reader, *stream,
+      Feed(reader, *stream,
            {.pace = pace,
             .limits = {.frames = plan.frames_at_once, .keep_pictures = task.kinds.overlay || live},
             .stop_reading = [&] { done = true; }},
@@ -123,12 +119,29 @@ absl::Status PredictOne(const Source& source, const PredictTask& task, const Sti
   absl::Status status = result.answers.ok() ? result.source : result.answers;
   status.Update(shown);
   if (tally.empty()) return status.ok() ? InvalidArgument("it gave no frame") : status;
-  status.Update(files.Finish());
+  // A part must not replace what may be whole.
+  if (status.ok() || !source.IsStream() || !HasResults(stem, PredictionFiles::Suffixes()))
+    status.Update(files.Finish());
   workspace.console.Say(fmt::format("{}: {}", source.label, tally.Text()));
   for (const std::string& name : files.names()) {
     task.live == LiveView::kStandardOutput ? workspace.console.Say("wrote " + name) : workspace.console.Result(name);
   }
   return status;
+}
+
+absl::Status PredictOne(const Source& source, const PredictTask& task, const StillCall& still_call, ThreadPlan plan,
+                        const Workspace& workspace) {
+  FOVEA_RETURN_IF_ERROR(source.error);
+  std::atomic<bool> done = false;
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
+                         OpenInput(source.location, workspace, plan.decoder_threads, done));
+  if (reader->info().still) return PredictStill(source, *reader, task, still_call, workspace);
+  const auto predict = [&](const std::string& stem) {
+    return PredictVideo(source, *reader, done, stem, task, plan, workspace);
+  };
+  if (!source.IsStream() || !task.kinds.any()) return predict(task.out / source.stem);
+  return Record(source, {task.out, PredictionFiles::Suffixes()}, /*may_replace=*/!reader->info().live,
+                workspace.console, predict);
 }
 
 }  // namespace
@@ -142,7 +155,7 @@ absl::StatusOr<bool> Predict(const PredictTask& task, const Workspace& workspace
   if (task.live != LiveView::kNone && sources.size() > 1) {
     return InvalidArgument("a live overlay shows one input, not {}; give each a command of its own", sources.size());
   }
-  if (task.kinds.jsonl || task.kinds.overlay || task.kinds.maps) {
+  if (task.kinds.any()) {
     FOVEA_RETURN_IF_ERROR(PrepareOutputs(sources, task.out, workspace.console));
   }
   return ForEachSource(

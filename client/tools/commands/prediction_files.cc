@@ -29,19 +29,21 @@ absl::StatusOr<std::string> JsonLine(const v1::Prediction& prediction) {
 std::vector<std::string> PredictionFiles::Suffixes() { return {kJsonl, kVideoOverlay, kStillOverlay, kMaps}; }
 
 absl::StatusOr<PredictionFiles> PredictionFiles::Open(const std::string& stem, Kinds kinds, MediaReader& reader,
-                                                      int encoder_threads) {
+                                                      int encoder_threads, bool recording) {
+  const auto create = recording ? PendingFile::CreateUnfinished : PendingFile::Create;
   PredictionFiles files;
   files.stem_ = stem;
   files.overlay_suffix_ = reader.info().still ? kStillOverlay : kVideoOverlay;
   if (kinds.jsonl) {
-    FOVEA_ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(stem + kJsonl));
+    FOVEA_ASSIGN_OR_RETURN(PendingFile file, create(stem + kJsonl));
     files.jsonl_.emplace(std::move(file));
   }
   if (kinds.overlay) {
-    FOVEA_ASSIGN_OR_RETURN(files.overlay_, OverlayWriter::Open(stem + files.overlay_suffix_, reader, encoder_threads));
+    FOVEA_ASSIGN_OR_RETURN(files.overlay_,
+                           OverlayWriter::Open(stem + files.overlay_suffix_, reader, encoder_threads, recording));
   }
   if (kinds.maps) {
-    FOVEA_ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(stem + kMaps));
+    FOVEA_ASSIGN_OR_RETURN(PendingFile file, create(stem + kMaps));
     files.maps_.emplace(std::move(file));
   }
   return files;

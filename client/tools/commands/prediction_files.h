@@ -11,21 +11,24 @@
 
 namespace fovea {
 
-// The files that hold the predictions for one input. None appears before Finish().
+// The files that hold the predictions for one input. None has its name before Finish().
 class PredictionFiles {
  public:
   struct Kinds {
     bool jsonl = true;
     bool overlay = true;
     bool maps = false;
+
+    bool any() const { return jsonl || overlay || maps; }
   };
 
   // What may follow the stem in the name of a file.
   static std::vector<std::string> Suffixes();
 
-  // `stem` includes the folder. The reader must outlive the files.
+  // `stem` includes the folder. The reader must outlive the files. Those of a `recording` grow under their
+  // UnfinishedPath(), and stay there unless they are finished.
   static absl::StatusOr<PredictionFiles> Open(const std::string& stem, Kinds kinds, MediaReader& reader,
-                                              int encoder_threads);
+                                              int encoder_threads, bool recording = false);
 
   absl::Status Add(const TimedPicture& timed, v1::Prediction prediction);
 

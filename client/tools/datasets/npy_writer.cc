@@ -5,7 +5,7 @@
 namespace fovea {
 namespace {
 
-// Fixed, so that the header can be written last.
+// Fixed, so that the header can be written again.
 constexpr int kHeaderBytes = 128;
 
 }  // namespace
@@ -20,16 +20,20 @@ absl::Status NpyWriter::Add(const Map& density) {
   for (; !last_.empty() && written_ < added_; ++written_) {
     FOVEA_RETURN_IF_ERROR(file_.Overwrite(kHeaderBytes + written_ * std::ssize(bytes), bytes));
   }
-  return absl::OkStatus();
+  return WriteHeader();  // The file may never be finished.
 }
 
 absl::Status NpyWriter::Finish() {
+  FOVEA_RETURN_IF_ERROR(WriteHeader());
+  return file_.Commit();
+}
+
+absl::Status NpyWriter::WriteHeader() {
   constexpr std::array<char, 10> kPreamble = {'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, kHeaderBytes - 10, 0};
   const std::string fields = fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}, {})}}", written_,
                                          last_.rows, last_.cols);
-  FOVEA_RETURN_IF_ERROR(file_.Overwrite(0, std::string(kPreamble.begin(), kPreamble.end()) +
-                                               fmt::format("{:{}}\n", fields, kHeaderBytes - kPreamble.size() - 1)));
-  return file_.Commit();
+  return file_.Overwrite(0, std::string(kPreamble.begin(), kPreamble.end()) +
+                                fmt::format("{:{}}\n", fields, kHeaderBytes - kPreamble.size() - 1));
 }
 
 }  // namespace fovea

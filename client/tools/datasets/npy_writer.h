@@ -17,6 +17,8 @@ class NpyWriter {
   absl::Status Finish();
 
  private:
+  absl::Status WriteHeader();
+
   PendingFile file_;
   Map last_;
   int64_t added_ = 0;

@@ -91,12 +91,13 @@ class VideoOverlay : public OverlayWriter {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<OverlayWriter>> OverlayWriter::Open(const std::filesystem::path& file,
-                                                                   MediaReader& source, int threads) {
+                                                                   MediaReader& source, int threads, bool recording) {
   if (source.info().still) {
     FOVEA_ASSIGN_OR_RETURN(PendingFile pending, PendingFile::Create(file));
     return std::make_unique<StillOverlay>(std::move(pending));
   }
-  FOVEA_ASSIGN_OR_RETURN(auto video, VideoWriter::Open(file, source.KeepSound(), {.threads = threads}));
+  FOVEA_ASSIGN_OR_RETURN(auto video,
+                         VideoWriter::Open(file, source.KeepSound(), {.threads = threads, .recording = recording}));
   return Into(std::move(video));
 }
 

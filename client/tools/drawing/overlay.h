@@ -42,8 +42,9 @@ struct OverlayMarks {
 class OverlayWriter {
  public:
   // Call it before the source's first Next(). It keeps no reference to `source`.
+  // `recording` is as in WriterOptions.
   static absl::StatusOr<std::unique_ptr<OverlayWriter>> Open(const std::filesystem::path& file, MediaReader& source,
-                                                             int threads);
+                                                             int threads, bool recording = false);
   static std::unique_ptr<OverlayWriter> Into(std::unique_ptr<VideoWriter> video);
   virtual ~OverlayWriter() = default;  // Discards the file, unless Finish() has succeeded.
 

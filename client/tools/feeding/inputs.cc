@@ -90,8 +90,8 @@ void MakeStemsUnique(std::vector<Source>& sources, const OutputLayout& outputs) 
       const fs::path result = folder / (stem + suffix);
       if (source_files.contains(result)) return true;
       std::error_code ignored;
-      return outputs.replaceable != nullptr && fs::exists(result, ignored) &&
-             (source.IsStream() || !outputs.replaceable(result));
+      return outputs.replaceable != nullptr && !source.IsStream() && fs::exists(result, ignored) &&
+             !outputs.replaceable(result);
     });
   };
   std::map<std::string, int> uses;

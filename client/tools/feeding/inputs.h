@@ -30,7 +30,7 @@ struct OutputLayout {
   std::vector<std::string> suffixes;
   bool for_stills = true;  // Otherwise the stills in a folder are passed over.
   // For results whose names could be anybody's: which of the files that are there may be replaced by a file's result.
-  // A stream's result replaces none.
+  // Record() sees to a stream's.
   bool (*replaceable)(const std::filesystem::path&) = nullptr;
 };
 

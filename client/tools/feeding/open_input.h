@@ -15,14 +15,18 @@ inline ReconnectOptions ReconnectingOf(const Workspace& workspace) {
           .tell = [&](const std::string& line) { workspace.console.Say(line); }};
 }
 
-// Reads a command's input until it ends, the user interrupts or `done` is set, and reconnects to a live one that drops.
-// The workspace and `done` must outlive the reader.
+// Reading ends when the user interrupts or `done` is set. The workspace and `done` must outlive the result.
+inline ReaderOptions ReadingOf(const Workspace& workspace, int threads, const std::atomic<bool>& done) {
+  return {.limits = workspace.limits,
+          .threads = threads,
+          .should_stop = [&] { return done || workspace.interrupted; },
+          .check_certificates = workspace.check_certificates};
+}
+
+// Reads a command's input so, and reconnects to a live one that drops.
 inline absl::StatusOr<std::unique_ptr<MediaReader>> OpenInput(const std::string& location, const Workspace& workspace,
                                                               int threads, const std::atomic<bool>& done) {
-  return OpenReconnecting(
-      location,
-      {.limits = workspace.limits, .threads = threads, .should_stop = [&] { return done || workspace.interrupted; }},
-      ReconnectingOf(workspace));
+  return OpenReconnecting(location, ReadingOf(workspace, threads, done), ReconnectingOf(workspace));
 }
 
 }  // namespace fovea

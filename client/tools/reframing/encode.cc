@@ -22,13 +22,18 @@ class InputEncoding {
   InputEncoding(const Source& source, const EncodeTask& task, ThreadPlan plan, const Workspace& workspace)
       : source_(source), task_(task), plan_(plan), workspace_(workspace), output_(task.out / (source.stem + ".mp4")) {
     options_.threads = plan.encoder_threads;
-    options_.replaceable = !source.IsStream();
+    options_.recording = source.IsStream();
     options_.reconnecting = ReconnectingOf(workspace);
   }
 
   absl::Status Run() {
     FOVEA_RETURN_IF_ERROR(source_.error);
-    return source_.IsStream() ? EncodeStream() : EncodeFile();
+    if (!source_.IsStream()) return EncodeFile();
+    return Record(source_, {task_.out, {".mp4"}}, /*may_replace=*/false, workspace_.console,
+                  [&](const std::string& stem) {
+                    output_ = stem + ".mp4";
+                    return EncodeStream();
+                  });
   }
 
  private:
@@ -149,9 +154,7 @@ class InputEncoding {
   }
 
   absl::StatusOr<Attempt> Open() {
-    const ReaderOptions reading = {.limits = workspace_.limits,
-                                   .threads = plan_.decoder_threads,
-                                   .should_stop = [this] { return done_ || workspace_.interrupted; }};
+    const ReaderOptions reading = ReadingOf(workspace_, plan_.decoder_threads, done_);
     Attempt attempt;
     FOVEA_ASSIGN_OR_RETURN(attempt.transcoder, Transcoder::Open(source_.location, reading, output_, options_));
     return attempt;
@@ -180,7 +183,7 @@ class InputEncoding {
   const EncodeTask& task_;
   const ThreadPlan plan_;
   const Workspace& workspace_;
-  const std::filesystem::path output_;
+  std::filesystem::path output_;
   TranscodeOptions options_ = task_.video;
   std::atomic<bool> done_ = false;
   absl::Status damage_;  // A truncated file is encoded as far as it goes.

@@ -14,9 +14,13 @@ class PendingFile {
   // Refuses to take the place of a folder, a link, a pipe or a device.
   static absl::StatusOr<PendingFile> Create(const std::filesystem::path& destination);
 
+  // For what cannot be made again: until Commit() it is at UnfinishedPath(), and stays there however the process ends,
+  // unless it is empty. AlreadyExists if that name is taken.
+  static absl::StatusOr<PendingFile> CreateUnfinished(const std::filesystem::path& destination);
+
   PendingFile(PendingFile&& other) noexcept;
   PendingFile& operator=(PendingFile&&) = delete;
-  ~PendingFile();  // Discards the file, unless it was committed.
+  ~PendingFile();  // Discards the file, unless it was committed or is meant to stay.
 
   // Opens the file under way, for libraries that write by name. They must be done with it before Commit().
   const std::filesystem::path& working_path() const { return working_path_; }
@@ -31,6 +35,9 @@ class PendingFile {
   // Likewise, and waits until the file and its name are on the disk.
   absl::Status CommitDurably();
 
+  // Removes even one that is meant to stay.
+  void Discard();
+
  private:
   PendingFile() = default;
   absl::Status LastError() const;
@@ -40,7 +47,11 @@ class PendingFile {
   std::filesystem::path working_path_;
   int descriptor_ = -1;
   int64_t size_ = 0;
+  bool stays_ = false;
 };
+
+// "talk.unfinished.mp4" for "talk.mp4".
+std::filesystem::path UnfinishedPath(const std::filesystem::path& destination);
 
 // Writes a small file whole or not at all.
 absl::Status WriteWholeFile(const std::filesystem::path& destination, std::string_view bytes);

@@ -18,6 +18,7 @@ struct ReaderOptions {
   // Asked often, also while waiting for a camera or the network. Once it returns true, the input ends as if complete.
   std::function<bool()> should_stop;
   Timestamp timeout = std::chrono::seconds(15);  // How long a camera or a URL may send nothing.
+  bool check_certificates = true;  // Otherwise anybody on the way to a server can read its stream and its password.
 };
 
 struct MediaInfo {
@@ -50,6 +51,9 @@ class MediaReader {
   // always rise. A truncated or damaged input yields the pictures that it has, then DataLoss in place of the end; a
   // live one that breaks off gives Unavailable.
   virtual absl::StatusOr<std::optional<TimedPicture>> Next() = 0;
+
+  // At the end: whether a web server said that it had sent all. Most just hang up, as one that fails does.
+  virtual bool WasSentWhole() const { return false; }
 };
 
 }  // namespace fovea

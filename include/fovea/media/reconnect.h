@@ -14,11 +14,11 @@ using ReaderOpener =
     std::function<absl::StatusOr<std::unique_ptr<MediaReader>>(const std::string& input, const ReaderOptions&)>;
 
 // As `open`, but a live input that ends or breaks off after its first picture is opened again. Times go on
-// rising, by as long as the outage took, and the sound goes on if its format is the same. When patience runs out, the
-// input ends as its last connection did.
+// rising, by as long as the outage took, and sound and subtitles go on in their first format. When patience runs out,
+// the input ends as its last connection did.
 //
-// A file that is served without a length passes for live. It gives itself away by starting over with the same picture,
-// faster than it plays. Each of its pictures is then given once, and it ends when a download brings no more.
+// A file that is served without a length passes for live. It gives itself away by starting over with the same
+// pictures, either at once or faster than it plays. Each is then given once, and it ends when no more are to come.
 absl::StatusOr<std::unique_ptr<MediaReader>> OpenReconnecting(const std::string& input, const ReaderOptions& reading,
                                                               const ReconnectOptions& reconnecting,
                                                               ReaderOpener open = MediaReader::Open);

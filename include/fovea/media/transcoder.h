@@ -38,7 +38,8 @@ struct TranscodeOptions {
   bool keep_grain = false;           // The encoder may accept more error for a texture that looks like the source's.
   int threads = 1;
   ReconnectOptions reconnecting = {.patience_seconds = 0};  // For a live input.
-  bool replaceable = false;  // Marks the file as one that can be made again, for IsReplaceableVideo().
+  // As in WriterOptions. Any other file is marked as one that can be made again, for IsReplaceableVideo().
+  bool recording = false;
 };
 
 // What becomes of one picture.
@@ -81,7 +82,7 @@ class Transcoder {
   virtual absl::Status Commit() = 0;
 };
 
-// Whether a Transcoder wrote this file with `replaceable` set, and no other program has written it anew since.
+// Whether a Transcoder wrote this file from a file, and no other program has written it anew since.
 bool IsReplaceableVideo(const std::filesystem::path& file);
 
 }  // namespace fovea

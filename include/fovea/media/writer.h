@@ -15,6 +15,9 @@ struct WriterOptions {
   int threads = 1;                  // One means the calling thread alone. At most three are used, to bound memory.
   std::string preset = "veryfast";  // Of x264.
   int crf = 23;
+  // The pictures cannot be had again, so until Finish() they grow in a playable file at UnfinishedPath(), which stays
+  // if anything fails. AlreadyExists if there is one.
+  bool recording = false;
 };
 
 // Writes H.264 in an MP4 that a browser can play while it downloads. Not thread-safe, but the reader that feeds

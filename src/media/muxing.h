@@ -1,0 +1,30 @@
+// The steps that every muxer takes.
+#pragma once
+
+#include "fovea/media/stream_writer.h"
+#include "src/media/libav.h"
+
+namespace fovea {
+
+// `format` is "mp4" or "matroska". A muxer that opens its file a second time needs the `url`.
+Owned<AVFormatContext> NewMuxer(const char* format, const char* url = nullptr);
+AVStream& NewStream(AVFormatContext& muxer);
+
+// Hands what a muxer writes to a function.
+class MuxerOutput {
+ public:
+  explicit MuxerOutput(ByteSink sink);
+  MuxerOutput(const MuxerOutput&) = delete;
+  MuxerOutput& operator=(const MuxerOutput&) = delete;
+  ~MuxerOutput();
+
+  AVIOContext* io() const { return io_; }
+  const absl::Status& status() const { return status_; }  // The sink's first error, after which it gets no more.
+
+ private:
+  const ByteSink sink_;
+  absl::Status status_;
+  AVIOContext* io_;
+};
+
+}  // namespace fovea
