@@ -49,7 +49,6 @@ class FrameStream:
             request,
             warm_up=0 if self._live or footage.is_stills else _WARM_UP_FRAMES,
             live=self._live,
-            is_at_hand=self._has_source and footage.is_at_hand and not self._live,
             hands_over=not footage.is_stills,
             refill=packer.refill_from(footage.video_file) if self._trails and footage.video_file else None,
         )

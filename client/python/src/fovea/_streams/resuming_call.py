@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from .._api import Message, Rpc
-from .._bursts import BURST
 from .._plain import plain
 from .._scope import Scope
 from .._transport.call import Call, open_call
@@ -30,8 +29,6 @@ class Course:
     of_frames: bool = True
     """Otherwise the replies have no index. They come in order, and are handed on unparsed."""
     live: bool = False
-    is_at_hand: bool = False
-    """The source is a file or a list, so it waits neither for a device nor for answers."""
     hands_over: bool = False
     """A new server goes on from the last crop, so that the window does not jump."""
     refill: Refill | None = None
@@ -106,8 +103,6 @@ class ResumingCall:
 
     def _open(self) -> tuple[Call, StreamInfo]:
         call, opened = open_call(self._connection, self._course.rpc, self._course.open, self._scope)
-        if self._course.is_at_hand:  # A sender that waits for room has more than half a window under way.
-            call.gather(max(1, min(BURST, opened.window // 2)))
         return call, plain(opened)
 
     def _write(self, parcel: Parcel) -> None:

@@ -11,8 +11,6 @@ import time
 from collections.abc import AsyncIterable, AsyncIterator, Generator, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
-import numpy as np
-
 from .._pictures.arrays import check_format
 from .._pictures.encode import as_frame, is_instance
 from .._pictures.frame import Frame, PixelFormat, Source
@@ -111,7 +109,6 @@ class Footage:
             self._is_video = is_url(source) or not is_encoded_still(source)
             self.video_file = source if self._is_video and os.path.isfile(source) else None
         self.is_single = not self._is_video and not _is_many(source)
-        self.is_at_hand = self.video_file is not None or isinstance(source, list | tuple | np.ndarray)
         self.is_stills = self.is_single or bool(reading.get("stills"))
         self.is_repeatable = self.is_single or isinstance(source, str | os.PathLike) or hasattr(source, "__len__")
 

@@ -6,7 +6,6 @@ from typing import Any, Self
 import grpc
 
 from .._api import Message, Rpc
-from .._bursts import in_bursts
 from .._process import finalizer
 from .._scope import Scope, current_scope
 from ..errors import InternalError
@@ -36,10 +35,6 @@ class Call:
 
     def finish_sending(self) -> None:
         self._outbox.put(None)
-
-    def gather(self, replies: int) -> None:
-        """From now on it waits for so many replies at a time, or for the end."""
-        self._replies = in_bursts(self._replies, replies)
 
     def receive_bytes(self) -> bytes | None:
         """None once the call has ended well."""

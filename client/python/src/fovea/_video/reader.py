@@ -10,7 +10,6 @@ from typing import Any
 import av
 import av.filter
 
-from .._bursts import BURST, in_bursts
 from .._pictures.av_frames import orientation
 from .._pictures.frame import Frame, Image, Packet
 from ..errors import InvalidArgumentError
@@ -20,6 +19,7 @@ from .timeline import SECOND, PictureClock, microseconds
 _MOST_THREADS = 4  # Each holds pictures of its own, and four outrun every analysis.
 _ONE_THREAD_PIXELS = 640 * 360  # Up to here one thread outruns it, and more only cost time in handing over.
 _HALF_THE_CORES_PIXELS = 1280 * 720  # Up to here the analysis costs about as much, and needs the other half.
+_BURST_FRAMES = 8
 _BURST_PIXELS = 4_000_000
 _SERVER_CODECS = ("h264", "hevc", "vp8", "vp9", "av1")
 
@@ -32,8 +32,8 @@ def decode(video: Video) -> Generator[Frame, None, None]:
             codec.thread_count = _threads_for(pixels)
             codec.thread_type = "SLICE" if demuxer.is_url else "AUTO"  # A thread for each frame adds a frame of delay.
         clock, turn, aspect, count = PictureClock(), (0, False), demuxer.pixel_aspect(), 0
-        burst = max(1, min(BURST, _BURST_PIXELS // pixels)) if demuxer.is_file and pixels else 1
-        for picture in _progressive(in_bursts(_pictures(demuxer), burst)):
+        burst = max(1, min(_BURST_FRAMES, _BURST_PIXELS // pixels)) if demuxer.is_file and pixels else 1
+        for picture in _progressive(_in_bursts(_pictures(demuxer), burst)):
             turn = orientation(picture, codec.name) or turn
             stamp = microseconds(picture.pts, unit) if demuxer.has_times and picture.pts is not None else None
             duration = microseconds(picture.duration, unit) if demuxer.has_times else 0
@@ -109,6 +109,20 @@ def _pictures(demuxer: Demuxer) -> Iterator[av.VideoFrame]:
                 started, demuxer.damaged = True, False
             picture.pts, picture.time_base = picture.best_effort_timestamp, demuxer.stream.time_base
             yield picture
+
+
+def _in_bursts(pictures: Iterator[av.VideoFrame], size: int) -> Iterator[av.VideoFrame]:
+    """Decoding empties the processor's caches, so the Python around it is much quicker for several frames in a row."""
+    while True:
+        burst: list[av.VideoFrame] = []
+        try:
+            burst.extend(itertools.islice(pictures, size))
+        except Exception:  # It comes after the pictures before it.
+            yield from burst
+            raise
+        if not burst:
+            return
+        yield from burst
 
 
 def _progressive(pictures: Iterator[av.VideoFrame]) -> Iterator[av.VideoFrame]:
