@@ -179,14 +179,20 @@ std::optional<DecodedPicture> PictureDecoder::Take() {
 }
 
 absl::StatusOr<Picture> DecodeSingle(const AVCodecParameters& stream, const AVPacket& packet, DecoderOptions options) {
-  if (auto plain = DecodePlainStill(Bytes(packet), options.limits)) return std::move(plain->picture);
+  const auto damage = [&] {
+    return InvalidArgument("the picture is truncated or damaged: its {} bytes do not hold a whole one", packet.size);
+  };
+  if (auto plain = DecodePlainStill(Bytes(packet), options.limits)) {
+    if (plain->damaged) return damage();
+    return std::move(plain->picture);
+  }
   options.still = true;
   FOVEA_ASSIGN_OR_RETURN(const auto decoder, PictureDecoder::Open(stream, options));
   absl::Status status = decoder->Decode(&packet);
   status.Update(decoder->Decode(nullptr));
   if (absl::IsResourceExhausted(status)) return status;
   if (std::optional<DecodedPicture> decoded = decoder->Take(); decoded && status.ok()) return decoded->picture;
-  return InvalidArgument("the picture is truncated or damaged: its {} bytes do not hold a whole one", packet.size);
+  return damage();
 }
 
 }  // namespace fovea

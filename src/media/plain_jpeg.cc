@@ -1,33 +1,34 @@
 #include <algorithm>
 #include <array>
 #include <csetjmp>
-#include <cstdio>
 #include <span>
 
-extern "C" {  // After <cstdio>, which it needs.
-#include <jpeglib.h>
-}
-
 #include "src/media/convert.h"
+#include "src/media/jpeg_scan.h"
 #include "src/media/orientation.h"
 #include "src/media/plain_still.h"
+
+extern "C" {  // After <jpeglib.h>, which they need.
+#include <jerror.h>
+#include <jpegint.h>
+}
 
 namespace fovea {
 namespace {
 
-// libjpeg's decoder, which gives up at the first complaint.
+// libjpeg's decoder, which gives up where libjpeg would make up a part of the picture.
 class JpegDecoder {
  public:
   JpegDecoder() {
     jpeg_.err = jpeg_std_error(&errors_);
-    jpeg_.client_data = &escape_;
-    errors_.error_exit = GiveUp;
+    jpeg_.client_data = this;
+    errors_.error_exit = [](j_common_ptr jpeg) { Of(jpeg).GiveUp(/*damaged=*/false); };
     errors_.emit_message = [](j_common_ptr jpeg, int level) {
-      if (level < 0) GiveUp(jpeg);  // A warning, after which it would make up the damaged part.
+      if (level < 0) Of(jpeg).WeighWarning();
     };
     progress_.progress_monitor = [](j_common_ptr jpeg) {
       constexpr int kMaxScans = 64;  // Each passes over the whole picture, and may take only a few bytes.
-      if (reinterpret_cast<j_decompress_ptr>(jpeg)->input_scan_number > kMaxScans) GiveUp(jpeg);
+      if (Of(jpeg).jpeg_.input_scan_number > kMaxScans) Of(jpeg).GiveUp(/*damaged=*/false);
     };
   }
   JpegDecoder(const JpegDecoder&) = delete;
@@ -35,6 +36,7 @@ class JpegDecoder {
   ~JpegDecoder() { jpeg_destroy_decompress(&jpeg_); }
 
   const jpeg_decompress_struct& state() const { return jpeg_; }
+  bool damaged() const { return damaged_; }
 
   bool ReadHeader(std::string_view bytes) {
     if (setjmp(escape_) != 0) return false;
@@ -59,6 +61,7 @@ class JpegDecoder {
     if (setjmp(escape_) != 0) return false;
     jpeg_.raw_data_out = TRUE;
     jpeg_start_decompress(&jpeg_);
+    if (jpeg_has_multiple_scans(&jpeg_) == FALSE && jpeg_.arith_code == FALSE) TakeOverScan();
     std::array<std::array<JSAMPROW, size_t{MAX_SAMP_FACTOR} * DCTSIZE>, 3> rows{};
     std::array<JSAMPARRAY, 3> strip = {rows[0].data(), rows[1].data(), rows[2].data()};
     for (size_t number = 0; number < jpeg_.total_iMCU_rows; ++number) {
@@ -68,18 +71,61 @@ class JpegDecoder {
       }
       jpeg_read_raw_data(&jpeg_, strip.data(), jpeg_.max_v_samp_factor * DCTSIZE);
     }
+    if (scan_) HandBackScan();
     return jpeg_finish_decompress(&jpeg_) == TRUE;
   }
 
  private:
-  [[noreturn]] static void GiveUp(j_common_ptr jpeg) {
-    std::longjmp(*static_cast<std::jmp_buf*>(jpeg->client_data), 1);
+  static JpegDecoder& Of(auto* jpeg) { return *static_cast<JpegDecoder*>(jpeg->client_data); }
+
+  [[noreturn]] void GiveUp(bool damaged) {
+    damaged_ = damaged;
+    std::longjmp(escape_, 1);
+  }
+
+  void WeighWarning() {
+    switch (errors_.msg_code) {
+      case JWRN_JFIF_MAJOR:
+      case JWRN_NOT_SEQUENTIAL:  // Fields that mean nothing here, and that some phones leave at zero.
+        return;
+      case JWRN_EXTRANEOUS_DATA:
+        if (SkippedPictureData()) GiveUp(/*damaged=*/true);
+        return;
+      case JWRN_ADOBE_XFORM:
+      case JWRN_BOGUS_PROGRESSION:
+        GiveUp(/*damaged=*/false);
+      default:  // A code that does not exist, a lost restart, or data that ends too soon.
+        GiveUp(/*damaged=*/true);
+    }
+  }
+
+  // Stray bytes between segments are harmless. After a scan that libjpeg has read, all but zeros were a part of it.
+  bool SkippedPictureData() const {
+    if (jpeg_.input_scan_number == 0 || scan_) return false;
+    const uint8_t* const end = jpeg_.src->next_input_byte;
+    return std::any_of(end - errors_.msg_parm.i[0], end, [](uint8_t byte) { return byte != 0; });
+  }
+
+  void TakeOverScan() {
+    scan_ = std::make_unique<JpegScan>(jpeg_);
+    jpeg_.entropy->decode_mcu = [](j_decompress_ptr jpeg, JBLOCKROW* blocks) -> boolean {
+      if (!Of(jpeg).scan_->ReadUnit(blocks)) Of(jpeg).GiveUp(/*damaged=*/true);
+      return TRUE;
+    };
+  }
+
+  void HandBackScan() {
+    if (scan_->HasUnitsLeftOver()) GiveUp(/*damaged=*/true);
+    jpeg_.src->next_input_byte = reinterpret_cast<const uint8_t*>(scan_->rest().data());
+    jpeg_.src->bytes_in_buffer = scan_->rest().size();
   }
 
   jpeg_decompress_struct jpeg_{};
   jpeg_error_mgr errors_{};
   jpeg_progress_mgr progress_{};
   std::jmp_buf escape_{};
+  std::unique_ptr<JpegScan> scan_;
+  bool damaged_ = false;
 };
 
 cv::Mat PlaneWithRoom(const jpeg_component_info& component) {
@@ -108,7 +154,9 @@ std::optional<PlainStill> DecodePlainJpeg(std::string_view bytes, const FrameLim
 
   const std::vector<PlaneShape> shapes = PlaneShapes(picture.format, size);
   for (size_t i = 0; i < shapes.size(); ++i) picture.planes[i] = PlaneWithRoom(jpeg.comp_info[i]);
-  if (!decoder.ReadPlanes(std::span(picture.planes).first(shapes.size()))) return std::nullopt;
+  if (!decoder.ReadPlanes(std::span(picture.planes).first(shapes.size()))) {
+    return decoder.damaged() ? std::optional(PlainStill{.damaged = true}) : std::nullopt;
+  }
   for (size_t i = 0; i < shapes.size(); ++i) picture.planes[i] = PlaneAtSize(picture.planes[i], shapes[i].size);
   return PlainStill{std::move(picture), bytes.size() - jpeg.src->bytes_in_buffer};
 }

@@ -28,7 +28,7 @@ std::optional<Picture> ReadPlainStill(const std::string& path, const FrameLimits
 
   const std::string_view bytes(buffer.get(), size);
   std::optional<PlainStill> still = DecodePlainStill(bytes, limits);
-  if (!still) return std::nullopt;
+  if (!still || still->damaged) return std::nullopt;
   const bool another_follows = bytes.find(bytes.substr(0, kJpegSignature.size()), still->length) != bytes.npos;
   if (another_follows && !AnnouncesMorePictures(bytes.substr(0, still->length))) return std::nullopt;
   return std::move(still->picture);

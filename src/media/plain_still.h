@@ -1,5 +1,5 @@
 // The common kinds of JPEG and PNG, decoded without libav, which takes longer to load than a photo does to analyse.
-// Each function gives nothing for an unusual or damaged picture, or one past the limits: libav has the word on those.
+// Each function gives nothing for a picture that it cannot judge, or one past the limits: libav has the word on those.
 #pragma once
 
 #include <optional>
@@ -14,6 +14,7 @@ namespace fovea {
 struct PlainStill {
   Picture picture;
   size_t length = 0;  // Of its bytes. Something else may follow them.
+  bool damaged = false;  // Then there is no picture. libav must not be asked: it would make up what is lost.
 };
 
 // Gray or YCbCr, with square pixels.
