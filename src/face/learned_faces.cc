@@ -32,8 +32,8 @@ struct TileSpan {
 
 // Tiles of one length, so that the network is compiled once for them all.
 std::vector<TileSpan> TileSpans(int length) {
-  constexpr int kLongestTile = 1280;
-  constexpr int kMargin = 96;  // More than half of the largest head.
+  constexpr int kLongestTile = 1664;  // Six for a phone's photo. Less would overlap more, and more would idle cores.
+  constexpr int kMargin = 96;         // More than half of the largest head.
   const int count = length <= kLongestTile ? 1 : cv::divUp(length - 2 * kMargin, kLongestTile - 2 * kMargin);
   const int overlaps = 2 * kMargin * (count - 1);
   const int tile = kCoarsestStride * cv::divUp(length + overlaps, count * kCoarsestStride);

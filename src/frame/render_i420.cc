@@ -3,9 +3,10 @@
 #include <libyuv/convert_argb.h>
 #include <libyuv/rotate.h>
 #include <libyuv/scale.h>
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include "fovea/base/spare_threads.h"
+#include "fovea/frame/bands.h"
 #include "fovea/frame/render.h"
 #include "src/frame/render_jpeg.h"
 
@@ -49,24 +50,54 @@ std::optional<Planes> YuvPlanes(const Picture& picture, ColorMatrix matrix) {
 }
 
 // The first of the rows is even.
-void ConvertJpegRows(const Planes& planes, cv::Range rows, uint8_t* bgr) {
+void ConvertJpegRows(const Planes& planes, cv::Range rows, uint8_t* bgr,
+                     const libyuv::YuvConstants& matrix = libyuv::kYuvJPEGConstants) {
   const auto& [y, u, v] = planes;
   libyuv::I420ToRGB24MatrixFilter(y.ptr(rows.start), static_cast<int>(y.step1()), u.ptr(rows.start / 2),
                                   static_cast<int>(u.step1()), v.ptr(rows.start / 2), static_cast<int>(v.step1()), bgr,
-                                  3 * y.cols, &libyuv::kYuvJPEGConstants, y.cols, rows.size(), libyuv::kFilterBilinear);
+                                  3 * y.cols, &matrix, y.cols, rows.size(), libyuv::kFilterBilinear);
 }
 
-}  // namespace
-
-std::optional<cv::Mat3b> RenderWholeJpeg(const Picture& picture, cv::Size size) {
+// Nothing unless the picture is a photograph that keeps its size.
+std::optional<Planes> UprightJpegPlanes(const Picture& picture, cv::Size size) {
   const Geometry& geometry = picture.geometry;
   const cv::Size stored = geometry.quarter_turns % 2 == 0 ? size : cv::Size(size.height, size.width);
   if (picture.format != PixelFormat::kI420 || picture.color != ColorSpace() || picture.size != stored) return {};
   Planes planes = picture.planes;
   if (geometry.quarter_turns != 0 || geometry.mirrored) {
     const std::vector<PlaneShape> shapes = PlaneShapes(picture.format, size);
-    for (size_t i = 0; i < shapes.size(); ++i) planes[i] = Upright(planes[i], geometry, shapes[i].size);
+    ShareWork(static_cast<int>(shapes.size()),
+              [&](int i) { planes[i] = Upright(planes[i], geometry, shapes[i].size); });
   }
+  return planes;
+}
+
+}  // namespace
+
+std::function<cv::Mat3b(cv::Range)> RenderRgbInBands(const Picture& picture) {
+  const cv::Size size = picture.geometry.DisplaySize();
+  const std::optional<Planes> planes = UprightJpegPlanes(picture, size);
+  if (!planes) {
+    return [whole = Render(picture, size)](cv::Range rows) {
+      cv::Mat3b rgb;
+      cv::cvtColor(whole.rowRange(rows), rgb, cv::COLOR_BGR2RGB);
+      return rgb;
+    };
+  }
+  // With U and V in each other's place, red and blue change places too.
+  return [yvu = Planes{(*planes)[0], (*planes)[2], (*planes)[1]}, size](cv::Range rows) {
+    // The outer rows take their colour from beyond the band too.
+    const cv::Range wider(std::max(0, rows.start - 1) / 2 * 2, std::min(size.height, rows.end / 2 * 2 + 2));
+    cv::Mat3b rgb(wider.size(), size.width);
+    ConvertJpegRows(yvu, wider, rgb.data, libyuv::kYvuJPEGConstants);
+    return rgb.rowRange(rows - wider.start);
+  };
+}
+
+std::optional<cv::Mat3b> RenderWholeJpeg(const Picture& picture, cv::Size size) {
+  const std::optional<Planes> upright = UprightJpegPlanes(picture, size);
+  if (!upright) return std::nullopt;
+  const Planes& planes = *upright;
   constexpr int kBandRows = 512;
   cv::Mat3b bgr(size), seam(4, size.width);
   const auto band = [&](int first, int rows) { return cv::Range(first, std::min(first + rows, size.height)); };

@@ -1,8 +1,11 @@
 #include <algorithm>
 #include <array>
 #include <csetjmp>
+#include <filesystem>
+#include <fstream>
 #include <span>
 
+#include "fovea/media/photo_size.h"
 #include "src/media/convert.h"
 #include "src/media/jpeg_scan.h"
 #include "src/media/orientation.h"
@@ -134,7 +137,24 @@ cv::Mat PlaneWithRoom(const jpeg_component_info& component) {
   return cv::Mat(size.height + kRoom, (size.width / kRoom + 1) * kRoom, CV_8U)({{}, size});
 }
 
+Geometry GeometryOfJpeg(const JpegDecoder& decoder) {
+  const cv::Size size(static_cast<int>(decoder.state().image_width), static_cast<int>(decoder.state().image_height));
+  const auto exif = decoder.Segment(JPEG_APP0 + 1, std::string_view("Exif\0\0", 6));
+  const Orientation turn = (exif ? OrientationOfExif(*exif) : std::nullopt).value_or(Orientation());
+  return {.source_size = size, .quarter_turns = turn.quarter_turns, .mirrored = turn.mirrored};
+}
+
 }  // namespace
+
+std::optional<cv::Size> PeekAtPhotoSize(const std::string& path) {
+  constexpr size_t kHeaderBytes = 1 << 18;
+  if (std::error_code error; path == "-" || !std::filesystem::is_regular_file(path, error)) return std::nullopt;
+  std::string head(kHeaderBytes, '\0');
+  head.resize(std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head)).gcount());
+  JpegDecoder decoder;
+  if (!decoder.ReadHeader(head)) return std::nullopt;
+  return GeometryOfJpeg(decoder).DisplaySize();
+}
 
 std::optional<PlainStill> DecodePlainJpeg(std::string_view bytes, const FrameLimits& limits) {
   JpegDecoder decoder;
@@ -143,14 +163,13 @@ std::optional<PlainStill> DecodePlainJpeg(std::string_view bytes, const FrameLim
   const bool gray = jpeg.jpeg_color_space == JCS_GRAYSCALE;
   if ((!gray && jpeg.jpeg_color_space != JCS_YCbCr) || jpeg.X_density != jpeg.Y_density) return std::nullopt;
 
-  const cv::Size size(static_cast<int>(jpeg.image_width), static_cast<int>(jpeg.image_height));
-  const auto exif = decoder.Segment(JPEG_APP0 + 1, std::string_view("Exif\0\0", 6));
-  const Orientation turn = (exif ? OrientationOfExif(*exif) : std::nullopt).value_or(Orientation());
+  const Geometry geometry = GeometryOfJpeg(decoder);
+  const cv::Size size = geometry.source_size;
   const bool limited = decoder.Segment(JPEG_COM, "CS=ITU601").has_value();  // As FFmpeg marks it.
   Picture picture = {.format = gray ? PixelFormat::kGray : PixelFormat::kI420,
                      .size = size,
                      .color = {.range = limited ? ColorRange::kLimited : ColorRange::kFull},
-                     .geometry = {.source_size = size, .quarter_turns = turn.quarter_turns, .mirrored = turn.mirrored}};
+                     .geometry = geometry};
 
   const std::vector<PlaneShape> shapes = PlaneShapes(picture.format, size);
   for (size_t i = 0; i < shapes.size(); ++i) picture.planes[i] = PlaneWithRoom(jpeg.comp_info[i]);

@@ -13,7 +13,7 @@ namespace fovea {
 
 struct PlainStill {
   Picture picture;
-  size_t length = 0;  // Of its bytes. Something else may follow them.
+  size_t length = 0;     // Of its bytes. Something else may follow them.
   bool damaged = false;  // Then there is no picture. libav must not be asked: it would make up what is lost.
 };
 

@@ -1,6 +1,7 @@
 #include "src/media/plain_still.h"
 
 #include "fovea/base/spare_threads.h"
+#include "fovea/media/png_bands.h"
 #include "fovea/media/writer.h"
 #include "tests/media/reading.h"
 
@@ -65,6 +66,29 @@ TEST(EncodePng, JoinsBandsOfNoiseAndOfOneColourFromSeveralThreads) {
       Ffmpeg({"-err_detect", "crccheck+explode", "-i", folder / "out.png", "-pix_fmt", "bgr24", "-f", "rawvideo", "-"});
   EXPECT_TRUE(decoded == std::string_view(picture.ptr<char>(), 3 * picture.total()));
   EXPECT_TRUE(DecodePlainPng(png, {})) << "libpng checks the stream's sum";
+}
+
+TEST(EncodePng, PacksAPhotoWithValuesThatItsSampledRowsLack) {
+  cv::Mat3b photo = DecodeWithFfmpeg(SamplePath("chelsea.png"), {901, 600}, 1).at(0);
+  cv::Mat3b grain(photo.size());
+  cv::RNG(1).fill(grain, cv::RNG::UNIFORM, 0, 4);
+  photo += grain;
+  cv::RNG(2).fill(photo.rowRange(1, 2), cv::RNG::UNIFORM, 0, 256);
+  ASSERT_OK_AND_ASSIGN(const std::string png, EncodePng(photo));
+  EXPECT_LT(png.size(), 2 * photo.total());
+  const std::optional<PlainStill> decoded = DecodePlainPng(png, {});
+  ASSERT_TRUE(decoded);
+  EXPECT_EQ(cv::norm(decoded->picture.planes[0], photo, cv::NORM_INF), 0);
+}
+
+TEST(WritePng, StopsWritingAtTheFirstError) {
+  const cv::Mat3b picture = cv::Mat3b::zeros(600, 600);
+  int calls = 0;
+  const auto append = [&](std::string_view) { return ++calls == 2 ? absl::DataLossError("full") : absl::OkStatus(); };
+  EXPECT_THAT(WritePng(
+                  picture.size(), [&](cv::Range rows) { return picture.rowRange(rows); }, append),
+              StatusIs(absl::StatusCode::kDataLoss, "full"));
+  EXPECT_EQ(calls, 2);
 }
 
 }  // namespace

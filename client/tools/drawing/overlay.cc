@@ -7,7 +7,9 @@
 #include "client/tools/drawing/overlay_painter.h"
 #include "fovea/base/pending_file.h"
 #include "fovea/base/status.h"
+#include "fovea/frame/bands.h"
 #include "fovea/frame/render.h"
+#include "fovea/media/png_bands.h"
 #include "fovea/media/writer.h"
 
 namespace fovea {
@@ -20,10 +22,15 @@ class StillOverlay : public OverlayWriter {
   absl::Status Write(const TimedPicture& frame, const OverlayMarks& marks) override {
     if (written_) return absl::FailedPreconditionError("the overlay of a still holds one picture");
     const cv::Size size = frame.picture.geometry.DisplaySize();
-    cv::Mat3b bgr = Render(frame.picture, size);
-    PaintStill(marks, size, bgr);
-    FOVEA_ASSIGN_OR_RETURN(const std::string png, EncodePng(bgr));
-    FOVEA_RETURN_IF_ERROR(file_.Append(png));
+    const RowSource render = RenderRgbInBands(frame.picture);
+    const cv::Matx34f bgr_to_rgb(0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 0);
+    const auto paint = OverlayPainter(bgr_to_rgb).ForBands(marks, size, size);
+    const auto painted = [&](cv::Range rows) {
+      cv::Mat3b band = render(rows);
+      paint(band, rows.start);
+      return band;
+    };
+    FOVEA_RETURN_IF_ERROR(WritePng(size, painted, std::bind_front(&PendingFile::Append, &file_)));
     written_ = true;
     return absl::OkStatus();
   }

@@ -6,8 +6,6 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "client/tools/drawing/tint.h"
-
 namespace fovea {
 namespace {
 
@@ -16,6 +14,7 @@ constexpr double kMaxOpacity = 0.5;
 constexpr double kLeastHottest = 2.5;  // Times the uniform density, so that a flat map is not blown up into peaks.
 constexpr double kAdaptSeconds = 0.4;  // The colour scale follows the peak this slowly, so it does not flicker.
 constexpr int kMaxHeatSide = 256;      // Colours are looked up at this size at most; the rest is interpolation.
+constexpr int kPlainHeatPixels = 4;    // Cells of the map that are no larger show no corners, even unsmoothed.
 
 // For each level, its colour and its opacity.
 const cv::Mat4b& HeatColors() {
@@ -35,24 +34,10 @@ const cv::Mat4b& HeatColors() {
   return table;
 }
 
-}  // namespace
-
-OverlayPainter::OverlayPainter(const cv::Matx34f& from_bgr) : from_bgr_(from_bgr) {
-  cv::Mat colors;
-  cv::cvtColor(HeatColors(), colors, cv::COLOR_BGRA2BGR);
-  cv::transform(colors, colors, from_bgr);
-  cv::split(colors, colors_.data());
-  cv::extractChannel(HeatColors(), opacities_, 3);
-}
-
-void OverlayPainter::Paint(const OverlayMarks& marks, cv::Size display_size, Timestamp time, OverlayPlanes& planes) {
-  if (!marks.density.empty() && cv::checkRange(marks.density)) {
-    PaintHeat(HeatLevels(marks.density, time, planes[0].size()), planes);
-  }
+void DrawMarks(const OverlayMarks& marks, Pen pen) {
   // White with a black edge shows on any ground.
   constexpr float kBlack = 0;
   constexpr float kWhite = 255;
-  Pen pen(planes, from_bgr_, display_size);
   for (const Face& face : marks.faces) {
     pen.Outline(face, 3, kBlack);
     pen.Outline(face, 0, kWhite);
@@ -83,8 +68,39 @@ void OverlayPainter::Paint(const OverlayMarks& marks, cv::Size display_size, Tim
   }
 }
 
+}  // namespace
+
+OverlayPainter::OverlayPainter(const cv::Matx34f& from_bgr) : from_bgr_(from_bgr) {
+  cv::Mat colors;
+  cv::cvtColor(HeatColors(), colors, cv::COLOR_BGRA2BGR);
+  cv::transform(colors, colors, from_bgr);
+  cv::split(colors, colors_.data());
+  cv::extractChannel(HeatColors(), opacities_, 3);
+}
+
+void OverlayPainter::Paint(const OverlayMarks& marks, cv::Size display_size, Timestamp time, OverlayPlanes& planes) {
+  if (const std::optional<Tint> heat = HeatOf(marks.density, time, planes[0].size())) {
+    if (planes[1].empty()) {
+      heat->Apply(colors_, planes[0]);
+    } else {
+      for (size_t i = 0; i < planes.size(); ++i) heat->Apply({&colors_[i], 1}, planes[i]);
+    }
+  }
+  DrawMarks(marks, Pen(planes, from_bgr_, display_size, planes[0].size()));
+}
+
+std::function<void(cv::Mat&, int)> OverlayPainter::ForBands(const OverlayMarks& marks, cv::Size display_size,
+                                                            cv::Size size) {
+  return [=, *this, &marks, heat = HeatOf(marks.density, {}, size)](cv::Mat& band, int top) {
+    if (heat) heat->ApplyToBand(colors_, top, size.height, band);
+    OverlayPlanes planes = {band};
+    DrawMarks(marks, Pen(planes, from_bgr_, display_size, size, top));
+  };
+}
+
 // Level 0 is the uniform density or less, and the top level is the recent peak.
-cv::Mat1b OverlayPainter::HeatLevels(const Map& density, Timestamp time, cv::Size picture_size) {
+std::optional<Tint> OverlayPainter::HeatOf(const Map& density, Timestamp time, cv::Size picture_size) {
+  if (density.empty() || !cv::checkRange(density)) return std::nullopt;
   const Map relative = ToDensity(density) * static_cast<double>(density.total());
   double peak = 0;
   cv::minMaxIdx(relative, nullptr, &peak);
@@ -95,18 +111,14 @@ cv::Mat1b OverlayPainter::HeatLevels(const Map& density, Timestamp time, cv::Siz
 
   const int step = (std::max(picture_size.width, picture_size.height) + kMaxHeatSide - 1) / kMaxHeatSide;
   const cv::Size size((picture_size.width + step - 1) / step, (picture_size.height + step - 1) / step);
-  cv::Mat smooth;
-  cv::resize(relative, smooth, size, 0, 0, cv::INTER_CUBIC);
+  cv::Mat smooth = relative;
+  if (picture_size.width > kPlainHeatPixels * relative.cols || picture_size.height > kPlainHeatPixels * relative.rows) {
+    cv::resize(relative, smooth, size, 0, 0, cv::INTER_CUBIC);
+  }
   const double gain = (kLevels - 1) / (hottest_ - 1);
   cv::Mat1b levels;
   smooth.convertTo(levels, CV_8U, gain, -gain);
-  return levels;
-}
-
-void OverlayPainter::PaintHeat(const cv::Mat1b& levels, OverlayPlanes& planes) const {
-  const Tint tint(levels, opacities_);
-  if (planes[1].empty()) return tint.Apply(colors_, planes[0]);
-  for (size_t i = 0; i < planes.size(); ++i) tint.Apply({&colors_[i], 1}, planes[i]);
+  return Tint(levels, opacities_);
 }
 
 void PaintStill(const OverlayMarks& marks, cv::Size display_size, cv::Mat3b& bgr) {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 
 #include "client/tools/drawing/overlay.h"
 #include "client/tools/drawing/pen.h"
+#include "client/tools/drawing/tint.h"
 
 namespace fovea {
 
@@ -17,9 +19,12 @@ class OverlayPainter {
   // The planes hold the whole picture, at any scale; the marks' points are pixels of `display_size`.
   void Paint(const OverlayMarks& marks, cv::Size display_size, Timestamp time, OverlayPlanes& planes);
 
+  // For a single picture of `size` in one plane. The result paints a band that starts at row `top`, on any thread.
+  // The marks must outlive it.
+  std::function<void(cv::Mat& band, int top)> ForBands(const OverlayMarks& marks, cv::Size display_size, cv::Size size);
+
  private:
-  cv::Mat1b HeatLevels(const Map& density, Timestamp time, cv::Size picture_size);
-  void PaintHeat(const cv::Mat1b& levels, OverlayPlanes& planes) const;
+  std::optional<Tint> HeatOf(const Map& density, Timestamp time, cv::Size picture_size);
 
   cv::Matx34f from_bgr_;
   std::array<cv::Mat, 3> colors_;  // By level, for each channel.

@@ -7,21 +7,19 @@
 #include <libyuv/scale.h>
 #include <opencv2/core.hpp>
 
-#include "fovea/base/spare_threads.h"
-
 namespace fovea {
 namespace {
 
 // Stretches rows of cells to a picture's width, and interpolates between them. Rows are asked for from the top down.
 class RowStretcher {
  public:
-  // One matrix of cells gives all channels the same values.
-  RowStretcher(std::span<const cv::Mat> cells, int width, int channels)
-      : cells_(cells), separate_(3, width), rows_(3, width, CV_8UC(channels)) {}
+  // One table gives all channels the same values.
+  RowStretcher(const cv::Mat1b& levels, std::span<const cv::Mat> tables, int width, int channels)
+      : levels_(levels), tables_(tables), cells_(levels.cols), separate_(3, width), rows_(3, width, CV_8UC(channels)) {}
 
   // The bytes in `range` of the row that lies `fraction` / 256 of the way from this one to the next.
   const uint8_t* Between(int row, int fraction, cv::Range range) {
-    const int below = std::min(row + 1, cells_[0].rows - 1);
+    const int below = std::min(row + 1, levels_.rows - 1);
     uint8_t* const result = rows_.ptr(2);
     libyuv::InterpolatePlane(Stretched(row) + range.start, 0, Stretched(below) + range.start, 0, result, 0,
                              range.size(), 1, fraction);
@@ -32,10 +30,12 @@ class RowStretcher {
   const uint8_t* Stretched(int row) {
     uint8_t* const result = rows_.ptr(row % 2);
     if (std::exchange(held_[row % 2], row) == row) return result;
-    const int width = rows_.cols, last = static_cast<int>(cells_.size()) - 1;
+    const int width = rows_.cols, last = static_cast<int>(tables_.size()) - 1;
     for (int i = 0; i <= last; ++i) {
-      libyuv::ScalePlane(cells_[i].ptr(row), 0, cells_[i].cols, 1, rows_.channels() == 1 ? result : separate_[i], 0,
-                         width, 1, libyuv::kFilterLinear);
+      std::transform(levels_[row], levels_[row] + levels_.cols, cells_.begin(),
+                     [table = tables_[i].data](uint8_t level) { return table[level]; });
+      libyuv::ScalePlane(cells_.data(), 0, levels_.cols, 1, rows_.channels() == 1 ? result : separate_[i], 0, width, 1,
+                         libyuv::kFilterLinear);
     }
     if (rows_.channels() == 3) {
       libyuv::MergeRGBPlane(separate_[0], 0, separate_[last / 2], 0, separate_[last], 0, result, 0, width, 1);
@@ -43,7 +43,9 @@ class RowStretcher {
     return result;
   }
 
-  std::span<const cv::Mat> cells_;
+  const cv::Mat1b& levels_;
+  std::span<const cv::Mat> tables_;
+  std::vector<uint8_t> cells_;
   cv::Mat1b separate_;
   cv::Mat rows_;  // The latest even one, the latest odd one, and the result.
   std::array<int, 2> held_ = {-1, -1};
@@ -51,38 +53,35 @@ class RowStretcher {
 
 }  // namespace
 
-Tint::Tint(const cv::Mat1b& levels, const cv::Mat1b& opacities) : levels_(levels) {
-  cv::LUT(levels, opacities, opacity_);
-  for (int y = 0; y < opacity_.rows; ++y) {
-    const uint8_t *row = opacity_.ptr(y), *below = opacity_.ptr(std::min(y + 1, opacity_.rows - 1));
-    cv::Range& cells = visible_.emplace_back(0, opacity_.cols);
-    while (!cells.empty() && (row[cells.start] | below[cells.start]) == 0) ++cells.start;
-    while (!cells.empty() && (row[cells.end - 1] | below[cells.end - 1]) == 0) --cells.end;
+Tint::Tint(const cv::Mat1b& levels, const cv::Mat1b& opacities) : levels_(levels), opacities_(opacities) {
+  const uint8_t* const opacity = opacities.data;
+  for (int y = 0; y < levels.rows; ++y) {
+    const uint8_t *row = levels[y], *below = levels[std::min(y + 1, levels.rows - 1)];
+    const auto is_clear = [&](int x) { return (opacity[row[x]] | opacity[below[x]]) == 0; };
+    int start = 0, end = levels.cols;
+    while (start < end && is_clear(start)) ++start;
+    while (start < end && is_clear(end - 1)) --end;
+    visible_.emplace_back(start, end);
   }
 }
 
 void Tint::Apply(std::span<const cv::Mat> colors, cv::Mat& picture) const {
-  constexpr int kBandRows = 512;
-  std::vector<cv::Mat> cells(colors.size());
-  for (size_t i = 0; i < colors.size(); ++i) cv::LUT(levels_, colors[i], cells[i]);
-  ShareWork(cv::divUp(picture.rows, kBandRows), [&](int band) {
-    ApplyToRows(cells, {band * kBandRows, std::min((band + 1) * kBandRows, picture.rows)}, picture);
-  });
+  ApplyToBand(colors, 0, picture.rows, picture);
 }
 
-void Tint::ApplyToRows(std::span<const cv::Mat> colors, cv::Range rows, cv::Mat& picture) const {
+void Tint::ApplyToBand(std::span<const cv::Mat> colors, int top, int height, cv::Mat& band) const {
   constexpr int kSpreadCells = 2;
-  const int channels = picture.channels();
-  RowStretcher color(colors, picture.cols, channels), opacity({&opacity_, 1}, picture.cols, channels);
+  const int channels = band.channels();
+  RowStretcher color(levels_, colors, band.cols, channels), opacity(levels_, {&opacities_, 1}, band.cols, channels);
   const auto byte_at = [&](int cell) {
-    return channels * (std::clamp(cell, 0, levels_.cols) * picture.cols / levels_.cols);
+    return channels * (std::clamp(cell, 0, levels_.cols) * band.cols / levels_.cols);
   };
-  for (int y = rows.start; y < rows.end; ++y) {
-    const int position = std::max(0, cvRound(256 * ((y + 0.5) * levels_.rows / picture.rows - 0.5)));
+  for (int y = 0; y < band.rows; ++y) {
+    const int position = std::max(0, cvRound(256 * ((top + y + 0.5) * levels_.rows / height - 0.5)));
     const int row = position / 256, fraction = position % 256;
     if (visible_[row].empty()) continue;
     const cv::Range bytes(byte_at(visible_[row].start - kSpreadCells), byte_at(visible_[row].end + kSpreadCells));
-    uint8_t* const pixels = picture.ptr(y) + bytes.start;
+    uint8_t* const pixels = band.ptr(y) + bytes.start;
     libyuv::BlendPlane(color.Between(row, fraction, bytes), 0, pixels, 0, opacity.Between(row, fraction, bytes), 0,
                        pixels, 0, bytes.size(), 1);
   }

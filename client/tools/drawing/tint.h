@@ -17,11 +17,12 @@ class Tint {
   // `colors` has a table by level for each of the picture's channels, which are one or three.
   void Apply(std::span<const cv::Mat> colors, cv::Mat& picture) const;
 
- private:
-  void ApplyToRows(std::span<const cv::Mat> colors, cv::Range rows, cv::Mat& picture) const;
+  // Likewise for the rows from `top` of a picture that is `height` high.
+  void ApplyToBand(std::span<const cv::Mat> colors, int top, int height, cv::Mat& band) const;
 
+ private:
   cv::Mat1b levels_;
-  cv::Mat opacity_;
+  cv::Mat opacities_;
   std::vector<cv::Range> visible_;  // For each row and the one below it, the cells outside of which both are clear.
 };
 
