@@ -90,32 +90,41 @@ ShotMemory ShotMemory::After(double seconds, const LocalMotion& motion, const Ap
   next.extent_ += (cv::Size2f(cells_.size()) - extent_) * share(kExtentSeconds);
 
   const cv::Point2f last(static_cast<float>(cells_.cols - 1), static_cast<float>(cells_.rows - 1));
+  const int columns = cells_.cols;
+  // A row goes in three passes, since a vector that is read right after its lanes were written has to wait for them.
+  std::vector<std::array<float, kTraceCount>> now(columns);
   for (int y = 0; y < cells_.rows; ++y) {
-    for (int x = 0; x < cells_.cols; ++x) {
-      const cv::Point at = corner_ + cv::Point(x, y);
-      const cv::Point2f origin = cv::Point2f(motion.origin(at)) - cv::Point2f(corner_);
+    Cell* const row = next.cells_[y];
+    const cv::Point start = corner_ + cv::Point(0, y);
+    const cv::Vec2f* origins = &motion.origin(start);
+    for (int x = 0; x < columns; ++x) {
+      const cv::Point2f origin = cv::Point2f(origins[x]) - cv::Point2f(corner_);
       const float u = std::clamp(origin.x, 0.F, last.x), v = std::clamp(origin.y, 0.F, last.y);
-      const int left = std::min(static_cast<int>(u), cells_.cols - 2),
-                top = std::min(static_cast<int>(v), cells_.rows - 2);
+      const int left = std::min(static_cast<int>(u), columns - 2), top = std::min(static_cast<int>(v), cells_.rows - 2);
       const float right = u - static_cast<float>(left), below = v - static_cast<float>(top);
       const float *upper = cells_(top, left).val, *lower = cells_(top + 1, left).val;
-      std::array<float, kTraceCount> carried;
+      float* const carried = row[x].val;
 #pragma omp simd
       for (int i = 0; i < kTraceCount; ++i) {
         const float a = upper[i] + right * (upper[i + kTraceCount] - upper[i]);
         const float b = lower[i] + right * (lower[i + kTraceCount] - lower[i]);
         carried[i] = a + below * (b - a);
       }
-      const float logit = fresh != nullptr ? fresh->logits(y, x) : carried[kSeenLogit];
-      const float face = fresh != nullptr ? fresh->faces(y, x) : carried[kSeenFace];
-      const float speed = motion.speed(at) / (motion.speed(at) + kHalfSpeed * step);
-      const float change = motion.change(at) / (motion.change(at) + kHalfChange * step);
-      const std::array<float, kTraceCount> now = {logit, logit, face, speed, speed, speed, change, change, change};
-      Cell& cell = next.cells_(y, x);
+    }
+    const float *speeds = &motion.speed(start), *changes = &motion.change(start);
+    for (int x = 0; x < columns; ++x) {
+      const float logit = fresh != nullptr ? fresh->logits(y, x) : row[x][kSeenLogit];
+      const float face = fresh != nullptr ? fresh->faces(y, x) : row[x][kSeenFace];
+      const float speed = speeds[x] / (speeds[x] + kHalfSpeed * step);
+      const float change = changes[x] / (changes[x] + kHalfChange * step);
+      now[x] = {logit, logit, face, speed, speed, speed, change, change, change};
+    }
+    for (int x = 0; x < columns; ++x) {
+      float* const traces = row[x].val;
 #pragma omp simd
-      for (int i = 0; i < kTraceCount; ++i) cell.val[i] = carried[i] + shares.val[i] * (now[i] - carried[i]);
-      cell[kSeenLogit] = logit;
-      cell[kSeenFace] = face;
+      for (int i = 0; i < kTraceCount; ++i) traces[i] += shares.val[i] * (now[x][i] - traces[i]);
+      traces[kSeenLogit] = now[x][kLogit];
+      traces[kSeenFace] = now[x][kFace];
     }
   }
   return next;
