@@ -33,7 +33,7 @@ absl::StatusOr<Clip> Watch(const Dataset& dataset, size_t item) {
   FOVEA_ASSIGN_OR_RETURN(DensityMaker densities, DensityMaker::Create({Fusion{.members = {{"learned", 1}}}}));
   Pipeline pipeline(std::move(densities), /*fixations=*/0);
   pipeline.AddFaces({{std::shared_ptr<void>(), &LearnedFaces()}, {}});
-  pipeline.AddBars();
+  pipeline.AddCropCues();
   Clip clip;
   for (Stopwatch watch;; clip.analysis_milliseconds += watch.LapMilliseconds()) {
     FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> timed, reader->Next());

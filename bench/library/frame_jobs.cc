@@ -52,7 +52,7 @@ int64_t AnalyseFrames(JobArguments input_analyses_state) {
 int64_t CropFrames(JobArguments clip) {
   const auto reader = MediaReader::Open(clip[0], {}).value();
   Pipeline pipeline = BenchPipeline("map,faces", "");
-  pipeline.AddBars();
+  pipeline.AddCropCues();
   CropPlanner planner(9.0 / 16);
   int64_t windows = 0;
   while (const auto timed = reader->Next().value()) {

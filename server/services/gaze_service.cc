@@ -58,7 +58,7 @@ struct Predictor {
     if (options.has_crop()) {
       FOVEA_RETURN_IF_ERROR(CheckCropOptions(options.crop()));
       predictor->crop = std::make_unique<LiveCrop>(options.crop(), use == FaceUse::kStill);
-      predictor->pipeline.AddBars();
+      predictor->pipeline.AddCropCues();
     }
     if (std::ranges::count(options.analyses(), v1::ANALYSIS_FACES) > 0 || options.has_crop()) {
       FOVEA_ASSIGN_OR_RETURN(OpenFaces faces, OpenFaces::Create(options.faces(), context.catalogue, use));

@@ -45,7 +45,7 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
     FOVEA_ASSIGN_OR_RETURN(lease_, Reserve(context().budget, MostBytes(open.maps()), "planning a crop"));
     pipeline_.emplace(std::move(densities), /*fixations=*/0);
     pipeline_->AddFaces(std::move(faces.finder));
-    pipeline_->AddBars();
+    pipeline_->AddCropCues();
     planner_.emplace(open.crop().aspect());
     if (open.crop().has_handover()) planner_->StartFrom(FromProto(open.crop().handover().window()));
     warm_up_.emplace(open.crop());

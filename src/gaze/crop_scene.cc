@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "fovea/reframe/talkers.h"
+
 namespace fovea {
 
 CropScene SceneToCrop(const Prediction& prediction, double seconds) {
@@ -16,6 +18,11 @@ CropScene SceneToCrop(const Prediction& prediction, double seconds) {
   const auto kept = faces.begin() + static_cast<ptrdiff_t>(std::min(faces.size(), CropScene::kMaxFaces));
   std::ranges::partial_sort(faces, kept, std::greater(), &cv::Rect2f::width);
   scene.faces.assign(faces.begin(), kept);
+  std::vector<Talker> talkers;
+  for (size_t i = 0; i < prediction.talk.size(); ++i) {
+    if (prediction.talk[i]) talkers.push_back({prediction.faces[i].face.box, *prediction.talk[i]});
+  }
+  FavourTalkers(talkers, scene);
   return scene;
 }
 

@@ -69,7 +69,7 @@ void Pipeline::Measure(Work& work) const {
   });
   if (work.turn.abrupt) work.balls.camera = CameraMotion{work.turn.motion};
   if (points_) work.scene.emplace(*work.window.current, work.sensor);
-  if (reads_bars_) {
+  if (reads_crop_cues_) {
     work.prediction.bars = ReadBars(*work.window.current);
     double darkest = 0, brightest = 0;
     cv::minMaxLoc(work.window.current->Gray(View::k88), &darkest, &brightest);
@@ -89,6 +89,7 @@ Prediction Pipeline::Update(Work work) {
     }
   }
   if (faces_) prediction.faces = faces_->Update(work.window, work.faces, turn);
+  if (reads_crop_cues_) prediction.talk = talk_.Update(work.window, prediction.faces);
   if (fixations_ > 0) Look(work, turn);
   prediction.firing = std::move(work.faces.firing);
   return std::move(prediction);

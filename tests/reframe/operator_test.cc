@@ -52,6 +52,12 @@ TEST_P(CameraOperator, ChoosesOneOfTwoFarApartPeopleAndIgnoresGlances) {
   EXPECT_TRUE(Holds(windows[0], scenes[0].faces[0]) || Holds(windows[0], scenes[0].faces[1])) << windows[0];
 }
 
+TEST_P(CameraOperator, OpensOnAPersonThoughTheGapDrawsSomeGaze) {
+  const Scenes scenes = Film(1, [](double) { return std::vector{At(300), Person{{960, 540}, 0.6F, 0}, At(1620)}; });
+  const cv::Rect first = Crop(scenes).front();
+  EXPECT_TRUE(Holds(first, scenes[0].faces[0]) || Holds(first, scenes[0].faces[1])) << first;
+}
+
 TEST_P(CameraOperator, PansToWhoeverTakesOver) {
   const Scenes scenes = Film(16, [](double t) { return std::vector{At(400, t < 8 ? 5 : 0.2F), At(1500)}; });
   const Windows windows = Crop(scenes);
@@ -68,6 +74,14 @@ TEST_P(CameraOperator, TakesAFaceWholeOrLeavesItOut) {
     const float shown = (other & cv::Rect2f(window)).width / other.width;
     EXPECT_TRUE(Holds(window, scenes[0].faces[0])) << apart;
     EXPECT_TRUE(shown < 0.1 || shown > 0.9) << apart << ' ' << shown;
+  }
+}
+
+TEST_P(CameraOperator, NeverSettlesForTwoHalfFaces) {
+  for (int apart = 500; apart <= 640; apart += 20) {
+    const Scenes scenes = Film(4, [&](double) { return std::vector{At(960 - apart / 2.0), At(960 + apart / 2.0)}; });
+    const cv::Rect window = Crop(scenes).back();
+    EXPECT_TRUE(Holds(window, scenes[0].faces[0]) || Holds(window, scenes[0].faces[1])) << apart;
   }
 }
 

@@ -49,6 +49,11 @@ TEST(CropPlanner, FramesABlankOpeningWithTheShotThatFollows) {
   EXPECT_EQ(windows[0].height, 800);
 }
 
+TEST(CropPlanner, LetsABystanderWalkThroughTheEdges) {
+  const Scenes scenes = Film(12, [](double t) { return std::vector{At(960), At(200 + 130 * t, 0.02F)}; });
+  EXPECT_TRUE(IsStill(Planned(scenes, CropPlanner(kPortraitAspect)), 0, scenes.size()));
+}
+
 TEST(CropStill, CentresASubjectAndAFaceThatCannotFit) {
   for (const float side : {0.0F, 160.0F, 800.0F}) {
     const cv::Rect window = CropStill(SceneWith({{{1300, 500}, 1, side}}), kPortraitAspect);

@@ -5,7 +5,7 @@
 
 namespace fovea {
 
-// From the prediction of a pipeline that has a density, faces and bars.
+// From the prediction of a pipeline that has a density, faces and the cues for a crop.
 CropScene SceneToCrop(const Prediction& prediction, double seconds);
 
 }  // namespace fovea

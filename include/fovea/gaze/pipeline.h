@@ -9,6 +9,7 @@
 #include "fovea/gaze/density_maker.h"
 #include "fovea/gaze/gaze_tracker.h"
 #include "fovea/gaze/head_driver.h"
+#include "fovea/gaze/talk_watch.h"
 #include "fovea/localize/follower.h"
 #include "fovea/motion/black_bars.h"
 #include "fovea/motion/cut_detector.h"
@@ -31,8 +32,10 @@ struct Prediction {
   std::vector<Map> distance_images;
   std::vector<TrackedFace> faces;
   std::vector<FiringMap> firing;
+  // These three are the cues for a crop.
   std::optional<BarReading> bars;
-  int contrast = 0;  // With the bars: the gray levels from the darkest cell of View::k88 to the brightest.
+  int contrast = 0;                        // The gray levels from the darkest cell of View::k88 to the brightest.
+  std::vector<std::optional<float>> talk;  // For each face, as TalkWatch gives it.
 };
 
 // The analyses of one stream. Each frame goes through Plan, Measure and Update. Plan and Update each take the frames
@@ -60,7 +63,7 @@ class Pipeline {
   // Before the first frame. Each prediction then holds the distance images of the points with the indices `pictured`.
   void AddPoints(PointFollower points, std::vector<size_t> pictured = {});
   void AddFaces(FaceFinder faces) { faces_ = std::move(faces); }
-  void AddBars() { reads_bars_ = true; }
+  void AddCropCues() { reads_crop_cues_ = true; }
   void AddBalls(BallFinder finder, BallForecaster forecaster);
   void AddHead(HeadDriver driver);
   void AimAtPoint(size_t index) { aimed_point_ = index; }  // The decision then ignores the other points.
@@ -87,14 +90,15 @@ class Pipeline {
   std::optional<PointFollower> points_;
   std::vector<size_t> pictured_points_;
   std::optional<FaceFinder> faces_;
-  bool reads_bars_ = false;
+  bool reads_crop_cues_ = false;
   std::optional<size_t> aimed_point_;
 
   FrameWindow window_;  // These three belong to Plan.
   CutDetector cuts_;
   TurnWatch turns_;
 
-  std::optional<GazeTracker> tracker_;  // These three belong to Update.
+  std::optional<GazeTracker> tracker_;  // These four belong to Update.
+  TalkWatch talk_;
   GazeDecider decider_;
   std::optional<HeadDriver> driver_;
 };
