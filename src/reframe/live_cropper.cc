@@ -12,8 +12,8 @@
 namespace fovea {
 namespace {
 
-// It cannot foresee where a face goes, so it keeps further from them than a planned window does.
-constexpr reframe::FaceCare kLiveCare = {.room = 0.3F, .slice_cost = 0.2F};
+// It cannot foresee where a face goes, so it is warier of them than a planned window does.
+constexpr float kLiveSliceCost = 0.2F;
 constexpr float kMemorySeconds = 0.2F;
 // A place must be this much better than the target before it counts at all.
 constexpr float kIndifference = 0.06F;
@@ -71,7 +71,7 @@ cv::Rect LiveCropper::Follow(const CropScene& scene) {
   } else if (fade_in_.lasts()) {
     Reopen(scene);
   } else {
-    if (!scene.blank()) Aim(reframe::WorthOfPlaces(scene, *framing_, kLiveCare), seconds);
+    if (!scene.blank()) Aim(reframe::WorthOfPlaces(scene, *framing_, kLiveSliceCost), seconds);
     if (heading_ != 0) Glide(seconds);
   }
   return framing_->WindowAt(place_);
@@ -93,7 +93,7 @@ bool LiveCropper::UpdateBars(const CropScene& scene, bool starts_shot) {
 
 void LiveCropper::StartShot(const CropScene& scene) {
   framing_.emplace(display_size_, bars_, aspect_);
-  recent_worth_ = reframe::WorthOfPlaces(scene, *framing_, kLiveCare);
+  recent_worth_ = reframe::WorthOfPlaces(scene, *framing_, kLiveSliceCost);
   regret_.assign(recent_worth_.size(), 0);
   place_ = start_ ? framing_->PlaceOf(*std::exchange(start_, {})) : OpeningPlace(recent_worth_, framing_->middle());
   Rest();
@@ -102,7 +102,7 @@ void LiveCropper::StartShot(const CropScene& scene) {
 // The subject shows only some way into a fade, and the window jumps there while the picture is still dim.
 void LiveCropper::Reopen(const CropScene& scene) {
   Rest();
-  recent_worth_ = reframe::WorthOfPlaces(scene, *framing_, kLiveCare);
+  recent_worth_ = reframe::WorthOfPlaces(scene, *framing_, kLiveSliceCost);
   const int place = OpeningPlace(recent_worth_, framing_->middle());
   if (recent_worth_[place] > recent_worth_[target_] + kGainToReopen) place_ = target_ = place;
   std::ranges::fill(regret_, 0.0F);

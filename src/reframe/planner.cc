@@ -19,7 +19,7 @@ constexpr float kOpeningSeconds = 1.0F;
 constexpr double kOpeningWeight = 0.1;
 constexpr double kFadeWeight = 0.01;
 
-constexpr reframe::FaceCare kPlannedCare = {.room = 0.2F, .slice_cost = 0.06F};
+constexpr float kPlannedSliceCost = 0.06F;
 
 // The spline at a time needs the places from one tick before it to two after it.
 int64_t FirstTickFor(double tick) { return static_cast<int64_t>(std::floor(tick)) - 1; }
@@ -120,7 +120,7 @@ cv::Mat1f CropPlanner::GainsFrom(int64_t first_tick) const {
     while (next < held_.size() && !held_[next].scene) ++next;
     const double length = next < held_.size() ? held_[next].tick - held_[i].tick : usual_length;
     const double from = held_[i].tick - static_cast<double>(first_tick) + 0.5, to = from + length;
-    const std::vector<float> worth = reframe::WorthOfPlaces(*held_[i].scene, *framing_, kPlannedCare);
+    const std::vector<float> worth = reframe::WorthOfPlaces(*held_[i].scene, *framing_, kPlannedSliceCost);
     for (int row = std::max(static_cast<int>(from), 0); row < to && row < gains.rows; ++row) {
       const double overlap = std::min(to, row + 1.0) - std::max<double>(from, row);
       const auto seconds = static_cast<float>(held_[i].weight * overlap * reframe::kTickSeconds);

@@ -17,6 +17,7 @@ constexpr float kSlicedGaze = 0.5F;
 constexpr float kPlainFace = 0.15F;
 // Cutting into the room around a face costs this share of the gaze on it.
 constexpr float kCrampedGaze = 0.1F;
+constexpr float kRoomAroundFace = 0.4F;  // Of its width, for ears, hair and a little air.
 // A box runs from brow to chin. This share of it adds the hair.
 constexpr float kAboveFace = 0.35F;
 
@@ -43,20 +44,20 @@ void ChargeForCutting(const cv::Rect2f& box, Tolerance tolerance, float cost, co
   }
 }
 
-void ChargeForFace(const cv::Rect2f& face, float gaze, FaceCare care, const Framing& framing,
+void ChargeForFace(const cv::Rect2f& face, float gaze, float slice_cost, const Framing& framing,
                    std::vector<float>& worth) {
   const float window_length = framing.SpanAt(0).length;
-  // Of a head that cannot fit, the face is what must stay.
   const auto head_with = [&](float margin) {
     const float beside = margin * face.width, above = (kAboveFace + margin) * face.height;
-    const cv::Rect2f box(face.x - beside, face.y - above, face.width + 2 * beside, face.height + above + beside);
-    return framing.SpanOf(box).length < window_length ? box : face;
+    return cv::Rect2f(face.x - beside, face.y - above, face.width + 2 * beside, face.height + above + beside);
   };
+  // Of a head that cannot fit, the face is what must stay.
+  const cv::Rect2f head = framing.SpanOf(head_with(0)).length < window_length ? head_with(0) : face;
   const float size = std::min(framing.SpanOf(face).length / (kPlainFace * window_length), 1.0F);
   const float subject = std::clamp((gaze - kGazeOnOneOfSeveral) / (kGazeOnSubject - kGazeOnOneOfSeveral), 0.0F, 1.0F);
   const Tolerance tolerance{(1 - subject) * kOfHead.free, kOfHead.full};
-  ChargeForCutting(head_with(0), tolerance, care.slice_cost * size * size + kSlicedGaze * gaze, framing, worth);
-  ChargeForCutting(head_with(care.room), kOfRoom, kCrampedGaze * gaze, framing, worth);
+  ChargeForCutting(head, tolerance, slice_cost * size * size + kSlicedGaze * gaze, framing, worth);
+  ChargeForCutting(head_with(kRoomAroundFace), kOfRoom, kCrampedGaze * gaze, framing, worth);
 }
 
 }  // namespace
@@ -71,7 +72,7 @@ float GazeBetween(const std::vector<float>& running, float from, float to) {
   return before(to) - before(from);
 }
 
-std::vector<float> WorthOfPlaces(const CropScene& scene, const Framing& framing, FaceCare care) {
+std::vector<float> WorthOfPlaces(const CropScene& scene, const Framing& framing, float slice_cost) {
   std::vector<float> worth(framing.places(), 0.0F);
   if (scene.blank()) return worth;
   const std::vector<float>& gaze = framing.slides_across() ? scene.gaze_across : scene.gaze_down;
@@ -86,7 +87,7 @@ std::vector<float> WorthOfPlaces(const CropScene& scene, const Framing& framing,
   }
   for (const cv::Rect2f& face : scene.faces) {
     const auto [start, length] = framing.SpanOf(face);
-    ChargeForFace(face, GazeBetween(gaze, start / picture, (start + length) / picture), care, framing, worth);
+    ChargeForFace(face, GazeBetween(gaze, start / picture, (start + length) / picture), slice_cost, framing, worth);
   }
   return worth;
 }

@@ -10,14 +10,9 @@ namespace fovea::reframe {
 // The gaze between two shares of the picture's length, from a scene's `gaze_across` or `gaze_down`.
 float GazeBetween(const std::vector<float>& running, float from, float to);
 
-struct FaceCare {
-  float room;        // That a face wants around it, as a share of its width.
-  float slice_cost;  // Of cutting through a plain face that nobody looks at, as a share of the gaze.
-};
-
 // How good a picture the window makes at each of its places: about the share of the gaze that it holds, a little more
 // if that lies in its middle, and less for each face that its edge cuts through, the more so the more it is looked at.
-// A blank scene gives zeros.
-std::vector<float> WorthOfPlaces(const CropScene& scene, const Framing& framing, FaceCare care);
+// `slice_cost` is for a face that nobody looks at. A blank scene gives zeros.
+std::vector<float> WorthOfPlaces(const CropScene& scene, const Framing& framing, float slice_cost);
 
 }  // namespace fovea::reframe

@@ -37,8 +37,8 @@ TEST(ReadBars, FindsUnequalAndLoneOnes) {
 TEST(ReadBars, TakesNoNightSkyOrShadowForALoneBar) {
   cv::Mat1b stars = FullHdInBars({.top = 400}), glow = stars.clone(), shadow(1080, 1920);
   for (int x = 100; x < 1920; x += 300) cv::circle(stars, {x, 30 + x / 8}, 2, 200, cv::FILLED);
-  for (int y = 0; y < 400; ++y) glow.row(y) = 2 + y / 30;
-  for (int y = 0; y < 1080; ++y) shadow.row(y) = std::max(y - 300, 0) / 4;
+  for (int y = 0; y < 400; ++y) glow.row(y) = 2 + y / 30.0;
+  for (int y = 0; y < 1080; ++y) shadow.row(y) = std::max(y - 300, 0) / 4.0;
   for (const cv::Mat1b& picture : {stars, glow, shadow}) EXPECT_EQ(BarsOf(picture).found, Bars());
 }
 
