@@ -82,12 +82,12 @@ absl::StatusOr<std::unique_ptr<ByteStream>> OpenLocalBytes(const std::string& pa
   return std::make_unique<LocalBytes>(descriptor, std::move(should_stop));
 }
 
-absl::StatusOr<std::unique_ptr<Recording>> Recording::Start(AVIOContext& source) {
+absl::StatusOr<std::unique_ptr<RewindableBytes>> RewindableBytes::Start(AVIOContext& source) {
   FOVEA_ASSIGN_OR_RETURN(TemporaryFile file, TemporaryFile::Create());
-  return std::unique_ptr<Recording>(new Recording(source, std::move(file)));
+  return std::unique_ptr<RewindableBytes>(new RewindableBytes(source, std::move(file)));
 }
 
-int Recording::RecordToEnd() {
+int RewindableBytes::CopyToEnd() {
   std::vector<uint8_t> buffer(kBufferBytes);
   int result = 0;
   while (result >= 0) result = Read(buffer);
@@ -97,24 +97,24 @@ int Recording::RecordToEnd() {
   return result == AVERROR_EOF ? 0 : result;
 }
 
-int Recording::Read(std::span<uint8_t> buffer) {
+int RewindableBytes::Read(std::span<uint8_t> buffer) {
   int count = static_cast<int>(std::min(file_.size() - position_, std::ssize(buffer)));
   if (position_ < file_.size()) {
     if (!file_.Read(position_, buffer.first(count))) return AVERROR(EIO);
   } else {
     count = avio_read_partial(&source_, buffer.data(), static_cast<int>(buffer.size()));
     if (count <= 0) return count < 0 ? HangUpAsEnd(count, source_) : AVERROR_EOF;
-    if (recording_ && !file_.Append(buffer.first(count))) return AVERROR(errno);
+    if (copying_ && !file_.Append(buffer.first(count))) return AVERROR(errno);
   }
   position_ += count;
   return count;
 }
 
-int64_t Recording::Seek(int64_t position) {
+int64_t RewindableBytes::Seek(int64_t position) {
   if (!complete_ && std::max(position, position_) > file_.size()) return AVERROR(ESPIPE);
   return position_ = position;
 }
 
-int64_t Recording::Size() { return complete_ ? file_.size() : avio_size(&source_); }
+int64_t RewindableBytes::Size() { return complete_ ? file_.size() : avio_size(&source_); }
 
 }  // namespace fovea

@@ -40,18 +40,18 @@ inline int HangUpAsEnd(int result, AVIOContext& source) {
 }
 
 // Lets a demuxer go back in a stream that cannot, by copying what it reads to a temporary file.
-class Recording : public ByteStream {
+class RewindableBytes : public ByteStream {
  public:
-  static absl::StatusOr<std::unique_ptr<Recording>> Start(AVIOContext& source);
+  static absl::StatusOr<std::unique_ptr<RewindableBytes>> Start(AVIOContext& source);
 
   // Copies all the rest, after which the stream is as good as a file. Zero, or libav's error number.
-  int RecordToEnd();
+  int CopyToEnd();
 
   // What is read from here on is not kept.
-  void Stop() { recording_ = false; }
+  void Stop() { copying_ = false; }
 
  private:
-  Recording(AVIOContext& source, TemporaryFile file) : source_(source), file_(std::move(file)) {}
+  RewindableBytes(AVIOContext& source, TemporaryFile file) : source_(source), file_(std::move(file)) {}
 
   int Read(std::span<uint8_t> buffer) override;
   int64_t Seek(int64_t position) override;
@@ -60,7 +60,7 @@ class Recording : public ByteStream {
   AVIOContext& source_;
   TemporaryFile file_;
   int64_t position_ = 0;
-  bool recording_ = true;
+  bool copying_ = true;
   bool complete_ = false;
 };
 

@@ -106,15 +106,15 @@ absl::Status Container::OpenBytes(AVIOContext& bytes, const std::string& url) {
   }
   if (demuxer == nullptr) return Explain(AVERROR_INVALIDDATA);
 
-  // An MP4 whose index comes last is read up to the index, and then again from the recording.
+  // An MP4 whose index comes last is read up to the index, and then again from the copy.
   if (bytes.seekable == 0 && (NeedsWholeFile(*demuxer) || IsOneOf(*demuxer, "mp4"))) {
-    FOVEA_ASSIGN_OR_RETURN(recording_, Recording::Start(bytes));
-    if (NeedsWholeFile(*demuxer)) FOVEA_RETURN_IF_ERROR(Explain(recording_->RecordToEnd()));
+    FOVEA_ASSIGN_OR_RETURN(copied_bytes_, RewindableBytes::Start(bytes));
+    if (NeedsWholeFile(*demuxer)) FOVEA_RETURN_IF_ERROR(Explain(copied_bytes_->CopyToEnd()));
   }
-  const int result = ReadHeader(url, demuxer, recording_ ? &recording_->io() : &bytes);
-  if (recording_) recording_->Stop();
+  const int result = ReadHeader(url, demuxer, copied_bytes_ ? &copied_bytes_->io() : &bytes);
+  if (copied_bytes_) copied_bytes_->Stop();
   if (result >= 0) return absl::OkStatus();
-  if (recording_ && recording_->io().error == AVERROR(ENOSPC)) return Explain(AVERROR(ENOSPC));
+  if (copied_bytes_ && copied_bytes_->io().error == AVERROR(ENOSPC)) return Explain(AVERROR(ENOSPC));
   if (given_up_ != 0 || findings_.index_missing || !Distrust().ok()) return Explain(result);
   if (IsOneOf(*demuxer, "concat,hls,sdp,dash,imf") && kind_ == InputKind::kLocal) {
     return InvalidArgument("it only refers to other files or streams; name those instead");
@@ -187,7 +187,7 @@ absl::Status Container::Explain(int error) const {
 // Closing TLS calls ShouldGiveUp() after the bytes are freed. Unlike a destructor, reset() clears the pointer first.
 Container::~Container() {
   format_.reset();
-  recording_.reset();
+  copied_bytes_.reset();
   network_bytes_.reset();
 }
 

@@ -63,7 +63,7 @@ class Container {
   // Each reads from those above it.
   std::unique_ptr<ByteStream> local_bytes_;
   Owned<AVIOContext> network_bytes_;
-  std::unique_ptr<Recording> recording_;
+  std::unique_ptr<RewindableBytes> copied_bytes_;
   Owned<AVFormatContext> format_;
 };
 

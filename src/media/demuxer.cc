@@ -30,6 +30,12 @@ AVStream* MainVideo(const AVFormatContext& format) {
   return best;
 }
 
+// libav passes an MP4's track of chapter titles off as subtitles, unless it can go back to read it.
+bool ListsChapters(const AVStream& stream, const AVFormatContext& format) {
+  return stream.codecpar->codec_tag == MKTAG('t', 'e', 'x', 't') && format.nb_chapters > 0 &&
+         stream.nb_frames == format.nb_chapters && format.pb != nullptr && format.pb->seekable == 0;
+}
+
 bool IsNextFrame(const AVPacket& first, const AVPacket& second) {
   if (AnnouncesMorePictures(Bytes(first))) return false;
   return Bytes(first).substr(0, 2) == Bytes(second).substr(0, 2) &&
@@ -62,6 +68,7 @@ absl::Status Demuxer::ChooseStreams() {
   // The sound is read even if nobody keeps it, since a cut may fall within it.
   for (AVStream* stream : std::span(format.streams, format.nb_streams)) {
     if (stream != video_ && stream != sound_) stream->discard = AVDISCARD_ALL;
+    if (ListsChapters(*stream, format)) stream->codecpar->codec_type = AVMEDIA_TYPE_DATA;
   }
   return absl::OkStatus();
 }

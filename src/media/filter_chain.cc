@@ -1,7 +1,5 @@
 #include "src/media/filter_chain.h"
 
-#include <array>
-
 #include "fovea/base/status.h"
 
 extern "C" {
@@ -19,10 +17,8 @@ std::string DescribeSource(const AVFrame& frame) {
     return fmt::format("buffer@in=time_base=1/1000000:video_size={}x{}:pix_fmt={}", frame.width, frame.height,
                        frame.format);
   }
-  std::array<char, 512> channels{};
-  av_channel_layout_describe(&frame.ch_layout, channels.data(), channels.size());
   return fmt::format("abuffer@in=time_base=1/1000000:sample_rate={}:sample_fmt={}:channel_layout='{}'",
-                     frame.sample_rate, frame.format, channels.data());
+                     frame.sample_rate, frame.format, LayoutName(frame.ch_layout));
 }
 
 }  // namespace

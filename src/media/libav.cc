@@ -64,6 +64,12 @@ std::string ErrorText(int error) {
   return text.data();
 }
 
+std::string LayoutName(const AVChannelLayout& layout) {
+  std::array<char, 512> name{};
+  av_channel_layout_describe(&layout, name.data(), name.size());
+  return name.data();
+}
+
 absl::Status LibavStatus(int result, std::string_view action) {
   if (result >= 0) return absl::OkStatus();
   return Error(absl::ErrnoToStatusCode(AVUNERROR(result)), "cannot {}: {}", action, ErrorText(result));

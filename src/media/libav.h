@@ -63,6 +63,7 @@ class LibavOptions {
 };
 
 std::string ErrorText(int error);
+std::string LayoutName(const AVChannelLayout& layout);  // As "5.1".
 
 // OK unless `result` is an error number; then "cannot <action>: <cause>".
 absl::Status LibavStatus(int result, std::string_view action);

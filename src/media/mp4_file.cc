@@ -22,10 +22,11 @@ absl::StatusOr<std::unique_ptr<Mp4File>> Mp4File::Create(const std::filesystem::
   return file;
 }
 
-absl::StatusOr<AVCodecID> Mp4File::AddTrack(const SideTrack& track, TrackGoal goal) {
+absl::Status Mp4File::AddTrack(const SideTrack& track, TrackGoal goal) {
   FOVEA_ASSIGN_OR_RETURN(SideTrackWriter writer, SideTrackWriter::Open(track, goal));
   writer.Describe(NewStream(*muxer_));
-  return writers_.emplace_back(std::move(writer)).format().codec_id;
+  writers_.push_back(std::move(writer));
+  return absl::OkStatus();
 }
 
 // Unless some subtitles are the default, the muxer switches the first ones on. So the default goes to a track that

@@ -14,8 +14,8 @@ class Mp4File {
   // A `recording` goes to an Mp4Journal first, which stays unless the file is committed.
   static absl::StatusOr<std::unique_ptr<Mp4File>> Create(const std::filesystem::path& destination, bool recording);
 
-  // Before Start(): writes one of the side tracks too, in the returned codec.
-  absl::StatusOr<AVCodecID> AddTrack(const SideTrack& track, TrackGoal goal);
+  // Before Start(): writes one of the side tracks too.
+  absl::Status AddTrack(const SideTrack& track, TrackGoal goal);
   const std::vector<SideTrackWriter>& tracks() const { return writers_; }
 
   // Before Start(): for tags, chapters and side data.

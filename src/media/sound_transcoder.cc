@@ -1,6 +1,5 @@
 // Any sound to AAC, or to the format of a track that it continues, at the same times.
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <optional>
 
@@ -17,16 +16,26 @@ namespace {
 
 constexpr int64_t kLongestFilledGap = 10'000'000;  // The silence for it is made in memory.
 
+// Few players know other layouts than AAC's own, so it is the smallest of those in which no channel is mixed with
+// another, if there is one. The resampler moves side channels, or spreads a back centre, to a back pair that is free.
+uint64_t AacLayoutFor(uint64_t layout) {
+  constexpr uint64_t kBacks = AV_CH_BACK_LEFT | AV_CH_BACK_RIGHT, kSides = AV_CH_SIDE_LEFT | AV_CH_SIDE_RIGHT;
+  for (const uint64_t usual : {AV_CH_LAYOUT_SURROUND, AV_CH_LAYOUT_4POINT0, AV_CH_LAYOUT_5POINT0_BACK,
+                               AV_CH_LAYOUT_5POINT1_BACK, AV_CH_LAYOUT_7POINT1}) {
+    const uint64_t homeless = layout & ~usual;
+    const bool backs_are_free = (usual & ~layout & kBacks) == kBacks;
+    if (homeless == 0 || (backs_are_free && (homeless == kSides || homeless == AV_CH_BACK_CENTER))) return usual;
+  }
+  return layout;
+}
+
 absl::StatusOr<Owned<AVCodecContext>> OpenAac(const AVCodecParameters& source, TrackGoal goal) {
   const bool faithful = goal == TrackGoal::kLoseLeast;
   FOVEA_ASSIGN_OR_RETURN(Owned<AVCodecContext> encoder, NewEncoder("aac"));
   const int channels = source.ch_layout.nb_channels > 0 ? source.ch_layout.nb_channels : 2;
-  // Players know AAC's own layouts of up to 5.1 best, and the others of that many channels differ in name alone.
-  if (faithful && source.ch_layout.order == AV_CHANNEL_ORDER_NATIVE &&
-      (channels == 3 || channels == 4 || channels > 6)) {
-    encoder->ch_layout = source.ch_layout;
-  } else {
-    av_channel_layout_default(&encoder->ch_layout, faithful ? channels : std::min(channels, 2));
+  av_channel_layout_default(&encoder->ch_layout, faithful ? channels : std::min(channels, 2));
+  if (faithful && channels > 2 && source.ch_layout.order == AV_CHANNEL_ORDER_NATIVE) {
+    av_channel_layout_from_mask(&encoder->ch_layout, AacLayoutFor(source.ch_layout.u.mask));
   }
   encoder->sample_fmt = AV_SAMPLE_FMT_FLTP;
   encoder->sample_rate = faithful && source.sample_rate == 44'100 ? 44'100 : 48'000;
@@ -110,11 +119,9 @@ class SoundTranscoder : public TrackConverter {
       av_channel_layout_default(&frame->ch_layout, frame->ch_layout.nb_channels);
     }
     if (!resampler_ || !resampler_->Accepts(*frame) || std::abs(frame->pts - next_time_) > kLongestFilledGap) {
-      std::array<char, 512> layout{};
-      av_channel_layout_describe(&encoder_->ch_layout, layout.data(), layout.size());
       const std::string filters = fmt::format(
           "aresample={}:async=1:min_hard_comp=0.02,aformat=sample_fmts={}:channel_layouts='{}',asetnsamples={}",
-          encoder_->sample_rate, av_get_sample_fmt_name(encoder_->sample_fmt), layout.data(),
+          encoder_->sample_rate, av_get_sample_fmt_name(encoder_->sample_fmt), LayoutName(encoder_->ch_layout),
           encoder_->frame_size > 0 ? encoder_->frame_size : 1024);
       if (resampler_) FOVEA_RETURN_IF_ERROR(Resample(nullptr, packets));
       FOVEA_ASSIGN_OR_RETURN(resampler_, FilterChain::Open(*frame, filters));

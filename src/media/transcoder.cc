@@ -54,12 +54,15 @@ class Mp4Transcoder : public Transcoder {
     }
     if (options_.pass && options_.pass->first) return absl::OkStatus();  // It needs the pictures alone.
     for (const SideTrack& track : side_tracks_->tracks()) {
-      const absl::StatusOr<AVCodecID> written = file_->AddTrack(track, TrackGoal::kLoseLeast);
-      if (!written.ok()) {
-        FOVEA_RETURN_IF_ERROR(Drop(track, Message(written.status())));
-      } else if (*written != track.format->codec_id) {
-        summary_.notes.push_back(fmt::format("{} became {}", track.Name(), avcodec_get_name(*written)));
-      }
+      const absl::Status added = file_->AddTrack(track, TrackGoal::kLoseLeast);
+      if (!added.ok()) FOVEA_RETURN_IF_ERROR(Drop(track, Message(added)));
+    }
+    for (const SideTrackWriter& track : file_->tracks()) {
+      const AVCodecParameters &from = *track.source().format, &to = track.format();
+      if (to.codec_id == from.codec_id) continue;
+      const bool widened = from.ch_layout.nb_channels > 0 && to.ch_layout.nb_channels > from.ch_layout.nb_channels;
+      summary_.notes.push_back(fmt::format("{} became {}{}", track.source().Name(), avcodec_get_name(to.codec_id),
+                                           widened ? " in " + LayoutName(to.ch_layout) : ""));
     }
     return absl::OkStatus();
   }

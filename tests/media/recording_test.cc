@@ -93,6 +93,14 @@ TEST(RecordedVideo, PlaysAtEveryMomentAndStaysUnlessItIsFinished) {
   EXPECT_EQ(ReadFile(folder / "out.mp4"), "earlier");
 }
 
+TEST(RecordedVideo, DoesNotTakeAPipesChaptersForSubtitles) {
+  const ScratchFolder folder;
+  WriteFile(folder / "chapters", ";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/1\nSTART=0\nEND=4\ntitle=All\n");
+  const Pipe pipe(WriteUnevenClip(folder / "in.mp4", {"-i", folder / "chapters", "-movflags", "faststart"}));
+  ASSERT_OK(TranscodeAll(pipe.path(), folder / "out.mp4", kAsRecording));
+  EXPECT_THAT(Probe(folder / "out.mp4", "s", "stream=index:chapter_tags=title"), testing::ElementsAre("All"));
+}
+
 TEST(RecordedVideo, LeavesNothingWithoutAPicture) {
   const ScratchFolder folder;
   ASSERT_OK(VideoWriter::Open(folder / "out.mp4", nullptr, {.recording = true}));

@@ -170,5 +170,17 @@ TEST(Transcoder, KeepsTwoSoundsInStepAcrossAJoin) {
   }
 }
 
+TEST(TranscodedSound, MovesAnUnusualLayoutIntoAUsualOneWithItsBass) {
+  const ScratchFolder folder;
+  for (const auto& [from, to] : {std::pair("2.1", "5.1"), {"4.1", "5.1"}, {"6.1", "7.1"}}) {
+    Ffmpeg({"-y", "-f", "lavfi", "-i", "testsrc=s=32x32:d=0.4", "-f", "lavfi", "-i",
+            fmt::format("aevalsrc=sin(377*t)/8:d=0.4:c={}", from), "-c:a", "pcm_s16le", folder / "in.mov"});
+    ASSERT_OK(TranscodeAll(folder / "in.mov", folder / "out.mp4"));
+    EXPECT_THAT(Probe(folder / "out.mp4", "a", "stream=channel_layout"), testing::ElementsAre(to));
+    const std::string bass = Ffmpeg({"-i", folder / "out.mp4", "-af", "pan=mono|c0=LFE", "-f", "s8", "-"});
+    EXPECT_NEAR(cv::norm(cv::Mat(std::vector<int8_t>(bass.begin(), bass.end())), cv::NORM_INF), 128 / 8, 3) << from;
+  }
+}
+
 }  // namespace
 }  // namespace fovea

@@ -26,11 +26,12 @@ Picture DrawnLoadScene(int frame) {
 }
 
 // The first frames of the input, as the cameras send them.
-absl::StatusOr<std::vector<v1::Frame>> LoadClipFor(const LoadTask& task, int long_side, const FrameLimits& limits) {
-  FOVEA_RETURN_IF_ERROR(limits.Check(task.size.width, task.size.height));
+absl::StatusOr<std::vector<v1::Frame>> LoadClipFor(const LoadTask& task, int long_side, const Workspace& workspace) {
+  FOVEA_RETURN_IF_ERROR(workspace.limits.Check(task.size.width, task.size.height));
   std::unique_ptr<MediaReader> reader;
   if (!task.input.empty()) {
-    FOVEA_ASSIGN_OR_RETURN(reader, MediaReader::Open(task.input, {.limits = limits}));
+    FOVEA_ASSIGN_OR_RETURN(reader, MediaReader::Open(task.input, {.limits = workspace.limits,
+                                                                  .check_certificates = workspace.check_certificates}));
   }
   std::vector<v1::Frame> clip;
   for (int64_t bytes = 0; std::ssize(clip) < kLoadClipFrames && bytes < kLoadClipBytes;) {
@@ -95,7 +96,7 @@ absl::StatusOr<bool> RunLoad(const LoadTask& task, const Workspace& workspace) {
   FOVEA_ASSIGN_OR_RETURN(const v1::StreamInfo info, TryLoadStream(task, workspace.connection));
   CameraLoad load = task.load;
   load.seconds += task.warm_up_seconds;
-  FOVEA_ASSIGN_OR_RETURN(load.clip, LoadClipFor(task, static_cast<int>(info.long_side()), workspace.limits));
+  FOVEA_ASSIGN_OR_RETURN(load.clip, LoadClipFor(task, static_cast<int>(info.long_side()), workspace));
   if (!workspace.remote)
     workspace.console.Say("no --server was given, so the server shares this process and its cores");
 
