@@ -37,11 +37,15 @@ std::vector<std::string> SoundRelay::GoOnWith(std::shared_ptr<SideTracks> tapped
     vacant.erase(place);
     route.joined_index = earlier.index;
     absl::StatusOr<std::unique_ptr<TrackConverter>> converter = OpenContinuation(*track.format, *earlier.format);
-    if (converter.ok()) route.converter = *std::move(converter);
-    if (CanContinue(*track.format, *earlier.format)) continue;
-    news.push_back(fmt::format("{} has another format now, and {}", earlier.Name(),
-                               route.converter ? "is converted to its first one"
-                                               : fmt::format("is left out: {}", Message(converter.status()))));
+    if (!converter.ok()) {
+      news.push_back(
+          fmt::format("{} has another format now, and is left out: {}", earlier.Name(), Message(converter.status())));
+      continue;
+    }
+    route.converter = *std::move(converter);
+    if (!CanContinue(*track.format, *earlier.format)) {
+      news.push_back(earlier.Name() + " has another format now, and is converted to its first one");
+    }
   }
   for (const SideTrack* track : vacant) news.push_back(track->Name() + " is no longer sent");
   return news;

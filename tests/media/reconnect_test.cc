@@ -148,7 +148,7 @@ TEST_P(ReconnectingSound, GoesOnAtItsPitchInTheFirstFormat) {
   for (size_t i = samples.size() - 6000; i < samples.size() - 2000; ++i) {
     rises += (samples[i] & 0x80) != 0 && (samples[i + 1] & 0x80) == 0 ? 1 : 0;
   }
-  EXPECT_NEAR(rises, 440 / 2, 3);
+  EXPECT_NEAR(rises, 0.5 * 440, 3);
 }
 
 INSTANTIATE_TEST_SUITE_P(From, ReconnectingSound,

@@ -1,4 +1,4 @@
-#include "fovea/base/pending_file.h"
+#include "fovea/media/writer.h"
 #include "tests/media/transcoding.h"
 
 namespace fovea {
