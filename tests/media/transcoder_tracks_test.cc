@@ -178,7 +178,7 @@ TEST(TranscodedSound, MovesAnUnusualLayoutIntoAUsualOneWithItsBass) {
     ASSERT_OK(TranscodeAll(folder / "in.mov", folder / "out.mp4"));
     EXPECT_THAT(Probe(folder / "out.mp4", "a", "stream=channel_layout"), testing::ElementsAre(to));
     const std::string bass = Ffmpeg({"-i", folder / "out.mp4", "-af", "pan=mono|c0=LFE", "-f", "s8", "-"});
-    EXPECT_NEAR(cv::norm(cv::Mat(std::vector<int8_t>(bass.begin(), bass.end())), cv::NORM_INF), 128 / 8, 3) << from;
+    EXPECT_NEAR(cv::norm(cv::Mat(std::vector<int8_t>(bass.begin(), bass.end())), cv::NORM_INF), 128.0 / 8, 3) << from;
   }
 }
 
