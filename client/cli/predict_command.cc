@@ -50,8 +50,11 @@ Command AddPredictCommand(CLI::App& parent) {
     PredictTask& task = flags->task;
     task.kinds = {.jsonl = writes("jsonl"), .overlay = writes("overlay"), .maps = writes("maps")};
     if (task.kinds.maps) AskFor("map", task.options);
+    const bool draws = task.kinds.overlay || task.live != LiveView::kNone;
+    // JSON leaves the map out, so it need not travel if the fixations have it made anyway.
+    if (!draws && std::ranges::count(flags->analyses, "fixations") > 0) std::erase(flags->analyses, "map");
     for (const std::string& name : flags->analyses) AskFor(name, task.options);
-    task.options.mutable_balls()->set_trails(task.kinds.overlay || task.live != LiveView::kNone);
+    task.options.mutable_balls()->set_trails(draws);
     if (task.options.has_decision()) task.options.mutable_decision()->set_fixed_camera(true);
     if (!flags->overload.empty()) task.pace = flags->overload == "latest" ? Pace::kLatest : Pace::kEveryFrame;
     task.options.set_max_fixations(flags->fixations);

@@ -15,6 +15,17 @@ absl::StatusOr<v1::Prediction> PredictImage(const Connection& connection, v1::Fr
   return std::move(*response.mutable_prediction());
 }
 
+absl::StatusOr<std::vector<v1::Prediction>> PredictImages(const Connection& connection, std::vector<v1::Frame> stills,
+                                                          const v1::PredictOptions& options) {
+  v1::PredictImagesRequest request;
+  *request.mutable_options() = options;
+  for (v1::Frame& still : stills) *request.add_frames() = std::move(still);
+  FOVEA_ASSIGN_OR_RETURN(auto response, CallWithRetries<v1::PredictImagesResponse>(connection, request));
+  auto& answers = *response.mutable_predictions();
+  if (answers.size() != request.frames_size()) return absl::InternalError("the server did not answer each still");
+  return std::vector(std::make_move_iterator(answers.begin()), std::make_move_iterator(answers.end()));
+}
+
 absl::StatusOr<std::string> Upload(const Connection& connection, v1::Frame frame) {
   v1::UploadRequest request;
   *request.mutable_frame() = std::move(frame);

@@ -10,6 +10,7 @@
 #include <grpcpp/support/sync_stream.h>
 
 #include "client/cpp/dialer.h"
+#include "client/cpp/shared_bytes.h"
 #include "fovea/base/limits.h"
 #include "fovea/base/status.h"
 #include "fovea/client/retry.h"
@@ -89,14 +90,21 @@ class GrpcCall final : public ClientCall {
         path_(std::move(path)),
         address_(std::move(address)),
         context_(std::move(context)),
-        stream_(grpc::internal::ClientReaderWriterFactory<ProtoMessage, grpc::ByteBuffer>::Create(
+        stream_(grpc::internal::ClientReaderWriterFactory<grpc::ByteBuffer, grpc::ByteBuffer>::Create(
             channel_.get(), RpcMethod(path_.c_str(), RpcMethod::BIDI_STREAMING), context_.get())) {}
 
   ~GrpcCall() override {
     if (!result_) Cancel();
   }
 
-  bool Write(const ProtoMessage& request) override { return stream_->Write(request); }
+  bool Write(const ProtoMessage& request) override {
+    grpc::ByteBuffer bytes;
+    bool owned = false;
+    return grpc::SerializationTraits<ProtoMessage>::Serialize(request, &bytes, &owned).ok() && stream_->Write(bytes);
+  }
+  bool Write(const std::shared_ptr<const ProtoMessage>& request) override {
+    return stream_->Write(SerializeSharing(request));
+  }
   void CloseWriting() override { stream_->WritesDone(); }
   void Cancel() override { context_->TryCancel(); }
 
@@ -118,7 +126,7 @@ class GrpcCall final : public ClientCall {
   const std::string path_;
   const std::string address_;
   const std::shared_ptr<grpc::ClientContext> context_;
-  std::unique_ptr<grpc::ClientReaderWriter<ProtoMessage, grpc::ByteBuffer>> stream_;
+  std::unique_ptr<grpc::ClientReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>> stream_;
   std::optional<absl::Status> result_;
 };
 

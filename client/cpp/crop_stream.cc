@@ -21,6 +21,7 @@ absl::StatusOr<std::unique_ptr<CropStream>> CropStream::Open(const Connection& c
   v1::PlanCropRequest request;
   *request.mutable_open() = std::move(open);
   request.mutable_open()->set_receipts(true);
+  request.mutable_open()->set_notes(connection.patience().seconds() > 0);
   FOVEA_ASSIGN_OR_RETURN(stream->call_, ResumingCall::Open(connection, request, v1::PlanCropResponse(),
                                                            SplitCropResponse, /*latest=*/false));
   stream->window_ = stream->info().window();
@@ -54,6 +55,13 @@ absl::StatusOr<std::optional<v1::FrameCrop>> CropStream::Receive() {
       return std::nullopt;
     }
     if (response.has_crop()) return std::move(*response.mutable_crop());
+    if (response.has_notes()) {
+      auto noted = std::make_shared<v1::PlanCropRequest>();
+      *noted->mutable_notes() = std::move(*response.mutable_notes());
+      v1::Frame& frame = *noted->mutable_frame();
+      frame.set_index(response.receipt());
+      call_->Note(std::move(noted), frame);
+    }
     // On the wire frames count from 0. Those that are sent again after a break get their receipts again.
     const std::lock_guard lock(mutex_);
     analysed_ = std::max(analysed_, response.receipt() + 1);

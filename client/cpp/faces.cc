@@ -18,10 +18,14 @@ absl::StatusOr<FaceTraining> FaceTraining::Open(const Connection& connection, co
 }
 
 absl::StatusOr<FaceTraining::Answer> FaceTraining::Add(const Picture& picture, std::span<const Face> faces) {
+  return Add(ShrunkToProto({picture}, long_side_), faces);
+}
+
+absl::StatusOr<FaceTraining::Answer> FaceTraining::Add(v1::Frame still, std::span<const Face> faces) {
   v1::FaceServiceTrainRequest request;
-  *request.mutable_example()->mutable_frame() = ShrunkToProto({picture}, long_side_);
+  *request.mutable_example()->mutable_frame() = std::move(still);
   for (const Face& face : faces) *request.mutable_example()->add_faces() = ToProto(face);
-  FOVEA_ASSIGN_OR_RETURN(const v1::FaceServiceTrainResponse response, Ask(request));
+  FOVEA_ASSIGN_OR_RETURN(const v1::FaceServiceTrainResponse response, Ask(std::move(request)));
   FOVEA_RETURN_IF_ERROR(FromProto(response.example().frame().error()));
   return response.example();
 }
@@ -36,8 +40,9 @@ absl::StatusOr<v1::ModelVersion> FaceTraining::Commit() {
   return version;
 }
 
-absl::StatusOr<v1::FaceServiceTrainResponse> FaceTraining::Ask(const v1::FaceServiceTrainRequest& request) {
-  call_->Write(request);  // If it fails, reading tells why.
+absl::StatusOr<v1::FaceServiceTrainResponse> FaceTraining::Ask(v1::FaceServiceTrainRequest request) {
+  // If it fails, reading tells why.
+  call_->Write(std::make_shared<v1::FaceServiceTrainRequest>(std::move(request)));
   v1::FaceServiceTrainResponse response;
   FOVEA_RETURN_IF_ERROR(call_->ReadReply(response));
   return response;

@@ -1,6 +1,7 @@
 #include "fovea/client/replay_log.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "fovea/base/limits.h"
 
@@ -18,6 +19,21 @@ void ReplayLog::Add(Request request, v1::Frame& frame) {
   entries_.push_back({std::move(request), &frame, frame.index(), static_cast<int64_t>(frame.ByteSizeLong()), afresh});
   frame.set_index(serial);
   ++unanswered_;
+  has_packets_ = has_packets_ || frame.has_packet();
+}
+
+// A decoder needs every packet, and what lies between them decides the order of its answers.
+void ReplayLog::Note(Request notes, v1::Frame& frame) {
+  const uint32_t place = frame.index() - first_serial_;
+  if (!warm_up_ || has_packets_ || place >= sent_ || entries_[place].notes != nullptr) return;
+  entries_[place].notes = std::move(notes);
+  entries_[place].noted_frame = &frame;
+  if (std::cmp_less(place, *warm_up_)) return;
+  if (Entry& older = entries_[place - *warm_up_]; older.notes != nullptr) {
+    older.request = older.notes;
+    older.frame = older.noted_frame;
+    older.request_has_notes = true;
+  }
 }
 
 ReplayLog::Request ReplayLog::TakeUnsent() {
@@ -40,8 +56,9 @@ bool ReplayLog::Rewind() {
   sent_ = 0;
   if (entries_.empty()) return true;
   // A move in answer to the warm-up would never reach the head, and the stream would wait for it for ever.
-  for (const Entry& entry : entries_) {
+  for (Entry& entry : entries_) {
     if (entry.answered) entry.frame->clear_head();
+    if (entry.notes != nullptr && !std::exchange(entry.request_has_notes, true)) entry.request->MergeFrom(*entry.notes);
   }
   v1::Frame& first = *entries_.front().frame;
   if (first.has_packet() && first.packet().codec() == v1::VIDEO_CODEC_UNSPECIFIED) {

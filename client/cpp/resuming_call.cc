@@ -60,6 +60,11 @@ bool ResumingCall::Write(ReplayLog::Request request, v1::Frame& frame) {
   return SendUnsent() || resumes_;
 }
 
+void ResumingCall::Note(ReplayLog::Request notes, v1::Frame& frame) {
+  const std::lock_guard lock(mutex_);
+  log_.Note(std::move(notes), frame);
+}
+
 void ResumingCall::CloseWriting() {
   {
     const std::lock_guard lock(mutex_);
@@ -80,7 +85,7 @@ bool ResumingCall::SendUnsent() {
     lock.unlock();
     if (close) call->CloseWriting();
     if (request == nullptr) return true;
-    if (!call->Write(*request)) return false;
+    if (!call->Write(request)) return false;
   }
 }
 

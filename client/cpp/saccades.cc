@@ -54,7 +54,7 @@ absl::StatusOr<v1::CalibrationLead> CalibrateStream::Look(const TimedPicture& fr
   v1::CalibrateRequest request;
   *request.mutable_look()->mutable_frame() = ShrunkToProto(frame, long_side_, head.last_move);
   *request.mutable_look()->mutable_head() = ToProto(head);
-  FOVEA_ASSIGN_OR_RETURN(const v1::CalibrateResponse response, Exchange(request));
+  FOVEA_ASSIGN_OR_RETURN(const v1::CalibrateResponse response, Exchange(std::move(request)));
   return response.lead();
 }
 

@@ -19,6 +19,9 @@ constexpr std::array kSpdlogLevels = {spdlog::level::debug, spdlog::level::info,
 constexpr std::string_view kEventLogger = "events";  // Its messages are already a line's body.
 
 std::atomic<LogFormat> log_format = LogFormat::kJson;
+std::atomic<spdlog::level::level_enum> least_log_level = spdlog::level::off;
+
+spdlog::level::level_enum SpdlogLevel(LogLevel level) { return kSpdlogLevels.at(static_cast<size_t>(level)); }
 
 std::string JsonString(std::string_view text) {
   constexpr size_t kMostBytes = 1000;
@@ -81,24 +84,29 @@ Log::Log(LogFormat format, LogLevel least) {
   spdlog::set_default_logger(spdlog::create_async_nb<spdlog::sinks::stderr_sink_mt>("messages"));
   spdlog::create_async_nb<spdlog::sinks::stderr_sink_mt>(std::string(kEventLogger));
   spdlog::set_formatter(std::make_unique<LineFormatter>());
-  spdlog::set_level(kSpdlogLevels.at(static_cast<size_t>(least)));
+  spdlog::set_level(SpdlogLevel(least));
+  least_log_level = SpdlogLevel(least);
   gpr_set_log_function(LogForGrpc);
   google::protobuf::SetLogHandler(LogForProtobuf);
 }
 
 Log::~Log() {
+  least_log_level = spdlog::level::off;
   gpr_set_log_function([](gpr_log_func_args*) {});
   google::protobuf::SetLogHandler(nullptr);
   spdlog::shutdown();
 }
 
-LogEvent::LogEvent(LogLevel level, std::string_view message) : level_(level), body_(LogBody(message)) {}
+LogEvent::LogEvent(LogLevel level, std::string_view message)
+    : level_(level), wanted_(SpdlogLevel(level) >= least_log_level), body_(wanted_ ? LogBody(message) : "") {}
 
 LogEvent& LogEvent::Text(std::string_view name, std::string_view value) {
-  return value.empty() ? *this : Add(name, JsonString(value));
+  return value.empty() || !wanted_ ? *this : Add(name, JsonString(value));
 }
 
-LogEvent& LogEvent::Number(std::string_view name, double value) { return Add(name, fmt::format("{:.12g}", value)); }
+LogEvent& LogEvent::Number(std::string_view name, double value) {
+  return wanted_ ? Add(name, fmt::format("{:.12g}", value)) : *this;
+}
 
 LogEvent& LogEvent::Add(std::string_view name, std::string_view literal) {
   body_ +=
@@ -107,9 +115,8 @@ LogEvent& LogEvent::Add(std::string_view name, std::string_view literal) {
 }
 
 void LogEvent::Write() const {
-  if (const auto logger = spdlog::get(std::string(kEventLogger))) {
-    logger->log(kSpdlogLevels.at(static_cast<size_t>(level_)), "{}", body_);
-  }
+  if (!wanted_) return;
+  if (const auto logger = spdlog::get(std::string(kEventLogger))) logger->log(SpdlogLevel(level_), "{}", body_);
 }
 
 }  // namespace fovea

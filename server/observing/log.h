@@ -34,6 +34,7 @@ class LogEvent {
   LogEvent& Add(std::string_view name, std::string_view literal);
 
   LogLevel level_;
+  bool wanted_;  // Otherwise nothing is formatted.
   std::string body_;
 };
 

@@ -1,4 +1,5 @@
 #include <deque>
+#include <utility>
 
 #include "fovea/gaze/crop_scene.h"
 #include "fovea/reframe/planner.h"
@@ -6,6 +7,7 @@
 #include "fovea/wire/crop.h"
 #include "fovea/wire/map.h"
 #include "server/models/face_models.h"
+#include "server/services/crop_notes.h"
 #include "server/sessions/frame_session.h"
 #include "server/sessions/open_crop.h"
 #include "server/sessions/pipeline_job.h"
@@ -51,6 +53,7 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
     warm_up_.emplace(open.crop());
     with_maps_ = open.maps();
     with_receipts_ = open.receipts();
+    with_notes_ = open.notes();
 
     info.add_models(model.name);
     info.add_models(faces.model);
@@ -59,25 +62,49 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
     return absl::OkStatus();
   }
 
+  static int64_t MostAnswerBytes(bool maps) {
+    constexpr int64_t kAnswerBytes = 1024, kMapBytes = sizeof(float) * kMapSide * kMapSide;
+    return kAnswerBytes + (maps ? kMapBytes : 0);
+  }
+
   // All of it is reserved at once, so that the stream never has to stop halfway.
   static int64_t MostBytes(bool maps) {
-    constexpr int64_t kAnswerBytes = 1024, kMapBytes = sizeof(float) * kMapSide * kMapSide;
-    constexpr int64_t kFrames = CropPlanner::kMaxHeldFrames;
-    return CropPlanner::kMaxBytes + kFrames * (kAnswerBytes + (maps ? kMapBytes : 0));
+    return CropPlanner::kMaxBytes + int64_t{CropPlanner::kMaxHeldFrames} * MostAnswerBytes(maps);
+  }
+
+  InputOr TakeFrame(v1::PlanCropRequest request) override {
+    if (!request.has_notes()) return FrameSession::TakeFrame(std::move(request));
+    if (request.frame().has_packet()) return InvalidArgument("a video packet takes no notes; send it as it was");
+    return MakeInput([this, request = std::move(request)]() mutable { return JobsForNoted(std::move(request)); });
+  }
+
+  absl::StatusOr<Jobs> JobsForNoted(v1::PlanCropRequest request) {
+    FOVEA_ASSIGN_OR_RETURN(CropScene scene, SceneInNotes(request.notes()));
+    v1::FrameCrop crop = std::move(*request.mutable_notes()->mutable_crop());
+    if (std::cmp_greater(crop.SpaceUsedLong(), MostAnswerBytes(with_maps_))) {
+      return InvalidArgument("notes.crop is too large; ask for maps as the earlier stream did");
+    }
+    crop.mutable_frame()->set_index(request.frame().index());
+    Jobs jobs;
+    if (request.frame().content_case() != v1::Frame::CONTENT_NOT_SET) {
+      Arrival arrival = ArrivalOf(std::move(*request.mutable_frame()), context(), pipeline_->detail());
+      jobs.push_back(MakeHoldingJob(*pipeline_, std::move(arrival), context().metrics,
+                                    [](const auto&...) { return absl::OkStatus(); }));
+    }
+    jobs.push_back(MakeJob([this, crop = std::move(crop), scene = std::move(scene)](Answers& answers) {
+      Hold(crop, scene, answers);
+      return absl::OkStatus();
+    }));
+    return jobs;
   }
 
   std::unique_ptr<Job> JobFor(Arrival arrival) override {
     return MakeHoldingJob(*pipeline_, std::move(arrival), context().metrics,
-                          std::bind_front(&PlanCropSession::Hold, this));
+                          std::bind_front(&PlanCropSession::HoldAnalysed, this));
   }
 
-  absl::Status Hold(v1::FrameStatus status, const Prediction* prediction, Answers& answers) {
-    if (with_receipts_) {
-      v1::PlanCropResponse receipt;
-      receipt.set_receipt(status.index());
-      answers.push_back(receipt.SerializeAsString());
-    }
-    v1::FrameCrop& crop = held_.emplace_back();
+  absl::Status HoldAnalysed(v1::FrameStatus status, const Prediction* prediction, Answers& answers) {
+    v1::FrameCrop crop;
     std::optional<CropScene> scene;
     if (prediction != nullptr) {
       const Density& density = prediction->densities.front();
@@ -87,15 +114,27 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
         *crop.mutable_map() = ToProto(
             small ? density.map : ToDensity(Resample(density.map, ViewSize(prediction->display_size, View::k88))));
       }
-      if (const std::optional<v1::CropWindow> window = warm_up_->WindowFor(status)) {
-        *crop.mutable_window() = *window;
-      } else {
-        scene = SceneToCrop(*prediction, status.time_seconds());
-      }
+      scene = SceneToCrop(*prediction, status.time_seconds());
     }
     *crop.mutable_frame() = std::move(status);
-    Release(planner_->Add(std::move(scene)), answers);
+    Hold(std::move(crop), std::move(scene), answers);
     return absl::OkStatus();
+  }
+
+  // A bad frame has no scene.
+  void Hold(v1::FrameCrop crop, std::optional<CropScene> scene, Answers& answers) {
+    if (with_receipts_) {
+      v1::PlanCropResponse receipt;
+      receipt.set_receipt(crop.frame().index());
+      if (with_notes_ && scene) *receipt.mutable_notes() = NotesOn(*scene, crop);
+      answers.push_back(receipt.SerializeAsString());
+    }
+    if (const auto window = scene ? warm_up_->WindowFor(crop.frame()) : std::nullopt) {
+      *crop.mutable_window() = *window;
+      scene.reset();
+    }
+    held_.push_back(std::move(crop));
+    Release(planner_->Add(std::move(scene)), answers);
   }
 
   void Release(const std::vector<cv::Rect>& windows, Answers& answers) {
@@ -114,6 +153,7 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
   std::optional<CropWarmUp> warm_up_;
   bool with_maps_ = false;
   bool with_receipts_ = false;
+  bool with_notes_ = false;
   std::deque<v1::FrameCrop> held_;  // The answers that wait for their windows.
 };
 

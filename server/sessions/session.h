@@ -81,6 +81,7 @@ Route FaceTrainingRoute();
 Route FitFusionRoute();
 Route ImportModelRoute();
 Route PlanCropRoute();
+Route PredictImagesRoute();
 Route ScoreRoute();
 Route TrajectoryTrainingRoute();
 

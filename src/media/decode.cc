@@ -3,6 +3,7 @@
 #include "fovea/base/status.h"
 #include "src/media/picture_decoder.h"
 #include "src/media/signature.h"
+#include "src/media/still_header.h"
 
 namespace fovea {
 namespace {
@@ -70,6 +71,7 @@ class LibavPacketDecoder : public PacketDecoder {
 }  // namespace
 
 absl::StatusOr<cv::Size> StillSize(std::string_view bytes) {
+  if (const std::optional<StillHeader> header = ReadStillHeader(bytes)) return header->size;
   FOVEA_ASSIGN_OR_RETURN(const AVCodecID codec, StillCodec(bytes));
   FOVEA_ASSIGN_OR_RETURN(const Owned<AVPacket> packet, ToPacket(bytes));
   // Under limits that nothing meets, the decoder stops as soon as it has read the size.

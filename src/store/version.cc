@@ -3,7 +3,8 @@
 #include <array>
 #include <bit>
 
-#include <fmt/format.h>
+#include <absl/strings/escaping.h>
+#include <openssl/evp.h>
 #include <openssl/sha.h>
 
 #include "fovea/base/status.h"
@@ -53,9 +54,11 @@ absl::Status ModelCard::Validate() const {
 }
 
 std::string Sha256(std::string_view bytes) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
-  return fmt::format("{:02x}", fmt::join(digest, ""));
+  // Looking the algorithm up takes longer than hashing a version's record.
+  static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+  std::array<char, SHA256_DIGEST_LENGTH> digest{};
+  EVP_Digest(bytes.data(), bytes.size(), reinterpret_cast<unsigned char*>(digest.data()), nullptr, algorithm, nullptr);
+  return absl::BytesToHexString({digest.data(), digest.size()});
 }
 
 }  // namespace fovea

@@ -24,6 +24,7 @@ constexpr std::string_view kFacesHeader =
 using FaceRows = std::vector<std::string>;
 
 FaceRows RowsOfFaces(const Source& source, const auto& answer) {
+  if (answer.faces().empty()) return {};
   const std::string name = source.IsStream() ? source.label : std::filesystem::path(source.label).filename().string();
   FaceRows rows;
   for (const v1::Face& face : answer.faces()) {
@@ -106,7 +107,11 @@ absl::StatusOr<bool> ListFaces(const FacesTask& task, const Workspace& workspace
 
   workspace.console.Result(kFacesHeader);
   StillRowPrinter stills(sources, workspace.console);
-  return ForEachSource(sources, workspace, /*encodes=*/false, [&](const Source& source, ThreadPlan plan) {
+  const PredictionWork by_prediction = {still_call, [&](const Source& source, const v1::Prediction& prediction) {
+                                          stills.Finish(source, RowsOfFaces(source, prediction));
+                                          return absl::OkStatus();
+                                        }};
+  const auto detect = [&](const Source& source, ThreadPlan plan) {
     const bool side_by_side = source.LooksLikeStill();
     FaceRows held;
     const absl::Status status = DetectInSource(source, task, still_call, plan, workspace, [&](const FaceRows& rows) {
@@ -114,7 +119,8 @@ absl::StatusOr<bool> ListFaces(const FacesTask& task, const Workspace& workspace
     });
     if (side_by_side) stills.Finish(source, std::move(held));
     return status;
-  });
+  };
+  return ForEachSource(sources, workspace, /*encodes=*/false, detect, task.explain ? nullptr : &by_prediction);
 }
 
 }  // namespace fovea

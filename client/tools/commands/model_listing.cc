@@ -1,9 +1,12 @@
 #include "client/tools/commands/model_listing.h"
 
+#include <algorithm>
 #include <set>
 
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 #include <fmt/chrono.h>
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include "fovea/base/status.h"
@@ -42,9 +45,11 @@ std::optional<int64_t> IfKnown(int64_t version) { return version == 0 ? std::nul
 // "a=1 b=2". Protobuf's maps come in no order.
 template <typename Value>
 std::string Pairs(const google::protobuf::Map<std::string, Value>& map) {
-  std::set<std::string> pairs;
-  for (const auto& [key, value] : map) pairs.insert(fmt::format("{}={}", key, value));
-  return fmt::to_string(fmt::join(pairs, " "));
+  std::vector<std::string> pairs;
+  pairs.reserve(map.size());
+  for (const auto& [key, value] : map) pairs.push_back(fmt::format(FMT_COMPILE("{}={}"), key, value));
+  std::ranges::sort(pairs);
+  return absl::StrJoin(pairs, " ");
 }
 
 std::string AliasesOf(const v1::Model& model, const v1::ModelVersion& version) {
@@ -52,7 +57,7 @@ std::string AliasesOf(const v1::Model& model, const v1::ModelVersion& version) {
   for (const auto& [alias, number] : model.aliases()) {
     if (number == version.version()) aliases.insert(alias);
   }
-  return fmt::to_string(fmt::join(aliases, " "));
+  return absl::StrJoin(aliases, " ");
 }
 
 std::string CreationTime(const v1::ModelVersion& version) {

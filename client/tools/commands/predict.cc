@@ -61,6 +61,13 @@ class Tally {
   int64_t skipped_ = 0;
 };
 
+absl::Status WriteStill(PredictionFiles& files, const TimedPicture& still, v1::Prediction prediction, Console& console) {
+  FOVEA_RETURN_IF_ERROR(files.Add(still, std::move(prediction)));
+  const absl::Status status = files.Finish();
+  for (const std::string& name : files.names()) console.Result(name);
+  return status;
+}
+
 absl::Status PredictStill(const Source& source, MediaReader& reader, const PredictTask& task, const StillCall& call,
                           const Workspace& workspace) {
   if (task.live != LiveView::kNone) {
@@ -70,10 +77,7 @@ absl::Status PredictStill(const Source& source, MediaReader& reader, const Predi
   absl::StatusOr<StillCall::Answer> answer = call.Ask(reader);
   if (workspace.interrupted && !source.IsStream()) return absl::CancelledError("interrupted; nothing was written");
   FOVEA_RETURN_IF_ERROR(answer.status());
-  FOVEA_RETURN_IF_ERROR(files.Add(answer->still, std::move(answer->prediction)));
-  const absl::Status status = files.Finish();
-  for (const std::string& name : files.names()) workspace.console.Result(name);
-  return status;
+  return WriteStill(files, answer->still, std::move(answer->prediction), workspace.console);
 }
 
 // `done` makes the reader end.
@@ -161,9 +165,16 @@ absl::StatusOr<bool> Predict(const PredictTask& task, const Workspace& workspace
   if (task.kinds.any()) {
     FOVEA_RETURN_IF_ERROR(PrepareOutputs(sources, task.out, workspace.console));
   }
+  const auto write_tables = [&](const Source& source, v1::Prediction prediction) {
+    FOVEA_ASSIGN_OR_RETURN(PredictionFiles files, PredictionFiles::OpenTables(task.out / source.stem, task.kinds));
+    return WriteStill(files, {}, std::move(prediction), workspace.console);
+  };
+  const PredictionWork by_prediction = {still_call, write_tables};
+  const bool draws = task.kinds.overlay || task.live != LiveView::kNone;
   return ForEachSource(
-      sources, workspace, task.kinds.overlay || task.live != LiveView::kNone,
-      [&](const Source& source, ThreadPlan plan) { return PredictOne(source, task, still_call, plan, workspace); });
+      sources, workspace, draws,
+      [&](const Source& source, ThreadPlan plan) { return PredictOne(source, task, still_call, plan, workspace); },
+      draws ? nullptr : &by_prediction);
 }
 
 }  // namespace fovea

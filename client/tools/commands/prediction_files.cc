@@ -30,17 +30,22 @@ std::vector<std::string> PredictionFiles::Suffixes() { return {kJsonl, kVideoOve
 
 absl::StatusOr<PredictionFiles> PredictionFiles::Open(const std::string& stem, Kinds kinds, MediaReader& reader,
                                                       int encoder_threads, bool recording) {
-  const auto create = recording ? PendingFile::CreateUnfinished : PendingFile::Create;
-  PredictionFiles files;
-  files.stem_ = stem;
+  FOVEA_ASSIGN_OR_RETURN(PredictionFiles files, OpenTables(stem, kinds, recording));
   files.overlay_suffix_ = reader.info().still ? kStillOverlay : kVideoOverlay;
-  if (kinds.jsonl) {
-    FOVEA_ASSIGN_OR_RETURN(PendingFile file, create(stem + kJsonl));
-    files.jsonl_.emplace(std::move(file));
-  }
   if (kinds.overlay) {
     FOVEA_ASSIGN_OR_RETURN(files.overlay_,
                            OverlayWriter::Open(stem + files.overlay_suffix_, reader, encoder_threads, recording));
+  }
+  return files;
+}
+
+absl::StatusOr<PredictionFiles> PredictionFiles::OpenTables(const std::string& stem, Kinds kinds, bool recording) {
+  const auto create = recording ? PendingFile::CreateUnfinished : PendingFile::Create;
+  PredictionFiles files;
+  files.stem_ = stem;
+  if (kinds.jsonl) {
+    FOVEA_ASSIGN_OR_RETURN(PendingFile file, create(stem + kJsonl));
+    files.jsonl_.emplace(std::move(file));
   }
   if (kinds.maps) {
     FOVEA_ASSIGN_OR_RETURN(PendingFile file, create(stem + kMaps));

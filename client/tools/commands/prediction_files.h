@@ -30,6 +30,9 @@ class PredictionFiles {
   static absl::StatusOr<PredictionFiles> Open(const std::string& stem, Kinds kinds, MediaReader& reader,
                                               int encoder_threads, bool recording = false);
 
+  // The same without an overlay, which alone needs the pictures.
+  static absl::StatusOr<PredictionFiles> OpenTables(const std::string& stem, Kinds kinds, bool recording = false);
+
   absl::Status Add(const TimedPicture& timed, v1::Prediction prediction);
 
   // Finishes each file that it can, also after an error. names() lists those.

@@ -1,9 +1,11 @@
 #include "client/tools/commands/train_faces.h"
 
 #include "client/tools/datasets/face_labels.h"
+#include "client/tools/feeding/still_batch.h"
 #include "fovea/client/faces.h"
 #include "fovea/client/retry.h"
 #include "fovea/media/reader.h"
+#include "fovea/media/still_file.h"
 #include "fovea/wire/model.h"
 
 namespace fovea {
@@ -52,6 +54,21 @@ absl::StatusOr<Picture> ReadFaceExample(const std::string& file, const FrameLimi
   return timed->picture;
 }
 
+// A file is smaller than its pixels. One that the server does not take is read here, which tells best what is wrong.
+absl::StatusOr<FaceTraining::Answer> SendFaceExample(const FaceExample& example, FaceTraining& training,
+                                                     const FrameLimits& limits) {
+  std::optional<StillFile> file = ReadStillFile(example.file, kMostStillFileBytes);
+  if (file && limits.Check(file->size.width, file->size.height).ok()) {
+    v1::Frame still;
+    still.set_still(std::move(file->bytes));
+    if (auto answer = training.Add(std::move(still), example.faces); answer.ok()) return answer;
+  }
+  FOVEA_ASSIGN_OR_RETURN(const Picture picture, ReadFaceExample(example.file, limits));
+  absl::StatusOr<FaceTraining::Answer> answer = training.Add(picture, example.faces);
+  FOVEA_RETURN_IF_ERROR(WithContext(answer.status(), example.file));
+  return answer;
+}
+
 absl::StatusOr<v1::ModelVersion> SendFaceExamples(const TrainFacesTask& task, const std::string& request_id,
                                                   const Workspace& workspace) {
   constexpr int kMaxComplaints = 10;
@@ -59,15 +76,14 @@ absl::StatusOr<v1::ModelVersion> SendFaceExamples(const TrainFacesTask& task, co
   FOVEA_ASSIGN_OR_RETURN(const std::vector<FaceExample> examples, ListFaceExamples(task, workspace.console));
   size_t offered = 0, used = 0;
   int complaints = 0;
-  for (double done = 0; const auto& [file, faces] : examples) {
+  for (double done = 0; const FaceExample& example : examples) {
+    const auto& [file, faces] = example;
     workspace.console.Progress("training", done++ / static_cast<double>(examples.size()), file);
-    FOVEA_ASSIGN_OR_RETURN(const Picture picture, ReadFaceExample(file, workspace.limits));
-    const absl::StatusOr<FaceTraining::Answer> answer = training.Add(picture, faces);
-    FOVEA_RETURN_IF_ERROR(WithContext(answer.status(), file));
+    FOVEA_ASSIGN_OR_RETURN(const FaceTraining::Answer answer, SendFaceExample(example, training, workspace.limits));
     offered += faces.size();
-    used += answer->used();
-    if (!answer->problem().empty() && complaints++ < kMaxComplaints)
-      workspace.console.Say(fmt::format("{}: a face is left out: {}", file, answer->problem()));
+    used += answer.used();
+    if (!answer.problem().empty() && complaints++ < kMaxComplaints)
+      workspace.console.Say(fmt::format("{}: a face is left out: {}", file, answer.problem()));
   }
   workspace.console.Say(fmt::format("learned from {} of {} faces", used, offered));
   return training.Commit();

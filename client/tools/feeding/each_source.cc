@@ -2,47 +2,103 @@
 
 #include <algorithm>
 
+#include "client/tools/feeding/still_batch.h"
 #include "fovea/base/spare_threads.h"
 #include "fovea/base/status.h"
 #include "fovea/runtime/worker_pool.h"
 
 namespace fovea {
+namespace {
 
-bool ForEachSource(const std::vector<Source>& sources, const Workspace& workspace, bool encodes,
-                   const SourceWork& work) {
-  std::atomic<bool> all_done = true;
-  std::atomic<size_t> finished = 0;
-  const auto run = [&](const Source& source, ThreadPlan plan) {
-    const absl::Status status = workspace.interrupted ? absl::CancelledError() : work(source, plan);
-    if (!status.ok()) all_done = false;
+// Runs the work on sources, and reports how it goes. Thread-safe.
+class SourceRunner {
+ public:
+  SourceRunner(const Workspace& workspace, const SourceWork& work, size_t sources)
+      : workspace_(workspace), work_(work), sources_(sources) {}
+
+  bool all_done() const { return all_done_; }
+
+  void Run(const Source& source, ThreadPlan plan) {
+    Report(source, workspace_.interrupted ? absl::CancelledError() : work_(source, plan));
+  }
+
+  void RunStill(const Source& source) {
+    Run(source, {.frames_at_once = 1});
+    ShowProgress(source);
+  }
+
+  void RunBatch(StillBatch& batch, const PredictionWork& work) {
+    for (auto& [source, prediction] : batch.Ask()) {
+      if (prediction) {
+        Report(*source, work.use(*source, *std::move(prediction)));
+        ShowProgress(*source);
+      } else {
+        if (workspace_.interrupted && !told_of_interrupt_.exchange(true)) {
+          workspace_.console.Complain(absl::CancelledError("interrupted; some stills were left out"));
+        }
+        RunStill(*source);
+      }
+    }
+  }
+
+ private:
+  void Report(const Source& source, const absl::Status& status) {
+    if (!status.ok()) all_done_ = false;
     if (!status.message().empty()) {
       // The reader names its input itself.
-      workspace.console.Complain(Message(status).starts_with(source.label + ":") ? status
-                                                                                 : WithContext(status, source.label));
+      workspace_.console.Complain(Message(status).starts_with(source.label + ":") ? status
+                                                                                  : WithContext(status, source.label));
     }
-    ++finished;
-  };
-
-  // A still has one frame, so stills run side by side. A video fills the threads by itself.
-  {
-    const int stills = static_cast<int>(std::ranges::count_if(sources, &Source::LooksLikeStill));
-    const SpareThreads spare(std::min(workspace.threads, AvailableCores()) - stills);
-    WorkerPool pool(std::min(workspace.threads, stills));
-    for (const Source& source : sources) {
-      if (!source.LooksLikeStill()) continue;
-      pool.Post([&] {
-        run(source, {.frames_at_once = 1});
-        workspace.console.Progress(source.label, static_cast<double>(finished) / static_cast<double>(sources.size()),
-                                   fmt::format("{} of {} inputs", finished.load(), sources.size()));
-      });
-    }
+    ++finished_;
   }
+
+  void ShowProgress(const Source& source) {
+    workspace_.console.Progress(source.label, static_cast<double>(finished_) / static_cast<double>(sources_),
+                                fmt::format("{} of {} inputs", finished_.load(), sources_));
+  }
+
+  const Workspace& workspace_;
+  const SourceWork& work_;
+  const size_t sources_;
+  std::atomic<bool> all_done_ = true;
+  std::atomic<bool> told_of_interrupt_ = false;
+  std::atomic<size_t> finished_ = 0;
+};
+
+// A still has one frame, so stills run side by side.
+void RunStills(const std::vector<const Source*>& stills, const Workspace& workspace, SourceRunner& runner,
+               const PredictionWork* by_prediction) {
+  const int count = static_cast<int>(stills.size());
+  const size_t batch_size = std::min(stills.size() / workspace.threads, StillBatch::kMostStills);
+  std::atomic<size_t> next = 0;
+  const auto take_turns = [&] {
+    std::optional<StillBatch> batch;
+    if (by_prediction != nullptr && batch_size > 1) batch.emplace(by_prediction->call, workspace, batch_size);
+    for (size_t i = next++; i < stills.size(); i = next++) {
+      if (!batch || workspace.interrupted || !batch->Add(*stills[i])) runner.RunStill(*stills[i]);
+      if (batch && batch->full()) runner.RunBatch(*batch, *by_prediction);
+    }
+    if (batch) runner.RunBatch(*batch, *by_prediction);
+  };
+  const SpareThreads spare(std::min(workspace.threads, AvailableCores()) - count);
+  WorkerPool pool(std::min(workspace.threads, count));
+  for (int i = 0; i < pool.size(); ++i) pool.Post(take_turns);
+}
+
+}  // namespace
+
+bool ForEachSource(const std::vector<Source>& sources, const Workspace& workspace, bool encodes, const SourceWork& work,
+                   const PredictionWork* by_prediction) {
+  std::vector<const Source*> stills, others;
+  for (const Source& source : sources) (source.LooksLikeStill() ? stills : others).push_back(&source);
+  SourceRunner runner(workspace, work, sources.size());
+  RunStills(stills, workspace, runner, by_prediction);
+
+  // A video fills the threads by itself.
   ThreadPlan plan = ThreadPlan::For(workspace.threads, AvailableCores());
   if (workspace.remote && (workspace.threads > 1 || !encodes)) plan.frames_at_once.reset();
-  for (const Source& source : sources) {
-    if (!source.LooksLikeStill()) run(source, plan);
-  }
-  return all_done;
+  for (const Source* source : others) runner.Run(*source, plan);
+  return runner.all_done();
 }
 
 }  // namespace fovea

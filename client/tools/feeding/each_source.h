@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "client/tools/feeding/inputs.h"
+#include "client/tools/feeding/still_call.h"
 #include "client/tools/thread_plan.h"
 #include "client/tools/workspace.h"
 
@@ -11,9 +12,16 @@ namespace fovea {
 
 using SourceWork = std::function<absl::Status(const Source&, ThreadPlan)>;
 
+// For work that needs only the prediction of a still, and not its pixels.
+struct PredictionWork {
+  const StillCall& call;
+  std::function<absl::Status(const Source&, v1::Prediction)> use;
+};
+
 // Works on the stills side by side, and then on the other sources in turn. It reports one that fails and goes on; the
 // result is then false. `encodes` tells whether the work writes video, which takes threads even beside a remote server.
+// With `by_prediction`, that takes the place of `work` for each still that can go in a StillBatch.
 bool ForEachSource(const std::vector<Source>& sources, const Workspace& workspace, bool encodes,
-                   const SourceWork& work);
+                   const SourceWork& work, const PredictionWork* by_prediction = nullptr);
 
 }  // namespace fovea

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_set>
 
 #include <absl/strings/ascii.h>
 
@@ -22,7 +23,8 @@ constexpr std::array kVideoExtensions = {".264",  ".265",  ".3gp",  ".asf",  ".a
                                          ".ogv",  ".ts",   ".vob",  ".webm", ".wmv",  ".y4m"};
 
 bool HasExtension(const fs::path& path, const auto& extensions) {
-  return std::ranges::count(extensions, absl::AsciiStrToLower(path.extension().string())) > 0;
+  const std::string extension = absl::AsciiStrToLower(path.extension().string());
+  return std::ranges::find(extensions, extension) != extensions.end();
 }
 
 Source FileSource(const fs::path& path) { return {.location = path, .label = path, .stem = path.stem()}; }
@@ -76,18 +78,35 @@ void AddFolder(const fs::path& folder, const OutputLayout& outputs, std::vector<
   }
 }
 
+// The same as Resolved() of each, but a folder's path is followed only once.
+std::unordered_set<std::string> ResolvedLocations(const std::vector<Source>& sources) {
+  std::unordered_set<std::string> files;
+  fs::path folder, resolved_folder = Resolved(".");
+  for (const Source& source : sources) {
+    const fs::path path = source.location;
+    std::error_code ignored;
+    if (!fs::is_regular_file(fs::symlink_status(path, ignored))) {
+      files.insert(Resolved(path));
+      continue;
+    }
+    if (fs::path parent = path.parent_path(); parent.native() != folder.native()) {
+      folder = std::move(parent);
+      resolved_folder = Resolved(folder / ".");
+    }
+    files.insert(resolved_folder / path.filename());
+  }
+  return files;
+}
+
 // Stems are compared in lower case, since some file systems do so.
 void MakeStemsUnique(std::vector<Source>& sources, const OutputLayout& outputs) {
-  std::set<fs::path> source_files;
+  const std::unordered_set<std::string> source_files = ResolvedLocations(sources);
   std::set<std::string> wanted;
-  for (const Source& source : sources) {
-    source_files.insert(Resolved(source.location));
-    wanted.insert(absl::AsciiStrToLower(source.stem));
-  }
-  const fs::path folder = Resolved(outputs.folder);
+  for (const Source& source : sources) wanted.insert(absl::AsciiStrToLower(source.stem));
+  const std::string folder = Resolved(outputs.folder) / "";
   const auto destroys = [&](const Source& source, const std::string& stem) {
     return std::ranges::any_of(outputs.suffixes, [&](const std::string& suffix) {
-      const fs::path result = folder / (stem + suffix);
+      const std::string result = fmt::format("{}{}{}", folder, stem, suffix);
       if (source_files.contains(result)) return true;
       std::error_code ignored;
       return outputs.replaceable != nullptr && !source.IsStream() && fs::exists(result, ignored) &&

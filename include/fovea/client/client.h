@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "fovea/client/frame_stream.h"
 #include "fovea/v1/gaze_service.pb.h"
@@ -16,6 +17,10 @@ using ComputeStream =
 
 absl::StatusOr<v1::Prediction> PredictImage(const Connection& connection, v1::Frame frame,
                                             const v1::PredictOptions& options = {});
+
+// From 1 to 64 stills in one call, which keeps one of the server's workers busy. A bad one has its error in its answer.
+absl::StatusOr<std::vector<v1::Prediction>> PredictImages(const Connection& connection, std::vector<v1::Frame> stills,
+                                                          const v1::PredictOptions& options = {});
 
 // Returns the id for Frame.upload_id.
 absl::StatusOr<std::string> Upload(const Connection& connection, v1::Frame frame);

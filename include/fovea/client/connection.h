@@ -24,6 +24,8 @@ class ClientCall {
 
   // Blocks under flow control. False once the call has ended; Read() then tells why.
   virtual bool Write(const google::protobuf::Message& request) = 0;
+  // The same without a copy of the pixels, which must never change afterwards.
+  virtual bool Write(const std::shared_ptr<const google::protobuf::Message>& request) = 0;
   virtual void CloseWriting() = 0;
 
   // False if the call has ended well, and its error if it has not.

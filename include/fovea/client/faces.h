@@ -23,11 +23,12 @@ class FaceTraining {
 
   // Waits for the answer. A bad picture is an error, after which training may go on.
   absl::StatusOr<Answer> Add(const Picture& picture, std::span<const Face> faces);
+  absl::StatusOr<Answer> Add(v1::Frame still, std::span<const Face> faces);
 
   absl::StatusOr<v1::ModelVersion> Commit();
 
  private:
-  absl::StatusOr<v1::FaceServiceTrainResponse> Ask(const v1::FaceServiceTrainRequest& request);
+  absl::StatusOr<v1::FaceServiceTrainResponse> Ask(v1::FaceServiceTrainRequest request);
 
   std::unique_ptr<ClientCall> call_;
   int long_side_ = 0;

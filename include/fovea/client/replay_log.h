@@ -21,6 +21,10 @@ class ReplayLog {
   // `frame` is a part of `request`.
   void Add(Request request, v1::Frame& frame);
 
+  // Takes a request that can stand for a frame which was sent, and whose `frame` has only that one's serial number.
+  // The frame's own request is let go once it is no longer needed as a warm-up; until then the two go out as one.
+  void Note(Request notes, v1::Frame& frame);
+
   // Null if all have been sent.
   Request TakeUnsent();
 
@@ -40,6 +44,9 @@ class ReplayLog {
     int64_t bytes;
     bool starts_afresh;  // It can be decoded without those before it.
     bool answered = false;
+    Request notes;
+    v1::Frame* noted_frame = nullptr;
+    bool request_has_notes = false;
   };
 
   void Trim();
@@ -52,6 +59,7 @@ class ReplayLog {
   size_t settled_ = 0;  // How many, from the front, have all been answered.
   int64_t settled_bytes_ = 0;
   size_t unanswered_ = 0;
+  bool has_packets_ = false;
   v1::VideoPacket codec_;  // The last codec and extradata of the entries that were dropped.
 };
 

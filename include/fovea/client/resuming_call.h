@@ -37,6 +37,9 @@ class ResumingCall {
   bool Write(ReplayLog::Request request, v1::Frame& frame);
   void CloseWriting();
 
+  // For the thread that reads. See ReplayLog::Note().
+  void Note(ReplayLog::Request notes, v1::Frame& frame);
+
   // The next new answer. False if the stream has ended well.
   absl::StatusOr<bool> Read(ProtoMessage& response);
 

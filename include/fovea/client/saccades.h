@@ -34,7 +34,7 @@ class MapStream {
   absl::StatusOr<v1::MapAnswers> Query(v1::MapQuery query) {
     Request request;
     *request.mutable_query() = std::move(query);
-    FOVEA_ASSIGN_OR_RETURN(Response response, Exchange(request));
+    FOVEA_ASSIGN_OR_RETURN(Response response, Exchange(std::move(request)));
     return std::move(*response.mutable_answers());
   }
 
@@ -53,9 +53,9 @@ class MapStream {
     return Exchange(request);
   }
 
-  absl::StatusOr<Response> Exchange(const Request& request) {
+  absl::StatusOr<Response> Exchange(Request request) {
     FOVEA_RETURN_IF_ERROR(ended_);
-    call_->Write(request);
+    call_->Write(std::make_shared<Request>(std::move(request)));
     Response response;
     ended_ = call_->ReadReply(response);
     FOVEA_RETURN_IF_ERROR(ended_);
