@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include <absl/strings/numbers.h>
+#include <absl/synchronization/mutex.h>
 #include <grpc/grpc.h>
 #include <grpc/support/log.h>
 #include <opencv2/core/utility.hpp>
@@ -102,6 +103,7 @@ int Main(int argc, char** argv) {
   cv::setNumThreads(0);
   gpr_set_log_function([](gpr_log_func_args*) {});  // What matters comes back as a status.
   TuneHeap(flags.local.workers);
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);  // As a server does, which says why.
   grpc_init();  // Never undone, so that the end need not wait for its threads.
   spdlog::set_level(spdlog::level::off);
   Console console;

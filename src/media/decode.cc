@@ -2,6 +2,7 @@
 
 #include "fovea/base/status.h"
 #include "src/media/picture_decoder.h"
+#include "src/media/plain_still.h"
 #include "src/media/signature.h"
 #include "src/media/still_header.h"
 
@@ -84,6 +85,8 @@ absl::StatusOr<cv::Size> StillSize(std::string_view bytes) {
 }
 
 absl::StatusOr<Picture> DecodeStill(std::string_view bytes, const FrameLimits& limits) {
+  // A packet alone would load libav.
+  if (auto plain = DecodePlainStill(bytes, limits); plain && !plain->picture.size.empty()) return plain->picture;
   FOVEA_ASSIGN_OR_RETURN(const AVCodecID codec, StillCodec(bytes));
   FOVEA_ASSIGN_OR_RETURN(const Owned<AVPacket> packet, ToPacket(bytes));
   return DecodeSingle(*StreamOf(codec), *packet, {.limits = limits});

@@ -13,9 +13,11 @@ namespace fovea {
 
 class ByteCall {
  public:
-  ByteCall(const Connection& connection, std::string path, std::chrono::milliseconds patience = std::chrono::minutes(2))
+  ByteCall(const Connection& connection, std::string path, std::chrono::milliseconds patience = std::chrono::minutes(2),
+           grpc_compression_algorithm compression = GRPC_COMPRESS_NONE)
       : path_(std::move(path)), context_(connection.NewContext()) {
     context_->set_deadline(std::chrono::system_clock::now() + patience);
+    if (compression != GRPC_COMPRESS_NONE) context_->set_compression_algorithm(compression);
     stream_.reset(grpc::internal::ClientReaderWriterFactory<grpc::ByteBuffer, grpc::ByteBuffer>::Create(
         connection.channel().get(), {path_.c_str(), grpc::internal::RpcMethod::BIDI_STREAMING}, context_.get()));
   }

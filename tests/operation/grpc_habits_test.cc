@@ -1,6 +1,7 @@
 // Where gRPC and Protobuf, left to themselves, would do harm. docs/libraries.md explains each.
 #include <google/protobuf/wrappers.pb.h>
 
+#include "server/server.h"
 #include "server/transport/grpc_status.h"
 #include "tests/operation/byte_call.h"
 #include "tests/operation/secured.h"
@@ -36,6 +37,24 @@ TEST(GrpcHabits, ThisMachineIsNotCalledThroughAProxy) {
                                      FoveaCommand({"models", "list", "--server", server.address()}));
   EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
   EXPECT_FALSE(proxy.HasCaller());
+}
+
+TEST(GrpcHabits, ACompressedMessageIsNeverInflated) {
+  const ServerProcess server;
+  const Connection connection = Connection::To(server.address());
+  v1::GetModelRequest request;
+  request.set_reference(std::string(kMebibyte, 'x'));
+  for (const grpc_compression_algorithm algorithm : {GRPC_COMPRESS_GZIP, GRPC_COMPRESS_DEFLATE}) {
+    ByteCall call(connection, "/fovea.v1.ModelService/GetModel", std::chrono::minutes(1), algorithm);
+    EXPECT_EQ(call.Finish({request.SerializeAsString()}).code(), Code::kUnimplemented);
+  }
+}
+
+TEST(GrpcHabits, ASecondServerDoesNotShareThePort) {
+  const ScratchFolder folder;
+  ASSERT_OK_AND_ASSIGN(const auto first, Server::Start({.listen = "127.0.0.1:0", .workers = 1, .state = folder / "1"}));
+  EXPECT_THAT(Server::Start({.listen = first->address(), .workers = 1, .state = folder / "2"}).status(),
+              StatusIs(Code::kUnavailable, "another program may have the port"));
 }
 
 TEST(GrpcHabits, ProtobufsComplaintAboutAStringIsALineOfTheLog) {

@@ -42,6 +42,27 @@ TEST_F(Postgres, PassesOverAStandbyAmongItsHosts) {
   EXPECT_EQ(PayloadOf(store_, "lab"), "one");
 }
 
+TEST_F(Postgres, SortsErrorsByTheirStateAndKeepsNoticesOffStandardError) {
+  const std::unique_ptr<store::Database> database = PostgresDatabase(Options());
+  const auto raise = [&](const std::string& what) {
+    return database->Begin(store::Access::kAdd).value()->Run("DO $$ BEGIN RAISE " + what + "; END $$", {});
+  };
+  const std::map<std::string, Code> codes = {{"query_canceled", Code::kUnavailable},
+                                             {"read_only_sql_transaction", Code::kUnavailable},
+                                             {"too_many_connections", Code::kUnavailable},
+                                             {"disk_full", Code::kResourceExhausted},
+                                             {"deadlock_detected", Code::kAborted},
+                                             {"lock_not_available", Code::kAborted},
+                                             {"insufficient_privilege", Code::kFailedPrecondition},
+                                             {"undefined_column", Code::kDataLoss},
+                                             {"data_corrupted", Code::kDataLoss},
+                                             {"division_by_zero", Code::kInternal}};
+  for (const auto& [condition, code] : codes) EXPECT_THAT(raise(condition), StatusIs(code, condition));
+  testing::internal::CaptureStderr();
+  EXPECT_OK(raise("WARNING 'unasked'"));
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+}
+
 TEST_F(Postgres, GivesUpOnAHungServer) {
   Store hasty(PostgresDatabase(Options(0.5)));
   ASSERT_TRUE(Eventually([&] { return hasty.Add(Addition("lab"), {.request_id = "first"}).ok(); }));

@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <fstream>
 
 #include <sqlite3.h>
@@ -80,6 +83,27 @@ TEST_F(StateFile, TheLogOfARemovedOneIsNotPlayedIntoTheNext) {
   ASSERT_OK(Open().Add(Addition("lab", "new")));
   EXPECT_EQ(PayloadOf(Open(), "lab"), "new");
   EXPECT_THAT(Open().GetModel("old"), StatusIs(Code::kNotFound, "old"));
+}
+
+TEST_F(StateFile, AWriterLocksAtOnceAndAReaderBesideItDoesNotUndoThat) {
+  ASSERT_OK(Open().Add(Addition("lab")));
+  const std::unique_ptr<store::Database> database = StateFolderDatabase(folder_);
+  ASSERT_OK_AND_ASSIGN(const auto writer, database->Begin(store::Access::kChange));
+  EXPECT_EQ(PayloadOf(Open(), "lab"), "bytes");
+  // This kind of query also sees the locks of its own process.
+  struct flock held = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
+  const int descriptor = open(file_.c_str(), O_RDONLY | O_CLOEXEC);
+  ASSERT_EQ(fcntl(descriptor, F_OFD_GETLK, &held), 0);
+  close(descriptor);
+  EXPECT_EQ(held.l_type, F_WRLCK);
+}
+
+TEST_F(StateFile, ACommitSyncsTheRemovalOfItsJournal) {
+  constexpr int kExtra = 3;
+  const std::unique_ptr<store::Database> database = StateFolderDatabase(folder_);
+  ASSERT_OK_AND_ASSIGN(const auto writer, database->Begin(store::Access::kAdd));
+  EXPECT_EQ(writer->Query("PRAGMA synchronous", {}).value().at(0)[0].number, kExtra);
+  EXPECT_EQ(writer->Query("PRAGMA journal_mode", {}).value().at(0)[0].bytes, "delete");
 }
 
 TEST_F(StateFile, AnotherProgramsIsLeftUntouched) {

@@ -1,7 +1,6 @@
 #include "client/tools/commands/prediction_files.h"
 
-#include <google/protobuf/util/json_util.h>
-
+#include "client/tools/commands/json_line.h"
 #include "client/tools/drawing/prediction_marks.h"
 #include "fovea/base/status.h"
 #include "fovea/wire/map.h"
@@ -13,16 +12,6 @@ constexpr const char* kJsonl = ".jsonl";
 constexpr const char* kVideoOverlay = ".overlay.mp4";
 constexpr const char* kStillOverlay = ".overlay.png";
 constexpr const char* kMaps = ".maps.npy";
-
-absl::StatusOr<std::string> JsonLine(const v1::Prediction& prediction) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.preserve_proto_field_names = true;
-  options.always_print_primitive_fields = true;  // Else frame 0 would have no index.
-  std::string line;
-  const auto status = google::protobuf::util::MessageToJsonString(prediction, &line, options);
-  if (!status.ok()) return absl::InternalError(status.ToString());
-  return line + '\n';
-}
 
 }  // namespace
 
@@ -62,10 +51,7 @@ absl::Status PredictionFiles::Add(const TimedPicture& timed, v1::Prediction pred
   }
   const OverlayMarks marks = overlay_ ? MarksOf(prediction, density) : OverlayMarks();
   for (v1::Ball& ball : *prediction.mutable_balls()) ball.clear_trail();  // The lines before hold the same.
-  if (jsonl_) {
-    FOVEA_ASSIGN_OR_RETURN(const std::string line, JsonLine(prediction));
-    FOVEA_RETURN_IF_ERROR(jsonl_->Append(line));
-  }
+  if (jsonl_) FOVEA_RETURN_IF_ERROR(jsonl_->Append(JsonLine(prediction)));
   if (overlay_ && !prediction.frame().skipped()) FOVEA_RETURN_IF_ERROR(overlay_->Write(timed, marks));
   return maps_ ? maps_->Add(density) : absl::OkStatus();
 }
