@@ -10,7 +10,7 @@ fovea_benchmark(serving fovea_server fovea_client)
 fovea_benchmark(balls fovea_ball fovea_media)
 
 fovea_find_opencv(saliency)
-fovea_benchmark(saliency fovea_wire fovea_saliency_reference fovea::opencv_saliency CLI11::CLI11 PkgConfig::FOVEA_HIGHWAY)
+fovea_benchmark(saliency fovea_payload fovea_saliency_reference fovea::opencv_saliency CLI11::CLI11 PkgConfig::FOVEA_HIGHWAY)
 
 fovea_find_opencv(features2d imgcodecs)
 fovea_benchmark(localize fovea_localize fovea::opencv_features2d fovea::opencv_imgcodecs CLI11::CLI11 PkgConfig::FOVEA_HIGHWAY)

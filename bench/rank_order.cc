@@ -1,7 +1,7 @@
 // The four tests of VanRullen et al. (1998) on the built-in rank-order model, and what stopping the wave early costs.
 //   bench-rank_order tune        only what its settings were chosen on
 //   bench-rank_order FILE.svg    the four tests and the time, and the plot in that file
-#include "fovea/wire/rank_order.h"
+#include "fovea/payload/rank_order.h"
 
 #include "bench/face_trials.h"
 #include "client/tools/drawing/charts.h"

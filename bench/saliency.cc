@@ -16,8 +16,8 @@
 
 #include "bench/stopwatch.h"
 #include "fovea/gaze/pipeline.h"
+#include "fovea/payload/built_in_fusions.h"
 #include "fovea/saliency/models.h"
-#include "fovea/wire/built_in_fusions.h"
 #include "tests/saliency/reference/reference.h"
 #include "tests/support/footage.h"
 #include "tests/support/process.h"

@@ -12,8 +12,8 @@
 
 #include "fovea/client/client.h"
 #include "fovea/gaze/pipeline.h"
+#include "fovea/payload/built_in_fusions.h"
 #include "fovea/runtime/process_tuning.h"
-#include "fovea/wire/built_in_fusions.h"
 #include "server/server.h"
 #include "tests/support/footage.h"
 

@@ -29,6 +29,18 @@ function(fovea_sources variable folder)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
+# Fails if one of the files includes a header of the core from outside `name` and the list `areas`.
+function(fovea_check_includes name areas)
+  string(JOIN "|" allowed ${name} v1 ${areas})
+  foreach(file IN LISTS ARGN)
+    file(STRINGS ${file} strays REGEX "^#include \"(fovea|src)/")
+    list(FILTER strays EXCLUDE REGEX "\"(fovea|src)/(${allowed})/")
+    if(strays)
+      message(FATAL_ERROR "${file} reaches outside the areas that ${name} uses: ${strays}")
+    endif()
+  endforeach()
+endfunction()
+
 # One area of the core library: src/<name>/ and include/fovea/<name>/, as the target fovea_<name>.
 # It may include only the areas that it USES, and those must lie in lower layers.
 function(fovea_area name)
@@ -51,14 +63,7 @@ function(fovea_area name)
     target_link_libraries(fovea_${name} PUBLIC fovea_${area})
   endforeach()
 
-  string(JOIN "|" allowed ${name} v1 ${arg_USES})
-  foreach(file IN LISTS sources headers)
-    file(STRINGS ${file} strays REGEX "^#include \"(fovea|src)/")
-    list(FILTER strays EXCLUDE REGEX "\"(fovea|src)/(${allowed})/")
-    if(strays)
-      message(FATAL_ERROR "${file} reaches outside the areas that ${name} uses: ${strays}")
-    endif()
-  endforeach()
+  fovea_check_includes(${name} "${arg_USES}" ${sources} ${headers})
 endfunction()
 
 # A library outside the core, from the .cc files of one folder. Its headers are included by their whole path.

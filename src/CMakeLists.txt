@@ -36,8 +36,9 @@ fovea_area(saccade LAYER 5 USES base frame localize)
 fovea_area(reframe LAYER 5 USES base frame motion)
 target_compile_options(fovea_reframe PRIVATE -fopenmp-simd -fno-trapping-math)
 
+fovea_area(wire LAYER 6 USES base frame saccade PUBLIC fovea_proto)
 fovea_area(gaze LAYER 6 USES base frame motion reframe saliency localize ball face fusion saccade)
 
-fovea_area(wire LAYER 7 USES base frame store media trajectory saliency scoring localize ball face fusion saccade gaze PUBLIC fovea_proto)
-fovea_embed(fovea_wire ${PROJECT_SOURCE_DIR}/models/classic.txtpb kClassicText)
-fovea_embed(fovea_wire ${PROJECT_SOURCE_DIR}/models/rank-order.txtpb kRankOrderText)
+fovea_area(payload LAYER 7 USES base frame store media trajectory saliency scoring localize ball face fusion saccade gaze wire)
+fovea_embed(fovea_payload ${PROJECT_SOURCE_DIR}/models/classic.txtpb kClassicText)
+fovea_embed(fovea_payload ${PROJECT_SOURCE_DIR}/models/rank-order.txtpb kRankOrderText)

@@ -8,10 +8,10 @@
 #include "fovea/face/learned_faces.h"
 #include "fovea/gaze/crop_scene.h"
 #include "fovea/media/reader.h"
+#include "fovea/payload/built_in_fusions.h"
+#include "fovea/payload/points.h"
 #include "fovea/reframe/planner.h"
 #include "fovea/saccade/calibration_eye.h"
-#include "fovea/wire/built_in_fusions.h"
-#include "fovea/wire/points.h"
 
 namespace fovea {
 

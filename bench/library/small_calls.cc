@@ -9,8 +9,8 @@
 #include "fovea/client/saccades.h"
 #include "fovea/client/trajectories.h"
 #include "fovea/media/reader.h"
+#include "fovea/payload/ball.h"
 #include "fovea/saccade/controller.h"
-#include "fovea/wire/ball.h"
 #include "fovea/wire/motor_map.h"
 
 namespace fovea {

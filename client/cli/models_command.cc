@@ -2,7 +2,7 @@
 #include "client/tools/commands/model_files.h"
 #include "client/tools/commands/model_listing.h"
 #include "fovea/base/status.h"
-#include "fovea/wire/model.h"
+#include "fovea/payload/model.h"
 
 namespace fovea {
 namespace {
@@ -41,16 +41,16 @@ absl::Status ChangeAlias(const Workspace& workspace, const ModelsFlags& flags) {
   const ModelReference reference = flags.reference();
   if (flags.remove) return RemoveAlias(connection, reference.name, flags.alias, flags.guard).status();
   if (reference.number != 0) {
-    return SetAlias(connection, {reference.name, reference.number}, flags.alias, flags.guard).status();
+    return SetAlias(connection, reference.name, reference.number, flags.alias, flags.guard).status();
   }
   FOVEA_ASSIGN_OR_RETURN(const v1::GetModelResponse found, GetModel(connection, flags.model));
-  return SetAlias(connection, IdOf(found.version()), flags.alias, flags.guard).status();
+  return SetAlias(connection, reference.name, found.version().version(), flags.alias, flags.guard).status();
 }
 
 absl::Status DeleteVersions(const Workspace& workspace, const ModelsFlags& flags) {
   const ModelReference reference = flags.reference();
   if (flags.all) return DeleteAllVersions(workspace.connection, reference.name, flags.guard);
-  return DeleteVersion(workspace.connection, {reference.name, reference.number}, flags.guard).status();
+  return DeleteVersion(workspace.connection, reference.name, reference.number, flags.guard).status();
 }
 
 absl::Status ImportFile(const Workspace& workspace, const ModelsFlags& flags) {

@@ -2,8 +2,8 @@
 #include "client/cli/dataset_flags.h"
 #include "client/tools/commands/locate.h"
 #include "fovea/localize/locate.h"
+#include "fovea/payload/model.h"
 #include "fovea/store/names.h"
-#include "fovea/wire/model.h"
 
 namespace fovea {
 namespace {

@@ -6,8 +6,8 @@
 #include "client/tools/scoring/score.h"
 #include "fovea/base/status.h"
 #include "fovea/fusion/paper_search.h"
-#include "fovea/wire/built_in_fusions.h"
-#include "fovea/wire/fusion.h"
+#include "fovea/payload/built_in_fusions.h"
+#include "fovea/payload/fusion.h"
 
 namespace fovea {
 namespace {

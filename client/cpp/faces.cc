@@ -1,6 +1,5 @@
 #include "fovea/client/faces.h"
 
-#include "fovea/wire/face.h"
 #include "fovea/wire/status.h"
 
 namespace fovea {
@@ -17,14 +16,14 @@ absl::StatusOr<FaceTraining> FaceTraining::Open(const Connection& connection, co
   return training;
 }
 
-absl::StatusOr<FaceTraining::Answer> FaceTraining::Add(const Picture& picture, std::span<const Face> faces) {
+absl::StatusOr<FaceTraining::Answer> FaceTraining::Add(const Picture& picture, std::span<const v1::Face> faces) {
   return Add(ShrunkToProto({picture}, long_side_), faces);
 }
 
-absl::StatusOr<FaceTraining::Answer> FaceTraining::Add(v1::Frame still, std::span<const Face> faces) {
+absl::StatusOr<FaceTraining::Answer> FaceTraining::Add(v1::Frame still, std::span<const v1::Face> faces) {
   v1::FaceServiceTrainRequest request;
   *request.mutable_example()->mutable_frame() = std::move(still);
-  for (const Face& face : faces) *request.mutable_example()->add_faces() = ToProto(face);
+  request.mutable_example()->mutable_faces()->Add(faces.begin(), faces.end());
   FOVEA_ASSIGN_OR_RETURN(const v1::FaceServiceTrainResponse response, Ask(std::move(request)));
   FOVEA_RETURN_IF_ERROR(FromProto(response.example().frame().error()));
   return response.example();

@@ -57,12 +57,12 @@ absl::StatusOr<v1::GetModelResponse> GetModel(const Connection& connection, cons
   return CallWithRetries<v1::GetModelResponse>(connection, request);
 }
 
-absl::StatusOr<std::string> SetAlias(const Connection& connection, const VersionId& id, const std::string& alias,
-                                     const v1::WriteGuard& guard) {
+absl::StatusOr<std::string> SetAlias(const Connection& connection, const std::string& name, int64_t version,
+                                     const std::string& alias, const v1::WriteGuard& guard) {
   v1::SetAliasRequest request;
   request.set_alias(alias);
-  request.set_version(id.number);
-  return WriteTo<v1::SetAliasResponse>(connection, id.name, request, guard);
+  request.set_version(version);
+  return WriteTo<v1::SetAliasResponse>(connection, name, request, guard);
 }
 
 absl::StatusOr<std::string> RemoveAlias(const Connection& connection, const std::string& name, const std::string& alias,
@@ -72,11 +72,11 @@ absl::StatusOr<std::string> RemoveAlias(const Connection& connection, const std:
   return WriteTo<v1::RemoveAliasResponse>(connection, name, request, guard);
 }
 
-absl::StatusOr<std::string> DeleteVersion(const Connection& connection, const VersionId& id,
+absl::StatusOr<std::string> DeleteVersion(const Connection& connection, const std::string& name, int64_t version,
                                           const v1::WriteGuard& guard) {
   v1::DeleteModelRequest request;
-  request.set_version(id.number);
-  return WriteTo<v1::DeleteModelResponse>(connection, id.name, request, guard);
+  request.set_version(version);
+  return WriteTo<v1::DeleteModelResponse>(connection, name, request, guard);
 }
 
 absl::Status DeleteAllVersions(const Connection& connection, const std::string& name, const v1::WriteGuard& guard) {

@@ -2,7 +2,7 @@
 #include <fovea/base/status.h>
 #include <fovea/gaze/pipeline.h>
 #include <fovea/media/reader.h>
-#include <fovea/wire/built_in_fusions.h>
+#include <fovea/payload/built_in_fusions.h>
 
 namespace {
 

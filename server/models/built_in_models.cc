@@ -4,9 +4,9 @@
 #include <functional>
 
 #include "fovea/base/status.h"
+#include "fovea/payload/built_in_fusions.h"
+#include "fovea/payload/fusion.h"
 #include "fovea/saliency/models.h"
-#include "fovea/wire/built_in_fusions.h"
-#include "fovea/wire/fusion.h"
 #include "server/models/face_models.h"
 #include "server/models/model_kinds.h"
 #include "server/models/trajectory_models.h"

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "fovea/base/status.h"
+#include "fovea/payload/built_in_fusions.h"
+#include "fovea/payload/fusion.h"
 #include "fovea/store/state_folder.h"
-#include "fovea/wire/built_in_fusions.h"
-#include "fovea/wire/fusion.h"
 #include "server/models/built_in_models.h"
 #include "server/models/model_kinds.h"
 #include "server/models/store_watcher.h"

@@ -2,8 +2,8 @@
 
 #include "fovea/base/status.h"
 #include "fovea/face/learned_faces.h"
-#include "fovea/wire/face.h"
-#include "fovea/wire/rank_order.h"
+#include "fovea/payload/face.h"
+#include "fovea/payload/rank_order.h"
 #include "server/models/payload.h"
 
 namespace fovea {

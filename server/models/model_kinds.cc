@@ -6,7 +6,7 @@
 
 #include "fovea/base/status.h"
 #include "fovea/gaze/density_maker.h"
-#include "fovea/wire/fusion.h"
+#include "fovea/payload/fusion.h"
 #include "server/models/built_in_models.h"
 #include "server/models/face_models.h"
 #include "server/models/motor_maps.h"

@@ -1,7 +1,7 @@
 #include "server/models/trajectory_models.h"
 
 #include "fovea/base/status.h"
-#include "fovea/wire/trajectory.h"
+#include "fovea/payload/trajectory.h"
 #include "server/models/payload.h"
 
 namespace fovea {

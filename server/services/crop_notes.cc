@@ -67,7 +67,8 @@ absl::StatusOr<CropScene> SceneInNotes(const v1::CropNotes& notes) {
     scene.bars = {{bars[0], bars[1], bars[2], bars[3]}, {bars[4], bars[5]}};
   }
   const auto& faces = notes.faces();
-  for (int i = 0; i < faces.size(); i += 4) scene.faces.emplace_back(faces[i], faces[i + 1], faces[i + 2], faces[i + 3]);
+  for (int i = 0; i < faces.size(); i += 4)
+    scene.faces.emplace_back(faces[i], faces[i + 1], faces[i + 2], faces[i + 3]);
   return scene;
 }
 

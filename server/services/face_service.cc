@@ -1,5 +1,5 @@
-#include "fovea/wire/face.h"
-#include "fovea/wire/rank_order.h"
+#include "fovea/payload/face.h"
+#include "fovea/payload/rank_order.h"
 #include "server/models/face_models.h"
 #include "server/sessions/frame_session.h"
 #include "server/sessions/pipeline_job.h"

@@ -1,9 +1,9 @@
 #include <utility>
 
 #include "fovea/base/status.h"
-#include "fovea/wire/face.h"
-#include "fovea/wire/model.h"
-#include "fovea/wire/rank_order.h"
+#include "fovea/payload/face.h"
+#include "fovea/payload/model.h"
+#include "fovea/payload/rank_order.h"
 #include "server/models/face_models.h"
 #include "server/sessions/frame_intake.h"
 #include "server/sessions/training_session.h"

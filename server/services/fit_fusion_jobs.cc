@@ -2,8 +2,8 @@
 
 #include "fovea/base/status.h"
 #include "fovea/fusion/fit.h"
-#include "fovea/wire/fit_summary.h"
-#include "fovea/wire/fusion.h"
+#include "fovea/payload/fit_summary.h"
+#include "fovea/payload/fusion.h"
 #include "server/services/fit_fusion.h"
 
 namespace fovea {

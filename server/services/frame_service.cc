@@ -1,4 +1,5 @@
 #include "fovea/base/status.h"
+#include "fovea/media/decode.h"
 #include "fovea/v1/frame_service.pb.h"
 #include "fovea/wire/frame.h"
 #include "fovea/wire/status.h"

@@ -1,6 +1,6 @@
+#include "fovea/payload/model.h"
+#include "fovea/payload/points.h"
 #include "fovea/v1/localization_service.pb.h"
-#include "fovea/wire/model.h"
-#include "fovea/wire/points.h"
 #include "fovea/wire/status.h"
 #include "server/models/stored_points.h"
 #include "server/sessions/frame_session.h"

@@ -1,7 +1,7 @@
 #include <absl/strings/numbers.h>
 
 #include "fovea/base/status.h"
-#include "fovea/wire/model.h"
+#include "fovea/payload/model.h"
 #include "server/models/built_in_models.h"
 #include "server/models/model_kinds.h"
 #include "server/sessions/session.h"

@@ -1,6 +1,6 @@
 #include "fovea/base/status.h"
+#include "fovea/payload/model.h"
 #include "fovea/store/export_file.h"
-#include "fovea/wire/model.h"
 #include "server/models/built_in_models.h"
 #include "server/sessions/session.h"
 

@@ -4,7 +4,7 @@
 #include <absl/strings/strip.h>
 
 #include "fovea/base/status.h"
-#include "fovea/wire/prediction.h"
+#include "fovea/payload/prediction.h"
 #include "server/sessions/open_balls.h"
 #include "server/sessions/open_decision.h"
 
@@ -17,7 +17,7 @@ constexpr int kMaxFixations = 32;
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Predictor>> Predictor::Create(const v1::PredictOptions& options,
-                                                         const SessionContext& context, FaceUse use) {
+                                                             const SessionContext& context, FaceUse use) {
   for (const int analysis : options.analyses()) {
     if (analysis != v1::ANALYSIS_UNSPECIFIED && v1::Analysis_IsValid(analysis)) continue;
     return InvalidArgument("analyses has the value {}, which this server does not offer", analysis);

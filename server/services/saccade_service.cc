@@ -1,5 +1,5 @@
+#include "fovea/payload/points.h"
 #include "fovea/saccade/calibration_eye.h"
-#include "fovea/wire/points.h"
 #include "server/models/motor_maps.h"
 #include "server/services/saccade_session.h"
 #include "server/sessions/frame_intake.h"

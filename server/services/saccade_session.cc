@@ -1,6 +1,6 @@
 #include "server/services/saccade_session.h"
 
-#include "fovea/wire/model.h"
+#include "fovea/payload/model.h"
 #include "server/models/motor_maps.h"
 
 namespace fovea {

@@ -1,9 +1,9 @@
 #include "server/services/score_job.h"
 
 #include "fovea/base/status.h"
+#include "fovea/payload/scores.h"
 #include "fovea/wire/human_gaze.h"
 #include "fovea/wire/map.h"
-#include "fovea/wire/scores.h"
 #include "fovea/wire/status.h"
 #include "server/sessions/frame_intake.h"
 

@@ -1,6 +1,6 @@
 #include "fovea/base/status.h"
+#include "fovea/payload/scores.h"
 #include "fovea/wire/human_gaze.h"
-#include "fovea/wire/scores.h"
 #include "server/services/score_job.h"
 #include "server/sessions/frame_intake.h"
 #include "server/sessions/open_models.h"

@@ -1,6 +1,6 @@
 #include "server/services/training_footage.h"
 
-#include "fovea/wire/prediction.h"
+#include "fovea/payload/prediction.h"
 
 namespace fovea {
 

@@ -2,6 +2,7 @@
 
 #include "fovea/base/status.h"
 #include "fovea/frame/render.h"
+#include "fovea/media/decode.h"
 #include "fovea/wire/frame.h"
 #include "fovea/wire/status.h"
 

@@ -1,7 +1,7 @@
 #include "server/sessions/open_balls.h"
 
 #include "fovea/base/status.h"
-#include "fovea/wire/ball.h"
+#include "fovea/payload/ball.h"
 #include "server/models/trajectory_models.h"
 #include "server/sessions/reserve.h"
 

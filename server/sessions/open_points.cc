@@ -1,7 +1,7 @@
 #include "server/sessions/open_points.h"
 
 #include "fovea/base/status.h"
-#include "fovea/wire/points.h"
+#include "fovea/payload/points.h"
 #include "server/models/stored_points.h"
 #include "server/sessions/reserve.h"
 

@@ -1,7 +1,7 @@
 #include "server/sessions/pipeline_job.h"
 
 #include "fovea/base/status.h"
-#include "fovea/wire/prediction.h"
+#include "fovea/payload/prediction.h"
 #include "fovea/wire/saccade.h"
 
 namespace fovea {

@@ -4,6 +4,7 @@
 
 #include "fovea/base/status.h"
 #include "fovea/frame/render.h"
+#include "fovea/payload/video_codec.h"
 #include "fovea/wire/frame.h"
 #include "server/sessions/reserve.h"
 

@@ -41,7 +41,9 @@ CsvRow& CsvRow::Text(std::string_view text) {
   std::string cell(text);
   if (LooksLikeFormula(text)) cell.insert(cell.begin(), kTextGuard);
   // Spreadsheets in many countries split at semicolons and tabs too.
-  const auto is_special = [](char c) { return c == ',' || c == ';' || c == '"' || c == '\t' || c == '\r' || c == '\n'; };
+  const auto is_special = [](char c) {
+    return c == ',' || c == ';' || c == '"' || c == '\t' || c == '\r' || c == '\n';
+  };
   if (std::ranges::none_of(cell, is_special) && !cell.starts_with(' ') && !cell.ends_with(' ')) {
     return Add(cell);
   }

@@ -7,22 +7,9 @@
 #include "src/wire/enums.h"
 
 namespace fovea {
-namespace {
 
 static_assert(InStep(PixelFormat::kGray, v1::PixelFormat_MAX) && InStep(ColorMatrix::kBt2020, v1::ColorMatrix_MAX) &&
-              InStep(ColorRange::kFull, v1::ColorRange_MAX) && InStep(Transfer::kPq, v1::Transfer_MAX) &&
-              InStep(VideoCodec::kAv1, v1::VideoCodec_MAX));
-
-// Leaves `target` as it is if the field is unset.
-template <typename Core, typename Wire>
-absl::Status Override(Core& target, Wire value, Wire last, std::string_view field) {
-  const int number = value;
-  if (number < 0 || number > last) return InvalidArgument("{} is {}, which is not one of its values", field, number);
-  if (number != 0) target = static_cast<Core>(number - 1);
-  return absl::OkStatus();
-}
-
-}  // namespace
+              InStep(ColorRange::kFull, v1::ColorRange_MAX) && InStep(Transfer::kPq, v1::Transfer_MAX));
 
 v1::Frame ToProto(const TimedPicture& timed, uint32_t index) {
   const Picture& picture = timed.picture;
@@ -63,18 +50,11 @@ absl::StatusOr<Timestamp> TimeFromProto(const v1::Frame& frame) {
   return std::chrono::round<Timestamp>(std::chrono::duration<double>(frame.time_seconds()));
 }
 
-absl::StatusOr<VideoCodec> FromProto(v1::VideoCodec codec) {
-  if (codec == v1::VIDEO_CODEC_UNSPECIFIED) return InvalidArgument("packet.codec is required in the first packet");
-  VideoCodec result{};
-  FOVEA_RETURN_IF_ERROR(Override(result, codec, v1::VideoCodec_MAX, "packet.codec"));
-  return result;
-}
-
 absl::StatusOr<Picture> PixelsFromProto(std::shared_ptr<const v1::Frame> frame, const FrameLimits& limits) {
   const v1::RawPixels& pixels = frame->pixels();
   Picture picture;
   if (pixels.format() == v1::PIXEL_FORMAT_UNSPECIFIED) return InvalidArgument("pixels.format is required");
-  FOVEA_RETURN_IF_ERROR(Override(picture.format, pixels.format(), v1::PixelFormat_MAX, "pixels.format"));
+  FOVEA_RETURN_IF_ERROR(OverrideEnum(picture.format, pixels.format(), v1::PixelFormat_MAX, "pixels.format"));
   FOVEA_RETURN_IF_ERROR(limits.Check(pixels.width(), pixels.height()));
   picture.size = picture.geometry.source_size = {static_cast<int>(pixels.width()), static_cast<int>(pixels.height())};
 
@@ -139,9 +119,9 @@ absl::StatusOr<Picture> AsDescribed(Picture picture, const v1::Frame& frame) {
     geometry.quarter_turns = static_cast<int>(frame.rotation_degrees() / 90);
     geometry.mirrored = frame.mirrored();
   }
-  FOVEA_RETURN_IF_ERROR(Override(picture.color.matrix, frame.color_matrix(), v1::ColorMatrix_MAX, "color_matrix"));
-  FOVEA_RETURN_IF_ERROR(Override(picture.color.range, frame.color_range(), v1::ColorRange_MAX, "color_range"));
-  FOVEA_RETURN_IF_ERROR(Override(picture.color.transfer, frame.transfer(), v1::Transfer_MAX, "transfer"));
+  FOVEA_RETURN_IF_ERROR(OverrideEnum(picture.color.matrix, frame.color_matrix(), v1::ColorMatrix_MAX, "color_matrix"));
+  FOVEA_RETURN_IF_ERROR(OverrideEnum(picture.color.range, frame.color_range(), v1::ColorRange_MAX, "color_range"));
+  FOVEA_RETURN_IF_ERROR(OverrideEnum(picture.color.transfer, frame.transfer(), v1::Transfer_MAX, "transfer"));
   return picture;
 }
 

@@ -1,5 +1,5 @@
 #include "fovea/media/writer.h"
-#include "fovea/wire/face.h"
+#include "fovea/payload/face.h"
 #include "tests/e2e/models_fixture.h"
 #include "tests/support/portraits.h"
 

@@ -8,13 +8,13 @@ function(fovea_fuzzer name)
   target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
 endfunction()
 
-fovea_fuzzer(frames USES fovea_wire)
+fovea_fuzzer(frames USES fovea_payload)
 fovea_fuzzer(tables SOURCES client/tools/datasets/face_labels.cc client/tools/datasets/npy_reader.cc
   client/tools/datasets/point_table.cc
   USES fovea_frame fovea_table)
 
 # Only the server's files that check payloads. The linker drops their functions that need the rest of it.
-fovea_fuzzer(models USES fovea_wire fovea_nn ZLIB::ZLIB SOURCES server/models/built_in_models.cc
+fovea_fuzzer(models USES fovea_payload fovea_nn ZLIB::ZLIB SOURCES server/models/built_in_models.cc
   server/models/face_models.cc
   server/field_count.cc server/models/model_kinds.cc server/models/motor_maps.cc server/models/stored_points.cc
   server/models/trajectory_models.cc)

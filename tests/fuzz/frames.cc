@@ -1,5 +1,6 @@
 // A frame as it comes over the wire, on its way to the views that the analyses see. The bytes also count as a still.
 #include "fovea/frame/frame.h"
+#include "fovea/payload/video_codec.h"
 #include "fovea/wire/frame.h"
 #include "fovea/wire/map.h"
 #include "tests/fuzz/fuzzer.h"

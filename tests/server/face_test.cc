@@ -1,7 +1,7 @@
-#include "fovea/wire/face.h"
+#include "fovea/payload/face.h"
 
 #include "fovea/client/faces.h"
-#include "fovea/wire/rank_order.h"
+#include "fovea/payload/rank_order.h"
 #include "tests/server/model_fixture.h"
 #include "tests/support/portraits.h"
 
@@ -79,13 +79,14 @@ TEST_F(FaceServiceTest, TrainingStoresOnlyOnCommitAndSurvivesBadFaces) {
   EXPECT_THAT(FaceTraining::Open(connection(), "rank-order"), StatusIs(Code::kFailedPrecondition, "built-in"));
   EXPECT_THAT(FaceTraining::Open(connection(), "mine")->Commit(), StatusIs(Code::kFailedPrecondition, "no face"));
   const Picture picture = Picture::FromMat(Portrait());
-  ASSERT_OK(FaceTraining::Open(connection(), "mine")->Add(picture, {&kPortraitFace, 1}));
-  EXPECT_THAT(FaceTraining::Open(connection(), "mine")->Add(picture, std::vector<Face>(4097)),
+  ASSERT_OK(FaceTraining::Open(connection(), "mine")->Add(picture, std::vector{ToProto(kPortraitFace)}));
+  EXPECT_THAT(FaceTraining::Open(connection(), "mine")->Add(picture, std::vector<v1::Face>(4097)),
               StatusIs(Code::kInvalidArgument, "4096"));
 
   ASSERT_OK_AND_ASSIGN(FaceTraining training, FaceTraining::Open(connection(), "mine"));
-  ASSERT_OK_AND_ASSIGN(const FaceTraining::Answer answer,
-                       training.Add(picture, std::vector{MoveFace(kPortraitFace, {9, 9}), kPortraitFace}));
+  ASSERT_OK_AND_ASSIGN(
+      const FaceTraining::Answer answer,
+      training.Add(picture, std::vector{ToProto(MoveFace(kPortraitFace, {9, 9})), ToProto(kPortraitFace)}));
   EXPECT_EQ(answer.used(), 1);
   EXPECT_THAT(answer.problem(), testing::HasSubstr("off the picture"));
   EXPECT_EQ(training.Commit().value().version(), 1);

@@ -1,5 +1,5 @@
-#include "fovea/wire/built_in_fusions.h"
-#include "fovea/wire/model.h"
+#include "fovea/payload/built_in_fusions.h"
+#include "fovea/payload/model.h"
 #include "server/models/built_in_models.h"
 #include "server/models/catalogue.h"
 #include "tests/server/model_fixture.h"
@@ -10,7 +10,7 @@ namespace {
 TEST_F(ModelServiceTest, ANameAVersionAndAnAliasEachFindTheirModel) {
   ASSERT_OK(Import("lab", ExportOf(FusionOfOne("pqft"))));
   ASSERT_OK(Import("lab", ExportOf(FusionOfOne("achanta"))));
-  ASSERT_OK(SetAlias(connection(), {"lab", 1}, "stable"));
+  ASSERT_OK(SetAlias(connection(), "lab", 1, "stable"));
   ASSERT_NE(MapBytes("pqft"), MapBytes("achanta"));
   for (const auto& [asked, pinned, same_as] : {std::array{"lab", "lab@2", "achanta"},
                                                {"lab@1", "lab@1", "pqft"},
@@ -28,7 +28,7 @@ TEST_F(ModelServiceTest, ARunningStreamKeepsItsVersion) {
   ASSERT_OK(Import("lab", ExportOf(FusionOfOne("achanta"))));
   const auto running = server_->Open("lab");
   ASSERT_OK(Import("lab", ExportOf(FusionOfOne("center"))));
-  ASSERT_OK(DeleteVersion(connection(), {"lab", 1}));
+  ASSERT_OK(DeleteVersion(connection(), "lab", 1));
   const auto later = server_->Open("lab");
 
   EXPECT_EQ(running->info().models(0), "lab@1");
@@ -53,7 +53,7 @@ TEST_F(ModelServiceTest, BuiltInModelsAreReadOnly) {
   const auto read_only = StatusIs(Code::kFailedPrecondition, "read-only");
   for (const char* name : {"gbvs", "manual-fusion", "custom-fusion", "learned"}) {
     EXPECT_THAT(Import(name, ExportOf(FusionOfOne("pqft"))), read_only);
-    EXPECT_THAT(SetAlias(connection(), {name, 1}, "stable"), read_only);
+    EXPECT_THAT(SetAlias(connection(), name, 1, "stable"), read_only);
     EXPECT_THAT(RemoveAlias(connection(), name, "default"), read_only);
     EXPECT_THAT(DeleteAllVersions(connection(), name), read_only);
   }
@@ -107,9 +107,9 @@ TEST_F(ModelServiceTest, WritesHonourEtagsAndRequestIdsAcrossARestart) {
   guard.clear_request_id();
   const auto stale = StatusIs(Code::kAborted, "etag");
   EXPECT_THAT(Import("lab", file, guard), stale);
-  EXPECT_THAT(SetAlias(connection(), {"lab", 1}, "default", guard), stale);
+  EXPECT_THAT(SetAlias(connection(), "lab", 1, "default", guard), stale);
   EXPECT_THAT(RemoveAlias(connection(), "lab", "default", guard), stale);
-  EXPECT_THAT(DeleteVersion(connection(), {"lab", 1}, guard), stale);
+  EXPECT_THAT(DeleteVersion(connection(), "lab", 1, guard), stale);
   EXPECT_THAT(DeleteAllVersions(connection(), "lab", guard), stale);
   v1::DeleteModelRequest vague;
   vague.set_name("lab");

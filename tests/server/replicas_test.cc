@@ -39,7 +39,7 @@ TEST(Replicas, ShareModelsAndGoOnWithoutTheDatabase) {
   EXPECT_EQ(two.Serves("lab"), "lab@1");
   ASSERT_OK(AddLabVersion(two.connection, "center"));
   EXPECT_EQ(one.Serves("lab"), "lab@2");
-  ASSERT_OK(SetAlias(two.connection, {"lab", 1}, "default"));
+  ASSERT_OK(SetAlias(two.connection, "lab", 1, "default"));
   EXPECT_EQ(one.Serves("lab"), "lab@1");
 
   database.Crash();
@@ -51,7 +51,7 @@ TEST(Replicas, ShareModelsAndGoOnWithoutTheDatabase) {
 
   database.Start();
   one.connection.patience().set_seconds(60);
-  EXPECT_OK(SetAlias(one.connection, {"lab", 2}, "stable"));
+  EXPECT_OK(SetAlias(one.connection, "lab", 2, "stable"));
   EXPECT_EQ(AddLabVersion(one.connection, "gbvs", "third")->version(), 3);
 }
 
@@ -60,7 +60,7 @@ TEST(Replicas, AHungDatabaseDoesNotHoldTheOnlyWorker) {
   const Replica replica(database);
   ASSERT_OK(AddLabVersion(replica.connection, "pqft"));
   database.Freeze();
-  const std::jthread writer([&] { EXPECT_OK(SetAlias(replica.connection, {"lab", 1}, "stable")); });
+  const std::jthread writer([&] { EXPECT_OK(SetAlias(replica.connection, "lab", 1, "stable")); });
   EXPECT_TRUE(Eventually([&] {
     const std::string unpacked = R"(fovea_stage_seconds_count{rpc="ModelService/SetAlias",stage="queue"} 1)";
     return replica.server->MetricsText().find(unpacked) != std::string::npos;

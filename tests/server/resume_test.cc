@@ -112,7 +112,7 @@ TEST_F(Resuming, FailsRatherThanAnswerWithAnotherVersion) {
   ASSERT_OK(AddLabVersion(connection_, "pqft"));
   const auto stream = Open("lab");
   ASSERT_OK(AddLabVersion(connection_, "center"));
-  ASSERT_OK(DeleteVersion(connection_, {"lab", 1}));
+  ASSERT_OK(DeleteVersion(connection_, "lab", 1));
   const std::jthread restarter([&] {
     server_.reset();
     server_ = StartServer();

@@ -1,7 +1,7 @@
-#include "fovea/wire/trajectory.h"
+#include "fovea/payload/trajectory.h"
 
 #include "fovea/client/trajectories.h"
-#include "fovea/wire/ball.h"
+#include "fovea/payload/ball.h"
 #include "server/models/trajectory_models.h"
 #include "tests/server/fixture.h"
 #include "tests/trajectory/following.h"

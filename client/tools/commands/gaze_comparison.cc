@@ -1,8 +1,8 @@
 #include "client/tools/commands/gaze_comparison.h"
 
 #include "fovea/base/status.h"
+#include "fovea/payload/ball.h"
 #include "fovea/table/csv_writer.h"
-#include "fovea/wire/ball.h"
 
 namespace fovea {
 namespace {

@@ -83,7 +83,8 @@ class JsonPrinter {
       }
       case Field::CPPTYPE_MESSAGE: {
         const In& in = *message.GetReflection();
-        return Object(index == kSingle ? in.GetMessage(message, &field) : in.GetRepeatedMessage(message, &field, index));
+        return Object(index == kSingle ? in.GetMessage(message, &field)
+                                       : in.GetRepeatedMessage(message, &field, index));
       }
     }
   }

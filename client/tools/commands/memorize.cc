@@ -5,7 +5,7 @@
 #include "client/tools/feeding/open_input.h"
 #include "fovea/frame/gaze_point.h"
 #include "fovea/media/reader.h"
-#include "fovea/wire/points.h"
+#include "fovea/payload/points.h"
 
 namespace fovea {
 namespace {

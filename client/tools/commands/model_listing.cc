@@ -11,8 +11,8 @@
 
 #include "fovea/base/status.h"
 #include "fovea/client/models.h"
+#include "fovea/payload/model.h"
 #include "fovea/table/csv_writer.h"
-#include "fovea/wire/model.h"
 
 namespace fovea {
 namespace {

@@ -61,7 +61,8 @@ class Tally {
   int64_t skipped_ = 0;
 };
 
-absl::Status WriteStill(PredictionFiles& files, const TimedPicture& still, v1::Prediction prediction, Console& console) {
+absl::Status WriteStill(PredictionFiles& files, const TimedPicture& still, v1::Prediction prediction,
+                        Console& console) {
   FOVEA_RETURN_IF_ERROR(files.Add(still, std::move(prediction)));
   const absl::Status status = files.Finish();
   for (const std::string& name : files.names()) console.Result(name);

@@ -3,8 +3,8 @@
 #include "client/tools/drawing/saccade_pictures.h"
 #include "client/tools/feeding/outputs.h"
 #include "fovea/base/pending_file.h"
+#include "fovea/payload/model.h"
 #include "fovea/table/csv_writer.h"
-#include "fovea/wire/model.h"
 
 namespace fovea {
 namespace {

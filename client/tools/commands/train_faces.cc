@@ -6,14 +6,15 @@
 #include "fovea/client/retry.h"
 #include "fovea/media/reader.h"
 #include "fovea/media/still_file.h"
-#include "fovea/wire/model.h"
+#include "fovea/payload/face.h"
+#include "fovea/payload/model.h"
 
 namespace fovea {
 namespace {
 
 struct FaceExample {
   std::string file;
-  std::vector<Face> faces;
+  std::vector<v1::Face> faces;
 };
 
 // Reads all tables first, so that a bad row is found before the work.
@@ -27,7 +28,7 @@ absl::StatusOr<std::vector<FaceExample>> ListFaceExamples(const TrainFacesTask& 
       for (const LabelledPicture& picture : pictures) {
         FaceExample example{picture.file};
         for (const FaceLabel& label : picture.labels) {
-          if (!label.ignore && label.has_landmarks) example.faces.push_back(label.face);
+          if (!label.ignore && label.has_landmarks) example.faces.push_back(ToProto(label.face));
           unmarked += !label.ignore && !label.has_landmarks ? 1 : 0;
         }
         if (!example.faces.empty()) examples.push_back(std::move(example));

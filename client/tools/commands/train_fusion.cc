@@ -10,8 +10,8 @@
 #include "fovea/base/status.h"
 #include "fovea/client/fit_fusion_stream.h"
 #include "fovea/client/retry.h"
+#include "fovea/payload/fit_summary.h"
 #include "fovea/runtime/worker_pool.h"
-#include "fovea/wire/fit_summary.h"
 
 namespace fovea {
 namespace {

@@ -5,7 +5,7 @@
 #include <absl/strings/ascii.h>
 
 #include "fovea/base/status.h"
-#include "fovea/wire/ball.h"
+#include "fovea/payload/ball.h"
 
 namespace fovea {
 namespace {

@@ -6,7 +6,7 @@
 #include "fovea/base/status.h"
 #include "fovea/frame/render.h"
 #include "fovea/media/writer.h"
-#include "fovea/wire/points.h"
+#include "fovea/payload/points.h"
 
 namespace fovea {
 

@@ -8,7 +8,7 @@
 
 #include "fovea/base/status.h"
 #include "fovea/media/writer.h"
-#include "fovea/wire/rank_order.h"
+#include "fovea/payload/rank_order.h"
 
 namespace fovea {
 

@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 
 #include "client/tools/drawing/ball_marks.h"
-#include "fovea/wire/face.h"
+#include "fovea/payload/face.h"
 
 namespace fovea {
 namespace {

@@ -6,7 +6,7 @@
 #include "client/tools/scoring/score_feed.h"
 #include "fovea/base/pending_file.h"
 #include "fovea/base/status.h"
-#include "fovea/wire/scores.h"
+#include "fovea/payload/scores.h"
 
 namespace fovea {
 namespace {

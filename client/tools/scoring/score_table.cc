@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "fovea/fusion/paper_search.h"
-#include "fovea/wire/scores.h"
+#include "fovea/payload/scores.h"
 
 namespace fovea {
 namespace {

@@ -5,7 +5,6 @@
 
 #include "fovea/base/random_id.h"
 #include "fovea/client/frame_stream.h"
-#include "fovea/face/face.h"
 #include "fovea/v1/face_service.pb.h"
 
 namespace fovea {
@@ -22,8 +21,8 @@ class FaceTraining {
                                            const std::string& request_id = RandomId());
 
   // Waits for the answer. A bad picture is an error, after which training may go on.
-  absl::StatusOr<Answer> Add(const Picture& picture, std::span<const Face> faces);
-  absl::StatusOr<Answer> Add(v1::Frame still, std::span<const Face> faces);
+  absl::StatusOr<Answer> Add(const Picture& picture, std::span<const v1::Face> faces);
+  absl::StatusOr<Answer> Add(v1::Frame still, std::span<const v1::Face> faces);
 
   absl::StatusOr<v1::ModelVersion> Commit();
 

@@ -6,7 +6,6 @@
 #include <string_view>
 
 #include "fovea/client/connection.h"
-#include "fovea/store/names.h"
 #include "fovea/v1/model_service.pb.h"
 
 namespace fovea {
@@ -20,11 +19,11 @@ absl::Status ForEachVersion(const Connection& connection, const std::string& nam
 absl::StatusOr<v1::GetModelResponse> GetModel(const Connection& connection, const std::string& reference);
 
 // These three return the model's new etag.
-absl::StatusOr<std::string> SetAlias(const Connection& connection, const VersionId& id, const std::string& alias,
-                                     const v1::WriteGuard& guard = {});
+absl::StatusOr<std::string> SetAlias(const Connection& connection, const std::string& name, int64_t version,
+                                     const std::string& alias, const v1::WriteGuard& guard = {});
 absl::StatusOr<std::string> RemoveAlias(const Connection& connection, const std::string& name, const std::string& alias,
                                         const v1::WriteGuard& guard = {});
-absl::StatusOr<std::string> DeleteVersion(const Connection& connection, const VersionId& id,
+absl::StatusOr<std::string> DeleteVersion(const Connection& connection, const std::string& name, int64_t version,
                                           const v1::WriteGuard& guard = {});
 
 absl::Status DeleteAllVersions(const Connection& connection, const std::string& name, const v1::WriteGuard& guard = {});

@@ -7,7 +7,6 @@
 
 #include "fovea/base/limits.h"
 #include "fovea/frame/picture.h"
-#include "fovea/media/decode.h"
 #include "fovea/v1/frame.pb.h"
 
 namespace fovea {
@@ -22,8 +21,6 @@ v1::Frame ShrunkToProto(const TimedPicture& timed, int64_t long_side, uint32_t i
 inline constexpr size_t kMaxHeldPackets = 32;
 
 absl::StatusOr<Timestamp> TimeFromProto(const v1::Frame& frame);
-
-absl::StatusOr<VideoCodec> FromProto(v1::VideoCodec codec);
 
 // The raw pixels of `frame`, which the picture keeps alive. It checks that size, strides and bytes agree.
 absl::StatusOr<Picture> PixelsFromProto(std::shared_ptr<const v1::Frame> frame, const FrameLimits& limits);

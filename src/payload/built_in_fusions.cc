@@ -1,4 +1,4 @@
-#include "fovea/wire/built_in_fusions.h"
+#include "fovea/payload/built_in_fusions.h"
 
 #include <array>
 #include <stdexcept>
@@ -6,8 +6,8 @@
 #include <google/protobuf/text_format.h>
 
 #include "classic.txtpb.h"
+#include "fovea/payload/fusion.h"
 #include "fovea/saliency/models.h"
-#include "fovea/wire/fusion.h"
 
 namespace fovea {
 namespace {

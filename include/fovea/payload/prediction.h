@@ -1,8 +1,8 @@
 #pragma once
 
 #include "fovea/gaze/pipeline.h"
+#include "fovea/payload/fusion.h"
 #include "fovea/v1/gaze_service.pb.h"
-#include "fovea/wire/fusion.h"
 
 namespace fovea {
 

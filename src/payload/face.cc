@@ -1,4 +1,4 @@
-#include "fovea/wire/face.h"
+#include "fovea/payload/face.h"
 
 #include "fovea/base/status.h"
 

@@ -1,8 +1,8 @@
-#include "fovea/wire/prediction.h"
+#include "fovea/payload/prediction.h"
 
-#include "fovea/wire/ball.h"
-#include "fovea/wire/decision.h"
-#include "fovea/wire/face.h"
+#include "fovea/payload/ball.h"
+#include "fovea/payload/decision.h"
+#include "fovea/payload/face.h"
 #include "fovea/wire/map.h"
 #include "src/wire/enums.h"
 

@@ -1,4 +1,4 @@
-#include "fovea/wire/scores.h"
+#include "fovea/payload/scores.h"
 
 #include "fovea/base/status.h"
 #include "fovea/scoring/bootstrap.h"

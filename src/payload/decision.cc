@@ -1,4 +1,4 @@
-#include "fovea/wire/decision.h"
+#include "fovea/payload/decision.h"
 
 #include "fovea/wire/saccade.h"
 #include "fovea/wire/status.h"

@@ -1,4 +1,4 @@
-#include "fovea/wire/fusion.h"
+#include "fovea/payload/fusion.h"
 
 namespace fovea {
 

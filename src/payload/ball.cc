@@ -1,4 +1,4 @@
-#include "fovea/wire/ball.h"
+#include "fovea/payload/ball.h"
 
 #include <algorithm>
 

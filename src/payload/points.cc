@@ -1,4 +1,4 @@
-#include "fovea/wire/points.h"
+#include "fovea/payload/points.h"
 
 #include <algorithm>
 #include <cstring>

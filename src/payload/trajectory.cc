@@ -1,7 +1,7 @@
-#include "fovea/wire/trajectory.h"
+#include "fovea/payload/trajectory.h"
 
 #include "fovea/base/status.h"
-#include "fovea/wire/ball.h"
+#include "fovea/payload/ball.h"
 
 namespace fovea {
 namespace {

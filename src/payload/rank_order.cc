@@ -1,4 +1,4 @@
-#include "fovea/wire/rank_order.h"
+#include "fovea/payload/rank_order.h"
 
 #include <algorithm>
 

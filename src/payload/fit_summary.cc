@@ -1,4 +1,4 @@
-#include "fovea/wire/fit_summary.h"
+#include "fovea/payload/fit_summary.h"
 
 #include <fmt/core.h>
 
