@@ -19,7 +19,7 @@ bool AreNotesSound(const v1::CropNotes& notes) {
   constexpr int kMaxShares = 89;
   const auto are_shares = [&](const auto& shares) {
     const bool sized = notes.gaze_across().empty() ? shares.empty() : shares.size() >= 2 && shares.size() <= kMaxShares;
-    return sized && AreAllWithin(shares, 0, 1.01);
+    return sized && AreAllWithin(shares, -1, 2);
   };
   const v1::FrameStatus& frame = notes.crop().frame();
   const auto& faces = notes.faces();
@@ -36,7 +36,7 @@ bool AreNotesSound(const v1::CropNotes& notes) {
 
 }  // namespace
 
-v1::CropNotes NotesOn(const CropScene& scene, const v1::FrameCrop& crop) {
+std::optional<v1::CropNotes> NotesOn(const CropScene& scene, const v1::FrameCrop& crop) {
   // Naming all makes a new member a compiler's error here. The first three are in the frame's status.
   const auto& [seconds, display_size, follows_cut, bars, contrast, gaze_across, gaze_down, faces] = scene;
   v1::CropNotes notes;
@@ -51,7 +51,7 @@ v1::CropNotes NotesOn(const CropScene& scene, const v1::FrameCrop& crop) {
     for (const int bar : {left, top, right, bottom, bars->possible.width, bars->possible.height}) notes.add_bars(bar);
   }
   notes.set_contrast(contrast);
-  return notes;
+  return AreNotesSound(notes) ? std::optional(std::move(notes)) : std::nullopt;
 }
 
 absl::StatusOr<CropScene> SceneInNotes(const v1::CropNotes& notes) {

@@ -126,7 +126,8 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
     if (with_receipts_) {
       v1::PlanCropResponse receipt;
       receipt.set_receipt(crop.frame().index());
-      if (with_notes_ && scene) *receipt.mutable_notes() = NotesOn(*scene, crop);
+      std::optional<v1::CropNotes> notes = with_notes_ && scene ? NotesOn(*scene, crop) : std::nullopt;
+      if (notes) *receipt.mutable_notes() = *std::move(notes);
       answers.push_back(receipt.SerializeAsString());
     }
     if (const auto window = scene ? warm_up_->WindowFor(crop.frame()) : std::nullopt) {

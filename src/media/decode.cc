@@ -86,7 +86,7 @@ absl::StatusOr<cv::Size> StillSize(std::string_view bytes) {
 
 absl::StatusOr<Picture> DecodeStill(std::string_view bytes, const FrameLimits& limits) {
   // A packet alone would load libav.
-  if (auto plain = DecodePlainStill(bytes, limits); plain && !plain->picture.size.empty()) return plain->picture;
+  if (auto plain = DecodePlainStill(bytes, limits); plain && !plain->damaged) return plain->picture;
   FOVEA_ASSIGN_OR_RETURN(const AVCodecID codec, StillCodec(bytes));
   FOVEA_ASSIGN_OR_RETURN(const Owned<AVPacket> packet, ToPacket(bytes));
   return DecodeSingle(*StreamOf(codec), *packet, {.limits = limits});

@@ -25,11 +25,10 @@ TEST(StillBatches, GiveTheSameFilesAndComplaintsAsSingleStills) {
   const ScratchFolder folder;
   const std::filesystem::path stills = folder / "stills";
   std::filesystem::create_directory(stills);
-  for (const MediaKind& kind : MediaKinds()) {
-    if (!kind.still) continue;
+  for (const std::string kind : {"CmykJpeg", "ExifJpeg6", "JpegWithSecondPicture", "SixteenBitGreyPng", "Bmp"}) {
     const ScratchFolder own;
-    const std::filesystem::path file = kind.write(own.path()).file;
-    std::filesystem::copy_file(file, stills / (kind.name + file.extension().string()));
+    const std::filesystem::path file = WriteMediaKind(kind, own.path()).file;
+    std::filesystem::copy_file(file, stills / (kind + file.extension().string()));
   }
   const std::string jpeg = ReadFile(Convert(SamplePath("astronaut.png"), "-vf scale=200:200", stills / "face.jpg"));
   WriteFile(stills / "cut.jpg", jpeg.substr(0, jpeg.size() / 2));

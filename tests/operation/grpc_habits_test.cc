@@ -1,7 +1,6 @@
 // Where gRPC and Protobuf, left to themselves, would do harm. docs/libraries.md explains each.
 #include <google/protobuf/wrappers.pb.h>
 
-#include "server/server.h"
 #include "server/transport/grpc_status.h"
 #include "tests/operation/byte_call.h"
 #include "tests/operation/secured.h"
@@ -51,10 +50,9 @@ TEST(GrpcHabits, ACompressedMessageIsNeverInflated) {
 }
 
 TEST(GrpcHabits, ASecondServerDoesNotShareThePort) {
-  const ScratchFolder folder;
-  ASSERT_OK_AND_ASSIGN(const auto first, Server::Start({.listen = "127.0.0.1:0", .workers = 1, .state = folder / "1"}));
-  EXPECT_THAT(Server::Start({.listen = first->address(), .workers = 1, .state = folder / "2"}).status(),
-              StatusIs(Code::kUnavailable, "another program may have the port"));
+  const ServerProcess first;
+  const Process second({FOVEA_BIN_DIR "/fovea-server", "--listen", first.address(), "--metrics-listen", "127.0.0.1:0"});
+  EXPECT_TRUE(Eventually([&] { return second.ErrSoFar().find("may have the port") != std::string::npos; }));
 }
 
 TEST(GrpcHabits, ProtobufsComplaintAboutAStringIsALineOfTheLog) {
