@@ -93,18 +93,12 @@ def test_a_live_crop_does_not_jump(server: Server, photo: np.ndarray) -> None:
     assert after.frame.reset == "resumed" and abs(after.crop.x - before.crop.x) <= 2
 
 
-def test_a_planned_crop_reads_its_file_again(server: Server, tmp_path: Path) -> None:
+def test_a_planned_crop_resumes_from_its_notes(server: Server, tmp_path: Path) -> None:
     """The first answer comes once the planner is full, when hundreds of frames are unanswered."""
     path = ffmpeg(CLIP, f"-an -vf scale=96:64,loop=499:1,setpts=N/30/TB -r 30 -frames:v 500 {H264}", tmp_path / "a.mp4")
     with fovea.Client(server.address) as client:
         unbroken = list(client.plan_crop(path, 1, model="pqft", maps=True))
         answers = through_restart(server, client.plan_crop(path, 1, model="pqft", maps=True), 1)
-        stream = client.plan_crop(path, 1, model="center")
-        next(stream)
-        path.unlink()
-        path.write_bytes(CLIP.read_bytes())
-        with pytest.raises(fovea.UnavailableError, match="has changed"):
-            through_restart(server, stream, 0)
     assert [answer.frame.index for answer in answers] == list(range(500))
     assert "resumed" in [answer.frame.reset for answer in answers]
     assert all(np.array_equal(mine.map, theirs.map) for mine, theirs in zip(answers, unbroken, strict=True))
@@ -121,6 +115,17 @@ def test_a_move_is_commanded_once(server: Server, photo: np.ndarray) -> None:
         server.restart()
         assert saccade(1.1, fovea.HeadState(fovea.Motion())).hold == "unsettled"
         assert saccade(3, fovea.HeadState(fovea.Motion(), last_move=1, stopped_seconds=2)).move.number == 2
+
+
+def test_a_list_of_stills_goes_on_with_its_versions(server: Server, photo: np.ndarray) -> None:
+    with fovea.Client(server.address) as client:
+        examples = [(photo, next(client.detect_faces(photo)).faces)] * 3
+        client.train_faces(examples, name="mine")
+        stream = client.detect_faces([photo[20:200:2, 140:320:2]] * 600, stills=True, model="mine", min_score=0)
+        client.train_faces([(photo[::-1], examples[0][1])] * 3, name="mine")
+        answers = through_restart(server, stream, 1)
+    assert [answer.frame.index for answer in answers] == list(range(600))
+    assert answers[0].faces and all(answer.faces == answers[0].faces for answer in answers)
 
 
 def test_positions_resume(server: Server) -> None:

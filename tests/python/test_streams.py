@@ -3,7 +3,7 @@ import itertools
 import pickle
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -44,6 +44,31 @@ def test_stills_are_answered_as_if_alone(client: fovea.Client, frames: np.ndarra
         assert [face.landmarks for face in answer.faces] == [face.landmarks for face in alone.faces]
     with pytest.raises(fovea.InvalidArgumentError, match="stills=True"):
         list(client.predict([PHOTO, PHOTO]))
+
+
+@pytest.mark.parametrize("method", ["predict", "detect_faces"])
+@pytest.mark.parametrize("most_calls", [3, 100])
+def test_a_list_of_stills_goes_in_batches(
+    start_server: Callable[..., Server], photo: np.ndarray, method: str, most_calls: int
+) -> None:
+    def gist(stream: fovea.Stream) -> list:
+        return [
+            (answer.frame.index, answer.frame.width, str(answer.frame.error), getattr(answer, "fixations", None))
+            + tuple(face.landmarks for face in answer.faces)
+            for answer in stream
+        ]
+
+    server = start_server("--log-level", "debug", "--max-streams", most_calls)
+    stills = [photo[:200:2, 140 : 300 + 2 * wider : 2] for wider in range(50)]
+    stills[7:9] = None, b"text"
+    with fovea.Client(server.address) as client:
+        run = functools.partial(getattr(client, method), stills=True, keep_going=True)
+        assert gist(run(stills)) == gist(run(iter(stills)))
+        stream = run(stills * 100)
+        next(stream)
+    with pytest.raises(fovea.CancelledError, match="closed"):
+        list(stream)
+    eventually(lambda: "GazeService/PredictImages" in [call["rpc"] for call in server.ended_calls()])
 
 
 def test_leaving_a_loop_cancels_the_call_and_ends_the_source(server: Server, frames: np.ndarray) -> None:

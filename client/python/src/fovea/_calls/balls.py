@@ -1,4 +1,5 @@
 import dataclasses
+import functools
 import itertools
 from collections.abc import AsyncIterable, Iterable, Iterator, Sequence
 from typing import Any, Unpack
@@ -12,7 +13,7 @@ from .._streams.batch import Batch, run_batch
 from .._streams.frame_stream import FrameStream
 from .._streams.pump import Pump
 from .._streams.replay import Parcel
-from .._streams.resuming_call import Course
+from .._streams.resuming_call import Course, ResumingCall
 from .._streams.sources import Footage, Reading, Streaming, blocking
 from .._streams.stream import Stream
 from .._tables.ball_table import BallTable
@@ -87,7 +88,7 @@ class BallCalls(Calls):
 
         course = Course(rpc, request, warm_up=MOST_SAMPLES, of_frames=False)
         given = None if source is None else blocking([source] if isinstance(source, Samples) else source)
-        return Stream(Pump(self._connection, course, pack, given), read)
+        return Stream(Pump(functools.partial(ResumingCall, self._connection, course), pack, given), read)
 
     def anticipate_table(
         self,

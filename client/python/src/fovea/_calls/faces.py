@@ -21,6 +21,10 @@ def for_stills(options: FaceOptions | None) -> FaceOptions:
     return dataclasses.replace(options, smallest_face=options.smallest_face or 0)
 
 
+def _faces_in(prediction: Message) -> FrameFaces:
+    return FrameFaces(frame=plain(prediction.frame), faces=list(map(plain, prediction.faces)))
+
+
 class FaceCalls(Calls):
     def detect_faces(
         self,
@@ -37,6 +41,8 @@ class FaceCalls(Calls):
         if stream.footage.is_stills:
             smallest_face = smallest_face or 0
         options = {"model": model, "min_score": min_score, "smallest_face": smallest_face}
+        if not explain:
+            stream.allow_batches({"analyses": ["faces"], "faces": options}, _faces_in)
         return stream.open(self._connection, "FaceService/Detect", options=options, explain=explain)
 
     def train_faces(

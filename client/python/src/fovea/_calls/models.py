@@ -87,7 +87,7 @@ class ModelCalls(Calls):
                 call.send(rpc.request(commit={}).SerializeToString())
                 call.finish_sending()
                 version: ModelVersion = plain(call.expect().version)
-                call.receive()
+                call.end()
                 return version
 
         return self._connection.retrying(attempt)

@@ -1,4 +1,3 @@
-import contextlib
 import threading
 from collections.abc import Sequence
 from typing import Any, Self, TypeAlias
@@ -9,7 +8,7 @@ from .._pictures.frame import Picture
 from .._plain import filled, plain
 from .._transport.call import open_call
 from .._transport.connection import Connection
-from ..errors import CancelledError, FoveaError, InvalidArgumentError
+from ..errors import CancelledError, InvalidArgumentError
 from ..messages import (
     CalibrationLead,
     Device,
@@ -58,9 +57,7 @@ class MapSession:
 
     def close(self) -> None:
         if self._turn.acquire(blocking=False):  # Otherwise a request is under way, and is cancelled.
-            with contextlib.suppress(FoveaError):
-                self._call.finish_sending()
-                self._call.receive()
+            self._call.end()
             self._turn.release()
         self._call.cancel()
 

@@ -1,6 +1,5 @@
 """The RPCs that take a whole data set on the caller's thread, and end in one result."""
 
-import contextlib
 from collections import deque
 from collections.abc import Callable
 from typing import TypeVar
@@ -55,8 +54,7 @@ class Batch:
         while not (response := self._call.expect()).HasField(result):
             if on_progress:
                 on_progress(response.progress)
-        with contextlib.suppress(FoveaError):  # The result stands. Waiting keeps the call from counting as cancelled.
-            self._call.receive()
+        self._call.end()
         return getattr(response, result)
 
     def _await_answers(self, still_unanswered: int) -> None:

@@ -1,21 +1,21 @@
 """The RPCs that take `open` and then frames, and answer each frame."""
 
+import functools
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from .._api import Message, Rpc, find_rpc
-from .._pictures.encode import encode
-from .._pictures.frame import Frame, Packet, Source
+from .._api import Message, Rpc, find_rpc, message_class
+from .._pictures.encode import Encoded, encode
+from .._pictures.frame import Packet, Source
 from .._plain import filled, plain
-from .._scope import Scope
 from .._transport.connection import Connection
-from ..errors import DataLossError, FoveaError, named
-from ..messages import StreamInfo
+from ..errors import FoveaError, named
 from .pump import Pump
 from .replay import Parcel, TrackIds
-from .resuming_call import Course, Refill
+from .resuming_call import Course, ResumingCall
 from .sources import Footage
+from .still_batches import PREDICT_IMAGES, StillBatches
 from .stream import Stream
 
 # Enough for the models that look back, for the cut detector and for the gaze to settle.
@@ -31,34 +31,40 @@ class FrameStream:
         streaming: Mapping[str, Any],
         *,
         needs_true_times: bool = False,
-        trails: bool = False,
+        keeps_inputs: bool = True,
     ) -> None:
-        """`trails`: answers come hundreds of frames late, so as little as possible is kept of a frame."""
         self._has_source = source is not None
-        self._trails = trails
+        self._keeps_inputs = keeps_inputs
         self._live = bool(streaming.get("live"))
         self._keep_going = bool(streaming.get("keep_going"))
+        self._batching: tuple[Message, Callable[[Message], Any]] | None = None
         self.footage = Footage(() if source is None else source, streaming, needs_true_times=needs_true_times)
+
+    def allow_batches(self, options: Mapping[str, Any], read: Callable[[Message], Any] = plain) -> None:
+        """A list of stills may go to PredictImages with these options. `read` makes an answer of its Prediction."""
+        if self.footage.listed_stills and not self._live:
+            self._batching = filled(PREDICT_IMAGES.request(), options=options), read
 
     def open(self, connection: Connection, name: str, **fields: object) -> Stream[Any]:
         rpc, footage = find_rpc(name), self.footage
         request = filled(rpc.request(), open={"overload": "latest" if self._live else "lossless", **fields})
-        packer = _Packer(rpc, footage, keeps_inputs=not self._trails)
-        course = Course(
-            rpc,
-            request,
-            warm_up=0 if self._live or footage.is_stills else _WARM_UP_FRAMES,
-            live=self._live,
-            hands_over=not footage.is_stills,
-            refill=packer.refill_from(footage.video_file) if self._trails and footage.video_file else None,
-        )
-        pump = Pump(connection, course, packer, footage.items() if self._has_source else None)
-        return Stream(pump, _AnswerReader(pump, self._keep_going))
+        warm_up = 0 if self._live or footage.is_stills else _WARM_UP_FRAMES
+        course = Course(rpc, request, warm_up, hands_over=not footage.is_stills)
+        source = footage.items() if self._has_source else None
+        if self._batching:
+            options, read = self._batching
+            batches = functools.partial(StillBatches, connection, course, options, footage.listed_stills)
+            pump = Pump(batches, _Packer(PREDICT_IMAGES, "frames", footage, self._keeps_inputs), source)
+        else:
+            call, read = functools.partial(ResumingCall, connection, course), plain
+            pump = Pump(call, _Packer(rpc, "frame", footage, self._keeps_inputs), source, live=self._live)
+        return Stream(pump, _AnswerReader(pump, read, self._keep_going))
 
 
 class _Packer:
-    def __init__(self, rpc: Rpc, footage: Footage, *, keeps_inputs: bool) -> None:
+    def __init__(self, rpc: Rpc, field: str, footage: Footage, keeps_inputs: bool) -> None:
         self._blank = rpc.request()
+        self._field = field
         self._footage = footage
         self._keeps_inputs = keeps_inputs
         self._count = 0
@@ -72,37 +78,17 @@ class _Packer:
             parcel.shown = (frame.time_seconds or 0) >= 0
         elif not pump.admits():
             return []
-        self._fill(parcel, frame, pump.call.info.long_side)
-        return [parcel]
-
-    def refill_from(self, video_file: str | os.PathLike[str]) -> Refill:
-        opened = _identity(video_file)
-
-        def refill(parcels: dict[int, Parcel], info: StreamInfo, scope: Scope) -> None:
-            if _identity(video_file) != opened:
-                raise DataLossError(f"{video_file} has changed since it was opened")
-            for index, (_, frame) in zip(range(max(parcels, default=-1) + 1), self._footage, strict=False):
-                scope.check()
-                if index in parcels:
-                    self._fill(parcels[index], frame, info.long_side)
-
-        return refill
-
-    def _fill(self, parcel: Parcel, frame: Frame, long_side: int) -> None:
         try:
-            parcel.request = encode(frame, long_side, index=parcel.index).within(self._blank, "frame")
-        except (FoveaError, OSError) as error:
-            # The server answers an empty frame with an error, in its turn.
-            parcel.error, parcel.request = error, type(self._blank)(frame={"index": parcel.index}).SerializeToString()
-
-
-def _identity(path: str | os.PathLike[str]) -> tuple[int, ...]:
-    facts = os.stat(path)
-    return facts.st_ino, facts.st_size, facts.st_mtime_ns
+            encoded = encode(frame, pump.call.info.long_side, index=parcel.index)
+        except (FoveaError, OSError) as error:  # The server answers an empty frame with an error, in its turn.
+            parcel.error, encoded = error, Encoded([message_class("Frame")(index=parcel.index).SerializeToString()])
+        parcel.request = encoded.within(self._blank, self._field)
+        return [parcel]
 
 
 class _AnswerReader:
-    def __init__(self, pump: Pump, keep_going: bool) -> None:
+    def __init__(self, pump: Pump, read: Callable[[Message], Any], keep_going: bool) -> None:
+        self._read = read
         self._pump = pump
         self._keep_going = keep_going
         self._tracks = TrackIds()
@@ -116,7 +102,7 @@ class _AnswerReader:
             self._tracks.start_new_call()
         if not parcel.shown:
             return None
-        answer = plain(message)
+        answer = self._read(message)
         status = answer.frame
         if parcel.is_packet:  # They went out in the order of decoding.
             status.index, self._shown_packets = self._shown_packets + self._pump.skipped, self._shown_packets + 1

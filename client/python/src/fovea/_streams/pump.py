@@ -1,5 +1,6 @@
 """Keeps a stream supplied: one thread sends what the source gives, while the caller's reads the answers."""
 
+import contextlib
 import contextvars
 import queue
 import threading
@@ -7,11 +8,11 @@ from collections.abc import Callable, Generator, Iterable
 from typing import Any, TypeAlias
 
 from .._api import Message
-from .._scope import current_scope, new_scope
-from .._transport.connection import Connection
-from ..errors import InternalError, InvalidArgumentError
+from .._scope import Scope, current_scope, new_scope
+from ..errors import CancelledError, InvalidArgumentError
 from .replay import Parcel
-from .resuming_call import Course, ResumingCall
+from .resuming_call import ResumingCall
+from .still_batches import StillBatches
 from .window import LiveWindow
 
 _MOST_HELD_PACKETS = 32  # What the server's decoder may hold back to reorder.
@@ -23,13 +24,17 @@ Pack: TypeAlias = Callable[["Pump", Any], Iterable[Parcel]]
 
 class Pump:
     def __init__(
-        self, connection: Connection, course: Course, pack: Pack, source: Generator[Any, None, None] | None
+        self,
+        open_call: Callable[[Scope], ResumingCall | StillBatches],
+        pack: Pack,
+        source: Generator[Any, None, None] | None,
+        *,
+        live: bool = False,
     ) -> None:
         """Without a source there is no thread, and the caller puts questions."""
-        self._connection = connection
-        self._live = course.live
+        self._live = live
         self._scope = new_scope()
-        self.call = ResumingCall(connection, course, self._scope)
+        self.call = open_call(self._scope)
         self.has_source = source is not None
         self._dropped = 0  # Here, by the sender.
         self._skipped = 0  # By the server.
@@ -60,7 +65,6 @@ class Pump:
         return False
 
     def put(self, question: object) -> None:
-        self._connection.check_process()
         for parcel in self._pack(self, question):
             if parcel.is_packet:
                 raise InvalidArgumentError("a packet's answer may need later packets; give read_packets() as a source")
@@ -85,8 +89,6 @@ class Pump:
             self._receiving = False
         if self._source_error:
             raise self._source_error
-        if self.call.unanswered:
-            raise InternalError("the server did not give one answer for each frame")
         return None
 
     def cancel(self) -> None:
@@ -119,7 +121,8 @@ class Pump:
         except BaseException as error:
             self._source_error = error
         if not self._scope.cancelled:  # Or the server might take the call for finished.
-            self.call.finish_sending()
+            with contextlib.suppress(CancelledError):  # The client has been closed, as the reader will find.
+                self.call.finish_sending()
 
     def _await_room(self, most: int) -> None:
         """Once it is full, for half a window. Frames that go in a burst cost fewer wake-ups, and find caches warm."""

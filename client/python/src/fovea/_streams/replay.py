@@ -25,7 +25,7 @@ class Parcel:
     starts_afresh: bool = True  # It can be decoded without those before it.
     shown: bool = True  # An edit list may hide packets that later ones need.
     answered: bool = False
-    size: int = 0  # Of the request as it was sent. It may be dropped after that.
+    notes: bytes = b""  # A request with what a planner has found in the frame. It is merged into `request`.
 
 
 class ReplayLog:
@@ -39,8 +39,15 @@ class ReplayLog:
         self.unanswered: dict[int, Parcel] = {}
 
     def add(self, parcel: Parcel) -> None:
-        self.unanswered[parcel.index], parcel.size = parcel, len(parcel.request)
+        self.unanswered[parcel.index] = parcel
         self._waiting.append(parcel)
+
+    def note(self, index: int, notes: bytes) -> None:
+        """Notes stand in for a frame's pixels, unless those are the warm-up for the next frame without any."""
+        if (parcel := self.unanswered.get(index)) and not parcel.is_packet:  # A decoder needs every packet.
+            parcel.notes = notes
+            if (older := self.unanswered.get(index - (self._warm_up or 0))) and older.notes:
+                older.request = b""
 
     def answer(self, index: int) -> Parcel | None:
         """None if it has been answered before."""
@@ -48,7 +55,7 @@ class ReplayLog:
             parcel.answered = True
         while self._waiting and self._waiting[0].answered:
             self._settled.append(self._waiting.popleft())
-            self._settled_bytes += self._settled[-1].size
+            self._settled_bytes += len(self._settled[-1].request)
             self._trim()
         return parcel
 
@@ -65,7 +72,7 @@ class ReplayLog:
                 needed = len(self._settled)
                 break
         while len(self._settled) > min(needed, _MOST_SETTLED_REQUESTS) or self._settled_bytes > _MOST_SETTLED_BYTES:
-            self._settled_bytes -= self._settled.popleft().size
+            self._settled_bytes -= len(self._settled.popleft().request)
 
 
 def pin_models(request: Message, unclaimed: list[str]) -> None:

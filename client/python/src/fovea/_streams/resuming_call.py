@@ -2,22 +2,18 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from .._api import Message, Rpc
 from .._plain import plain
 from .._scope import Scope
 from .._transport.call import Call, open_call
 from .._transport.connection import Connection
-from ..errors import FoveaError, UnavailableError
+from ..errors import FoveaError, InternalError, UnavailableError
 from ..messages import StreamInfo
 from .replay import Parcel, ReplayLog, as_warm_up, hand_over_crop, pin_models
 
 _MOST_FRUITLESS_CALLS = 3  # A frame that brings down every server which it reaches must not be taken to them all.
-
-Refill: TypeAlias = Callable[[dict[int, Parcel], StreamInfo, Scope], None]
 
 
 @dataclass(frozen=True)
@@ -28,11 +24,8 @@ class Course:
     """How many answered frames or samples a new server gets first."""
     of_frames: bool = True
     """Otherwise the replies have no index. They come in order, and are handed on unparsed."""
-    live: bool = False
     hands_over: bool = False
     """A new server goes on from the last crop, so that the window does not jump."""
-    refill: Refill | None = None
-    """Makes the requests of some parcels again, so that they need not be kept for an outage."""
 
 
 class ResumingCall:
@@ -52,14 +45,9 @@ class ResumingCall:
 
         self._lock = threading.Lock()  # Guards what follows, and replacing the call.
         self._log = ReplayLog(course.warm_up if self._resumes else None)
-        self._keeps_requests = self._resumes and course.refill is None
         self._in_order: deque[int] = deque()
         self._last_sent = -1
         self._finished = False
-
-    @property
-    def unanswered(self) -> int:
-        return len(self._log.unanswered)
 
     @property
     def under_way(self) -> int:
@@ -70,7 +58,7 @@ class ResumingCall:
         with self._lock:
             self._log.add(parcel)
             self._write(parcel)
-            if not self._keeps_requests:
+            if not self._resumes:
                 parcel.request = b""
 
     def finish_sending(self) -> None:
@@ -81,6 +69,8 @@ class ResumingCall:
     def receive(self) -> tuple[Parcel | None, Message] | None:
         """The next reply, with its parcel unless it is a receipt or has come before. None after the last."""
         if (reply := self._next_reply()) is None:
+            if self._log.unanswered:
+                raise InternalError("the server did not give one answer for each frame")
             return None
         if self._course.of_frames:
             response = self._course.rpc.response.FromString(reply)
@@ -88,6 +78,10 @@ class ResumingCall:
             answer = getattr(response, step)
             if step == "receipt":
                 self._last_receipt = max(self._last_receipt, answer)
+                if response.HasField("notes"):
+                    notes = self._course.rpc.request(frame={"index": answer}, notes=response.notes)
+                    with self._lock:
+                        self._log.note(answer, notes.SerializeToString())
                 return None, answer
             status = answer.frame
             index = status.index
@@ -109,7 +103,8 @@ class ResumingCall:
         self._last_sent = parcel.index
         if not self._course.of_frames:
             self._in_order.append(parcel.index)
-        self._call.send(as_warm_up(self._course.rpc.request, parcel.request) if parcel.answered else parcel.request)
+        request = as_warm_up(self._course.rpc.request, parcel.request) if parcel.answered else parcel.request
+        self._call.send(request + parcel.notes if parcel.notes else request)
 
     def _next_reply(self) -> bytes | None:
         while True:
@@ -122,7 +117,7 @@ class ResumingCall:
                     raise
                 try:
                     self._resume(outage)
-                except (FoveaError, OSError) as error:
+                except FoveaError as error:
                     self._scope.check()
                     raise UnavailableError(f"{outage}; the stream could not be resumed: {error}") from None
 
@@ -132,10 +127,6 @@ class ResumingCall:
             raise UnavailableError(f"it broke {self._fruitless_calls} times at the same frame")
         if self._last_answer is not None:
             hand_over_crop(self._last_answer, self._course.open.open)
-        if self._course.refill and not self._keeps_requests:
-            with self._lock:
-                self._keeps_requests, emptied = True, {parcel.index: parcel for parcel in self._log.parcels()}
-            self._course.refill(emptied, self.info, self._scope)
         call, info = self._connection.retrying(self._open, self._scope, after=outage)
         if info.models != self.info.models:
             raise UnavailableError(f"the server now answers with {', '.join(info.models)}; name the models")

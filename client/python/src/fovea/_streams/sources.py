@@ -104,12 +104,11 @@ class Footage:
         if isinstance(source, io.IOBase):  # Its lines would be taken for pictures.
             raise InvalidArgumentError("an open file is no source; give its path, av.open(file), or a still's bytes")
         self._is_video = is_instance(source, "av.container", "InputContainer")
-        self.video_file: str | os.PathLike[str] | None = None
         if isinstance(source, str | os.PathLike):
             self._is_video = is_url(source) or not is_encoded_still(source)
-            self.video_file = source if self._is_video and os.path.isfile(source) else None
         self.is_single = not self._is_video and not _is_many(source)
         self.is_stills = self.is_single or bool(reading.get("stills"))
+        self.listed_stills = len(source) if self.is_stills and isinstance(source, list | tuple) else 0
         self.is_repeatable = self.is_single or isinstance(source, str | os.PathLike) or hasattr(source, "__len__")
 
     def __iter__(self) -> Iterator[tuple[Any, Frame]]:

@@ -1,5 +1,6 @@
 """One call of a streaming RPC."""
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -8,7 +9,7 @@ import grpc
 from .._api import Message, Rpc
 from .._process import finalizer
 from .._scope import Scope, current_scope
-from ..errors import InternalError
+from ..errors import FoveaError, InternalError
 from .connection import Connection, Outbox
 
 
@@ -35,6 +36,13 @@ class Call:
 
     def finish_sending(self) -> None:
         self._outbox.put(None)
+
+    def end(self) -> None:
+        """Once all is answered. Waiting for the server keeps the call from counting as cancelled."""
+        self.finish_sending()
+        with contextlib.suppress(FoveaError):
+            self.receive_bytes()
+        self.cancel()
 
     def receive_bytes(self) -> bytes | None:
         """None once the call has ended well."""

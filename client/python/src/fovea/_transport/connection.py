@@ -80,14 +80,30 @@ class Connection:
         if os.getpid() != self._process:
             raise FailedPreconditionError(f"a forked process cannot use its parent's client; {WORKERS_REMEDY}")
 
+    def check_open(self) -> None:
+        self.check_process()
+        if self._closed:
+            raise CancelledError("the client is closed")
+
     def start(self, rpc: Rpc, outbox: Outbox) -> Any:
-        self._check_open()
+        self.check_open()
         method: Any = self._channel.stream_stream(rpc.path)
         return method(iter(outbox.get, None), metadata=self._dialer.metadata())
 
     def ask(self, rpc: Rpc, request: bytes) -> Message:
         """A unary call, with retries. It must only read, or write under a request id."""
-        return self.retrying(lambda: self._ask_once(rpc, request))
+        if scope := current_scope.get():
+            return self.retrying(lambda: self.begin(rpc, request, scope)())
+
+        def exchange() -> Any:  # Nothing could cancel it, so it runs on this thread alone, which is quicker.
+            return self._unary_method(rpc)(request, metadata=self._dialer.metadata())
+
+        return self.retrying(lambda: self._reply(rpc, exchange))
+
+    def begin(self, rpc: Rpc, request: bytes, scope: Scope) -> Callable[[], Message]:
+        """Starts a unary call, without retries. The result waits for its reply."""
+        scope.add(future := self._unary_method(rpc).future(request, metadata=self._dialer.metadata()))
+        return lambda: self._reply(rpc, future.result)
 
     def retrying(self, attempt: Callable[[], T], scope: Scope | None = None, after: FoveaError | None = None) -> T:
         """Repeats `attempt` through an outage. `after` is the one that has just begun, if any."""
@@ -133,20 +149,15 @@ class Connection:
         error.stream_id = stream_id
         return error
 
-    def _check_open(self) -> None:
-        self.check_process()
-        if self._closed:
-            raise CancelledError("the client is closed")
+    def _unary_method(self, rpc: Rpc) -> Any:
+        self.check_open()
+        return self._unary.get(rpc.path) or self._unary.setdefault(rpc.path, self._channel.unary_unary(rpc.path))
 
-    def _ask_once(self, rpc: Rpc, request: bytes) -> Message:
-        self._check_open()
-        method = self._unary.get(rpc.path) or self._unary.setdefault(rpc.path, self._channel.unary_unary(rpc.path))
+    def _reply(self, rpc: Rpc, wait: Callable[[], bytes]) -> Message:
         try:
-            if scope := current_scope.get():
-                scope.add(future := method.future(request, metadata=self._dialer.metadata()))
-                reply = future.result()
-            else:  # Quicker, since it runs on this thread alone.
-                reply = method(request, metadata=self._dialer.metadata())
+            reply = wait()
+        except grpc.FutureCancelledError:
+            raise CancelledError("the call was cancelled") from None
         except grpc.RpcError as failure:
             raise self.explain(failure) from None
         self.reached = True

@@ -97,7 +97,7 @@ class Demuxer:
         except av.FFmpegError as error:
             if self.is_url:
                 remedy = "check the address"
-                if name.startswith("https"):
+                if name.startswith(("https", "rtsps", "rtmps")):
                     remedy += ", and name a private authority's certificate in SSL_CERT_FILE"
                 raise UnavailableError(f"cannot open {self.name}: {error.strerror}; {remedy}") from None
             if self._file and is_truncated(self._file, "mp4"):

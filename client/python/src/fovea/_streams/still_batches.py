@@ -1,0 +1,120 @@
+"""A list of stills, several in each call. Beside a thumbnail's analysis, a message for each costs much."""
+
+import contextlib
+import queue
+import threading
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+from .._api import Message, find_rpc
+from .._plain import plain
+from .._scope import Scope
+from .._transport.call import open_call
+from .._transport.connection import Connection
+from ..errors import FoveaError, ResourceExhaustedError, UnavailableError
+from ..messages import StreamInfo
+from .replay import Parcel, pin_models
+from .resuming_call import Course
+
+PREDICT_IMAGES = find_rpc("GazeService/PredictImages")
+_MOST_STILLS = 32
+_ENOUGH_BYTES = 256 << 10
+
+
+class _Batch(NamedTuple):
+    parcels: list[Parcel]
+    request: bytes
+    await_reply: Callable[[], Message]
+
+
+class StillBatches:
+    """Stands in for a ResumingCall. Stills wait for the next ones, so their source must not wait for answers."""
+
+    calls = 1
+
+    def __init__(self, connection: Connection, course: Course, options: Message, count: int, scope: Scope) -> None:
+        """The stream of `course` is only opened, to check the options and to learn their versions and picture size."""
+
+        def consult() -> StreamInfo:
+            call, opened = open_call(connection, course.rpc, course.open, scope)
+            call.end()
+            info: StreamInfo = plain(opened)
+            return info
+
+        self._connection = connection
+        self._scope = scope
+        self.info = connection.retrying(consult, scope)
+        pin_models(options, list(self.info.models))
+        self._options: bytes = options.SerializeToString()
+        self._size = min(_MOST_STILLS, count // self.info.window)  # A call keeps only one worker busy.
+        self._gathered: list[Parcel] = []
+        self._gathered_bytes = 0
+        self._sent: deque[_Batch] = deque()
+        self._has_more: queue.SimpleQueue[bool] = queue.SimpleQueue()  # True for each batch, and then False.
+        self._sending = threading.Lock()
+        self._one_at_a_time = False
+        self._answers: deque[tuple[Parcel, Message]] = deque()
+        scope.add(self)
+
+    @property
+    def under_way(self) -> int:
+        """In batches."""
+        return len(self._sent)
+
+    def send(self, parcel: Parcel) -> None:
+        self._gathered.append(parcel)
+        self._gathered_bytes += len(parcel.request)
+        if len(self._gathered) >= self._size or self._gathered_bytes >= _ENOUGH_BYTES:
+            self._flush()
+
+    def finish_sending(self) -> None:
+        try:
+            if self._gathered:
+                self._flush()
+        finally:
+            self._has_more.put(False)
+
+    def cancel(self) -> None:
+        self._has_more.put(False)
+
+    def receive(self) -> tuple[Parcel, Message] | None:
+        self._connection.check_open()
+        if not self._answers:
+            has_more = self._has_more.get()
+            self._scope.check()
+            if not has_more:
+                self._connection.check_open()
+                return None
+            batch = self._sent.popleft()
+            self._answers.extend(zip(batch.parcels, self._reply_to(batch).predictions, strict=True))
+        return self._answers.popleft()
+
+    def _flush(self) -> None:
+        parcels, self._gathered, self._gathered_bytes = self._gathered, [], 0
+        request = b"".join([self._options, *(parcel.request for parcel in parcels)])
+        for parcel in parcels:
+            parcel.request = b""
+        with self._sending:
+            await_reply = (lambda: self._begin(request)()) if self._one_at_a_time else self._begin(request)
+            self._sent.append(_Batch(parcels, request, await_reply))
+        self._has_more.put(True)
+
+    def _begin(self, request: bytes) -> Callable[[], Message]:
+        return self._connection.begin(PREDICT_IMAGES, request, self._scope)
+
+    def _reply_to(self, batch: _Batch) -> Message:
+        try:
+            return batch.await_reply()
+        except ResourceExhaustedError:  # A server that has room for a stream may have none for so many calls.
+            self._make_room()
+        except UnavailableError:
+            pass
+        return self._connection.retrying(lambda: self._begin(batch.request)(), self._scope)
+
+    def _make_room(self) -> None:
+        with self._sending:
+            begun, self._one_at_a_time = [] if self._one_at_a_time else list(self._sent), True
+        for batch in begun:
+            with contextlib.suppress(FoveaError):  # It comes again in the batch's turn.
+                batch.await_reply()
