@@ -51,6 +51,7 @@ def test_crops(client: fovea.Client) -> None:
     rows = list(csv.DictReader(io.StringIO(command_line(client.address, "crop", CLIP, "--aspect", "9:16"))))
     assert [dataclasses.astuple(crop.window) for crop in crops] == [tuple(int(row[k]) for k in "xywh") for row in rows]
     assert crops[0].map.sum() == pytest.approx(1, abs=1e-4)
+    assert [crop.window for crop in client.plan_crop(fovea.read_packets(CLIP), "9:16")] == [c.window for c in crops]
     live = [answer.crop for answer in client.predict(CLIP, crop=1)]
     assert len(live) == CLIP_FRAMES and {(window.w, window.h) for window in live} == {(240, 240)}
     with pytest.raises(ValueError, match="9:16"):

@@ -7,8 +7,9 @@ from typing import Any, Unpack
 import numpy as np
 
 from .._api import find_rpc
+from .._filling import filled
 from .._pictures.frame import Source
-from .._plain import filled, plain
+from .._plain import plain
 from .._streams.batch import Batch, run_batch
 from .._streams.frame_stream import FrameStream
 from .._streams.pump import Pump

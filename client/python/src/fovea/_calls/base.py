@@ -2,7 +2,7 @@ import uuid
 from typing import Any, TypeAlias
 
 from .._api import find_rpc
-from .._plain import filled
+from .._filling import filled
 from .._transport.connection import Connection
 from ..messages import Fusion, Memorized, ModelVersion, PointSearch, RememberedPoints
 

@@ -1,7 +1,8 @@
 from typing import Any
 
 from .._api import find_rpc
-from .._plain import filled, plain
+from .._filling import filled
+from .._plain import plain
 from .._tables.rows import Rows
 from .._transport.call import Call
 from ..errors import InvalidArgumentError

@@ -5,9 +5,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._api import find_rpc
+from .._filling import filled
 from .._pictures.encode import encode
 from .._pictures.frame import Picture, PixelFormat, Source
-from .._plain import filled, plain
+from .._plain import plain
 from .._streams.frame_stream import FrameStream
 from .._streams.sources import Streaming
 from .._streams.stream import Stream

@@ -3,9 +3,10 @@ from collections.abc import Sequence
 from typing import Any, Self, TypeAlias
 
 from .._api import find_rpc
+from .._filling import filled
 from .._pictures.encode import as_frame, encode
 from .._pictures.frame import Picture
-from .._plain import filled, plain
+from .._plain import plain
 from .._transport.call import open_call
 from .._transport.connection import Connection
 from ..errors import CancelledError, InvalidArgumentError

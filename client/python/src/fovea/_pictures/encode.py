@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from .._api import Message, heads, join, message_class
-from .._plain import filled
+from .._filling import filled
 from ..errors import InvalidArgumentError
 from ..messages import Upload
 from .arrays import planes_of

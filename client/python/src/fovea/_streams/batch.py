@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from .._api import Message, find_rpc
+from .._filling import filled
 from .._pictures.encode import encode
 from .._pictures.frame import Frame
-from .._plain import filled, plain
+from .._plain import plain
 from .._transport.call import Call, open_call
 from .._transport.connection import Connection
 from ..errors import FoveaError, UnavailableError, named

@@ -6,9 +6,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from .._api import Message, Rpc, find_rpc, message_class
+from .._filling import filled
 from .._pictures.encode import Encoded, encode
 from .._pictures.frame import Packet, Source
-from .._plain import filled, plain
+from .._plain import plain
 from .._transport.connection import Connection
 from ..errors import FoveaError, named
 from .pump import Pump

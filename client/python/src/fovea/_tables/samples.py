@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._api import Message, join, message_class
-from .._plain import filled
+from .._filling import filled
 from ..errors import InvalidArgumentError
 from ..messages import BallLook
 
