@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "fovea/client/retry.h"
+
 namespace fovea {
 namespace {
 

@@ -33,9 +33,6 @@ class SourceRunner {
         Report(*source, work.use(*source, *std::move(prediction)));
         ShowProgress(*source);
       } else {
-        if (workspace_.interrupted && !told_of_interrupt_.exchange(true)) {
-          workspace_.console.Complain(absl::CancelledError("interrupted; some stills were left out"));
-        }
         RunStill(*source);
       }
     }
@@ -61,7 +58,6 @@ class SourceRunner {
   const SourceWork& work_;
   const size_t sources_;
   std::atomic<bool> all_done_ = true;
-  std::atomic<bool> told_of_interrupt_ = false;
   std::atomic<size_t> finished_ = 0;
 };
 
@@ -93,6 +89,9 @@ bool ForEachSource(const std::vector<Source>& sources, const Workspace& workspac
   for (const Source& source : sources) (source.LooksLikeStill() ? stills : others).push_back(&source);
   SourceRunner runner(workspace, work, sources.size());
   RunStills(stills, workspace, runner, by_prediction);
+  if (workspace.interrupted && stills.size() > 1 && !runner.all_done()) {
+    workspace.console.Complain(absl::CancelledError("interrupted; some stills were left out"));
+  }
 
   // A video fills the threads by itself.
   ThreadPlan plan = ThreadPlan::For(workspace.threads, AvailableCores());
