@@ -51,14 +51,19 @@ FaceFinder::Work FaceFinder::Plan(const FrameWindow& window) {
 
 void FaceFinder::Measure(const FrameWindow& window, Work& work) const {
   if (!work.key_frame) return;
-  const cv::Mat3b& picture = window.current->DetailedBgr(detail_);
-  const cv::Size2f size = picture.size(), display = window.current->display_size();
-  std::vector<Face> faces = detector_->Detect(
-      picture, {.min_score = window.earlier.empty() ? min_score_ : FaceTracker::WeakestUsefulScore(min_score_),
-                .smallest_face = options_.smallest_face.value_or(0) * std::max(size.width, size.height)});
-  std::erase_if(faces, [&](const Face& face) { return WholePixelBox(face.box, picture.size()).empty(); });
+  const Frame& frame = *window.current;
+  const std::optional<Photo> photo = detail_ > Detail::k1408 ? frame.DetailedPhoto(detail_) : std::nullopt;
+  const cv::Size pixels = photo ? photo->size() : frame.DetailedBgr(detail_).size();
+  const cv::Size2f size = pixels, display = frame.display_size();
+  const FaceSearch search = {
+      .min_score = window.earlier.empty() ? min_score_ : FaceTracker::WeakestUsefulScore(min_score_),
+      .smallest_face = options_.smallest_face.value_or(0) * std::max(size.width, size.height)};
+  std::vector<Face> faces =
+      photo ? detector_->DetectInPhoto(*photo, search) : detector_->Detect(frame.DetailedBgr(detail_), search);
+  std::erase_if(faces, [&](const Face& face) { return WholePixelBox(face.box, pixels).empty(); });
   const auto* spiking = options_.explain ? dynamic_cast<const RankOrderDetector*>(detector_.get()) : nullptr;
-  if (spiking != nullptr) work.firing = spiking->Explain(picture, faces.empty() ? nullptr : faces.data());
+  if (spiking != nullptr)
+    work.firing = spiking->Explain(frame.DetailedBgr(detail_), faces.empty() ? nullptr : faces.data());
   for (Face& face : faces) face = MoveFace(face, {display.width / size.width, display.height / size.height});
   work.detections = std::move(faces);
 }

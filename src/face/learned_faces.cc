@@ -23,6 +23,8 @@ constexpr int kLevelRatio = 4;
 constexpr float kNarrowestOnCoarseLevels = 15;
 constexpr int kSmallestLevel = 12;
 
+constexpr int kLongestTile = 1664;  // Six for a phone's photo. Shorter ones overlap more, and longer ones idle cores.
+
 using CellAnswer = cv::Vec<float, 11>;
 
 // A stretch of one axis: the network sees `seen`, and its answers count within `owned`.
@@ -32,8 +34,7 @@ struct TileSpan {
 
 // Tiles of one length, so that the network is compiled once for them all.
 std::vector<TileSpan> TileSpans(int length) {
-  constexpr int kLongestTile = 1664;  // Six for a phone's photo. Less would overlap more, and more would idle cores.
-  constexpr int kMargin = 96;         // More than half of the largest head.
+  constexpr int kMargin = 96;  // More than half of the largest head.
   const int count = length <= kLongestTile ? 1 : cv::divUp(length - 2 * kMargin, kLongestTile - 2 * kMargin);
   const int overlaps = 2 * kMargin * (count - 1);
   const int tile = kCoarsestStride * cv::divUp(length + overlaps, count * kCoarsestStride);
@@ -43,16 +44,6 @@ std::vector<TileSpan> TileSpans(int length) {
                      {i == 0 ? 0 : start + kMargin, i == count - 1 ? length + kCellPixels : start + tile - kMargin}});
   }
   return spans;
-}
-
-// Black beyond the picture, as in training.
-cv::Mat3b TileOf(const cv::Mat3b& level, const cv::Rect& tile) {
-  const cv::Rect inside = tile & cv::Rect({}, level.size());
-  if (inside == tile) return level(tile);
-  cv::Mat3b padded;
-  cv::copyMakeBorder(level(inside), padded, 0, tile.height - inside.height, 0, tile.width - inside.width,
-                     cv::BORDER_CONSTANT | cv::BORDER_ISOLATED);
-  return padded;
 }
 
 Face FaceAt(const CellAnswer& answer, cv::Point2f cell_centre) {
@@ -99,15 +90,33 @@ cv::Mat3b HalvedLevel(cv::Mat3b picture, int factor) {
 
 }  // namespace
 
-std::vector<Face> LearnedFaceDetector::Candidates(const cv::Mat3b& level) const {
-  const std::vector<TileSpan> rows = TileSpans(level.rows), columns = TileSpans(level.cols);
+struct LearnedFaceDetector::Level {
+  static Level Of(const cv::Mat3b& picture) {
+    return {picture.size(), [&picture](cv::Rect part, cv::Mat3b to) { picture(part).copyTo(to); }};
+  }
+
+  // Black beyond the picture, as in training.
+  void CopyTile(cv::Rect tile, cv::Mat3b to) const {
+    const cv::Rect inside = tile & cv::Rect({}, size);
+    copy(inside, to(inside - tile.tl()));
+    if (inside.width < to.cols) to.colRange(inside.width, to.cols).setTo(0);
+    if (inside.height < to.rows) to.rowRange(inside.height, to.rows).setTo(0);
+  }
+
+  cv::Size size;
+  std::function<void(cv::Rect, cv::Mat3b)> copy;
+};
+
+std::vector<Face> LearnedFaceDetector::Candidates(const Level& level) const {
+  const std::vector<TileSpan> rows = TileSpans(level.size.height), columns = TileSpans(level.size.width);
   std::vector<std::vector<Face>> by_tile(rows.size() * columns.size());
   ShareWork(static_cast<int>(by_tile.size()), [&](int i) {
     const TileSpan &down = rows[i / columns.size()], &across = columns[i % columns.size()];
     const cv::Point corner(across.seen.start, down.seen.start);
     const cv::Rect tile(corner, cv::Size(across.seen.size(), down.seen.size()));
     const cv::Rect owned(across.owned.start, down.owned.start, across.owned.size(), down.owned.size());
-    const cv::Mat_<CellAnswer> answers = network_.Run(TileOf(level, tile), precision_).front();
+    const auto fill = [&](cv::Mat& input) { level.CopyTile(tile, input); };
+    const cv::Mat_<CellAnswer> answers = network_.Run(tile.size(), fill, precision_).front();
     for (int y = 0; y < answers.rows; ++y) {
       for (int x = 0; x < answers.cols; ++x) {
         if (answers(y, x)[0] < kHopelessLogit) continue;
@@ -128,16 +137,32 @@ std::vector<Face> LearnedFaceDetector::Detect(const cv::Mat3b& picture, const Fa
   while (2 * scale * smallest_face() <= search.smallest_face && short_side / (2 * scale) >= kSmallestLevel) scale *= 2;
 
   const cv::Mat3b finest = HalvedLevel(picture, scale);
+  return Search(Level::Of(finest), scale, [&] { return HalvedLevel(finest, kLevelRatio); }, search.min_score);
+}
+
+std::vector<Face> LearnedFaceDetector::DetectInPhoto(const Photo& photo, const FaceSearch& search) const {
+  static_assert(kLevelRatio == 4);
+  const auto [short_side, long_side] = std::minmax({photo.size().width, photo.size().height});
+  if (long_side <= kLongestTile || short_side < kSmallestLevel || 2 * smallest_face() <= search.smallest_face) {
+    return Detect(photo.Whole(), search);
+  }
+  return Search(
+      {photo.size(), std::bind_front(&Photo::Convert, &photo)}, 1, [&] { return photo.Quartered(); }, search.min_score);
+}
+
+std::vector<Face> LearnedFaceDetector::Search(const Level& finest, int scale, const std::function<cv::Mat3b()>& next,
+                                              float min_score) const {
+  const int short_side = std::min(finest.size.width, finest.size.height);
   std::vector<Face> candidates, coarse;
   const auto search_finest = [&] {
     for (const Face& face : Candidates(finest)) candidates.push_back(MoveFace(face, cv::Point(scale, scale)));
   };
   const auto search_the_rest = [&] {
-    cv::Mat3b level = finest;
-    for (int step = scale * kLevelRatio; short_side / step >= kSmallestLevel; step *= kLevelRatio) {
-      level = HalvedLevel(level, kLevelRatio);
-      for (const Face& face : Candidates(level)) {
-        if (face.box.width >= kNarrowestOnCoarseLevels) coarse.push_back(MoveFace(face, cv::Point(step, step)));
+    cv::Mat3b level;
+    for (int step = kLevelRatio; short_side / step >= kSmallestLevel; step *= kLevelRatio) {
+      level = level.empty() ? next() : HalvedLevel(level, kLevelRatio);
+      for (const Face& face : Candidates(Level::Of(level))) {
+        if (face.box.width >= kNarrowestOnCoarseLevels) coarse.push_back(MoveFace(face, scale * cv::Point(step, step)));
       }
     }
   };
@@ -147,7 +172,7 @@ std::vector<Face> LearnedFaceDetector::Detect(const cv::Mat3b& picture, const Fa
 
   std::vector<Face> faces;
   std::ranges::copy_if(candidates, std::back_inserter(faces),
-                       [&](const Face& face) { return face.score >= search.min_score; });
+                       [&](const Face& face) { return face.score >= min_score; });
   faces = SuppressOverlaps(std::move(faces));
   AverageWithNeighbours(candidates, faces);
   return faces;

@@ -76,6 +76,11 @@ const cv::Mat3b& Frame::DetailedBgr(Detail detail) const {
   return step->bgr.image;
 }
 
+std::optional<Photo> Frame::DetailedPhoto(Detail detail) const {
+  const Step* const step = StepFor(detail);
+  return step == nullptr ? std::nullopt : Photo::Of(step->picture, step->size);
+}
+
 const cv::Mat3b& Frame::Bgr(View view) const {
   if (view == View::k352) return largest_;
   return MakeOnce(bgr_, view, [&](cv::Mat3b& bgr) {

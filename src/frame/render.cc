@@ -7,7 +7,7 @@
 #include <libyuv/scale_uv.h>
 #include <opencv2/imgproc.hpp>
 
-#include "src/frame/render_jpeg.h"
+#include "fovea/frame/photo.h"
 #include "src/frame/tone_map.h"
 
 namespace fovea {
@@ -127,7 +127,7 @@ Picture Shrink(Picture picture, int long_side) {
 }
 
 cv::Mat3b Render(const Picture& picture, cv::Size size) {
-  if (std::optional<cv::Mat3b> photo = RenderWholeJpeg(picture, size)) return *photo;
+  if (const std::optional<Photo> photo = Photo::Of(picture, size)) return photo->Whole();
   cv::Mat3b bgr = ToBgr(Shrink(picture, std::max(size.width, size.height)), AsStored(size, picture.geometry));
   if (picture.color.transfer != Transfer::kSdr) ToneMap(picture.color.transfer, bgr);
   return AsDisplayed(bgr, picture.geometry);

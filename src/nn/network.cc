@@ -35,9 +35,13 @@ Network::~Network() = default;
 
 std::vector<cv::Mat> Network::Run(const cv::Mat& input, Precision precision) const {
   CV_Assert(!input.empty() && input.type() == CV_8UC(weights_.input_channels));
+  return Run(input.size(), [&](cv::Mat& to) { input.copyTo(to); }, precision);
+}
+
+std::vector<cv::Mat> Network::Run(cv::Size size, const std::function<void(cv::Mat&)>& fill, Precision precision) const {
   const OneThread one_thread;
-  std::unique_ptr<Program> program = Borrow(input.size(), precision);
-  std::vector<cv::Mat> outputs = program->Run(input);
+  std::unique_ptr<Program> program = Borrow(size, precision);
+  std::vector<cv::Mat> outputs = program->Run(fill);
   GiveBack(std::move(program));
   return outputs;
 }

@@ -95,9 +95,11 @@ void Program::PlaceTensors() {
   for (size_t index = 0; index < tensors_.size(); ++index) tensors_[index].data = buffers_[slot_of[index]].data;
 }
 
-std::vector<cv::Mat> Program::Run(const cv::Mat& input) {
+std::vector<cv::Mat> Program::Run(const std::function<void(cv::Mat&)>& fill) {
   cv::Mat first = MatOf(tensors_[0]);
-  input.convertTo(first, first.type(), precision_ == Precision::kFloat ? kInputStep : 1);
+  cv::Mat bytes = precision_ == Precision::kFloat ? cv::Mat(size_, CV_8UC(first.channels())) : first;
+  fill(bytes);
+  if (precision_ == Precision::kFloat) bytes.convertTo(first, first.type(), kInputStep);
   std::vector<cv::Mat> outputs;
   for (int index = 1; index < std::ssize(tensors_); ++index) {
     const Convolution& layer = weights_.layers[index - 1];

@@ -17,7 +17,7 @@ class Program {
   bool IsFor(cv::Size size, Precision precision) const { return size == size_ && precision == precision_; }
   size_t bytes() const { return bytes_; }
 
-  std::vector<cv::Mat> Run(const cv::Mat& input);
+  std::vector<cv::Mat> Run(const std::function<void(cv::Mat&)>& fill);
 
  private:
   void PlaceTensors();

@@ -59,6 +59,27 @@ TEST(LearnedFaces, FindsEachFaceOnceWhereTilesMeet) {
   EXPECT_EQ(counts, std::vector<int>(40, 1));
 }
 
+TEST(LearnedFaces, FindsTheSameInAPhotoThatIsConvertedInParts) {
+  cv::Mat3b scene = cv::repeat(SamplePicture("astronaut.png", {128, 128}), 4, 14)(cv::Rect(0, 0, 1782, 474)).clone();
+  SamplePicture("astronaut.png", {1024, 1024})(cv::Rect(250, 0, 400, 474)).copyTo(scene.colRange(1280, 1680));
+  cv::Mat yuv;
+  cv::cvtColor(scene, yuv, cv::COLOR_BGR2YCrCb);
+  Picture picture = {.format = PixelFormat::kI420, .size = scene.size(), .geometry = {.source_size = scene.size()}};
+  cv::split(yuv, picture.planes.data());
+  std::swap(picture.planes[1], picture.planes[2]);
+  for (const int i : {1, 2}) cv::resize(picture.planes[i], picture.planes[i], scene.size() / 2);
+
+  const std::vector<Face> expected = SureFaces(Photo::Of(picture, scene.size())->Whole());
+  const std::vector<Face> found = LearnedFaces().DetectInPhoto(*Photo::Of(picture, scene.size()), {.min_score = 0.8F});
+  EXPECT_GT(expected.size(), 40);
+  EXPECT_EQ(std::ranges::count_if(found, [](const Face& face) { return face.box.width > 150; }), 1);
+  ASSERT_EQ(found.size(), expected.size());
+  for (const Face& face : expected) {
+    EXPECT_TRUE(std::ranges::any_of(found, [&](const Face& other) { return BoxOverlap(face.box, other.box) > 0.9; }))
+        << face.box;
+  }
+}
+
 TEST(LearnedFaces, SkipsLevelsBelowTheSmallestFaceAskedFor) {
   ExpectOnlyFace(SureFaces(SamplePicture("astronaut.png", {512, 512}), 70), kAstronautsFace);
   EXPECT_TRUE(SureFaces(SamplePicture("astronaut.png", {128, 128}), 70).empty());

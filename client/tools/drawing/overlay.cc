@@ -7,7 +7,7 @@
 #include "client/tools/drawing/overlay_painter.h"
 #include "fovea/base/pending_file.h"
 #include "fovea/base/status.h"
-#include "fovea/frame/bands.h"
+#include "fovea/frame/photo.h"
 #include "fovea/frame/render.h"
 #include "fovea/media/png_bands.h"
 #include "fovea/media/writer.h"

@@ -5,6 +5,8 @@
 
 #include <opencv2/core/mat.hpp>
 
+#include "fovea/frame/photo.h"
+
 namespace fovea {
 
 // In pixels. A box counts from the picture's top-left corner, so {0, 0, width, height} is the whole picture, and it may
@@ -28,6 +30,9 @@ class FaceDetector {
   // The faces of a BGR picture of any size, in its pixels, best first, one box for each. The memory that this takes
   // beside smaller copies of the picture does not grow with the picture.
   virtual std::vector<Face> Detect(const cv::Mat3b& picture, const FaceSearch& search) const = 0;
+  virtual std::vector<Face> DetectInPhoto(const Photo& photo, const FaceSearch& search) const {
+    return Detect(photo.Whole(), search);
+  }
 
   // The width in pixels of the narrowest face that it can find.
   virtual float smallest_face() const = 0;

@@ -14,6 +14,7 @@ class LearnedFaceDetector : public FaceDetector {
       : network_(std::move(weights)), precision_(precision) {}
 
   std::vector<Face> Detect(const cv::Mat3b& picture, const FaceSearch& search) const override;
+  std::vector<Face> DetectInPhoto(const Photo& photo, const FaceSearch& search) const override;
   float smallest_face() const override { return 16; }
   // Above a half, since the score is calibrated on pictures that are richer in faces than most.
   float default_min_score() const override { return 0.8F; }
@@ -21,7 +22,12 @@ class LearnedFaceDetector : public FaceDetector {
   const nn::Weights& weights() const { return network_.weights(); }
 
  private:
-  std::vector<Face> Candidates(const cv::Mat3b& level) const;
+  struct Level;
+
+  std::vector<Face> Candidates(const Level& level) const;
+  // `finest` is the picture shrunk by `scale`, and `next` makes the level after it.
+  std::vector<Face> Search(const Level& finest, int scale, const std::function<cv::Mat3b()>& next,
+                           float min_score) const;
 
   nn::Network network_;
   nn::Precision precision_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -30,6 +31,9 @@ class Network {
 
   // `input` holds bytes, in the network's number of channels, and is not empty. Gives each output layer's floats.
   std::vector<cv::Mat> Run(const cv::Mat& input, Precision precision = Precision::kInt8) const;
+
+  // The same without a copy: `fill` writes every byte of an input of that size, in place.
+  std::vector<cv::Mat> Run(cv::Size size, const std::function<void(cv::Mat&)>& fill, Precision precision) const;
 
   const Weights& weights() const { return weights_; }
 

@@ -1,4 +1,4 @@
-#include "fovea/frame/bands.h"
+#include "fovea/frame/photo.h"
 
 #include <gtest/gtest.h>
 #include <opencv2/imgproc.hpp>
