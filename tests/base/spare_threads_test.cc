@@ -1,6 +1,7 @@
 #include "fovea/base/spare_threads.h"
 
 #include <atomic>
+#include <future>
 #include <latch>
 #include <stdexcept>
 #include <thread>
@@ -33,6 +34,24 @@ TEST(ShareWork, DoesEachNestedPartOnceOnNoMoreThreadsThanItMay) {
     });
   }
   for (const std::atomic<int>& count : calls) EXPECT_EQ(count, kRounds);
+}
+
+TEST(ShareWork, AThreadThatFallsFreeJoinsWorkWhoseFirstPartIsUnderWay) {
+  const SpareThreads spare(1);
+  for (int round = 0; round < kRounds; ++round) {
+    std::promise<void> first_started, second_started;
+    const auto await = [](std::promise<void>& started) {
+      ASSERT_EQ(started.get_future().wait_for(std::chrono::seconds(20)), std::future_status::ready);
+    };
+    ShareWork(2, [&](int outer) {
+      if (outer == 1) return await(first_started);
+      ShareWork(2, [&](int inner) {
+        (inner == 0 ? first_started : second_started).set_value();
+        if (inner == 0) await(second_started);
+      });
+    });
+    if (HasFailure()) return;
+  }
 }
 
 TEST(ShareWork, PassesAnExceptionOnAndGetsItsThreadsBack) {
