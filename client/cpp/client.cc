@@ -8,9 +8,9 @@ namespace fovea {
 
 absl::StatusOr<v1::Prediction> PredictImage(const Connection& connection, v1::Frame frame,
                                             const v1::PredictOptions& options) {
-  v1::PredictImageRequest request;
-  *request.mutable_options() = options;
-  *request.mutable_frame() = std::move(frame);
+  const auto request = std::make_shared<v1::PredictImageRequest>();
+  *request->mutable_options() = options;
+  *request->mutable_frame() = std::move(frame);
   FOVEA_ASSIGN_OR_RETURN(auto response, CallWithRetries<v1::PredictImageResponse>(connection, request));
   return std::move(*response.mutable_prediction());
 }

@@ -181,12 +181,21 @@ std::unique_ptr<ClientCall> Connection::Start(const google::protobuf::Descriptor
   return std::make_unique<GrpcCall>(channel_, NewContext(), RpcPath(RpcTaking(request)), address_);
 }
 
-absl::Status Connection::Call(const ProtoMessage& request, ProtoMessage& response) const {
-  const std::string path = RpcPath(RpcTaking(*request.GetDescriptor()));
+absl::Status Connection::Call(const google::protobuf::Descriptor& type, const auto& request,
+                              ProtoMessage& response) const {
+  const std::string path = RpcPath(RpcTaking(type));
   const std::shared_ptr<grpc::ClientContext> context = NewContext();
   return FromGrpc(grpc::internal::BlockingUnaryCall(channel_.get(), RpcMethod(path.c_str(), RpcMethod::NORMAL_RPC),
                                                     context.get(), request, &response),
                   *channel_, address_);
+}
+
+absl::Status Connection::Call(const ProtoMessage& request, ProtoMessage& response) const {
+  return Call(*request.GetDescriptor(), request, response);
+}
+
+absl::Status Connection::Call(const std::shared_ptr<const ProtoMessage>& request, ProtoMessage& response) const {
+  return Call(*request->GetDescriptor(), SerializeSharing(request), response);
 }
 
 }  // namespace fovea

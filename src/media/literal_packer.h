@@ -8,7 +8,7 @@
 namespace fovea {
 
 // Writes one block of a deflate stream with Huffman codes alone. A photograph repeats little, so searching it for
-// repeats takes several times as long and saves about a seventh.
+// repeats takes several times as long and saves a seventh or so.
 class LiteralPacker {
  public:
   using Counts = std::array<uint64_t, 256>;

@@ -58,9 +58,9 @@ class Connection {
   // Starts the RPC whose request has this type.
   std::unique_ptr<ClientCall> Start(const google::protobuf::Descriptor& request) const;
 
-  // Makes the unary call that takes `request`.
+  // Makes the unary call that takes `request`: a message, or a shared pointer to one whose pixels are then not copied.
   template <typename Response>
-  absl::StatusOr<Response> Call(const google::protobuf::Message& request) const {
+  absl::StatusOr<Response> Call(const auto& request) const {
     Response response;
     const absl::Status status = Call(request, response);
     if (!status.ok()) return status;
@@ -79,6 +79,10 @@ class Connection {
  private:
   Connection(std::shared_ptr<grpc::Channel> channel, std::string address);
   absl::Status Call(const google::protobuf::Message& request, google::protobuf::Message& response) const;
+  absl::Status Call(const std::shared_ptr<const google::protobuf::Message>& request,
+                    google::protobuf::Message& response) const;
+  absl::Status Call(const google::protobuf::Descriptor& type, const auto& request,
+                    google::protobuf::Message& response) const;
 
   std::shared_ptr<class Dialer> dialer_;  // Null within a process.
   std::shared_ptr<grpc::Channel> channel_;

@@ -68,7 +68,7 @@ auto WithRetries(const Connection& connection, const Attempt& attempt) {
 }
 
 template <typename Response>
-absl::StatusOr<Response> CallWithRetries(const Connection& connection, const google::protobuf::Message& request) {
+absl::StatusOr<Response> CallWithRetries(const Connection& connection, const auto& request) {
   return WithRetries(connection, [&] { return connection.Call<Response>(request); });
 }
 
