@@ -2,99 +2,92 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
-#include <memory>
+#include <condition_variable>
+#include <exception>
 #include <mutex>
-#include <ranges>
-#include <system_error>
-#include <vector>
+#include <utility>
 
 namespace fovea {
 namespace {
 
-constexpr int kMaxHelpers = 7;  // More take longer to start than they save.
+constexpr int kMaxSpareThreads = 11;  // A photo has too few parts for more.
 
 struct SharedWork {
   const std::function<void(int)>& part;
   const int parts;
-  int next = 1;      // The first part is the caller's.
-  int starting = 0;  // Helpers that have yet to take a part.
-  int working = 1;
-  std::vector<std::future<void>> helpers;
+  const SharedWork* const outer;  // The work of whose part this is a share.
+  int next = 0;
+  int done = 0;
+  std::exception_ptr failure;
+
+  bool IsWithin(const SharedWork* other) const { return this == other || (outer != nullptr && outer->IsWithin(other)); }
 };
 
-std::atomic<int> offered_threads = 0;
+std::atomic<size_t> spare_threads = 0;
+thread_local const SharedWork* current_work = nullptr;
 
-std::mutex sharing_mutex;  // For these two, and all that is in a SharedWork.
-int spare_threads = 0;
-std::vector<SharedWork*> open_works;
+std::mutex sharing_mutex;  // For what follows, and all that changes in a SharedWork.
+std::condition_variable sharing_changed;
+std::vector<SharedWork*> open_works;  // Those with parts left to take, the newest last.
 
-void HelpWith(SharedWork& work);
-
-// Puts each spare thread to work at once, since a part can take long. The newest work is what others wait for.
-void EmploySpareThreads() try {
-  for (SharedWork* work : std::views::reverse(open_works)) {
-    while (spare_threads > 0 && work->next + work->starting < work->parts && std::ssize(work->helpers) < kMaxHelpers) {
-      work->helpers.push_back(std::async(std::launch::async, HelpWith, std::ref(*work)));
-      --spare_threads;
-      ++work->starting;
-      ++work->working;
-    }
+void DoPartOf(SharedWork& work, std::unique_lock<std::mutex>& lock) {
+  const int part = work.next++;
+  if (work.next == work.parts) std::erase(open_works, &work);
+  lock.unlock();
+  const SharedWork* const before = std::exchange(current_work, &work);
+  std::exception_ptr failure;
+  try {
+    work.part(part);
+  } catch (...) {
+    failure = std::current_exception();
   }
-} catch (const std::system_error&) {  // With no more threads to be had, the callers do the work themselves.
+  current_work = before;
+  lock.lock();
+  if (!work.failure) work.failure = std::move(failure);
+  if (++work.done == work.parts) sharing_changed.notify_all();
 }
 
-// A thread that runs out of parts makes room for another. The last one's room is for the caller to go on in.
-struct LeaveWork {
-  void operator()(SharedWork* work) const {
-    const std::scoped_lock lock(sharing_mutex);
-    std::erase(open_works, work);
-    if (--work->working == 0) return;
-    ++spare_threads;
-    EmploySpareThreads();
+// The newest work goes first, since the older is what waits for it. A caller keeps to shares of its `own` work: any
+// other could hold it up, or need a lock that it has.
+void HelpUntil(const auto& finished, const SharedWork* own, std::unique_lock<std::mutex>& lock) {
+  while (!finished()) {
+    const auto open = std::find_if(open_works.rbegin(), open_works.rend(),
+                                   [&](const SharedWork* work) { return own == nullptr || work->IsWithin(own); });
+    open == open_works.rend() ? sharing_changed.wait(lock) : DoPartOf(**open, lock);
   }
-};
-using AtWork = std::unique_ptr<SharedWork, LeaveWork>;
-
-int TakePart(SharedWork& work, bool starts = false) {
-  const std::scoped_lock lock(sharing_mutex);
-  if (starts) --work.starting;
-  return work.next++;
-}
-
-void HelpWith(SharedWork& work) {
-  const AtWork helper(&work);
-  for (int i = TakePart(work, /*starts=*/true); i < work.parts; i = TakePart(work)) work.part(i);
-}
-
-void OfferThreads(int count) {
-  const std::scoped_lock lock(sharing_mutex);
-  offered_threads += count;
-  spare_threads += count;
 }
 
 }  // namespace
 
-SpareThreads::SpareThreads(int count) : count_(std::max(count, 0)) { OfferThreads(count_); }
+// The threads stay, since a new one may wait for milliseconds behind the thread that started it.
+SpareThreads::SpareThreads(int count) {
+  for (int i = 0; i < std::min(count, kMaxSpareThreads); ++i) {
+    threads_.emplace_back([](const std::stop_token& stop) {
+      const std::stop_callback wake(stop, [] {
+        const std::scoped_lock lock(sharing_mutex);
+        sharing_changed.notify_all();
+      });
+      std::unique_lock lock(sharing_mutex);
+      HelpUntil([&] { return stop.stop_requested(); }, nullptr, lock);
+    });
+  }
+  spare_threads += threads_.size();
+}
 
-SpareThreads::~SpareThreads() { OfferThreads(-count_); }
+SpareThreads::~SpareThreads() { spare_threads -= threads_.size(); }
 
 void ShareWork(int parts, const std::function<void(int)>& part) {
-  if (parts < 2 || offered_threads == 0) {
+  if (parts < 2 || spare_threads == 0) {
     for (int i = 0; i < parts; ++i) part(i);
     return;
   }
-  SharedWork work = {part, parts};
-  work.helpers.reserve(kMaxHelpers);
-  AtWork caller(&work);
-  {
-    const std::scoped_lock lock(sharing_mutex);
-    open_works.push_back(&work);
-    EmploySpareThreads();
-  }
-  for (int i = 0; i < parts; i = TakePart(work)) part(i);
-  caller.reset();
-  for (std::future<void>& helper : work.helpers) helper.get();
+  SharedWork work = {part, parts, current_work};
+  std::unique_lock lock(sharing_mutex);
+  open_works.push_back(&work);
+  sharing_changed.notify_all();
+  while (work.next < parts) DoPartOf(work, lock);
+  HelpUntil([&] { return work.done == parts; }, &work, lock);
+  if (work.failure) std::rethrow_exception(work.failure);
 }
 
 }  // namespace fovea

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <functional>
+#include <thread>
+#include <vector>
 
 namespace fovea {
 
@@ -14,7 +16,7 @@ class SpareThreads {
   ~SpareThreads();
 
  private:
-  const int count_;
+  std::vector<std::jthread> threads_;
 };
 
 // Calls `part` once for each number below `parts`, in any order, on this thread and on spare ones. Returns, or passes
