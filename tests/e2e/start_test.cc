@@ -5,7 +5,9 @@ namespace {
 
 TEST(ColdStart, GivesAPhotoTheSameResultsWithOrWithoutSpareThreads) {
   const ScratchFolder folder;
-  Ffmpeg({"-loop", "1", "-i", SamplePath("astronaut.png"), "-vf", "tile=3x1", "-frames", "1", folder / "wide.jpg"});
+  // Large enough for tiles, and for a rehearsal.
+  Ffmpeg({"-loop", "1", "-i", SamplePath("astronaut.png"), "-vf", "tile=3x1,pad=4000:1000", "-frames", "1",
+          folder / "wide.jpg"});
   const ServerProcess server;
   Words results;
   for (const Words& how : {Words{"--threads", "1"}, Words{"--threads", "4"}, Words{"--server", server.address()}}) {

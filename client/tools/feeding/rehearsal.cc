@@ -10,11 +10,11 @@
 namespace fovea {
 namespace {
 
-void Rehearse(const Source& source, const StillCall& call) {
+void Rehearse(const Source& source, const StillCall& call, const FrameLimits& limits) {
   constexpr int64_t kLeastPixels = 4'000'000;
   constexpr int kShrinking = 16;  // Faces are searched for at every fourth of the size, so the coarse levels match.
   const cv::Size size = PeekAtPhotoSize(source.location).value_or(cv::Size());
-  if (int64_t{size.width} * size.height < kLeastPixels) return;
+  if (int64_t{size.width} * size.height < kLeastPixels || !limits.Check(size.width, size.height).ok()) return;
   cv::Mat1b noise(size / kShrinking);  // A blank picture would not be looked at.
   cv::RNG().fill(noise, cv::RNG::UNIFORM, 64, 192);
   Picture stand_in = Picture::FromMat(noise);
@@ -33,7 +33,7 @@ void RehearseWhile(const Source& source, const StillCall& call, const Workspace&
       open();
       opened = true;
     } else if (!opened) {  // Else no thread was spare.
-      Rehearse(source, call);
+      Rehearse(source, call, workspace.limits);
     }
   });
 }
