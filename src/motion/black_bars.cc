@@ -53,39 +53,58 @@ bool EndsSharply(int width, int count, Line line) {
   return LitShare(inside) >= kLitShareOfEdge && cv::mean(inside)[0] - cv::mean(outside)[0] >= kLeastStep;
 }
 
-// A night sky has noise, stars or a glow above the horizon.
+// A night sky or a dark wall is a little lighter, if flat after compression, and a dark stage has someone on it.
 template <typename Line>
-bool IsOneBlack(int width, Line line) {
-  constexpr double kNoiseLevels = 3;
-  constexpr int kCodecBlock = 4;  // The lines next to the picture are stained by it.
-  const double level = cv::mean(line(0))[0];
+bool IsPureBlack(int width, Line line) {
+  constexpr double kNoiseLevels = 4;
+  constexpr int kCodecBlock = 10;  // The lines next to the picture are stained by it.
   for (int i = 0; i < std::max(width - kCodecBlock, 1); ++i) {
-    double darkest = 0, brightest = 0;
-    cv::minMaxLoc(line(i), &darkest, &brightest);
-    if (std::max(level - darkest, brightest - level) > kNoiseLevels) return false;
+    if (cv::norm(line(i), cv::NORM_INF) > kNoiseLevels) return false;
   }
   return true;
+}
+
+struct Margin {
+  int width = 0;
+  bool is_bar = false;  // Even without a twin at the other side.
+  int possible = 0;     // A bar this wide may be hidden in it.
+};
+
+template <typename Line>
+Margin ReadMargin(int count, Line line) {
+  const int width = BlackMargin(count, line);
+  return {width, EndsSharply(width, count, line) && IsPureBlack(width, line), width};
+}
+
+// Subtitles lie in the bottom bar, and leave only its ends black.
+Margin ReadBottomMargin(const cv::Mat1b& gray) {
+  const auto upwards = [](const cv::Mat1b& part) { return [&part](int i) { return part.row(part.rows - 1 - i); }; };
+  const Margin whole = ReadMargin(gray.rows, upwards(gray));
+  if (whole.is_bar || whole.width == 0) return whole;
+  const int end = std::max(gray.cols / 16, 1);
+  cv::Mat1b ends;
+  cv::hconcat(gray.colRange(0, end), gray.colRange(gray.cols - end, gray.cols), ends);
+  const Margin beside = ReadMargin(gray.rows, upwards(ends));
+  return beside.is_bar ? beside : Margin{.width = whole.width, .possible = std::max(whole.width, beside.width)};
 }
 
 struct BarPair {
   int first = 0, last = 0, possible = 0;
 };
 
-// In pixels of a side that is displayed `displayed` long. `has_equal_bars` is what InsideBlackBars() says.
-template <typename Line>
-BarPair ReadBarPair(bool has_equal_bars, int count, int displayed, Line line) {
+// In pixels of a side that has `count` lines and is displayed `displayed` long. `has_equal_bars` is what
+// InsideBlackBars() says.
+BarPair ReadBarPair(const Margin& first, const Margin& last, bool has_equal_bars, int count, int displayed) {
   constexpr int kMostUnequal = 3;
   constexpr int kMostBarredFactor = 4;  // Less than a quarter of the side is a title or a lamp, and no picture.
-  const auto from_end = [&](int i) { return line(count - 1 - i); };
   const auto in_pixels = [&](int lines) { return (lines * displayed + count - 1) / count; };
-  const int first = BlackMargin(count, line), last = BlackMargin(count, from_end);
-  const int wider = in_pixels(std::max(first, last));
-  if (has_equal_bars && std::abs(first - last) <= kMostUnequal) return {wider, wider, wider};
-  if ((count - first - last) * kMostBarredFactor < count) return {.possible = wider};
-  const bool first_sharp = EndsSharply(first, count, line), last_sharp = EndsSharply(last, count, from_end);
-  const bool clear = (first_sharp && last_sharp) || (first_sharp && last <= kMostUnequal && IsOneBlack(first, line)) ||
-                     (last_sharp && first <= kMostUnequal && IsOneBlack(last, from_end));
-  return clear ? BarPair{in_pixels(first), in_pixels(last), wider} : BarPair{.possible = wider};
+  const int wider = in_pixels(std::max(first.width, last.width));
+  const int possible = in_pixels(std::max(first.possible, last.possible));
+  if (has_equal_bars && std::abs(first.width - last.width) <= kMostUnequal) return {wider, wider, wider};
+  const auto is_bar_or_none = [](const Margin& margin) { return margin.is_bar || margin.width <= kMostUnequal; };
+  const bool clear = (first.is_bar || last.is_bar) && is_bar_or_none(first) && is_bar_or_none(last) &&
+                     (count - first.width - last.width) * kMostBarredFactor >= count;
+  return clear ? BarPair{in_pixels(first.width), in_pixels(last.width), possible} : BarPair{.possible = possible};
 }
 
 // Each pair is read between the other, whose black would dilute its lines.
@@ -95,9 +114,11 @@ BarReading ReadBarsOf(const cv::Mat1b& gray, cv::Point equal_cells, const Bars& 
   };
   const cv::Mat1b rows = gray.colRange(between(skipped.left, skipped.right, gray.cols, display.width));
   const cv::Mat1b columns = gray.rowRange(between(skipped.top, skipped.bottom, gray.rows, display.height));
-  const BarPair across =
-      ReadBarPair(equal_cells.x > 0, gray.cols, display.width, [&](int x) { return columns.col(x); });
-  const BarPair down = ReadBarPair(equal_cells.y > 0, gray.rows, display.height, [&](int y) { return rows.row(y); });
+  const Margin left = ReadMargin(gray.cols, [&](int x) { return columns.col(x); });
+  const Margin right = ReadMargin(gray.cols, [&](int x) { return columns.col(gray.cols - 1 - x); });
+  const Margin top = ReadMargin(gray.rows, [&](int y) { return rows.row(y); });
+  const BarPair across = ReadBarPair(left, right, equal_cells.x > 0, gray.cols, display.width);
+  const BarPair down = ReadBarPair(top, ReadBottomMargin(rows), equal_cells.y > 0, gray.rows, display.height);
   return {.found = {across.first, down.first, across.last, down.last}, .possible = {across.possible, down.possible}};
 }
 

@@ -15,8 +15,10 @@ cv::Mat1b FullHdInBars(const Bars& bars) {
 
 BarReading BarsOf(const cv::Mat1b& picture) { return ReadBars({Picture::FromMat(picture), {}, Detail::k704}).value(); }
 
-void ExpectFound(const Bars& bars) {
-  const Bars found = BarsOf(FullHdInBars(bars)).found;
+void ExpectFound(const Bars& bars, const cv::Rect& subtitle = {}) {
+  cv::Mat1b picture = FullHdInBars(bars);
+  cv::rectangle(picture, subtitle, 255, cv::FILLED);
+  const Bars found = BarsOf(picture).found;
   for (const auto side : {&Bars::left, &Bars::top, &Bars::right, &Bars::bottom}) {
     EXPECT_NEAR(found.*side, bars.*side + 1.5, 2) << cv::Vec4i(bars.left, bars.top, bars.right, bars.bottom);
   }
@@ -42,9 +44,24 @@ TEST(ReadBars, TakesNoNightSkyOrShadowForALoneBar) {
   for (const cv::Mat1b& picture : {stars, glow, shadow}) EXPECT_EQ(BarsOf(picture).found, Bars());
 }
 
-TEST(ReadBars, AllowsThoseThatASubtitleHides) {
+TEST(ReadBars, TakesNoDarkWallOrStageForBars) {
+  cv::Mat1b wall = FullHdInBars({.left = 450}), hall = FullHdInBars({500, 90, 150, 270});
+  wall.setTo(9, wall < 9);
+  hall.setTo(9, hall < 9);
+  cv::Mat1b stage = FullHdInBars({0, 500, 0, 120});
+  stage(cv::Rect(1200, 240, 200, 260)) = 170;  // A head above a lit desk.
+  for (const cv::Mat1b& picture : {wall, hall, stage}) EXPECT_EQ(BarsOf(picture).found, Bars());
+}
+
+TEST(ReadBars, FindsThemUnderASubtitle) {
+  for (const Bars& bars : {Bars{0, 138, 0, 138}, {0, 50, 0, 210}, {0, 0, 0, 210}, {240, 135, 240, 135}}) {
+    for (const cv::Rect& subtitle : {cv::Rect(560, 980, 800, 50), {560, 850, 800, 180}}) ExpectFound(bars, subtitle);
+  }
+}
+
+TEST(ReadBars, AllowsThoseThatACaptionHides) {
   cv::Mat1b picture = FullHdInBars({0, 138, 0, 138});
-  picture(cv::Rect(400, 980, 1100, 50)) = 255;
+  picture(cv::Rect(400, 50, 1100, 50)) = 255;
   EXPECT_EQ(BarsOf(picture).found, Bars());
   EXPECT_GE(BarsOf(picture).possible.height, 138);
   EXPECT_FALSE(ReadBars({Picture::FromMat(cv::Mat1b(90, 160, 3)), {}}).has_value());

@@ -26,7 +26,7 @@ struct BarReading {
 };
 
 // To within a pixel of Detail::k704, and rather too wide than too narrow. Nothing if the frame is blank. Bars of
-// unequal width must each end in a sharp edge along most of their length, and a lone one must also be perfectly flat.
+// unequal width, or one alone, must be pure black but for subtitles, and end in a sharp edge.
 std::optional<BarReading> ReadBars(const Frame& frame);
 
 // InsideBlackBars() for one shot, steadily: bars give way at once to anything that appears in them, but must last a
