@@ -12,7 +12,7 @@
 namespace fovea {
 namespace {
 
-// It cannot foresee where a face goes, so it is warier of them than a planned window does.
+// It cannot foresee where a face goes, so it is warier of faces than a planned window is.
 constexpr float kLiveSliceCost = 0.2F;
 constexpr float kMemorySeconds = 0.2F;
 // A place must be this much better than the target before it counts at all.
@@ -65,7 +65,8 @@ cv::Rect LiveCropper::Follow(const CropScene& scene) {
   const bool starts_shot = new_size || scene.follows_cut || only_blank_;
   const double seconds = std::clamp(scene.seconds - std::exchange(last_seconds_, scene.seconds), 0.0, 1.0);
   fade_in_.Starts(scene, starts_shot);
-  if (UpdateBars(scene, starts_shot) || starts_shot) {
+  // Bars show only some way into a fade, and a new size must not wait until the picture is clear.
+  if (UpdateBars(scene, starts_shot || fade_in_.lasts()) || starts_shot) {
     only_blank_ = starts_shot && scene.blank();
     StartShot(scene);
   } else if (fade_in_.lasts()) {
@@ -78,13 +79,12 @@ cv::Rect LiveCropper::Follow(const CropScene& scene) {
 }
 
 // True if they changed.
-bool LiveCropper::UpdateBars(const CropScene& scene, bool starts_shot) {
+bool LiveCropper::UpdateBars(const CropScene& scene, bool at_once) {
   constexpr double kSecondsBetweenVotes = 2;
   constexpr size_t kMaxReadings = 240;
-  if (starts_shot) readings_.clear();
+  if (at_once) readings_.clear();
   if (scene.bars) readings_.push_back(*scene.bars);
-  if (!starts_shot && scene.seconds - last_vote_ < kSecondsBetweenVotes && readings_.size() < kMaxReadings)
-    return false;
+  if (!at_once && scene.seconds - last_vote_ < kSecondsBetweenVotes && readings_.size() < kMaxReadings) return false;
   last_vote_ = scene.seconds;
   const Bars before = std::exchange(bars_, reframe::VoteOnBars(readings_, bars_, display_size_));
   readings_.clear();

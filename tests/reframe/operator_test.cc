@@ -145,6 +145,17 @@ TEST_P(CameraOperator, ComesOutOfASlowFadeOnOneOfTwoPeople) {
   }
 }
 
+TEST_P(CameraOperator, TakesItsSizeInsideBarsWhileAFadeIsDim) {
+  Scenes scenes = Film(4, [](double) { return std::vector{At(900)}; });
+  for (CropScene& scene : scenes) {
+    scene.contrast = std::min(5 + static_cast<int>(150 * scene.seconds), 240);
+    scene.bars = scene.contrast < 40 ? BarReading{.possible = kFullHd / 2} : BarReading{{0, 140, 0, 140}, {0, 140}};
+  }
+  const Windows windows = Crop(scenes);
+  EXPECT_TRUE(IsStill(windows, 6, windows.size()));
+  EXPECT_EQ(windows.back().height, 800);
+}
+
 TEST_P(CameraOperator, NeverJumpsInAPictureThatStaysDim) {
   Scenes scenes = Film(8, [](double t) { return std::vector{At(t < 3 ? 300 : 1600)}; });
   for (CropScene& scene : scenes) scene.contrast = 25;

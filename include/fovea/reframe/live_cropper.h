@@ -24,7 +24,7 @@ class LiveCropper {
   cv::Rect Follow(const CropScene& scene);
 
  private:
-  bool UpdateBars(const CropScene& scene, bool starts_shot);
+  bool UpdateBars(const CropScene& scene, bool at_once);
   void StartShot(const CropScene& scene);
   void Reopen(const CropScene& scene);
   void Aim(const std::vector<float>& worth, double seconds);
