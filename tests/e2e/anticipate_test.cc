@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include "tests/e2e/models_fixture.h"
 #include "tests/support/ball_scene.h"
 #include "tests/support/throws.h"
@@ -79,6 +81,13 @@ TEST_F(AnticipateCommand, TrainsShowsAndTrainsFurther) {
   EXPECT_EQ(Rows(Run({"anticipate", lobs, "--model", "lobs"})).at(30).at(kBounceT), "");
   EXPECT_NE(Rows(Run({"anticipate", lobs, "--model", "lobs@1"})).at(30).at(kBounceT), "");
   EXPECT_THAT(Run(train + Words{Saved("room.csv", "t,x,y,z\n0,1,1,1\n")}).err, HasSubstr("train a model on each"));
+}
+
+TEST_F(AnticipateCommand, RefusesToTrainOnAPipe) {
+  const std::string pipe = Saved("lobs.csv", "");
+  std::filesystem::remove(pipe);
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  EXPECT_THAT(Run({"train", "trajectory", pipe, "--name", "lobs"}).err, HasSubstr("save it as a file"));
 }
 
 // The file stands for what users have. If this fails, mend the build, not the file.

@@ -49,6 +49,10 @@ absl::StatusOr<v1::TrajectorySpace> SpaceOfAll(const std::vector<std::string>& f
   for (const std::string& file : files) {
     v1::TrajectorySpace space = v1::TRAJECTORY_SPACE_PIXELS;
     if (LooksLikeTrackTable(file)) {
+      if (std::error_code unknown; std::filesystem::is_other(file, unknown)) {
+        return InvalidArgument("{}: a table to train on is read twice, which a pipe cannot be; save it as a file",
+                               file);
+      }
       FOVEA_ASSIGN_OR_RETURN(const TrackTable table, TrackTable::Open(file, tables));
       space = SpaceOf(table);
     }
