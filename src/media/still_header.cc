@@ -13,12 +13,14 @@ int HeaderNumber(std::string_view big_endian) {
 }
 
 std::optional<StillHeader> HeaderOfJpeg(std::string_view bytes) {
-  constexpr int kBaseline = 0xFFC0, kProgressive = 0xFFC2, kScan = 0xFFDA;
+  constexpr int kBaseline = 0xFFC0, kProgressive = 0xFFC2, kFirstRestart = 0xFFD0, kScan = 0xFFDA, kPadding = 0xFFFF;
   cv::Size size;
   for (size_t at = 2; at + 9 <= bytes.size() && bytes[at] == '\xFF'; at += 2 + HeaderNumber(bytes.substr(at + 2, 2))) {
     const int marker = HeaderNumber(bytes.substr(at, 2));
     if (marker == kScan) return StillHeader{size, at};
-    if (marker < kBaseline || marker > kProgressive) continue;
+    // Padding, or a marker that has no length. A decoder would go on elsewhere, and might find another size.
+    if (marker < kBaseline || (marker >= kFirstRestart && marker < kScan) || marker == kPadding) break;
+    if (marker > kProgressive) continue;
     if (!size.empty()) break;
     size = {HeaderNumber(bytes.substr(at + 7, 2)), HeaderNumber(bytes.substr(at + 5, 2))};
   }

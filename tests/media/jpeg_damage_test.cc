@@ -145,6 +145,20 @@ TEST(JpegDamage, RowsBelowThePictureAreNone) {
   EXPECT_EQ(picture.size, cv::Size(157, 96));
 }
 
+TEST(StillSize, IsWhatTheDecoderFindsBehindAMarkerWithoutALength) {
+  const std::string jpeg = JpegOf({});
+  const std::string other_size = JpegOf({}, cv::Mat3b(1, 1, cv::Vec3b()));
+  // A comment holds another header, where the two bytes after the marker would lead if they were a length.
+  const std::string header = other_size.substr(2, other_size.find("\xFF\xDA") + 10);
+  const auto number = [](size_t value) { return std::string{static_cast<char>(value >> 8), static_cast<char>(value)}; };
+  for (const char* marker : {"\xFF\x01", "\xFF\xD0"}) {
+    const std::string odd =
+        jpeg.substr(0, 2) + marker + number(2 + 4) + "\xFF\xFE" + number(2 + header.size()) + header + jpeg.substr(2);
+    ASSERT_OK_AND_ASSIGN(const Picture picture, DecodeStill(odd, {}));
+    EXPECT_EQ(StillSize(odd).value_or(cv::Size()), picture.size);
+  }
+}
+
 TEST(PeekAtPhotoSize, GivesTheUprightSizeOfAJpegAlone) {
   const ScratchFolder folder;
   const MediaPair turned = WriteMediaKind("ExifJpeg6", folder.path());
