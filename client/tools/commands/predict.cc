@@ -126,8 +126,12 @@ absl::Status PredictVideo(const Source& source, MediaReader& reader, std::atomic
   status.Update(shown);
   if (tally.empty()) return status.ok() ? InvalidArgument("it gave no frame") : status;
   // A part must not replace what may be whole.
-  if (status.ok() || !source.IsStream() || !HasResults(stem, PredictionFiles::Suffixes()))
+  const bool part = source.IsStream() && task.kinds.any() && (!status.ok() || workspace.interrupted || viewer_left);
+  if (!part || !HasResults(stem, PredictionFiles::Suffixes())) {
     status.Update(files.Finish());
+  } else if (workspace.interrupted) {
+    status.Update(absl::CancelledError("interrupted; the earlier results stay as they are"));
+  }
   workspace.console.Say(fmt::format("{}: {}", source.label, tally.Text()));
   for (const std::string& name : files.names()) {
     task.live == LiveView::kStandardOutput ? workspace.console.Say("wrote " + name) : workspace.console.Result(name);

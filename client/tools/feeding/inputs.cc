@@ -7,6 +7,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include "fovea/base/pending_file.h"
 #include "fovea/base/status.h"
 #include "fovea/media/reader.h"
 
@@ -49,7 +50,9 @@ void AddFolder(const fs::path& folder, const OutputLayout& outputs, std::vector<
   const auto is_result = [&](const fs::path& path) {
     return std::ranges::any_of(outputs.suffixes, [&](const std::string& suffix) {
       // A bare extension does not mark a result, unless the file also lies in a folder that is kept for results.
-      if (suffix != path.extension()) return path.string().ends_with(suffix);
+      if (suffix != path.extension()) {
+        return path.native().ends_with(suffix) || path.native().ends_with(UnfinishedPath(suffix).native());
+      }
       return results != Resolved(folder) && results == Resolved(path.parent_path());
     });
   };
@@ -83,7 +86,7 @@ std::unordered_set<std::string> ResolvedLocations(const std::vector<Source>& sou
   std::unordered_set<std::string> files;
   fs::path folder, resolved_folder = Resolved(".");
   for (const Source& source : sources) {
-    const fs::path path = source.location;
+    const fs::path path = source.location == "-" ? "/dev/stdin" : source.location;
     std::error_code ignored;
     if (!fs::is_regular_file(fs::symlink_status(path, ignored))) {
       files.insert(Resolved(path));
@@ -101,14 +104,18 @@ std::unordered_set<std::string> ResolvedLocations(const std::vector<Source>& sou
 // Stems are compared in lower case, since some file systems do so.
 void MakeStemsUnique(std::vector<Source>& sources, const OutputLayout& outputs) {
   const std::unordered_set<std::string> source_files = ResolvedLocations(sources);
-  std::set<std::string> wanted;
-  for (const Source& source : sources) wanted.insert(absl::AsciiStrToLower(source.stem));
+  const auto wanted = std::make_shared<std::set<std::string>>();
+  for (Source& source : sources) {
+    wanted->insert(absl::AsciiStrToLower(source.stem));
+    source.stems_in_use = wanted;
+  }
   const std::string folder = Resolved(outputs.folder) / "";
   const auto destroys = [&](const Source& source, const std::string& stem) {
     return std::ranges::any_of(outputs.suffixes, [&](const std::string& suffix) {
       const std::string result = fmt::format("{}{}{}", folder, stem, suffix);
       if (source_files.contains(result)) return true;
       std::error_code ignored;
+      if (stem.ends_with(".unfinished") && fs::exists(result, ignored)) return true;  // It may be a recording's.
       return outputs.replaceable != nullptr && !source.IsStream() && fs::exists(result, ignored) &&
              !outputs.replaceable(result);
     });
@@ -119,7 +126,7 @@ void MakeStemsUnique(std::vector<Source>& sources, const OutputLayout& outputs) 
     if (number == 1 && !destroys(source, source.stem)) continue;
     const auto numbered = [&] { return fmt::format("{}-{}", source.stem, number); };
     number = std::max(number, 2);
-    while (destroys(source, numbered()) || !wanted.insert(absl::AsciiStrToLower(numbered())).second) ++number;
+    while (destroys(source, numbered()) || !wanted->insert(absl::AsciiStrToLower(numbered())).second) ++number;
     source.stem = numbered();
     source.renamed = source.error.ok();
   }

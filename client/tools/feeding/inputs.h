@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +18,8 @@ struct Source {
   absl::Status error;    // Set for a folder with nothing to read.
 
   bool renamed = false;  // Its own stem was not free.
+  // Those of all the command's sources, in lower case.
+  std::shared_ptr<const std::set<std::string>> stems_in_use;
 
   bool IsStream() const;
   bool LooksLikeStill() const;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <absl/strings/ascii.h>
+
 #include "fovea/base/pending_file.h"
 #include "fovea/base/status.h"
 
@@ -49,12 +51,13 @@ absl::Status Record(const Source& source, const OutputLayout& outputs, bool may_
   for (int number = 1;; ++number) {
     const std::string name = number == 1 ? source.stem : fmt::format("{}-{}", source.stem, number);
     const std::string stem = outputs.folder / name;
+    if (number > 1 && source.stems_in_use && source.stems_in_use->contains(absl::AsciiStrToLower(name))) continue;
     if (!UnfinishedFiles(stem, outputs.suffixes).empty()) continue;
     if ((!may_replace || number > 1) && HasResults(stem, outputs.suffixes)) continue;
     if (number > 1) SayRenamed(source, name, console);
     absl::Status status = work(stem);
     if (absl::IsAlreadyExists(status)) continue;
-    for (const std::string& file : status.ok() ? std::vector<std::string>() : UnfinishedFiles(stem, outputs.suffixes)) {
+    for (const std::string& file : UnfinishedFiles(stem, outputs.suffixes)) {
       console.Say(fmt::format("{}: what was recorded is kept in {}", source.label, file));
     }
     return status;
