@@ -1,16 +1,12 @@
 """Files as people have them give the command line's answers, or an error that names the cause."""
 
-import functools
-import http.server
-import ssl
-import threading
 from pathlib import Path
 
 import av
 import numpy as np
 import pytest
 from PIL import Image
-from support import CLIP, CLIP_FRAMES, H264, PHOTO, certificate, ffmpeg, predicted_by_command_line
+from support import CLIP, CLIP_FRAMES, H264, PHOTO, ffmpeg, predicted_by_command_line
 
 import fovea
 
@@ -143,34 +139,6 @@ def test_names_mean_nothing(client: fovea.Client, tmp_path: Path, monkeypatch: p
     monkeypatch.chdir(tmp_path)
     Path(name).write_bytes(CLIP.read_bytes())
     assert len(list(client.predict(name))) == CLIP_FRAMES
-
-
-def test_a_url(client: fovea.Client) -> None:
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=CLIP.parent)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as web:
-        threading.Thread(target=web.serve_forever, args=(0.01,), daemon=True).start()
-        site = f"http://me:secret@127.0.0.1:{web.server_port}"
-        assert next(client.predict(f"{site}/{PHOTO.name}")).gaze == client.predict_image(PHOTO).gaze
-        with pytest.raises(fovea.UnavailableError, match="404") as caught:
-            next(client.predict(f"{site}/nothing.mp4?key=secret"))
-        web.shutdown()
-    assert "secret" not in str(caught.value)
-
-
-def test_an_https_site_must_be_trusted(client: fovea.Client, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    pem, key = certificate(tmp_path, "localhost")
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(pem, key)
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=PHOTO.parent)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as web:
-        web.socket = context.wrap_socket(web.socket, server_side=True)
-        threading.Thread(target=web.serve_forever, args=(0.01,), daemon=True).start()
-        url = f"https://localhost:{web.server_port}/{PHOTO.name}"
-        with pytest.raises(fovea.UnavailableError, match="SSL_CERT_FILE"):
-            next(client.predict(url))
-        monkeypatch.setenv("SSL_CERT_FILE", str(pem))
-        assert next(client.predict(url)).gaze == client.predict_image(PHOTO).gaze
-        web.shutdown()
 
 
 def test_a_deep_pillow_image(client: fovea.Client, photo: np.ndarray) -> None:

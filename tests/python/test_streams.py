@@ -71,6 +71,38 @@ def test_a_list_of_stills_goes_in_batches(
     eventually(lambda: "GazeService/PredictImages" in [call["rpc"] for call in server.ended_calls()])
 
 
+def test_stills_that_fit_a_message_only_alone(start_server: Callable[..., Server], photo: np.ndarray) -> None:
+    server = start_server("--max-message-bytes", "32KiB")
+    stills = [photo[:64, : 64 + wider] for wider in range(50)]
+    with fovea.Client(server.address) as client:
+        stream = client.predict([*stills, photo[:128, :128]], stills=True, model="center")
+        assert [next(stream).frame.width for _ in stills] == [still.shape[1] for still in stills]
+        with pytest.raises(fovea.ResourceExhaustedError, match="shrink it"):
+            next(stream)
+
+
+def test_a_list_of_stills_waits_for_a_server_that_fills_up(
+    start_server: Callable[..., Server], photo: np.ndarray
+) -> None:
+    filled = threading.Event()
+
+    class Late:
+        def __array__(self, *_: object, **__: object) -> np.ndarray:
+            assert filled.wait(30)
+            return photo[:64, :64]
+
+    def refusals() -> int:
+        return [call["code"] for call in server.ended_calls()].count("RESOURCE_EXHAUSTED")
+
+    server = start_server("--max-streams", 1)
+    with fovea.Client(server.address) as client, ThreadPoolExecutor(1) as thread:
+        answers = thread.submit(list, client.predict([Late()], stills=True))
+        with client.predict():
+            filled.set()
+            eventually(lambda: refusals() >= 3 or answers.done())
+        assert len(answers.result()) == 1
+
+
 def test_leaving_a_loop_cancels_the_call_and_ends_the_source(server: Server, frames: np.ndarray) -> None:
     ended, taken = threading.Event(), itertools.count()
 

@@ -1,6 +1,7 @@
 """A list of stills, several in each call. Beside a thumbnail's analysis, a message for each costs much."""
 
 import contextlib
+import functools
 import queue
 import threading
 from collections import deque
@@ -24,7 +25,6 @@ _ENOUGH_BYTES = 256 << 10
 
 class _Batch(NamedTuple):
     parcels: list[Parcel]
-    request: bytes
     await_reply: Callable[[], Message]
 
 
@@ -55,6 +55,7 @@ class StillBatches:
         self._sending = threading.Lock()
         self._one_at_a_time = False
         self._answers: deque[tuple[Parcel, Message]] = deque()
+        self._refused: deque[Parcel] = deque()  # They go alone, since their batch may have been too large.
         scope.add(self)
 
     @property
@@ -80,37 +81,52 @@ class StillBatches:
 
     def receive(self) -> tuple[Parcel, Message] | None:
         self._connection.check_open()
-        if not self._answers:
+        while not self._answers:
+            if self._refused:
+                self._ask([self._refused.popleft()])
+                continue
             has_more = self._has_more.get()
             self._scope.check()
             if not has_more:
                 self._connection.check_open()
                 return None
-            batch = self._sent.popleft()
-            self._answers.extend(zip(batch.parcels, self._reply_to(batch).predictions, strict=True))
+            self._collect(self._sent.popleft())
         return self._answers.popleft()
 
     def _flush(self) -> None:
         parcels, self._gathered, self._gathered_bytes = self._gathered, [], 0
-        request = b"".join([self._options, *(parcel.request for parcel in parcels)])
-        for parcel in parcels:
-            parcel.request = b""
         with self._sending:
-            await_reply = (lambda: self._begin(request)()) if self._one_at_a_time else self._begin(request)
-            self._sent.append(_Batch(parcels, request, await_reply))
+            await_reply = functools.partial(self._call, parcels) if self._one_at_a_time else self._begin(parcels)
+            self._sent.append(_Batch(parcels, await_reply))
         self._has_more.put(True)
 
-    def _begin(self, request: bytes) -> Callable[[], Message]:
+    def _begin(self, parcels: list[Parcel]) -> Callable[[], Message]:
+        request = b"".join([self._options, *(parcel.request for parcel in parcels)])
         return self._connection.begin(PREDICT_IMAGES, request, self._scope)
 
-    def _reply_to(self, batch: _Batch) -> Message:
+    def _call(self, parcels: list[Parcel]) -> Message:
+        """A stream would have kept its place, so a server that has filled up since counts as away."""
         try:
-            return batch.await_reply()
+            return self._begin(parcels)()
+        except ResourceExhaustedError as error:
+            if "try again later" in str(error):
+                raise UnavailableError(str(error)) from None
+            raise
+
+    def _collect(self, batch: _Batch) -> None:
+        try:
+            self._take(batch.parcels, batch.await_reply())
         except ResourceExhaustedError:  # A server that has room for a stream may have none for so many calls.
             self._make_room()
+            self._refused.extend(batch.parcels)
         except UnavailableError:
-            pass
-        return self._connection.retrying(lambda: self._begin(batch.request)(), self._scope)
+            self._ask(batch.parcels)
+
+    def _ask(self, parcels: list[Parcel]) -> None:
+        self._take(parcels, self._connection.retrying(functools.partial(self._call, parcels), self._scope))
+
+    def _take(self, parcels: list[Parcel], reply: Message) -> None:
+        self._answers.extend(zip(parcels, reply.predictions, strict=True))
 
     def _make_room(self) -> None:
         with self._sending:

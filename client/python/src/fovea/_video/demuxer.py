@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import ssl
 from collections.abc import Iterator
 from typing import Any, BinaryIO, Self, TypeAlias
 
@@ -13,23 +12,15 @@ from av.stream import Disposition
 
 from .._pictures.stills import is_url
 from ..errors import DataLossError, InvalidArgumentError, UnavailableError
+from .network import open_url
 from .timeline import JumpCloser
 from .truncation import is_truncated
 
 Video: TypeAlias = str | os.PathLike[str] | InputContainer
 
-_SILENCE_SECONDS = 15
-# Also what a playlist on the network may refer to. No protocol here reaches a local file.
-_NETWORK = "http,https,rtsp,rtsps,rtmp,rtmps,rtp,srtp,udp,tcp,tls,srt,rist,ftp,httpproxy,crypto"
 _MOST_PIXEL_ASPECT = 8
 # Before version 19, PyAV refuses a file whose title is not UTF-8 unless it is told otherwise.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
-
-
-def _trust() -> dict[str, str]:
-    """Left alone, libav takes any certificate. PyAV's own does not know where this system keeps its authorities."""
-    authorities = ssl.get_default_verify_paths().cafile
-    return {"tls_verify": "1"} | ({"ca_file": authorities} if authorities else {})
 
 
 class Demuxer:
@@ -83,33 +74,25 @@ class Demuxer:
             raise DataLossError(f"{self.name} is truncated or damaged: read {frames} frames; get the file again")
 
     def _open(self, name: str, opened: contextlib.ExitStack) -> Any:
+        container = open_url(name, self.name, **_ANY_TAGS) if self.is_url else self._open_file(name, opened)
+        opened.callback(container.close)
+        made_up_times: Any = av.container.Flags.gen_pts.value  # PyAV asks for them, but they come out of order.
+        container.flags &= ~made_up_times
+        return container
+
+    def _open_file(self, path: str, opened: contextlib.ExitStack) -> Any:
+        # libav gets no name, which it might take for a protocol or a pattern, and may open nothing else.
+        self._file = opened.enter_context(open(path, "rb", buffering=0))  # noqa: SIM115
+        nameless = opened.enter_context(open(self._file.fileno(), "rb", buffering=0, closefd=False))  # noqa: SIM115
         try:
-            if self.is_url:
-                options = {"protocol_whitelist": _NETWORK} | _trust()
-                options |= {"rtsp_flags": "prefer_tcp"} if name.startswith("rtsp") else {}
-                container = av.open(name, container_options=options, timeout=_SILENCE_SECONDS, **_ANY_TAGS)
-            else:
-                # libav gets no name, which it might take for a protocol or a pattern, and may open nothing else.
-                self._file = opened.enter_context(open(name, "rb", buffering=0))  # noqa: SIM115
-                nameless = opened.enter_context(open(self._file.fileno(), "rb", buffering=0, closefd=False))  # noqa: SIM115
-                options = {"protocol_whitelist": "none"}
-                container = av.open(nameless, "r", container_options=options, **_ANY_TAGS)
-        except av.FFmpegError as error:
-            if self.is_url:
-                remedy = "check the address"
-                if name.startswith(("https", "rtsps", "rtmps")):
-                    remedy += ", and name a private authority's certificate in SSL_CERT_FILE"
-                raise UnavailableError(f"cannot open {self.name}: {error.strerror}; {remedy}") from None
-            if self._file and is_truncated(self._file, "mp4"):
+            return av.open(nameless, "r", container_options={"protocol_whitelist": "none"}, **_ANY_TAGS)
+        except av.FFmpegError:
+            if is_truncated(self._file, "mp4"):
                 raise DataLossError(f"{self.name} is truncated, and has lost its index; get the file again") from None
             raise InvalidArgumentError(
                 f"{self.name} is not a video or a still of a known format, or its header is damaged; "
                 "give an MP4, MKV, JPEG, PNG or the like"
             ) from None
-        opened.callback(container.close)
-        made_up_times: Any = av.container.Flags.gen_pts.value  # PyAV asks for them, but they come out of order.
-        container.flags &= ~made_up_times
-        return container
 
     def _main_video(self) -> Any:
         def rank(stream: Any) -> tuple[bool, bool, bool, int]:

@@ -1,0 +1,46 @@
+"""What libav may do on the network. Left alone, the one in PyAV 18 takes any certificate."""
+
+import ssl
+from typing import Any
+
+import av
+
+from ..errors import UnavailableError
+
+_SILENCE_SECONDS = 15
+# No protocol here reaches a local file. Those that end in "s" work only through "tls".
+_PROTOCOLS_WITHOUT_TLS = "http,https,rtsp,rtsps,rtmp,rtmps,rtp,srtp,udp,tcp,srt,rist,ftp,httpproxy,crypto"
+# These open their parts without the options that demand a certificate, so they get no TLS at all.
+_PLAYLISTS = {"hls", "dash", "imf", "concat"}
+
+
+def open_url(url: str, name: str, **settings: Any) -> Any:
+    """`name` stands for it in messages, and `settings` are those of av.open()."""
+
+    def attempt(**options: str) -> Any:
+        options |= {"rtsp_flags": "prefer_tcp"} if url.startswith("rtsp") else {}
+        return av.open(url, container_options=options, timeout=_SILENCE_SECONDS, **settings)
+
+    others = ",".join(av.formats_available - _PLAYLISTS)
+    try:
+        return attempt(protocol_whitelist=f"{_PROTOCOLS_WITHOUT_TLS},tls", format_whitelist=others, **_trust())
+    except av.FFmpegError as error:
+        is_playlist = isinstance(error, av.error.ArgumentError) and url.startswith(("http:", "https:"))
+        if not is_playlist:
+            remedy = "check the address"
+            if url.startswith(("https", "rtsps", "rtmps")):
+                remedy += ", and name a private authority's certificate in SSL_CERT_FILE"
+            raise UnavailableError(f"cannot open {name}: {error.strerror}; {remedy}") from None
+    try:
+        return attempt(protocol_whitelist=_PROTOCOLS_WITHOUT_TLS)
+    except av.FFmpegError:
+        raise UnavailableError(
+            f"cannot open {name}: it is a playlist whose parts are missing or lie on https, where PyAV cannot be made "
+            "to check their certificates; use the fovea command, or give av.open(url), which may take any certificate"
+        ) from None
+
+
+def _trust() -> dict[str, str]:
+    """PyAV's own libav does not know where this system keeps its authorities."""
+    authorities = ssl.get_default_verify_paths().cafile
+    return {"tls_verify": "1"} | ({"ca_file": authorities} if authorities else {})
