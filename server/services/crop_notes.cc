@@ -19,9 +19,10 @@ bool AreNotesSound(const v1::CropNotes& notes) {
   constexpr int kMaxShares = 89;
   const auto are_shares = [&](const auto& shares) {
     const bool sized = notes.gaze_across().empty() ? shares.empty() : shares.size() >= 2 && shares.size() <= kMaxShares;
-    return sized && AreAllWithin(shares, -1, 2);
+    return sized && AreAllWithin(shares, 0, 1.001) && std::ranges::is_sorted(shares);
   };
   const v1::FrameStatus& frame = notes.crop().frame();
+  if (frame.skipped() || frame.has_error() || notes.contrast() < 0 || notes.contrast() > 255) return false;
   const auto& faces = notes.faces();
   if (faces.size() % 4 != 0 || faces.size() / 4 > static_cast<int>(CropScene::kMaxFaces)) return false;
   for (int i = 0; i < faces.size(); i += 4) {
@@ -30,8 +31,8 @@ bool AreNotesSound(const v1::CropNotes& notes) {
   return AreAllWithin(faces, -kLongestNotedSide, kLongestNotedSide) &&
          AreAllWithin(std::array{frame.width(), frame.height()}, 1, kLongestNotedSide) &&
          std::isfinite(frame.time_seconds()) && are_shares(notes.gaze_across()) && are_shares(notes.gaze_down()) &&
-         (notes.bars().empty() || notes.bars_size() == 6) && AreAllWithin(notes.bars(), 0, kLongestNotedSide) &&
-         !notes.crop().has_window();
+         (notes.bars().empty() || notes.bars_size() == 6) &&
+         AreAllWithin(notes.bars(), 0, std::max(frame.width(), frame.height())) && !notes.crop().has_window();
 }
 
 }  // namespace

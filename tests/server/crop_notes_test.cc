@@ -77,11 +77,14 @@ TEST_F(PlanCropNotes, AreRefusedOnceChanged) {
       [](v1::CropNotes& notes) { notes.clear_gaze_down(); },
       [](v1::CropNotes& notes) { notes.mutable_gaze_across()->Truncate(1); },
       [](v1::CropNotes& notes) { notes.set_gaze_across(1, NAN); },
+      [](v1::CropNotes& notes) { notes.set_gaze_across(1, 1); },
+      [](v1::CropNotes& notes) { notes.set_contrast(-1); },
+      [](v1::CropNotes& notes) { notes.mutable_crop()->mutable_frame()->set_skipped(true); },
       [](v1::CropNotes& notes) { notes.add_faces(1); },
       [](v1::CropNotes& notes) { notes.set_faces(2, 0); },
       [](v1::CropNotes& notes) { notes.set_faces(0, INFINITY); },
       [](v1::CropNotes& notes) { notes.mutable_bars()->RemoveLast(); },
-      [](v1::CropNotes& notes) { notes.set_bars(0, INT_MAX); },
+      [](v1::CropNotes& notes) { notes.set_bars(0, 353); },
       [](v1::CropNotes& notes) { notes.mutable_crop()->mutable_frame()->set_width(UINT_MAX); },
       [](v1::CropNotes& notes) { notes.mutable_crop()->mutable_frame()->set_time_seconds(NAN); }};
   for (size_t i = 0; i < changes.size(); ++i) {
