@@ -17,8 +17,15 @@ class SourceRunner {
       : workspace_(workspace), work_(work), sources_(sources) {}
 
   bool all_done() const { return all_done_; }
+  // Once one source has waited for the server in vain, the others do not each wait as long again.
+  bool server_gone() const { return server_gone_; }
+  size_t left_out() const { return left_out_; }
 
   void Run(const Source& source, ThreadPlan plan) {
+    if (server_gone_) {
+      ++left_out_;
+      return;
+    }
     Report(source, workspace_.interrupted ? absl::CancelledError() : work_(source, plan));
   }
 
@@ -41,6 +48,7 @@ class SourceRunner {
  private:
   void Report(const Source& source, const absl::Status& status) {
     if (!status.ok()) all_done_ = false;
+    if (absl::IsUnavailable(status) && workspace_.connection.FailsToConnect()) server_gone_ = true;
     if (!status.message().empty()) {
       // The reader names its input itself.
       workspace_.console.Complain(Message(status).starts_with(source.label + ":") ? status
@@ -58,7 +66,9 @@ class SourceRunner {
   const SourceWork& work_;
   const size_t sources_;
   std::atomic<bool> all_done_ = true;
+  std::atomic<bool> server_gone_ = false;
   std::atomic<size_t> finished_ = 0;
+  std::atomic<size_t> left_out_ = 0;
 };
 
 // A still has one frame, so stills run side by side.
@@ -71,7 +81,8 @@ void RunStills(const std::vector<const Source*>& stills, const Workspace& worksp
     std::optional<StillBatch> batch;
     if (by_prediction != nullptr && batch_size > 1) batch.emplace(by_prediction->call, workspace, batch_size);
     for (size_t i = next++; i < stills.size(); i = next++) {
-      if (!batch || workspace.interrupted || !batch->Add(*stills[i])) runner.RunStill(*stills[i]);
+      const bool may_gather = batch && !workspace.interrupted && !runner.server_gone();
+      if (!may_gather || !batch->Add(*stills[i])) runner.RunStill(*stills[i]);
       if (batch && batch->full()) runner.RunBatch(*batch, *by_prediction);
     }
     if (batch) runner.RunBatch(*batch, *by_prediction);
@@ -97,6 +108,10 @@ bool ForEachSource(const std::vector<Source>& sources, const Workspace& workspac
   ThreadPlan plan = ThreadPlan::For(workspace.threads, AvailableCores());
   if (workspace.remote && (workspace.threads > 1 || !encodes)) plan.frames_at_once.reset();
   for (const Source* source : others) runner.Run(*source, plan);
+  if (runner.left_out() > 0) {
+    workspace.console.Complain(Error(absl::StatusCode::kUnavailable,
+                                     "the server is gone, so {} more of the inputs were left out", runner.left_out()));
+  }
   return runner.all_done();
 }
 

@@ -18,9 +18,10 @@ struct PredictionWork {
   std::function<absl::Status(const Source&, v1::Prediction)> use;
 };
 
-// Works on the stills side by side, and then on the other sources in turn. It reports one that fails and goes on; the
-// result is then false. `encodes` tells whether the work writes video, which takes threads even beside a remote server.
-// With `by_prediction`, that takes the place of `work` for each still that can go in a StillBatch.
+// Works on the stills side by side, and then on the other sources in turn. It reports one that fails and goes on,
+// unless the server is gone; the result is then false. `encodes` tells whether the work writes video, which takes
+// threads even beside a remote server. With `by_prediction`, that takes the place of `work` for each still that can go
+// in a StillBatch.
 bool ForEachSource(const std::vector<Source>& sources, const Workspace& workspace, bool encodes, const SourceWork& work,
                    const PredictionWork* by_prediction = nullptr);
 
