@@ -1,6 +1,7 @@
 """What libav may do on the network. Left alone, the one in PyAV 18 takes any certificate."""
 
 import ssl
+import warnings
 from typing import Any
 
 import av
@@ -12,6 +13,9 @@ _SILENCE_SECONDS = 15
 _PROTOCOLS_WITHOUT_TLS = "http,https,rtsp,rtsps,rtmp,rtmps,rtp,srtp,udp,tcp,srt,rist,ftp,httpproxy,crypto"
 # These open their parts without the options that demand a certificate, so they get no TLS at all.
 _PLAYLISTS = {"hls", "dash", "imf", "concat"}
+
+# A site without TLS has no use for the options that demand a certificate, but might have redirected to one with it.
+warnings.filterwarnings("ignore", "The demuxer did not use these options", module=__name__)
 
 
 def open_url(url: str, name: str, **settings: Any) -> Any:
@@ -35,8 +39,8 @@ def open_url(url: str, name: str, **settings: Any) -> Any:
         return attempt(protocol_whitelist=_PROTOCOLS_WITHOUT_TLS)
     except av.FFmpegError:
         raise UnavailableError(
-            f"cannot open {name}: it is a playlist whose parts are missing or lie on https, where PyAV cannot be made "
-            "to check their certificates; use the fovea command, or give av.open(url), which may take any certificate"
+            f"cannot open {name}: it is a playlist whose parts are missing or lie on https, where PyAV may leave "
+            "their certificates unchecked; use the fovea command, or give av.open(url), which may take any certificate"
         ) from None
 
 
