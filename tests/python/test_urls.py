@@ -2,9 +2,11 @@
 
 import contextlib
 import http.server
+import socket
 import ssl
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import av
@@ -53,6 +55,40 @@ def test_an_https_site_must_be_trusted(client: fovea.Client, tmp_path: Path, mon
         assert not asked
         monkeypatch.setenv("SSL_CERT_FILE", str(identity[0]))
         assert next(client.predict(f"{address}/{PHOTO.name}")).gaze == client.predict_image(PHOTO).gaze
+
+
+@pytest.mark.parametrize("scheme", ["rtsps", "rtmps"])
+@pytest.mark.parametrize("trusted", [False, True])
+def test_only_a_trusted_camera_hears_anything(
+    scheme: str, trusted: bool, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    identity = certificate(tmp_path, "localhost")
+    if trusted:
+        monkeypatch.setenv("SSL_CERT_FILE", str(identity[0]))
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(*identity)
+
+    def listen(camera: socket.socket) -> bytes:
+        with camera, camera.accept()[0] as caller, contextlib.suppress(ssl.SSLError, ConnectionError):
+            caller.settimeout(60)
+            with context.wrap_socket(caller, server_side=True) as secured:
+                return secured.recv(1)
+        return b""
+
+    with socket.create_server(("127.0.0.1", 0)) as camera, ThreadPoolExecutor() as threads:
+        camera.settimeout(60)
+        url = f"{scheme}://localhost:{camera.getsockname()[1]}/live/one"
+        heard = threads.submit(listen, camera)
+        with pytest.raises(fovea.UnavailableError):
+            next(fovea.read_video(url))
+        assert bool(heard.result()) == trusted
+
+
+def test_no_password_goes_over_rtmps() -> None:
+    with socket.create_server(("127.0.0.1", 0)) as camera, pytest.raises(fovea.InvalidArgumentError) as caught:
+        next(fovea.read_video(f"rtmps://me:secret@localhost:{camera.getsockname()[1]}/live/one"))
+    assert "second connection" in str(caught.value)
+    assert "secret" not in str(caught.value)
 
 
 def test_no_part_of_a_playlist_comes_from_an_unchecked_site(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:

@@ -1,12 +1,13 @@
 """What libav may do on the network. Left alone, the one in PyAV 18 takes any certificate."""
 
 import ssl
+import urllib.parse
 import warnings
 from typing import Any
 
 import av
 
-from ..errors import UnavailableError
+from ..errors import InvalidArgumentError, UnavailableError
 
 _SILENCE_SECONDS = 15
 # No protocol here reaches a local file. Those that end in "s" work only through "tls".
@@ -20,6 +21,11 @@ warnings.filterwarnings("ignore", "The demuxer did not use these options", modul
 
 def open_url(url: str, name: str, **settings: Any) -> Any:
     """`name` stands for it in messages, and `settings` are those of av.open()."""
+    if url.startswith("rtmps") and urllib.parse.urlsplit(url).password:
+        raise InvalidArgumentError(
+            f"cannot open {name}: RTMP sends a password on a second connection, whose certificate PyAV may leave "
+            "unchecked; use the fovea command, or give av.open(url), which may take any certificate"
+        )
 
     def attempt(**options: str) -> Any:
         options |= {"rtsp_flags": "prefer_tcp"} if url.startswith("rtsp") else {}
