@@ -19,10 +19,10 @@ int Stride(const cv::Mat& plane) { return static_cast<int>(plane.step[0]); }
 cv::Mat Resized(const cv::Mat& plane, cv::Size size) {
   if (plane.size() == size) return plane;
   cv::Mat result(size, plane.type());
-  const bool exact_half = plane.size() == size * 2, exact_double = plane.size() * 2 == size;
-  if ((exact_half || exact_double) && plane.channels() == 1) {
+  const bool exact_half = plane.size() == size * 2;
+  if (exact_half && plane.channels() == 1) {
     libyuv::ScalePlane(plane.data, Stride(plane), plane.cols, plane.rows, result.data, Stride(result), size.width,
-                       size.height, exact_half ? libyuv::kFilterBox : libyuv::kFilterBilinear);
+                       size.height, libyuv::kFilterBox);
   } else if (exact_half && plane.channels() == 2) {
     libyuv::UVScale(plane.data, Stride(plane), plane.cols, plane.rows, result.data, Stride(result), size.width,
                     size.height, libyuv::kFilterBox);
