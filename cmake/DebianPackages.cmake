@@ -13,8 +13,6 @@ set(CPACK_DEBIAN_PROGRAMS_PACKAGE_NAME fovea)
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SECTION video)
 set(CPACK_DEBIAN_PROGRAMS_DESCRIPTION "The command line and the gRPC server, with their built-in models.")
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SHLIBDEPS ON)
-# dpkg-shlibdeps cannot see a library that is loaded on first use. `scripts/check-long package` finds one left out here.
-set(CPACK_DEBIAN_PROGRAMS_PACKAGE_DEPENDS "libavformat59, libcsv3, libswresample4")
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_RECOMMENDS "ca-certificates, libavdevice59")
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SUGGESTS "ffmpeg")  # Its ffplay is the window of `predict --show`.
 

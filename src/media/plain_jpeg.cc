@@ -5,7 +5,6 @@
 #include <fstream>
 #include <span>
 
-#include "fovea/media/photo_size.h"
 #include "src/media/convert.h"
 #include "src/media/jpeg_scan.h"
 #include "src/media/orientation.h"
@@ -145,16 +144,6 @@ Geometry GeometryOfJpeg(const JpegDecoder& decoder) {
 }
 
 }  // namespace
-
-std::optional<cv::Size> PeekAtPhotoSize(const std::string& path) {
-  constexpr size_t kHeaderBytes = 1 << 18;
-  if (std::error_code error; path == "-" || !std::filesystem::is_regular_file(path, error)) return std::nullopt;
-  std::string head(kHeaderBytes, '\0');
-  head.resize(std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head)).gcount());
-  JpegDecoder decoder;
-  if (!decoder.ReadHeader(head)) return std::nullopt;
-  return GeometryOfJpeg(decoder).DisplaySize();
-}
 
 std::optional<PlainStill> DecodePlainJpeg(std::string_view bytes, const FrameLimits& limits) {
   JpegDecoder decoder;

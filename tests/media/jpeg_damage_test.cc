@@ -1,7 +1,6 @@
 #include <random>
 
 #include "fovea/media/decode.h"
-#include "fovea/media/photo_size.h"
 #include "src/media/jpeg_scan.h"
 #include "src/media/plain_still.h"
 #include "tests/media/reading.h"
@@ -157,14 +156,6 @@ TEST(StillSize, IsWhatTheDecoderFindsBehindAMarkerWithoutALength) {
     ASSERT_OK_AND_ASSIGN(const Picture picture, DecodeStill(odd, {}));
     EXPECT_EQ(StillSize(odd).value_or(cv::Size()), picture.size);
   }
-}
-
-TEST(PeekAtPhotoSize, GivesTheUprightSizeOfAJpegAlone) {
-  const ScratchFolder folder;
-  const MediaPair turned = WriteMediaKind("ExifJpeg6", folder.path());
-  EXPECT_EQ(PeekAtPhotoSize(turned.file), kPlainSize);
-  EXPECT_FALSE(PeekAtPhotoSize(SamplePath("chelsea.png")));
-  EXPECT_FALSE(PeekAtPhotoSize(folder / "missing.jpg"));
 }
 
 }  // namespace

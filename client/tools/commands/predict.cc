@@ -9,7 +9,6 @@
 #include "client/tools/feeding/inputs.h"
 #include "client/tools/feeding/open_input.h"
 #include "client/tools/feeding/outputs.h"
-#include "client/tools/feeding/rehearsal.h"
 #include "client/tools/feeding/still_call.h"
 #include "fovea/client/client.h"
 #include "fovea/wire/map.h"
@@ -143,10 +142,8 @@ absl::Status PredictOne(const Source& source, const PredictTask& task, const Sti
                         const Workspace& workspace) {
   FOVEA_RETURN_IF_ERROR(source.error);
   std::atomic<bool> done = false;
-  absl::StatusOr<std::unique_ptr<MediaReader>> opened;
-  RehearseWhile(source, still_call, workspace,
-                [&] { opened = OpenInput(source.location, workspace, plan.decoder_threads, done); });
-  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader, std::move(opened));
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
+                         OpenInput(source.location, workspace, plan.decoder_threads, done));
   if (reader->info().still) return PredictStill(source, *reader, task, still_call, workspace);
   const auto predict = [&](const std::string& stem) {
     return PredictVideo(source, *reader, done, stem, task, plan, workspace);
