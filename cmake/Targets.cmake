@@ -46,7 +46,7 @@ endfunction()
 function(fovea_area name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "LAYER" "USES;PUBLIC;PRIVATE")
   fovea_sources(sources src/${name})
-  file(GLOB headers ${PROJECT_SOURCE_DIR}/src/${name}/*.h ${PROJECT_SOURCE_DIR}/include/fovea/${name}/*.h)
+  file(GLOB_RECURSE headers ${PROJECT_SOURCE_DIR}/src/${name}/*.h ${PROJECT_SOURCE_DIR}/include/fovea/${name}/*.h)
   add_library(fovea_${name} STATIC ${sources})
   set_target_properties(fovea_${name} PROPERTIES FOVEA_LAYER ${arg_LAYER})
   target_include_directories(fovea_${name}

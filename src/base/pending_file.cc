@@ -93,7 +93,11 @@ absl::Status PendingFile::Overwrite(int64_t offset, std::string_view bytes) {
   return absl::OkStatus();
 }
 
-absl::Status PendingFile::Commit() {
+absl::Status PendingFile::Commit(const std::filesystem::path& name) {
+  if (!name.empty()) {
+    FOVEA_RETURN_IF_ERROR(CheckIsReplaceable(name));
+    destination_ = name;
+  }
   // A link cannot replace a file, so the name comes in two steps.
   if (working_path_ != hidden_path_ &&
       linkat(AT_FDCWD, working_path_.c_str(), AT_FDCWD, hidden_path_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
@@ -103,9 +107,9 @@ absl::Status PendingFile::Commit() {
   return absl::OkStatus();
 }
 
-absl::Status PendingFile::CommitDurably() {
+absl::Status PendingFile::CommitDurably(const std::filesystem::path& name) {
   if (fsync(descriptor_) != 0) return LastError();
-  FOVEA_RETURN_IF_ERROR(Commit());
+  FOVEA_RETURN_IF_ERROR(Commit(name));
   if (const int folder = open(hidden_path_.parent_path().c_str(), O_RDONLY | O_CLOEXEC); folder >= 0) {
     fsync(folder);  // Not every file system can.
     close(folder);

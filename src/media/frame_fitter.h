@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "src/media/filter_chain.h"
-#include "src/media/original_reader.h"
+#include "src/media/video_reader.h"
 
 namespace fovea {
 

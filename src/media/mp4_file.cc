@@ -113,9 +113,9 @@ absl::Status Mp4File::Finish() {
   return Check(avio_close(bytes_.release()));
 }
 
-absl::Status Mp4File::Commit() {
-  if (!journal_) return file_.Commit();
-  FOVEA_RETURN_IF_ERROR(file_.CommitDurably());  // Or a power cut could take both.
+absl::Status Mp4File::Commit(const std::filesystem::path& name) {
+  if (!journal_) return file_.Commit(name);
+  FOVEA_RETURN_IF_ERROR(file_.CommitDurably(name));  // Or a power cut could take both.
   journal_->Discard();
   return absl::OkStatus();
 }

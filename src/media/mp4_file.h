@@ -32,8 +32,8 @@ class Mp4File {
   // Ends the side tracks and writes the index.
   absl::Status Finish();
 
-  // Gives the finished file its name.
-  absl::Status Commit();
+  // Gives the finished file its name, as PendingFile::Commit() does.
+  absl::Status Commit(const std::filesystem::path& name);
 
  private:
   Mp4File(const std::filesystem::path& destination, PendingFile file)

@@ -1,23 +1,13 @@
 #include "fovea/media/reader.h"
 
 #include "fovea/base/status.h"
-#include "src/media/original_reader.h"
 #include "src/media/plain_still.h"
+#include "src/media/video_reader.h"
 
 namespace fovea {
 namespace {
 
 using MaybePicture = std::optional<TimedPicture>;
-
-DecoderOptions DecodingOf(const Demuxer& demuxer, const ReaderOptions& options) {
-  // A still's packet has been read by now.
-  const bool avif = demuxer.info().still && demuxer.video().codecpar->codec_id == AV_CODEC_ID_AV1;
-  return {.limits = options.limits,
-          .threads = options.threads,
-          .low_delay = demuxer.info().live,
-          .orientation = avif ? OrientationOfAvif(*demuxer.format().pb) : OrientationOf(demuxer.video()),
-          .pixel_aspect = demuxer.video().sample_aspect_ratio};
-}
 
 class DecodedStillReader : public MediaReader {
  public:
@@ -56,108 +46,17 @@ class StillReader : public MediaReader {
   bool done_ = false;
 };
 
-class VideoReader : public MediaReader {
- public:
-  VideoReader(std::string name, std::unique_ptr<Demuxer> demuxer, std::unique_ptr<PictureDecoder> decoder,
-              OriginalSink originals = {})
-      : name_(std::move(name)),
-        demuxer_(std::move(demuxer)),
-        decoder_(std::move(decoder)),
-        originals_(std::move(originals)) {}
-
-  const MediaInfo& info() const override { return demuxer_->info(); }
-  std::shared_ptr<SideTracks> KeepSound() override {
-    return originals_ ? demuxer_->KeepAllTracks() : demuxer_->KeepSound();
-  }
-  bool WasSentWhole() const override { return demuxer_->sent_whole(); }
-
-  absl::StatusOr<MaybePicture> Next() override {
-    std::optional<DecodedPicture> decoded;
-    while (!(decoded = decoder_->Take()) && !drained_) DecodePacket();
-    if (!decoded) {
-      FOVEA_RETURN_IF_ERROR(WithContext(Verdict(), name_));
-      return std::nullopt;
-    }
-    last_time_ = Timestamp(clock_.Next(decoded->best_time, decoded->duration));
-    if (pictures_++ == 0) demuxer_->SetSoundOrigin(clock_.origin());
-    TimedPicture timed = {std::move(decoded->picture), last_time_};
-    if (originals_) originals_({timed, std::move(decoded->original), decoded->duration});
-    return timed;
-  }
-
- private:
-  void DecodePacket() {
-    const Owned<AVPacket> packet = refusal_.ok() ? demuxer_->Next() : nullptr;
-    if (packet && pictures_ == 0) WatchStart(*packet);
-    const absl::Status status = decoder_->Decode(packet.get());
-    drained_ = !packet;
-    if (absl::IsResourceExhausted(status)) refusal_.Update(status);
-    if (decoder_->TakeConcealed() || !status.ok()) NoteDamage();
-  }
-
-  // A recording may start anywhere, and then its first packets refer to pictures that it does not have.
-  void WatchStart(const AVPacket& packet) {
-    if (!first_stamp_) {
-      first_stamp_ = packet.pts;
-      starts_cleanly_ = (packet.flags & AV_PKT_FLAG_KEY) != 0;
-    }
-    if (packet.pts == AV_NOPTS_VALUE || packet.pts < *first_stamp_) starts_cleanly_ = false;
-  }
-
-  // A live stream is expected to lose packets.
-  void NoteDamage() {
-    if ((pictures_ > 0 || starts_cleanly_) && !info().live && !first_damage_) first_damage_ = last_time_;
-  }
-
-  absl::Status Verdict() const {
-    FOVEA_RETURN_IF_ERROR(refusal_);
-    const absl::Status& ending = demuxer_->ending();
-    if (absl::IsCancelled(ending)) return absl::OkStatus();
-    const std::string of_total = info().duration ? fmt::format(" of {:.2f} s", Seconds(*info().duration)) : "";
-    const std::string progress = fmt::format("read {} frames, up to {:.2f} s{}; {}", pictures_, Seconds(last_time_),
-                                             of_total, info().live ? "check the sender" : "get the file again");
-    if (!ending.ok()) return Error(ending.code(), "{}: {}", Message(ending), progress);
-    if (first_damage_) {
-      return Error(absl::StatusCode::kDataLoss, "it is truncated or damaged after {:.2f} s: {}",
-                   Seconds(*first_damage_), progress);
-    }
-    if (pictures_ == 0) return Error(absl::StatusCode::kDataLoss, "it is truncated or damaged: {}", progress);
-    return absl::OkStatus();
-  }
-
-  const std::string name_;
-  const std::unique_ptr<Demuxer> demuxer_;
-  const std::unique_ptr<PictureDecoder> decoder_;
-  const OriginalSink originals_;
-  PictureClock clock_;
-  int64_t pictures_ = 0;
-  Timestamp last_time_{};
-  std::optional<int64_t> first_stamp_;
-  bool starts_cleanly_ = false;
-  std::optional<Timestamp> first_damage_;
-  absl::Status refusal_;  // A picture was past the limits.
-  bool drained_ = false;
-};
-
 absl::StatusOr<std::unique_ptr<MediaReader>> OpenReader(const std::string& input, const ReaderOptions& options) {
   if (auto still = ReadPlainStill(input, options.limits))
     return std::make_unique<DecodedStillReader>(*std::move(still));
   FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<Demuxer> demuxer, Demuxer::Open(input, options));
+  if (!demuxer->info().still) return ReadVideo(DisplayName(input), std::move(demuxer), options);
   const DecoderOptions decoding = DecodingOf(*demuxer, options);
-  FOVEA_ASSIGN_OR_RETURN(auto decoder, PictureDecoder::Open(*demuxer->video().codecpar, decoding));
-  if (demuxer->info().still) return std::make_unique<StillReader>(DisplayName(input), std::move(demuxer), decoding);
-  return std::make_unique<VideoReader>(DisplayName(input), std::move(demuxer), std::move(decoder));
+  FOVEA_RETURN_IF_ERROR(PictureDecoder::Open(*demuxer->video().codecpar, decoding).status());
+  return std::make_unique<StillReader>(DisplayName(input), std::move(demuxer), decoding);
 }
 
 }  // namespace
-
-absl::StatusOr<std::unique_ptr<MediaReader>> ReadOriginals(std::string name, std::unique_ptr<Demuxer> demuxer,
-                                                           const ReaderOptions& options, OriginalSink originals) {
-  DecoderOptions decoding = DecodingOf(*demuxer, options);
-  decoding.keep_originals = true;
-  FOVEA_ASSIGN_OR_RETURN(auto decoder, PictureDecoder::Open(*demuxer->video().codecpar, decoding));
-  return std::make_unique<VideoReader>(std::move(name), std::move(demuxer), std::move(decoder), std::move(originals));
-}
 
 absl::StatusOr<std::unique_ptr<MediaReader>> MediaReader::Open(const std::string& input, const ReaderOptions& options) {
   absl::StatusOr<std::unique_ptr<MediaReader>> reader = OpenReader(input, options);

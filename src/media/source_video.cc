@@ -24,7 +24,7 @@ absl::StatusOr<std::unique_ptr<MediaReader>> SourceVideo::Connect(const std::str
     NoteNewTracks(*first);
     late_tracks_.clear();  // These came in time.
   }
-  return ReadOriginals(DisplayName(input), std::move(demuxer), reading, [this, first](OriginalPicture original) {
+  return ReadVideo(DisplayName(input), std::move(demuxer), reading, [this, first](OriginalPicture original) {
     latest_ = std::move(original);
     if (first != nullptr) NoteNewTracks(*first);
   });

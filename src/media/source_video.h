@@ -4,8 +4,8 @@
 #include <mutex>
 
 #include "fovea/media/reconnect.h"
-#include "src/media/original_reader.h"
 #include "src/media/source_facts.h"
+#include "src/media/video_reader.h"
 
 namespace fovea {
 

@@ -22,7 +22,9 @@ class StreamWriter : public VideoWriter {
     return Check(av_write_frame(muxer_.get(), nullptr));  // Ends the cluster, which is only then passed on.
   }
 
-  absl::Status Finish() override { return encoder_ ? Check(av_write_trailer(muxer_.get())) : absl::OkStatus(); }
+  absl::Status Finish(const std::filesystem::path&) override {
+    return encoder_ ? Check(av_write_trailer(muxer_.get())) : absl::OkStatus();
+  }
 
  private:
   absl::Status Check(int result) const {

@@ -111,7 +111,7 @@ class Mp4Transcoder : public Transcoder {
     return summary_;
   }
 
-  absl::Status Commit() override { return file_->Commit(); }
+  absl::Status Commit(const std::filesystem::path& name) override { return file_->Commit(name); }
 
  private:
   absl::Status Drop(const SideTrack& track, std::string_view reason) {

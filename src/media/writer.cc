@@ -39,12 +39,12 @@ class Mp4Writer : public VideoWriter {
     return Advance(std::move(frame));
   }
 
-  absl::Status Finish() override {
+  absl::Status Finish(const std::filesystem::path& name) override {
     if (!encoder_) return absl::FailedPreconditionError("cannot write the video: there is no picture");
     FOVEA_RETURN_IF_ERROR(Advance(nullptr));
     encoder_.reset();
     FOVEA_RETURN_IF_ERROR(file_->Finish());
-    return file_->Commit();
+    return file_->Commit(name);
   }
 
  private:

@@ -23,9 +23,9 @@ absl::Status NpyWriter::Add(const Map& density) {
   return WriteHeader();  // The file may never be finished.
 }
 
-absl::Status NpyWriter::Finish() {
+absl::Status NpyWriter::Finish(const std::filesystem::path& name) {
   FOVEA_RETURN_IF_ERROR(WriteHeader());
-  return file_.Commit();
+  return file_.Commit(name);
 }
 
 absl::Status NpyWriter::WriteHeader() {

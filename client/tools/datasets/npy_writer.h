@@ -14,7 +14,8 @@ class NpyWriter {
   // one before (at the start, the one after), so that rows and frames stay in step.
   absl::Status Add(const Map& density);
 
-  absl::Status Finish();
+  // `name` is as for PendingFile::Commit().
+  absl::Status Finish(const std::filesystem::path& name = {});
 
  private:
   absl::Status WriteHeader();

@@ -35,8 +35,9 @@ class StillOverlay : public OverlayWriter {
     return absl::OkStatus();
   }
 
-  absl::Status Finish() override {
-    return written_ ? file_.Commit() : absl::FailedPreconditionError("cannot write the overlay: there is no picture");
+  absl::Status Finish(const std::filesystem::path& name) override {
+    return written_ ? file_.Commit(name)
+                    : absl::FailedPreconditionError("cannot write the overlay: there is no picture");
   }
 
  private:
@@ -85,7 +86,7 @@ class VideoOverlay : public OverlayWriter {
     return video_->Write({WithBars(canvas, size_), frame.time});
   }
 
-  absl::Status Finish() override { return video_->Finish(); }
+  absl::Status Finish(const std::filesystem::path& name) override { return video_->Finish(name); }
 
  private:
   const std::unique_ptr<VideoWriter> video_;

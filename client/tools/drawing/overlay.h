@@ -51,8 +51,9 @@ class OverlayWriter {
   // Takes the source's pictures in order. Any may be left out.
   virtual absl::Status Write(const TimedPicture& frame, const OverlayMarks& marks) = 0;
 
-  // Gives the file its name, also after a truncated source. FailedPrecondition if no picture was written.
-  virtual absl::Status Finish() = 0;
+  // Gives the file its name, or else `name` in the same folder, also after a truncated source.
+  // FailedPrecondition if no picture was written.
+  virtual absl::Status Finish(const std::filesystem::path& name = {}) = 0;
 };
 
 }  // namespace fovea

@@ -29,11 +29,11 @@ class PendingFile {
   absl::Status Append(std::string_view bytes);
   absl::Status Overwrite(int64_t offset, std::string_view bytes);
 
-  // Gives the file its name, in place of any file of that name.
-  absl::Status Commit();
+  // Gives the file its name, in place of any file of that name. `name` is another path in the same folder.
+  absl::Status Commit(const std::filesystem::path& name = {});
 
   // Likewise, and waits until the file and its name are on the disk.
-  absl::Status CommitDurably();
+  absl::Status CommitDurably(const std::filesystem::path& name = {});
 
   // Removes even one that is meant to stay.
   void Discard();

@@ -79,7 +79,8 @@ class Transcoder {
 
   // Ends the video, once nobody reads. The file is then whole, but has no name yet.
   virtual absl::StatusOr<TranscodeSummary> Finish() = 0;
-  virtual absl::Status Commit() = 0;
+  // Gives the file its name, or else `name` in the same folder.
+  virtual absl::Status Commit(const std::filesystem::path& name = {}) = 0;
 };
 
 // Whether a Transcoder wrote this file from a file, and no other program has written it anew since.

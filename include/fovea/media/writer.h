@@ -34,8 +34,9 @@ class VideoWriter {
   // must rise, and are kept to the microsecond. An odd side grows by a copy of its last row or column.
   virtual absl::Status Write(const TimedPicture& frame) = 0;
 
-  // Adds the sound that is left and gives the file its name. FailedPrecondition if no picture was written.
-  virtual absl::Status Finish() = 0;
+  // Adds the sound that is left and gives the file its name, or else `name` in the same folder.
+  // FailedPrecondition if no picture was written.
+  virtual absl::Status Finish(const std::filesystem::path& name = {}) = 0;
 };
 
 // The bytes of a PNG file.
