@@ -1,5 +1,5 @@
 # Messages only: the server and the client find the services through their descriptors.
-file(GLOB own_protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fovea/v1/*.proto)
+file(GLOB own_protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fovea/v1/*.proto fovea/internal/v1/*.proto)
 set(protos ${own_protos} grpc/health/v1/health.proto)
 find_path(FOVEA_GRPC_PROTO_DIR grpc/health/v1/health.proto PATH_SUFFIXES share/grpc-proto REQUIRED)
 list(TRANSFORM protos REPLACE "\\.proto$" ".pb.cc" OUTPUT_VARIABLE sources)

@@ -116,7 +116,7 @@ class ProtoFile:
 
 def main() -> None:
     descriptors = sorted(json.load(sys.stdin)["file"], key=lambda descriptor: descriptor["name"])
-    files = [ProtoFile(descriptor) for descriptor in descriptors if descriptor["name"].startswith("fovea/")]
+    files = [ProtoFile(descriptor) for descriptor in descriptors if descriptor["name"].startswith("fovea/v1/")]
     paragraphs = ["## Services"]
     paragraphs += [paragraph for file in files for paragraph in file.services()]
     paragraphs += [paragraph for file in files for paragraph in file.types()]
