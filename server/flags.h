@@ -34,11 +34,11 @@ inline CLI::Option* AddThreadsFlag(CLI::App& app, int& threads, const std::strin
 
 inline void AddFrameLimitFlags(CLI::App& app, FrameLimits& limits) {
   app.add_option("--max-frame-side", limits.max_side, "The longest side of a picture, in pixels")
-      ->check(CLI::Range(1, 32768))
+      ->check(CLI::Range(1, 1 << 20))
       ->capture_default_str()
       ->group("Limits");
   app.add_option("--max-frame-pixels", limits.max_pixels, "The most pixels in a picture")
-      ->check(CLI::Range(1, 1 << 28))
+      ->check(CLI::Range(1, 1 << 30))
       ->capture_default_str()
       ->group("Limits");
 }

@@ -29,13 +29,13 @@ absl::StatusOr<NamedFusion> Catalogue::ResolveModel(const v1::SaliencyModel& mod
   const auto& [version, payload] = *loaded;
   const std::string name = version.id.ToString();
   if (std::optional<Fusion> built_in = FindBuiltInFusion(version.id.name))
-    return NamedFusion{name, *std::move(built_in)};
+    return NamedFusion{name, *std::move(built_in), version.payload_sha256};
 
   FOVEA_RETURN_IF_ERROR(CheckKind(version, kFusionKind, "a saliency model or a fusion"));
   FOVEA_RETURN_IF_ERROR(WithContext(CheckServable(version.card, payload), name));
   v1::Fusion fusion;
   fusion.ParseFromString(payload);
-  return NamedFusion{name, FromProto(fusion)};
+  return NamedFusion{name, FromProto(fusion), version.payload_sha256};
 }
 
 absl::StatusOr<Version> Catalogue::AddFusion(std::string name, const v1::Fusion& fusion, std::string summary,

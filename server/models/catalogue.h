@@ -12,6 +12,7 @@ namespace fovea {
 struct NamedFusion {
   std::string name;  // name@version, or "custom-fusion".
   Fusion fusion;
+  std::string sha256;  // Of its payload, if it has one.
 };
 
 // The built-in models and the stored ones, under one set of names. Thread-safe. Calls may block on the store, so they

@@ -55,7 +55,7 @@ absl::StatusOr<OpenMotorMap> OpenMotorMap::Create(const Catalogue& catalogue, st
   FOVEA_RETURN_IF_ERROR(CheckKind(loaded.version, kMotorMapKind, "a motor map"));
   absl::StatusOr<MotorMap> map = ParseMotorMap(loaded.payload);
   FOVEA_RETURN_IF_ERROR(WithContext(map.status(), name));
-  OpenMotorMap open{loaded.version.id, SaccadeController(*std::move(map))};
+  OpenMotorMap open{loaded.version.id, SaccadeController(*std::move(map)), loaded.version.payload_sha256};
   if (head == nullptr) return open;
   FOVEA_ASSIGN_OR_RETURN(const Device device, FromProto(*head));
   FOVEA_RETURN_IF_ERROR(WithContext(open.controller.Adopt(device), name));

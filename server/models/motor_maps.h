@@ -20,6 +20,7 @@ std::string DescribeMotorMap(std::string_view payload);
 struct OpenMotorMap {
   VersionId id;
   SaccadeController controller;
+  std::string sha256;  // Of its payload.
 
   // Pins the version. `head` is the client's own description of its head, or null.
   static absl::StatusOr<OpenMotorMap> Create(const Catalogue& catalogue, std::string_view reference,

@@ -38,7 +38,8 @@ absl::StatusOr<LoadedTrajectoryModel> LoadTrajectoryModel(const Catalogue& catal
   FOVEA_RETURN_IF_ERROR(CheckKind(loaded.version, kTrajectoryKind, "a trajectory model"));
   absl::StatusOr<TrajectoryModel> model = ParseTrajectoryModel(loaded.payload);
   FOVEA_RETURN_IF_ERROR(WithContext(model.status(), name));
-  return LoadedTrajectoryModel{loaded.version.id, std::make_shared<TrajectoryModel>(*std::move(model))};
+  return LoadedTrajectoryModel{loaded.version.id, std::make_shared<TrajectoryModel>(*std::move(model)),
+                               loaded.version.payload_sha256};
 }
 
 }  // namespace fovea

@@ -24,6 +24,7 @@ std::string DescribeTrajectoryModel(std::string_view payload);
 struct LoadedTrajectoryModel {
   VersionId id;
   std::shared_ptr<const TrajectoryModel> model;
+  std::string sha256;  // Of its payload.
 };
 // An empty reference means the default built-in model.
 absl::StatusOr<LoadedTrajectoryModel> LoadTrajectoryModel(const Catalogue& catalogue, std::string_view reference);
