@@ -1,5 +1,6 @@
 #include "fovea/payload/scores.h"
 
+#include "fovea/base/checkpoint.h"
 #include "fovea/base/status.h"
 #include "fovea/scoring/bootstrap.h"
 #include "src/wire/enums.h"
@@ -49,6 +50,7 @@ v1::ScoreSummary SummaryOf(const Benchmark& benchmark) {
   v1::ScoreSummary summary;
   const std::vector<std::vector<MetricScores>> by_item = benchmark.ItemMeans();
   for (const std::vector<MetricScores>& item : by_item) {
+    Checkpoint();
     v1::ScoreSummary::Item& added = *summary.add_items();
     for (const MetricScores& scores : item) *added.add_scores() = ToProto(scores);
   }

@@ -32,6 +32,7 @@ class Packet:
     key_frame: bool
     codec: str | None
     extradata: bytes | None
+    hidden: bool = False
 
 
 # PyAV is named in quotes, since it is imported only when it is needed.

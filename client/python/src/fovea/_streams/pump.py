@@ -79,7 +79,7 @@ class Pump:
                     self._wake_at = -1
                     self._alarm.put(None)
                 parcel, answer = reply
-                if parcel and self._live and answer.frame.skipped:
+                if parcel and parcel.shown and self._live and answer.frame.skipped:
                     self._skipped += 1
                     self._window.narrow()
                 elif parcel:
