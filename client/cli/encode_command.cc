@@ -42,7 +42,9 @@ Command AddEncodeCommand(CLI::App& parent) {
     return app->add_option_function<std::string>(name, set, description);
   };
   app->add_option("INPUT", task->inputs, "Videos, folders, cameras, stream URLs, or - for standard input")->required();
-  app->add_option("--out", task->out, "The folder for the results")->type_name("DIR")->capture_default_str();
+  app->add_option("--out", task->out, "The folder for the results, or an MP4's name for one input")
+      ->type_name("DIR|FILE")
+      ->capture_default_str();
   AddAspectFlag(*app, [&](double aspect) { attention.aspect = aspect; }, "Reframe to this shape, such as 9:16");
   add_text(
       "--size", [&](Text text) { video.size = ParseVideoSize(text); },
@@ -73,7 +75,9 @@ Command AddEncodeCommand(CLI::App& parent) {
       ->capture_default_str();
   app->add_flag("--keep-grain", video.keep_grain, "Spend bits on the look of grain and texture, as plain x264 does");
   app->add_flag("--drop-unfit-tracks", video.drop_unfit_tracks,
-                "Encode even if some sound or subtitles cannot be kept");
+                "Encode even if a second video, or the only sound in some language, cannot be kept");
+  app->add_flag("--keep-private-tags", video.keep_private_tags,
+                "Keep the tags, titles and tracks that may tell a place, a device or an owner");
   AddModelFlag(*app, attention.model);
 
   app->callback([&video, &attention] {

@@ -32,7 +32,9 @@ absl::StatusOr<FilterChain> FilterChain::Open(const AVFrame& first, const std::s
   graph->nb_threads = 1;
 
   const std::string kind = IsPicture(first) ? "buffer" : "abuffer";
-  const std::string description = fmt::format("{},{},{}sink@out", chain.source_description_, filters, kind);
+  const char* sink_options = IsPicture(first) ? "" : "=all_channel_counts=1";  // Also channels without names.
+  const std::string description =
+      fmt::format("{},{},{}sink@out{}", chain.source_description_, filters, kind, sink_options);
   int result = avfilter_graph_parse_ptr(graph, description.c_str(), nullptr, nullptr, nullptr);
   if (result >= 0) result = avfilter_graph_config(graph, nullptr);
   FOVEA_RETURN_IF_ERROR(LibavStatus(result, "set up " + filters));

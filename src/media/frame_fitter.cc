@@ -66,15 +66,14 @@ std::string ZimgColor(ColorSpace color, const char* side) {
 }  // namespace
 
 FrameFitter::FrameFitter(const OriginalPicture& first, cv::Size size, bool tone_map)
-    : size_(size), color_(first.timed.picture.color) {
+    : size_(size), color_(first.timed.picture.color), tone_mapped_(hdr() && tone_map) {
   const AVFrame& frame = *first.frame;
-  const bool mapped = hdr() && tone_map;
-  if (mapped) color_.transfer = Transfer::kSdr;
-  if (mapped || !HoldsYuv(frame)) color_.matrix = hdr() ? ColorMatrix::kBt2020 : ColorMatrix::kBt709;
+  if (tone_mapped_) color_.transfer = Transfer::kSdr;
+  if (tone_mapped_ || !HoldsYuv(frame)) color_.matrix = hdr() ? ColorMatrix::kBt2020 : ColorMatrix::kBt709;
   color_.range = ColorRange::kLimited;
   // What the source leaves unsaid is said now, since players would guess it from the size.
   TagColor(color_, *tags_);
-  if (mapped) return;
+  if (tone_mapped_) return;
   if (frame.color_primaries != AVCOL_PRI_UNSPECIFIED && frame.color_primaries != AVCOL_PRI_RESERVED0) {
     tags_->color_primaries = frame.color_primaries;
   }

@@ -15,6 +15,7 @@ class FrameFitter {
   FrameFitter(const OriginalPicture& first, cv::Size size, bool tone_map);
 
   bool hdr() const { return color_.transfer != Transfer::kSdr; }
+  bool tone_mapped() const { return tone_mapped_; }
   cv::Size size() const { return size_; }
 
   // Where a window of this size lies in the video: all over it, or between bars if the shapes differ.
@@ -29,6 +30,7 @@ class FrameFitter {
 
   cv::Size size_;
   ColorSpace color_;
+  bool tone_mapped_;
   Owned<AVFrame> tags_ = NewFrame();  // Holds the video's colour tags, and no pixels.
   std::string filters_;
   std::optional<FilterChain> chain_;

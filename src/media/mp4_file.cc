@@ -15,6 +15,7 @@ absl::StatusOr<std::unique_ptr<Mp4File>> Mp4File::Create(const std::filesystem::
   FOVEA_RETURN_IF_ERROR(file->Check(avio_open(&file->muxer_->pb, url.c_str(), AVIO_FLAG_WRITE)));
   file->bytes_.reset(file->muxer_->pb);
   NewStream(*file->muxer_);
+  file->recording_ = recording;
   if (recording) {
     FOVEA_ASSIGN_OR_RETURN(PendingFile unfinished, PendingFile::CreateUnfinished(destination));
     file->journal_.emplace(std::move(unfinished), *file->muxer_);
@@ -22,8 +23,8 @@ absl::StatusOr<std::unique_ptr<Mp4File>> Mp4File::Create(const std::filesystem::
   return file;
 }
 
-absl::Status Mp4File::AddTrack(const SideTrack& track, TrackGoal goal) {
-  FOVEA_ASSIGN_OR_RETURN(SideTrackWriter writer, SideTrackWriter::Open(track, goal));
+absl::Status Mp4File::AddTrack(const SideTrack& track, TrackOptions options) {
+  FOVEA_ASSIGN_OR_RETURN(SideTrackWriter writer, SideTrackWriter::Open(track, std::move(options)));
   writer.Describe(NewStream(*muxer_));
   writers_.push_back(std::move(writer));
   return absl::OkStatus();
@@ -48,8 +49,8 @@ void Mp4File::KeepSubtitlesOff() {
   empty.disposition = AV_DISPOSITION_DEFAULT;
 }
 
-absl::Status Mp4File::Start(const AVCodecContext& video_encoder, std::shared_ptr<SideTracks> side_tracks,
-                            int64_t delay) {
+absl::Status Mp4File::Start(const AVCodecContext& video_encoder, std::shared_ptr<SideTracks> side_tracks, int64_t delay,
+                            std::optional<Timestamp> duration) {
   side_tracks_ = std::move(side_tracks);
   delay_ = delay;
   video().time_base = picture_unit_ = video_encoder.time_base;
@@ -57,11 +58,36 @@ absl::Status Mp4File::Start(const AVCodecContext& video_encoder, std::shared_ptr
   // Apple's players know HEVC by this name alone.
   if (video_encoder.codec_id == AV_CODEC_ID_HEVC) video().codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
   KeepSubtitlesOff();
-  return journal_ ? absl::OkStatus() : WriteHeader();
+  if (journal_) return absl::OkStatus();
+  if (duration && av_rescale_q(duration->count(), kMicroseconds, picture_unit_) < kLongestSample / 2) {
+    return WriteHeader();
+  }
+  FOVEA_ASSIGN_OR_RETURN(PendingFile hidden, PendingFile::Create(destination_));
+  journal_.emplace(std::move(hidden), *muxer_);
+  return absl::OkStatus();
+}
+
+// A track of time code is one sample as long as the video, and counts in the video's unit.
+void Mp4File::MeasureSample(const AVPacket& picture) {
+  const bool has_timecode = !TagOf(video().metadata, "timecode").empty();
+  if (!sample_start_) sample_start_ = picture.dts;
+  longest_sample_ = std::max(longest_sample_, picture.dts + (has_timecode ? picture.duration : 0) - *sample_start_);
+  if (!has_timecode) sample_start_ = picture.dts;
+}
+
+int Mp4File::FinestTimeScale() const {
+  for (const int ticks : {picture_unit_.den, 90'000, 30'000, 10'000, 1000, 100, 10}) {
+    if (ticks <= picture_unit_.den && av_rescale(longest_sample_, ticks, picture_unit_.den) <= kLongestSample)
+      return ticks;
+  }
+  return 1;
 }
 
 absl::Status Mp4File::WriteHeader() {
-  return Check(avformat_write_header(muxer_.get(), LibavOptions{{"movflags", "faststart"}}.get()));
+  LibavOptions options = {
+      {"movflags", own_tag_names_ ? "faststart+prefer_icc+use_metadata_tags" : "faststart+prefer_icc"},
+      {"video_track_timescale", std::to_string(FinestTimeScale())}};
+  return Check(avformat_write_header(muxer_.get(), options.get()));
 }
 
 absl::Status Mp4File::Put(Owned<AVPacket> packet) {
@@ -69,9 +95,12 @@ absl::Status Mp4File::Put(Owned<AVPacket> packet) {
 }
 
 absl::Status Mp4File::Write(Packets pictures) {
-  const int64_t picture_delay = av_rescale_q_rnd(delay_, kMicroseconds, video().time_base, AV_ROUND_UP);
+  const int64_t picture_delay = av_rescale_q_rnd(delay_, kMicroseconds, picture_unit_, AV_ROUND_UP);
   for (Owned<AVPacket>& packet : pictures) {
-    av_packet_rescale_ts(packet.get(), picture_unit_, video().time_base);
+    MeasureSample(*packet);
+    if (!journal_ && longest_sample_ > kLongestSample) {
+      return InvalidArgument("it lasts hours longer than its header says; give it through a pipe");
+    }
     packet->pts += picture_delay;
     packet->dts += picture_delay;
     packet->stream_index = video().index;
@@ -99,9 +128,13 @@ absl::Status Mp4File::WriteSide(SideTrackWriter& track, Owned<AVPacket> packet) 
 absl::Status Mp4File::CopyJournal() {
   FOVEA_RETURN_IF_ERROR(journal_->Rewind());
   FOVEA_RETURN_IF_ERROR(WriteHeader());
-  for (;;) {
+  for (int64_t last_picture = INT64_MIN;;) {
     FOVEA_ASSIGN_OR_RETURN(const Owned<AVPacket> packet, journal_->Read());
     if (!packet) return absl::OkStatus();
+    if (packet->stream_index == video().index) {  // A coarser unit may have made two times equal.
+      last_picture = packet->dts = std::max(packet->dts, last_picture + 1);
+      packet->pts = std::max(packet->pts, packet->dts);
+    }
     FOVEA_RETURN_IF_ERROR(Check(av_interleaved_write_frame(muxer_.get(), packet.get())));
   }
 }
@@ -114,7 +147,7 @@ absl::Status Mp4File::Finish() {
 }
 
 absl::Status Mp4File::Commit(const std::filesystem::path& name) {
-  if (!journal_) return file_.Commit(name);
+  if (!recording_) return file_.Commit(name);
   FOVEA_RETURN_IF_ERROR(file_.CommitDurably(name));  // Or a power cut could take both.
   journal_->Discard();
   return absl::OkStatus();

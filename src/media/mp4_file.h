@@ -15,16 +15,21 @@ class Mp4File {
   static absl::StatusOr<std::unique_ptr<Mp4File>> Create(const std::filesystem::path& destination, bool recording);
 
   // Before Start(): writes one of the side tracks too.
-  absl::Status AddTrack(const SideTrack& track, TrackGoal goal);
+  absl::Status AddTrack(const SideTrack& track, TrackOptions options);
   const std::vector<SideTrackWriter>& tracks() const { return writers_; }
 
   // Before Start(): for tags, chapters and side data.
   AVFormatContext& header() { return *muxer_; }
   AVStream& video() { return *muxer_->streams[0]; }
+  // Before Start(): the tags go under their own names, since MP4's usual list has no place for some.
+  void UseOwnTagNames() { own_tag_names_ = true; }
 
   // `side_tracks` holds the added tracks, and may be null if there are none.
   // `delay` is the time in the file, in microseconds, that is zero on the pictures' clock.
-  absl::Status Start(const AVCodecContext& video_encoder, std::shared_ptr<SideTracks> side_tracks, int64_t delay);
+  // Unless the video's `duration` is known and short, its packets wait in a journal until Finish(), when the longest
+  // pause between two pictures shows how finely the file can count time.
+  absl::Status Start(const AVCodecContext& video_encoder, std::shared_ptr<SideTracks> side_tracks, int64_t delay,
+                     std::optional<Timestamp> duration);
 
   // Writes the encoder's packets, and what the side tracks have brought so far.
   absl::Status Write(Packets pictures);
@@ -37,15 +42,18 @@ class Mp4File {
 
  private:
   Mp4File(const std::filesystem::path& destination, PendingFile file)
-      : action_("write " + destination.string()), file_(std::move(file)) {}
+      : destination_(destination), action_("write " + destination.string()), file_(std::move(file)) {}
 
   absl::Status Check(int result) const { return LibavStatus(result, action_); }
   void KeepSubtitlesOff();
+  void MeasureSample(const AVPacket& picture);
+  int FinestTimeScale() const;
   absl::Status WriteHeader();
   absl::Status Put(Owned<AVPacket> packet);
   absl::Status CopyJournal();
   absl::Status WriteSide(SideTrackWriter& track, Owned<AVPacket> packet);
 
+  const std::filesystem::path destination_;
   const std::string action_;  // For messages.
   PendingFile file_;
   std::shared_ptr<SideTracks> side_tracks_;
@@ -55,6 +63,10 @@ class Mp4File {
   std::optional<Mp4Journal> journal_;
   AVRational picture_unit_ = kMicroseconds;
   int64_t delay_ = 0;
+  bool recording_ = false;
+  bool own_tag_names_ = false;
+  std::optional<int64_t> sample_start_;  // These two are in `picture_unit_`.
+  int64_t longest_sample_ = 0;
 };
 
 }  // namespace fovea

@@ -5,10 +5,15 @@
 
 #include "fovea/base/status.h"
 
+extern "C" {
+#include <libavutil/opt.h>
+}
+
 namespace fovea {
 
 int64_t Mp4Journal::DecodingMicroseconds(const AVPacket& packet) const {
-  return av_rescale_q(packet.dts, final_.streams[packet.stream_index]->time_base, kMicroseconds);
+  const int index = packet.stream_index;  // The final muxer may choose other units, once it has begun.
+  return av_rescale_q(packet.dts, reader_ ? tracks_[index].unit : final_.streams[index]->time_base, kMicroseconds);
 }
 
 absl::Status Mp4Journal::Write(Owned<AVPacket> packet) {
@@ -26,7 +31,7 @@ absl::Status Mp4Journal::Write(Owned<AVPacket> packet) {
 
 bool Mp4Journal::CanKeep(const AVStream& stream) const {
   const AVCodecParameters& format = *stream.codecpar;
-  if (format.codec_type == AVMEDIA_TYPE_SUBTITLE) return false;
+  if (format.codec_type != AVMEDIA_TYPE_VIDEO && format.codec_type != AVMEDIA_TYPE_AUDIO) return false;
   // The header takes what it says of these from their first packets, of which E-AC-3 may need six.
   const bool needs_packets = format.codec_id == AV_CODEC_ID_AC3 || format.codec_id == AV_CODEC_ID_EAC3 ||
                              (format.codec_id == AV_CODEC_ID_AAC && format.extradata_size == 0);
@@ -47,6 +52,7 @@ absl::Status Mp4Journal::Begin() {
     track.kept->time_base = track.unit;
     track.kept->disposition = stream->disposition;
     FOVEA_RETURN_IF_ERROR(Check(av_dict_copy(&track.kept->metadata, stream->metadata, 0)));
+    av_dict_set(&track.kept->metadata, "timecode", nullptr, 0);  // It would ask for one more track.
     FOVEA_RETURN_IF_ERROR(Check(avcodec_parameters_copy(track.kept->codecpar, stream->codecpar)));
   }
   // Each fragment then states its own time, as it is given.
@@ -64,10 +70,22 @@ absl::Status Mp4Journal::Keep(Track& track, Owned<AVPacket> packet) {
     packet->dts += track.shift;
     packet->stream_index = track.kept->index;
     av_packet_rescale_ts(packet.get(), track.unit, track.kept->time_base);
-    if (track.newest) track.newest->duration = std::min<int64_t>(packet->dts - track.newest->dts, INT32_MAX);
+    if (track.newest) track.newest->duration = packet->dts - track.newest->dts;
+    if (track.newest && track.newest->duration > kLongestSample) FOVEA_RETURN_IF_ERROR(LeapPause(track));
   }
   const Owned<AVPacket> ready = std::exchange(track.newest, std::move(packet));
   return ready ? Check(av_write_frame(writer_.get(), ready.get())) : absl::OkStatus();
+}
+
+// No sample lasts that long, but a fragment can start at any time. The muxer learns of that from an empty packet.
+absl::Status Mp4Journal::LeapPause(Track& video) {
+  const Owned<AVPacket> empty = NewPacket();
+  video.newest->duration = kLongestSample / 2;
+  empty->pts = empty->dts = video.newest->dts + video.newest->duration;
+  FOVEA_RETURN_IF_ERROR(Keep(video, nullptr));
+  FOVEA_RETURN_IF_ERROR(Flush());
+  FOVEA_RETURN_IF_ERROR(Check(av_opt_set(writer_.get(), "movflags", "+frag_discont", AV_OPT_SEARCH_CHILDREN)));
+  return Check(av_write_frame(writer_.get(), empty.get()));
 }
 
 absl::Status Mp4Journal::WriteFragment(bool last) {
@@ -82,6 +100,10 @@ absl::Status Mp4Journal::WriteFragment(bool last) {
   for (Track& track : tracks_) {
     if (last) FOVEA_RETURN_IF_ERROR(Keep(track, nullptr));
   }
+  return Flush();
+}
+
+absl::Status Mp4Journal::Flush() {
   // The very first call writes the header alone.
   for (int call = 0; call < 2; ++call) FOVEA_RETURN_IF_ERROR(Check(av_write_frame(writer_.get(), nullptr)));
   avio_flush(output_.io());

@@ -9,7 +9,7 @@
 
 namespace fovea {
 
-// Keeps the packets for an MP4 until they are all there, in a visible file that plays however its writer ends: a
+// Keeps the packets for an MP4 until they are all there, in a file that plays however its writer ends: a
 // fragmented MP4, which grows by whole seconds. Subtitles, whose times libav garbles in such a file, wait in memory.
 class Mp4Journal {
  public:
@@ -45,6 +45,8 @@ class Mp4Journal {
   bool CanKeep(const AVStream& stream) const;
   absl::Status Begin();
   absl::Status Keep(Track& track, Owned<AVPacket> packet);
+  absl::Status LeapPause(Track& video);
+  absl::Status Flush();
   absl::Status WriteFragment(bool last);
   absl::Status End();
 

@@ -6,6 +6,9 @@
 
 namespace fovea {
 
+// The most ticks from one sample of an MP4's track to the next. libavformat counts them in 31 bits.
+inline constexpr int64_t kLongestSample = 2'100'000'000;
+
 // `format` is "mp4" or "matroska". A muxer that opens its file a second time needs the `url`.
 Owned<AVFormatContext> NewMuxer(const char* format, const char* url = nullptr);
 AVStream& NewStream(AVFormatContext& muxer);

@@ -5,12 +5,21 @@
 #include <opencv2/core.hpp>
 
 #include "fovea/base/status.h"
+#include "src/media/closed_captions.h"
+#include "src/media/muxing.h"
 
 extern "C" {
 #include <libavutil/opt.h>
 }
 
 namespace fovea {
+namespace {
+
+// In ticks. FFmpeg takes an MP4 for damaged if a frame is shown more than 2^28 after it is decoded, and up to 18 frames
+// lie between the two. So no frame is reordered across a longer pause than this.
+constexpr int64_t kLongPauseTicks = 1 << 23;
+
+}  // namespace
 
 void TagColor(ColorSpace color, AVFrame& frame) {
   constexpr std::array kMatrices = {AVCOL_SPC_SMPTE170M, AVCOL_SPC_BT709, AVCOL_SPC_BT2020_NCL};
@@ -61,7 +70,8 @@ absl::StatusOr<PictureEncoder> PictureEncoder::Open(const AVFrame& first, const 
     codec.thread_count = settings.threads > 1 ? 0 : 1;
   }
   for (const auto& [name, value] : settings.parameters) av_dict_set(parameters.get(), name.c_str(), value.c_str(), 0);
-  LibavOptions options = {{"preset", settings.preset}};
+  LibavOptions options = {{"preset", settings.preset}, {"forced-idr", "1"}};
+  if (hevc) av_dict_set(options.get(), "a53cc", "0", 0);  // Complete() adds the captions, whatever FFmpeg could do.
   if (settings.bitrate == 0) av_dict_set(options.get(), "crf", fmt::format("{}", settings.crf).c_str(), 0);
   int result = av_opt_set_dict_val(codec.priv_data, hevc ? "x265-params" : "x264-params", *parameters.get(), 0);
   if (result >= 0) result = avcodec_open2(&codec, nullptr, options.get());
@@ -70,34 +80,55 @@ absl::StatusOr<PictureEncoder> PictureEncoder::Open(const AVFrame& first, const 
   return encoder;
 }
 
-void PictureEncoder::NoteTime(AVFrame& frame) {
+bool PictureEncoder::NoteTime(AVFrame& frame) {
   frame.pts = av_rescale_q(frame.pts, kMicroseconds, codec_->time_base);
+  int64_t step = 0;
   if (last_time_) {
     frame.pts = std::max(frame.pts, *last_time_ + 1);  // Rounding may have made them equal.
-    const int64_t step = frame.pts - *last_time_;
+    step = frame.pts - *last_time_;
     shortest_duration_ = std::min(step, shortest_duration_.value_or(step));
-    if (const auto last = durations_.find(*last_time_); last != durations_.end()) last->second = step;
+    if (const auto last = waiting_.find(*last_time_); last != waiting_.end()) last->second.duration = step;
   }
   last_time_ = frame.pts;
   const int64_t stated = av_rescale_q(frame.pkt_duration, kMicroseconds, codec_->time_base);
   const int64_t usual = av_rescale_q(1, av_inv_q(codec_->framerate), codec_->time_base);
-  durations_[frame.pts] = stated > 0 ? stated : shortest_duration_.value_or(usual);
+  waiting_[frame.pts].duration = stated > 0 ? stated : shortest_duration_.value_or(usual);
+  return step > kLongPauseTicks;
+}
+
+void PictureEncoder::Complete(Owned<AVPacket>& packet) {
+  // The encoders decode a frame at the time of an earlier one, also if a pause lies between.
+  const bool shown_next = !waiting_.empty() && waiting_.begin()->first == packet->pts;
+  if (shown_next && (packet->flags & AV_PKT_FLAG_KEY) != 0 && packet->pts - packet->dts > kLongPauseTicks) {
+    packet->dts = packet->pts;
+  }
+  if (last_decoding_time_) packet->dts = std::max(packet->dts, *last_decoding_time_ + 1);
+  last_decoding_time_ = packet->dts;
+  if (const auto frame = waiting_.extract(packet->pts)) {
+    packet->duration = std::min(frame.mapped().duration, kLongestSample);
+    if (!frame.mapped().captions.empty()) packet = WithClosedCaptions(*packet, frame.mapped().captions);
+  }
+  packet->pts = std::max(packet->pts, packet->dts);
 }
 
 absl::StatusOr<Packets> PictureEncoder::Encode(Owned<AVFrame> frame) {
   if (frame) {
     ++frames_;
-    NoteTime(*frame);
+    // The type is an order to the encoder, so a decoder's must go.
+    frame->pict_type = NoteTime(*frame) ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
     frame->sample_aspect_ratio = {1, 1};
-    frame->pict_type = AV_PICTURE_TYPE_NONE;  // A decoder's would be an order to the encoder.
-    frame->interlaced_frame = 0;              // x264's wrapper skips the regions of an interlaced frame.
+    frame->interlaced_frame = 0;  // x264's wrapper skips the regions of an interlaced frame.
+    const AVFrameSideData* captions = av_frame_get_side_data(frame.get(), AV_FRAME_DATA_A53_CC);
+    if (captions != nullptr && codec_->codec_id == AV_CODEC_ID_HEVC) {
+      waiting_[frame->pts].captions.assign(captions->data, captions->data + captions->size);
+    }
   }
   Packets packets;
   FOVEA_RETURN_IF_ERROR(fovea::Encode(*codec_, frame.get(), packets));
-  for (const Owned<AVPacket>& packet : packets) {
-    if (const auto known = durations_.extract(packet->pts)) packet->duration = known.mapped();
+  for (Owned<AVPacket>& packet : packets) {
     // x265 sets no times of decoding before its third frame. Two frames are never reordered.
     if (!frame && frames_ <= 2) packet->dts = packet->pts;
+    Complete(packet);
   }
   return packets;
 }

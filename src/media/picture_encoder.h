@@ -41,12 +41,21 @@ class PictureEncoder {
   absl::StatusOr<Packets> Encode(Owned<AVFrame> frame);
 
  private:
-  void NoteTime(AVFrame& frame);
+  // What a packet needs of its frame.
+  struct Waiting {
+    int64_t duration = 0;
+    std::string captions;  // Unless the encoder adds them itself.
+  };
+
+  // Whether a long pause comes before the frame.
+  bool NoteTime(AVFrame& frame);
+  void Complete(Owned<AVPacket>& packet);
 
   Owned<AVCodecContext> codec_;
-  int64_t frames_ = 0;                    // The codec's own count includes the call that ends the video.
-  std::map<int64_t, int64_t> durations_;  // Of the frames in the encoder, by their times.
+  int64_t frames_ = 0;                  // The codec's own count includes the call that ends the video.
+  std::map<int64_t, Waiting> waiting_;  // The frames in the encoder, by their times.
   std::optional<int64_t> last_time_;
+  std::optional<int64_t> last_decoding_time_;
   std::optional<int64_t> shortest_duration_;  // For the last picture, since a long gap may be one of skipped frames.
 };
 

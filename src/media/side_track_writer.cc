@@ -4,12 +4,14 @@
 #include <cstdlib>
 
 #include "fovea/base/status.h"
+#include "src/media/muxing.h"
+#include "src/media/private_text.h"
 
 namespace fovea {
 
-absl::StatusOr<SideTrackWriter> SideTrackWriter::Open(const SideTrack& track, TrackGoal goal) {
-  FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<TrackConverter> converter, OpenTrackConverter(*track.format, goal));
-  return SideTrackWriter(track, std::move(converter));
+absl::StatusOr<SideTrackWriter> SideTrackWriter::Open(const SideTrack& track, TrackOptions options) {
+  FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<TrackConverter> converter, OpenTrackConverter(*track.format, options.goal));
+  return SideTrackWriter(track, std::move(options), std::move(converter));
 }
 
 void SideTrackWriter::Describe(AVStream& stream) {
@@ -18,10 +20,14 @@ void SideTrackWriter::Describe(AVStream& stream) {
   stream.time_base = {1, format().codec_type == AVMEDIA_TYPE_AUDIO ? format().sample_rate : 1000};
   stream.disposition = source_->disposition;
   if (!source_->language.empty()) av_dict_set(&stream.metadata, "language", source_->language.c_str(), 0);
-  if (source_->title.empty()) return;
-  for (const char* place : {"title", "handler_name"}) {  // Players read one or the other.
-    av_dict_set(&stream.metadata, place, source_->title.c_str(), 0);
-  }
+  SetTitle(stream, options_.title);
+}
+
+std::optional<std::string> SideTrackWriter::Damage() const {
+  if (converter_->losses() == 0) return std::nullopt;
+  return fmt::format(
+      "{} lost {} {}", source_->Name(), converter_->losses(),
+      source_->is_sound() ? "damaged packets, which are silent now" : "cues that were damaged or did not fit");
 }
 
 absl::StatusOr<Packets> SideTrackWriter::Convert(Owned<AVPacket> packet) {
@@ -30,14 +36,24 @@ absl::StatusOr<Packets> SideTrackWriter::Convert(Owned<AVPacket> packet) {
   if (!converted.ok()) return WithContext(converted.status(), source_->Name());
   Packets placed;
   for (Owned<AVPacket>& next : *converted) {
+    if (format().codec_id == AV_CODEC_ID_MOV_TEXT && !AdmitsCue(Bytes(*next))) continue;
     av_packet_rescale_ts(next.get(), kMicroseconds, stream_->time_base);
     if (!(format().codec_type == AVMEDIA_TYPE_AUDIO ? PlaceSound(*next) : PlaceSubtitle(*next))) continue;
     next->stream_index = stream_->index;
+    next->duration = std::min(next->duration, kLongestSample);
+    if (source_->is_sound()) BridgePause(*next, placed);
     last_start_ = next->dts = next->pts;
     last_duration_ = next->duration;
     placed.push_back(std::move(next));
   }
   return placed;
+}
+
+bool SideTrackWriter::AdmitsCue(std::string_view sample) {
+  if (sample.find_first_not_of('\0') == std::string_view::npos) return false;  // The muxer fills the pauses itself.
+  if (options_.keep_private_cues || !IsPrivateCue(sample)) return true;
+  ++private_cues_;
+  return false;
 }
 
 bool SideTrackWriter::PlaceSound(AVPacket& packet) {
@@ -51,6 +67,15 @@ bool SideTrackWriter::PlaceSound(AVPacket& packet) {
   const int64_t expected = *last_start_ + last_duration_;
   if (last_duration_ > 0 && std::abs(packet.pts - expected) <= millisecond) packet.pts = expected;
   return packet.pts > *last_start_ + last_duration_ / 2;  // Sound overlaps itself where streams were joined.
+}
+
+// At 48 kHz a sample can last for 12 hours. A longer pause is cut up by copies of the packet that ends it.
+void SideTrackWriter::BridgePause(const AVPacket& next, Packets& placed) const {
+  for (int64_t time = last_start_.value_or(next.pts) + kLongestSample; time < next.pts; time += kLongestSample) {
+    AVPacket& copy = *placed.emplace_back(NewPacket(Bytes(next)));
+    av_packet_copy_props(&copy, &next);
+    copy.pts = copy.dts = time;
+  }
 }
 
 bool SideTrackWriter::PlaceSubtitle(AVPacket& packet) {

@@ -10,6 +10,7 @@ namespace fovea {
 namespace {
 
 constexpr size_t kBatchBytes = 2 * kMebibyte;
+constexpr uint32_t kGoProTelemetry = MKTAG('g', 'p', 'm', 'd');
 
 struct PacketHeader {
   int64_t time;
@@ -18,27 +19,42 @@ struct PacketHeader {
   ptrdiff_t track;
 };
 
-std::string TagOf(const AVStream& stream, const char* name) {
-  const AVDictionaryEntry* tag = av_dict_get(stream.metadata, name, nullptr, 0);
+}  // namespace
+
+bool IsSideTrack(const AVStream& stream) {
+  const AVCodecParameters& format = *stream.codecpar;
+  return format.codec_type == AVMEDIA_TYPE_AUDIO || format.codec_type == AVMEDIA_TYPE_SUBTITLE ||
+         (format.codec_id == AV_CODEC_ID_BIN_DATA && format.codec_tag == kGoProTelemetry);
+}
+
+std::string TagOf(const AVDictionary* tags, const char* name) {
+  const AVDictionaryEntry* tag = av_dict_get(tags, name, nullptr, 0);
   return tag != nullptr ? tag->value : "";
 }
 
-}  // namespace
+void SetTitle(AVStream& stream, const std::string& title) {
+  if (title.empty()) return;
+  for (const char* place : {"title", "handler_name"}) av_dict_set(&stream.metadata, place, title.c_str(), 0);
+}
 
 SideTrack::SideTrack(const AVStream& stream)
     : index(stream.index),
       disposition(stream.disposition),
-      language(TagOf(stream, "language")),
-      title(TagOf(stream, "title")) {
-  if (title.empty()) title = TagOf(stream, "handler_name");
+      language(TagOf(stream.metadata, "language")),
+      title(TagOf(stream.metadata, "title")) {
+  if (language == "und") language.clear();
+  if (title.empty()) title = TagOf(stream.metadata, "handler_name");
   if (avcodec_parameters_copy(format.get(), stream.codecpar) < 0) throw std::bad_alloc();
 }
 
 std::string SideTrack::Name() const {
-  return fmt::format("track {} ({} {}{})", index,
-                     format->codec_id == AV_CODEC_ID_NONE ? "unknown" : avcodec_get_name(format->codec_id),
-                     format->codec_type == AVMEDIA_TYPE_AUDIO ? "sound" : "subtitles",
-                     language.empty() || language == "und" ? "" : ", " + language);
+  if (is_telemetry()) return fmt::format("track {} (GoPro's telemetry)", index);
+  const bool encrypted = format->codec_tag == MKTAG('e', 'n', 'c', 'a');
+  const char* codec = format->codec_id != AV_CODEC_ID_NONE ? avcodec_get_name(format->codec_id)
+                      : encrypted                          ? "encrypted"
+                                                           : "unknown";
+  return fmt::format("track {} ({} {}{})", index, codec, is_sound() ? "sound" : "subtitles",
+                     language.empty() ? "" : ", " + language);
 }
 
 void SideTracks::Put(const AVPacket& packet) {

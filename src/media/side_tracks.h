@@ -12,9 +12,14 @@
 
 namespace fovea {
 
-inline bool IsSideTrack(const AVStream& stream) {
-  return stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO || stream.codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE;
-}
+// Sound, subtitles, and GoPro's telemetry, which is the one kind of data that libavformat writes into an MP4.
+bool IsSideTrack(const AVStream& stream);
+
+// Empty if there is none.
+std::string TagOf(const AVDictionary* tags, const char* name);
+
+// Puts it where players look for it. An empty one is left out.
+void SetTitle(AVStream& stream, const std::string& title);
 
 // A source's track of sound or subtitles. It outlives the container.
 struct SideTrack {
@@ -22,11 +27,13 @@ struct SideTrack {
 
   // As in "track 2 (subrip subtitles, fra)".
   std::string Name() const;
+  bool is_sound() const { return format->codec_type == AVMEDIA_TYPE_AUDIO; }
+  bool is_telemetry() const { return format->codec_type == AVMEDIA_TYPE_DATA; }
 
   int index;  // In the source.
   Owned<AVCodecParameters> format = NewParameters();
   int disposition;
-  std::string language;
+  std::string language;  // Empty if unknown.
   std::string title;
 };
 

@@ -47,6 +47,20 @@ absl::StatusOr<Owned<AVCodecContext>> OpenAac(const AVCodecParameters& source, T
   return encoder;
 }
 
+// For more channels than AAC has a layout for, as field recorders and cameras for 360 degrees have them.
+absl::StatusOr<Owned<AVCodecContext>> OpenManyChannelOpus(int channels) {
+  FOVEA_ASSIGN_OR_RETURN(Owned<AVCodecContext> encoder, NewEncoder("libopus"));
+  encoder->ch_layout = {.order = AV_CHANNEL_ORDER_UNSPEC, .nb_channels = channels};
+  encoder->sample_fmt = AV_SAMPLE_FMT_FLT;
+  encoder->sample_rate = 48'000;
+  encoder->time_base = {1, encoder->sample_rate};
+  encoder->bit_rate = int64_t{96'000} * channels;
+  LibavOptions unrelated_channels = {{"mapping_family", "255"}};
+  FOVEA_RETURN_IF_ERROR(LibavStatus(avcodec_open2(encoder.get(), nullptr, unrelated_channels.get()),
+                                    fmt::format("encode its {} channels", channels)));
+  return encoder;
+}
+
 // An encoder whose packets pass for those of `target`.
 absl::StatusOr<Owned<AVCodecContext>> OpenEncoderLike(const AVCodecParameters& target) {
   const AVCodec* implementation = avcodec_find_encoder(target.codec_id);
@@ -86,6 +100,24 @@ Owned<AVPacket> WithAdtsHeader(const AVPacket& raw, const AVCodecContext& encode
   return framed;
 }
 
+// The resampler mixes by the names of loudspeakers. Channels without any get the usual ones for their number, and all
+// lose theirs for an encoder that takes them in their order.
+void NameChannels(AVChannelLayout& layout, const AVChannelLayout& target) {
+  const int channels = layout.nb_channels;
+  if (layout.order == AV_CHANNEL_ORDER_NATIVE && target.order == AV_CHANNEL_ORDER_NATIVE) return;
+  av_channel_layout_uninit(&layout);
+  layout = {.order = AV_CHANNEL_ORDER_UNSPEC, .nb_channels = channels};
+  if (target.order == AV_CHANNEL_ORDER_NATIVE) av_channel_layout_default(&layout, channels);
+}
+
+// A filter, with its comma, for a number of channels that has no usual names: each is heard in the middle.
+std::string MixOfUnnamedChannels(const AVChannelLayout& layout, const AVChannelLayout& target) {
+  if (layout.order == AV_CHANNEL_ORDER_NATIVE || layout.nb_channels == target.nb_channels) return "";
+  std::string filter = "pan=mono|c0<c0";
+  for (int channel = 1; channel < layout.nb_channels; ++channel) filter += fmt::format("+c{}", channel);
+  return filter + ",";
+}
+
 class SoundTranscoder : public TrackConverter {
  public:
   SoundTranscoder(Owned<AVCodecContext> decoder, Owned<AVCodecContext> encoder, bool adts)
@@ -96,7 +128,8 @@ class SoundTranscoder : public TrackConverter {
   // A damaged packet becomes silence.
   absl::StatusOr<Packets> Convert(Owned<AVPacket> packet) override {
     Packets packets;
-    avcodec_send_packet(decoder_.get(), packet.get());  // If it fails, the resampler fills the gap.
+    // The resampler fills the gap. A broadcast may begin in the middle of a packet, which is no loss.
+    if (avcodec_send_packet(decoder_.get(), packet.get()) < 0 && packet && resampler_) ++losses_;
     for (Owned<AVFrame> frame = NewFrame(); avcodec_receive_frame(decoder_.get(), frame.get()) >= 0;
          frame = NewFrame()) {
       if (frame->nb_samples > 0 && frame->sample_rate > 0) FOVEA_RETURN_IF_ERROR(Add(std::move(frame), packets));
@@ -115,13 +148,14 @@ class SoundTranscoder : public TrackConverter {
  private:
   absl::Status Add(Owned<AVFrame> frame, Packets& packets) {
     if (frame->pts == AV_NOPTS_VALUE) frame->pts = next_time_;
-    if (frame->ch_layout.order == AV_CHANNEL_ORDER_UNSPEC) {
-      av_channel_layout_default(&frame->ch_layout, frame->ch_layout.nb_channels);
-    }
+    NameChannels(frame->ch_layout, encoder_->ch_layout);
     if (!resampler_ || !resampler_->Accepts(*frame) || std::abs(frame->pts - next_time_) > kLongestFilledGap) {
+      // Without a limit, the sum of many channels would clip.
       const std::string filters = fmt::format(
-          "aresample={}:async=1:min_hard_comp=0.02,aformat=sample_fmts={}:channel_layouts='{}',asetnsamples={}",
-          encoder_->sample_rate, av_get_sample_fmt_name(encoder_->sample_fmt), LayoutName(encoder_->ch_layout),
+          "{}aresample={}:rematrix_maxval=1:async=1:min_hard_comp=0.02,aformat=sample_fmts={}:channel_layouts='{}',"
+          "asetnsamples={}",
+          MixOfUnnamedChannels(frame->ch_layout, encoder_->ch_layout), encoder_->sample_rate,
+          av_get_sample_fmt_name(encoder_->sample_fmt), LayoutName(encoder_->ch_layout),
           encoder_->frame_size > 0 ? encoder_->frame_size : 1024);
       if (resampler_) FOVEA_RETURN_IF_ERROR(Resample(nullptr, packets));
       FOVEA_ASSIGN_OR_RETURN(resampler_, FilterChain::Open(*frame, filters));
@@ -148,7 +182,9 @@ class SoundTranscoder : public TrackConverter {
 
 absl::StatusOr<std::unique_ptr<TrackConverter>> OpenSoundTranscoder(const AVCodecParameters& source, TrackGoal goal) {
   FOVEA_ASSIGN_OR_RETURN(Owned<AVCodecContext> decoder, OpenTrackDecoder(source));
-  FOVEA_ASSIGN_OR_RETURN(Owned<AVCodecContext> encoder, OpenAac(source, goal));
+  absl::StatusOr<Owned<AVCodecContext>> opened = OpenAac(source, goal);
+  if (!opened.ok()) opened = OpenManyChannelOpus(source.ch_layout.nb_channels);
+  FOVEA_ASSIGN_OR_RETURN(Owned<AVCodecContext> encoder, std::move(opened));
   return std::make_unique<SoundTranscoder>(std::move(decoder), std::move(encoder), /*adts=*/false);
 }
 

@@ -28,10 +28,10 @@ void ReadSideData(const AVFrame& frame, AVFrameSideDataType type, std::optional<
 }
 
 template <typename T>
-void WriteSideData(const T& value, AVPacketSideDataType type, AVStream& stream) {
-  uint8_t* data = av_stream_new_side_data(&stream, type, sizeof(T));
+void WriteSideData(const T& value, AVPacketSideDataType type, AVStream& stream, size_t size = sizeof(T)) {
+  uint8_t* data = av_stream_new_side_data(&stream, type, size);
   if (data == nullptr) throw std::bad_alloc();
-  std::memcpy(data, &value, sizeof(T));
+  std::memcpy(data, &value, size);
 }
 
 AVRational TimeUnitFor(AVRational source) {
@@ -67,12 +67,42 @@ void HdrMetadata::AddTo(EncoderSettings& settings, AVStream& stream) const {
   }
 }
 
+void Projection::UpdateFrom(const AVFrame& frame) {
+  if (!stereo) ReadSideData(frame, AV_FRAME_DATA_STEREO3D, stereo);
+}
+
+std::vector<std::string> Projection::AddTo(AVStream& stream, bool whole) const {
+  constexpr const char* kReframed = "the result is not the whole picture";
+  std::vector<std::string> notes;
+  if (sphere && whole) WriteSideData(*sphere, AV_PKT_DATA_SPHERICAL, stream);
+  if (sphere && !whole) notes.push_back(fmt::format("its mark as a 360-degree video is left out: {}", kReframed));
+  if (!stereo || stereo->type == AV_STEREO3D_2D) return notes;
+  const bool held =
+      stereo->flags == 0 && (stereo->type == AV_STEREO3D_SIDEBYSIDE || stereo->type == AV_STEREO3D_TOPBOTTOM);
+  if (whole && held) {
+    WriteSideData(*stereo, AV_PKT_DATA_STEREO3D, stream);
+  } else {
+    notes.push_back(fmt::format("its mark as a 3D video is left out: {}",
+                                whole ? "MP4 has none for this order of the eyes" : kReframed));
+  }
+  return notes;
+}
+
 SourceFacts::SourceFacts(const AVFormatContext& container, const AVStream& video)
-    : time_unit(TimeUnitFor(video.time_base)), frame_rate(video.avg_frame_rate) {
+    : time_unit(TimeUnitFor(video.time_base)),
+      frame_rate(video.avg_frame_rate),
+      timecode(Timecode::Of(container, video)) {
+  ReadSideData(video, AV_PKT_DATA_SPHERICAL, projection.sphere);
+  ReadSideData(video, AV_PKT_DATA_STEREO3D, projection.stereo);
+  size_t size = 0;
+  if (const uint8_t* profile = av_stream_get_side_data(&video, AV_PKT_DATA_ICC_PROFILE, &size)) {
+    icc_profile.assign(profile, profile + size);
+  }
   ReadSideData(video, AV_PKT_DATA_MASTERING_DISPLAY_METADATA, hdr.display);
   ReadSideData(video, AV_PKT_DATA_CONTENT_LIGHT_LEVEL, hdr.light);
   std::optional<AVDOVIDecoderConfigurationRecord> dolby;
   ReadSideData(video, AV_PKT_DATA_DOVI_CONF, dolby);
+  dolby_vision = dolby.has_value();
   dolby_vision_only = dolby && dolby->dv_profile == 5;
 
   for (const AVStream* stream : std::span(container.streams, container.nb_streams)) {
@@ -80,34 +110,23 @@ SourceFacts::SourceFacts(const AVFormatContext& container, const AVStream& video
     const int64_t start = av_rescale_q(stream->start_time, stream->time_base, kMicroseconds);
     earliest_side_track = std::min(start, earliest_side_track.value_or(start));
   }
-  for (const AVDictionaryEntry* tag = nullptr;
-       (tag = av_dict_get(container.metadata, "", tag, AV_DICT_IGNORE_SUFFIX));) {
-    tags_.emplace_back(tag->key, tag->value);
-  }
-  for (const AVChapter* chapter : std::span(container.chapters, container.nb_chapters)) {
-    const AVDictionaryEntry* title = av_dict_get(chapter->metadata, "title", nullptr, 0);
-    chapters_.push_back({av_rescale_q(chapter->start, chapter->time_base, kMicroseconds),
-                         av_rescale_q(chapter->end, chapter->time_base, kMicroseconds),
-                         title != nullptr ? title->value : fmt::format("Chapter {}", chapters_.size() + 1)});
-  }
-  std::ranges::stable_sort(chapters_, {}, &Chapter::start);
 }
 
-void SourceFacts::CopyTagsAndChapters(int64_t shift, AVFormatContext& muxer) const {
-  for (const auto& [name, value] : tags_) av_dict_set(&muxer.metadata, name.c_str(), value.c_str(), 0);
-  av_dict_set(&muxer.metadata, "timecode", nullptr, 0);   // It would ask for a track, and for a constant rate.
-  constexpr int64_t kLatest = int64_t{INT32_MAX} * 1000;  // The muxer counts milliseconds in 32 bits.
-  for (const Chapter& source : chapters_) {
-    if (source.end <= -shift || source.end < source.start || source.end >= kLatest - shift) continue;
-    auto* chapter = static_cast<AVChapter*>(av_mallocz(sizeof(AVChapter)));
-    int count = static_cast<int>(muxer.nb_chapters);
-    if (chapter == nullptr || av_dynarray_add_nofree(&muxer.chapters, &count, chapter) < 0) throw std::bad_alloc();
-    chapter->id = muxer.nb_chapters++;
-    chapter->time_base = kMicroseconds;
-    chapter->start = std::max(source.start, -shift) + shift;
-    chapter->end = source.end + shift;
-    av_dict_set(&chapter->metadata, "title", source.title.c_str(), 0);
+void SourceFacts::UpdateFrom(const AVFrame& first) {
+  hdr.UpdateFrom(first);
+  projection.UpdateFrom(first);
+  if (!timecode) timecode = Timecode::Of(first, frame_rate);
+  if (const AVFrameSideData* profile = av_frame_get_side_data(&first, AV_FRAME_DATA_ICC_PROFILE)) {
+    icc_profile.assign(profile->data, profile->data + profile->size);
   }
+  hdr10_plus = av_frame_get_side_data(&first, AV_FRAME_DATA_DYNAMIC_HDR_PLUS) != nullptr;
+  dolby_vision = dolby_vision || av_frame_get_side_data(&first, AV_FRAME_DATA_DOVI_RPU_BUFFER) != nullptr;
+}
+
+void SourceFacts::AddIccProfileTo(AVStream& stream) const {
+  // One for grey or for inks would not describe the result.
+  if (icc_profile.size() < 20 || icc_profile.substr(16, 4) != "RGB ") return;
+  WriteSideData(*icc_profile.data(), AV_PKT_DATA_ICC_PROFILE, stream, icc_profile.size());
 }
 
 }  // namespace fovea

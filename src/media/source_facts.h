@@ -6,9 +6,12 @@
 #include <vector>
 
 #include "src/media/picture_encoder.h"
+#include "src/media/timecode.h"
 
 extern "C" {
 #include <libavutil/mastering_display_metadata.h>
+#include <libavutil/spherical.h>
+#include <libavutil/stereo3d.h>
 }
 
 namespace fovea {
@@ -24,29 +27,35 @@ struct HdrMetadata {
   void AddTo(EncoderSettings& settings, AVStream& stream) const;
 };
 
-// Times are in microseconds, on the container's clock.
-class SourceFacts {
- public:
+// How the picture is to be shown, if not flat and to both eyes.
+struct Projection {
+  std::optional<AVSphericalMapping> sphere;
+  std::optional<AVStereo3D> stereo;
+
+  void UpdateFrom(const AVFrame& frame);
+
+  // It holds only for the `whole` picture, without bars. Returns a line for the user on each part that is left out.
+  std::vector<std::string> AddTo(AVStream& stream, bool whole) const;
+};
+
+struct SourceFacts {
   SourceFacts(const AVFormatContext& container, const AVStream& video);
 
-  // `shift` takes the container's clock to the file's.
-  void CopyTagsAndChapters(int64_t shift, AVFormatContext& muxer) const;
+  // Some are in the pictures rather than in the container.
+  void UpdateFrom(const AVFrame& first);
+
+  void AddIccProfileTo(AVStream& stream) const;
 
   AVRational time_unit;   // One that holds the video's times exactly, if they are no finer than microseconds.
   AVRational frame_rate;  // Zero if unknown.
-  std::optional<int64_t> earliest_side_track;
+  std::optional<int64_t> earliest_side_track;  // In microseconds, on the container's clock.
+  std::optional<Timecode> timecode;
+  Projection projection;
+  std::string icc_profile;
   HdrMetadata hdr;
+  bool hdr10_plus = false;
+  bool dolby_vision = false;
   bool dolby_vision_only = false;  // The pictures have no meaning as HDR10, HLG or SDR.
-
- private:
-  struct Chapter {
-    int64_t start;
-    int64_t end;
-    std::string title;
-  };
-
-  std::vector<std::pair<std::string, std::string>> tags_;
-  std::vector<Chapter> chapters_;
 };
 
 }  // namespace fovea

@@ -7,8 +7,9 @@
 namespace fovea {
 
 absl::StatusOr<std::unique_ptr<SourceVideo>> SourceVideo::Open(const std::string& input, const ReaderOptions& reading,
-                                                               const ReconnectOptions& reconnecting) {
-  std::unique_ptr<SourceVideo> source(new SourceVideo);
+                                                               const ReconnectOptions& reconnecting,
+                                                               bool keep_private_tags) {
+  std::unique_ptr<SourceVideo> source(new SourceVideo(keep_private_tags));
   FOVEA_ASSIGN_OR_RETURN(source->reader_, OpenReconnecting(input, reading, reconnecting,
                                                            std::bind_front(&SourceVideo::Connect, source.get())));
   return source;
@@ -21,6 +22,7 @@ absl::StatusOr<std::unique_ptr<MediaReader>> SourceVideo::Connect(const std::str
   Demuxer* const first = facts_ ? nullptr : demuxer.get();
   if (first != nullptr) {
     facts_.emplace(first->format(), first->video());
+    tags_.emplace(first->format(), first->video(), keep_private_tags_);
     NoteNewTracks(*first);
     late_tracks_.clear();  // These came in time.
   }
@@ -34,9 +36,7 @@ void SourceVideo::NoteNewTracks(Demuxer& demuxer) {
   for (const AVFormatContext& container = demuxer.format(); known_tracks_ < container.nb_streams; ++known_tracks_) {
     const AVStream& stream = *container.streams[known_tracks_];
     if (IsSideTrack(stream)) late_tracks_.emplace_back(stream);
-    if (stream.codecpar->codec_type != AVMEDIA_TYPE_VIDEO || &stream == &demuxer.video()) continue;
-    const bool cover = (stream.disposition & AV_DISPOSITION_ATTACHED_PIC) != 0;
-    further_videos_.push_back(fmt::format("track {} ({})", stream.index, cover ? "cover art" : "a further video"));
+    if (auto extra = ExtraTrack::Of(stream, container, demuxer.video())) extra_tracks_.push_back(*std::move(extra));
   }
 }
 

@@ -4,7 +4,9 @@
 #include <mutex>
 
 #include "fovea/media/reconnect.h"
+#include "src/media/extra_track.h"
 #include "src/media/source_facts.h"
+#include "src/media/source_tags.h"
 #include "src/media/video_reader.h"
 
 namespace fovea {
@@ -14,7 +16,8 @@ namespace fovea {
 class SourceVideo : public MediaReader {
  public:
   static absl::StatusOr<std::unique_ptr<SourceVideo>> Open(const std::string& input, const ReaderOptions& reading,
-                                                           const ReconnectOptions& reconnecting);
+                                                           const ReconnectOptions& reconnecting,
+                                                           bool keep_private_tags);
 
   const MediaInfo& info() const override { return reader_->info(); }
   std::shared_ptr<SideTracks> KeepSound() override { return reader_->KeepSound(); }
@@ -26,18 +29,21 @@ class SourceVideo : public MediaReader {
 
   // These describe the first connection. The lists grow while it is read.
   const SourceFacts& facts() const { return *facts_; }
-  const std::vector<std::string>& further_videos() const { return further_videos_; }  // As "track 2 (cover art)".
+  const SourceTags& tags() const { return *tags_; }
+  const std::vector<ExtraTrack>& extra_tracks() const { return extra_tracks_; }
   const std::vector<SideTrack>& late_tracks() const { return late_tracks_; }
 
  private:
-  SourceVideo() = default;
+  explicit SourceVideo(bool keep_private_tags) : keep_private_tags_(keep_private_tags) {}
 
   absl::StatusOr<std::unique_ptr<MediaReader>> Connect(const std::string& input, const ReaderOptions& reading);
   void NoteNewTracks(Demuxer& demuxer);
 
+  const bool keep_private_tags_;
   std::optional<SourceFacts> facts_;
+  std::optional<SourceTags> tags_;
   unsigned known_tracks_ = 0;
-  std::vector<std::string> further_videos_;
+  std::vector<ExtraTrack> extra_tracks_;
   std::vector<SideTrack> late_tracks_;
   OriginalPicture latest_;  // On its connection's clock.
   std::mutex mutex_;

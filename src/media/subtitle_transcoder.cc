@@ -49,6 +49,23 @@ void StretchCue(AVSubtitleRect& part, cv::Size from, cv::Size to) {
   part.h = after.height;
 }
 
+// The decoders write a space that must not break as "\h", which the encoder would show as it stands.
+void SpellOutHardSpaces(AVSubtitleRect& part) {
+  for (char* at = part.ass; at != nullptr && (at = std::strstr(at, "\\h")) != nullptr;) {
+    at = std::copy_n("\u00A0", 2, at);
+  }
+}
+
+// A track of teletext holds many pages. It describes some in two bytes each: kind and magazine, then the number.
+std::string FirstSubtitlePage(const AVCodecParameters& teletext) {
+  for (int at = 0; at + 1 < teletext.extradata_size; at += 2) {
+    const int kind = teletext.extradata[at] >> 3, magazine = teletext.extradata[at] & 7;
+    if (kind == 2 || kind == 5)
+      return fmt::format("{}{:02x}", magazine == 0 ? 8 : magazine, teletext.extradata[at + 1]);
+  }
+  return "subtitle";
+}
+
 // An MP4 shows one sample at a time, so cues that overlap are cut into stretches, each with all that it shows.
 class SubtitleTranscoder : public TrackConverter {
  public:
@@ -58,19 +75,36 @@ class SubtitleTranscoder : public TrackConverter {
   }
 
   absl::StatusOr<Packets> Convert(Owned<AVPacket> packet) override {
+    if (packet) return Advance(packet.get());
+    // The decoder of closed captions holds a cue back until it knows its end.
+    const Owned<AVPacket> drain = NewPacket();
+    drain->pts = now_;
+    Packets packets = Advance(drain.get());
+    std::ranges::move(Advance(nullptr), std::back_inserter(packets));
+    return packets;
+  }
+
+ private:
+  bool IsText() const { return (encoder_->codec_descriptor->props & AV_CODEC_PROP_TEXT_SUB) != 0; }
+
+  Packets Advance(AVPacket* packet) {
     std::list<SubtitleCue> next(1);
     AVSubtitle& content = next.front().content;
     int64_t start = kUntilNextCue;
-    if (packet) {
+    if (packet != nullptr) {
       int complete = 0;
-      if (avcodec_decode_subtitle2(decoder_.get(), &content, &complete, packet.get()) < 0) ++lost_cues_;
-      if (complete == 0) return Packets();
-      for (AVSubtitleRect* part : std::span(content.rects, IsText() ? 0 : content.num_rects)) {
-        StretchCue(*part, {decoder_->width, decoder_->height}, {encoder_->width, encoder_->height});
+      if (avcodec_decode_subtitle2(decoder_.get(), &content, &complete, packet) < 0) ++losses_;
+      if (complete == 0) return {};
+      for (AVSubtitleRect* part : std::span(content.rects, content.num_rects)) {
+        if (IsText()) {
+          SpellOutHardSpaces(*part);
+        } else {
+          StretchCue(*part, {decoder_->width, decoder_->height}, {encoder_->width, encoder_->height});
+        }
       }
       const int64_t time = content.pts != AV_NOPTS_VALUE ? content.pts : packet->pts;
       start = time + int64_t{1000} * content.start_display_time;
-      if (content.end_display_time > 0 && content.end_display_time != UINT32_MAX) {
+      if (packet->size > 0 && content.end_display_time > 0 && content.end_display_time != UINT32_MAX) {
         next.front().end = time + int64_t{1000} * content.end_display_time;
       }
     }
@@ -79,13 +113,10 @@ class SubtitleTranscoder : public TrackConverter {
       if (cue.end == kUntilNextCue || !IsText()) cue.end = std::min(cue.end, start);  // A picture replaces the last.
     }
     Packets packets = ShowUntil(start);
-    if (shown_.size() >= kMaxCuesAtOnce) ++lost_cues_;
+    if (shown_.size() >= kMaxCuesAtOnce) ++losses_;
     if (content.num_rects > 0 && shown_.size() < kMaxCuesAtOnce) shown_.splice(shown_.end(), next);
     return packets;
   }
-
- private:
-  bool IsText() const { return (decoder_->codec_descriptor->props & AV_CODEC_PROP_TEXT_SUB) != 0; }
 
   Packets ShowUntil(int64_t time) {
     Packets packets;
@@ -119,7 +150,7 @@ class SubtitleTranscoder : public TrackConverter {
     all.num_rects = parts.size();
     all.rects = parts.data();
     const int size = avcodec_encode_subtitle(encoder_.get(), buffer_.data(), static_cast<int>(buffer_.size()), &all);
-    if (size < 0 || size > UINT16_MAX) ++lost_cues_;  // Both kinds count their bytes in 16 bits.
+    if (size < 0 || size > UINT16_MAX) ++losses_;  // Both kinds count their bytes in 16 bits.
     if (size <= 0 || size > UINT16_MAX) return;
     AVPacket& packet =
         *packets.emplace_back(NewPacket({reinterpret_cast<const char*>(buffer_.data()), static_cast<size_t>(size)}));
@@ -139,8 +170,12 @@ class SubtitleTranscoder : public TrackConverter {
 
 absl::StatusOr<std::unique_ptr<TrackConverter>> OpenSubtitleTranscoder(const AVCodecParameters& source,
                                                                        AVCodecID target) {
-  FOVEA_ASSIGN_OR_RETURN(Owned<AVCodecContext> decoder, OpenTrackDecoder(source));
-  const int kind = decoder->codec_descriptor->props & (AV_CODEC_PROP_TEXT_SUB | AV_CODEC_PROP_BITMAP_SUB);
+  const bool teletext = source.codec_id == AV_CODEC_ID_DVB_TELETEXT;
+  LibavOptions options =
+      teletext ? LibavOptions{{"txt_format", "text"}, {"txt_page", FirstSubtitlePage(source)}} : LibavOptions{};
+  FOVEA_ASSIGN_OR_RETURN(Owned<AVCodecContext> decoder, OpenTrackDecoder(source, std::move(options)));
+  const int kind = teletext ? AV_CODEC_PROP_TEXT_SUB
+                            : decoder->codec_descriptor->props & (AV_CODEC_PROP_TEXT_SUB | AV_CODEC_PROP_BITMAP_SUB);
   if (kind == 0) return InvalidArgument("MP4 has no place for its kind");
   decoder->sub_charenc_mode = FF_SUB_CHARENC_MODE_IGNORE;  // Text in another encoding keeps its bytes.
 

@@ -34,7 +34,7 @@ bool Mp4Holds(const AVCodecParameters& track) {
   constexpr std::array kHeld = {AV_CODEC_ID_AAC,  AV_CODEC_ID_AC3,      AV_CODEC_ID_EAC3,
                                 AV_CODEC_ID_ALAC, AV_CODEC_ID_OPUS,     AV_CODEC_ID_FLAC,
                                 AV_CODEC_ID_DTS,  AV_CODEC_ID_MOV_TEXT, AV_CODEC_ID_DVD_SUBTITLE};
-  return std::ranges::count(kHeld, track.codec_id) > 0;
+  return track.codec_type == AVMEDIA_TYPE_DATA || std::ranges::count(kHeld, track.codec_id) > 0;
 }
 
 }  // namespace
@@ -51,7 +51,7 @@ absl::StatusOr<std::unique_ptr<TrackConverter>> OpenTrackConverter(const AVCodec
 bool CanContinue(const AVCodecParameters& later, const AVCodecParameters& first) {
   if (later.codec_id != first.codec_id) return false;
   // Subtitles then differ in styles at most, and sound that was not described is decoded as it comes.
-  if (first.codec_type == AVMEDIA_TYPE_SUBTITLE || first.sample_rate == 0) return true;
+  if (first.codec_type != AVMEDIA_TYPE_AUDIO || first.sample_rate == 0) return true;
   return later.sample_rate == first.sample_rate && later.ch_layout.nb_channels == first.ch_layout.nb_channels &&
          later.profile == first.profile &&
          std::ranges::equal(std::span(later.extradata, later.extradata_size),
@@ -65,13 +65,13 @@ absl::StatusOr<std::unique_ptr<TrackConverter>> OpenContinuation(const AVCodecPa
   return OpenSubtitleTranscoder(later, first.codec_id);
 }
 
-absl::StatusOr<Owned<AVCodecContext>> OpenTrackDecoder(const AVCodecParameters& source) {
+absl::StatusOr<Owned<AVCodecContext>> OpenTrackDecoder(const AVCodecParameters& source, LibavOptions options) {
   const AVCodec* implementation = avcodec_find_decoder(source.codec_id);
   if (implementation == nullptr) return InvalidArgument("FFmpeg cannot decode it");
   Owned<AVCodecContext> decoder = NewCodec(implementation);
   decoder->pkt_timebase = kMicroseconds;
   int result = avcodec_parameters_to_context(decoder.get(), &source);
-  if (result >= 0) result = avcodec_open2(decoder.get(), nullptr, nullptr);
+  if (result >= 0) result = avcodec_open2(decoder.get(), nullptr, options.get());
   FOVEA_RETURN_IF_ERROR(LibavStatus(result, "decode it"));
   return decoder;
 }

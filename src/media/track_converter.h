@@ -16,11 +16,11 @@ class TrackConverter {
   // Null ends the track.
   virtual absl::StatusOr<Packets> Convert(Owned<AVPacket> packet) = 0;
 
-  // Cues of subtitles that were damaged, or too large or too many for an MP4.
-  int64_t lost_cues() const { return lost_cues_; }
+  // Packets that were damaged, and cues that were too large or too many for an MP4.
+  int64_t losses() const { return losses_; }
 
  protected:
-  int64_t lost_cues_ = 0;
+  int64_t losses_ = 0;
   const Owned<AVCodecParameters> format_ = NewParameters();
 };
 
@@ -48,6 +48,6 @@ absl::StatusOr<std::unique_ptr<TrackConverter>> OpenSubtitleTranscoder(const AVC
                                                                        AVCodecID target = AV_CODEC_ID_NONE);
 
 // A decoder for the packets of a side track.
-absl::StatusOr<Owned<AVCodecContext>> OpenTrackDecoder(const AVCodecParameters& source);
+absl::StatusOr<Owned<AVCodecContext>> OpenTrackDecoder(const AVCodecParameters& source, LibavOptions options = {});
 
 }  // namespace fovea

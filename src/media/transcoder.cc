@@ -2,6 +2,7 @@
 
 #include "fovea/base/status.h"
 #include "src/media/frame_fitter.h"
+#include "src/media/loss_report.h"
 #include "src/media/mp4_file.h"
 #include "src/media/regions.h"
 #include "src/media/source_video.h"
@@ -44,6 +45,7 @@ class Mp4Transcoder : public Transcoder {
       : options_(std::move(options)),
         source_(std::move(source)),
         facts_(source_->facts()),
+        tags_(source_->tags()),
         side_tracks_(source_->KeepSound()),
         file_(std::move(file)) {}
 
@@ -52,19 +54,19 @@ class Mp4Transcoder : public Transcoder {
       return InvalidArgument(
           "it is Dolby Vision of profile 5, whose colours FFmpeg cannot read; use an HDR10 or HLG copy");
     }
-    if (options_.pass && options_.pass->first) return absl::OkStatus();  // It needs the pictures alone.
+    if (only_measures()) return absl::OkStatus();  // It needs the pictures alone.
     for (const SideTrack& track : side_tracks_->tracks()) {
-      const absl::Status added = file_->AddTrack(track, TrackGoal::kLoseLeast);
-      if (!added.ok()) FOVEA_RETURN_IF_ERROR(Drop(track, Message(added)));
+      if (track.is_telemetry() && !options_.keep_private_tags) {
+        losses_.Withhold(track.Name());
+        continue;
+      }
+      const absl::Status added =
+          file_->AddTrack(track, {.title = tags_.TitleOf(track), .keep_private_cues = options_.keep_private_tags});
+      if (!added.ok()) losses_.Lose(track, Message(added));
     }
-    for (const SideTrackWriter& track : file_->tracks()) {
-      const AVCodecParameters &from = *track.source().format, &to = track.format();
-      if (to.codec_id == from.codec_id) continue;
-      const bool widened = from.ch_layout.nb_channels > 0 && to.ch_layout.nb_channels > from.ch_layout.nb_channels;
-      summary_.notes.push_back(fmt::format("{} became {}{}", track.source().Name(), avcodec_get_name(to.codec_id),
-                                           widened ? " in " + LayoutName(to.ch_layout) : ""));
-    }
-    return absl::OkStatus();
+    if (options_.drop_unfit_tracks) return absl::OkStatus();
+    // A camera may send a second video unasked.
+    return losses_.Refusal(file_->tracks(), source_->info().live ? std::vector<ExtraTrack>() : source_->extra_tracks());
   }
 
   MediaReader& reader() override { return *source_; }
@@ -84,14 +86,18 @@ class Mp4Transcoder : public Transcoder {
     if (!fitter_) {
       const cv::Size own(std::max(window.width, 2), std::max(window.height, 2));
       fitter_.emplace(*original, options_.size.empty() ? own : options_.size, options_.tone_map);
-      facts_.hdr.UpdateFrom(*original->frame);
+      facts_.UpdateFrom(*original->frame);
     }
     FOVEA_ASSIGN_OR_RETURN(Owned<AVFrame> frame, fitter_->Fit(*std::move(original), window));
     const cv::Size2d cell(1.0 * whole.width / plan.qp_offsets.cols, 1.0 * whole.height / plan.qp_offsets.rows);
     const cv::Rect2d cells(window.x / cell.width, window.y / cell.height, window.width / cell.width,
                            window.height / cell.height);
-    captions_ = captions_ || av_frame_get_side_data(frame.get(), AV_FRAME_DATA_A53_CC) != nullptr;
-    if (!encoder_) FOVEA_RETURN_IF_ERROR(StartFile(*frame));
+    // x264 would repeat it in the pictures, also if they are cropped.
+    av_frame_remove_side_data(frame.get(), AV_FRAME_DATA_STEREO3D);
+    if (!encoder_) {
+      const bool uncut = window.width >= whole.width - 1 && window.height >= whole.height - 1;
+      FOVEA_RETURN_IF_ERROR(StartFile(*frame, uncut && fitter_->Place(window.size()).size() == fitter_->size()));
+    }
     AttachRegions(plan.qp_offsets, cells, fitter_->Place(window.size()), encoder_->codec().codec_id, *frame);
     ++summary_.frames;
     return Advance(std::move(frame));
@@ -102,49 +108,42 @@ class Mp4Transcoder : public Transcoder {
     FOVEA_RETURN_IF_ERROR(Advance(nullptr));
     summary_.size = fitter_->size();
     summary_.bitrate = 8.0 * static_cast<double>(bytes_) / (static_cast<double>(end_) * av_q2d(facts_.time_unit));
-    if (captions_ && encoder_->codec().codec_id == AV_CODEC_ID_HEVC) {
-      summary_.notes.emplace_back("the closed captions inside its pictures are left out; --codec h264 keeps them");
-    }
     encoder_.reset();  // This completes the measurements of a first pass.
     FOVEA_RETURN_IF_ERROR(file_->Finish());
-    FOVEA_RETURN_IF_ERROR(AccountForLosses());
+    if (!only_measures()) FOVEA_RETURN_IF_ERROR(AccountForLosses());
     return summary_;
   }
 
   absl::Status Commit(const std::filesystem::path& name) override { return file_->Commit(name); }
 
  private:
-  absl::Status Drop(const SideTrack& track, std::string_view reason) {
-    if (!options_.drop_unfit_tracks) {
-      return Error(absl::StatusCode::kFailedPrecondition,
-                   "{} cannot be kept: {}; --drop-unfit-tracks encodes without it", track.Name(), reason);
-    }
-    summary_.notes.push_back(fmt::format("{} is left out: {}", track.Name(), reason));
-    return absl::OkStatus();
-  }
+  bool only_measures() const { return options_.pass && options_.pass->first; }
 
-  // Those that show only at the end.
   absl::Status AccountForLosses() {
-    // To fail now would lose what cannot be made again.
-    if (options_.recording) options_.drop_unfit_tracks = true;
     for (const SideTrackWriter& track : file_->tracks()) {
-      if (track.wrote_nothing() && track.had_sound()) {
-        FOVEA_RETURN_IF_ERROR(Drop(track.source(), "none of it can be decoded"));
-      } else if (track.wrote_nothing()) {
-        summary_.notes.push_back(track.source().Name() + " holds nothing that FFmpeg can read");
-      }
-      if (track.lost_cues() == 0) continue;
-      summary_.notes.push_back(
-          fmt::format("{} lost {} cues that were damaged or did not fit", track.source().Name(), track.lost_cues()));
+      if (track.is_undecodable()) losses_.Lose(track.source(), "none of it can be decoded");
     }
-    for (const std::string& video : source_->further_videos()) summary_.notes.push_back(video + " is left out");
-    for (const SideTrack& track : source_->late_tracks()) {
-      FOVEA_RETURN_IF_ERROR(Drop(track, "it appears only after the start"));
-    }
+    for (const SideTrack& track : source_->late_tracks()) losses_.Lose(track, "it appears only after the start");
+    // To fail a recording now would lose what cannot be made again.
+    if (!options_.drop_unfit_tracks && !options_.recording) FOVEA_RETURN_IF_ERROR(losses_.Refusal(file_->tracks(), {}));
+    for (const std::string& name : tags_.withheld()) losses_.Withhold(name);
+    std::ranges::move(losses_.Notes(file_->tracks(), source_->extra_tracks()), std::back_inserter(summary_.notes));
     return absl::OkStatus();
   }
 
-  absl::Status StartFile(const AVFrame& first) {
+  // `whole`: it shows all of the source's picture, and nothing else.
+  void DescribeVideo(bool whole) {
+    if (facts_.timecode) facts_.timecode->AddTo(file_->video());
+    summary_.notes = facts_.projection.AddTo(file_->video(), whole);
+    if (!fitter_->tone_mapped()) facts_.AddIccProfileTo(file_->video());
+    if (fitter_->hdr() && (facts_.hdr10_plus || facts_.dolby_vision)) {
+      summary_.notes.push_back(fmt::format(
+          "its {} metadata is left out, since it describes the source's own pictures; the result is plain HDR",
+          facts_.dolby_vision ? "Dolby Vision" : "HDR10+"));
+    }
+  }
+
+  absl::Status StartFile(const AVFrame& first, bool whole) {
     EncoderSettings settings = SettingsFor(options_, facts_, fitter_->hdr());
     EnableRegions(fitter_->size(), settings);
     if (fitter_->hdr()) facts_.hdr.AddTo(settings, file_->video());
@@ -161,9 +160,11 @@ class Mp4Transcoder : public Transcoder {
     const int64_t origin = side_tracks_->origin();
     const int64_t lead = origin - facts_.earliest_side_track.value_or(origin);
     const int64_t delay = lead > kLongestPriming ? (lead + 999) / 1000 * 1000 : 0;  // An MP4 holds it in milliseconds.
-    facts_.CopyTagsAndChapters(delay - origin, file_->header());
+    DescribeVideo(whole);
+    tags_.CopyTo(file_->header(), file_->video(), delay - origin);
+    if (tags_.needs_own_names()) file_->UseOwnTagNames();
     av_dict_set(&file_->header().metadata, "encoding_tool", options_.recording ? nullptr : kReplaceableMark, 0);
-    return file_->Start(encoder_->codec(), side_tracks_, delay);
+    return file_->Start(encoder_->codec(), side_tracks_, delay, duration_);
   }
 
   absl::Status Advance(Owned<AVFrame> frame) {
@@ -175,14 +176,16 @@ class Mp4Transcoder : public Transcoder {
     return file_->Write(std::move(packets));
   }
 
-  TranscodeOptions options_;
+  const TranscodeOptions options_;
   const std::unique_ptr<SourceVideo> source_;
   SourceFacts facts_;
+  SourceTags tags_;
+  const std::optional<Timestamp> duration_ = source_->info().duration;
   const std::shared_ptr<SideTracks> side_tracks_;
   const std::unique_ptr<Mp4File> file_;
   std::optional<FrameFitter> fitter_;
   std::optional<PictureEncoder> encoder_;  // Set from the first picture to Finish().
-  bool captions_ = false;
+  LossReport losses_;
   int64_t bytes_ = 0;
   int64_t end_ = 1;  // In the encoder's unit of time.
   TranscodeSummary summary_;
@@ -198,7 +201,8 @@ absl::StatusOr<std::unique_ptr<Transcoder>> Transcoder::Open(const std::string& 
   }
   // The file comes first, so that a pipe is still unread if its name is taken.
   FOVEA_ASSIGN_OR_RETURN(auto file, Mp4File::Create(output, options.recording));
-  FOVEA_ASSIGN_OR_RETURN(auto source, SourceVideo::Open(input, reading, options.reconnecting));
+  FOVEA_ASSIGN_OR_RETURN(auto source,
+                         SourceVideo::Open(input, reading, options.reconnecting, options.keep_private_tags));
   auto transcoder = std::make_unique<Mp4Transcoder>(std::move(source), std::move(file), options);
   FOVEA_RETURN_IF_ERROR(transcoder->Start());
   return transcoder;

@@ -21,7 +21,14 @@ EncoderSettings LeanSettings(const WriterOptions& options) {
 class Mp4Writer : public VideoWriter {
  public:
   Mp4Writer(std::unique_ptr<Mp4File> file, std::shared_ptr<SideTracks> sound, const WriterOptions& options)
-      : settings_(LeanSettings(options)), sound_(std::move(sound)), file_(std::move(file)) {}
+      : settings_(LeanSettings(options)), sound_(std::move(sound)), file_(std::move(file)) {
+    if (!sound_) return;
+    // The pictures are worth having without a sound that cannot be decoded.
+    const absl::Status added = file_->AddTrack(sound_->tracks().front(), {.goal = TrackGoal::kPlayEverywhere});
+    if (!added.ok()) NoteSilence(Message(added));
+  }
+
+  std::vector<std::string> notes() const override { return notes_; }
 
   absl::Status Write(const TimedPicture& timed) override {
     if (!encoder_) {
@@ -33,7 +40,7 @@ class Mp4Writer : public VideoWriter {
     Owned<AVFrame> frame = EvenFrame(timed);
     if (!encoder_) {
       FOVEA_ASSIGN_OR_RETURN(PictureEncoder encoder, PictureEncoder::Open(*frame, settings_));
-      FOVEA_RETURN_IF_ERROR(file_->Start(encoder.codec(), sound_, /*delay=*/0));
+      FOVEA_RETURN_IF_ERROR(file_->Start(encoder.codec(), sound_, /*delay=*/0, /*duration=*/std::nullopt));
       encoder_ = std::move(encoder);
     }
     return Advance(std::move(frame));
@@ -44,10 +51,21 @@ class Mp4Writer : public VideoWriter {
     FOVEA_RETURN_IF_ERROR(Advance(nullptr));
     encoder_.reset();
     FOVEA_RETURN_IF_ERROR(file_->Finish());
+    for (const SideTrackWriter& track : file_->tracks()) {
+      if (track.is_undecodable()) {
+        NoteSilence("none of it can be decoded");
+      } else if (std::optional<std::string> damage = track.Damage()) {
+        notes_.push_back(*std::move(damage));
+      }
+    }
     return file_->Commit(name);
   }
 
  private:
+  void NoteSilence(std::string_view reason) {
+    notes_.push_back(fmt::format("the video is written without {}: {}", sound_->tracks().front().Name(), reason));
+  }
+
   absl::Status Check(const TimedPicture& timed) const {
     if (timed.picture.format != PixelFormat::kI420 || timed.picture.size != size_ || timed.picture.color != color_) {
       return InvalidArgument("every picture of a video must be I420, with the first one's size and colour space");
@@ -70,6 +88,7 @@ class Mp4Writer : public VideoWriter {
   cv::Size size_;
   ColorSpace color_;
   std::optional<Timestamp> last_time_;
+  std::vector<std::string> notes_;
 };
 
 }  // namespace
@@ -78,8 +97,6 @@ absl::StatusOr<std::unique_ptr<VideoWriter>> VideoWriter::Open(const std::filesy
                                                                std::shared_ptr<SideTracks> sound,
                                                                const WriterOptions& options) {
   FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<Mp4File> mp4, Mp4File::Create(file, options.recording));
-  // The pictures are worth having without a sound that cannot be decoded.
-  if (sound) mp4->AddTrack(sound->tracks().front(), TrackGoal::kPlayEverywhere).IgnoreError();
   return std::make_unique<Mp4Writer>(std::move(mp4), std::move(sound), options);
 }
 

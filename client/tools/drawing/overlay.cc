@@ -87,6 +87,7 @@ class VideoOverlay : public OverlayWriter {
   }
 
   absl::Status Finish(const std::filesystem::path& name) override { return video_->Finish(name); }
+  std::vector<std::string> notes() const override { return video_->notes(); }
 
  private:
   const std::unique_ptr<VideoWriter> video_;

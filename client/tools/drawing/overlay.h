@@ -54,6 +54,9 @@ class OverlayWriter {
   // Gives the file its name, or else `name` in the same folder, also after a truncated source.
   // FailedPrecondition if no picture was written.
   virtual absl::Status Finish(const std::filesystem::path& name = {}) = 0;
+
+  // After Finish(): a line for the user on each thing that the overlay lacks.
+  virtual std::vector<std::string> notes() const { return {}; }
 };
 
 }  // namespace fovea

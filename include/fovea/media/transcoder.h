@@ -34,7 +34,8 @@ struct TranscodeOptions {
   std::optional<double> frame_rate;  // The mean, if it is known better than the container says.
   cv::Size size;                     // Even. Empty for that of the first window, less an odd row or column.
   bool tone_map = false;             // HDR becomes SDR. Otherwise it stays HDR, in 10 bits.
-  bool drop_unfit_tracks = false;    // Otherwise sound or subtitles that cannot be kept are an error.
+  bool drop_unfit_tracks = false;    // Otherwise it is an error to lose a second video, or a language's only sound.
+  bool keep_private_tags = false;    // Otherwise what may tell a place, a device or an owner is left out.
   bool keep_grain = false;           // The encoder may accept more error for a texture that looks like the source's.
   int threads = 1;
   ReconnectOptions reconnecting = {.patience_seconds = 0};  // For a live input.

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include <absl/status/statusor.h>
 
@@ -31,12 +32,16 @@ class VideoWriter {
   virtual ~VideoWriter() = default;  // Discards the file, unless Finish() has succeeded.
 
   // Takes I420 of the first picture's size and colour space, as RenderI420() makes it; the geometry is ignored. Times
-  // must rise, and are kept to the microsecond. An odd side grows by a copy of its last row or column.
+  // must rise, and are kept to the microsecond, unless two lie over 35 minutes apart. An odd side grows by a copy of
+  // its last row or column.
   virtual absl::Status Write(const TimedPicture& frame) = 0;
 
   // Adds the sound that is left and gives the file its name, or else `name` in the same folder.
   // FailedPrecondition if no picture was written.
   virtual absl::Status Finish(const std::filesystem::path& name = {}) = 0;
+
+  // After Finish(): a line for the user on each loss, such as a sound that could not be decoded.
+  virtual std::vector<std::string> notes() const { return {}; }
 };
 
 // The bytes of a PNG file.

@@ -1,0 +1,83 @@
+#include "src/media/extra_track.h"
+
+#include <algorithm>
+#include <array>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <fmt/core.h>
+
+#include "src/media/side_tracks.h"
+
+extern "C" {
+#include <libavutil/parseutils.h>
+}
+
+namespace fovea {
+namespace {
+
+// Zero if unknown. Matroska has no count, but a tag with the track's length.
+double FrameCountOf(const AVStream& stream) {
+  if (stream.nb_frames > 0) return static_cast<double>(stream.nb_frames);
+  int64_t length = 0;
+  if (av_parse_time(&length, TagOf(stream.metadata, "duration").c_str(), /*duration=*/1) < 0) return 0;
+  return stream.avg_frame_rate.den > 0 ? static_cast<double>(length) * 1e-6 * av_q2d(stream.avg_frame_rate) : 0;
+}
+
+// Broadcasts carry several programmes, and playlists one in several sizes.
+bool IsInAnotherProgram(const AVStream& stream, const AVFormatContext& container, const AVStream& video) {
+  const auto has_both = [&](const AVProgram* program) {
+    const std::span indices(program->stream_index, program->nb_stream_indexes);
+    return std::ranges::count(indices, stream.index) > 0 && std::ranges::count(indices, video.index) > 0;
+  };
+  return container.nb_programs > 1 &&
+         std::ranges::none_of(std::span(container.programs, container.nb_programs), has_both);
+}
+
+// A thumbnail, a preview, a motion photo's stills, or a layer such as depth.
+bool IsCompanionOf(const AVStream& stream, const AVStream& video) {
+  const AVCodecParameters &own = *stream.codecpar, &main = *video.codecpar;
+  const bool small =
+      int64_t{3} * own.width * own.height < int64_t{main.width} * main.height && std::min(own.width, own.height) < 720;
+  const double frames = FrameCountOf(stream);
+  const bool few = frames > 0 && (frames < 1.5 || 4 * frames <= FrameCountOf(video));
+  const bool stills =
+      own.codec_id != main.codec_id && (own.codec_id == AV_CODEC_ID_MJPEG || own.codec_id == AV_CODEC_ID_PNG);
+  const bool layer = (stream.disposition & (AV_DISPOSITION_DEPENDENT | AV_DISPOSITION_STILL_IMAGE)) != 0 ||
+                     av_stream_get_side_data(&stream, AV_PKT_DATA_DOVI_CONF, nullptr) != nullptr;
+  const std::string label =
+      absl::AsciiStrToLower(TagOf(stream.metadata, "title") + TagOf(stream.metadata, "handler_name"));
+  const bool says_so = std::ranges::any_of(std::array{"depth", "disparity", "alpha", "preview", "thumb", "proxy"},
+                                           [&](const char* word) { return absl::StrContains(label, word); });
+  return small || few || stills || layer || says_so || own.codec_id == AV_CODEC_ID_NONE;
+}
+
+// As "rtmd data" or "scte_35 data".
+std::string KindOfData(const AVCodecParameters& format) {
+  std::array<char, AV_FOURCC_MAX_STRING_SIZE> tag{};
+  av_fourcc_make_string(tag.data(), format.codec_tag);
+  if (format.codec_id != AV_CODEC_ID_NONE && format.codec_id != AV_CODEC_ID_BIN_DATA) {
+    return fmt::format("{} data", avcodec_get_name(format.codec_id));
+  }
+  return absl::StrContains(tag.data(), '[') ? "data" : fmt::format("{} data", tag.data());  // Brackets hold numbers.
+}
+
+}  // namespace
+
+std::optional<ExtraTrack> ExtraTrack::Of(const AVStream& stream, const AVFormatContext& container,
+                                         const AVStream& video) {
+  const AVCodecParameters& format = *stream.codecpar;
+  const auto named = [&](const std::string& kind, bool second_video = false) {
+    return ExtraTrack{fmt::format("track {} ({})", stream.index, kind), second_video};
+  };
+  if (&stream == &video || IsSideTrack(stream) || format.codec_tag == MKTAG('t', 'm', 'c', 'd')) return std::nullopt;
+  if (format.codec_tag == MKTAG('t', 'e', 'x', 't') && container.nb_chapters > 0) return std::nullopt;
+  if (format.codec_type == AVMEDIA_TYPE_ATTACHMENT) return named("an attached file");
+  if (format.codec_type != AVMEDIA_TYPE_VIDEO) return named(KindOfData(format));
+  if ((stream.disposition & AV_DISPOSITION_ATTACHED_PIC) != 0) return named("cover art");
+  if (IsInAnotherProgram(stream, container, video)) return named("the video of another programme or size");
+  if (IsCompanionOf(stream, video)) return named("a preview or another companion of the video");
+  return named("a further video", /*second_video=*/true);
+}
+
+}  // namespace fovea
