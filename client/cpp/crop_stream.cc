@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "fovea/client/retry.h"
-
 namespace fovea {
 namespace {
 
@@ -11,7 +9,7 @@ ResumingCall::Parts SplitCropResponse(google::protobuf::Message& message) {
   auto& response = static_cast<v1::PlanCropResponse&>(message);
   if (response.has_opened()) return {.opened = &response.opened()};
   if (!response.has_crop()) return {.receipt = response.has_receipt()};
-  return {.answer = response.mutable_crop(), .frame = response.mutable_crop()->mutable_frame()};
+  return {.frame = response.mutable_crop()->mutable_frame(), .resume_token = &response.resume_token()};
 }
 
 }  // namespace
@@ -20,12 +18,10 @@ absl::StatusOr<std::unique_ptr<CropStream>> CropStream::Open(const Connection& c
                                                              v1::PlanCropRequest::Open open,
                                                              std::optional<int> frames_at_once) {
   auto stream = std::make_unique<CropStream>();
-  v1::PlanCropRequest request;
-  *request.mutable_open() = std::move(open);
-  request.mutable_open()->set_receipts(true);
-  request.mutable_open()->set_notes(connection.patience().seconds() > 0);
-  FOVEA_ASSIGN_OR_RETURN(stream->call_, ResumingCall::Open(connection, request, v1::PlanCropResponse(),
-                                                           SplitCropResponse, /*latest=*/false));
+  open.set_receipts(true);
+  open.set_notes(ResumingCall::KeepsFrames(connection));
+  FOVEA_ASSIGN_OR_RETURN(stream->call_, (ResumingCall::Open<v1::PlanCropRequest, v1::PlanCropResponse>(
+                                            connection, std::move(open), SplitCropResponse)));
   stream->window_ = stream->info().window();
   if (frames_at_once) stream->window_ = std::min<uint32_t>(stream->window_, std::max(*frames_at_once, 1));
   return stream;

@@ -1,9 +1,10 @@
 #include "fovea/client/resuming_call.h"
 
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "fovea/base/status.h"
-#include "fovea/client/retry.h"
 
 namespace fovea {
 namespace {
@@ -13,41 +14,50 @@ constexpr int kWarmUpFrames = 8;
 // A frame that brings down every server which it reaches must not be taken to them all.
 constexpr int kMostFruitlessCalls = 3;
 
+absl::Status ServerTooOld(std::string_view task) {
+  return Error(absl::StatusCode::kUnimplemented, "the server is too old to {} for this client; upgrade it", task);
+}
+
 }  // namespace
 
-ResumingCall::ResumingCall(const Connection& connection, const ProtoMessage& open, Split split, bool latest)
+ResumingCall::ResumingCall(const Connection& connection, Opening opening, Split split)
     : connection_(connection),
-      resumes_(connection.patience().seconds() > 0),
+      interrupted_(connection.patience().interruption()),
+      keeps_frames_(KeepsFrames(connection)),
       split_(split),
-      open_(open.New()),
-      log_(resumes_ ? std::optional(latest ? 0 : kWarmUpFrames) : std::nullopt) {
-  open_->CopyFrom(open);
-}
+      opening_(std::move(opening)),
+      log_(keeps_frames_ ? std::optional(opening_.latest || opening_.stills ? 0 : kWarmUpFrames) : std::nullopt) {}
 
 ResumingCall::~ResumingCall() { Cancel(); }
 
-absl::StatusOr<std::unique_ptr<ResumingCall>> ResumingCall::Open(const Connection& connection, const ProtoMessage& open,
-                                                                 const ProtoMessage& response, Split split,
-                                                                 bool latest) {
-  std::unique_ptr<ResumingCall> call(new ResumingCall(connection, open, split, latest));
-  const std::unique_ptr<ProtoMessage> reply(response.New());
-  FOVEA_ASSIGN_OR_RETURN(call->info_, WithRetries(connection, [&] { return call->StartCall(*reply); }));
+// Even with no patience for outages, another process may end a call as idle.
+bool ResumingCall::KeepsFrames(const Connection& connection) {
+  return connection.is_dialled() || connection.patience().seconds() > 0;
+}
+
+absl::StatusOr<std::unique_ptr<ResumingCall>> ResumingCall::Open(const Connection& connection, Opening opening,
+                                                                 Split split, ProtoMessage& response) {
+  std::unique_ptr<ResumingCall> call(new ResumingCall(connection, std::move(opening), split));
+  FOVEA_ASSIGN_OR_RETURN(call->info_, WithRetries(connection, [&] { return call->StartCall(response); }));
   call->call_is_ready_ = true;
-  PinModels(call->info_, *call->open_);
   return call;
 }
 
 absl::StatusOr<v1::StreamInfo> ResumingCall::StartCall(ProtoMessage& response) {
-  const std::shared_ptr<ClientCall> call = connection_.Start(*open_->GetDescriptor());
+  const std::shared_ptr<ClientCall> call = connection_.Start(*opening_.request->GetDescriptor());
   {
     const std::lock_guard lock(mutex_);
-    if (cancelled_) return absl::CancelledError("the stream was cancelled");
+    if (cancelled_ || interrupted_.stop_requested()) return absl::CancelledError("the stream was cancelled");
     call_ = call;
   }
-  call->Write(*open_);
+  call->Write(*opening_.request);
   FOVEA_ASSIGN_OR_RETURN(const bool replied, call->Read(response));
   const v1::StreamInfo* const opened = replied ? split_(response).opened : nullptr;
   if (opened == nullptr) return absl::InternalError("the server did not open the stream");
+  // One that gives no token has ignored these fields, and would answer wrongly.
+  if (opened->resume_token().empty() && opening_.stills) return ServerTooOld("take stills");
+  if (opened->resume_token().empty() && retry_) return ServerTooOld("resume a stream");
+  opening_.resume_token = opened->resume_token();
   return *opened;
 }
 
@@ -56,8 +66,10 @@ bool ResumingCall::Write(ReplayLog::Request request, v1::Frame& frame) {
     const std::lock_guard lock(mutex_);
     if (cancelled_) return false;
     log_.Add(std::move(request), frame);
+    call_had_news_ = true;
   }
-  return SendUnsent() || resumes_;
+  work_came_.notify_one();
+  return SendUnsent() || keeps_frames_;
 }
 
 void ResumingCall::Note(ReplayLog::Request notes, v1::Frame& frame) {
@@ -70,6 +82,7 @@ void ResumingCall::CloseWriting() {
     const std::lock_guard lock(mutex_);
     closing_ = true;
   }
+  work_came_.notify_one();
   SendUnsent();
 }
 
@@ -97,28 +110,26 @@ absl::StatusOr<bool> ResumingCall::Read(ProtoMessage& response) {
       if (!*replied || Accept(split_(response))) return replied;
       continue;
     }
-    if (!resumes_ || !IsOutage(replied.status())) {
-      failure_ = replied.status();
-      break;
-    }
-    if (const std::lock_guard lock(mutex_); closing_ && log_.all_answered()) return false;
-    failure_ = Resume(replied.status(), response);
+    const absl::StatusOr<bool> goes_on = Recover(replied.status(), response);
+    if (goes_on.ok() && !*goes_on) return false;
+    failure_ = goes_on.status();
   }
   Cancel();
   return failure_;
 }
 
 bool ResumingCall::Accept(const Parts& parts) {
+  if (parts.resume_token != nullptr && !parts.resume_token->empty()) opening_.resume_token = *parts.resume_token;
   if (parts.frame == nullptr) return parts.receipt;
   {
     const std::lock_guard lock(mutex_);
     const std::optional<uint32_t> index = log_.Answer(parts.frame->index());
     if (!index) return false;
     parts.frame->set_index(*index);
+    call_had_news_ = true;
   }
   fruitless_calls_ = 0;
-  track_ids_.Renumber(*parts.answer);
-  HandOverCrop(*parts.answer, *open_);
+  retry_.reset();
   if (parts.frame->skipped() || parts.frame->has_error()) return true;
   if (std::exchange(owes_reset_, false) && parts.frame->reset() == v1::RESET_UNSPECIFIED) {
     parts.frame->set_reset(v1::RESET_RESUMED);
@@ -126,26 +137,55 @@ bool ResumingCall::Accept(const Parts& parts) {
   return true;
 }
 
-absl::Status ResumingCall::Resume(const absl::Status& cause, ProtoMessage& response) {
-  const auto failed = [&](std::string_view why) {
-    return Error(absl::StatusCode::kUnavailable, "{}; the stream could not be resumed: {}", Message(cause), why);
-  };
+absl::StatusOr<bool> ResumingCall::Recover(const absl::Status& cause, ProtoMessage& response) {
+  const bool silent = IsIdleTimeout(cause);
+  // The server cancels an idle call whose answers are not read, since a status would wait behind them.
+  const bool idle = silent || (absl::IsCancelled(cause) && !IsOutage(cause));
+  // A server may find that it is full only at the first frame of a call that was opened again.
+  const bool refused = retry_ && IsRefusalForNow(cause);
+  const bool rides_out = (IsOutage(cause) || refused) && connection_.patience().seconds() > 0;
+  if (!keeps_frames_ || !(idle || rides_out)) return cause;
   {
     const std::scoped_lock lock(writing_, mutex_);  // Writes to the broken call fail at once.
     call_is_ready_ = false;
-    if (!log_.Rewind()) return failed("its last key frame is too long ago");
-    if (!log_.all_answered() && ++fruitless_calls_ > kMostFruitlessCalls) {
-      return failed(fmt::format("it broke {} times at the same frame", fruitless_calls_));
-    }
   }
-  absl::StatusOr<v1::StreamInfo> info = cause;
-  for (Retry retry(connection_); retry.Again(info.status());) info = StartCall(response);
+  if (idle && !AwaitWork(silent)) return absl::CancelledError("the stream was cancelled");
+  {
+    const std::lock_guard lock(mutex_);
+    if (closing_ && log_.all_answered()) return false;
+    if (!silent && !refused && !log_.all_answered()) ++fruitless_calls_;
+  }
+  if (!refused) retry_.emplace(connection_, /*had_a_place=*/true);
+  FOVEA_RETURN_IF_ERROR(Resume(cause, /*at_once=*/idle, response));
+  return true;
+}
+
+// A planner and a video decoder hold frames until more come. Whether those are all that is unanswered, or a frame was
+// lost as the call ended, shows when they are sent again: a call that then falls silent without news has lost nothing.
+bool ResumingCall::AwaitWork(bool server_had_nothing_to_do) {
+  std::unique_lock lock(mutex_);
+  work_came_.wait(lock, interrupted_, [&] {
+    return cancelled_ || closing_ || (!log_.all_answered() && (call_had_news_ || !server_had_nothing_to_do));
+  });
+  return !cancelled_ && !interrupted_.stop_requested();
+}
+
+absl::Status ResumingCall::Resume(const absl::Status& cause, bool at_once, ProtoMessage& response) {
+  const auto failed = [&](std::string_view why) {
+    return Error(absl::StatusCode::kUnavailable, "{}; the stream could not be resumed: {}", Message(cause), why);
+  };
+  if (fruitless_calls_ > kMostFruitlessCalls) {
+    return failed(fmt::format("it broke {} times at the same frame", fruitless_calls_));
+  }
+  {
+    const std::scoped_lock lock(writing_, mutex_);
+    if (!log_.Rewind()) return failed("its last key frame is too long ago");
+    call_had_news_ = false;
+  }
+  absl::StatusOr<v1::StreamInfo> info = at_once ? StartCall(response) : cause;
+  while (retry_->Again(info.status())) info = StartCall(response);
   if (info.status() == cause) return cause;
   if (!info.ok()) return failed(Message(info.status()));
-  if (!std::ranges::equal(info->models(), info_.models())) {
-    return failed(fmt::format("the server now answers with {}; name the models", fmt::join(info->models(), ", ")));
-  }
-  track_ids_.StartNewCall();
   owes_reset_ = true;
   replayer_ = {};
   {
@@ -160,6 +200,7 @@ void ResumingCall::Cancel() {
   const std::lock_guard lock(mutex_);
   cancelled_ = true;
   if (call_ != nullptr) call_->Cancel();
+  work_came_.notify_one();
 }
 
 }  // namespace fovea

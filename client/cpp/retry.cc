@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <random>
+#include <utility>
 
 #include "fovea/base/status.h"
 
@@ -30,9 +31,15 @@ void Patience::set_listener(std::function<void(const std::string&)> listener) {
 }
 
 void Patience::Interrupt() {
+  std::unique_lock lock(mutex_);
+  std::stop_source interrupted = std::exchange(interruption_, {});
+  lock.unlock();
+  interrupted.request_stop();
+}
+
+std::stop_token Patience::interruption() const {
   const std::lock_guard lock(mutex_);
-  ++interruptions_;
-  interrupted_.notify_all();
+  return interruption_.get_token();
 }
 
 // A proxy that loses its server resets the stream or ends it without a status, which gRPC reports under other codes.
@@ -43,10 +50,18 @@ bool IsOutage(const absl::Status& status) {
                              [&](const char* text) { return Message(status).find(text) != std::string_view::npos; });
 }
 
-Retry::Retry(Connection connection) : connection_(std::move(connection)) {
-  const std::lock_guard lock(connection_.patience().mutex_);
-  interruptions_ = connection_.patience().interruptions_;
+bool IsIdleTimeout(const absl::Status& status) {
+  return absl::IsDeadlineExceeded(status) && Message(status).find("--idle-seconds") != std::string_view::npos;
 }
+
+bool IsRefusalForNow(const absl::Status& status) {
+  return absl::IsResourceExhausted(status) && Message(status).find("try again later") != std::string_view::npos;
+}
+
+Retry::Retry(Connection connection, bool had_a_place)
+    : connection_(std::move(connection)),
+      interrupted_(connection_.patience().interruption()),
+      had_a_place_(had_a_place) {}
 
 bool Retry::Again(const absl::Status& result) {
   using std::chrono::milliseconds;
@@ -54,7 +69,7 @@ bool Retry::Again(const absl::Status& result) {
   std::unique_lock lock(patience.mutex_);
   patience.reached_ = patience.reached_ || result.ok() || !connection_.FailsToConnect();
   // In an outage the servers that are left may be full for a while.
-  const bool passing = IsOutage(result) || (attempts_ > 0 && absl::IsResourceExhausted(result));
+  const bool passing = IsOutage(result) || ((attempts_ > 0 || had_a_place_) && absl::IsResourceExhausted(result));
   const auto now = std::chrono::steady_clock::now();
   // An attempt that ran for long, as a fit does, has met another outage.
   if (now - attempt_began_ > kLongAttempt && !connection_.FailsToConnect() && ++outages_ <= kMostOutages) attempts_ = 0;
@@ -67,7 +82,8 @@ bool Retry::Again(const absl::Status& result) {
   const int longest = 25 << std::min(attempts_++, 5);
   const milliseconds pause(longest / 2 + std::random_device("getentropy")() % (longest / 2));
   attempt_began_ = now + pause;
-  return !patience.interrupted_.wait_for(lock, pause, [&] { return patience.interruptions_ != interruptions_; });
+  patience.pauses_.wait_for(lock, interrupted_, pause, [] { return false; });
+  return !interrupted_.stop_requested();
 }
 
 }  // namespace fovea

@@ -1,6 +1,5 @@
 #include "fovea/client/trajectories.h"
 
-#include "fovea/client/resume_rules.h"
 #include "fovea/client/retry.h"
 #include "fovea/wire/status.h"
 
@@ -31,7 +30,7 @@ absl::StatusOr<SampleStream> SampleStream::Open(const Connection& connection, co
 absl::Status SampleStream::StartCall() {
   call_ = connection_.Start(*v1::AnticipateRequest::descriptor());
   FOVEA_ASSIGN_OR_RETURN(const Reply reply, Exchange(open_));
-  PinModels(reply->opened(), open_);
+  open_.mutable_open()->set_resume_token(reply->opened().resume_token());
   if (warm_up_.empty()) return absl::OkStatus();
   v1::AnticipateRequest request;
   request.mutable_samples()->mutable_samples()->Add(warm_up_.begin(), warm_up_.end());
@@ -62,7 +61,12 @@ absl::StatusOr<std::shared_ptr<v1::AnticipatedBalls>> SampleStream::Anticipate(v
     ++calls;
     return Exchange(request);
   };
-  FOVEA_ASSIGN_OR_RETURN(const Reply response, WithRetries(connection_, attempt));
+  absl::StatusOr<Reply> reply = attempt();
+  const bool was_idle = IsIdleTimeout(reply.status());
+  Retry retry(connection_, /*had_a_place=*/was_idle);
+  if (was_idle) reply = attempt();
+  while (retry.Again(reply.status())) reply = attempt();
+  FOVEA_ASSIGN_OR_RETURN(const Reply response, std::move(reply));
   if (response->balls().balls_size() != request.samples().samples_size()) {
     return absl::InternalError("the server did not give one answer for each sample");
   }

@@ -48,18 +48,21 @@ absl::StatusOr<NamedFaceModel> LoadFaceModel(const Catalogue& catalogue, std::st
   FOVEA_RETURN_IF_ERROR(CheckKind(version, kRankOrderKind, "a face model"));
   const absl::StatusOr<RankOrderModel> model = ParseRankOrder(payload);
   FOVEA_RETURN_IF_ERROR(WithContext(model.status(), name));
-  return NamedFaceModel{name, std::make_shared<const RankOrderDetector>(*model)};
+  return NamedFaceModel{name, std::make_shared<const RankOrderDetector>(*model), version.payload_sha256};
 }
 
-absl::StatusOr<OpenFaces> OpenFaces::Create(const v1::FaceOptions& options, const Catalogue& catalogue, FaceUse use) {
+absl::StatusOr<FaceFinder> OpenFaces(const v1::FaceOptions& options, FaceUse use, const Catalogue& catalogue,
+                                     ModelPins& pins) {
   FOVEA_ASSIGN_OR_RETURN(FaceFinderOptions settings, FromProto(options));
-  FOVEA_ASSIGN_OR_RETURN(const NamedFaceModel model, LoadFaceModel(catalogue, options.model()));
-  if (use == FaceUse::kStill) settings.smallest_face = settings.smallest_face.value_or(0);
-  settings.explain = use == FaceUse::kExplainedStream;
+  FOVEA_ASSIGN_OR_RETURN(const std::string reference, pins.Reference(v1::MODEL_ROLE_FACES, options.model()));
+  FOVEA_ASSIGN_OR_RETURN(const NamedFaceModel model, LoadFaceModel(catalogue, reference));
+  FOVEA_RETURN_IF_ERROR(pins.Add(v1::MODEL_ROLE_FACES, model.name, model.sha256));
+  if (use.stills) settings.smallest_face = settings.smallest_face.value_or(0);
+  settings.explain = use.explain;
   if (settings.explain && dynamic_cast<const RankOrderDetector*>(model.detector.get()) == nullptr) {
     return InvalidArgument("{} has no spikes to explain; choose {} or a trained model", model.name, kRankOrderName);
   }
-  return OpenFaces{model.name, {model.detector, settings}};
+  return FaceFinder(model.detector, settings);
 }
 
 }  // namespace fovea

@@ -9,6 +9,7 @@
 #include "fovea/face/face_finder.h"
 #include "fovea/v1/face.pb.h"
 #include "server/models/catalogue.h"
+#include "server/models/model_pins.h"
 
 namespace fovea {
 
@@ -27,18 +28,18 @@ std::string BuiltInRankOrderPayload();
 struct NamedFaceModel {
   std::string name;  // name@version.
   std::shared_ptr<const FaceDetector> detector;
+  std::string sha256;  // Of its payload, if it has one.
 };
 
 // Pins the version. An empty reference means the default.
 absl::StatusOr<NamedFaceModel> LoadFaceModel(const Catalogue& catalogue, std::string_view reference);
 
-enum class FaceUse { kStream, kStill, kExplainedStream };
-
-struct OpenFaces {
-  std::string model;  // name@version.
-  FaceFinder finder;
-
-  static absl::StatusOr<OpenFaces> Create(const v1::FaceOptions& options, const Catalogue& catalogue, FaceUse use);
+struct FaceUse {
+  bool stills = false;  // They are searched at their full size, unless the options say otherwise.
+  bool explain = false;
 };
+
+absl::StatusOr<FaceFinder> OpenFaces(const v1::FaceOptions& options, FaceUse use, const Catalogue& catalogue,
+                                     ModelPins& pins);
 
 }  // namespace fovea

@@ -2,7 +2,8 @@
 #include "fovea/payload/rank_order.h"
 #include "server/models/face_models.h"
 #include "server/sessions/frame_session.h"
-#include "server/sessions/pipeline_job.h"
+#include "server/sessions/open_pipeline.h"
+#include "server/sessions/resume_state.h"
 
 namespace fovea {
 namespace {
@@ -13,19 +14,25 @@ class FaceDetectSession : public FrameSession<v1::DetectRequest, v1::DetectRespo
 
  private:
   absl::Status Open(const v1::DetectRequest::Open& open, v1::StreamInfo& info) override {
-    const FaceUse use = open.explain() ? FaceUse::kExplainedStream : FaceUse::kStream;
-    FOVEA_ASSIGN_OR_RETURN(OpenFaces faces, OpenFaces::Create(open.options(), context().catalogue, use));
-    info.add_models(faces.model);
-    pipeline_.AddFaces(std::move(faces.finder));
-    NeedDetail(pipeline_.detail());
+    FOVEA_ASSIGN_OR_RETURN(resume_, ResumeState::FromToken(open.resume_token()));
+    FOVEA_ASSIGN_OR_RETURN(const FaceFinder faces,
+                           OpenFaces(open.options(), {.stills = open.stills(), .explain = open.explain()},
+                                     context().catalogue, resume_.pins()));
+    const auto make_pipeline = [faces](bool /*headless_still*/) {
+      Pipeline pipeline(DensityMaker(), /*fixations=*/0);
+      pipeline.AddFaces(faces);
+      return pipeline;
+    };
+    NeedDetail(pipeline_.emplace(make_pipeline, open.stills()).detail());
+    resume_.Describe(info);
     return absl::OkStatus();
   }
 
   std::unique_ptr<Job> JobFor(Arrival arrival) override {
-    return MakePipelineJob(pipeline_, std::move(arrival), context().metrics, Answer);
+    return pipeline_->JobFor(std::move(arrival), context().metrics, std::bind_front(&FaceDetectSession::Answer, this));
   }
 
-  static std::string Answer(v1::FrameStatus status, const Prediction* prediction) {
+  std::string Answer(v1::FrameStatus status, const Prediction* prediction) {
     v1::DetectResponse response;
     v1::FrameFaces& answer = *response.mutable_faces();
     *answer.mutable_frame() = std::move(status);
@@ -33,10 +40,13 @@ class FaceDetectSession : public FrameSession<v1::DetectRequest, v1::DetectRespo
       *answer.mutable_faces() = ToProto(prediction->faces, prediction->display_size);
       for (const FiringMap& map : prediction->firing) *answer.add_firing() = ToProto(map);
     }
+    if (!pipeline_->stills()) resume_.CarryOn(*answer.mutable_faces());
+    response.set_resume_token(resume_.TakeNewToken());
     return response.SerializeAsString();
   }
 
-  Pipeline pipeline_{DensityMaker(), /*fixations=*/0};
+  ResumeState resume_;
+  std::optional<OpenPipeline> pipeline_;
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include "fovea/wire/status.h"
 #include "server/services/predictor.h"
 #include "server/sessions/frame_session.h"
-#include "server/sessions/pipeline_job.h"
+#include "server/sessions/resume_state.h"
 
 namespace fovea {
 namespace {
@@ -13,23 +13,27 @@ class PredictSession : public FrameSession<v1::PredictRequest, v1::PredictRespon
 
  private:
   absl::Status Open(const v1::PredictRequest::Open& open, v1::StreamInfo& info) override {
-    FOVEA_ASSIGN_OR_RETURN(predictor_, Predictor::Create(open.options(), context(), FaceUse::kStream));
-    *info.mutable_models() = predictor_->Models();
-    NeedDetail(predictor_->pipeline.detail());
+    FOVEA_ASSIGN_OR_RETURN(resume_, ResumeState::FromToken(open.resume_token()));
+    FOVEA_ASSIGN_OR_RETURN(predictor_, Predictor::Create(open.options(), open.stills(), context(), resume_));
+    NeedDetail(predictor_->pipeline().detail());
+    resume_.Describe(info);
     return absl::OkStatus();
   }
 
   std::unique_ptr<Job> JobFor(Arrival arrival) override {
-    return MakePipelineJob(predictor_->pipeline, std::move(arrival), context().metrics,
-                           std::bind_front(&PredictSession::Answer, this));
+    return predictor_->pipeline().JobFor(std::move(arrival), context().metrics,
+                                         std::bind_front(&PredictSession::Answer, this));
   }
 
-  std::string Answer(v1::FrameStatus status, const Prediction* prediction) const {
+  std::string Answer(v1::FrameStatus status, const Prediction* prediction) {
     v1::PredictResponse response;
-    *response.mutable_prediction() = predictor_->Answer(std::move(status), prediction);
+    v1::Prediction& answer = *response.mutable_prediction() = predictor_->Answer(std::move(status), prediction);
+    if (!predictor_->pipeline().stills()) resume_.CarryOn(answer);
+    response.set_resume_token(resume_.TakeNewToken());
     return response.SerializeAsString();
   }
 
+  ResumeState resume_;
   std::unique_ptr<Predictor> predictor_;
 };
 
@@ -40,22 +44,24 @@ class PredictImageSession : public SessionOf<v1::PredictImageRequest> {
  private:
   InputOr Take(v1::PredictImageRequest request) override {
     return MakeInput([this, request = std::move(request)]() mutable -> absl::StatusOr<Jobs> {
-      FOVEA_ASSIGN_OR_RETURN(predictor_, Predictor::ForStill(request.options(), request.frame(), context_));
-      Arrival arrival = ArrivalOf(std::move(*request.mutable_frame()), context_, predictor_->pipeline.detail());
-      return OneJob(MakePipelineJob(predictor_->pipeline, std::move(arrival), context_.metrics,
-                                    std::bind_front(&PredictImageSession::Answer, this)));
+      FOVEA_ASSIGN_OR_RETURN(predictor_, Predictor::Create(request.options(), /*stills=*/true, context_, resume_));
+      OpenPipeline& pipeline = predictor_->pipeline();
+      Arrival arrival = ArrivalOf(std::move(*request.mutable_frame()), context_, pipeline.detail());
+      return OneJob(
+          pipeline.JobFor(std::move(arrival), context_.metrics, std::bind_front(&PredictImageSession::Answer, this)));
     });
   }
 
-  absl::StatusOr<std::string> Answer(v1::FrameStatus status, const Prediction* prediction) const {
+  absl::StatusOr<std::string> Answer(v1::FrameStatus status, const Prediction* prediction) {
     if (status.has_error()) return FromProto(status.error());
     v1::PredictImageResponse response;
     *response.mutable_prediction() = predictor_->Answer(std::move(status), prediction);
-    *response.mutable_models() = predictor_->Models();
+    *response.mutable_models() = resume_.pins().names();
     return response.SerializeAsString();
   }
 
   SessionContext context_;
+  ResumeState resume_;
   std::unique_ptr<Predictor> predictor_;
 };
 

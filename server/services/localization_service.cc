@@ -4,8 +4,9 @@
 #include "fovea/wire/status.h"
 #include "server/models/stored_points.h"
 #include "server/sessions/frame_session.h"
+#include "server/sessions/open_pipeline.h"
 #include "server/sessions/open_points.h"
-#include "server/sessions/pipeline_job.h"
+#include "server/sessions/resume_state.h"
 
 namespace fovea {
 namespace {
@@ -73,20 +74,25 @@ class LocateSession : public FrameSession<v1::LocateRequest, v1::LocateResponse>
       return InvalidArgument("distance_images has {} entries; the limit is {}", open.distance_images_size(),
                              kMaxDistanceImages);
     }
-    FOVEA_ASSIGN_OR_RETURN(points_, OpenPoints::Create(open.search(), context()));
+    FOVEA_ASSIGN_OR_RETURN(ResumeState resume, ResumeState::FromToken(open.resume_token()));
+    FOVEA_ASSIGN_OR_RETURN(points_, OpenPoints::Create(open.search(), context(), resume.pins()));
     for (const uint32_t index : open.distance_images()) {
       if (index < points_->size()) continue;
       return InvalidArgument("distance_images asks for index {}, but the points end at {}", index, points_->size() - 1);
     }
-    if (!points_->model().empty()) info.add_models(points_->model());
-    pipeline_.AddPoints(points_->MakeFollower(), {open.distance_images().begin(), open.distance_images().end()});
-    NeedDetail(pipeline_.detail());
+    const std::vector<size_t> pictured(open.distance_images().begin(), open.distance_images().end());
+    const auto make_pipeline = [this, pictured](bool /*headless_still*/) {
+      Pipeline pipeline(DensityMaker(), /*fixations=*/0);
+      pipeline.AddPoints(points_->MakeFollower(), pictured);
+      return pipeline;
+    };
+    NeedDetail(pipeline_.emplace(make_pipeline, open.stills()).detail());
+    resume.Describe(info);
     return absl::OkStatus();
   }
 
   std::unique_ptr<Job> JobFor(Arrival arrival) override {
-    return MakePipelineJob(pipeline_, std::move(arrival), context().metrics,
-                           std::bind_front(&LocateSession::Answer, this));
+    return pipeline_->JobFor(std::move(arrival), context().metrics, std::bind_front(&LocateSession::Answer, this));
   }
 
   std::string Answer(v1::FrameStatus status, const Prediction* prediction) const {
@@ -101,7 +107,7 @@ class LocateSession : public FrameSession<v1::LocateRequest, v1::LocateResponse>
   }
 
   std::unique_ptr<OpenPoints> points_;
-  Pipeline pipeline_{DensityMaker(), /*fixations=*/0};
+  std::optional<OpenPipeline> pipeline_;
 };
 
 }  // namespace

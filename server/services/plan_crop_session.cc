@@ -10,8 +10,10 @@
 #include "server/services/crop_notes.h"
 #include "server/sessions/frame_session.h"
 #include "server/sessions/open_crop.h"
-#include "server/sessions/pipeline_job.h"
+#include "server/sessions/open_models.h"
+#include "server/sessions/open_pipeline.h"
 #include "server/sessions/reserve.h"
+#include "server/sessions/resume_state.h"
 
 namespace fovea {
 namespace {
@@ -40,24 +42,31 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
     if (open.overload() == v1::OVERLOAD_LATEST) {
       return InvalidArgument("PlanCrop holds frames back, so it cannot keep up with a camera; ask Predict for a crop");
     }
-    FOVEA_RETURN_IF_ERROR(CheckCropOptions(open.crop()));
-    FOVEA_ASSIGN_OR_RETURN(const NamedFusion model, context().catalogue.ResolveModel(open.model()));
-    FOVEA_ASSIGN_OR_RETURN(DensityMaker densities, DensityMaker::Create({model.fusion}));
-    FOVEA_ASSIGN_OR_RETURN(OpenFaces faces, OpenFaces::Create(open.faces(), context().catalogue, FaceUse::kStream));
+    FOVEA_ASSIGN_OR_RETURN(resume_, ResumeState::FromToken(open.resume_token()));
+    const v1::CropOptions crop = resume_.WithLastWindow(open.crop());
+    FOVEA_RETURN_IF_ERROR(CheckCropOptions(crop));
+    FOVEA_ASSIGN_OR_RETURN(const Fusion model, OpenModel(open.model(), context().catalogue, resume_.pins()));
+    FOVEA_ASSIGN_OR_RETURN(const DensityMaker densities, DensityMaker::Create({model}));
+    FOVEA_ASSIGN_OR_RETURN(const FaceFinder faces,
+                           OpenFaces(open.faces(), {.stills = open.stills()}, context().catalogue, resume_.pins()));
     FOVEA_ASSIGN_OR_RETURN(lease_, Reserve(context().budget, MostBytes(open.maps()), "planning a crop"));
-    pipeline_.emplace(std::move(densities), /*fixations=*/0);
-    pipeline_->AddFaces(std::move(faces.finder));
-    pipeline_->AddCropCues();
-    planner_.emplace(open.crop().aspect());
-    if (open.crop().has_handover()) planner_->StartFrom(FromProto(open.crop().handover().window()));
-    warm_up_.emplace(open.crop());
+    const auto make_pipeline = [densities, faces](bool /*headless_still*/) {
+      Pipeline pipeline(densities, /*fixations=*/0);
+      pipeline.AddFaces(faces);
+      pipeline.AddCropCues();
+      return pipeline;
+    };
+    pipeline_.emplace(make_pipeline, open.stills());
+    aspect_ = crop.aspect();
+    planner_.emplace(aspect_);
+    if (crop.has_handover()) planner_->StartFrom(FromProto(crop.handover().window()));
+    warm_up_.emplace(crop);
     with_maps_ = open.maps();
     with_receipts_ = open.receipts();
     with_notes_ = open.notes();
 
-    info.add_models(model.name);
-    info.add_models(faces.model);
-    if (!with_receipts_) info.set_window(info.window() + CropPlanner::kMaxHeldFrames);
+    resume_.Describe(info);
+    if (!with_receipts_ && !open.stills()) info.set_window(info.window() + CropPlanner::kMaxHeldFrames);
     NeedDetail(pipeline_->detail());
     return absl::OkStatus();
   }
@@ -88,8 +97,8 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
     Jobs jobs;
     if (request.frame().content_case() != v1::Frame::CONTENT_NOT_SET) {
       Arrival arrival = ArrivalOf(std::move(*request.mutable_frame()), context(), pipeline_->detail());
-      jobs.push_back(MakeHoldingJob(*pipeline_, std::move(arrival), context().metrics,
-                                    [](const auto&...) { return absl::OkStatus(); }));
+      jobs.push_back(pipeline_->HoldingJobFor(std::move(arrival), context().metrics,
+                                              [](const auto&...) { return absl::OkStatus(); }));
     }
     jobs.push_back(MakeJob([this, crop = std::move(crop), scene = std::move(scene)](Answers& answers) {
       Hold(crop, scene, answers);
@@ -99,8 +108,8 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
   }
 
   std::unique_ptr<Job> JobFor(Arrival arrival) override {
-    return MakeHoldingJob(*pipeline_, std::move(arrival), context().metrics,
-                          std::bind_front(&PlanCropSession::HoldAnalysed, this));
+    return pipeline_->HoldingJobFor(std::move(arrival), context().metrics,
+                                    std::bind_front(&PlanCropSession::HoldAnalysed, this));
   }
 
   absl::Status HoldAnalysed(v1::FrameStatus status, const Prediction* prediction, Answers& answers) {
@@ -130,6 +139,10 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
       if (notes) *receipt.mutable_notes() = *std::move(notes);
       answers.push_back(receipt.SerializeAsString());
     }
+    if (pipeline_->stills()) {
+      held_.push_back(std::move(crop));
+      return Release({scene ? CropStill(*std::move(scene), aspect_) : cv::Rect()}, answers);
+    }
     if (const auto window = scene ? warm_up_->WindowFor(crop.frame()) : std::nullopt) {
       *crop.mutable_window() = *window;
       scene.reset();
@@ -141,15 +154,19 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
   void Release(const std::vector<cv::Rect>& windows, Answers& answers) {
     for (const cv::Rect& window : windows) {
       v1::PlanCropResponse response;
-      *response.mutable_crop() = std::move(held_.front());
+      v1::FrameCrop& crop = *response.mutable_crop() = std::move(held_.front());
       held_.pop_front();
-      if (!window.empty()) *response.mutable_crop()->mutable_window() = ToCropWindow(window);
+      if (!window.empty()) *crop.mutable_window() = ToCropWindow(window);
+      if (crop.has_window() && !pipeline_->stills()) resume_.NoteWindow(crop.frame(), crop.window());
+      response.set_resume_token(resume_.TakeNewToken());
       answers.push_back(response.SerializeAsString());
     }
   }
 
   ByteBudget::Lease lease_;
-  std::optional<Pipeline> pipeline_;
+  ResumeState resume_;
+  std::optional<OpenPipeline> pipeline_;
+  double aspect_ = 1;
   std::optional<CropPlanner> planner_;
   std::optional<CropWarmUp> warm_up_;
   bool with_maps_ = false;

@@ -3,7 +3,6 @@
 #include "fovea/base/status.h"
 #include "server/services/predictor.h"
 #include "server/sessions/frame_intake.h"
-#include "server/sessions/pipeline_job.h"
 
 namespace fovea {
 namespace {
@@ -31,20 +30,24 @@ class PredictImagesJob : public Job {
   }
 
  private:
+  absl::Status OpenPredictor() {
+    FOVEA_ASSIGN_OR_RETURN(ResumeState resume, ResumeState::FromToken(request_.resume_token()));
+    FOVEA_ASSIGN_OR_RETURN(predictor_, Predictor::Create(request_.options(), /*stills=*/true, context_, resume));
+    *response_.mutable_models() = resume.pins().names();
+    return absl::OkStatus();
+  }
+
   absl::Status PredictNext() {
+    if (predictor_ == nullptr) FOVEA_RETURN_IF_ERROR(OpenPredictor());
+    OpenPipeline& pipeline = predictor_->pipeline();
     v1::Frame& still = *request_.mutable_frames(response_.predictions_size());
-    FOVEA_ASSIGN_OR_RETURN(const auto predictor, Predictor::ForStill(request_.options(), still, context_));
-    if (response_.predictions().empty()) {
-      predictor->Pin(*request_.mutable_options());
-      *response_.mutable_models() = predictor->Models();
-    }
     v1::Prediction& answer = *response_.add_predictions();
     const std::unique_ptr<Job> job =
-        MakeHoldingJob(predictor->pipeline, ArrivalOf(std::move(still), context_, predictor->pipeline.detail()),
-                       context_.metrics, [&](v1::FrameStatus status, const Prediction* prediction, Answers&) {
-                         answer = predictor->Answer(std::move(status), prediction);
-                         return absl::OkStatus();
-                       });
+        pipeline.HoldingJobFor(ArrivalOf(std::move(still), context_, pipeline.detail()), context_.metrics,
+                               [&](v1::FrameStatus status, const Prediction* prediction, Answers&) {
+                                 answer = predictor_->Answer(std::move(status), prediction);
+                                 return absl::OkStatus();
+                               });
     job->Prepare();
     job->Plan();
     job->Gather();
@@ -57,6 +60,7 @@ class PredictImagesJob : public Job {
 
   v1::PredictImagesRequest request_;
   const SessionContext& context_;
+  std::unique_ptr<Predictor> predictor_;
   v1::PredictImagesResponse response_;
   ByteBudget::Lease lease_;  // For the response.
   absl::Status status_;

@@ -1,42 +1,44 @@
 #pragma once
 
 #include <memory>
-#include <string>
+#include <optional>
 
 #include "fovea/v1/gaze_service.pb.h"
-#include "server/models/face_models.h"
+#include "server/sessions/open_balls.h"
 #include "server/sessions/open_crop.h"
+#include "server/sessions/open_decision.h"
+#include "server/sessions/open_pipeline.h"
 #include "server/sessions/open_points.h"
+#include "server/sessions/resume_state.h"
 
 namespace fovea {
 
-// A pipeline set up as a client asked.
-struct Predictor {
-  std::string model;
-  bool with_map;
-  Pipeline pipeline;
-  std::unique_ptr<OpenPoints> points;  // Null if none were asked for.
-  std::string face_model;              // Empty if no faces were.
-  std::string trajectory_model;        // Empty if no balls were asked for.
-  ByteBudget::Lease balls_lease;
-  std::unique_ptr<LiveCrop> crop;  // Null if none was asked for.
-  std::string motor_map;           // Empty if none was named.
+// The analyses of Predict, PredictImage and PredictImages, set up as a client asked.
+class Predictor {
+ public:
+  // Pins its models in `resume`, and starts its crop from there.
+  static absl::StatusOr<std::unique_ptr<Predictor>> Create(const v1::PredictOptions& options, bool stills,
+                                                           const SessionContext& context, ResumeState& resume);
 
-  static absl::StatusOr<std::unique_ptr<Predictor>> Create(const v1::PredictOptions& options,
-                                                           const SessionContext& context, FaceUse use);
-  static absl::StatusOr<std::unique_ptr<Predictor>> ForStill(v1::PredictOptions options, const v1::Frame& still,
-                                                             const SessionContext& context);
-
-  // As StreamInfo lists them.
-  google::protobuf::RepeatedPtrField<std::string> Models() const;
-
-  // Makes the options that this came from name the versions that it got.
-  void Pin(v1::PredictOptions& options) const;
+  OpenPipeline& pipeline() { return *pipeline_; }
 
   // Takes the frames in order. `prediction` is null for one that was skipped or bad.
-  v1::Prediction Answer(v1::FrameStatus status, const Prediction* prediction) const;
+  v1::Prediction Answer(v1::FrameStatus status, const Prediction* prediction);
 
-  void Count(const v1::PredictOptions& options, RpcMetrics& metrics) const;
+ private:
+  absl::Status Open(const v1::PredictOptions& options, bool stills, const SessionContext& context, ResumeState& resume);
+  Pipeline MakePipeline(bool headless_still) const;
+  void Count(const v1::PredictOptions& options, const ModelPins& pins, RpcMetrics& metrics) const;
+
+  DensityMaker densities_;
+  bool with_map_ = false;
+  int fixations_ = 0;
+  std::unique_ptr<OpenPoints> points_;  // Each of these four is empty unless it was asked for.
+  std::optional<FaceFinder> faces_;
+  std::optional<OpenBalls> balls_;
+  std::optional<LiveCrop> crop_;
+  OpenDecision decision_;
+  std::optional<OpenPipeline> pipeline_;
 };
 
 }  // namespace fovea

@@ -2,7 +2,7 @@
 #include "fovea/wire/map.h"
 #include "server/sessions/frame_session.h"
 #include "server/sessions/open_models.h"
-#include "server/sessions/pipeline_job.h"
+#include "server/sessions/open_pipeline.h"
 
 namespace fovea {
 namespace {
@@ -15,13 +15,15 @@ class ComputeSession : public FrameSession<v1::ComputeRequest, v1::ComputeRespon
   absl::Status Open(const v1::ComputeRequest::Open& open, v1::StreamInfo& info) override {
     auto models = open.models();
     if (models.empty()) models.Add();
-    FOVEA_ASSIGN_OR_RETURN(DensityMaker densities, OpenModels(models, context().catalogue, info));
-    pipeline_.emplace(std::move(densities), /*fixations=*/0);
+    FOVEA_ASSIGN_OR_RETURN(const DensityMaker densities,
+                           OpenModels(models, context().catalogue, info, open.resume_token()));
+    pipeline_.emplace([densities](bool /*headless_still*/) { return Pipeline(densities, /*fixations=*/0); },
+                      open.stills());
     return absl::OkStatus();
   }
 
   std::unique_ptr<Job> JobFor(Arrival arrival) override {
-    return MakePipelineJob(*pipeline_, std::move(arrival), context().metrics, Answer);
+    return pipeline_->JobFor(std::move(arrival), context().metrics, Answer);
   }
 
   static std::string Answer(v1::FrameStatus status, const Prediction* prediction) {
@@ -33,7 +35,7 @@ class ComputeSession : public FrameSession<v1::ComputeRequest, v1::ComputeRespon
     return response.SerializeAsString();
   }
 
-  std::optional<Pipeline> pipeline_;
+  std::optional<OpenPipeline> pipeline_;
 };
 
 }  // namespace

@@ -62,7 +62,8 @@ class ScoreSession : public SessionOf<v1::ScoreRequest> {
                               .as_they_are = options.maps_as_they_are(),
                               .sigma_pixels = options.sigma_pixels()};
     if (!options.models().empty()) {
-      FOVEA_ASSIGN_OR_RETURN(setup_.models, OpenModels(options.models(), context_.catalogue, info));
+      FOVEA_ASSIGN_OR_RETURN(setup_.models,
+                             OpenModels(options.models(), context_.catalogue, info, options.resume_token()));
       for (const std::string& model : info.models()) context_.metrics.UsesModel(model);
     }
     for (const v1::OutsideModel& model : options.outside_models()) {

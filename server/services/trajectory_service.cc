@@ -5,6 +5,7 @@
 #include "server/sessions/frame_session.h"
 #include "server/sessions/open_balls.h"
 #include "server/sessions/pipeline_job.h"
+#include "server/sessions/resume_state.h"
 
 namespace fovea {
 namespace {
@@ -18,19 +19,16 @@ class AnticipateSession : public FrameSession<v1::AnticipateRequest, v1::Anticip
     AnticipatorOptions options = FromProto(open.options().forecast());
     FOVEA_ASSIGN_OR_RETURN(options.space, FromProto(open.space()));
     FOVEA_RETURN_IF_ERROR(options.Validate());
+    FOVEA_ASSIGN_OR_RETURN(resume_, ResumeState::FromToken(open.resume_token()));
     FOVEA_ASSIGN_OR_RETURN(const LoadedTrajectoryModel loaded,
-                           LoadTrajectoryModel(context().catalogue, open.options().forecast().model()));
+                           OpenTrajectoryModel(open.options().forecast(), context().catalogue, resume_.pins()));
     FOVEA_RETURN_IF_ERROR(WithContext(loaded.model->CheckServes(options.space), loaded.id.ToString()));
     FOVEA_ASSIGN_OR_RETURN(anticipator_, Anticipator::Create(loaded.model, options));
-    info.add_models(loaded.id.ToString());
+    resume_.Describe(info);
     if (options.space == Space::kMetres) return absl::OkStatus();
 
-    v1::BallOptions pinned = open.options();
-    pinned.mutable_forecast()->set_model(loaded.id.ToString());
-    FOVEA_ASSIGN_OR_RETURN(OpenBalls balls, OpenBalls::Create(pinned, context()));
-    lease_ = std::move(balls.lease);
-    pipeline_.emplace(DensityMaker(), /*fixations=*/0);
-    pipeline_->AddBalls(std::move(balls.finder), std::move(balls.forecaster));
+    FOVEA_ASSIGN_OR_RETURN(balls_, OpenBalls::Create(open.options(), loaded.model, context()));
+    balls_->AddTo(pipeline_.emplace(DensityMaker(), /*fixations=*/0));
     NeedDetail(pipeline_->detail());
     return absl::OkStatus();
   }
@@ -51,22 +49,28 @@ class AnticipateSession : public FrameSession<v1::AnticipateRequest, v1::Anticip
   }
 
   std::unique_ptr<Job> JobFor(Arrival arrival) override {
-    if (pipeline_) return MakePipelineJob(*pipeline_, std::move(arrival), context().metrics, Answer);
+    if (pipeline_) {
+      return MakePipelineJob(*pipeline_, std::move(arrival), context().metrics,
+                             std::bind_front(&AnticipateSession::Answer, this));
+    }
     return MakeJob([](Answers&) { return InvalidArgument("frames are in pixels, but the stream's space is metres"); });
   }
 
-  static std::string Answer(v1::FrameStatus status, const Prediction* prediction) {
+  std::string Answer(v1::FrameStatus status, const Prediction* prediction) {
     v1::AnticipateResponse response;
     *response.mutable_balls()->mutable_frame() = std::move(status);
     if (prediction != nullptr) {
       for (const TrackedBall& ball : prediction->balls) *response.mutable_balls()->add_balls() = ToProto(ball);
     }
+    resume_.CarryOn(*response.mutable_balls()->mutable_balls());
+    response.set_resume_token(resume_.TakeNewToken());
     return response.SerializeAsString();
   }
 
+  ResumeState resume_;
   std::optional<Anticipator> anticipator_;  // For samples.
-  std::optional<Pipeline> pipeline_;        // For frames.
-  ByteBudget::Lease lease_;
+  std::optional<OpenBalls> balls_;          // These two are for frames.
+  std::optional<Pipeline> pipeline_;
 };
 
 }  // namespace

@@ -2,22 +2,36 @@
 
 #include "fovea/base/status.h"
 #include "fovea/payload/ball.h"
-#include "server/models/trajectory_models.h"
 #include "server/sessions/reserve.h"
 
 namespace fovea {
 
-absl::StatusOr<OpenBalls> OpenBalls::Create(const v1::BallOptions& options, const SessionContext& context) {
-  BallFinderOptions finding;
-  if (options.has_smallest_ball()) finding.smallest = options.smallest_ball();
-  FOVEA_RETURN_IF_ERROR(finding.Validate());
-  FOVEA_ASSIGN_OR_RETURN(const LoadedTrajectoryModel loaded,
-                         LoadTrajectoryModel(context.catalogue, options.forecast().model()));
-  FOVEA_ASSIGN_OR_RETURN(Anticipator anticipator, Anticipator::Create(loaded.model, FromProto(options.forecast())));
-  FOVEA_ASSIGN_OR_RETURN(ByteBudget::Lease lease, Reserve(context.budget, finding.StateBytes(),
-                                                          "finding balls this small", "ask for larger balls"));
-  return OpenBalls{loaded.id.ToString(), BallFinder(finding), BallForecaster(std::move(anticipator), options.trails()),
-                   std::move(lease)};
+absl::StatusOr<LoadedTrajectoryModel> OpenTrajectoryModel(const v1::ForecastOptions& options,
+                                                          const Catalogue& catalogue, ModelPins& pins) {
+  FOVEA_ASSIGN_OR_RETURN(const std::string reference, pins.Reference(v1::MODEL_ROLE_TRAJECTORY, options.model()));
+  FOVEA_ASSIGN_OR_RETURN(LoadedTrajectoryModel loaded, LoadTrajectoryModel(catalogue, reference));
+  FOVEA_RETURN_IF_ERROR(pins.Add(v1::MODEL_ROLE_TRAJECTORY, loaded.id.ToString(), loaded.sha256));
+  return loaded;
+}
+
+absl::StatusOr<OpenBalls> OpenBalls::Create(const v1::BallOptions& options,
+                                            std::shared_ptr<const TrajectoryModel> model,
+                                            const SessionContext& context) {
+  OpenBalls balls;
+  if (options.has_smallest_ball()) balls.finding_.smallest = options.smallest_ball();
+  balls.forecasting_ = FromProto(options.forecast());
+  balls.model_ = std::move(model);
+  balls.with_trails_ = options.trails();
+  FOVEA_RETURN_IF_ERROR(balls.finding_.Validate());
+  FOVEA_RETURN_IF_ERROR(Anticipator::Create(balls.model_, balls.forecasting_).status());
+  FOVEA_ASSIGN_OR_RETURN(balls.lease_, Reserve(context.budget, balls.finding_.StateBytes(), "finding balls this small",
+                                               "ask for larger balls"));
+  return balls;
+}
+
+// Create() has seen these options make an anticipator.
+void OpenBalls::AddTo(Pipeline& pipeline) const {
+  pipeline.AddBalls(BallFinder(finding_), BallForecaster(*Anticipator::Create(model_, forecasting_), with_trails_));
 }
 
 }  // namespace fovea

@@ -1,22 +1,32 @@
 #pragma once
 
-#include <string>
+#include <memory>
 
-#include "fovea/ball/ball_forecaster.h"
+#include "fovea/gaze/pipeline.h"
 #include "fovea/v1/ball.pb.h"
+#include "server/models/model_pins.h"
+#include "server/models/trajectory_models.h"
 #include "server/sessions/session.h"
 
 namespace fovea {
 
-// What a stream needs to follow balls, for Pipeline::AddBalls().
-struct OpenBalls {
-  std::string model;  // name@version.
-  BallFinder finder;
-  BallForecaster forecaster;
-  ByteBudget::Lease lease;  // Counts the finder's pictures towards the server's budget.
+absl::StatusOr<LoadedTrajectoryModel> OpenTrajectoryModel(const v1::ForecastOptions& options,
+                                                          const Catalogue& catalogue, ModelPins& pins);
 
-  // Pins the trajectory model's version.
-  static absl::StatusOr<OpenBalls> Create(const v1::BallOptions& options, const SessionContext& context);
+// What a stream needs to follow balls. The finder's pictures count towards the server's budget while this lives.
+class OpenBalls {
+ public:
+  static absl::StatusOr<OpenBalls> Create(const v1::BallOptions& options, std::shared_ptr<const TrajectoryModel> model,
+                                          const SessionContext& context);
+
+  void AddTo(Pipeline& pipeline) const;
+
+ private:
+  BallFinderOptions finding_;
+  AnticipatorOptions forecasting_;
+  std::shared_ptr<const TrajectoryModel> model_;
+  bool with_trails_ = false;
+  ByteBudget::Lease lease_;
 };
 
 }  // namespace fovea

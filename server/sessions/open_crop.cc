@@ -9,14 +9,15 @@
 
 namespace fovea {
 
+bool IsSoundHandover(const v1::CropHandover& handover) {
+  const v1::CropWindow& window = handover.window();
+  return std::isfinite(handover.time_seconds()) && window.x() >= 0 && window.y() >= 0 && window.w() > 0 &&
+         window.h() > 0;
+}
+
 absl::Status CheckCropOptions(const v1::CropOptions& options) {
   FOVEA_RETURN_IF_ERROR(WithContext(CheckAspect(options.aspect()), "crop"));
-  if (!options.has_handover()) return absl::OkStatus();
-  const v1::CropWindow& window = options.handover().window();
-  if (std::isfinite(options.handover().time_seconds()) && window.x() >= 0 && window.y() >= 0 && window.w() > 0 &&
-      window.h() > 0) {
-    return absl::OkStatus();
-  }
+  if (!options.has_handover() || IsSoundHandover(options.handover())) return absl::OkStatus();
   return InvalidArgument("crop.handover must hold a time and a window that an earlier stream gave");
 }
 
@@ -40,9 +41,10 @@ LiveCrop::LiveCrop(const v1::CropOptions& options, bool still)
 }
 
 v1::CropWindow LiveCrop::Follow(const v1::FrameStatus& frame, const Prediction& prediction) {
-  if (const std::optional<v1::CropWindow> window = warm_up_.WindowFor(frame)) return *window;
   const CropScene scene = SceneToCrop(prediction, frame.time_seconds());
-  return ToCropWindow(still_ ? CropStill(scene, aspect_) : cropper_.Follow(scene));
+  if (still_) return ToCropWindow(CropStill(scene, aspect_));
+  if (const std::optional<v1::CropWindow> window = warm_up_.WindowFor(frame)) return *window;
+  return ToCropWindow(cropper_.Follow(scene));
 }
 
 }  // namespace fovea

@@ -10,6 +10,7 @@
 
 namespace fovea {
 
+bool IsSoundHandover(const v1::CropHandover& handover);
 absl::Status CheckCropOptions(const v1::CropOptions& options);
 
 // Tells a stream's leading frames, which an earlier stream has cropped, from the rest.
@@ -24,7 +25,7 @@ class CropWarmUp {
   std::optional<v1::CropHandover> handover_;
 };
 
-// The crop of a call of Predict or PredictImage.
+// The crop that comes with a prediction.
 class LiveCrop {
  public:
   // The options must have passed the check.

@@ -8,13 +8,14 @@
 namespace fovea {
 
 absl::StatusOr<std::unique_ptr<OpenPoints>> OpenPoints::Create(const v1::PointSearch& search,
-                                                               const SessionContext& context) {
+                                                               const SessionContext& context, ModelPins& pins) {
   auto open = std::make_unique<OpenPoints>();
   FOVEA_ASSIGN_OR_RETURN(open->options_, OptionsFromProto(search));
   v1::RememberedPoints stored;
   if (search.has_name()) {
-    FOVEA_ASSIGN_OR_RETURN(const LoadedVersion loaded, context.catalogue.Load(search.name()));
-    open->model_ = loaded.version.id.ToString();
+    FOVEA_ASSIGN_OR_RETURN(const std::string reference, pins.Reference(v1::MODEL_ROLE_POINTS, search.name()));
+    FOVEA_ASSIGN_OR_RETURN(const LoadedVersion loaded, context.catalogue.Load(reference));
+    FOVEA_RETURN_IF_ERROR(pins.Add(v1::MODEL_ROLE_POINTS, loaded.version.id.ToString(), loaded.version.payload_sha256));
     FOVEA_RETURN_IF_ERROR(CheckKind(loaded.version, kPointsKind, "remembered points"));
     FOVEA_ASSIGN_OR_RETURN(stored, ParseStoredPoints(loaded.payload));
   }

@@ -4,6 +4,7 @@
 
 #include "fovea/localize/follower.h"
 #include "fovea/v1/points.pb.h"
+#include "server/models/model_pins.h"
 #include "server/sessions/session.h"
 
 namespace fovea {
@@ -15,17 +16,14 @@ class OpenPoints {
 
   // Pins the version of stored points.
   static absl::StatusOr<std::unique_ptr<OpenPoints>> Create(const v1::PointSearch& search,
-                                                            const SessionContext& context);
+                                                            const SessionContext& context, ModelPins& pins);
 
-  // name@version, or empty for points that came with the request.
-  const std::string& model() const { return model_; }
   size_t size() const { return points_.size(); }
 
   PointFollower MakeFollower() const { return {points_, options_}; }
   Answers ToProto(const std::vector<Match>& matches) const;
 
  private:
-  std::string model_;
   std::vector<RememberedPoint> points_;
   PointFollower::Options options_;
   Answers blank_answers_;

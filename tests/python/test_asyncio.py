@@ -21,21 +21,21 @@ def test_the_same_answers(client: fovea.Client, frames: np.ndarray) -> None:
         async with fovea.AsyncClient(client.address) as twin:
 
             async def gazes(source: object) -> list[fovea.Gaze]:
-                return [answer.gaze async for answer in twin.predict(source)]
+                return [answer.gaze async for answer in twin.predict(source, fps=30)]
 
             assert await asyncio.gather(gazes(slowly()), gazes(CLIP)) == expected
             assert (await twin.predict_image(frames[0])).gaze == client.predict_image(frames[0]).gaze
-            async with twin.predict() as stream:
+            async with twin.predict(fps=30) as stream:
                 assert stream.info.models == ["learned@1"]
                 assert [(await stream.ask(frame)).gaze for frame in frames[:3]] == expected[0][:3]
             assert [index async for index, _ in twin.predict([]).with_inputs()] == []
             with pytest.raises(fovea.NotFoundError):
                 await twin.command("nonesuch")
 
-    expected = [[answer.gaze for answer in client.predict(source)] for source in (frames, CLIP)]
+    expected = [[answer.gaze for answer in client.predict(source, fps=30)] for source in (frames, CLIP)]
     asyncio.run(main())
     with pytest.raises(ValueError, match="AsyncClient"):
-        list(client.predict(slowly()))
+        list(client.predict(slowly(), fps=30))
 
 
 def test_the_sources_exception_arrives(client: fovea.Client, photo: np.ndarray) -> None:
@@ -44,7 +44,7 @@ def test_the_sources_exception_arrives(client: fovea.Client, photo: np.ndarray) 
         raise KeyError("mine")
 
     async def main() -> None:
-        stream = fovea.AsyncClient(client.address).predict(failing())
+        stream = fovea.AsyncClient(client.address).predict(failing(), fps=30)
         assert (await anext(stream)).gaze
         with pytest.raises(KeyError, match="mine"):
             await anext(stream)
@@ -60,7 +60,7 @@ def test_a_timeout_loses_no_answer(client: fovea.Client, photo: np.ndarray) -> N
             await go.wait()
             yield photo
 
-        async with fovea.AsyncClient(client.address).predict(late()) as stream:
+        async with fovea.AsyncClient(client.address).predict(late(), fps=30) as stream:
             with pytest.raises(TimeoutError):
                 await asyncio.wait_for(anext(stream), 0.05)
             go.set()
@@ -82,7 +82,7 @@ def test_leaving_early(server: Server, photo: np.ndarray, way: str) -> None:
                 ended.set()
 
         async def consume() -> None:
-            async for _ in twin.predict(stalling()):
+            async for _ in twin.predict(stalling(), fps=30):
                 started.set()
                 if way == "break":
                     break
@@ -117,7 +117,7 @@ def test_tasks_that_share_a_stream_get_each_answer_once(client: fovea.Client, fr
         return [answer.frame.index async for answer in stream]
 
     async def main() -> list[list[int]]:
-        async with fovea.AsyncClient(client.address).detect_faces(frames) as stream:
+        async with fovea.AsyncClient(client.address).detect_faces(frames, fps=30) as stream:
             return await asyncio.gather(indices(stream), indices(stream))
 
     assert sorted(itertools.chain(*asyncio.run(main()))) == list(range(len(frames)))

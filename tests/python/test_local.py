@@ -85,7 +85,7 @@ def test_one_that_has_died_says_so(tmp_path: Path) -> None:
 FORKING = """
 import os, sys, numpy, fovea
 client = fovea.local()
-stream = client.detect_faces([numpy.zeros((64, 64), "u1")] * 40)
+stream = client.detect_faces([numpy.zeros((64, 64), "u1")] * 40, fps=30)
 next(stream)
 if not os.fork():
     for use in (client.list_models, lambda: list(stream)):

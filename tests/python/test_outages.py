@@ -1,6 +1,7 @@
 """The server is killed, and another takes its place."""
 
 import dataclasses
+import shutil
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -22,8 +23,8 @@ def through_restart(server: Server, stream: fovea.Stream, after: int) -> list:
 
 def test_a_stream_resumes(server: Server, frames: np.ndarray) -> None:
     with fovea.Client(server.address) as client:
-        unbroken = list(client.predict(frames, model="gbvs"))
-        answers = through_restart(server, client.predict(frames, model="gbvs"), 12)
+        unbroken = list(client.predict(frames, model="gbvs", fps=30))
+        answers = through_restart(server, client.predict(frames, model="gbvs", fps=30), 12)
     assert [answer.frame.index for answer in answers] == list(range(len(frames)))
     assert [answer.frame.reset for answer in answers].count("resumed") == 1
     assert all(np.array_equal(mine.map, theirs.map) for mine, theirs in zip(answers, unbroken, strict=True))
@@ -38,17 +39,17 @@ def test_frames_under_way_are_sent_again(server: Server, frames: np.ndarray) -> 
         sent.set()
 
     with fovea.Client(server.address) as client:
-        stream = client.predict(source())
+        stream = client.predict(source(), fps=30)
         server.freeze()
         frozen.set()
         assert sent.wait(30)
         answers = through_restart(server, stream, 0)
-        assert [answer.gaze for answer in answers] == [answer.gaze for answer in client.predict(frames[:3])]
+        assert [answer.gaze for answer in answers] == [answer.gaze for answer in client.predict(frames[:3], fps=30)]
 
 
 def test_a_stream_leaves_a_server_that_drains(start_server: Callable[..., Server], frames: np.ndarray) -> None:
     server = start_server("--grace-seconds", 0)
-    with fovea.Client(server.address) as client, client.predict(frames) as stream:
+    with fovea.Client(server.address) as client, client.predict(frames, fps=30) as stream:
         first = next(stream)
         server.process.terminate()
         server.process.wait()
@@ -68,7 +69,7 @@ def test_packets_resume_from_their_key_frame(server: Server, tmp_path: Path) -> 
 def test_versions_stay_and_track_ids_do_not(server: Server, photo: np.ndarray) -> None:
     with fovea.Client(server.address) as client:
         client.memorize(photo, [(202, 101, "old")], name="marks")
-        stream = client.predict([photo] * 20, remembered="marks", faces=fovea.FaceOptions())
+        stream = client.predict([photo] * 20, remembered="marks", faces=fovea.FaceOptions(), fps=30)
         client.memorize(photo, [(240, 104, "new")], name="marks")
         answers = through_restart(server, stream, 3)
     assert {answer.points[0].label for answer in answers} == {"old"}
@@ -77,7 +78,7 @@ def test_versions_stay_and_track_ids_do_not(server: Server, photo: np.ndarray) -
 
 def test_a_deleted_version_ends_the_stream(server: Server, photo: np.ndarray) -> None:
     with fovea.Client(server.address) as client:
-        stream = client.locate(client.memorize(photo, [(202, 101)], name="marks"), [photo] * 20)
+        stream = client.locate(client.memorize(photo, [(202, 101)], name="marks"), [photo] * 20, fps=30)
         client.delete_model("marks", all_versions=True)
         with pytest.raises(fovea.UnavailableError, match="could not be resumed.*marks"):
             through_restart(server, stream, 1)
@@ -86,7 +87,7 @@ def test_a_deleted_version_ends_the_stream(server: Server, photo: np.ndarray) ->
 def test_a_live_crop_does_not_jump(server: Server, photo: np.ndarray) -> None:
     """The face creeps to the right, which a window at rest ignores, and a new one would be centred on."""
     pictures = [np.roll(photo[:288], step, axis=1) for step in range(30)]
-    with fovea.Client(server.address) as client, client.predict(crop="1:1") as stream:
+    with fovea.Client(server.address) as client, client.predict(crop="1:1", fps=30) as stream:
         before = [stream.ask(picture) for picture in pictures[:-1]][-1]
         server.restart()
         after = stream.ask(pictures[-1])
@@ -157,7 +158,7 @@ def test_training_starts_again_only_if_its_input_can(server: Server, photo: np.n
 
 
 def test_patience_ends(server: Server, photo: np.ndarray) -> None:
-    with fovea.Client(server.address, retry_seconds=0.2) as client, client.predict() as stream:
+    with fovea.Client(server.address, retry_seconds=0.2) as client, client.predict(fps=30) as stream:
         server.kill()
         with pytest.raises(fovea.UnavailableError, match="could not be resumed"):
             stream.ask(photo)
@@ -170,3 +171,16 @@ def test_a_server_that_was_never_there_is_not_waited_for(server: Server, caplog:
     with fovea.Client(server.address) as client, pytest.raises(fovea.UnavailableError, match="check the address"):
         client.list_models()
     assert not caplog.records
+
+
+def test_a_restored_namesake_ends_the_stream(server: Server, photo: np.ndarray) -> None:
+    with fovea.Client(server.address) as client:
+        client.memorize(photo, [(202, 101)], name="marks")
+        with client.locate("marks", fps=30) as stream:
+            assert [model.role for model in stream.info.pinned_models] == ["points"]
+            server.kill()
+            shutil.rmtree(server.socket.with_name("state"))
+            server.start()
+            assert client.memorize(photo, [(240, 104)], name="marks").version.version == 1
+            with pytest.raises(fovea.UnavailableError, match="marks@1 has other content"):
+                stream.ask(photo)

@@ -61,7 +61,7 @@ def test_crops(client: fovea.Client) -> None:
 
 
 def test_a_shot_longer_than_the_planner_holds(client: fovea.Client, frames: np.ndarray) -> None:
-    crops = client.plan_crop([frames[0, :64, :96]] * 450, 1, model="center")
+    crops = client.plan_crop([frames[0, :64, :96]] * 450, 1, model="center", fps=30)
     assert [crop.frame.index for crop in crops] == list(range(450))
 
 
@@ -75,7 +75,7 @@ def test_scoring(client: fovea.Client, photo: np.ndarray, frames: np.ndarray) ->
     assert scoring.means["learned@1"].nss > scoring.means["center@1"].nss + 1
 
     video = fovea.Watched(frames[:3], [[], [(100, 100), (110, 90)], []])
-    scored = client.score([video, fovea.Watched(PHOTO, [(222, 115)])], models=["learned"]).frames
+    scored = client.score([video, fovea.Watched(PHOTO, [(222, 115)])], models=["learned"], fps=30).frames
     assert [(each.item, each.frame.index) for each in scored] == [(0, 1), (1, 0)]
     with pytest.raises(ValueError, match="36 frames but gaze for 3"):
         client.score([fovea.Watched(CLIP, video.gaze)], models=["center"])

@@ -20,7 +20,7 @@ def test_times_and_inputs(client: fovea.Client, frames: np.ndarray) -> None:
     assert all(picture is original for (picture, _), original in zip(pairs, given, strict=True))
     assert [answer.frame.time_seconds for _, answer in pairs] == pytest.approx([0, 0.1, 0.2, 0.3, 0.4])
     assert [answer.frame.reset for _, answer in pairs] == ["first_frame", None, None, None, None]
-    assert len(list(client.predict(frames[:5]))) == 5
+    assert len(list(client.predict(frames[:5], fps=30))) == 5
     assert len(list(client.predict(frames[0]))) == 1
     assert list(client.predict([])) == []
     assert next(client.predict([fovea.Frame(frames[0], time_seconds=np.float32(7))])).frame.time_seconds == 7
@@ -33,17 +33,31 @@ def test_a_source_may_fill_one_buffer_again_and_again(client: fovea.Client, fram
             buffer[:] = frame
             yield buffer
 
-    assert [a.gaze for a in client.predict(refilled())] == [a.gaze for a in client.predict(frames)]
+    assert [a.gaze for a in client.predict(refilled(), fps=30)] == [a.gaze for a in client.predict(frames, fps=30)]
 
 
 def test_stills_are_answered_as_if_alone(client: fovea.Client, frames: np.ndarray) -> None:
     pictures = [PHOTO, frames[0], frames[1], PHOTO.read_bytes()]
-    for picture, answer in client.predict(pictures, stills=True, analyses=["map", "faces"]).with_inputs():
-        alone = client.predict_image(picture, analyses=["map", "faces"])
-        assert np.array_equal(answer.map, alone.map)
-        assert [face.landmarks for face in answer.faces] == [face.landmarks for face in alone.faces]
-    with pytest.raises(fovea.InvalidArgumentError, match="stills=True"):
-        list(client.predict([PHOTO, PHOTO]))
+    for source in (pictures, iter(pictures)):  # In batches, and on a stream.
+        for picture, answer in client.predict(source, stills=True, analyses=["map", "faces"]).with_inputs():
+            alone = client.predict_image(picture, analyses=["map", "faces"])
+            assert np.array_equal(answer.map, alone.map)
+            assert (answer.faces, answer.frame.reset) == (alone.faces, "first_frame")
+
+
+def test_no_rate_is_guessed(client: fovea.Client, frames: np.ndarray) -> None:
+    attempts: list[Callable[[], object]] = [
+        lambda: list(client.predict([PHOTO, PHOTO])),
+        lambda: list(client.predict(frames)),
+        lambda: list(client.anticipate(iter(frames))),
+        lambda: list(client.plan_crop(frames, 1)),
+        lambda: client.detect_faces().ask(frames[0]),
+        lambda: client.score([fovea.Watched(frames[:2], [[(9, 9)], [(9, 9)]])], models=["center"]),
+    ]
+    for attempt in attempts:
+        with pytest.raises(fovea.InvalidArgumentError, match="no times; give fps .* stills=True"):
+            attempt()
+    assert len(list(client.predict(frames[:1]))) == 1
 
 
 @pytest.mark.parametrize("method", ["predict", "detect_faces"])
@@ -97,7 +111,7 @@ def test_a_list_of_stills_waits_for_a_server_that_fills_up(
     server = start_server("--max-streams", 1)
     with fovea.Client(server.address) as client, ThreadPoolExecutor(1) as thread:
         answers = thread.submit(list, client.predict([Late()], stills=True))
-        with client.predict():
+        with client.predict(fps=30):
             filled.set()
             eventually(lambda: refusals() >= 3 or answers.done())
         assert len(answers.result()) == 1
@@ -117,7 +131,7 @@ def test_leaving_a_loop_cancels_the_call_and_ends_the_source(server: Server, fra
         window = client.predict([]).info.window
         eventually(server.ended_calls)
         before = set(threading.enumerate())
-        for answer in client.predict(endless()):
+        for answer in client.predict(endless(), fps=30):
             if answer.frame.index == 3:
                 break
         assert ended.wait(30)
@@ -133,7 +147,7 @@ def test_closing_from_another_thread_ends_the_loop(client: fovea.Client, frames:
         yield frames[0]
         release.wait()
 
-    stream = client.predict(stalling())
+    stream = client.predict(stalling(), fps=30)
     next(stream)
     threading.Timer(0.05, stream.close).start()
     assert list(stream) == []
@@ -149,7 +163,7 @@ def test_the_sources_exception_comes_after_its_frames(client: fovea.Client, fram
 
     answers = []
     with pytest.raises(ZeroDivisionError) as caught:
-        answers.extend(client.predict(failing()))
+        answers.extend(client.predict(failing(), fps=30))
     assert caught.value is mine and len(answers) == 10
 
 
@@ -169,12 +183,12 @@ def test_bad_frames(client: fovea.Client, frames: np.ndarray, tmp_path: Path) ->
 
 
 def test_asking_one_frame_at_a_time(client: fovea.Client, frames: np.ndarray) -> None:
-    with client.predict() as stream:
+    with client.predict(fps=30) as stream:
         asked = [stream.ask(frame).gaze for frame in frames[:8]]
         with pytest.raises(fovea.InvalidArgumentError):
             stream.ask(None)
         assert stream.ask(frames[8]).frame.index == 9
-    assert asked == [answer.gaze for answer in client.predict(frames[:8])]
+    assert asked == [answer.gaze for answer in client.predict(frames[:8], fps=30)]
     with pytest.raises(fovea.CancelledError):
         stream.ask(frames[0])
 
@@ -231,8 +245,6 @@ def test_wrong_options(client: fovea.Client, photo: np.ndarray) -> None:
         client.predict(photo, analyses=["face"])
     with pytest.raises(ValueError, match="max_fixations"):
         client.predict_image(photo, max_fixations=-1)
-    with pytest.raises(ValueError, match="true times"):
-        list(client.anticipate([photo]))
     for method in (client.predict, client.predict_image, client.detect_faces):
         with pytest.raises(TypeError, match="modle"):
             method(photo, modle="gbvs")
@@ -250,7 +262,7 @@ def test_the_callers_frames_stay_as_they_are(client: fovea.Client, frames: np.nd
 
 
 def test_a_packet_is_no_question(client: fovea.Client, photo: np.ndarray) -> None:
-    with client.predict() as stream:
+    with client.predict(fps=30) as stream:
         with pytest.raises(fovea.InvalidArgumentError, match="as a source"):
             stream.ask(next(fovea.read_packets(CLIP)))
         assert stream.ask(photo).gaze
@@ -279,7 +291,7 @@ def test_an_interrupt_ends_the_wait_but_not_the_client(
     signal.signal(signal.SIGINT, signal.default_int_handler)
     alarm = threading.Timer(0.05, signal.pthread_kill, (threading.main_thread().ident, signal.SIGINT))
     with fovea.Client(server.address) as client:
-        stream = client.predict()
+        stream = client.predict(fps=30)
         with pytest.raises(KeyboardInterrupt):
             if way == "loop":
                 list(client.predict([Interrupting()]))

@@ -87,25 +87,19 @@ TEST_F(Resuming, GivesNoFaceIdTwice) {
   EXPECT_EQ(used.size(), 3);
 }
 
-TEST(PinModels, NamesDefaultsAndKeepsTwoAliasesOfOneModelApart) {
-  const auto pinned = [](auto request, const std::string& text, const std::vector<std::string>& models) {
-    EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &request));
-    v1::StreamInfo opened;
-    opened.mutable_models()->Add(models.begin(), models.end());
-    PinModels(opened, request);
-    return request.open();
-  };
-  const v1::PredictOptions options =
-      pinned(v1::PredictRequest(), "open { options { analyses: ANALYSIS_FACES remembered { name: 'door' } } }",
-             {"classic@1", "door@7", "learned-faces@1"})
-          .options();
-  EXPECT_EQ(options.model().name(), "classic@1");
-  EXPECT_EQ(options.remembered().name(), "door@7");
-  EXPECT_EQ(options.faces().model(), "learned-faces@1");
-  const v1::ScoreOptions score =
-      pinned(v1::ScoreRequest(), "open { models { name: 'lab@old' } models { name: 'lab' } }", {"lab@1", "lab@2"});
-  EXPECT_EQ(score.models(0).name(), "lab@1");
-  EXPECT_EQ(score.models(1).name(), "lab@2");
+TEST_F(Resuming, FailsRatherThanAnswerWithOtherContentAfterARestore) {
+  ASSERT_OK(AddLabVersion(connection_, "pqft"));
+  const auto stream = Open("lab");
+  {
+    const TestServer other({}, 1, scratch_ / "backup");
+    ASSERT_OK_AND_ASSIGN(const v1::ModelVersion namesake, AddLabVersion(other.connection(), "center"));
+    ASSERT_EQ(namesake.version(), 1);
+  }
+  const std::jthread restorer([&] {
+    server_.reset();
+    server_ = Server::Start({.listen = address_, .workers = 2, .state = scratch_ / "backup"}).value();
+  });
+  EXPECT_THAT(stream->Receive(), StatusIs(Code::kUnavailable, "could not be resumed: lab@1 has other content"));
 }
 
 TEST_F(Resuming, FailsRatherThanAnswerWithAnotherVersion) {

@@ -2,7 +2,6 @@
 
 #include "client/tools/feeding/feed.h"
 #include "client/tools/feeding/open_input.h"
-#include "client/tools/feeding/still_call.h"
 #include "fovea/client/client.h"
 #include "fovea/client/crop_stream.h"
 #include "fovea/wire/status.h"
@@ -10,12 +9,13 @@
 namespace fovea {
 namespace {
 
-v1::PlanCropRequest::Open PlannedCropRequest(const CropSettings& settings) {
+v1::PlanCropRequest::Open PlannedCropRequest(const CropSettings& settings, bool still) {
   v1::PlanCropRequest::Open open;
   open.mutable_crop()->set_aspect(settings.aspect);
   *open.mutable_model() = settings.model;
   *open.mutable_faces() = settings.faces;
   open.set_maps(settings.maps);
+  open.set_stills(still);
   return open;
 }
 
@@ -42,7 +42,7 @@ v1::FrameCrop AsFrameCrop(v1::Prediction& prediction) {
 }  // namespace
 
 absl::Status CheckCropSettings(const CropSettings& settings, const Workspace& workspace) {
-  return CropStream::Open(workspace.connection, PlannedCropRequest(settings)).status();
+  return CropStream::Open(workspace.connection, PlannedCropRequest(settings, /*still=*/false)).status();
 }
 
 absl::Status CropSource(const Source& source, const CropSettings& settings, ThreadPlan plan, const Workspace& workspace,
@@ -52,8 +52,6 @@ absl::Status CropSource(const Source& source, const CropSettings& settings, Thre
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
                          OpenInput(source.location, workspace, plan.decoder_threads, done));
   const MediaInfo info = reader->info();
-  CropSettings suited = settings;
-  if (info.still) SuitFacesToStill(suited.faces);
 
   bool any = false;
   const auto take = [&](const TimedPicture& timed, v1::FrameCrop& crop) {
@@ -65,15 +63,16 @@ absl::Status CropSource(const Source& source, const CropSettings& settings, Thre
   FeedResult result;
   if ((settings.live || info.live) && !info.still) {
     FOVEA_ASSIGN_OR_RETURN(const auto stream,
-                           PredictStream::Open(workspace.connection, LiveCropRequest(suited, feeding.pace)));
+                           PredictStream::Open(workspace.connection, LiveCropRequest(settings, feeding.pace)));
     feeding.limits.frames = plan.frames_at_once;
     result = Feed(*reader, *stream, feeding, [&](const TimedPicture& timed, v1::Prediction& prediction) {
       v1::FrameCrop crop = AsFrameCrop(prediction);
       return take(timed, crop);
     });
   } else {
-    FOVEA_ASSIGN_OR_RETURN(const auto stream,
-                           CropStream::Open(workspace.connection, PlannedCropRequest(suited), plan.frames_at_once));
+    FOVEA_ASSIGN_OR_RETURN(
+        const auto stream,
+        CropStream::Open(workspace.connection, PlannedCropRequest(settings, info.still), plan.frames_at_once));
     result = Feed(*reader, *stream, feeding, take);
   }
   if (workspace.interrupted) return source.IsStream() ? absl::OkStatus() : absl::CancelledError("interrupted");

@@ -5,7 +5,6 @@
 #include "client/tools/datasets/outside_maps.h"
 #include "client/tools/thread_plan.h"
 #include "fovea/base/status.h"
-#include "fovea/client/resume_rules.h"
 #include "fovea/client/retry.h"
 #include "fovea/client/send_window.h"
 #include "fovea/runtime/worker_pool.h"
@@ -151,7 +150,7 @@ absl::StatusOr<ScoreOutcome> ScoreInOneCall(const Dataset& dataset, v1::ScoreReq
   v1::ScoreResponse response;
   FOVEA_RETURN_IF_ERROR(call->Read(response).status());
   const v1::StreamInfo info = response.opened();
-  PinModels(info, open);
+  open.mutable_open()->set_resume_token(info.resume_token());
 
   SendWindow window;
   absl::Status sent;

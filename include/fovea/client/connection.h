@@ -73,6 +73,9 @@ class Connection {
   // How long streams and the library's own calls try again; see retry.h. Start() and Call() never do.
   Patience& patience() const { return *patience_; }
 
+  // Whether it has an address, rather than a channel that it was given.
+  bool is_dialled() const { return dialer_ != nullptr; }
+
   // Whether the last try to connect failed.
   bool FailsToConnect() const;
 

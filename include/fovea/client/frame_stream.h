@@ -19,7 +19,8 @@ enum class Sent {
 
 // A stream of frames with one answer each, in order. To use all of the server's workers, send on one thread and receive
 // on another. If its server goes away, Receive() carries it over to another, as far as the connection's Patience
-// allows. Destroying it cancels it.
+// allows. It may stay silent for any time: if the server ends the call, the next frame opens another. Destroying it
+// cancels it.
 template <typename Request, typename Response, typename AnswerType, AnswerType* (Response::*kAnswerOf)()>
 class FrameStream {
  public:
@@ -29,9 +30,7 @@ class FrameStream {
                                                            const typename Request::Open& open) {
     auto stream = std::make_unique<FrameStream>();
     stream->latest_ = open.overload() == v1::OVERLOAD_LATEST;
-    Request request;
-    *request.mutable_open() = open;
-    FOVEA_ASSIGN_OR_RETURN(stream->call_, ResumingCall::Open(connection, request, Response(), Split, stream->latest_));
+    FOVEA_ASSIGN_OR_RETURN(stream->call_, (ResumingCall::Open<Request, Response>(connection, open, Split)));
     return stream;
   }
 
@@ -84,8 +83,9 @@ class FrameStream {
   static ResumingCall::Parts Split(google::protobuf::Message& message) {
     auto& response = static_cast<Response&>(message);
     if (response.has_opened()) return {.opened = &response.opened()};
-    Answer* const answer = (response.*kAnswerOf)();
-    return {.answer = answer, .frame = answer->mutable_frame()};
+    ResumingCall::Parts parts{.frame = (response.*kAnswerOf)()->mutable_frame()};
+    if constexpr (requires { response.resume_token(); }) parts.resume_token = &response.resume_token();
+    return parts;
   }
 
   std::unique_ptr<ResumingCall> call_;

@@ -1,17 +1,20 @@
 #pragma once
 
+#include <condition_variable>
 #include <mutex>
+#include <optional>
 #include <thread>
 
 #include "fovea/client/connection.h"
 #include "fovea/client/replay_log.h"
-#include "fovea/client/resume_rules.h"
+#include "fovea/client/retry.h"
+#include "fovea/v1/common.pb.h"
 
 namespace fovea {
 
-// A stream of frames that outlives its server. When the call breaks it opens another with the same versions of the
-// models, sends a short warm-up and the unanswered frames again, and drops the answers that it has had before.
-// One thread may write while another reads.
+// A stream of frames that outlives its call. When that breaks it opens another with the server's latest resume token,
+// sends a short warm-up and the unanswered frames again, and drops the answers that it has had before. If the server
+// ended the call as idle, it does so once there is something to send. One thread may write while another reads.
 class ResumingCall {
  public:
   using ProtoMessage = google::protobuf::Message;
@@ -19,16 +22,26 @@ class ResumingCall {
   // The parts of a response. They are null where it is of another sort.
   struct Parts {
     const v1::StreamInfo* opened = nullptr;
-    ProtoMessage* answer = nullptr;
-    v1::FrameStatus* frame = nullptr;
+    v1::FrameStatus* frame = nullptr;  // Of an answer.
+    const std::string* resume_token = nullptr;
     bool receipt = false;  // It is no answer, but Read() passes it on.
   };
   using Split = Parts (*)(ProtoMessage& response);
 
-  // `response` is only a pattern of the type.
-  static absl::StatusOr<std::unique_ptr<ResumingCall>> Open(const Connection& connection, const ProtoMessage& open,
-                                                            const ProtoMessage& response, Split split, bool latest);
+  template <typename Request, typename Response>
+  static absl::StatusOr<std::unique_ptr<ResumingCall>> Open(const Connection& connection, typename Request::Open open,
+                                                            Split split) {
+    auto request = std::make_unique<Request>();
+    typename Request::Open& placed = *request->mutable_open() = std::move(open);
+    Opening opening{std::move(request), *placed.mutable_resume_token(), placed.overload() == v1::OVERLOAD_LATEST};
+    if constexpr (requires { placed.stills(); }) opening.stills = placed.stills();
+    Response response;
+    return Open(connection, std::move(opening), split, response);
+  }
   ~ResumingCall();
+
+  // Whether streams on this connection keep frames to send again.
+  static bool KeepsFrames(const Connection& connection);
 
   // From the first call.
   const v1::StreamInfo& info() const { return info_; }
@@ -47,30 +60,46 @@ class ResumingCall {
   void Cancel();
 
  private:
-  ResumingCall(const Connection& connection, const ProtoMessage& open, Split split, bool latest);
+  struct Opening {
+    std::unique_ptr<ProtoMessage> request;
+    std::string& resume_token;  // A part of the request.
+    bool latest = false;
+    bool stills = false;
+  };
+
+  static absl::StatusOr<std::unique_ptr<ResumingCall>> Open(const Connection& connection, Opening opening, Split split,
+                                                            ProtoMessage& response);
+  ResumingCall(const Connection& connection, Opening opening, Split split);
 
   absl::StatusOr<v1::StreamInfo> StartCall(ProtoMessage& response);
-  absl::Status Resume(const absl::Status& cause, ProtoMessage& response);
   bool Accept(const Parts& parts);
   bool SendUnsent();
 
+  // False if the stream is over, and has lost nothing.
+  absl::StatusOr<bool> Recover(const absl::Status& cause, ProtoMessage& response);
+  bool AwaitWork(bool server_had_nothing_to_do);
+  absl::Status Resume(const absl::Status& cause, bool at_once, ProtoMessage& response);
+
   const Connection connection_;
-  const bool resumes_;
+  const std::stop_token interrupted_;
+  const bool keeps_frames_;
   const Split split_;
-  const std::unique_ptr<ProtoMessage> open_;
   v1::StreamInfo info_;
 
   // These belong to the reader.
-  TrackIds track_ids_;
+  Opening opening_;
+  std::optional<Retry> retry_;  // From a break until the next new answer.
   bool owes_reset_ = false;
   int fruitless_calls_ = 0;
   absl::Status failure_;
 
   std::mutex writing_;  // Held while writing to the call, and while replacing it.
   std::mutex mutex_;    // Guards what follows. Never held while waiting.
+  std::condition_variable_any work_came_;
   std::shared_ptr<ClientCall> call_;
   ReplayLog log_;
   bool call_is_ready_ = false;  // It has been opened, and not yet half-closed.
+  bool call_had_news_ = false;  // It got a frame, or gave an answer, that no earlier call did.
   bool closing_ = false;
   bool cancelled_ = false;
 

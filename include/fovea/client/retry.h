@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <stop_token>
 
 #include "fovea/client/connection.h"
 
@@ -13,7 +14,7 @@ namespace fovea {
 // How the calls of one Connection and its copies try again. Thread-safe.
 class Patience {
  public:
-  // How long one outage may last. With 0 nothing is tried twice, and streams keep no frames to send again.
+  // How long one outage may last. With 0 the first one ends a call.
   void set_seconds(double seconds);
   double seconds() const;
 
@@ -23,28 +24,33 @@ class Patience {
   // Makes the retries that are under way give up.
   void Interrupt();
 
+  // Is stopped by the next Interrupt().
+  std::stop_token interruption() const;
+
  private:
   friend class Retry;
 
   mutable std::mutex mutex_;
-  std::condition_variable interrupted_;
+  std::condition_variable_any pauses_;
   double seconds_ = 30;
   std::function<void(const std::string&)> listener_;
-  int interruptions_ = 0;
+  std::stop_source interruption_;
   bool reached_ = false;  // Until a server has been reached once, a failure more likely means a wrong address.
 };
 
 // The attempts at one call. For one thread.
 class Retry {
  public:
-  explicit Retry(Connection connection);
+  // A stream that `had_a_place` on a server also waits for one that has filled up since.
+  explicit Retry(Connection connection, bool had_a_place = false);
 
   // Takes each attempt's result. If another attempt may do better, it pauses and returns true.
   bool Again(const absl::Status& result);
 
  private:
   Connection connection_;
-  int interruptions_;
+  std::stop_token interrupted_;
+  bool had_a_place_;
   int attempts_ = 0;
   int outages_ = 0;
   std::chrono::steady_clock::time_point attempt_began_ = std::chrono::steady_clock::now();
@@ -53,6 +59,12 @@ class Retry {
 
 // Whether the server, or the way to it, failed rather than the request.
 bool IsOutage(const absl::Status& status);
+
+// Whether the server ended the call because its client was silent for longer than it allows.
+bool IsIdleTimeout(const absl::Status& status);
+
+// Whether the server is full, rather than the request past a limit.
+bool IsRefusalForNow(const absl::Status& status);
 
 // Repeats `attempt`, which returns a Status or a StatusOr. It must only read, or write under one request id.
 template <typename Attempt>

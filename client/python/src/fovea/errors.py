@@ -44,7 +44,7 @@ class InvalidArgumentError(FoveaError, ValueError):
 
 
 class DeadlineExceededError(FoveaError, TimeoutError):
-    """The stream was idle for longer than the server allows."""
+    """A session or a training was idle for longer than the server allows. Other streams go on by themselves."""
 
     code = 4
 

@@ -55,7 +55,7 @@ class BallCalls(Calls):
         """Finds the balls in each frame, and forecasts where they will be."""
         forecast = {"model": model, "horizon_seconds": horizon_seconds, "path_points": path_points}
         options = {"forecast": forecast, "smallest_ball": smallest_ball, "trails": trails}
-        stream = FrameStream(source, streaming, needs_true_times=True)
+        stream = FrameStream(source, streaming)
         return stream.open(self._connection, _ANTICIPATE, options=options)
 
     def anticipate_samples(
@@ -124,9 +124,7 @@ class BallCalls(Calls):
         """Learns how balls fly and bounce from a list of tables, or a list of videos."""
         if isinstance(data, str) or not isinstance(data, Sequence):
             raise InvalidArgumentError("data takes a list of fovea.Samples or of videos, even for one")
-        parts: list[Any] = [
-            part if isinstance(part, Samples) else Footage(part, reading, needs_true_times=True) for part in data
-        ]
+        parts: list[Any] = [part if isinstance(part, Samples) else Footage(part, reading) for part in data]
         rpc_name = "TrajectoryService/Train"
 
         def train(batch: Batch) -> ModelVersion:

@@ -1,4 +1,3 @@
-import dataclasses
 from collections.abc import AsyncIterable, Iterable, Sequence
 from typing import Unpack
 
@@ -11,14 +10,8 @@ from .._streams.frame_stream import FrameStream
 from .._streams.sources import Streaming, blocking
 from .._streams.stream import Stream
 from .._transport.connection import log
-from ..messages import Face, FaceOptions, FrameFaces, ModelVersion
+from ..messages import Face, FrameFaces, ModelVersion
 from .base import Calls, Reference, guard
-
-
-def for_stills(options: FaceOptions | None) -> FaceOptions:
-    """Stills are searched at their full size, as PredictImage and the command line do."""
-    options = options or FaceOptions()
-    return dataclasses.replace(options, smallest_face=options.smallest_face or 0)
 
 
 def _faces_in(prediction: Message) -> FrameFaces:
@@ -38,8 +31,6 @@ class FaceCalls(Calls):
     ) -> Stream[FrameFaces]:
         """The faces in each frame. The options are those of FaceOptions; `explain` adds a rank-order model's firing."""
         stream = FrameStream(source, streaming)
-        if stream.footage.is_stills:
-            smallest_face = smallest_face or 0
         options = {"model": model, "min_score": min_score, "smallest_face": smallest_face}
         if not explain:
             stream.allow_batches({"analyses": ["faces"], "faces": options}, _faces_in)

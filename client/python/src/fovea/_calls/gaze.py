@@ -17,11 +17,9 @@ from ..messages import (
     DecisionOptions,
     FaceOptions,
     FrameCrop,
-    ModelVersion,
     Prediction,
 )
 from .base import Calls, Points, SaliencyModel
-from .faces import for_stills
 from .points import POINTS_LONG_SIDE
 
 _MAP_LONG_SIDE = 352
@@ -62,12 +60,9 @@ class GazeCalls(Calls):
         analyses = _analyses(options)
         streaming = {name: value for name, value in options.items() if name in Streaming.__annotations__}
         fields = {name: value for name, value in options.items() if name not in streaming} | {"analyses": analyses}
-        stream = FrameStream(source, streaming, needs_true_times="balls" in analyses)
-        if stream.footage.is_stills and "faces" in analyses:
-            fields["faces"] = for_stills(options.get("faces"))
-        # The rest costs much to set up for each still, or has versions that only a stream can hold on to.
-        is_named = isinstance(options.get("model") or "", str | ModelVersion)
-        if is_named and fields.keys() <= {"analyses", "model", "max_fixations", "faces"} and "balls" not in analyses:
+        stream = FrameStream(source, streaming)
+        # The rest costs much to set up for each call.
+        if fields.keys() <= {"analyses", "model", "max_fixations", "faces"} and "balls" not in analyses:
             stream.allow_batches(fields)
         return stream.open(self._connection, "GazeService/Predict", options=fields)
 
@@ -90,8 +85,7 @@ class GazeCalls(Calls):
         if source is None:
             raise InvalidArgumentError('plan_crop() needs a source; predict(crop="9:16") answers frame by frame')
         stream = FrameStream(source, {**reading, "keep_going": keep_going}, keeps_inputs=False)
-        fields = {"crop": aspect, "model": model, "faces": faces, "maps": maps, "receipts": True}
-        fields["notes"] = self._connection.retry_seconds > 0
+        fields = {"crop": aspect, "model": model, "faces": faces, "maps": maps, "receipts": True, "notes": True}
         return stream.open(self._connection, "GazeService/PlanCrop", **fields)
 
     def predict_image(

@@ -25,8 +25,11 @@ def check_format(layout: str) -> None:
         raise InvalidArgumentError(f"format takes {', '.join(get_args(PixelFormat))}, not {layout!r}")
 
 
-def planes_of(image: Any, layout: str) -> tuple[str, list[Plane]]:
-    """The API's name for the format, and its planes, each of the shape (height, width, channels)."""
+def planes_of(image: Any, layout: str, *, known_alpha: bool = False) -> tuple[str, list[Plane]]:
+    """The API's name for the format, and its planes, each of the shape (height, width, channels).
+
+    `known_alpha` if a fourth channel cannot be padding.
+    """
     check_format(layout)
     given = np.asarray(image)
     if not 0 < given.size <= _MOST_VALUES:
@@ -42,7 +45,7 @@ def planes_of(image: Any, layout: str) -> tuple[str, list[Plane]]:
         case "rgb" | "bgr", 3:
             return layout, [pixels]
         case "rgb" | "bgr", 4:
-            return "bgra", [_over_grey(pixels, swap=layout == "rgb")]
+            return "bgra", [_over_grey(pixels, swap=layout == "rgb", known_alpha=known_alpha)]
         case "bgrx", 4:
             return "bgra", [pixels]
         case "i420" | "nv12", 1 if height % 3 == 0 and width % 2 == 0:
@@ -76,10 +79,10 @@ def _as_bytes(pixels: Any) -> Plane:
     return scaled
 
 
-def _over_grey(pixels: Plane, *, swap: bool) -> Plane:
+def _over_grey(pixels: Plane, *, swap: bool, known_alpha: bool) -> Plane:
     """As the server shows a file with transparency. `swap` takes RGBA to BGRA."""
     words = np.ascontiguousarray(pixels).view("<u4")
-    if words.max() >> 24 == 0 and words.any():
+    if not known_alpha and words.max() >> 24 == 0 and words.any():
         raise InvalidArgumentError(
             'the picture is wholly transparent; if its fourth byte is padding, use format="bgrx"'
         )

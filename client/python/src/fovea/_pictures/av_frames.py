@@ -10,6 +10,7 @@ import numpy as np
 from av.sidedata.sidedata import SideDataContainer
 
 from .arrays import planes_of
+from .av_probe import probe_of
 from .frame import Tags
 from .shrink import Plane, halve, halve_rows
 
@@ -21,20 +22,24 @@ _PACKED = {"gray": ("rgb", 1), "rgb24": ("rgb", 3), "bgr24": ("bgr", 3), "bgra":
 _PLANAR_YUV = re.compile(r"yuvj?(420|422|444)p(?:(\d+)le)?")
 
 
-def pixels_of(frame: av.VideoFrame, *, is_oriented: bool) -> tuple[str, list[Plane], Tags]:
-    """`is_oriented` if the caller knows which way is up, which is slow to find out."""
+def pixels_of(frame: av.VideoFrame, *, is_described: bool) -> tuple[str, list[Plane], Tags]:
+    """`is_described` if the caller knows which way is up, and the shape of a pixel."""
     name, transfer = frame.format.name, _TRANSFERS.get(frame.color_trc)
-    degrees, mirrored = (not is_oriented and orientation(frame)) or (None, None)
+    degrees, mirrored, aspect = None, None, None
+    if not is_described:
+        probe = probe_of(frame)
+        degrees, mirrored = _orientation(probe) or (None, None)
+        aspect = probe.width / frame.width
     matrix = _MATRICES.get(frame.colorspace, transfer and "bt2020")
-    return *_planes(frame, name), Tags(degrees, mirrored, None, matrix, _range(frame, name), transfer)
+    return *_planes(frame, name), Tags(degrees, mirrored, aspect, matrix, _range(frame, name), transfer)
 
 
 def orientation(frame: av.VideoFrame, codec: str | None = None) -> tuple[int, bool] | None:
     """The clockwise rotation in degrees, and whether a mirroring follows it. `codec` decoded the frame, if known."""
-    # PyAV 18 frees the name of a PNG's colour profile twice if the side data is looked at, which ends the process.
-    # `rotation` is safe, but does not tell of a mirroring.
-    if codec in (None, "png", "apng") and not (frame.rotation and frame.format.name.startswith(("yuv", "nv"))):
-        return (round(-frame.rotation / 90) % 4 * 90, False) if frame.rotation else None
+    return _orientation(probe_of(frame) if codec in (None, "png", "apng") else frame)
+
+
+def _orientation(frame: av.VideoFrame) -> tuple[int, bool] | None:
     # frame.side_data would tie the frame into a cycle, and its pixels would wait for the garbage collector.
     matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
     if matrix is None:
@@ -55,7 +60,7 @@ def _planes(frame: av.VideoFrame, name: str) -> tuple[str, list[Plane]]:
     even = frame.width % 2 == 0 and frame.height % 2 == 0
     if name in _PACKED:
         layout, channels = _PACKED[name]
-        return planes_of(_view(frame.planes[0], channels), layout)
+        return planes_of(_view(frame.planes[0], channels), layout, known_alpha=True)
     if name == "nv12":
         return name, [_view(frame.planes[0], 1), _view(frame.planes[1], 2)]
     if name == "yuyv422" and even:

@@ -56,7 +56,8 @@ def encode(picture: Picture, long_side: int, *, layout: str | None = None, index
     if isinstance(image, np.ndarray):
         pixels = *planes_of(image, frame.format or layout or "rgb"), _NO_TAGS
     elif is_instance(image, "av", "VideoFrame"):
-        pixels = _av_frames().pixels_of(image, is_oriented=None not in (frame.rotation_degrees, frame.mirrored))
+        is_described = None not in (frame.rotation_degrees, frame.mirrored, frame.pixel_aspect)
+        pixels = _av_frames().pixels_of(image, is_described=is_described)
     elif isinstance(image, Upload | Packet):
         filled(header, **{"packet": image} if isinstance(image, Packet) else {"upload_id": image.id})
         return Encoded([header.SerializeToString(), _described(tags)])
@@ -110,13 +111,13 @@ def _decoded_still(path: str | os.PathLike[str]) -> _Pixels:
     from .._video.reader import decode_still
 
     still = decode_still(path)
-    pixel_format, planes, colours = _av_frames().pixels_of(still.image, is_oriented=True)
+    pixel_format, planes, colours = _av_frames().pixels_of(still.image, is_described=True)
     return pixel_format, planes, Tags(*_tags_of(still)).over(colours)
 
 
 def _foreign_planes(image: Any, layout: str) -> tuple[str, list[Plane]]:
     if is_instance(image, "PIL.Image", "Image"):
-        return planes_of(_upright_array(image), "rgb")
+        return planes_of(_upright_array(image), "rgb", known_alpha=True)
     if hasattr(image, "__array__") or hasattr(image, "__array_interface__"):
         return planes_of(image, layout)
     remedy = "; fovea.read_packets() gives a file's packets" if is_instance(image, "av", "Packet") else ""

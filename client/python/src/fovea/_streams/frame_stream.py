@@ -13,7 +13,7 @@ from .._plain import plain
 from .._transport.connection import Connection
 from ..errors import FoveaError, named
 from .pump import Pump
-from .replay import Parcel, TrackIds
+from .replay import Parcel
 from .resuming_call import Course, ResumingCall
 from .sources import Footage
 from .still_batches import PREDICT_IMAGES, StillBatches
@@ -31,7 +31,6 @@ class FrameStream:
         source: Source | None,
         streaming: Mapping[str, Any],
         *,
-        needs_true_times: bool = False,
         keeps_inputs: bool = True,
     ) -> None:
         self._has_source = source is not None
@@ -39,7 +38,7 @@ class FrameStream:
         self._live = bool(streaming.get("live"))
         self._keep_going = bool(streaming.get("keep_going"))
         self._batching: tuple[Message, Callable[[Message], Any]] | None = None
-        self.footage = Footage(() if source is None else source, streaming, needs_true_times=needs_true_times)
+        self.footage = Footage(() if source is None else source, streaming)
 
     def allow_batches(self, options: Mapping[str, Any], read: Callable[[Message], Any] = plain) -> None:
         """A list of stills may go to PredictImages with these options. `read` makes an answer of its Prediction."""
@@ -49,8 +48,9 @@ class FrameStream:
     def open(self, connection: Connection, name: str, **fields: object) -> Stream[Any]:
         rpc, footage = find_rpc(name), self.footage
         request = filled(rpc.request(), open={"overload": "latest" if self._live else "lossless", **fields})
-        warm_up = 0 if self._live or footage.is_stills else _WARM_UP_FRAMES
-        course = Course(rpc, request, warm_up, hands_over=not footage.is_stills)
+        if footage.is_stills and hasattr(request.open, "stills"):
+            request.open.stills = True
+        course = Course(rpc, request, warm_up=0 if self._live or footage.is_stills else _WARM_UP_FRAMES)
         source = footage.items() if self._has_source else None
         if self._batching:
             options, read = self._batching
@@ -76,7 +76,7 @@ class _Packer:
         self._count += 1
         if isinstance(frame.image, Packet):
             parcel.is_packet, parcel.starts_afresh = True, frame.image.key_frame
-            parcel.shown = (frame.time_seconds or 0) >= 0
+            parcel.shown = not frame.image.hidden and (frame.time_seconds or 0) >= 0
         elif not pump.admits():
             return []
         try:
@@ -92,7 +92,6 @@ class _AnswerReader:
         self._read = read
         self._pump = pump
         self._keep_going = keep_going
-        self._tracks = TrackIds()
         self._calls = 1
         self._owes_reset = False
         self._shown_packets = 0
@@ -100,7 +99,6 @@ class _AnswerReader:
     def __call__(self, parcel: Parcel, origin: object, message: Message) -> Any:
         if self._calls != self._pump.call.calls:
             self._calls, self._owes_reset = self._pump.call.calls, True
-            self._tracks.start_new_call()
         if not parcel.shown:
             return None
         answer = self._read(message)
@@ -113,5 +111,4 @@ class _AnswerReader:
                 raise status.error
         elif self._owes_reset:
             status.reset, self._owes_reset = status.reset or "resumed", False
-        self._tracks.renumber(answer)
         return answer

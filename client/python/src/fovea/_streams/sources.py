@@ -8,7 +8,7 @@ import io
 import math
 import os
 import time
-from collections.abc import AsyncIterable, AsyncIterator, Generator, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterable, AsyncIterator, Generator, Iterable, Iterator, Mapping, Sized
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 from .._pictures.arrays import check_format
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from .._video.demuxer import Video
 
 T = TypeVar("T")
-_USUAL_FPS = 30
 _END: Any = object()
 
 
@@ -32,7 +31,7 @@ class Reading(TypedDict, total=False):
     format: PixelFormat
     """Of arrays. The default is "rgb"; OpenCV gives "bgr"."""
     fps: float
-    """The rate of pictures that have no time of their own."""
+    """The rate of pictures that have no time of their own, such as arrays. They need it, `stills` or `live`."""
     stills: bool
     """The pictures have nothing to do with each other, so each is answered as if it came alone."""
 
@@ -88,14 +87,13 @@ def _is_many(source: Any) -> bool:
 class Footage:
     """A source, iterated as pairs of what the caller gave and its frame."""
 
-    def __init__(self, source: Source, reading: Mapping[str, Any], *, needs_true_times: bool = False) -> None:
+    def __init__(self, source: Source, reading: Mapping[str, Any]) -> None:
         """`reading` has the keys of Streaming."""
         if unknown := reading.keys() - Streaming.__annotations__.keys():
             raise TypeError(f"there is no option {unknown.pop()!r}")
         self._source: Any = source
         self._live = bool(reading.get("live"))
         self._fps: float | None = reading.get("fps")
-        self._needs_true_times = needs_true_times
         self._format = reading.get("format")
         self._start = time.monotonic()
         check_format(self._format or "rgb")
@@ -138,8 +136,9 @@ class Footage:
             return float(image.time)
         if self._live:
             return time.monotonic() - self._start
-        if self._needs_true_times:
-            raise InvalidArgumentError("balls need true times; give fps, live=True, or fovea.Frame(time_seconds=...)")
-        if isinstance(image, str | os.PathLike | bytes):
-            raise InvalidArgumentError("give stills=True if these files are unrelated, or fps if they are one video")
-        return index / _USUAL_FPS
+        if isinstance(self._source, Sized) and len(self._source) == 1:
+            return 0
+        raise InvalidArgumentError(
+            "these pictures have no times; give fps if they are one video, stills=True if they are unrelated, "
+            "live=True if they come from a camera, or each as fovea.Frame(picture, time_seconds=...)"
+        )

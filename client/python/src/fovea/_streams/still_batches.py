@@ -9,14 +9,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from .._api import Message, find_rpc
-from .._plain import plain
 from .._scope import Scope
-from .._transport.call import open_call
-from .._transport.connection import Connection
+from .._transport.connection import Connection, is_refusal_for_now
 from ..errors import FoveaError, ResourceExhaustedError, UnavailableError
 from ..messages import StreamInfo
-from .replay import Parcel, pin_models
-from .resuming_call import Course
+from .replay import Parcel
+from .resuming_call import Course, open_stream
 
 PREDICT_IMAGES = find_rpc("GazeService/PredictImages")
 _MOST_STILLS = 32
@@ -34,18 +32,17 @@ class StillBatches:
     calls = 1
 
     def __init__(self, connection: Connection, course: Course, options: Message, count: int, scope: Scope) -> None:
-        """The stream of `course` is only opened, to check the options and to learn their versions and picture size."""
+        """The stream of `course` is only opened to check the options, and for a resume token and the picture size."""
 
         def consult() -> StreamInfo:
-            call, opened = open_call(connection, course.rpc, course.open, scope)
+            call, info = open_stream(connection, course, scope)
             call.end()
-            info: StreamInfo = plain(opened)
             return info
 
         self._connection = connection
         self._scope = scope
         self.info = connection.retrying(consult, scope)
-        pin_models(options, list(self.info.models))
+        options.resume_token = self.info.resume_token
         self._options: bytes = options.SerializeToString()
         self._size = min(_MOST_STILLS, count // self.info.window)  # A call keeps only one worker busy.
         self._gathered: list[Parcel] = []
@@ -109,7 +106,7 @@ class StillBatches:
         try:
             return self._begin(parcels)()
         except ResourceExhaustedError as error:
-            if "try again later" in str(error):
+            if is_refusal_for_now(error):
                 raise UnavailableError(str(error)) from None
             raise
 

@@ -55,6 +55,11 @@ _LONG_ATTEMPT_SECONDS = 10
 _MOST_OUTAGES = 4
 
 
+def is_refusal_for_now(error: FoveaError) -> bool:
+    """Whether the server is full, rather than the request past a limit."""
+    return isinstance(error, ResourceExhaustedError) and "try again later" in str(error)
+
+
 class Connection:
     def __init__(self, address: str, access: Access, retry_seconds: float, own: LocalServer | None = None) -> None:
         """`own` is a server that stops when this is closed or forgotten."""

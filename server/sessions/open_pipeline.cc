@@ -1,0 +1,37 @@
+#include "server/sessions/open_pipeline.h"
+
+namespace fovea {
+namespace {
+
+// A job keeps its responder, so a still's pipeline lives as long as its job.
+auto KeepingAlive(std::shared_ptr<Pipeline> pipeline, auto respond) {
+  return [pipeline = std::move(pipeline), respond = std::move(respond)](auto&&... parts) {
+    return respond(std::forward<decltype(parts)>(parts)...);
+  };
+}
+
+}  // namespace
+
+OpenPipeline::OpenPipeline(Maker make, bool stills)
+    : make_(std::move(make)),
+      stills_(stills),
+      of_video_(std::make_shared<Pipeline>(make_(/*headless_still=*/false))),
+      detail_(of_video_->detail()) {
+  if (stills_) of_video_.reset();
+}
+
+std::shared_ptr<Pipeline> OpenPipeline::PipelineFor(const Arrival& arrival) const {
+  return stills_ ? std::make_shared<Pipeline>(make_(/*headless_still=*/!arrival.head)) : of_video_;
+}
+
+std::unique_ptr<Job> OpenPipeline::JobFor(Arrival arrival, RpcMetrics& metrics, Responder respond) {
+  const std::shared_ptr<Pipeline> pipeline = PipelineFor(arrival);
+  return MakePipelineJob(*pipeline, std::move(arrival), metrics, KeepingAlive(pipeline, std::move(respond)));
+}
+
+std::unique_ptr<Job> OpenPipeline::HoldingJobFor(Arrival arrival, RpcMetrics& metrics, HoldingResponder respond) {
+  const std::shared_ptr<Pipeline> pipeline = PipelineFor(arrival);
+  return MakeHoldingJob(*pipeline, std::move(arrival), metrics, KeepingAlive(pipeline, std::move(respond)));
+}
+
+}  // namespace fovea
