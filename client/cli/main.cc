@@ -13,10 +13,10 @@
 #include "client/cli/command.h"
 #include "client/cli/face_commands.h"
 #include "client/cli/heap.h"
+#include "client/cli/input_flags.h"
 #include "client/cli/interrupts.h"
 #include "fovea/base/status.h"
 #include "fovea/client/retry.h"
-#include "fovea/media/reconnect.h"
 #include "fovea/runtime/process_tuning.h"
 #include "fovea/runtime/worker_pool.h"
 #include "server/server.h"
@@ -28,8 +28,7 @@ struct CommonFlags {
   std::string server;
   ClientAccess access;
   double retry_seconds = Patience().seconds();
-  double reconnect_seconds = ReconnectOptions().patience_seconds;
-  bool insecure_input = false;
+  InputFlags input;
   ServerOptions local{.workers = AvailableCores()};
 };
 
@@ -50,10 +49,7 @@ void AddCommonFlags(CLI::App& app, CommonFlags& flags) {
       ->type_name("HOST:PORT");
   app.add_option("--retry-seconds", flags.retry_seconds, "How long to wait for a --server that has gone away")
       ->check(RealRange(0.0, 86400.0));
-  app.add_option("--reconnect-seconds", flags.reconnect_seconds,
-                 "How long to wait for a camera or a live URL that drops")
-      ->check(RealRange(0.0, 1e9));
-  app.add_flag("--insecure-input", flags.insecure_input, "Accept any certificate from the server of an input URL");
+  AddInputFlags(app, flags.input);
   app.add_option("--state", flags.local.state, "The folder for what is learned, without --server")->type_name("DIR");
   AddThreadsFlag(app, flags.local.workers, "The most threads to keep busy, decoding included");
   AddClientAccessFlags(app, flags.access);
@@ -68,7 +64,9 @@ void AddCommonFlags(CLI::App& app, CommonFlags& flags) {
 absl::StatusOr<bool> Run(const Command& command, const CommonFlags& flags, Console& console) {
   std::unique_ptr<Server> server;
   if (flags.server.empty()) {
-    FOVEA_ASSIGN_OR_RETURN(server, Server::Start(flags.local));
+    ServerOptions options = flags.local;
+    options.limits.idle_seconds = 1e9;  // Its only client may wait for a camera or a pipe for as long as it likes.
+    FOVEA_ASSIGN_OR_RETURN(server, Server::Start(options));
   }
   FOVEA_ASSIGN_OR_RETURN(const Connection connection, server ? Connection::Over(server->LocalChannel())
                                                              : Connection::To(flags.server, flags.access));
@@ -81,8 +79,10 @@ absl::StatusOr<bool> Run(const Command& command, const CommonFlags& flags, Conso
                       .limits = flags.local.limits.frame,
                       .console = console,
                       .interrupted = watcher.interrupted(),
-                      .reconnect_seconds = flags.reconnect_seconds,
-                      .check_certificates = !flags.insecure_input});
+                      .reconnect_seconds = flags.input.reconnect_seconds,
+                      .check_certificates = !flags.input.insecure,
+                      .url_kind = flags.input.url_kind,
+                      .camera = flags.input.camera});
 }
 
 int Main(int argc, char** argv) {

@@ -5,6 +5,7 @@
 #include "client/tools/console.h"
 #include "fovea/base/limits.h"
 #include "fovea/client/connection.h"
+#include "fovea/media/reader.h"
 
 namespace fovea {
 
@@ -18,6 +19,8 @@ struct Workspace {
   const std::atomic<bool>& interrupted;  // The user pressed Ctrl-C.
   double reconnect_seconds = 0;          // How long a live input may be away.
   bool check_certificates = true;        // Of the servers that inputs come from.
+  UrlKind url_kind = UrlKind::kAsItSays;
+  CameraMode camera;
 };
 
 }  // namespace fovea

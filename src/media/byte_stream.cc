@@ -117,4 +117,20 @@ int64_t RewindableBytes::Seek(int64_t position) {
 
 int64_t RewindableBytes::Size() { return complete_ ? file_.size() : avio_size(&source_); }
 
+PatchedBytes::PatchedBytes(AVIOContext& source, std::map<int64_t, std::string> patches)
+    : source_(source), patches_(std::move(patches)) {
+  io().seekable = source.seekable;
+}
+
+int PatchedBytes::Read(std::span<uint8_t> buffer) {
+  const int64_t start = avio_tell(&source_);
+  const int count = avio_read_partial(&source_, buffer.data(), static_cast<int>(buffer.size()));
+  if (count <= 0) return count < 0 ? count : AVERROR_EOF;
+  for (const auto& [position, bytes] : patches_) {
+    const int64_t end = std::min(position + std::ssize(bytes), start + count);
+    for (int64_t at = std::max(position, start); at < end; ++at) buffer[at - start] = bytes[at - position];
+  }
+  return count;
+}
+
 }  // namespace fovea

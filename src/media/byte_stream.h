@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -62,6 +63,20 @@ class RewindableBytes : public ByteStream {
   int64_t position_ = 0;
   bool copying_ = true;
   bool complete_ = false;
+};
+
+// Shows a demuxer other bytes in a few places. The source must be at its start.
+class PatchedBytes : public ByteStream {
+ public:
+  PatchedBytes(AVIOContext& source, std::map<int64_t, std::string> patches);
+
+ private:
+  int Read(std::span<uint8_t> buffer) override;
+  int64_t Seek(int64_t position) override { return avio_seek(&source_, position, SEEK_SET); }
+  int64_t Size() override { return avio_size(&source_); }
+
+  AVIOContext& source_;
+  const std::map<int64_t, std::string> patches_;  // By position.
 };
 
 }  // namespace fovea

@@ -8,13 +8,14 @@
 #include "src/media/signature.h"
 
 extern "C" {
-#include <libavutil/avstring.h>
+#include <libavutil/opt.h>
 }
 
 namespace fovea {
 namespace {
 
-bool IsOneOf(const AVInputFormat& demuxer, const char* names) { return av_match_list(demuxer.name, names, ',') > 0; }
+constexpr ptrdiff_t kHeadBytes = 2048;  // What the probe reads at least.
+
 bool IsImageDemuxer(const AVInputFormat& demuxer) { return std::string_view(demuxer.name).ends_with("_pipe"); }
 
 // For these formats libav finds where one image ends and the next begins.
@@ -25,6 +26,15 @@ bool SplitsImages(const AVInputFormat& demuxer) {
 // These demuxers start from the file's size, or read all of it and go back.
 bool NeedsWholeFile(const AVInputFormat& demuxer) {
   return IsOneOf(demuxer, "gif") || (IsImageDemuxer(demuxer) && !SplitsImages(demuxer));
+}
+
+// Nothing unless the bytes come over HTTP.
+std::optional<std::string> ContentType(AVIOContext& bytes) {
+  uint8_t* text = nullptr;
+  if (av_opt_get(&bytes, "mime_type", AV_OPT_SEARCH_CHILDREN, &text) < 0) return std::nullopt;
+  std::string type = reinterpret_cast<const char*>(text);
+  av_free(text);
+  return type;
 }
 
 std::string SoundDecoderNames() {
@@ -51,6 +61,7 @@ absl::StatusOr<std::unique_ptr<Container>> Container::Open(const std::string& in
     case InputKind::kUrl:
       FOVEA_RETURN_IF_ERROR(container->OpenUrl(input));
   }
+  container->CorrectStreams();
   container->FindStreams();
   return container;
 }
@@ -65,7 +76,14 @@ absl::Status Container::OpenLocal(const std::string& path) {
 
 absl::Status Container::OpenCamera(const std::string& device) {
   FOVEA_ASSIGN_OR_RETURN(const AVInputFormat* demuxer, CameraFormat());
-  const int result = ReadHeader(device, demuxer, nullptr);
+  FOVEA_ASSIGN_OR_RETURN(const CameraMode mode, CameraModeFor(device, options_.camera));
+  LibavOptions settings = {};
+  if (!mode.format.empty()) av_dict_set(settings.get(), "input_format", mode.format.c_str(), 0);
+  if (!mode.size.empty()) {
+    av_dict_set(settings.get(), "video_size", fmt::format("{}x{}", mode.size.width, mode.size.height).c_str(), 0);
+  }
+  if (mode.rate > 0) av_dict_set(settings.get(), "framerate", fmt::format("{}", mode.rate).c_str(), 0);
+  const int result = ReadHeader(device, demuxer, nullptr, std::move(settings));
   if (result >= 0) return absl::OkStatus();
   return Error(absl::StatusCode::kFailedPrecondition,
                "cannot open it as a camera: {}; it must be a capture device that no other program is using, and you "
@@ -94,9 +112,9 @@ absl::Status Container::OpenBytes(AVIOContext& bytes, const std::string& url) {
   const int probed = av_probe_input_buffer2(&bytes, &demuxer, url.c_str(), nullptr, 0, 0);
   if (probed != AVERROR_INVALIDDATA) FOVEA_RETURN_IF_ERROR(Explain(probed));
   // The probe leaves what it has read in the buffer.
-  head_.assign(bytes.buf_ptr, std::min(bytes.buf_end, bytes.buf_ptr + kSignatureBytes));
+  head_.assign(bytes.buf_ptr, bytes.buf_ptr + std::min(bytes.buf_end - bytes.buf_ptr, kHeadBytes));
   if (head_.empty()) return InvalidArgument("it is empty; check what made it");
-  FOVEA_RETURN_IF_ERROR(RefuseUndecodable(head_));
+  FOVEA_RETURN_IF_ERROR(RefuseUndecodable(head().substr(0, kSignatureBytes)));
   // The probe misses JPEGs with something after them, and takes names with "%d" or "*" for patterns.
   if (const auto codec = StillCodec(head_); codec.ok() && *codec == AV_CODEC_ID_MJPEG) {
     demuxer = av_find_input_format("jpeg_pipe");
@@ -106,12 +124,8 @@ absl::Status Container::OpenBytes(AVIOContext& bytes, const std::string& url) {
   }
   if (demuxer == nullptr) return Explain(AVERROR_INVALIDDATA);
 
-  // An MP4 whose index comes last is read up to the index, and then again from the copy.
-  if (bytes.seekable == 0 && (NeedsWholeFile(*demuxer) || IsOneOf(*demuxer, "mp4"))) {
-    FOVEA_ASSIGN_OR_RETURN(copied_bytes_, RewindableBytes::Start(bytes));
-    if (NeedsWholeFile(*demuxer)) FOVEA_RETURN_IF_ERROR(Explain(copied_bytes_->CopyToEnd()));
-  }
-  const int result = ReadHeader(url, demuxer, copied_bytes_ ? &copied_bytes_->io() : &bytes);
+  FOVEA_ASSIGN_OR_RETURN(AVIOContext* const prepared, PrepareBytes(bytes, *demuxer));
+  const int result = ReadHeader(url, demuxer, prepared);
   if (copied_bytes_) copied_bytes_->Stop();
   if (result >= 0) return absl::OkStatus();
   if (copied_bytes_ && copied_bytes_->io().error == AVERROR(ENOSPC)) return Explain(AVERROR(ENOSPC));
@@ -119,12 +133,44 @@ absl::Status Container::OpenBytes(AVIOContext& bytes, const std::string& url) {
   if (IsOneOf(*demuxer, "concat,hls,sdp,dash,imf") && kind_ == InputKind::kLocal) {
     return InvalidArgument("it only refers to other files or streams; name those instead");
   }
+  if (findings_.key_missing)
+    return InvalidArgument("it is encrypted, and its key cannot be fetched; get a copy that is not");
+  if (findings_.part_missing)
+    return absl::DataLossError("the parts that its playlist names are missing; check the address");
   const ClaimedSize size = findings_.claimed_size;
   if (absl::Status fits = options_.limits.Check(size.width, size.height); absl::IsResourceExhausted(fits)) return fits;
   return InvalidArgument("its header ({}) is truncated or damaged; get the file again", demuxer->name);
 }
 
-int Container::ReadHeader(const std::string& url, const AVInputFormat* demuxer, AVIOContext* bytes) {
+// The bytes as the demuxer is to read them.
+absl::StatusOr<AVIOContext*> Container::PrepareBytes(AVIOContext& bytes, const AVInputFormat& demuxer) {
+  if (IsOneOf(demuxer, "hls,dash")) return &bytes;  // They take their cookies and their address from the connection.
+  AVIOContext* outermost = &bytes;
+  const std::optional<std::string> type = ContentType(bytes);
+  const bool camera = (type && type->starts_with("multipart/")) || IsOneOf(demuxer, "mpjpeg");
+  if (type && !camera && avio_size(&bytes) <= 0) {
+    download_ = std::make_unique<UnsizedDownload>(bytes);
+    outermost = &download_->io();
+  }
+  // These headers are read twice, and an MP4's may come last.
+  const bool mp4 = IsOneOf(demuxer, "mp4"), matroska = IsOneOf(demuxer, "matroska");
+  if (outermost->seekable == 0 && (NeedsWholeFile(demuxer) || mp4 || matroska)) {
+    FOVEA_ASSIGN_OR_RETURN(copied_bytes_, RewindableBytes::Start(*outermost));
+    if (NeedsWholeFile(demuxer)) FOVEA_RETURN_IF_ERROR(Explain(copied_bytes_->CopyToEnd()));
+    outermost = &copied_bytes_->io();
+  }
+  if (!mp4 && !matroska) return outermost;
+
+  header_ = mp4 ? ReadMp4Header(*outermost) : ReadMatroskaHeader(*outermost);
+  if (outermost->error == AVERROR(ENOSPC)) return Explain(AVERROR(ENOSPC));
+  FOVEA_RETURN_IF_ERROR(Explain(static_cast<int>(avio_seek(outermost, 0, SEEK_SET))));
+  if (header_.patches.empty()) return outermost;
+  patched_bytes_ = std::make_unique<PatchedBytes>(*outermost, header_.patches);
+  return &patched_bytes_->io();
+}
+
+int Container::ReadHeader(const std::string& url, const AVInputFormat* demuxer, AVIOContext* bytes,
+                          LibavOptions options) {
   AVFormatContext* format = avformat_alloc_context();
   if (format == nullptr) throw std::bad_alloc();
   format->pb = bytes;
@@ -133,7 +179,7 @@ int Container::ReadHeader(const std::string& url, const AVInputFormat* demuxer, 
   // libav decodes to learn about streams, and heeds no limit in those that it discovers on the way.
   static const std::string sound_decoders = SoundDecoderNames();
   format->codec_whitelist = av_strdup(sound_decoders.c_str());
-  LibavOptions options = {{"protocol_whitelist", "none"}};  // A local file opens nothing else.
+  av_dict_set(options.get(), "protocol_whitelist", "none", 0);  // A local file opens nothing else.
   if (demuxer != nullptr && SplitsImages(*demuxer)) av_dict_set(options.get(), "frame_size", "4096", 0);  // Per read.
   const int result = kind_ == InputKind::kUrl ? network_.OpenFormat(&format, url, demuxer, options.get())
                                               : avformat_open_input(&format, url.c_str(), demuxer, options.get());
@@ -141,11 +187,59 @@ int Container::ReadHeader(const std::string& url, const AVInputFormat* demuxer, 
   return result;
 }
 
+TrackHeader Container::HeaderOf(const AVStream& stream) const {
+  const auto found = header_.tracks.find(Is("matroska") ? stream.index : stream.id);
+  return found != header_.tracks.end() ? found->second : TrackHeader();
+}
+
+// Sound that would come out as noise is left without a codec.
+void Container::CorrectStreams() {
+  for (AVStream* stream : std::span(format_->streams, format_->nb_streams)) {
+    AVCodecParameters& codec = *stream->codecpar;
+    const TrackHeader header = HeaderOf(*stream);
+    if (header.webvtt && Is("mp4")) {
+      codec.codec_type = AVMEDIA_TYPE_SUBTITLE;
+      codec.codec_id = AV_CODEC_ID_WEBVTT;
+      codec.codec_tag = 0;
+    }
+    if (codec.codec_type != AVMEDIA_TYPE_AUDIO) continue;
+    if (header.sample_rate > 0) codec.sample_rate = header.sample_rate;
+    if (header.encrypted) codec.codec_tag = MKTAG('e', 'n', 'c', 'a');
+    const bool size_unknown = codec.codec_tag == MKTAG('i', 'p', 'c', 'm');  // As in a playlist's parts.
+    if (header.encrypted || size_unknown) codec.codec_id = AV_CODEC_ID_NONE;
+  }
+}
+
 void Container::FindStreams() {
   if (kind_ == InputKind::kCamera || IsImages() || IsBareCodec() || Is("mpjpeg")) return;
   if (format_->pb == nullptr || format_->pb->seekable == 0) format_->max_analyze_duration = AV_TIME_BASE;
   format_->fps_probe_size = 0;
   avformat_find_stream_info(format_.get(), nullptr);  // What it fails to find, the decoder may.
+  FindPictureSizes();
+}
+
+// The choice among several videos needs their sizes, which in a transport stream only their packets tell.
+void Container::FindPictureSizes() {
+  constexpr size_t kMostPacketsPerStream = 50;
+  constexpr int64_t kMostBytes = 32 * kMebibyte;
+  std::vector<AVStream*> videos;
+  for (AVStream* stream : std::span(format_->streams, format_->nb_streams)) {
+    if (stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO) videos.push_back(stream);
+  }
+  if (videos.size() < 2 || !Is("mpegts,mpeg,hls,rtsp")) return;
+  for (int64_t bytes = 0; bytes < kMostBytes && read_ahead_.size() < kMostPacketsPerStream * format_->nb_streams;) {
+    std::erase_if(videos, [](AVStream* video) {
+      if (const AVCodecParserContext* parser = av_stream_get_parser(video); parser != nullptr && parser->width > 0) {
+        video->codecpar->width = parser->width;
+        video->codecpar->height = parser->height;
+      }
+      return video->codecpar->width > 0;
+    });
+    Owned<AVPacket> packet = NewPacket();
+    if (videos.empty() || ReadFromDemuxer(*packet) < 0) return;
+    bytes += packet->size;
+    read_ahead_.push_back(std::move(packet));
+  }
 }
 
 absl::Status Container::Distrust() const {
@@ -187,7 +281,9 @@ absl::Status Container::Explain(int error) const {
 // Closing TLS calls ShouldGiveUp() after the bytes are freed. Unlike a destructor, reset() clears the pointer first.
 Container::~Container() {
   format_.reset();
+  patched_bytes_.reset();
   copied_bytes_.reset();
+  download_.reset();
   network_bytes_.reset();
 }
 
@@ -208,6 +304,13 @@ bool Container::ShouldGiveUp() {
 }
 
 int Container::Read(AVPacket& packet) {
+  if (read_ahead_.empty()) return ReadFromDemuxer(packet);
+  av_packet_move_ref(&packet, read_ahead_.front().get());
+  read_ahead_.pop_front();
+  return 0;
+}
+
+int Container::ReadFromDemuxer(AVPacket& packet) {
   const LogListener listener(findings_);
   last_progress_ = Clock::now();
   int result = AVERROR(EAGAIN);
@@ -235,11 +338,19 @@ bool Container::IsBareCodec() const { return Is("h264,hevc"); }
 
 bool Container::IsLive() const {
   if (kind_ != InputKind::kUrl) return kind_ == InputKind::kCamera;
+  if (options_.url_kind != UrlKind::kAsItSays) return options_.url_kind == UrlKind::kLive;
   const bool sized = network_bytes_ && avio_size(network_bytes_.get()) > 0 && !Is("hls,dash");
-  return !sized && !Duration();
+  return !sized && !Duration() && !NeedsWholeFile(*format_->iformat);
+}
+
+StreamEnding Container::Ending() const {
+  if (!download_ || options_.url_kind == UrlKind::kLive) return {};
+  return {.marked = findings_.last_chunk || download_->EndsWithTrailer(*format_->iformat),
+          .checksum = download_->checksum()};
 }
 
 std::optional<Timestamp> Container::Duration() const {
+  if (header_.open_ended && format_->pb->seekable == 0) return std::nullopt;  // libav gives its first fragment's.
   if (format_->duration <= 0 || format_->duration_estimation_method == AVFMT_DURATION_FROM_BITRATE) return std::nullopt;
   return Timestamp(format_->duration);
 }

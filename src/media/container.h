@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <memory>
 #include <string>
 
@@ -9,6 +10,8 @@
 
 #include "fovea/media/reader.h"
 #include "src/media/byte_stream.h"
+#include "src/media/container_header.h"
+#include "src/media/download.h"
 #include "src/media/input_name.h"
 #include "src/media/log_listener.h"
 #include "src/media/network.h"
@@ -27,11 +30,13 @@ class Container {
   bool IsBareCodec() const;  // Packets without times, as in a .h264 file.
   bool IsLive() const;
   std::optional<Timestamp> Duration() const;
-  std::string_view head() const { return head_; }  // The first few bytes.
+  std::string_view head() const { return head_; }  // The first two kilobytes or so.
+  TrackHeader HeaderOf(const AVStream& stream) const;
 
   // Zero, or libav's error number. AVERROR_EXIT: `should_stop` said so. AVERROR(ETIMEDOUT): the source fell silent.
   int Read(AVPacket& packet);
 
+  StreamEnding Ending() const;  // Once Read() has failed.
   const LogFindings& findings() const { return findings_; }
   absl::Status Distrust() const;  // An error if a server was refused for its certificate.
 
@@ -44,8 +49,12 @@ class Container {
   absl::Status OpenCamera(const std::string& device);
   absl::Status OpenUrl(const std::string& url);
   absl::Status OpenBytes(AVIOContext& bytes, const std::string& url);
-  int ReadHeader(const std::string& url, const AVInputFormat* demuxer, AVIOContext* bytes);
+  absl::StatusOr<AVIOContext*> PrepareBytes(AVIOContext& bytes, const AVInputFormat& demuxer);
+  int ReadHeader(const std::string& url, const AVInputFormat* demuxer, AVIOContext* bytes, LibavOptions options = {});
+  void CorrectStreams();
   void FindStreams();
+  void FindPictureSizes();
+  int ReadFromDemuxer(AVPacket& packet);
   absl::Status Explain(int error) const;
   AVIOInterruptCB Interrupter();
   bool ShouldGiveUp();
@@ -54,6 +63,8 @@ class Container {
   const ReaderOptions options_;
   LogFindings findings_;
   std::string head_;
+  ContainerHeader header_;
+  std::deque<Owned<AVPacket>> read_ahead_;
   Clock::time_point last_progress_ = Clock::now();
   int64_t bytes_at_last_progress_ = 0;
   int given_up_ = 0;  // The reason, as an error number.
@@ -63,7 +74,9 @@ class Container {
   // Each reads from those above it.
   std::unique_ptr<ByteStream> local_bytes_;
   Owned<AVIOContext> network_bytes_;
+  std::unique_ptr<UnsizedDownload> download_;
   std::unique_ptr<RewindableBytes> copied_bytes_;
+  std::unique_ptr<PatchedBytes> patched_bytes_;
   Owned<AVFormatContext> format_;
 };
 

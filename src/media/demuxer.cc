@@ -1,11 +1,11 @@
 #include "src/media/demuxer.h"
 
 #include <span>
-#include <tuple>
 
 #include "fovea/base/status.h"
 #include "fovea/media/decode.h"
 #include "src/media/signature.h"
+#include "src/media/wvtt.h"
 
 extern "C" {
 #include <libavutil/time.h>
@@ -14,20 +14,8 @@ extern "C" {
 namespace fovea {
 namespace {
 
-// libav's own choice would take cover art for a video.
-AVStream* MainVideo(const AVFormatContext& format) {
-  const auto rank = [](const AVStream& stream) {
-    const AVCodecParameters& codec = *stream.codecpar;
-    return std::tuple(stream.nb_frames != 1, codec.codec_id != AV_CODEC_ID_MJPEG && codec.codec_id != AV_CODEC_ID_PNG,
-                      stream.disposition & AV_DISPOSITION_DEFAULT, int64_t{codec.width} * codec.height, codec.bit_rate);
-  };
-  AVStream* best = nullptr;
-  for (AVStream* stream : std::span(format.streams, format.nb_streams)) {
-    if (stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO) continue;
-    if ((stream->disposition & AV_DISPOSITION_ATTACHED_PIC) != 0) continue;
-    if (best == nullptr || rank(*stream) > rank(*best)) best = stream;
-  }
-  return best;
+absl::Status EncryptedVideo() {
+  return InvalidArgument("its video is encrypted (DRM), and only its own player has the key; get a copy that is not");
 }
 
 // libav passes an MP4's track of chapter titles off as subtitles, unless it can go back to read it.
@@ -52,19 +40,22 @@ absl::StatusOr<std::unique_ptr<Demuxer>> Demuxer::Open(const std::string& input,
   FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<Container> container, Container::Open(input, options));
   std::unique_ptr<Demuxer> demuxer(new Demuxer(std::move(container)));
   FOVEA_RETURN_IF_ERROR(demuxer->ChooseStreams());
-  demuxer->info_ = {.live = demuxer->container_->IsLive(), .duration = demuxer->container_->Duration()};
+  demuxer->info_ = {.live = demuxer->container_->IsLive(),
+                    .duration = demuxer->container_->Duration(),
+                    .track = demuxer->video_->index,
+                    .crop = demuxer->video_header().crop};
   if (demuxer->HoldsOnePicture()) demuxer->info_ = {.still = true};
   return demuxer;
 }
 
 absl::Status Demuxer::ChooseStreams() {
   AVFormatContext& format = container_->format();
-  video_ = MainVideo(format);
-  const int sound = av_find_best_stream(&format, AVMEDIA_TYPE_AUDIO, -1, video_ ? video_->index : -1, nullptr, 0);
-  if (sound >= 0) sound_ = format.streams[sound];
+  video_ = MainVideo(*container_);
+  sound_ = MainSound(format, video_);
   if (video_ == nullptr) {
     return InvalidArgument("it holds {}; give a video or a still", sound_ ? "sound but no video" : "no video");
   }
+  if (video_header().encrypted || container_->findings().key_missing) return EncryptedVideo();
   // The sound is read even if nobody keeps it, since a cut may fall within it.
   for (AVStream* stream : std::span(format.streams, format.nb_streams)) {
     if (stream != video_ && stream != sound_) stream->discard = AVDISCARD_ALL;
@@ -74,7 +65,7 @@ absl::Status Demuxer::ChooseStreams() {
 }
 
 bool Demuxer::HoldsOnePicture() {
-  const bool avif = container_->head().find("ftypavif") != std::string_view::npos;
+  const bool avif = container_->head().substr(0, kSignatureBytes).find("ftypavif") != std::string_view::npos;
   if (!container_->IsImages() && !container_->Is("gif,apng,ico") && !avif) return false;
   while (read_ahead_.size() < 2) {
     Owned<AVPacket> packet = ReadVideo();
@@ -94,9 +85,11 @@ std::shared_ptr<SideTracks> Demuxer::KeepSound() {
 std::shared_ptr<SideTracks> Demuxer::KeepAllTracks() {
   std::vector<SideTrack> tracks;
   for (AVStream* stream : std::span(format().streams, format().nb_streams)) {
-    if (!IsSideTrack(*stream)) continue;
+    if (!IsSideTrack(*stream) || !GoesWithVideo(*stream)) continue;
     stream->discard = AVDISCARD_DEFAULT;
     tracks.emplace_back(*stream);
+    // Not in the stream itself, or libav would expect the blocks of WebM's own kind of WebVTT.
+    if (container_->HeaderOf(*stream).webvtt) tracks.back().format->codec_id = AV_CODEC_ID_WEBVTT;
   }
   return Keep(std::move(tracks));
 }
@@ -129,8 +122,12 @@ Owned<AVPacket> Demuxer::ReadVideo() {
     const AVStream* stream = container_->format().streams[packet->stream_index];
     ToMicroseconds(*packet, stream->time_base);
     if (stream != video_) {
-      PassOn(std::move(packet), stream->codecpar->codec_type);
+      PassOn(std::move(packet), *stream);
       continue;
+    }
+    if (av_packet_get_side_data(packet.get(), AV_PKT_DATA_ENCRYPTION_INFO, nullptr) != nullptr) {
+      ending_ = EncryptedVideo();  // Of a playlist, only the packets tell.
+      break;
     }
     // For these libav makes times up. A network camera's JPEGs get the time at which they arrive; a bare stream gets
     // the rate that its decoder finds.
@@ -146,10 +143,11 @@ Owned<AVPacket> Demuxer::ReadVideo() {
   return nullptr;
 }
 
-void Demuxer::PassOn(Owned<AVPacket> packet, AVMediaType type) {
+void Demuxer::PassOn(Owned<AVPacket> packet, const AVStream& stream) {
   const std::shared_ptr<SideTracks> tracks = side_tracks_.lock();
   if (!tracks) return;
-  if (jumps_ && type == AVMEDIA_TYPE_AUDIO) {
+  if (stream.codecpar->codec_id == AV_CODEC_ID_WEBVTT && container_->Is("mp4")) packet = UnwrapWvtt(*packet);
+  if (jumps_ && stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO) {
     for (const Owned<AVPacket>& shifted : jumps_->ShiftSound(std::move(packet))) tracks->Put(*shifted);
     return;
   }
@@ -160,13 +158,14 @@ void Demuxer::PassOn(Owned<AVPacket> packet, AVMediaType type) {
 absl::Status Demuxer::Judge(int error) const {
   if (error == AVERROR_EXIT) return absl::CancelledError();
   FOVEA_RETURN_IF_ERROR(container_->Distrust());  // A playlist passes over the parts that it cannot open.
-  if (info_.live) {
+  if (container_->findings().key_missing) return EncryptedVideo();
+  if (info_.live && !container_->Ending().marked) {
     const AVIOContext* bytes = container_->format().pb;
     const bool hung_up = error == AVERROR_INVALIDDATA && bytes != nullptr && bytes->eof_reached != 0;
     if (error == AVERROR_EOF || hung_up) return absl::OkStatus();
     return Error(absl::StatusCode::kUnavailable, "the stream broke off ({})", ErrorText(error));
   }
-  if (container_->findings().part_missing) return absl::DataLossError("a part that its playlist names is missing");
+  if (truncation_.LacksPart()) return absl::DataLossError("a part that its playlist names is missing or truncated");
   if (truncation_.Truncated()) return absl::DataLossError("it is truncated");
   if (error == AVERROR_EOF) return absl::OkStatus();
   return Error(absl::StatusCode::kDataLoss, "it is truncated or damaged ({})", ErrorText(error));

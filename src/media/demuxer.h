@@ -8,6 +8,7 @@
 #include "src/media/container.h"
 #include "src/media/side_tracks.h"
 #include "src/media/timeline.h"
+#include "src/media/track_choice.h"
 #include "src/media/truncation.h"
 
 namespace fovea {
@@ -20,19 +21,22 @@ class Demuxer {
   const MediaInfo& info() const { return info_; }
   const AVStream& video() const { return *video_; }
   const AVFormatContext& format() const { return container_->format(); }
+  TrackHeader video_header() const { return container_->HeaderOf(*video_); }
+  // False for a track of another programme of a broadcast, or of another variant of a playlist.
+  bool GoesWithVideo(const AVStream& stream) const { return SharesProgram(format(), *video_, stream); }
 
   // From now on these tracks' packets go to the result, for as long as somebody holds it.
   std::shared_ptr<SideTracks> KeepSound();      // The main sound. Null if there is none.
-  std::shared_ptr<SideTracks> KeepAllTracks();  // All sound and subtitles.
+  std::shared_ptr<SideTracks> KeepAllTracks();  // All sound and subtitles that go with the video.
   void SetSoundOrigin(int64_t origin);
 
   // The video's next packet, with its times in microseconds. Null at the end.
   Owned<AVPacket> Next();
 
   // Why the packets ended. OK: the input is whole. Cancelled: `should_stop` said so. DataLoss: it was cut short.
-  // Unavailable: a live source failed.
+  // Unavailable: a live source failed. InvalidArgument: it is encrypted.
   const absl::Status& ending() const { return *ending_; }
-  bool sent_whole() const { return container_->findings().last_chunk; }
+  StreamEnding stream_ending() const { return container_->Ending(); }
 
  private:
   explicit Demuxer(std::unique_ptr<Container> container);
@@ -41,7 +45,7 @@ class Demuxer {
   std::shared_ptr<SideTracks> Keep(std::vector<SideTrack> tracks);
   bool HoldsOnePicture();
   Owned<AVPacket> ReadVideo();
-  void PassOn(Owned<AVPacket> packet, AVMediaType type);
+  void PassOn(Owned<AVPacket> packet, const AVStream& stream);
   absl::Status Judge(int error) const;
 
   const std::unique_ptr<Container> container_;

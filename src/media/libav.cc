@@ -7,6 +7,10 @@
 #include "fovea/base/status.h"
 #include "src/media/log_listener.h"
 
+extern "C" {
+#include <libavutil/avstring.h>
+}
+
 namespace fovea {
 namespace {
 
@@ -52,6 +56,14 @@ void SetExtradata(AVCodecParameters& format, std::span<const uint8_t> bytes) {
   if (format.extradata == nullptr) throw std::bad_alloc();
   format.extradata_size = static_cast<int>(bytes.size());
   std::ranges::copy(bytes, format.extradata);
+}
+
+bool IsOneOf(const AVInputFormat& demuxer, const char* names) { return av_match_list(demuxer.name, names, ',') > 0; }
+
+std::string ReadUpTo(AVIOContext& file, int64_t count) {
+  std::string bytes(count, '\0');
+  bytes.resize(std::max(avio_read(&file, reinterpret_cast<uint8_t*>(bytes.data()), static_cast<int>(count)), 0));
+  return bytes;
 }
 
 LibavOptions::LibavOptions(std::initializer_list<std::pair<const char*, std::string>> options) {

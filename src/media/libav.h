@@ -48,6 +48,12 @@ inline std::string_view Bytes(const AVPacket& packet) {
   return {reinterpret_cast<const char*>(packet.data), static_cast<size_t>(packet.size)};
 }
 
+// Whether it has one of these names, which have commas between them.
+bool IsOneOf(const AVInputFormat& demuxer, const char* names);
+
+// The next bytes; fewer at the end or after an error.
+std::string ReadUpTo(AVIOContext& file, int64_t count);
+
 // Named options for a call that takes a dictionary.
 class LibavOptions {
  public:

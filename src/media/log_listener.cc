@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cinttypes>
 #include <mutex>
 #include <set>
 #include <string_view>
@@ -56,6 +57,9 @@ constexpr auto kLogPhrases = std::to_array<LogPhrase>({
     {"The certificate's owner", &LogFindings::untrusted},
     {"Protocol '%s' not on whitelist", &LogFindings::tls_denied},
     {"Failed to open segment", &LogFindings::part_missing},
+    {"Failed to open fragment", &LogFindings::part_missing},
+    {"Unable to open key file", &LogFindings::key_missing},
+    {"Stream ends prematurely at %" PRIu64 ", should be %" PRIu64, &LogFindings::body_cut},
     {"Last chunk received", &LogFindings::last_chunk},
     {"Picture size %ux%u", nullptr},
     {"Frame size %dx%d", nullptr},
@@ -70,6 +74,9 @@ void OnLog(void* source, int /*level*/, const char* format, va_list arguments) {
   if (findings == nullptr) return;
   if (phrase->finding == nullptr) {
     findings->claimed_size = ClaimedSize{va_arg(arguments, uint32_t), va_arg(arguments, uint32_t)};
+  } else if (phrase->finding == &LogFindings::body_cut) {
+    const std::array received_and_stated = {va_arg(arguments, uint64_t), va_arg(arguments, uint64_t)};
+    if (received_and_stated[1] != UINT64_MAX) findings->body_cut = true;
   } else if (phrase->finding != &LogFindings::tls_denied || std::string_view(va_arg(arguments, const char*)) == "tls") {
     findings->*phrase->finding = true;
   }

@@ -21,6 +21,8 @@ struct LogFindings {
   std::atomic<bool> untrusted = false;     // A server's certificate was refused.
   std::atomic<bool> tls_denied = false;    // A demuxer wanted TLS that it may not have.
   std::atomic<bool> part_missing = false;  // Of a playlist.
+  std::atomic<bool> key_missing = false;   // Of an encrypted playlist.
+  std::atomic<bool> body_cut = false;      // An HTTP reply was shorter than it said.
   std::atomic<bool> last_chunk = false;    // HTTP's own mark of the end.
   std::atomic<ClaimedSize> claimed_size;   // The latest that a header gave, even if libav went on to refuse it.
 };

@@ -56,6 +56,11 @@ int NetworkAccess::OpenFormat(AVFormatContext** format, const std::string& url, 
   av_dict_set(options, "protocol_whitelist", rtsp || !check_certificates_ ? kProtocols : kProtocolsWithoutTls, 0);
   av_dict_set(options, "rtsp_flags", "prefer_tcp", 0);
   av_dict_set(options, "http_multiple", "0", 0);  // Else HLS logs a part as missing that it may yet get.
+  if (demuxer != nullptr && IsOneOf(*demuxer, "hls")) {
+    // A part's name means nothing, so its content must be of a format that HLS uses.
+    av_dict_set(options, "extension_picky", "0", 0);
+    av_dict_set(options, "format_whitelist", "hls,mpegts,mp4,aac,ac3,eac3,mp3,webvtt", 0);
+  }
   opening_format_ = rtsp ? *format : nullptr;
   const int result = avformat_open_input(format, url.c_str(), rtsp ? av_find_input_format("rtsp") : demuxer, options);
   opening_format_ = nullptr;

@@ -6,6 +6,12 @@
 #include "fovea/base/status.h"
 #include "src/media/plain_still.h"
 
+extern "C" {
+#include <libavutil/avstring.h>
+#include <libavutil/imgutils.h>
+#include <libavutil/pixdesc.h>
+}
+
 namespace fovea {
 namespace {
 
@@ -37,12 +43,40 @@ bool HasFields(const AVFrame& frame, AVCodecID codec) {
          std::min(frame.width, frame.height) >= 3;
 }
 
+// These decoders put grey in the place of a picture that they never got. The others give nothing, or an error.
+bool InventsReferences(AVCodecID codec) {
+  return av_match_name(avcodec_get_name(codec),
+                       "hevc,mpeg1video,mpeg2video,mpeg4,msmpeg4v1,msmpeg4v2,msmpeg4v3,h263,h263p,flv1,wmv1,wmv2,wmv3,"
+                       "vc1,theora") != 0;
+}
+
+const AVCodec* DecoderFor(AVCodecID codec, bool alpha_beside) {
+  // libav's own decoders of these two pass over the transparency.
+  if (alpha_beside && codec == AV_CODEC_ID_VP8) return avcodec_find_decoder_by_name("libvpx");
+  if (alpha_beside && codec == AV_CODEC_ID_VP9) return avcodec_find_decoder_by_name("libvpx-vp9");
+  return avcodec_find_decoder(codec);
+}
+
+// A picture of another size has been cropped by its codec already, or belongs to another part of the video.
+absl::Status ApplyCrop(const ContainerCrop& crop, AVFrame& frame) {
+  if (cv::Size(frame.width, frame.height) != crop.stored) return absl::OkStatus();
+  const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
+  cv::Rect shown = crop.shown;
+  // Packed pixels that share their colour cannot be parted.
+  if ((layout.flags & AV_PIX_FMT_FLAG_PLANAR) == 0) shown.x -= shown.x % (1 << layout.log2_chroma_w);
+  frame.crop_left = shown.x;
+  frame.crop_top = shown.y;
+  frame.crop_right = frame.width - shown.br().x;
+  frame.crop_bottom = frame.height - shown.br().y;
+  return LibavStatus(av_frame_apply_cropping(&frame, AV_FRAME_CROP_UNALIGNED), "crop the picture");
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<PictureDecoder>> PictureDecoder::Open(const AVCodecParameters& stream,
                                                                      const DecoderOptions& options) {
   if (stream.width > 0 && stream.height > 0) FOVEA_RETURN_IF_ERROR(options.limits.Check(stream.width, stream.height));
-  const AVCodec* implementation = avcodec_find_decoder(stream.codec_id);
+  const AVCodec* implementation = DecoderFor(stream.codec_id, options.alpha_beside);
   if (implementation == nullptr) {
     return InvalidArgument("the video codec ({}) is not supported; convert the video to H.264",
                            avcodec_get_name(stream.codec_id));
@@ -89,6 +123,15 @@ bool PictureDecoder::AdmitsSize(const AVCodecContext& codec) {
   return !absl::IsResourceExhausted(decoder.options_.limits.Check(width, height));
 }
 
+int64_t PictureDecoder::HeldBytes() const {
+  constexpr int kUsualReferences = 8;  // Only H.264's decoder tells how many the stream has.
+  const int references = codec_->codec_id == AV_CODEC_ID_H264 ? codec_->refs : kUsualReferences;
+  const int pictures = references + codec_->has_b_frames + 3 + (deinterlacer_ ? 3 : 0);
+  const int64_t picture = av_image_get_buffer_size(codec_->pix_fmt, std::max(codec_->width, codec_->coded_width),
+                                                   std::max(codec_->height, codec_->coded_height), 64);
+  return std::max<int64_t>(picture, 0) * pictures * 3 / 2;  // Motion vectors and tables come on top.
+}
+
 cv::Size2l PictureDecoder::header_size() const {
   const ClaimedSize size = claimed_size;
   return {size.width, size.height};
@@ -109,6 +152,10 @@ absl::Status PictureDecoder::Decode(const AVPacket* packet) {
     orientation_ = OrientationOfExif(Bytes(*packet)).value_or(Orientation());
   }
 
+  // The decoder keeps back a key frame that an edit list hides.
+  constexpr int kHiddenKeyFrame = AV_PKT_FLAG_KEY | AV_PKT_FLAG_DISCARD;
+  if (packet != nullptr && (packet->flags & kHiddenKeyFrame) == kHiddenKeyFrame) has_key_frame_ = true;
+
   const size_t ready_before = ready_.size();
   absl::Status status;
   if (const int sent = avcodec_send_packet(codec_.get(), packet); sent < 0) status = Explain(sent);
@@ -123,15 +170,28 @@ absl::Status PictureDecoder::Decode(const AVPacket* packet) {
     const int result = avcodec_receive_frame(codec_.get(), frame.get());
     if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) break;
     if (result < 0) ++errors;
+    if (result >= 0 && ComesBeforeKeyFrame(*frame)) continue;
     status.Update(result < 0 ? Explain(result) : Deinterlace(std::move(frame)));
   }
   if (packet == nullptr) {
     if (deinterlacer_) status.Update(Filter(nullptr));
     avcodec_flush_buffers(codec_.get());
+    has_key_frame_ = false;
+    awaited_pictures_ = 0;
   }
   if (options_.still && ended_early) status.Update(Explain(AVERROR_EOF));
   if (absl::IsResourceExhausted(status) && !options_.still) claimed_size = ClaimedSize();  // It explains one error.
   return status;
+}
+
+bool PictureDecoder::ComesBeforeKeyFrame(const AVFrame& frame) {
+  // A stream that goes this long without one renews its picture stripe by stripe, and has done so by now.
+  constexpr int kLongestWait = 600;
+  if (has_key_frame_) return false;
+  has_key_frame_ = frame.key_frame != 0 || frame.pict_type == AV_PICTURE_TYPE_I ||
+                   !InventsReferences(codec_->codec_id) || awaited_pictures_ == kLongestWait;
+  awaited_pictures_ = has_key_frame_ ? 0 : awaited_pictures_ + 1;
+  return !has_key_frame_;
 }
 
 absl::Status PictureDecoder::Deinterlace(Owned<AVFrame> frame) {
@@ -154,6 +214,7 @@ absl::Status PictureDecoder::Filter(Owned<AVFrame> frame) {
 }
 
 absl::Status PictureDecoder::Deliver(Owned<AVFrame> frame) {
+  if (options_.crop) FOVEA_RETURN_IF_ERROR(ApplyCrop(*options_.crop, *frame));
   orientation_ = options_.orientation.value_or(OrientationOf(*frame).value_or(orientation_));
   const Geometry geometry = {.source_size = {frame->width, frame->height},
                              .pixel_aspect = PixelAspect(options_.pixel_aspect, frame->sample_aspect_ratio),

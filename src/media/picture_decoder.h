@@ -7,6 +7,7 @@
 #include <absl/status/statusor.h>
 
 #include "fovea/base/limits.h"
+#include "fovea/media/reader.h"
 #include "src/media/convert.h"
 #include "src/media/filter_chain.h"
 #include "src/media/log_listener.h"
@@ -24,6 +25,8 @@ struct DecoderOptions {
   // What the container says. It overrides the packets.
   std::optional<Orientation> orientation;
   AVRational pixel_aspect = {0, 1};
+  std::optional<ContainerCrop> crop;
+  bool alpha_beside = false;  // VP8 or VP9 whose packets carry a second stream, of transparency.
 };
 
 struct DecodedPicture {
@@ -43,11 +46,14 @@ class PictureDecoder : private LogFindings {
   // ResourceExhausted for a size past the limits. Pictures may be ready even then.
   absl::Status Decode(const AVPacket* packet);
 
-  // The next picture that is ready, in the order of display.
+  // The next picture that is ready, in the order of display. None comes before the first key frame.
   std::optional<DecodedPicture> Take();
 
   // Whether, since the last call, damaged parts of a picture were filled in from their surroundings.
   bool TakeConcealed() { return concealed.exchange(false); }
+
+  // About the most memory that it holds for the video that it has seen so far.
+  int64_t HeldBytes() const;
 
   // The size that the latest header gave, even if it was refused.
   cv::Size2l header_size() const;
@@ -57,6 +63,7 @@ class PictureDecoder : private LogFindings {
 
   static bool AdmitsSize(const AVCodecContext& codec);
   absl::Status Explain(int error) const;
+  bool ComesBeforeKeyFrame(const AVFrame& frame);
   absl::Status Deinterlace(Owned<AVFrame> frame);
   absl::Status Filter(Owned<AVFrame> frame);
   absl::Status Deliver(Owned<AVFrame> frame);
@@ -67,6 +74,8 @@ class PictureDecoder : private LogFindings {
   PixelConverter converter_;
   Orientation orientation_;  // Kept, since a video may give it with its key frames alone.
   std::deque<DecodedPicture> ready_;
+  bool has_key_frame_ = false;
+  int awaited_pictures_ = 0;  // Those passed over for want of it.
 };
 
 // Decodes a picture that is whole in one packet.

@@ -8,6 +8,7 @@ namespace {
 
 constexpr int64_t kSecond = 1'000'000;
 constexpr int64_t kLongestPause = 10 * kSecond;  // In a stream whose clock may jump.
+constexpr int64_t kLongestFrame = 366 * 86'400 * kSecond;
 constexpr int64_t kLargestTime = int64_t{1} << 52;
 
 int64_t DecodingTime(const AVPacket& packet) { return packet.dts != AV_NOPTS_VALUE ? packet.dts : packet.pts; }
@@ -25,7 +26,7 @@ void ToMicroseconds(AVPacket& packet, AVRational unit) {
   for (int64_t* time : {&packet.pts, &packet.dts}) {
     if (*time < -kLargestTime || *time > kLargestTime) *time = AV_NOPTS_VALUE;
   }
-  if (packet.duration < 0 || packet.duration > 3600 * kSecond) packet.duration = 0;
+  if (packet.duration < 0 || packet.duration > kLongestFrame) packet.duration = 0;
 }
 
 bool JumpCloser::Track::JumpsTo(int64_t time) const { return last && (time < *last || time > *last + kLongestPause); }

@@ -1,6 +1,7 @@
 #include "src/media/truncation.h"
 
 #include <algorithm>
+#include <bit>
 #include <span>
 
 extern "C" {
@@ -21,10 +22,29 @@ bool RiffPointsPast(std::string_view head, int64_t size) {
   return length != UINT32_MAX && length > size;  // A writer that cannot go back leaves the largest length.
 }
 
+// The script at its start gives the size, or zero if the writer could not go back.
+bool FlvPointsPast(std::string_view head, int64_t size) {
+  constexpr std::string_view kNameAndType(
+      "\0\x08"
+      "filesize\0",
+      11);
+  const size_t name = head.find(kNameAndType);
+  if (name == std::string_view::npos || name + kNameAndType.size() + sizeof(double) > head.size()) return false;
+  return std::bit_cast<double>(AV_RB64(&head[name + kNameAndType.size()])) > static_cast<double>(size);
+}
+
+// Whether an extension starts after the last frame, and the file's trailer does not follow.
+bool GifBlockIsCut(AVIOContext& file, int64_t frames_end, int64_t size) {
+  const auto byte_at = [&](int64_t position) { return avio_seek(&file, position, SEEK_SET) < 0 ? 0 : avio_r8(&file); };
+  return byte_at(frames_end) == '!' && byte_at(size - 1) != ';';
+}
+
 }  // namespace
 
 bool TruncationCheck::Admit(const AVPacket& packet) {
   ++packets_;
+  const AVRational unit = container_.format().streams[packet.stream_index]->time_base;
+  seconds_read_[packet.stream_index] += static_cast<double>(packet.duration) * av_q2d(unit);
   if (packet.pos >= 0) {
     last_start_ = packet.pos;
     last_end_ = packet.pos + packet.size;
@@ -39,6 +59,21 @@ bool TruncationCheck::Admit(const AVPacket& packet) {
     cut_streams_.erase(packet.stream_index);
   }
   return !cut || may_be_join;
+}
+
+bool TruncationCheck::LacksPart() const {
+  const LogFindings& findings = container_.findings();
+  if (!container_.Is("hls,dash")) return false;
+  if (findings.body_cut) return true;
+  if (!findings.part_missing || container_.Is("hls")) return findings.part_missing;
+  // Where parts are numbered, libav also asks for one past the last.
+  constexpr double kSlackSeconds = 0.2;
+  const double stated = Seconds(container_.Duration().value_or(Timestamp()));
+  return std::ranges::any_of(seconds_read_, [&](const auto& stream_and_seconds) {
+    const AVStream& stream = *container_.format().streams[stream_and_seconds.first];
+    return stream.discard != AVDISCARD_ALL && stream.codecpar->codec_type != AVMEDIA_TYPE_SUBTITLE &&
+           stream_and_seconds.second < stated - kSlackSeconds;
+  });
 }
 
 bool TruncationCheck::Truncated() const {
@@ -57,8 +92,10 @@ bool TruncationCheck::Truncated() const {
     });
   }
   if (container_.Is("avi")) return RiffPointsPast(container_.head(), size);
+  if (container_.Is("flv")) return FlvPointsPast(container_.head(), size);
   if (container_.Is("yuv4mpegpipe")) return size > last_end_;
-  if (container_.Is("gif")) return packets_ < format.streams[0]->nb_frames;
+  if (container_.Is("gif"))
+    return packets_ < format.streams[0]->nb_frames || GifBlockIsCut(*format.pb, last_end_, size);
   if (int64_t unit = 0; container_.Is("mpegts") && av_opt_get_int(format.priv_data, "ts_packetsize", 0, &unit) >= 0) {
     return unit > 0 && size % unit != 0 && (size - last_start_) % unit != 0;  // A capture may also start off the grid.
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "src/media/container.h"
@@ -17,10 +18,12 @@ class TruncationCheck {
 
   // Once the demuxer has ended.
   bool Truncated() const;
+  bool LacksPart() const;  // Of a playlist.
 
  private:
   const Container& container_;
   std::set<int> cut_streams_;
+  std::map<int, double> seconds_read_;  // By stream.
   int64_t packets_ = 0;
   int64_t last_start_ = 0;  // Of the latest packet, in bytes.
   int64_t last_end_ = 0;

@@ -12,13 +12,14 @@ class VideoReader : public MediaReader {
       : name_(std::move(name)),
         demuxer_(std::move(demuxer)),
         decoder_(std::move(decoder)),
-        originals_(std::move(originals)) {}
+        originals_(std::move(originals)),
+        info_(demuxer_->info()) {}
 
-  const MediaInfo& info() const override { return demuxer_->info(); }
+  const MediaInfo& info() const override { return info_; }
   std::shared_ptr<SideTracks> KeepSound() override {
     return originals_ ? demuxer_->KeepAllTracks() : demuxer_->KeepSound();
   }
-  bool WasSentWhole() const override { return demuxer_->sent_whole(); }
+  StreamEnding ending() const override { return demuxer_->stream_ending(); }
 
   absl::StatusOr<std::optional<TimedPicture>> Next() override {
     std::optional<DecodedPicture> decoded;
@@ -49,6 +50,7 @@ class VideoReader : public MediaReader {
     if (!first_stamp_) {
       first_stamp_ = packet.pts;
       starts_cleanly_ = (packet.flags & AV_PKT_FLAG_KEY) != 0;
+      info_.starts_between_key_frames = !starts_cleanly_;
     }
     if (packet.pts == AV_NOPTS_VALUE || packet.pts < *first_stamp_) starts_cleanly_ = false;
   }
@@ -62,6 +64,7 @@ class VideoReader : public MediaReader {
     FOVEA_RETURN_IF_ERROR(refusal_);
     const absl::Status& ending = demuxer_->ending();
     if (absl::IsCancelled(ending)) return absl::OkStatus();
+    if (absl::IsInvalidArgument(ending)) return ending;
     const std::string of_total = info().duration ? fmt::format(" of {:.2f} s", Seconds(*info().duration)) : "";
     const std::string progress = fmt::format("read {} frames, up to {:.2f} s{}; {}", pictures_, Seconds(last_time_),
                                              of_total, info().live ? "check the sender" : "get the file again");
@@ -69,6 +72,10 @@ class VideoReader : public MediaReader {
     if (first_damage_) {
       return Error(absl::StatusCode::kDataLoss, "it is truncated or damaged after {:.2f} s: {}",
                    Seconds(*first_damage_), progress);
+    }
+    if (pictures_ == 0 && info_.starts_between_key_frames) {
+      return absl::DataLossError(
+          "it is truncated: it starts between key frames, and ends before the next; record for longer");
     }
     if (pictures_ == 0) return Error(absl::StatusCode::kDataLoss, "it is truncated or damaged: {}", progress);
     return absl::OkStatus();
@@ -78,6 +85,7 @@ class VideoReader : public MediaReader {
   const std::unique_ptr<Demuxer> demuxer_;
   const std::unique_ptr<PictureDecoder> decoder_;
   const OriginalSink originals_;
+  MediaInfo info_;
   PictureClock clock_;
   int64_t pictures_ = 0;
   Timestamp last_time_{};
@@ -88,6 +96,13 @@ class VideoReader : public MediaReader {
   bool drained_ = false;
 };
 
+// libav works the pixels' shape out as if the container's display size were that of the uncropped picture.
+AVRational PixelAspectOf(const AVStream& video, const TrackHeader& header) {
+  constexpr int kLargestTerm = 1 << 16;
+  if (!header.crop || header.shown_aspect == 0) return video.sample_aspect_ratio;
+  return av_d2q(header.shown_aspect / header.crop->shown.size().aspectRatio(), kLargestTerm);
+}
+
 }  // namespace
 
 DecoderOptions DecodingOf(const Demuxer& demuxer, const ReaderOptions& options) {
@@ -97,7 +112,9 @@ DecoderOptions DecodingOf(const Demuxer& demuxer, const ReaderOptions& options) 
           .threads = options.threads,
           .low_delay = demuxer.info().live,
           .orientation = avif ? OrientationOfAvif(*demuxer.format().pb) : OrientationOf(demuxer.video()),
-          .pixel_aspect = demuxer.video().sample_aspect_ratio};
+          .pixel_aspect = PixelAspectOf(demuxer.video(), demuxer.video_header()),
+          .crop = demuxer.info().crop,
+          .alpha_beside = av_dict_get(demuxer.video().metadata, "alpha_mode", nullptr, 0) != nullptr};
 }
 
 absl::StatusOr<std::unique_ptr<MediaReader>> ReadVideo(std::string name, std::unique_ptr<Demuxer> demuxer,

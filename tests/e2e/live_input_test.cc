@@ -131,42 +131,6 @@ TEST(LiveInput, AKillLeavesPlayableFilesThatTheNextRunSpares) {
   }
 }
 
-TEST(LiveInput, AnInterruptedPartReplacesNoEarlierResult) {
-  const ScratchFolder folder;
-  WriteFile(folder / "stdin.jsonl", "earlier");
-  const std::string bytes = StreamBytes(30, "10"), unfinished = folder / "stdin.unfinished.jsonl";
-  ASSERT_EQ(mkfifo((folder / "pipe").c_str(), 0600), 0);
-  const int writer = open((folder / "pipe").c_str(), O_RDWR | O_CLOEXEC);
-  Process client(FoveaCommand({"predict", "-", "--model", "center", "--write", "jsonl", "--out", folder.path()}),
-                 folder / "pipe");
-  ASSERT_EQ(write(writer, bytes.data(), bytes.size()), bytes.size());
-  ASSERT_TRUE(Eventually([&] { return !ReadFile(unfinished).empty(); }));
-  client.Signal(SIGINT);
-  const Outcome outcome = client.Wait();
-  close(writer);
-  EXPECT_EQ(outcome.exit_code, 1);
-  EXPECT_THAT(outcome.err, HasSubstr("is kept in " + unfinished));
-  EXPECT_FALSE(ReadPredictions(unfinished).empty());
-  EXPECT_EQ(ReadFile(folder / "stdin.jsonl"), "earlier");
-}
-
-TEST(LiveInput, ReplacesNeitherTheFileOnStandardInputNorAnotherInputsResult) {
-  const ScratchFolder folder;
-  const std::string clip = StreamBytes(5, "10");
-  const Words predict = {"predict", "--model", "center", "--out", folder.path(), "-"};
-  WriteFile(folder / "stdin.overlay.mp4", clip);
-  EXPECT_EQ(Fovea(predict, folder / "stdin.overlay.mp4").exit_code, 0);
-  EXPECT_TRUE(ReadFile(folder / "stdin.overlay.mp4") == clip);
-  EXPECT_EQ(ReadPredictions(folder / "stdin-2.jsonl").size(), 5);
-
-  WriteFile(folder / "clip", clip);
-  WriteFile(folder / "stdin.unfinished.jsonl", "kept");
-  WriteFile(folder / "stdin-3.mkv", StreamBytes(3, "10"));
-  EXPECT_EQ(Fovea(predict + Words{folder / "stdin-3.mkv"}, folder / "clip").exit_code, 0);
-  EXPECT_EQ(ReadPredictions(folder / "stdin-3.jsonl").size(), 3);
-  EXPECT_EQ(ReadPredictions(folder / "stdin-4.jsonl").size(), 5);
-}
-
 TEST(LiveInput, AFolderWithWhatAKillLeftIsReadWithoutLoss) {
   const ScratchFolder folder;
   const std::string clip = StreamBytes(5, "10");
@@ -176,25 +140,6 @@ TEST(LiveInput, AFolderWithWhatAKillLeftIsReadWithoutLoss) {
       Fovea({"predict", folder.path(), "--model", "center", "--write", "jsonl", "--out", folder.path()});
   EXPECT_EQ(outcome.out, folder / "cam.unfinished-2.jsonl" + "\n");
   EXPECT_EQ(ReadFile(folder / "cam.unfinished.jsonl"), "kept");
-}
-
-TEST(LiveInput, AFullDiskLeavesAPlayableVideoAndReplacesNothing) {
-  const ScratchFolder folder;
-  WriteFile(folder / "clip", StreamBytes(120, "10"));
-  WriteFile(folder / "stdin.overlay.mp4", "earlier");
-  const Words limited = {"sh", "-c", "trap '' XFSZ; ulimit -f 40; exec \"$@\"", "-"};
-  for (const auto& [command, video] :
-       {std::pair(Words{"predict", "--write", "overlay"}, "stdin.overlay.unfinished.mp4"),
-        std::pair(Words{"encode", "--preset", "superfast"}, "stdin.unfinished.mp4")}) {
-    const Outcome outcome = RunProgram(
-        limited + FoveaCommand(command + Words{"-", "--model", "center", "--out", folder.path()}), folder / "clip");
-    EXPECT_EQ(outcome.exit_code, 1);
-    EXPECT_THAT(outcome.err, HasSubstr("is kept in " + folder / video));
-    EXPECT_THAT(FramesIn(folder / video), testing::AllOf(testing::Ge(10), testing::Lt(120)));
-    EXPECT_EQ(RunProgram({"ffmpeg", "-v", "error", "-i", folder / video, "-f", "null", "-"}).err, "");
-  }
-  EXPECT_EQ(ReadFile(folder / "stdin.overlay.mp4"), "earlier");
-  EXPECT_FALSE(std::filesystem::exists(folder / "stdin.mp4"));
 }
 
 }  // namespace

@@ -29,9 +29,13 @@ TEST_P(CutVideo, YieldsItsFramesAndThenDataLoss) {
   EXPECT_OK(ReadAll(Pipe(file).path()).status);
 
   const std::string bytes = ReadFile(file);
-  for (const size_t percent : {55, 63, 71, 79, 87}) {
-    SCOPED_TRACE(percent);
-    WriteFile(file, bytes.substr(0, (bytes.size() * percent / 100) | 1));
+  std::vector<size_t> starts;
+  for (const std::string& start : Probe(file, "v", "packet=pos")) starts.push_back(std::stoul(start));
+  // Where the cuts fall within a packet does not depend on the encoder: in its header, in its data, and near its end.
+  const size_t start = starts.at(22), next = starts.at(23);
+  for (const size_t length : {start + 3, (start + next) / 2 | 1, next - 3}) {
+    SCOPED_TRACE(length - start);
+    WriteFile(file, bytes.substr(0, length));
     for (const Reading& cut : {ReadAll(file), ReadAll(Pipe(file).path(), {.threads = 2})}) {
       EXPECT_THAT(cut.status, StatusIs(StatusCode::kDataLoss, "truncated"));
       EXPECT_THAT(cut.status, StatusIs(StatusCode::kDataLoss, fmt::format("read {} frames", cut.frames.size())));
@@ -80,8 +84,8 @@ INSTANTIATE_TEST_SUITE_P(Media, WholeVideo,
 TEST(MediaReader, NoticesACutBetweenTwoPackets) {
   const ScratchFolder folder;
   const std::string plain = WritePlainClip(folder.path());
-  for (const auto& [name, before_data] : {std::pair{"cut.mp4", 0}, std::pair{"cut.avi", 8}}) {
-    const std::string file = Convert(plain, "-c:v mjpeg -movflags faststart", folder / name);
+  for (const auto& [name, before_data] : {std::pair{"cut.mp4", 0}, std::pair{"cut.avi", 8}, std::pair{"cut.flv", 0}}) {
+    const std::string file = Convert(plain, "-c:v libx264 -bf 0 -movflags faststart", folder / name);
     WriteFile(file, ReadFile(file).substr(0, std::stoul(Probe(file, "v", "packet=pos").at(5)) - before_data));
     EXPECT_THAT(ReadAll(file).status, StatusIs(StatusCode::kDataLoss, "truncated: read 5 frames")) << name;
   }
@@ -98,6 +102,18 @@ TEST(MediaReader, NoticesATransportStreamThatEndsWithinAPictureOrItsSound) {
       EXPECT_THAT(ReadAll(folder / "cut.ts", {.threads = threads}).status, StatusIs(StatusCode::kDataLoss, "truncated"))
           << stream << threads;
     }
+  }
+}
+
+TEST(MediaReader, KeepsHoursBetweenTwoFrames) {
+  const ScratchFolder folder;
+  const std::string plain = WritePlainClip(folder.path());
+  for (const char* name : {"gap.mkv", "gap.mp4", "gap.flv"}) {
+    const Reading reading = ReadAll(
+        Convert(plain, "-vf setpts=PTS+gte(N\\,4)*18000/TB -fps_mode passthrough -c:v libx264 -bf 0", folder / name));
+    EXPECT_OK(reading.status);
+    EXPECT_THAT(reading.Times(), TimesNear({0, 0.05, 0.1, 0.15, 18'000.2, 18'000.25, 18'000.3, 18'000.35}, 1e-3))
+        << name;
   }
 }
 

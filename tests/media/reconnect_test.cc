@@ -28,8 +28,6 @@ std::string Chunked(const std::string& reply) {
   return fmt::format("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n{:x}\r\n{}\r\n0\r\n\r\n", body.size(), body);
 }
 
-// To the reader, a reply that starts this late has come at playing speed.
-constexpr std::chrono::milliseconds kAsItPlays(1100);
 const std::string kAway = "HTTP/1.1 503 Starting\r\n\r\n";
 
 struct Reconnected : Reading {
@@ -38,13 +36,13 @@ struct Reconnected : Reading {
 
 // The server gives these replies in turn. Reading stops early once `enough` frames have come.
 Reconnected ReadReplies(const std::vector<std::string>& replies, size_t enough, double patience = 30,
-                        const std::string& copy = "", std::chrono::milliseconds delay = {}) {
+                        const std::string& copy = "", UrlKind kind = UrlKind::kAsItSays) {
   const LoopbackSocket server(SOCK_STREAM);
   const std::jthread serving([&] {
-    for (const std::string& reply : replies) server.Serve(reply, reply == kAway ? 0 * delay : delay);
+    for (const std::string& reply : replies) server.Serve(reply);
   });
   Reconnected reading;
-  const auto reader = OpenReconnecting("http://" + server.address() + "/live", {},
+  const auto reader = OpenReconnecting("http://" + server.address() + "/live", {.url_kind = kind},
                                        {patience, [&](const std::string& line) { reading.told.push_back(line); }});
   reading.status = reader.status();
   if (!reader.ok()) return reading;
@@ -76,41 +74,48 @@ TEST(Reconnecting, GoesOnLaterWithAnotherSizeAndTheSound) {
   EXPECT_NEAR(std::stod(sound.out), times.back(), 0.5);
 }
 
-TEST(Reconnecting, GivesEachPictureOfAFileOnceThoughItsDownloadBreaksOff) {
-  const std::string file = EndlessReply("testsrc=s=64x48", 4);
-  const Reconnected reading = ReadReplies({file.substr(0, file.size() / 2), file, file}, 100);
-  EXPECT_OK(reading.status);
-  ASSERT_EQ(reading.frames.size(), 40);
-  for (int i = 0; i < 40; ++i) EXPECT_NEAR(reading.Times()[i], i / 10.0, 1e-6);
-  EXPECT_THAT(reading.told.back(), HasSubstr("it is a file"));
+TEST(Reconnecting, AMarkedEndIsTheEnd) {
+  const auto reply = [](const std::string& format) {
+    return EndlessReply("testsrc=s=64x48", 1, "-an -g 5 -f " + format);
+  };
+  for (const std::string& file :
+       {Chunked(reply("mpegts")), reply("flv"), reply("mp4 -movflags frag_keyframe+empty_moov")}) {
+    const Reconnected reading = ReadReplies({file}, 100);
+    EXPECT_OK(reading.status);
+    EXPECT_EQ(reading.frames.size(), 10);
+    EXPECT_THAT(reading.told, testing::IsEmpty());
+  }
+  const std::string whole = reply("mpegts");
+  EXPECT_THAT(ReadReplies({Chunked(whole.substr(0, whole.size() - 7))}, 100).status,
+              StatusIs(absl::StatusCode::kDataLoss, "truncated"));
 }
 
-TEST(Reconnecting, EndsAFileThatComesAtPlayingSpeed) {
-  const std::string file = EndlessReply("testsrc2=s=64x48", 2);
-  for (const std::string& reply : {file, Chunked(file)}) {
-    const Reconnected reading = ReadReplies({reply, reply}, 100, 30, "", kAsItPlays);
-    EXPECT_OK(reading.status);
+TEST(Reconnecting, ACameraThatHangsUpIsReopenedEvenIfItShowsTheSame) {
+  const std::string stream = EndlessReply("color=s=64x48", 1, "-an -f mpegts"), chunks = Chunked(stream);
+  const std::string fragments =
+      EndlessReply("color=s=64x48", 1, "-an -g 5 -f mp4 -movflags frag_keyframe+empty_moov+skip_trailer");
+  const std::string jpegs = "\r\n\r\n" + Ffmpeg({"-f", "lavfi", "-i", "color=s=64x48:r=10:d=1", "-f", "mpjpeg", "-"});
+  for (const std::string& reply : {stream, chunks.substr(0, chunks.size() - 5), fragments, Chunked(jpegs)}) {
+    const Reconnected reading = ReadReplies({reply, kAway, reply}, 20);
     EXPECT_EQ(reading.frames.size(), 20);
-    EXPECT_THAT(reading.told.back(), HasSubstr("it is a file"));
-    EXPECT_EQ(reading.told.size(), reply == file ? 3 : 2);  // With the mark, it is not read through again.
+    EXPECT_THAT(reading.told, ElementsAre(HasSubstr("trying to reconnect for 30 s"), HasSubstr("reconnected")));
   }
 }
 
-TEST(Reconnecting, TakesWhatARestartedServerSendsAsNewUnlessItEndsAsBefore) {
-  const std::string reply = Chunked(EndlessReply("testsrc2=s=64x48", 1));
-  const Reconnected reading = ReadReplies({reply, kAway, reply}, 100, 30, "", kAsItPlays);
-  EXPECT_EQ(reading.frames.size(), 20);
-  EXPECT_THAT(reading.told.back(), HasSubstr("has now come twice"));
+TEST(Reconnecting, AFileThatNothingMarksIsNotRepeatedForEver) {
+  const std::string file = EndlessReply("testsrc=s=64x48", 1);
+  const Reconnected reading = ReadReplies({file, file, file}, 100);
+  EXPECT_THAT(reading.told.at(0), HasSubstr("for a file, give --url-is file"));
+  EXPECT_THAT(reading.status, StatusIs(absl::StatusCode::kFailedPrecondition, "same bytes 3 times"));
 }
 
-TEST(Reconnecting, LosesNothingNewOfACameraThatStartsWithTheSameCard) {
-  const auto card_until = [](int frame) {
-    return Chunked(
-        EndlessReply("color=s=64x48", 2, fmt::format("-an -qp 0 -vf negate=enable=gte(n\\,{}) -f mpegts", frame)));
-  };
-  const Reconnected reading = ReadReplies({card_until(10), card_until(5)}, 35);
-  EXPECT_EQ(reading.frames.size(), 35);
-  EXPECT_THAT(reading.told.back(), testing::EndsWith("reconnected"));
+TEST(Reconnecting, TheUserHasTheLastWord) {
+  const std::string file = EndlessReply("testsrc=s=64x48", 1);
+  const Reconnected once = ReadReplies({file}, 100, 30, "", UrlKind::kFile);
+  EXPECT_OK(once.status);
+  EXPECT_EQ(once.frames.size(), 10);
+  EXPECT_THAT(once.told, testing::IsEmpty());
+  EXPECT_EQ(ReadReplies(std::vector(4, Chunked(file)), 40, 30, "", UrlKind::kLive).frames.size(), 40);
 }
 
 // Records a second from each of two connections, and returns what the user was told.

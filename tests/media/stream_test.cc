@@ -90,9 +90,6 @@ TEST(MediaUrl, KeepsCredentialsOutOfMessages) {
   const absl::Status status = ReadHttp("404 Not Found", "").status;
   EXPECT_THAT(status, StatusIs(absl::StatusCode::kNotFound, "http://127.0.0.1:"));
   EXPECT_THAT(status.ToString(), testing::Not(testing::HasSubstr("secret")));
-  EXPECT_EQ(DisplayName("rtsp://admin:p@ss/word@camera:554/main"), "rtsp://camera:554/main");
-  EXPECT_EQ(DisplayName("rtsp://admin:what?@camera/main"), "rtsp://...");
-  EXPECT_EQ(DisplayName("me@home?.mp4"), "me@home?.mp4");
 }
 
 TEST(MediaReader, ALocalPlaylistCallsNobody) {

@@ -5,6 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "client/tools/commands/load_tally.h"
+#include "client/tools/feeding/open_input.h"
 #include "fovea/base/open_files.h"
 #include "fovea/client/client.h"
 #include "fovea/media/reader.h"
@@ -30,8 +31,8 @@ absl::StatusOr<std::vector<v1::Frame>> LoadClipFor(const LoadTask& task, int lon
   FOVEA_RETURN_IF_ERROR(workspace.limits.Check(task.size.width, task.size.height));
   std::unique_ptr<MediaReader> reader;
   if (!task.input.empty()) {
-    FOVEA_ASSIGN_OR_RETURN(reader, MediaReader::Open(task.input, {.limits = workspace.limits,
-                                                                  .check_certificates = workspace.check_certificates}));
+    FOVEA_ASSIGN_OR_RETURN(reader,
+                           MediaReader::Open(task.input, ReadingOf(workspace, /*threads=*/1, workspace.interrupted)));
   }
   std::vector<v1::Frame> clip;
   for (int64_t bytes = 0; std::ssize(clip) < kLoadClipFrames && bytes < kLoadClipBytes;) {

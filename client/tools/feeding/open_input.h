@@ -20,7 +20,9 @@ inline ReaderOptions ReadingOf(const Workspace& workspace, int threads, const st
   return {.limits = workspace.limits,
           .threads = threads,
           .should_stop = [&] { return done || workspace.interrupted; },
-          .check_certificates = workspace.check_certificates};
+          .check_certificates = workspace.check_certificates,
+          .url_kind = workspace.url_kind,
+          .camera = workspace.camera};
 }
 
 // Reads a command's input so, and reconnects to a live one that drops.

@@ -12,6 +12,16 @@
 
 namespace fovea {
 
+// A way for a camera to send its frames. In a wish, what is empty or zero is left to fovea.
+struct CameraMode {
+  std::string format;  // As FFmpeg names it: "mjpeg", "yuyv422".
+  cv::Size size;
+  double rate = 0;  // Frames a second.
+};
+
+// A URL says that it is a file by telling its size or its duration, or later by marking its end.
+enum class UrlKind { kAsItSays, kFile, kLive };
+
 struct ReaderOptions {
   FrameLimits limits;
   int threads = 1;  // For decoding. One means the calling thread alone.
@@ -19,15 +29,34 @@ struct ReaderOptions {
   std::function<bool()> should_stop;
   Timestamp timeout = std::chrono::seconds(15);  // How long a camera or a URL may send nothing.
   bool check_certificates = true;  // Otherwise anybody on the way to a server can read its stream and its password.
+  UrlKind url_kind = UrlKind::kAsItSays;
+  CameraMode camera;
+};
+
+// The part of the stored pictures that a container says to show, before any turn.
+struct ContainerCrop {
+  cv::Size stored;
+  cv::Rect shown;
 };
 
 struct MediaInfo {
   bool still = false;
   bool live = false;                  // Frames come at their own pace, and waiting loses them: a camera or a live URL.
   std::optional<Timestamp> duration;  // If the container says.
+  int track = 0;                      // The video's place among the container's streams.
+  std::optional<ContainerCrop> crop;  // The pictures come with it applied.
+  // Known after the first picture: earlier ones were passed over, since they refer to what the input lacks.
+  bool starts_between_key_frames = false;
 };
 
-// An input's name as it may appear in messages: a URL loses its user, password and query.
+// How the connection of a live input ended.
+struct StreamEnding {
+  bool marked = false;               // The sender said that this was all. Most just hang up, as one that fails does.
+  std::optional<uint32_t> checksum;  // Of all its bytes, if they may have been a file's.
+};
+
+// An input's name as it may appear in messages. A URL keeps its scheme and host, and the last part of its path if that
+// cannot be a secret.
 std::string DisplayName(const std::string& input);
 
 // A source's sound and subtitles, on their way to a writer.
@@ -52,8 +81,8 @@ class MediaReader {
   // live one that breaks off gives Unavailable.
   virtual absl::StatusOr<std::optional<TimedPicture>> Next() = 0;
 
-  // At the end: whether a web server said that it had sent all. Most just hang up, as one that fails does.
-  virtual bool WasSentWhole() const { return false; }
+  // Valid once Next() has reached the end.
+  virtual StreamEnding ending() const { return {}; }
 };
 
 }  // namespace fovea

@@ -13,12 +13,9 @@ struct ReconnectOptions {
 using ReaderOpener =
     std::function<absl::StatusOr<std::unique_ptr<MediaReader>>(const std::string& input, const ReaderOptions&)>;
 
-// As `open`, but a live input that ends or breaks off after its first picture is opened again. Times go on
-// rising, by as long as the outage took, and sound and subtitles go on in their first format. When patience runs out,
-// the input ends as its last connection did.
-//
-// A file that is served without a length passes for live. It gives itself away by starting over with the same
-// pictures, either at once or faster than it plays. Each is then given once, and it ends when no more are to come.
+// As `open`, but a live input that stops after its first picture is opened again, unless its sender marked the end.
+// Times go on rising, by as long as the outage took, and sound and subtitles go on in their first format. When patience
+// runs out, the input ends as its last connection did.
 absl::StatusOr<std::unique_ptr<MediaReader>> OpenReconnecting(const std::string& input, const ReaderOptions& reading,
                                                               const ReconnectOptions& reconnecting,
                                                               ReaderOpener open = MediaReader::Open);
