@@ -16,12 +16,19 @@ extern "C" {
 namespace fovea {
 namespace {
 
-// Zero if unknown. Matroska has no count, but a tag with the track's length.
-double FrameCountOf(const AVStream& stream) {
+// Matroska has no count, but a tag with the track's length.
+std::optional<double> FrameCountOf(const AVStream& stream) {
   if (stream.nb_frames > 0) return static_cast<double>(stream.nb_frames);
   int64_t length = 0;
-  if (av_parse_time(&length, TagOf(stream.metadata, "duration").c_str(), /*duration=*/1) < 0) return 0;
-  return stream.avg_frame_rate.den > 0 ? static_cast<double>(length) * 1e-6 * av_q2d(stream.avg_frame_rate) : 0;
+  if (av_parse_time(&length, TagOf(stream.metadata, "duration").c_str(), /*duration=*/1) < 0) return std::nullopt;
+  if (length > 0 && !(av_q2d(stream.avg_frame_rate) > 0)) return std::nullopt;
+  return length == 0 ? 0 : static_cast<double>(length) * 1e-6 * av_q2d(stream.avg_frame_rate);
+}
+
+bool HasFewFrames(const AVStream& stream, const AVStream& video) {
+  if (stream.nb_frames == 0 && video.nb_frames > 0) return true;
+  const std::optional<double> frames = FrameCountOf(stream);
+  return frames && (*frames < 1.5 || 4 * *frames <= FrameCountOf(video).value_or(0));
 }
 
 // Broadcasts carry several programmes, and playlists one in several sizes.
@@ -39,8 +46,6 @@ bool IsCompanionOf(const AVStream& stream, const AVStream& video) {
   const AVCodecParameters &own = *stream.codecpar, &main = *video.codecpar;
   const bool small =
       int64_t{3} * own.width * own.height < int64_t{main.width} * main.height && std::min(own.width, own.height) < 720;
-  const double frames = FrameCountOf(stream);
-  const bool few = frames > 0 && (frames < 1.5 || 4 * frames <= FrameCountOf(video));
   const bool stills =
       own.codec_id != main.codec_id && (own.codec_id == AV_CODEC_ID_MJPEG || own.codec_id == AV_CODEC_ID_PNG);
   const bool layer = (stream.disposition & (AV_DISPOSITION_DEPENDENT | AV_DISPOSITION_STILL_IMAGE)) != 0 ||
@@ -49,17 +54,7 @@ bool IsCompanionOf(const AVStream& stream, const AVStream& video) {
       absl::AsciiStrToLower(TagOf(stream.metadata, "title") + TagOf(stream.metadata, "handler_name"));
   const bool says_so = std::ranges::any_of(std::array{"depth", "disparity", "alpha", "preview", "thumb", "proxy"},
                                            [&](const char* word) { return absl::StrContains(label, word); });
-  return small || few || stills || layer || says_so || own.codec_id == AV_CODEC_ID_NONE;
-}
-
-// As "rtmd data" or "scte_35 data".
-std::string KindOfData(const AVCodecParameters& format) {
-  std::array<char, AV_FOURCC_MAX_STRING_SIZE> tag{};
-  av_fourcc_make_string(tag.data(), format.codec_tag);
-  if (format.codec_id != AV_CODEC_ID_NONE && format.codec_id != AV_CODEC_ID_BIN_DATA) {
-    return fmt::format("{} data", avcodec_get_name(format.codec_id));
-  }
-  return absl::StrContains(tag.data(), '[') ? "data" : fmt::format("{} data", tag.data());  // Brackets hold numbers.
+  return small || HasFewFrames(stream, video) || stills || layer || says_so || own.codec_id == AV_CODEC_ID_NONE;
 }
 
 }  // namespace
@@ -73,7 +68,7 @@ std::optional<ExtraTrack> ExtraTrack::Of(const AVStream& stream, const AVFormatC
   if (&stream == &video || IsSideTrack(stream) || format.codec_tag == MKTAG('t', 'm', 'c', 'd')) return std::nullopt;
   if (format.codec_tag == MKTAG('t', 'e', 'x', 't') && container.nb_chapters > 0) return std::nullopt;
   if (format.codec_type == AVMEDIA_TYPE_ATTACHMENT) return named("an attached file");
-  if (format.codec_type != AVMEDIA_TYPE_VIDEO) return named(KindOfData(format));
+  if (format.codec_type != AVMEDIA_TYPE_VIDEO) return named(FormatName(format) + " data");
   if ((stream.disposition & AV_DISPOSITION_ATTACHED_PIC) != 0) return named("cover art");
   if (IsInAnotherProgram(stream, container, video)) return named("the video of another programme or size");
   if (IsCompanionOf(stream, video)) return named("a preview or another companion of the video");

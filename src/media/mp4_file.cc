@@ -105,7 +105,12 @@ absl::Status Mp4File::Write(Packets pictures) {
     packet->dts += picture_delay;
     packet->stream_index = video().index;
     FOVEA_RETURN_IF_ERROR(Put(std::move(packet)));
+    FOVEA_RETURN_IF_ERROR(WriteSideTracks());
   }
+  return absl::OkStatus();
+}
+
+absl::Status Mp4File::WriteSideTracks() {
   while (side_tracks_) {
     FOVEA_ASSIGN_OR_RETURN(Packets packets, side_tracks_->Take());
     if (packets.empty()) break;
@@ -140,8 +145,10 @@ absl::Status Mp4File::CopyJournal() {
 }
 
 absl::Status Mp4File::Finish() {
+  FOVEA_RETURN_IF_ERROR(WriteSideTracks());
   for (SideTrackWriter& track : writers_) FOVEA_RETURN_IF_ERROR(WriteSide(track, nullptr));
   if (journal_) FOVEA_RETURN_IF_ERROR(CopyJournal());
+  if (!recording_) journal_.reset();
   FOVEA_RETURN_IF_ERROR(Check(av_write_trailer(muxer_.get())));
   return Check(avio_close(bytes_.release()));
 }

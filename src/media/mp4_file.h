@@ -31,7 +31,7 @@ class Mp4File {
   absl::Status Start(const AVCodecContext& video_encoder, std::shared_ptr<SideTracks> side_tracks, int64_t delay,
                      std::optional<Timestamp> duration);
 
-  // Writes the encoder's packets, and what the side tracks have brought so far.
+  // Writes the encoder's packets, and after each what the side tracks have brought so far.
   absl::Status Write(Packets pictures);
 
   // Ends the side tracks and writes the index.
@@ -51,6 +51,7 @@ class Mp4File {
   absl::Status WriteHeader();
   absl::Status Put(Owned<AVPacket> packet);
   absl::Status CopyJournal();
+  absl::Status WriteSideTracks();
   absl::Status WriteSide(SideTrackWriter& track, Owned<AVPacket> packet);
 
   const std::filesystem::path destination_;

@@ -18,9 +18,13 @@ int64_t Mp4Journal::DecodingMicroseconds(const AVPacket& packet) const {
 
 absl::Status Mp4Journal::Write(Owned<AVPacket> packet) {
   constexpr int64_t kFragmentLength = 1'000'000;
+  constexpr size_t kMostWaiting = 4096;  // Sound may go on for hours between two pictures.
   FOVEA_RETURN_IF_ERROR(status_);
   const AVPacket& added = *waiting_.emplace_back(std::move(packet));
-  if (added.stream_index != 0) return absl::OkStatus();
+  if (added.stream_index != 0) {
+    if (waiting_.size() < kMostWaiting) return absl::OkStatus();
+    return status_ = WriteFragment(/*last=*/false);
+  }
   ++unread_pictures_;
   const int64_t time = DecodingMicroseconds(added);
   if (!fragment_start_) fragment_start_ = time;

@@ -18,7 +18,7 @@ class Mp4Journal {
   Mp4Journal(PendingFile file, AVFormatContext& muxer) : file_(std::move(file)), final_(muxer) {}
   ~Mp4Journal() { End().IgnoreError(); }
 
-  // After an error the file stays as it is.
+  // The first packet must be a picture. After an error the file stays as it is.
   absl::Status Write(Owned<AVPacket> packet);
 
   // Completes the file, and then the streams' description: the packets come back in MP4's own form.

@@ -26,7 +26,8 @@ bool TellsPlaceOrDevice(std::string_view text) {
       // A receiver's sentence (NMEA), also in the cipher of some dash cameras, and a link to a map.
       R"(|g[pnla](rmc|gga|gll),|\*[0-9a-f]{2}~|\bgeo:[-\d])"
       // "Serial number: C3441", "S/N 12345", "CameraSN=1ZNB7".
-      R"(|(serial|\bs/?n|(camera|device|body|lens)[ _]?(sn|id)|imei)[ _]?(number|num|no|nr)?\W{1,4}[a-z-]{0,8}\d[\w-]{3})",
+      R"(|(serial|\bs/?n|(camera|device|body|lens)[ _]?(sn|id)|imei)[ _]?(number|num|no|nr)?\W{1,4}[a-z-]{0,8}\d[\w-]{3})"
+      R"(|\bsn\d{5})",
       std::regex::icase | std::regex::nosubs);
   const bool has_digit = text.find_first_of("0123456789~") != std::string_view::npos;  // Spares most text the search.
   return has_digit && std::regex_search(text.begin(), text.end(), kPattern);
@@ -49,6 +50,9 @@ bool IsStyles(std::string_view boxes) {
 bool IsPrivateTitle(std::string_view title) {
   static const std::regex kPattern(
       R"(\d{9}|(owner|author|artist|photographer|creator) ?[:=]|(owned|shot|filmed|recorded) by |property of )"
+      R"(|('|’)s (i?phone|ipad|mac|cam|gopro|drone|pixel|galaxy)|://)"
+      // A serial number without its name: a long word in which letters and digits alternate.
+      R"(|\b(?=[a-z\d]{10,40}\b)([a-z]{0,40}\d{1,40}[a-z]){2})"
       R"(|©|copyright|\w@[\w-]{1,63}\.[a-z]{2}|[/\\](home|users)[/\\])",
       std::regex::icase | std::regex::nosubs);
   return TellsPlaceOrDevice(title) || std::regex_search(title.begin(), title.end(), kPattern);

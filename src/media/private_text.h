@@ -5,7 +5,8 @@
 
 namespace fovea {
 
-// For a title of a file, a track or a chapter: coordinates, a serial number, an owner, an address or a home folder.
+// For a title of a file, a track or a chapter: coordinates, a serial number, an owner, an e-mail address, a URL or a
+// home folder.
 bool IsPrivateTitle(std::string_view title);
 
 // For a sample of MP4's timed text, in which drones and dash cameras log their way: coordinates, a serial number, or

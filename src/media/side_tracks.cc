@@ -1,6 +1,7 @@
 #include "src/media/side_tracks.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "fovea/base/limits.h"
@@ -27,6 +28,15 @@ bool IsSideTrack(const AVStream& stream) {
          (format.codec_id == AV_CODEC_ID_BIN_DATA && format.codec_tag == kGoProTelemetry);
 }
 
+std::string FormatName(const AVCodecParameters& format) {
+  if (format.codec_id != AV_CODEC_ID_NONE && format.codec_id != AV_CODEC_ID_BIN_DATA)
+    return avcodec_get_name(format.codec_id);
+  if (format.codec_tag == MKTAG('e', 'n', 'c', 'a')) return "encrypted";
+  std::array<char, AV_FOURCC_MAX_STRING_SIZE> text{};
+  const std::string tag = av_fourcc_make_string(text.data(), format.codec_tag);
+  return tag.find('[') == std::string::npos ? tag : "unknown";  // Brackets hold bytes that are no letters.
+}
+
 std::string TagOf(const AVDictionary* tags, const char* name) {
   const AVDictionaryEntry* tag = av_dict_get(tags, name, nullptr, 0);
   return tag != nullptr ? tag->value : "";
@@ -49,11 +59,7 @@ SideTrack::SideTrack(const AVStream& stream)
 
 std::string SideTrack::Name() const {
   if (is_telemetry()) return fmt::format("track {} (GoPro's telemetry)", index);
-  const bool encrypted = format->codec_tag == MKTAG('e', 'n', 'c', 'a');
-  const char* codec = format->codec_id != AV_CODEC_ID_NONE ? avcodec_get_name(format->codec_id)
-                      : encrypted                          ? "encrypted"
-                                                           : "unknown";
-  return fmt::format("track {} ({} {}{})", index, codec, is_sound() ? "sound" : "subtitles",
+  return fmt::format("track {} ({} {}{})", index, FormatName(*format), is_sound() ? "sound" : "subtitles",
                      language.empty() ? "" : ", " + language);
 }
 

@@ -15,6 +15,9 @@ namespace fovea {
 // Sound, subtitles, and GoPro's telemetry, which is the one kind of data that libavformat writes into an MP4.
 bool IsSideTrack(const AVStream& stream);
 
+// The codec's name, or else the container's for it, such as "apac".
+std::string FormatName(const AVCodecParameters& format);
+
 // Empty if there is none.
 std::string TagOf(const AVDictionary* tags, const char* name);
 

@@ -55,18 +55,20 @@ void CollectTags(const AVDictionary* from, std::map<std::string, std::string>& t
 SourceTags::SourceTags(const AVFormatContext& container, const AVStream& video, bool keep_private)
     : keep_private_(keep_private) {
   std::map<std::string, std::string> tags;
-  CollectTags(video.metadata, tags);  // MP4 has no place for a track's tags, so they become the file's.
-  const auto video_title = tags.extract("title");
-  std::map<std::string, std::string> of_file;
-  CollectTags(container.metadata, of_file);
-  tags.swap(of_file);
-  tags.merge(of_file);
+  // MP4 has no place for a track's tags, so they become the file's, but for the track's title.
+  CollectTags(container.metadata, tags);
+  const bool titled = tags.contains("title");
+  for (const AVStream* stream : std::span(container.streams, container.nb_streams)) {
+    if (stream == &video || IsSideTrack(*stream)) CollectTags(stream->metadata, tags);
+  }
+  if (!titled) tags.erase("title");
 
   for (const auto& [name, value] : tags) {
     if (NamesPlaceDeviceOrOwner(name) && value.size() >= 4) private_values_.push_back(absl::AsciiStrToLower(value));
   }
   for (const auto& [name, value] : tags) AddTag(name, value);
-  if (video_title && AdmitsTitle(video_title.mapped(), "the video's title")) video_title_ = video_title.mapped();
+  const std::string video_title = TagOf(video.metadata, "title");
+  if (AdmitsTitle(video_title, "the video's title")) video_title_ = video_title;
   for (const AVChapter* chapter : std::span(container.chapters, container.nb_chapters)) AddChapter(*chapter);
   std::ranges::stable_sort(chapters_, {}, &Chapter::start);
 }

@@ -86,6 +86,16 @@ INSTANTIATE_TEST_SUITE_P(Media, EachLongPause,
                                          PauseCase{"AFrameEveryFiveHours", "5*3600*round(T*10)", 1e-3, false}),
                          testing::PrintToStringParamName());
 
+TEST(Transcoder, KeepsSoundThatGoesOnBetweenTwoFrames) {
+  const ScratchFolder folder;
+  Ffmpeg({"-f", "lavfi", "-i", "testsrc=s=64x48:r=1/30:d=90", "-f", "lavfi", "-i", "sine=r=8000:d=90", "-c:v", "ffv1",
+          "-c:a", "flac", "-frame_size", "32", folder / "in.mkv"});
+  ASSERT_OK(TranscodeAll(folder / "in.mkv", folder / "out.mp4", {.preset = "veryfast", .recording = true}));
+  EXPECT_THAT(ProbeTimes(folder / "out.mp4"), TimesNear({0, 30, 60}, 1e-6));
+  const auto samples = [](const std::string& file) { return Ffmpeg({"-i", file, "-f", "s16le", "-"}); };
+  EXPECT_TRUE(samples(folder / "out.mp4") == samples(folder / "in.mkv"));
+}
+
 TEST(Transcoder, KeepsFramesWhoseStampsRepeat) {
   const ScratchFolder folder;
   Ffmpeg({"-f", "lavfi", "-i", "testsrc=s=64x48:r=10:d=1.2", "-c:v", "ffv1", "-bsf:v", "setts=ts=floor(N/3)*300",

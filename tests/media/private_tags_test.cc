@@ -113,7 +113,8 @@ TEST(PrivateText, IsKnownInManySpellings) {
     EXPECT_TRUE(IsPrivateTitle(text)) << text;
     EXPECT_TRUE(IsPrivateCue(TimedTextSample(text))) << text;
   }
-  for (const char* title : {"C3441324500017", "Owner: Ada", "ada@mill.example", "/home/ada/take.aac", "© Ada"}) {
+  for (const char* title : {"C3441324500017", "1ZNBJ7R00C", "Ada's iPhone", "rtsp://mill.example/door", "Owner: Ada",
+                            "ada@mill.example", "/home/ada/take.aac", "© Ada"}) {
     EXPECT_TRUE(IsPrivateTitle(title)) << title;
   }
   EXPECT_TRUE(IsPrivateCue("\0\0PNDM\1\2\3\4\5\6"s));
@@ -122,9 +123,9 @@ TEST(PrivateText, IsKnownInManySpellings) {
 
 TEST(PrivateText, IsNotSeenInOrdinaryText) {
   for (const char* text :
-       {"Surround 5.1", "English (AC-3 5.1, 48.000 Hz)", "Chapter 12", "00:12:30.500", "A serial killer, 1974",
-        "It costs 1,500 or 2,000.", "1,000, 2,000, 3,000!", "Between 10,000-20,000 men.", "It is 30° outside.",
-        "2021-03-04 05:06:07", "Be home 10.30.", "Core Media Audio", "Été\nüber"}) {
+       {"Surround 5.1", "English (AC-3 5.1, 48.000 Hz)", "Chapter 12", "S01E02 1080p x264", "00:12:30.500",
+        "A serial killer, 1974", "It costs 1,500 or 2,000.", "1,000, 2,000, 3,000!", "Between 10,000-20,000 men.",
+        "It is 30° outside.", "2021-03-04 05:06:07", "Be home 10.30.", "Core Media Audio", "Été\nüber"}) {
     EXPECT_FALSE(IsPrivateTitle(text)) << text;
     EXPECT_FALSE(IsPrivateCue(TimedTextSample(text))) << text;
   }
