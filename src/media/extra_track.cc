@@ -31,16 +31,6 @@ bool HasFewFrames(const AVStream& stream, const AVStream& video) {
   return frames && (*frames < 1.5 || 4 * *frames <= FrameCountOf(video).value_or(0));
 }
 
-// Broadcasts carry several programmes, and playlists one in several sizes.
-bool IsInAnotherProgram(const AVStream& stream, const AVFormatContext& container, const AVStream& video) {
-  const auto has_both = [&](const AVProgram* program) {
-    const std::span indices(program->stream_index, program->nb_stream_indexes);
-    return std::ranges::count(indices, stream.index) > 0 && std::ranges::count(indices, video.index) > 0;
-  };
-  return container.nb_programs > 1 &&
-         std::ranges::none_of(std::span(container.programs, container.nb_programs), has_both);
-}
-
 // A thumbnail, a preview, a motion photo's stills, or a layer such as depth.
 bool IsCompanionOf(const AVStream& stream, const AVStream& video) {
   const AVCodecParameters &own = *stream.codecpar, &main = *video.codecpar;
@@ -59,18 +49,18 @@ bool IsCompanionOf(const AVStream& stream, const AVStream& video) {
 
 }  // namespace
 
-std::optional<ExtraTrack> ExtraTrack::Of(const AVStream& stream, const AVFormatContext& container,
-                                         const AVStream& video) {
+std::optional<ExtraTrack> ExtraTrack::Of(const AVStream& stream, const Demuxer& demuxer) {
+  const AVStream& video = demuxer.video();
   const AVCodecParameters& format = *stream.codecpar;
   const auto named = [&](const std::string& kind, bool second_video = false) {
     return ExtraTrack{fmt::format("track {} ({})", stream.index, kind), second_video};
   };
+  if (!demuxer.GoesWithVideo(stream)) return named("of another programme or variant");
   if (&stream == &video || IsSideTrack(stream) || format.codec_tag == MKTAG('t', 'm', 'c', 'd')) return std::nullopt;
-  if (format.codec_tag == MKTAG('t', 'e', 'x', 't') && container.nb_chapters > 0) return std::nullopt;
+  if (format.codec_tag == MKTAG('t', 'e', 'x', 't') && demuxer.format().nb_chapters > 0) return std::nullopt;
   if (format.codec_type == AVMEDIA_TYPE_ATTACHMENT) return named("an attached file");
   if (format.codec_type != AVMEDIA_TYPE_VIDEO) return named(FormatName(format) + " data");
   if ((stream.disposition & AV_DISPOSITION_ATTACHED_PIC) != 0) return named("cover art");
-  if (IsInAnotherProgram(stream, container, video)) return named("the video of another programme or size");
   if (IsCompanionOf(stream, video)) return named("a preview or another companion of the video");
   return named("a further video", /*second_video=*/true);
 }

@@ -162,6 +162,15 @@ TEST(CameraExtras, DataAttachmentsAndUnknownSubtitlesAreNamed) {
                                       HasSubstr("track 2 (an attached file)")));
 }
 
+TEST(CameraExtras, AnotherProgrammeOfABroadcastIsOnlyNamed) {
+  const ScratchFolder folder;
+  WriteFlashAndBeep(folder / "in.ts", {"-map", "0", "-map", "1", "-map", "0", "-map", "1", "-c:a", "aac", "-program",
+                                       "st=0:st=1", "-program", "st=2:st=3"});
+  ASSERT_OK_AND_ASSIGN(const TranscodeSummary summary, TranscodeAll(folder / "in.ts", folder / "out.mp4"));
+  EXPECT_THAT(summary.notes, ElementsAre(HasSubstr("(of another programme or variant) are left out")));
+  EXPECT_THAT(Probe(folder / "out.mp4", "a", "stream=codec_name"), ElementsAre("aac"));
+}
+
 TEST(CameraExtras, ASecondVideoIsALossButAPreviewIsNot) {
   const ScratchFolder folder;
   const auto with_second = [&](const std::string& name, const std::string& filter,
