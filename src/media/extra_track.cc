@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "src/media/side_tracks.h"
+#include "src/media/timecode.h"
 
 extern "C" {
 #include <libavutil/parseutils.h>
@@ -56,7 +57,11 @@ std::optional<ExtraTrack> ExtraTrack::Of(const AVStream& stream, const Demuxer& 
     return ExtraTrack{fmt::format("track {} ({})", stream.index, kind), second_video};
   };
   if (!demuxer.GoesWithVideo(stream)) return named("of another programme or variant");
-  if (&stream == &video || IsSideTrack(stream) || format.codec_tag == MKTAG('t', 'm', 'c', 'd')) return std::nullopt;
+  if (&stream == &video || IsSideTrack(stream)) return std::nullopt;
+  if (format.codec_tag == MKTAG('t', 'm', 'c', 'd')) {
+    if (Timecode::Of(demuxer.format(), video)) return std::nullopt;
+    return named("time code, which FFmpeg cannot read from a pipe or if it is damaged");
+  }
   if (format.codec_tag == MKTAG('t', 'e', 'x', 't') && demuxer.format().nb_chapters > 0) return std::nullopt;
   if (format.codec_type == AVMEDIA_TYPE_ATTACHMENT) return named("an attached file");
   if (format.codec_type != AVMEDIA_TYPE_VIDEO) return named(FormatName(format) + " data");

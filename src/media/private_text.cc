@@ -17,11 +17,13 @@ bool TellsPlaceOrDevice(std::string_view text) {
   static const std::regex kPattern(
       // Two angles: "48.858, 2.294", "48,8584N 2,2945E", "+48.85+002.29/". Round thousands are none.
       R"(\d(\.(?!\d00\D)|,\d)\d{3,15}\W{0,4}[nsew]?\W{1,5}[nsew]?\d{1,5}[.,]\d{3})"
+      R"(|\d[.,]\d{4,15}\D{1,24}\d{1,3}[.,]\d{4})"
       R"(|[+-]\d{2,6}(\.\d{1,15})?[+-]\d{3,7}[./+-])"
       // One angle with its name or its hemisphere: "[latitude: 48.85]", "GPS(2.29,", "N48.858", "48.858 N".
-      R"(|(\b|_)(gps|home(?= ?[:=(])|lat|latitude|lon|lng|longt?itude)["' ]{0,2}[:=( ]\W{0,3}[nsew]?\d{1,5}[.,]\d\d)"
+      R"(|(\b|_|gps)(gps|home(?= ?[:=(])|lat|latitude|lon|lng|longt?itude)["' ]{0,2}[:=( ]\W{0,3}[nsew]?\d{1,5}[.,]\d\d)"
       R"(|\b[ns]:? ?\d{1,4}[.,]\d{3,15}\W{1,5}[ew]|\d[.,]\d{2,15}\W{0,3}[ns]\W{1,3}\d{1,5}[.,]\d\d)"
-      // Degrees and minutes.
+      // Degrees and minutes: "N48 51.504 E2 17.670", "48 51 30 N, 2 17 40 E", "48°51'".
+      R"(|\b[ns]:? ?\d\d?\W{1,3}\d\d?\W[\d\W]{0,14}[ew]:? ?\d|\d \d\d?[ .][\d.]{1,8} ?[ns]\W{1,3}\d{1,3} \d)"
       R"(|\d ?(°|º|deg) ?\d{1,2}([.,]\d{1,9})? ?('|′|’))"
       // A receiver's sentence (NMEA), also in the cipher of some dash cameras, and a link to a map.
       R"(|g[pnla](rmc|gga|gll),|\*[0-9a-f]{2}~|\bgeo:[-\d])"

@@ -46,6 +46,15 @@ TEST(CameraExtras, TimeCodeIsKeptFromEveryPlace) {
   }
 }
 
+TEST(CameraExtras, TimeCodeFromAPipeIsKeptOrNamed) {
+  const ScratchFolder folder;
+  const Pipe pipe(WriteTestCard(folder / "in.mp4", "r=25", {"-timecode", "01:02:03:04", "-movflags", "faststart"}));
+  ASSERT_OK_AND_ASSIGN(const TranscodeSummary summary, TranscodeAll(pipe.path(), folder / "out.mp4"));
+  std::vector<std::string> traces = Probe(folder / "out.mp4", "v", "stream_tags=timecode");
+  traces.insert(traces.end(), summary.notes.begin(), summary.notes.end());
+  EXPECT_THAT(traces, ElementsAre(testing::AnyOf("01:02:03:04", HasSubstr("time code"))));
+}
+
 TEST(CameraExtras, ATagThatIsNoTimeCodeFailsNothing) {
   const ScratchFolder folder;
   ASSERT_OK(TranscodeAll(WriteTestCard(folder / "in.mkv", "r=25", {"-metadata", "timecode=soon"}), folder / "out.mp4"));

@@ -105,11 +105,27 @@ TEST(PrivateTags, GoWithTelemetryAndWithUserDataInThePictures) {
 std::string TimedTextSample(const std::string& text) { return "\0"s + static_cast<char>(text.size()) + text; }
 
 TEST(PrivateText, IsKnownInManySpellings) {
-  for (const char* text :
-       {"+10.1250+020.5000+012.000/", "+10.12-020.50/", "-10.12503, 20.50017", "10,1250N 20,5000E", "N10.1250 E20.5000",
-        "10.12 S, 20.50 W", "[latitude: 10.12] [longtitude: 20.50]", "HOME(20.50,10.12)", "GPS:10.12", "\"lat\":-10.12",
-        "10°07'30\"N", "10 deg 7' 30\"", "$GPRMC,101010,A,1007.50,N", "Serial Number: C3441", "camera_serial=77120",
-        "SN:1ZNB7K20", "CameraSN=1ZNB7K20"}) {
+  for (const char* text : {"+10.1250+020.5000+012.000/",
+                           "+10.12-020.50/",
+                           "-10.12503, 20.50017",
+                           "10,1250N 20,5000E",
+                           "N10.1250 E20.5000",
+                           "10.12 S, 20.50 W",
+                           "[latitude: 10.12] [longtitude: 20.50]",
+                           "HOME(20.50,10.12)",
+                           "GPS:10.12",
+                           "GPSLatitude=10.12",
+                           "Breite: 10,1250\nLänge: 20,5000",
+                           "N10 07.500 E20 30.000",
+                           "10 7 30 N, 20 30 0 E",
+                           "\"lat\":-10.12",
+                           "10°07'30\"N",
+                           "10 deg 7' 30\"",
+                           "$GPRMC,101010,A,1007.50,N",
+                           "Serial Number: C3441",
+                           "camera_serial=77120",
+                           "SN:1ZNB7K20",
+                           "CameraSN=1ZNB7K20"}) {
     EXPECT_TRUE(IsPrivateTitle(text)) << text;
     EXPECT_TRUE(IsPrivateCue(TimedTextSample(text))) << text;
   }
