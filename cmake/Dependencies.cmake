@@ -15,11 +15,10 @@ pkg_check_modules(FOVEA_HIGHWAY REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(FOVEA_LIBAV REQUIRED IMPORTED_TARGET libavcodec libavformat libavfilter libavutil libswscale libswresample)
 pkg_check_modules(FOVEA_LIBAVDEVICE REQUIRED libavdevice)  # Not linked: it is loaded when a camera is opened.
 pkg_check_modules(FOVEA_LIBPQ REQUIRED IMPORTED_TARGET libpq>=14)
+pkg_check_modules(FOVEA_STILLS REQUIRED IMPORTED_TARGET
+  lcms2 libavif>=0.11 libheif>=1.15 libjpeg libjxl>=0.7 libpng libtiff-4>=4.5 libwebp libwebpdemux)
 find_library(FOVEA_CSV_LIBRARY csv REQUIRED)
 find_library(FOVEA_DNNL_LIBRARY dnnl REQUIRED)
-find_library(FOVEA_ISAL_LIBRARY isal REQUIRED)
-find_library(FOVEA_JPEG_LIBRARY jpeg REQUIRED)
-find_library(FOVEA_PNG_LIBRARY png REQUIRED)
 find_library(FOVEA_YUV_LIBRARY yuv REQUIRED)
 
 # pkg-config takes many seconds over the libraries of gRPC, and gRPC's own CMake files need its code generators.

@@ -37,7 +37,10 @@ inline void AddFrameLimitFlags(CLI::App& app, FrameLimits& limits) {
       ->check(CLI::Range(1, 1 << 20))
       ->capture_default_str()
       ->group("Limits");
-  app.add_option("--max-frame-pixels", limits.max_pixels, "The most pixels in a picture")
+  app.add_option("--max-frame-pixels", limits.max_pixels,
+                 "The most pixels in a picture. Unless it is given, a video's may have " +
+                     std::to_string(limits.max_video_pixels))
+      ->each([&limits](const std::string& text) { limits.max_video_pixels = std::strtoll(text.c_str(), nullptr, 0); })
       ->check(CLI::Range(1, 1 << 30))
       ->capture_default_str()
       ->group("Limits");

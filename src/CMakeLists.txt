@@ -5,7 +5,7 @@ fovea_area(runtime LAYER 2 USES base)
 fovea_area(store LAYER 2 USES base PRIVATE absl::strings OpenSSL::Crypto PkgConfig::FOVEA_LIBPQ SQLite::SQLite3)
 
 fovea_area(media LAYER 3 USES base frame PRIVATE PkgConfig::FOVEA_LIBAV ${FOVEA_YUV_LIBRARY} ${CMAKE_DL_LIBS}
-  ${FOVEA_ISAL_LIBRARY} ${FOVEA_JPEG_LIBRARY} ${FOVEA_PNG_LIBRARY} ZLIB::ZLIB)
+  PkgConfig::FOVEA_STILLS ZLIB::ZLIB)
 fovea_area(table LAYER 3 USES base PRIVATE ${FOVEA_CSV_LIBRARY})
 fovea_area(motion LAYER 3 USES base frame)
 target_compile_options(fovea_motion PRIVATE -fopenmp-simd -fno-trapping-math)

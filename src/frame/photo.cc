@@ -19,6 +19,18 @@ void ConvertYuvPart(const std::array<cv::Mat, 3>& planes, const libyuv::YuvConst
                                   part.width, part.height, libyuv::kFilterBilinear);
 }
 
+cv::Mat3b RgbRowsOfOnePlane(Picture picture, cv::Range rows) {
+  Geometry& geometry = picture.geometry;
+  const int height = geometry.DisplaySize().height;
+  const cv::Range stored = geometry.quarter_turns < 2 ? rows : cv::Range(height - rows.end, height - rows.start);
+  cv::Mat& plane = picture.planes[0];
+  plane = geometry.quarter_turns % 2 == 0 ? plane.rowRange(stored) : plane.colRange(stored);
+  picture.size = geometry.source_size = plane.size();
+  cv::Mat3b rgb;
+  cv::cvtColor(Render(picture, geometry.DisplaySize()), rgb, cv::COLOR_BGR2RGB);
+  return rgb;
+}
+
 }  // namespace
 
 std::optional<Photo> Photo::Of(const Picture& picture, cv::Size size) {
@@ -76,6 +88,10 @@ cv::Mat3b Photo::RgbRows(cv::Range rows) const {
 std::function<cv::Mat3b(cv::Range)> RenderRgbInBands(const Picture& picture) {
   const cv::Size size = picture.geometry.DisplaySize();
   if (const std::optional<Photo> photo = Photo::Of(picture, size)) return std::bind_front(&Photo::RgbRows, *photo);
+  if (picture.planes[1].empty() && picture.format != PixelFormat::kYuyv && picture.geometry.pixel_aspect == 1 &&
+      picture.size == picture.geometry.source_size) {
+    return std::bind_front(RgbRowsOfOnePlane, picture);
+  }
   return [whole = Render(picture, size)](cv::Range rows) {
     cv::Mat3b rgb;
     cv::cvtColor(whole.rowRange(rows), rgb, cv::COLOR_BGR2RGB);

@@ -103,6 +103,26 @@ cv::Mat AsDisplayed(cv::Mat stored, const Geometry& geometry) {
   return stored;
 }
 
+Picture Halved(Picture picture) {
+  picture.size = {(picture.size.width + 1) / 2, (picture.size.height + 1) / 2};
+  auto plane = picture.planes.begin();
+  for (const PlaneShape& shape : PlaneShapes(picture.format, picture.size)) {
+    *plane = plane->size() == shape.size ? plane->clone() : Resized(*plane, shape.size);
+    ++plane;
+  }
+  picture.owner.reset();
+  picture.deep_gray.release();
+  return picture;
+}
+
+Picture HalvedDownTo(Picture picture, int long_side) {
+  if (picture.format == PixelFormat::kYuyv) picture = UnpackYuyv(picture);
+  while (std::max(picture.size.width, picture.size.height) / 2 >= std::max(long_side, 1)) {
+    picture = Halved(std::move(picture));
+  }
+  return picture;
+}
+
 }  // namespace
 
 cv::Matx34f BgrToYuv(ColorSpace color) {
@@ -112,29 +132,20 @@ cv::Matx34f BgrToYuv(ColorSpace color) {
 }
 
 Picture Shrink(Picture picture, int long_side) {
-  if (picture.format == PixelFormat::kYuyv) picture = UnpackYuyv(picture);
-  while (std::max(picture.size.width, picture.size.height) / 2 >= std::max(long_side, 1)) {
-    picture.size = {(picture.size.width + 1) / 2, (picture.size.height + 1) / 2};
-    auto plane = picture.planes.begin();
-    for (const PlaneShape& shape : PlaneShapes(picture.format, picture.size)) {
-      *plane = plane->size() == shape.size ? plane->clone() : Resized(*plane, shape.size);
-      ++plane;
-    }
-    picture.owner.reset();
-    picture.deep_gray.release();
-  }
+  picture = HalvedDownTo(std::move(picture), long_side);
+  while (picture.ByteSize() > kMostShrunkBytes) picture = Halved(std::move(picture));
   return picture;
 }
 
 cv::Mat3b Render(const Picture& picture, cv::Size size) {
   if (const std::optional<Photo> photo = Photo::Of(picture, size)) return photo->Whole();
-  cv::Mat3b bgr = ToBgr(Shrink(picture, std::max(size.width, size.height)), AsStored(size, picture.geometry));
+  cv::Mat3b bgr = ToBgr(HalvedDownTo(picture, std::max(size.width, size.height)), AsStored(size, picture.geometry));
   if (picture.color.transfer != Transfer::kSdr) ToneMap(picture.color.transfer, bgr);
   return AsDisplayed(bgr, picture.geometry);
 }
 
 cv::Mat1b RenderGray(const Picture& picture, cv::Size size) {
-  const Picture shrunk = Shrink(picture, std::max(size.width, size.height));
+  const Picture shrunk = HalvedDownTo(picture, std::max(size.width, size.height));
   cv::Mat1b gray;
   if (shrunk.planes[0].channels() > 1 || shrunk.color.transfer != Transfer::kSdr) {
     cv::cvtColor(Render(shrunk, size), gray, cv::COLOR_BGR2GRAY);

@@ -5,7 +5,6 @@
 
 #include "fovea/base/status.h"
 #include "src/media/camera.h"
-#include "src/media/signature.h"
 
 extern "C" {
 #include <libavutil/opt.h>
@@ -114,9 +113,9 @@ absl::Status Container::OpenBytes(AVIOContext& bytes, const std::string& url) {
   // The probe leaves what it has read in the buffer.
   head_.assign(bytes.buf_ptr, bytes.buf_ptr + std::min(bytes.buf_end - bytes.buf_ptr, kHeadBytes));
   if (head_.empty()) return InvalidArgument("it is empty; check what made it");
-  FOVEA_RETURN_IF_ERROR(RefuseUndecodable(head().substr(0, kSignatureBytes)));
+  if (PictureFile::IsFor(head_)) return OpenPictureFile(bytes);
   // The probe misses JPEGs with something after them, and takes names with "%d" or "*" for patterns.
-  if (const auto codec = StillCodec(head_); codec.ok() && *codec == AV_CODEC_ID_MJPEG) {
+  if (head_.starts_with(kJpegSignature)) {
     demuxer = av_find_input_format("jpeg_pipe");
   } else if (demuxer != nullptr && IsOneOf(*demuxer, "image2")) {
     demuxer = nullptr;
@@ -169,6 +168,16 @@ absl::StatusOr<AVIOContext*> Container::PrepareBytes(AVIOContext& bytes, const A
   return &patched_bytes_->io();
 }
 
+absl::Status Container::OpenPictureFile(AVIOContext& bytes) {
+  picture_file_ = std::make_unique<PictureFile>();
+  FOVEA_RETURN_IF_ERROR(Explain(picture_file_->Load(bytes)));
+  FOVEA_RETURN_IF_ERROR(picture_file_->Open(options_.limits));
+  FOVEA_RETURN_IF_ERROR(
+      Explain(ReadHeader("", picture_file_->demuxer(), &picture_file_->io(), picture_file_->options())));
+  picture_file_->Describe(*format_);
+  return absl::OkStatus();
+}
+
 int Container::ReadHeader(const std::string& url, const AVInputFormat* demuxer, AVIOContext* bytes,
                           LibavOptions options) {
   AVFormatContext* format = avformat_alloc_context();
@@ -211,7 +220,7 @@ void Container::CorrectStreams() {
 }
 
 void Container::FindStreams() {
-  if (kind_ == InputKind::kCamera || IsImages() || IsBareCodec() || Is("mpjpeg")) return;
+  if (kind_ == InputKind::kCamera || picture_file_ || IsImages() || IsBareCodec() || Is("mpjpeg")) return;
   if (format_->pb == nullptr || format_->pb->seekable == 0) format_->max_analyze_duration = AV_TIME_BASE;
   format_->fps_probe_size = 0;
   avformat_find_stream_info(format_.get(), nullptr);  // What it fails to find, the decoder may.
@@ -320,6 +329,7 @@ int Container::ReadFromDemuxer(AVPacket& packet) {
   }
   if (given_up_ != 0) return given_up_;
   if (network_bytes_) result = HangUpAsEnd(result, *network_bytes_);
+  if (result >= 0 && picture_file_) picture_file_->Stamp(packet);
   if (result >= 0 && kind_ == InputKind::kCamera) {
     // The bytes are the driver's own buffer, which a picture must not outlive.
     const Owned<AVPacket> copy = NewPacket(Bytes(packet));
@@ -337,6 +347,7 @@ bool Container::IsImages() const { return IsImageDemuxer(*format_->iformat); }
 bool Container::IsBareCodec() const { return Is("h264,hevc"); }
 
 bool Container::IsLive() const {
+  if (picture_file_) return false;
   if (kind_ != InputKind::kUrl) return kind_ == InputKind::kCamera;
   if (options_.url_kind != UrlKind::kAsItSays) return options_.url_kind == UrlKind::kLive;
   const bool sized = network_bytes_ && avio_size(network_bytes_.get()) > 0 && !Is("hls,dash");

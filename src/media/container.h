@@ -15,6 +15,7 @@
 #include "src/media/input_name.h"
 #include "src/media/log_listener.h"
 #include "src/media/network.h"
+#include "src/media/still/picture_file.h"
 
 namespace fovea {
 
@@ -50,6 +51,7 @@ class Container {
   absl::Status OpenUrl(const std::string& url);
   absl::Status OpenBytes(AVIOContext& bytes, const std::string& url);
   absl::StatusOr<AVIOContext*> PrepareBytes(AVIOContext& bytes, const AVInputFormat& demuxer);
+  absl::Status OpenPictureFile(AVIOContext& bytes);
   int ReadHeader(const std::string& url, const AVInputFormat* demuxer, AVIOContext* bytes, LibavOptions options = {});
   void CorrectStreams();
   void FindStreams();
@@ -77,6 +79,7 @@ class Container {
   std::unique_ptr<UnsizedDownload> download_;
   std::unique_ptr<RewindableBytes> copied_bytes_;
   std::unique_ptr<PatchedBytes> patched_bytes_;
+  std::unique_ptr<PictureFile> picture_file_;
   Owned<AVFormatContext> format_;
 };
 

@@ -2,9 +2,7 @@
 
 #include "fovea/base/status.h"
 #include "src/media/picture_decoder.h"
-#include "src/media/plain_still.h"
-#include "src/media/signature.h"
-#include "src/media/still_header.h"
+#include "src/media/still/formats.h"
 
 namespace fovea {
 namespace {
@@ -36,6 +34,11 @@ absl::StatusOr<AVCodecID> ToLibav(VideoCodec codec) {
       return AV_CODEC_ID_AV1;
   }
   return InvalidArgument("video codec {} is unknown", static_cast<int>(codec));
+}
+
+// Damage in a file is a loss; in bytes that a caller has sent, it is the caller's mistake.
+absl::Status AsCallersMistake(const absl::Status& status) {
+  return absl::IsDataLoss(status) ? absl::InvalidArgumentError(status.message()) : status;
 }
 
 class LibavPacketDecoder : public PacketDecoder {
@@ -71,25 +74,21 @@ class LibavPacketDecoder : public PacketDecoder {
 
 }  // namespace
 
+absl::StatusOr<StillFacts> InspectStill(std::string_view bytes) {
+  const absl::StatusOr<OpenStill> still = OpenStill::Of(bytes);
+  if (!still.ok()) return AsCallersMistake(still.status());
+  return StillFacts{still->header().geometry().DisplaySize(), still->header().decoding_bytes};
+}
+
 absl::StatusOr<cv::Size> StillSize(std::string_view bytes) {
-  if (const std::optional<StillHeader> header = ReadStillHeader(bytes)) return header->size;
-  FOVEA_ASSIGN_OR_RETURN(const AVCodecID codec, StillCodec(bytes));
-  FOVEA_ASSIGN_OR_RETURN(const Owned<AVPacket> packet, ToPacket(bytes));
-  // Under limits that nothing meets, the decoder stops as soon as it has read the size.
-  FOVEA_ASSIGN_OR_RETURN(const auto decoder, PictureDecoder::Open(*StreamOf(codec), {.limits = {0, 0}, .still = true}));
-  if (!absl::IsResourceExhausted(decoder->Decode(packet.get()))) {
-    return InvalidArgument("the picture is truncated or damaged: it has no readable header");
-  }
-  const cv::Size2l size = decoder->header_size();
-  return cv::Size(cv::saturate_cast<int>(size.width), cv::saturate_cast<int>(size.height));
+  FOVEA_ASSIGN_OR_RETURN(const StillFacts facts, InspectStill(bytes));
+  return facts.size;
 }
 
 absl::StatusOr<Picture> DecodeStill(std::string_view bytes, const FrameLimits& limits) {
-  // A packet alone would load libav.
-  if (auto plain = DecodePlainStill(bytes, limits); plain && !plain->damaged) return plain->picture;
-  FOVEA_ASSIGN_OR_RETURN(const AVCodecID codec, StillCodec(bytes));
-  FOVEA_ASSIGN_OR_RETURN(const Owned<AVPacket> packet, ToPacket(bytes));
-  return DecodeSingle(*StreamOf(codec), *packet, {.limits = limits});
+  absl::StatusOr<OpenStill> still = OpenStill::Of(bytes);
+  absl::StatusOr<Picture> picture = still.ok() ? still->Next(limits) : still.status();
+  return picture.ok() ? picture : AsCallersMistake(picture.status());
 }
 
 absl::StatusOr<std::unique_ptr<PacketDecoder>> PacketDecoder::Open(VideoCodec codec, std::string_view extradata,
@@ -99,7 +98,7 @@ absl::StatusOr<std::unique_ptr<PacketDecoder>> PacketDecoder::Open(VideoCodec co
   const Owned<AVCodecParameters> stream = StreamOf(id);
   stream->extradata = static_cast<uint8_t*>(av_memdup(record->data, record->size + AV_INPUT_BUFFER_PADDING_SIZE));
   stream->extradata_size = record->size;
-  FOVEA_ASSIGN_OR_RETURN(auto decoder, PictureDecoder::Open(*stream, {.limits = limits, .low_delay = true}));
+  FOVEA_ASSIGN_OR_RETURN(auto decoder, PictureDecoder::Open(*stream, {.limits = limits.ForVideo(), .low_delay = true}));
   return std::make_unique<LibavPacketDecoder>(std::move(decoder));
 }
 

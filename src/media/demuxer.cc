@@ -3,8 +3,7 @@
 #include <span>
 
 #include "fovea/base/status.h"
-#include "fovea/media/decode.h"
-#include "src/media/signature.h"
+#include "src/media/still/formats.h"
 #include "src/media/wvtt.h"
 
 extern "C" {
@@ -22,12 +21,6 @@ absl::Status EncryptedVideo() {
 bool ListsChapters(const AVStream& stream, const AVFormatContext& format) {
   return stream.codecpar->codec_tag == MKTAG('t', 'e', 'x', 't') && format.nb_chapters > 0 &&
          stream.nb_frames == format.nb_chapters && format.pb != nullptr && format.pb->seekable == 0;
-}
-
-bool IsNextFrame(const AVPacket& first, const AVPacket& second) {
-  if (AnnouncesMorePictures(Bytes(first))) return false;
-  return Bytes(first).substr(0, 2) == Bytes(second).substr(0, 2) &&
-         StillSize(Bytes(first)).value_or(cv::Size()) == StillSize(Bytes(second)).value_or(cv::Size());
 }
 
 }  // namespace
@@ -65,14 +58,13 @@ absl::Status Demuxer::ChooseStreams() {
 }
 
 bool Demuxer::HoldsOnePicture() {
-  const bool avif = container_->head().substr(0, kSignatureBytes).find("ftypavif") != std::string_view::npos;
-  if (!container_->IsImages() && !container_->Is("gif,apng,ico") && !avif) return false;
+  if (!container_->IsImages() && !container_->Is("gif,apng")) return false;
   while (read_ahead_.size() < 2) {
     Owned<AVPacket> packet = ReadVideo();
     if (!packet) return ending_->ok() || container_->IsImages();
     read_ahead_.push_back(std::move(packet));
   }
-  return container_->IsImages() && !IsNextFrame(*read_ahead_[0], *read_ahead_[1]);
+  return container_->IsImages() && !IsNextFrame(Bytes(*read_ahead_[0]), Bytes(*read_ahead_[1]));
 }
 
 std::shared_ptr<SideTracks> Demuxer::KeepSound() {

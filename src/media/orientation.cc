@@ -6,17 +6,11 @@
 #include <cstring>
 #include <numbers>
 
-#include "src/media/signature.h"
+#include "src/media/still/exif.h"
+#include "src/media/still/png_chunks.h"
 
 namespace fovea {
 namespace {
-
-std::optional<Orientation> FromExifCode(int64_t code) {
-  constexpr std::array<Orientation, 8> kByCode = {
-      {{0, false}, {0, true}, {2, false}, {2, true}, {1, true}, {1, false}, {3, true}, {3, false}}};
-  if (code < 1 || code > std::ssize(kByCode)) return std::nullopt;
-  return kByCode[code - 1];
-}
 
 std::optional<Orientation> FromDisplayMatrix(const uint8_t* bytes, size_t size) {
   std::array<int32_t, 9> matrix{};
@@ -48,28 +42,9 @@ std::optional<Orientation> OrientationOfExif(std::string_view block) {
   for (size_t i = 0, count = number(directory, 2); i < count; ++i) {
     const size_t entry = directory + 2 + i * kEntryBytes;
     if (number(entry, 2) != kOrientationTag) continue;
-    return FromExifCode(static_cast<int64_t>(number(entry + 8, number(entry + 2, 2) == kTypeShort ? 2 : 4)));
+    return OrientationOfExifCode(static_cast<int64_t>(number(entry + 8, number(entry + 2, 2) == kTypeShort ? 2 : 4)));
   }
   return std::nullopt;
-}
-
-// Its properties lie in the box meta/iprp/ipco. It is turned anticlockwise first, and then mirrored.
-Orientation OrientationOfAvif(AVIOContext& file) {
-  constexpr int kBoxHeader = 8, kVersionAndFlags = 4;
-  Orientation result;
-  for (int64_t at = 0; avio_seek(&file, at, SEEK_SET) == at;) {
-    const int64_t size = avio_rb32(&file);
-    std::string name(4, '\0');
-    avio_read(&file, reinterpret_cast<uint8_t*>(name.data()), 4);
-    if (size < kBoxHeader || name == "ipma") break;
-    if (name == "irot") result.quarter_turns = (4 - avio_r8(&file) % 4) % 4;
-    if (name == "imir") {
-      const bool top_to_bottom = avio_r8(&file) % 2 == 0;
-      result = {(result.quarter_turns + (top_to_bottom ? 2 : 0)) % 4, true};
-    }
-    at += name == "meta" ? kBoxHeader + kVersionAndFlags : name == "iprp" || name == "ipco" ? kBoxHeader : size;
-  }
-  return result;
 }
 
 std::optional<Orientation> OrientationOf(const AVStream& stream) {
@@ -80,7 +55,7 @@ std::optional<Orientation> OrientationOf(const AVStream& stream) {
 
 std::optional<Orientation> OrientationOf(const AVFrame& frame) {
   if (const AVDictionaryEntry* exif = av_dict_get(frame.metadata, "Orientation", nullptr, 0)) {
-    return FromExifCode(std::strtol(exif->value, nullptr, 10));
+    return OrientationOfExifCode(std::strtol(exif->value, nullptr, 10));
   }
   const AVFrameSideData* matrix = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX);
   return matrix != nullptr ? FromDisplayMatrix(matrix->data, matrix->size) : std::nullopt;

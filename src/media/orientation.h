@@ -20,7 +20,4 @@ std::optional<Orientation> OrientationOf(const AVFrame& frame);
 std::optional<Orientation> OrientationOfExif(std::string_view block);  // From its TIFF header on.
 std::optional<Orientation> OrientationOfPng(std::string_view bytes);   // libav passes over a PNG's EXIF chunk.
 
-// libav passes over this too. It moves the file's position.
-Orientation OrientationOfAvif(AVIOContext& file);
-
 }  // namespace fovea

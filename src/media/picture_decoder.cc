@@ -4,7 +4,6 @@
 #include <climits>
 
 #include "fovea/base/status.h"
-#include "src/media/plain_still.h"
 
 extern "C" {
 #include <libavutil/avstring.h>
@@ -243,10 +242,6 @@ absl::StatusOr<Picture> DecodeSingle(const AVCodecParameters& stream, const AVPa
   const auto damage = [&] {
     return InvalidArgument("the picture is truncated or damaged: its {} bytes do not hold a whole one", packet.size);
   };
-  if (auto plain = DecodePlainStill(Bytes(packet), options.limits)) {
-    if (plain->damaged) return damage();
-    return std::move(plain->picture);
-  }
   options.still = true;
   FOVEA_ASSIGN_OR_RETURN(const auto decoder, PictureDecoder::Open(stream, options));
   absl::Status status = decoder->Decode(&packet);

@@ -1,7 +1,8 @@
 #include "fovea/media/reader.h"
 
 #include "fovea/base/status.h"
-#include "src/media/plain_still.h"
+#include "fovea/media/still_file.h"
+#include "src/media/still/formats.h"
 #include "src/media/video_reader.h"
 
 namespace fovea {
@@ -9,51 +10,59 @@ namespace {
 
 using MaybePicture = std::optional<TimedPicture>;
 
-class DecodedStillReader : public MediaReader {
- public:
-  explicit DecodedStillReader(Picture picture) : picture_(TimedPicture{std::move(picture)}) {}
-
-  const MediaInfo& info() const override { return info_; }
-  absl::StatusOr<MaybePicture> Next() override { return std::exchange(picture_, std::nullopt); }
-
- private:
-  const MediaInfo info_ = {.still = true};
-  MaybePicture picture_;
-};
-
 class StillReader : public MediaReader {
  public:
-  StillReader(std::string name, std::unique_ptr<Demuxer> demuxer, const DecoderOptions& decoding)
-      : name_(std::move(name)), demuxer_(std::move(demuxer)), decoding_(decoding) {}
+  // Nothing if reading was stopped.
+  using Decoding = std::function<absl::StatusOr<MaybePicture>()>;
 
-  const MediaInfo& info() const override { return demuxer_->info(); }
+  StillReader(std::string name, Decoding decode) : name_(std::move(name)), decode_(std::move(decode)) {}
+
+  const MediaInfo& info() const override { return info_; }
 
   absl::StatusOr<MaybePicture> Next() override {
-    if (std::exchange(done_, true)) return std::nullopt;
-    const Owned<AVPacket> packet = demuxer_->Next();
-    if (!packet && absl::IsCancelled(demuxer_->ending())) return std::nullopt;
-    absl::StatusOr<Picture> picture =
-        DecodeSingle(*demuxer_->video().codecpar, packet ? *packet : *NewPacket(), decoding_);
-    if (picture.ok()) return TimedPicture{*std::move(picture)};
-    if (!absl::IsInvalidArgument(picture.status())) return WithContext(picture.status(), name_);
-    return Error(absl::StatusCode::kDataLoss, "{}: {}; get the file again", name_, Message(picture.status()));
+    if (!decode_) return std::nullopt;
+    absl::StatusOr<MaybePicture> picture = std::exchange(decode_, nullptr)();  // The file's bytes go with it.
+    return picture.ok() ? picture : WithContext(picture.status(), name_);
   }
 
  private:
+  const MediaInfo info_ = {.still = true};
   const std::string name_;
-  const std::unique_ptr<Demuxer> demuxer_;
-  const DecoderOptions decoding_;
-  bool done_ = false;
+  Decoding decode_;
 };
 
+absl::StatusOr<MaybePicture> DecodeStillFile(std::string_view bytes, const FrameLimits& limits) {
+  FOVEA_ASSIGN_OR_RETURN(OpenStill still, OpenStill::Of(bytes));
+  FOVEA_ASSIGN_OR_RETURN(Picture picture, still.Next(limits));
+  return TimedPicture{std::move(picture)};
+}
+
+absl::StatusOr<MaybePicture> DecodeOnlyPacket(Demuxer& demuxer, const ReaderOptions& options) {
+  Owned<AVPacket> packet = demuxer.Next();
+  if (!packet && absl::IsCancelled(demuxer.ending())) return std::nullopt;
+  if (!packet) packet = NewPacket();
+  if (FindStillFormat(Bytes(*packet)) != nullptr) return DecodeStillFile(Bytes(*packet), options.limits);
+
+  // libav knows some more formats, such as JPEG 2000 and OpenEXR.
+  absl::StatusOr<Picture> picture = DecodeSingle(*demuxer.video().codecpar, *packet, DecodingOf(demuxer, options));
+  if (picture.ok()) return TimedPicture{*std::move(picture)};
+  if (!absl::IsInvalidArgument(picture.status())) return picture.status();
+  return Error(absl::StatusCode::kDataLoss, "{}; get the file again", Message(picture.status()));
+}
+
 absl::StatusOr<std::unique_ptr<MediaReader>> OpenReader(const std::string& input, const ReaderOptions& options) {
-  if (auto still = ReadPlainStill(input, options.limits))
-    return std::make_unique<DecodedStillReader>(*std::move(still));
+  if (std::optional<StillFile> file = ReadStillFile(input, kMostStillBytes)) {
+    return std::make_unique<StillReader>(DisplayName(input),
+                                         std::bind_front(DecodeStillFile, std::move(file->bytes), options.limits));
+  }
   FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<Demuxer> demuxer, Demuxer::Open(input, options));
   if (!demuxer->info().still) return ReadVideo(DisplayName(input), std::move(demuxer), options);
-  const DecoderOptions decoding = DecodingOf(*demuxer, options);
-  FOVEA_RETURN_IF_ERROR(PictureDecoder::Open(*demuxer->video().codecpar, decoding).status());
-  return std::make_unique<StillReader>(DisplayName(input), std::move(demuxer), decoding);
+  if (const AVCodecID codec = demuxer->video().codecpar->codec_id; avcodec_find_decoder(codec) == nullptr) {
+    return UnsupportedStill("picture", avcodec_get_name(codec));
+  }
+  return std::make_unique<StillReader>(DisplayName(input), [demuxer = std::shared_ptr(std::move(demuxer)), options] {
+    return DecodeOnlyPacket(*demuxer, options);
+  });
 }
 
 }  // namespace

@@ -106,12 +106,10 @@ AVRational PixelAspectOf(const AVStream& video, const TrackHeader& header) {
 }  // namespace
 
 DecoderOptions DecodingOf(const Demuxer& demuxer, const ReaderOptions& options) {
-  // A still's packet has been read by now.
-  const bool avif = demuxer.info().still && demuxer.video().codecpar->codec_id == AV_CODEC_ID_AV1;
-  return {.limits = options.limits,
+  return {.limits = demuxer.info().still ? options.limits : options.limits.ForVideo(),
           .threads = options.threads,
           .low_delay = demuxer.info().live,
-          .orientation = avif ? OrientationOfAvif(*demuxer.format().pb) : OrientationOf(demuxer.video()),
+          .orientation = OrientationOf(demuxer.video()),
           .pixel_aspect = PixelAspectOf(demuxer.video(), demuxer.video_header()),
           .crop = demuxer.info().crop,
           .alpha_beside = av_dict_get(demuxer.video().metadata, "alpha_mode", nullptr, 0) != nullptr};

@@ -44,6 +44,8 @@ def encoded(options: str) -> bytes:
 
 def frames() -> list[bytes]:
     stills = [encoded(f"-f image2pipe -c:v {codec}") for codec in ("mjpeg", "png", "png -pix_fmt rgba64be", "libwebp")]
+    stills += [encoded(f"-f image2pipe -c:v {codec}") for codec in ("bmp", "pam", "targa", "tiff", "libjxl")]
+    stills += [encoded("-f gif"), encoded("-c:v libwebp_anim -f webp")]
     exif = b"Exif\0\0II*\0" + struct.pack("<IHHHIII", 8, 1, 0x112, 3, 1, 6, 0)
     stills.append(stills[0][:2] + b"\xff\xe1" + struct.pack(">H", len(exif) + 2) + exif + stills[0][2:])
     contents = [field(4, still) for still in stills]

@@ -157,7 +157,6 @@ TEST(MediaReader, SaysWhatIsWrongAndPrintsNothing) {
       {song, StatusCode::kInvalidArgument, "sound but no video"},
       {holding("unfinished.mp4", ReadFile(clip).substr(0, 9000)), StatusCode::kDataLoss, "index (the moov atom)"},
       {holding("list.mp4", "ffconcat version 1.0\nfile plain.mp4\n"), StatusCode::kInvalidArgument, "refers to other"},
-      {Convert(clip, "-c:v libwebp_anim", folder / "moving.webp"), StatusCode::kInvalidArgument, "animated WebP"},
       {"/dev/null", StatusCode::kFailedPrecondition, "as a camera"},
       {"subfile://plain.mp4", StatusCode::kInvalidArgument, "not supported"}};
   testing::internal::CaptureStderr();

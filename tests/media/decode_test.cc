@@ -103,9 +103,9 @@ TEST(PacketDecoder, RefusesAPacketOfManyPictures) {
 
 TEST(DecodeStill, RefusesOtherFormats) {
   const ScratchFolder folder;
-  for (const std::string& bytes : {std::string(), ReadFile(WriteMediaKind("Bmp", folder.path()).file)}) {
-    EXPECT_THAT(DecodeStill(bytes, {}), StatusIs(absl::StatusCode::kInvalidArgument, "not a JPEG, PNG or WebP"));
-    EXPECT_THAT(StillSize(bytes), StatusIs(absl::StatusCode::kInvalidArgument, "not a JPEG, PNG or WebP"));
+  for (const std::string& bytes : {std::string(), ReadFile(WritePlainClip(folder.path()))}) {
+    EXPECT_THAT(DecodeStill(bytes, {}), StatusIs(absl::StatusCode::kInvalidArgument, "not a JPEG, PNG"));
+    EXPECT_THAT(StillSize(bytes), StatusIs(absl::StatusCode::kInvalidArgument, "not a JPEG, PNG"));
   }
 }
 

@@ -1,9 +1,9 @@
-#include <random>
+#include <cstdio>
 
-#include "fovea/media/decode.h"
-#include "src/media/jpeg_scan.h"
-#include "src/media/plain_still.h"
-#include "tests/media/reading.h"
+#include "tests/media/stills.h"
+
+// After <cstdio>, which it needs.
+#include <jpeglib.h>
 
 namespace fovea {
 namespace {
@@ -14,6 +14,7 @@ struct JpegStyle {
   bool own_codes = false;
   unsigned restart_interval = 0;
   bool progressive = false;
+  bool arithmetic = false;
 };
 
 const cv::Mat3b& PhotoForJpegs() {
@@ -38,6 +39,7 @@ std::string JpegOf(const JpegStyle& style, cv::Mat3b photo = PhotoForJpegs()) {
   jpeg.comp_info[0].h_samp_factor = style.luma_blocks.width;
   jpeg.comp_info[0].v_samp_factor = style.luma_blocks.height;
   jpeg.optimize_coding = style.own_codes ? TRUE : FALSE;
+  jpeg.arith_code = style.arithmetic ? TRUE : FALSE;
   jpeg.restart_interval = style.restart_interval;
   if (style.progressive) jpeg_simple_progression(&jpeg);
   jpeg_start_compress(&jpeg, TRUE);
@@ -51,58 +53,55 @@ double DifferenceOfStills(const Picture& a, const Picture& b) {
   return cv::norm(Render(a, a.size), Render(b, b.size), cv::NORM_INF);
 }
 
-// A progressive file holds the same coefficients, and libjpeg reads those itself.
-TEST(JpegScan, ReadsWhatLibjpegReads) {
-  cv::Mat3b extremes(40, 50);
-  cv::RNG(1).fill(extremes, cv::RNG::UNIFORM, -3000, 3000);
-  extremes.rowRange(0, 8) = cv::Vec3b(255, 255, 255);
-  extremes.rowRange(8, 16) = cv::Vec3b();
-  for (JpegStyle style :
-       {JpegStyle{}, {100, {1, 1}}, {100, {2, 1}, true}, {1, {1, 2}}, {50, {4, 1}, true, 1}, {95, {2, 2}, false, 7}}) {
-    for (const cv::Mat3b& photo : {PhotoForJpegs(), extremes}) {
-      style.progressive = false;
-      ASSERT_OK_AND_ASSIGN(const Picture sequential, DecodeStill(JpegOf(style, photo), {}));
-      style.progressive = true;
-      ASSERT_OK_AND_ASSIGN(const Picture progressive, DecodeStill(JpegOf(style, photo), {}));
-      EXPECT_EQ(DifferenceOfStills(sequential, progressive), 0) << style.quality << style.luma_blocks;
-    }
-  }
-}
-
-TEST(JpegDamage, ALostOrRepeatedStretchIsRefused) {
-  std::mt19937 random(3);
-  for (const JpegStyle& style : {JpegStyle{}, {.own_codes = true}, {.restart_interval = 10}, {.progressive = true}}) {
-    const std::string whole = JpegOf(style);
-    const size_t data = whole.rfind("\xFF\xDA") + 20, stretch = 400;
-    for (int i = 0; i < 10; ++i) {
-      const size_t at = data + random() % (whole.size() - stretch - data - 2);
-      for (const std::string& damaged :
-           {whole.substr(0, at) + whole.substr(at + stretch), whole.substr(0, at + stretch) + whole.substr(at),
-            whole.substr(0, at) + "\xFF\xD9"}) {
-        EXPECT_THAT(DecodeStill(damaged, {}), StatusIs(absl::StatusCode::kInvalidArgument, "damaged")) << at;
-      }
-    }
-  }
-}
-
-TEST(JpegDamage, WhatFfmpegFindsInGarbledDataIsFoundToo) {
+TEST(Jpeg, GivesTheSamplesThatFfmpegGivesAtAnySize) {
   const ScratchFolder folder;
-  const std::string whole = JpegOf({});
-  const size_t data = whole.find("\xFF\xDA") + 20;
-  std::mt19937 random(4);
-  int opened = 0;
-  std::string all_opened;
-  for (int i = 0; i < 100; ++i) {
-    std::string garbled = whole;
-    std::generate_n(&garbled[data + random() % (whole.size() - data - 20)], 16, [&] { return random() % 255; });
-    if (!DecodeStill(garbled, {}).ok()) continue;
-    ++opened;
-    all_opened += garbled;
+  for (const char* size : {"1x1", "17x33", "64x32", "255x143"}) {
+    const std::string file =
+        Convert(SamplePath("chelsea.png"), fmt::format("-vf scale=s={} -pix_fmt yuvj420p", size), folder / "a.jpg");
+    ASSERT_OK_AND_ASSIGN(const Picture picture, DecodeStill(ReadFile(file), {}));
+    std::string expected = Ffmpeg({"-i", file, "-f", "rawvideo", "-"});
+    ASSERT_EQ(picture.ByteSize(), expected.size());
+    for (char* samples = expected.data(); const cv::Mat& plane : picture.planes) {
+      EXPECT_LE(cv::norm(plane, cv::Mat(plane.size(), CV_8U, samples), cv::NORM_INF), 1) << size;  // Of rounding.
+      samples += plane.total();
+    }
   }
-  EXPECT_THAT(opened, testing::AllOf(testing::Gt(0), testing::Lt(50)));
-  WriteFile(folder / "opened.mjpeg", all_opened);
-  const Outcome peer = RunProgram({"ffmpeg", "-v", "error", "-i", folder / "opened.mjpeg", "-f", "null", "-"});
-  EXPECT_EQ(peer.err, "");
+}
+
+TEST(Jpeg, EveryCodingGivesTheSamePicture) {
+  for (const cv::Size blocks : {cv::Size(1, 1), {2, 1}, {1, 2}, {4, 1}}) {
+    ASSERT_OK_AND_ASSIGN(const Picture plain, DecodeStill(JpegOf({.luma_blocks = blocks}), {}));
+    EXPECT_LT(MeanDifference(AsShown(plain), PhotoForJpegs()), 6) << blocks;
+    for (const JpegStyle& style : {JpegStyle{90, blocks, true, 3},
+                                   {.luma_blocks = blocks, .progressive = true},
+                                   {.luma_blocks = blocks, .arithmetic = true}}) {
+      ASSERT_OK_AND_ASSIGN(const Picture other, DecodeStill(JpegOf(style), {}));
+      EXPECT_EQ(DifferenceOfStills(other, plain), 0) << blocks;
+    }
+  }
+}
+
+TEST(JpegDamage, ACutIsRefusedAlsoBetweenScansAndBeforeAnEndMarker) {
+  for (const JpegStyle& style : {JpegStyle{}, {.restart_interval = 10}, {.progressive = true}, {.arithmetic = true}}) {
+    const std::string whole = JpegOf(style);
+    std::vector<std::string> cuts = {whole.substr(0, 100), whole.substr(0, whole.rfind("\xFF\xDA")),
+                                     whole.substr(0, whole.size() / 2), whole.substr(0, whole.size() - 20)};
+    if (!style.arithmetic) cuts.push_back(whole.substr(0, whole.size() - 200) + "\xFF\xD9");
+    for (const std::string& cut : cuts) {
+      EXPECT_THAT(DecodeStill(cut, {}), StatusIs(absl::StatusCode::kInvalidArgument, "truncated")) << cut.size();
+    }
+  }
+}
+
+TEST(Jpeg, ASecondPictureInAPhotosTrailerMakesNoVideo) {
+  const ScratchFolder folder;
+  const std::string photo = JpegOf({}).insert(2, std::string("\xFF\xE1\0\x08"
+                                                             "Exif\0\0",
+                                                             10));
+  WriteFile(folder / "dual.jpg", photo + "a maker's trailer" + photo);
+  ExpectShows(folder / "dual.jpg", PhotoForJpegs(), 6);
+  WriteFile(folder / "row.jpg", photo + photo);
+  EXPECT_EQ(ReadAll(folder / "row.jpg").frames.size(), 2);
 }
 
 TEST(JpegDamage, AFileGivesDataLoss) {
@@ -122,17 +121,14 @@ TEST(JpegDamage, SloppyFilesGiveTheCleanPicture) {
         with(scan, "stray"),         with(end, std::string(1000, '\0')),
         with(end, "\xFF\xFF\xFF"),   with(end, "\xFF\xD7"),
         clean + "a maker's trailer", std::string(clean).replace(clean.find("JFIF") + 5, 1, "\2")};
-    if (!style.progressive) {
-      sloppy.push_back(with(end, "what was left in the camera's buffer"));
-      sloppy.push_back(with(end, std::string("\xFF\0\xFF\0", 4)));
-      sloppy.push_back(std::string(clean).replace(scan + 11, 3, 3, '\0'));  // No range of coefficients.
-    }
+    sloppy.insert(sloppy.end(), {clean.substr(0, end), with(end, "what was left in the camera's buffer"),
+                                 with(end, std::string("\xFF\0\xFF\0", 4))});
+    if (!style.progressive) sloppy.push_back(std::string(clean).replace(scan + 11, 3, 3, '\0'));  // No coefficients.
     if (style.restart_interval > 0) sloppy.push_back(with(clean.find("\xFF\xD1", scan), std::string(3, '\0')));
     ASSERT_OK_AND_ASSIGN(const Picture expected, DecodeStill(clean, {}));
     for (size_t i = 0; i < sloppy.size(); ++i) {
-      const std::optional<PlainStill> still = DecodePlainJpeg(sloppy[i], {});
-      ASSERT_TRUE(still && !still->damaged) << i;
-      EXPECT_EQ(DifferenceOfStills(still->picture, expected), 0) << i;
+      ASSERT_OK_AND_ASSIGN(const Picture picture, DecodeStill(sloppy[i], {}));
+      EXPECT_EQ(DifferenceOfStills(picture, expected), 0) << i;
     }
   }
 }

@@ -36,11 +36,11 @@ TEST_P(EachKind, ReadsLikeThePlainFileFromDiskPipeAndMemory) {
   ExpectSamePictures(piped, file, 0);
   EXPECT_EQ(piped.Times(), file.Times());
 
-  if (kind.still && kind.name != "Bmp" && kind.name != "Tiff" && kind.name != "StillGif") {
+  if (kind.still) {
     ASSERT_OK_AND_ASSIGN(const Picture decoded, DecodeStill(ReadFile(pair.file), {}));
     ExpectSamePictures({.info = file.info, .frames = {{decoded}}}, file, 0);
     ASSERT_OK_AND_ASSIGN(const cv::Size size, StillSize(ReadFile(pair.file)));
-    EXPECT_EQ(size, decoded.size);
+    EXPECT_EQ(size, decoded.geometry.DisplaySize());
   }
 }
 
@@ -96,6 +96,15 @@ TEST(MediaReader, RemovesTheCombFromFlaggedFramesAlone) {
   EXPECT_EQ(flagged.Times(), unflagged.Times());
   EXPECT_LT(comb(flagged), 1.1 * comb(ReadAll(plain)));
   EXPECT_GT(comb(unflagged), 1.5 * comb(ReadAll(plain)));
+}
+
+TEST(MediaReader, TakesAnAnimatedPngAndARowOfPicturesForAVideo) {
+  const ScratchFolder folder;
+  const std::string clip = WritePlainClip(folder.path());
+  for (const char* options :
+       {"-f apng", "-c:v png -f image2pipe", "-c:v bmp -f image2pipe", "-c:v ppm -f image2pipe"}) {
+    EXPECT_EQ(ReadAll(Convert(clip, options, folder / "moving")).frames.size(), kPlainClipFrames) << options;
+  }
 }
 
 TEST(MediaReader, TakesARowOfJpegsForAVideo) {

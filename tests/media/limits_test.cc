@@ -33,6 +33,22 @@ TEST(MediaLimits, AreExactInEveryContainer) {
   }
 }
 
+TEST(MediaLimits, AdmitAPhotoOf200MegapixelsButNoSuchVideo) {
+  EXPECT_OK(FrameLimits().Check(16320, 12240));
+  EXPECT_THAT(FrameLimits().ForVideo().Check(16320, 12240), IsTooLarge("64000000 pixels"));
+  const ScratchFolder folder;
+  const std::string clip = WritePlainClip(folder.path());
+  const ReaderOptions options = {.limits = {.max_video_pixels = 1000}};
+  EXPECT_THAT(ReadAll(clip, options).status, IsTooLarge("256x144"));
+  EXPECT_OK(ReadAll(Convert(clip, "-frames:v 1", folder / "still.png"), options).status);
+}
+
+TEST(MediaLimits, AShrunkPictureFitsAMessage) {
+  const Picture large = Picture::FromMat(cv::Mat4b::zeros(7200, 7200));
+  ASSERT_GT(large.ByteSize(), kMostShrunkBytes);
+  EXPECT_EQ(Shrink(large, 11264).size, cv::Size(3600, 3600));
+}
+
 TEST(MediaLimits, StopAStreamThatGrows) {
   const ScratchFolder folder;
   const std::string file = WriteMediaKind("SizeChange", folder.path()).file;
@@ -47,8 +63,7 @@ TEST(MediaLimits, RefuseAStillThatClaimsAHugeSize) {
   const ScratchFolder folder;
   std::string jpeg = ReadFile(Convert(SamplePath("chelsea.png"), "", folder / "small.jpg"));
   std::string png = ReadFile(SamplePath("chelsea.png"));
-  // libav refuses the larger by itself, and the smaller only if told to.
-  for (const int side : {12'000, 60'000}) {
+  for (const int side : {16'000, 60'000}) {
     const std::string length = {static_cast<char>(side >> 8), static_cast<char>(side)};
     jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, length + length);
     png.replace(18, 2, length).replace(22, 2, length);

@@ -42,11 +42,11 @@ class Capped : public SecuredServer {
 };
 
 TEST_F(Capped, APicturesSideAndAreaAtTheirDefaults) {
-  StartCapped({}, 512);
-  EXPECT_OK(Predict(GrayFrame(16'384, 8)));
-  EXPECT_THAT(Predict(GrayFrame(16'385, 8)), IsPast("--max-frame-side"));
-  EXPECT_OK(Predict(GrayFrame(8000, 8000)));
-  EXPECT_THAT(Predict(GrayFrame(8000, 8001)), IsPast("--max-frame-pixels"));
+  StartCapped({}, 1536);
+  EXPECT_OK(Predict(GrayFrame(131'072, 8)));
+  EXPECT_THAT(Predict(GrayFrame(131'073, 8)), IsPast("--max-frame-side"));
+  EXPECT_OK(Predict(GrayFrame(25'000, 10'000)));
+  EXPECT_THAT(Predict(GrayFrame(25'000, 10'001)), IsPast("--max-frame-pixels"));
 }
 
 TEST_F(Capped, AMessagesBytesAtTheirDefault) {

@@ -12,11 +12,18 @@
 
 namespace fovea {
 
-// The size that the header of a JPEG, PNG or WebP claims, without decoding it.
+// What a still's header claims.
+struct StillFacts {
+  cv::Size size;               // As displayed.
+  int64_t decoding_bytes = 0;  // About the most memory that DecodeStill() takes, with its result.
+};
+
+// These decode nothing, and fail as DecodeStill() does for a bad header.
+absl::StatusOr<StillFacts> InspectStill(std::string_view bytes);
 absl::StatusOr<cv::Size> StillSize(std::string_view bytes);
 
-// Decodes a JPEG, PNG or WebP on the calling thread, to the same picture as MediaReader gives for a file of these
-// bytes. InvalidArgument for other, damaged or truncated bytes; ResourceExhausted, from the header, past the limits.
+// Decodes a file of any format in docs/stills.md, to the same picture as MediaReader gives first. InvalidArgument for
+// other, damaged or truncated bytes; ResourceExhausted, from the header, past the limits.
 absl::StatusOr<Picture> DecodeStill(std::string_view bytes, const FrameLimits& limits);
 
 enum class VideoCodec { kH264, kHevc, kVp8, kVp9, kAv1 };

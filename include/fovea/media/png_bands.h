@@ -9,11 +9,13 @@
 
 namespace fovea {
 
-// Gives these rows of the picture, in RGB. Each row is asked for once, but several threads may ask at a time.
+// Gives these rows of the picture, in RGB. Each row is asked for once, from the top down, but not always on one thread.
 using RowSource = std::function<cv::Mat3b(cv::Range)>;
 
-// `append` gets the file's bytes in their order, from one thread at a time.
-absl::Status WritePng(cv::Size size, const RowSource& rows,
-                      const std::function<absl::Status(std::string_view)>& append);
+// Gets the file's bytes in their order.
+using ByteSink = std::function<absl::Status(std::string_view)>;
+
+// The file holds the pixels and no metadata.
+absl::Status WritePng(cv::Size size, const RowSource& rows, const ByteSink& append);
 
 }  // namespace fovea

@@ -10,11 +10,11 @@ namespace fovea {
 
 struct StillFile {
   std::string bytes;
-  cv::Size size;  // As its header claims.
+  cv::Size size;  // As displayed, if its header is right.
 };
 
-// Reads a regular file of at most `max_bytes`, without decoding it, if it plainly holds one JPEG or PNG and no video of
-// them. Where DecodeStill() takes the bytes, it gives the picture that MediaReader would.
+// Reads a regular file of at most `max_bytes`, without decoding it, if it plainly holds one still and no animation or
+// video. Where DecodeStill() takes the bytes, it gives the picture that MediaReader would.
 std::optional<StillFile> ReadStillFile(const std::string& path, int64_t max_bytes);
 
 }  // namespace fovea

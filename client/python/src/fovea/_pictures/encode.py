@@ -1,6 +1,8 @@
 """Any picture as the Frame of a request."""
 
+import contextlib
 import functools
+import io
 import operator
 import os
 import sys
@@ -135,4 +137,13 @@ def _upright_array(image: Any) -> Any:
         return (np.asarray(upright) >> 8).astype(np.uint8)
     if upright.mode in ("L", "I", "F"):  # Converting would clip the deep ones, so they are judged as arrays.
         return upright
-    return upright.convert("RGBA" if upright.has_transparency_data else "RGB")
+    mode = "RGBA" if upright.has_transparency_data else "RGB"
+    if profile := upright.info.get("icc_profile"):
+        from PIL import ImageCms
+
+        stored = upright if upright.mode == "CMYK" else upright.convert(mode)
+        with contextlib.suppress(ImageCms.PyCMSError):  # Viewers ignore a profile that does not fit.
+            return ImageCms.profileToProfile(
+                stored, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode=mode
+            )
+    return upright.convert(mode)

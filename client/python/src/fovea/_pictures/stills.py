@@ -1,13 +1,13 @@
 """Which files the server decodes itself."""
 
+import mmap
 import os
 import stat
+from collections.abc import Iterator
 
-from ..errors import InvalidArgumentError
-
-_HEAD_BYTES = 4096
-_MOST_JPEG_BYTES = 1 << 24  # Enough to hold the first frame of any Motion JPEG.
-_JPEG = b"\xff\xd8\xff"
+from ..errors import DataLossError, InvalidArgumentError
+from .frame import Frame
+from .still_formats import Kind, kind_of
 
 
 def is_url(name: object) -> bool:
@@ -15,25 +15,49 @@ def is_url(name: object) -> bool:
 
 
 def encoded_still(path: str | os.PathLike[str]) -> bytes | None:
-    """The file's content, if that is JPEG, PNG or WebP."""
-    if not _is_plain_file(path):
-        return None
-    with open(path, "rb", buffering=0) as file:
-        head = file.read(_HEAD_BYTES)
-        return head + file.readall() if _begins_a_still(head) else None
+    """The file's content, if that is one picture of a format that the server knows."""
+    kind, content = _examine(path, keep_still=True)
+    if kind is Kind.ANIMATION:
+        raise InvalidArgumentError(f"{path} is an animation; give it to a stream, as in client.predict(path)")
+    return content
 
 
 def is_encoded_still(path: str | os.PathLike[str]) -> bool:
-    """Unlike encoded_still(), this tells a row of JPEGs from a single one."""
-    if not _is_plain_file(path):
-        return False
+    return _examine(path)[0] is Kind.STILL
+
+
+def is_animation(source: object) -> bool:
+    """Whether it is a file for read_animation()."""
+    return isinstance(source, str | os.PathLike) and not is_url(source) and _examine(source)[0] is Kind.ANIMATION
+
+
+def read_animation(path: str | os.PathLike[str]) -> Iterator[Frame]:
+    """The frames of an animated WebP or AVIF, through Pillow."""
+    try:
+        from PIL import Image, ImageSequence
+    except ImportError:
+        raise InvalidArgumentError(f"{path} is an animation that takes Pillow to read; install it") from None
     with open(path, "rb") as file:
-        head = file.read(_HEAD_BYTES)
-        if not head.startswith(_JPEG):
-            return _begins_a_still(head)
-        data = head + file.read(_MOST_JPEG_BYTES)
-    # Cameras append previews and depth maps to a photo, and announce them in an "MPF" segment.
-    return b"\xff\xd9" + _JPEG not in data or b"MPF\0" in data[: 1 << 17]
+        head = file.read(8)
+    if head.startswith(b"\xff\x0a") or head.endswith(b"JXL "):
+        raise InvalidArgumentError(f"{path}: Python cannot read animated JPEG XL; use the fovea command, or convert it")
+    milliseconds = 0.0
+    try:
+        with Image.open(path) as animation:
+            for picture in ImageSequence.Iterator(animation):
+                yield Frame(picture.copy(), time_seconds=milliseconds / 1000)
+                duration = picture.info.get("duration", 0)
+                milliseconds += duration if duration > 10 else 100  # As in browsers.
+    except (OSError, EOFError, SyntaxError, RuntimeError) as error:
+        raise DataLossError(f"{path} is truncated or damaged ({error}); get the file again") from None
+
+
+def _examine(path: str | os.PathLike[str], keep_still: bool = False) -> tuple[Kind, bytes | None]:
+    if not _is_plain_file(path):
+        return Kind.OTHER, None
+    with open(path, "rb", buffering=0) as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        kind = kind_of(content)
+        return kind, content[:] if keep_still and kind is Kind.STILL else None
 
 
 def _is_plain_file(path: str | os.PathLike[str]) -> bool:
@@ -50,9 +74,3 @@ def _is_plain_file(path: str | os.PathLike[str]) -> bool:
             f"{path} is a device; open it with PyAV or OpenCV, and give its frames with live=True"
         )
     return False
-
-
-def _begins_a_still(head: bytes) -> bool:
-    if head.startswith(b"\x89PNG\r\n\x1a\n"):
-        return b"acTL" not in head.partition(b"IDAT")[0]
-    return head.startswith(_JPEG) or (head.startswith(b"RIFF") and head[8:12] == b"WEBP")

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 from .._pictures.arrays import check_format
 from .._pictures.encode import as_frame, is_instance
 from .._pictures.frame import Frame, PixelFormat, Source
-from .._pictures.stills import is_encoded_still, is_url
+from .._pictures.stills import is_animation, is_encoded_still, is_url, read_animation
 from .._scope import current_scope
 from ..errors import InvalidArgumentError
 
@@ -113,6 +113,8 @@ class Footage:
         return ((item, self.frame_of(item, index)) for index, item in enumerate(self.items()))
 
     def items(self) -> Generator[Any, None, None]:
+        if self._is_video and is_animation(self._source):
+            return blocking(read_animation(self._source))
         return blocking(
             read_video(self._source) if self._is_video else [self._source] if self.is_single else self._source
         )
