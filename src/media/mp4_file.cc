@@ -53,6 +53,7 @@ absl::Status Mp4File::Start(const AVCodecContext& video_encoder, std::shared_ptr
                             std::optional<Timestamp> duration) {
   side_tracks_ = std::move(side_tracks);
   delay_ = delay;
+  has_timecode_ = !TagOf(video().metadata, "timecode").empty();
   video().time_base = picture_unit_ = video_encoder.time_base;
   FOVEA_RETURN_IF_ERROR(Check(avcodec_parameters_from_context(video().codecpar, &video_encoder)));
   // Apple's players know HEVC by this name alone.
@@ -69,10 +70,9 @@ absl::Status Mp4File::Start(const AVCodecContext& video_encoder, std::shared_ptr
 
 // A track of time code is one sample as long as the video, and counts in the video's unit.
 void Mp4File::MeasureSample(const AVPacket& picture) {
-  const bool has_timecode = !TagOf(video().metadata, "timecode").empty();
   if (!sample_start_) sample_start_ = picture.dts;
-  longest_sample_ = std::max(longest_sample_, picture.dts + (has_timecode ? picture.duration : 0) - *sample_start_);
-  if (!has_timecode) sample_start_ = picture.dts;
+  longest_sample_ = std::max(longest_sample_, picture.dts + (has_timecode_ ? picture.duration : 0) - *sample_start_);
+  if (!has_timecode_) sample_start_ = picture.dts;
 }
 
 int Mp4File::FinestTimeScale() const {
@@ -87,7 +87,15 @@ absl::Status Mp4File::WriteHeader() {
   LibavOptions options = {
       {"movflags", own_tag_names_ ? "faststart+prefer_icc+use_metadata_tags" : "faststart+prefer_icc"},
       {"video_track_timescale", std::to_string(FinestTimeScale())}};
-  return Check(avformat_write_header(muxer_.get(), options.get()));
+  // The muxer lets a track refer to time code or to the track of chapters' titles, which passes for subtitles if none
+  // does. So with a lone video it learns the titles only after the header, for the list of chapters that it writes at
+  // the end.
+  const std::span chapters(muxer_->chapters, has_timecode_ && writers_.empty() ? muxer_->nb_chapters : 0);
+  std::vector<AVDictionary*> titles;
+  for (AVChapter* chapter : chapters) titles.push_back(std::exchange(chapter->metadata, nullptr));
+  const int result = avformat_write_header(muxer_.get(), options.get());
+  for (size_t i = 0; i < titles.size(); ++i) chapters[i]->metadata = titles[i];
+  return Check(result);
 }
 
 absl::Status Mp4File::Put(Owned<AVPacket> packet) {

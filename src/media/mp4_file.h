@@ -65,6 +65,7 @@ class Mp4File {
   AVRational picture_unit_ = kMicroseconds;
   int64_t delay_ = 0;
   bool recording_ = false;
+  bool has_timecode_ = false;
   bool own_tag_names_ = false;
   std::optional<int64_t> sample_start_;  // These two are in `picture_unit_`.
   int64_t longest_sample_ = 0;

@@ -92,12 +92,12 @@ class Mp4Transcoder : public Transcoder {
     const cv::Size2d cell(1.0 * whole.width / plan.qp_offsets.cols, 1.0 * whole.height / plan.qp_offsets.rows);
     const cv::Rect2d cells(window.x / cell.width, window.y / cell.height, window.width / cell.width,
                            window.height / cell.height);
-    // x264 would repeat it in the pictures, also if they are cropped.
-    av_frame_remove_side_data(frame.get(), AV_FRAME_DATA_STEREO3D);
     if (!encoder_) {
       const bool uncut = window.width >= whole.width - 1 && window.height >= whole.height - 1;
       FOVEA_RETURN_IF_ERROR(StartFile(*frame, uncut && fitter_->Place(window.size()).size() == fitter_->size()));
     }
+    // x264 repeats a mark for 3D in the pictures, where televisions look for it.
+    if (!marked_3d_) av_frame_remove_side_data(frame.get(), AV_FRAME_DATA_STEREO3D);
     AttachRegions(plan.qp_offsets, cells, fitter_->Place(window.size()), encoder_->codec().codec_id, *frame);
     ++summary_.frames;
     return Advance(std::move(frame));
@@ -135,6 +135,7 @@ class Mp4Transcoder : public Transcoder {
   void DescribeVideo(bool whole) {
     if (facts_.timecode) facts_.timecode->AddTo(file_->video());
     summary_.notes = facts_.projection.AddTo(file_->video(), whole);
+    marked_3d_ = av_stream_get_side_data(&file_->video(), AV_PKT_DATA_STEREO3D, nullptr) != nullptr;
     if (!fitter_->tone_mapped()) facts_.AddIccProfileTo(file_->video());
     if (fitter_->hdr() && (facts_.hdr10_plus || facts_.dolby_vision)) {
       summary_.notes.push_back(fmt::format(
@@ -185,6 +186,7 @@ class Mp4Transcoder : public Transcoder {
   const std::unique_ptr<Mp4File> file_;
   std::optional<FrameFitter> fitter_;
   std::optional<PictureEncoder> encoder_;  // Set from the first picture to Finish().
+  bool marked_3d_ = false;
   LossReport losses_;
   int64_t bytes_ = 0;
   int64_t end_ = 1;  // In the encoder's unit of time.

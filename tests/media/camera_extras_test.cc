@@ -55,6 +55,16 @@ TEST(CameraExtras, TimeCodeFromAPipeIsKeptOrNamed) {
   EXPECT_THAT(traces, ElementsAre(testing::AnyOf("01:02:03:04", HasSubstr("time code"))));
 }
 
+TEST(CameraExtras, ChaptersBesideTimeCodeDoNotBecomeSubtitles) {
+  const ScratchFolder folder;
+  WriteFile(folder / "tags",
+            ";FFMETADATA1\ntimecode=01:00:00:00\n[CHAPTER]\nTIMEBASE=1/10\nSTART=0\nEND=4\ntitle=All\n");
+  ASSERT_OK(TranscodeAll(WriteTestCard(folder / "in.mkv", "r=25", {"-i", folder / "tags", "-map_metadata", "1"}),
+                         folder / "out.mp4"));
+  EXPECT_THAT(Probe(folder / "out.mp4", "s", "stream=index:chapter_tags=title"), ElementsAre("All"));
+  EXPECT_THAT(Probe(folder / "out.mp4", "v", "stream_tags=timecode"), ElementsAre("01:00:00:00"));
+}
+
 TEST(CameraExtras, ATagThatIsNoTimeCodeFailsNothing) {
   const ScratchFolder folder;
   ASSERT_OK(TranscodeAll(WriteTestCard(folder / "in.mkv", "r=25", {"-metadata", "timecode=soon"}), folder / "out.mp4"));
