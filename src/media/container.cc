@@ -36,6 +36,20 @@ std::optional<std::string> ContentType(AVIOContext& bytes) {
   return type;
 }
 
+// From the headers in a packet, if it has any. Nothing is decoded.
+void LearnPictureSize(const AVPacket& packet, AVCodecParameters& video) {
+  const std::unique_ptr<AVCodecParserContext, decltype(&av_parser_close)> parser(av_parser_init(video.codec_id),
+                                                                                 av_parser_close);
+  const Owned<AVCodecContext> codec = NewCodec(nullptr);
+  if (!parser || avcodec_parameters_to_context(codec.get(), &video) < 0) return;
+  parser->flags |= PARSER_FLAG_COMPLETE_FRAMES;
+  uint8_t* frame = nullptr;
+  int frame_size = 0;
+  av_parser_parse2(parser.get(), codec.get(), &frame, &frame_size, packet.data, packet.size, packet.pts, packet.dts, 0);
+  video.width = std::max(parser->width, codec->width);
+  video.height = std::max(parser->height, codec->height);
+}
+
 std::string SoundDecoderNames() {
   std::string names;
   void* position = nullptr;
@@ -152,15 +166,18 @@ absl::StatusOr<AVIOContext*> Container::PrepareBytes(AVIOContext& bytes, const A
     outermost = &download_->io();
   }
   // These headers are read twice, and an MP4's may come last.
-  const bool mp4 = IsOneOf(demuxer, "mp4"), matroska = IsOneOf(demuxer, "matroska");
-  if (outermost->seekable == 0 && (NeedsWholeFile(demuxer) || mp4 || matroska)) {
+  const auto read_header = IsOneOf(demuxer, "mp4")        ? ReadMp4Header
+                           : IsOneOf(demuxer, "matroska") ? ReadMatroskaHeader
+                           : IsOneOf(demuxer, "mxf")      ? ReadMxfHeader
+                                                          : nullptr;
+  if (outermost->seekable == 0 && (NeedsWholeFile(demuxer) || read_header != nullptr)) {
     FOVEA_ASSIGN_OR_RETURN(copied_bytes_, RewindableBytes::Start(*outermost));
     if (NeedsWholeFile(demuxer)) FOVEA_RETURN_IF_ERROR(Explain(copied_bytes_->CopyToEnd()));
     outermost = &copied_bytes_->io();
   }
-  if (!mp4 && !matroska) return outermost;
+  if (read_header == nullptr) return outermost;
 
-  header_ = mp4 ? ReadMp4Header(*outermost) : ReadMatroskaHeader(*outermost);
+  header_ = read_header(*outermost);
   if (outermost->error == AVERROR(ENOSPC)) return Explain(AVERROR(ENOSPC));
   FOVEA_RETURN_IF_ERROR(Explain(static_cast<int>(avio_seek(outermost, 0, SEEK_SET))));
   if (header_.patches.empty()) return outermost;
@@ -197,7 +214,7 @@ int Container::ReadHeader(const std::string& url, const AVInputFormat* demuxer, 
 }
 
 TrackHeader Container::HeaderOf(const AVStream& stream) const {
-  const auto found = header_.tracks.find(Is("matroska") ? stream.index : stream.id);
+  const auto found = header_.tracks.find(Is("mxf") ? 0 : Is("matroska") ? stream.index : stream.id);
   return found != header_.tracks.end() ? found->second : TrackHeader();
 }
 
@@ -237,15 +254,11 @@ void Container::FindPictureSizes() {
   }
   if (videos.size() < 2 || !Is("mpegts,mpeg,hls,rtsp")) return;
   for (int64_t bytes = 0; bytes < kMostBytes && read_ahead_.size() < kMostPacketsPerStream * format_->nb_streams;) {
-    std::erase_if(videos, [](AVStream* video) {
-      if (const AVCodecParserContext* parser = av_stream_get_parser(video); parser != nullptr && parser->width > 0) {
-        video->codecpar->width = parser->width;
-        video->codecpar->height = parser->height;
-      }
-      return video->codecpar->width > 0;
-    });
+    std::erase_if(videos, [](const AVStream* video) { return video->codecpar->width > 0; });
     Owned<AVPacket> packet = NewPacket();
     if (videos.empty() || ReadFromDemuxer(*packet) < 0) return;
+    AVStream* const stream = format_->streams[packet->stream_index];
+    if (std::ranges::count(videos, stream) > 0) LearnPictureSize(*packet, *stream->codecpar);
     bytes += packet->size;
     read_ahead_.push_back(std::move(packet));
   }

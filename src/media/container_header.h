@@ -26,7 +26,8 @@ struct TrackHeader {
 };
 
 struct ContainerHeader {
-  std::map<int, TrackHeader> tracks;       // By the stream's `id` in an MP4, and by its `index` in Matroska.
+  // By the stream's `id` in an MP4, and by its `index` in Matroska. In MXF, number 0 stands for all.
+  std::map<int, TrackHeader> tracks;
   std::map<int64_t, std::string> patches;  // What libav must find at these positions to read the file right.
   bool open_ended = false;                 // Fragments follow, and it does not say for how long.
 };
@@ -34,5 +35,6 @@ struct ContainerHeader {
 // Each reads on from the file's start, and leaves the position anywhere. What it cannot make out, it leaves unsaid.
 ContainerHeader ReadMp4Header(AVIOContext& file);
 ContainerHeader ReadMatroskaHeader(AVIOContext& file);
+ContainerHeader ReadMxfHeader(AVIOContext& file);
 
 }  // namespace fovea

@@ -53,6 +53,11 @@ AVStream* MainSound(AVFormatContext& format, const AVStream* video) {
       return format.streams[best];
     }
   }
+  // libav passes over a sound that starts too late for it to have learnt the rate.
+  for (AVStream* stream : std::span(format.streams, format.nb_streams)) {
+    if (stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO) continue;
+    if (video == nullptr || SharesProgram(format, *video, *stream)) return stream;
+  }
   return nullptr;
 }
 

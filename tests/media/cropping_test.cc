@@ -47,6 +47,20 @@ TEST(Cropping, ACleanApertureAppliesBeforeTheTurnAndTheStretch) {
   }
 }
 
+TEST(Cropping, AnMxfShowsItsDisplayWindow) {
+  const ScratchFolder folder;
+  const std::string source =
+      Convert(WritePlainClip(folder.path()), "-vf setpts=N/25/TB -r 25 -c:v mpeg2video -q:v 2 -aspect 4:3",
+              folder / "whole.mxf");
+  std::string bytes = ReadFile(source);
+  for (const auto& [tag, before, after] : {std::array{0x3209, 256, 192}, std::array{0x320A, 0, 16}}) {  // Width, left.
+    const std::string item = BigEndianBytes(tag, 2) + BigEndianBytes(4, 2);
+    bytes.replace(bytes.find(item + BigEndianBytes(before, 4)), 8, item + BigEndianBytes(after, 4));
+  }
+  WriteFile(folder / "window.mxf", bytes);
+  ExpectCropped(folder / "window.mxf", source, "crop=192:144:16:0,setsar=1");
+}
+
 TEST(Cropping, MatroskasDisplaySizeIsThatOfTheCroppedPicture) {
   const ScratchFolder folder;
   const std::string plain = WritePlainClip(folder.path());
