@@ -1,44 +1,65 @@
 """The packets of a file's main video, and the verdict on the file at its end."""
 
 import contextlib
+import io
 import os
-import re
+import sys
+import warnings
 from collections.abc import Iterator
-from typing import Any, BinaryIO, Self, TypeAlias
+from typing import IO, Any, Self, TypeAlias
 
 import av
 from av.container import InputContainer
-from av.stream import Disposition
 
 from .._pictures.stills import is_url
-from ..errors import DataLossError, InvalidArgumentError, UnavailableError
+from ..errors import DataLossError, FoveaError, InvalidArgumentError, UnavailableError
+from .headers import TrackHeader, mp4_tracks, track_headers
+from .names import display_name
 from .network import open_url
+from .second_look import WatchedPipe, WebFile
 from .timeline import JumpCloser
-from .truncation import is_truncated
+from .tracks import main_video
+from .truncation import TruncationCheck
 
 Video: TypeAlias = str | os.PathLike[str] | InputContainer
 
 _MOST_PIXEL_ASPECT = 8
 # Before version 19, PyAV refuses a file whose title is not UTF-8 unless it is told otherwise.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+_ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # libav's own pass over the transparency.
+_PLAYLISTS = ("hls", "dash")
 
 
 class Demuxer:
     def __init__(self, video: Video) -> None:
         self.damaged = False
-        self.is_url = is_url(video)
-        # Messages leave out a URL's user, password and query.
+        self.starts_cleanly = False  # With a key frame, and nothing that is shown before it.
         name = video.name if isinstance(video, InputContainer) else os.fspath(video)
-        self.name = re.sub(r"(?<=://)[^/]*@|\?.*", "", name) if "://" in name else name
-        self._file: BinaryIO | None = None
+        self.name = display_name(name)
+        self.is_url = is_url(name)
+        self._bytes: IO[bytes] | None = None  # For what libav does not tell.
+        self._pipe: WatchedPipe | None = None
         with contextlib.ExitStack() as opened:
             self._container = video if isinstance(video, InputContainer) else self._open(name, opened)
-            self.stream = self._main_video()
+            self.format = self._container.format.name
+            size = self._container.size or 0
+            self._size = size if size > 0 and self.format not in _PLAYLISTS else None
+            self._open_again(name, opened)
+            self.stream, self.header = self._main_video()
             self._opened = opened.pop_all()
-        self.is_file = self._file is not None and self._file.seekable()  # Not a pipe, a device or a URL.
-        self.format = self._container.format.name
-        # For these libav makes times up.
-        self.has_times = self.format not in ("h264", "hevc")
+        self.is_file = not self.is_url and self._size is not None  # Not a pipe or a device.
+        self.is_live = self.is_url and self._size is None and not self._container.duration
+        self.has_times = self.format not in ("h264", "hevc")  # For these libav makes times up.
+        self.decoder = self.stream.codec_context
+        tags = {key.lower() for key in self.stream.metadata}
+        self.has_alpha_beside = "alpha_mode" in tags and self.decoder.name in _ALPHA_DECODERS
+        if self.has_alpha_beside:
+            self.decoder = av.CodecContext.create(_ALPHA_DECODERS[self.decoder.name], "r")
+            for tag in ("width", "height", "colorspace", "color_primaries", "color_trc"):
+                setattr(self.decoder, tag, getattr(self.stream.codec_context, tag))
+        # The sound is read too, since a cut may fall within it.
+        self._streams = [self.stream, *self._container.streams.audio]
+        self._truncation = TruncationCheck(self._container)
 
     def __enter__(self) -> Self:
         return self
@@ -48,33 +69,62 @@ class Demuxer:
 
     def pixel_aspect(self) -> float:
         aspect = float(self.stream.sample_aspect_ratio or 1)
+        if (crop := self.header.crop) and self.header.shown_aspect:
+            aspect = self.header.shown_aspect * crop.height / crop.width
         return aspect if 1 / _MOST_PIXEL_ASPECT <= aspect <= _MOST_PIXEL_ASPECT else 1
 
     def packets(self) -> Iterator[Any]:
         may_jump = av.format.Flags.ts_discont in av.format.Flags(self._container.format.flags)
         jumps = JumpCloser(self.stream.time_base) if may_jump else None
+        index, first = self.stream.index, None
         try:
-            for packet in self._container.demux(self.stream):
+            for packet in self._container.demux(self._streams):
+                is_video = packet.stream_index == index
+                if not packet.size or not self._truncation.admit(packet, is_video=is_video) or not is_video:
+                    continue
+                if self.format in _PLAYLISTS and packet.has_sidedata("encryption_info"):
+                    raise self._encrypted()
                 if jumps and (shift := jumps.shift(packet.dts, packet.duration or 0)):
                     packet.pts, packet.dts = (None if at is None else at + shift for at in (packet.pts, packet.dts))
-                # A transport stream also flags the whole packets around a join.
-                if packet.is_corrupt and self.format not in ("mpegts", "hls"):
-                    self.damaged = True
-                elif packet.size:
-                    yield packet
+                if first is None:
+                    first, self.starts_cleanly = packet.pts or 0, packet.is_keyframe
+                if packet.pts is None or packet.pts < first:
+                    self.starts_cleanly = False
+                yield packet
         except av.FFmpegError as error:
-            if self.is_url:
+            if self.is_url and self._size is None:
                 raise UnavailableError(f"{self.name} broke off ({error.strerror}); check the sender") from None
             self.damaged = True
 
     def judge(self, frames: int) -> None:
-        """After the last packet. A stream from the network is expected to lose some."""
-        truncated = self._file is not None and is_truncated(self._file, self.format)
-        if not frames or truncated or (self.damaged and not self.is_url):
+        """After the last packet. A live stream is expected to lose some."""
+        if not self.is_live and self._truncation.lacks_part(self.stream):
+            raise DataLossError(f"{self.name} lacks a part that its playlist names: read {frames} frames")
+        if not frames or (not self.is_live and (self.damaged or self._is_truncated())):
             raise DataLossError(f"{self.name} is truncated or damaged: read {frames} frames; get the file again")
 
+    def _is_truncated(self) -> bool:
+        with self._second_look():
+            size = self._pipe.size if self._pipe else self._size
+            return self._truncation.is_truncated(self._streams, size, self._bytes)
+        return False
+
+    @contextlib.contextmanager
+    def _second_look(self) -> Iterator[None]:
+        """Leaves the position where libav has it."""
+        position = self._bytes.tell() if self._bytes else 0
+        try:
+            yield
+        except OSError:
+            if not self.is_url:
+                raise
+            warnings.warn(f"{self.name} came only once, so neither its crop nor its length is checked", stacklevel=1)
+        finally:
+            if self._bytes:
+                self._bytes.seek(position)
+
     def _open(self, name: str, opened: contextlib.ExitStack) -> Any:
-        container = open_url(name, self.name, **_ANY_TAGS) if self.is_url else self._open_file(name, opened)
+        container = self._open_url(name) if self.is_url else self._open_file(name, opened)
         opened.callback(container.close)
         made_up_times: Any = av.container.Flags.gen_pts.value  # PyAV asks for them, but they come out of order.
         container.flags &= ~made_up_times
@@ -82,26 +132,58 @@ class Demuxer:
 
     def _open_file(self, path: str, opened: contextlib.ExitStack) -> Any:
         # libav gets no name, which it might take for a protocol or a pattern, and may open nothing else.
-        self._file = opened.enter_context(open(path, "rb", buffering=0))  # noqa: SIM115
-        nameless = opened.enter_context(open(self._file.fileno(), "rb", buffering=0, closefd=False))  # noqa: SIM115
+        file = opened.enter_context(open(path, "rb", buffering=0))  # noqa: SIM115
+        nameless = opened.enter_context(open(file.fileno(), "rb", buffering=0, closefd=False))  # noqa: SIM115
+        self._pipe = None if file.seekable() else WatchedPipe(file)
+        self._bytes = self._pipe.start if self._pipe else file
         try:
-            return av.open(nameless, "r", container_options={"protocol_whitelist": "none"}, **_ANY_TAGS)
+            return av.open(self._pipe or nameless, "r", container_options={"protocol_whitelist": "none"}, **_ANY_TAGS)
         except av.FFmpegError:
-            if is_truncated(self._file, "mp4"):
-                raise DataLossError(f"{self.name} is truncated, and has lost its index; get the file again") from None
-            raise InvalidArgumentError(
-                f"{self.name} is not a video or a still of a known format, or its header is damaged; "
-                "give an MP4, MKV, JPEG, PNG or the like"
-            ) from None
+            raise self._unreadable(self._bytes) from None
 
-    def _main_video(self) -> Any:
-        def rank(stream: Any) -> tuple[bool, bool, bool, int]:
-            codec = stream.codec_context
-            default = bool(stream.disposition & Disposition.default)
-            return stream.frames != 1, codec.name not in ("mjpeg", "png"), default, codec.width * codec.height
+    def _open_url(self, url: str) -> Any:
+        try:
+            return open_url(url, self.name, **_ANY_TAGS)
+        except av.InvalidDataError:
+            with io.BufferedReader(WebFile(url, sys.maxsize)) as file:
+                raise self._unreadable(file) from None
 
+    def _unreadable(self, file: IO[bytes]) -> FoveaError:
+        lacks_index = False
+        with contextlib.suppress(OSError):  # A site refuses to go past the end.
+            file.seek(0)
+            lacks_index = file.read(8)[4:] in (b"ftyp", b"wide", b"mdat")
+            lacks_index = lacks_index and not mp4_tracks(file)
+        if lacks_index:
+            return DataLossError(f"{self.name} is truncated, and has lost its index; get the file again")
+        return InvalidArgumentError(
+            f"{self.name} is not a video or a still of a known format, or its header is damaged; "
+            "give an MP4, MKV, JPEG, PNG or the like"
+        )
+
+    def _open_again(self, name: str, opened: contextlib.ExitStack) -> None:
+        """For what libav has opened by itself."""
+        if self._bytes or self._size is None:
+            return
+        if name.startswith(("http://", "https://")):
+            self._bytes = opened.enter_context(io.BufferedReader(WebFile(name, self._size)))
+        elif os.path.isfile(name):
+            self._bytes = opened.enter_context(open(name, "rb"))  # noqa: SIM115
+
+    def _main_video(self) -> tuple[Any, TrackHeader]:
         videos = self._container.streams.video
-        usable = [each for each in videos if each.codec_context and not each.disposition & Disposition.attached_pic]
-        if not usable:
+        headers = [TrackHeader()] * len(videos)
+        if self._bytes:
+            with self._second_look():
+                headers = track_headers(self._bytes, self.format, videos)
+        chosen = main_video(list(zip(videos, headers, strict=True)))
+        if chosen and chosen[1].encrypted:
+            raise self._encrypted()
+        if not chosen or not chosen[0].codec_context:
             raise InvalidArgumentError(f"{self.name} holds no video that can be decoded; give a video or a still")
-        return max(usable, key=rank)
+        return chosen
+
+    def _encrypted(self) -> InvalidArgumentError:
+        return InvalidArgumentError(
+            f"{self.name} is encrypted (DRM), and only its own player has the key; get a copy that is not"
+        )

@@ -9,18 +9,19 @@ import av
 
 from ..errors import InvalidArgumentError, UnavailableError
 
-_SILENCE_SECONDS = 15
+SILENCE_SECONDS = 15
 # No protocol here reaches a local file. Those that end in "s" work only through "tls".
 _PROTOCOLS_WITHOUT_TLS = "http,https,rtsp,rtsps,rtmp,rtmps,rtp,srtp,udp,tcp,srt,rist,ftp,httpproxy,crypto"
 # These open their parts without the options that demand a certificate, so they get no TLS at all.
 _PLAYLISTS = {"hls", "dash", "imf", "concat"}
+_IN_PLAYLISTS = "hls,dash,mpegts,mp4,matroska,aac,ac3,eac3,mp3,webvtt"
 
 # A site without TLS has no use for the options that demand a certificate, but might have redirected to one with it.
 warnings.filterwarnings("ignore", "The demuxer did not use these options", module=__name__)
 
 
 def open_url(url: str, name: str, **settings: Any) -> Any:
-    """`name` stands for it in messages, and `settings` are those of av.open()."""
+    """`name` stands for it in messages; `settings` go to av.open(). A bad file on a site raises InvalidDataError."""
     if url.startswith("rtmps") and urllib.parse.urlsplit(url).password:
         raise InvalidArgumentError(
             f"cannot open {name}: RTMP sends a password on a second connection, whose certificate PyAV may leave "
@@ -29,20 +30,23 @@ def open_url(url: str, name: str, **settings: Any) -> Any:
 
     def attempt(**options: str) -> Any:
         options |= {"rtsp_flags": "prefer_tcp"} if url.startswith("rtsp") else {}
-        return av.open(url, container_options=options, timeout=_SILENCE_SECONDS, **settings)
+        return av.open(url, container_options=options, timeout=SILENCE_SECONDS, **settings)
 
     others = ",".join(av.formats_available - _PLAYLISTS)
     try:
         return attempt(protocol_whitelist=f"{_PROTOCOLS_WITHOUT_TLS},tls", format_whitelist=others, **_trust())
     except av.FFmpegError as error:
-        is_playlist = isinstance(error, av.error.ArgumentError) and url.startswith(("http:", "https:"))
-        if not is_playlist:
+        is_web = url.startswith(("http:", "https:"))
+        if is_web and isinstance(error, av.InvalidDataError):
+            raise
+        if not (is_web and isinstance(error, av.error.ArgumentError)):  # That is how a playlist is refused.
             remedy = "check the address"
             if url.startswith(("https", "rtsps", "rtmps")):
                 remedy += ", and name a private authority's certificate in SSL_CERT_FILE"
             raise UnavailableError(f"cannot open {name}: {error.strerror}; {remedy}") from None
     try:
-        return attempt(protocol_whitelist=_PROTOCOLS_WITHOUT_TLS)
+        # A part's name means nothing, so its content must be of a format that playlists use.
+        return attempt(protocol_whitelist=_PROTOCOLS_WITHOUT_TLS, format_whitelist=_IN_PLAYLISTS, extension_picky="0")
     except av.FFmpegError:
         raise UnavailableError(
             f"cannot open {name}: it is a playlist whose parts are missing or lie on https, where PyAV may leave "

@@ -4,16 +4,16 @@ import contextlib
 import itertools
 import os
 from collections.abc import Generator, Iterator
-from fractions import Fraction
 from typing import Any
 
 import av
-import av.filter
+from av.video.frame import PictureType
 
 from .._pictures.av_frames import orientation
 from .._pictures.frame import Frame, Image, Packet
 from ..errors import InvalidArgumentError
 from .demuxer import Demuxer, Video
+from .filters import cropped, progressive
 from .timeline import SECOND, PictureClock, microseconds
 
 _MOST_THREADS = 4  # Each holds pictures of its own, and four outrun every analysis.
@@ -22,18 +22,22 @@ _HALF_THE_CORES_PIXELS = 1280 * 720  # Up to here the analysis costs about as mu
 _BURST_FRAMES = 8
 _BURST_PIXELS = 4_000_000
 _SERVER_CODECS = ("h264", "hevc", "vp8", "vp9", "av1")
+# These decoders put grey in the place of a picture that they never got. The others give nothing, or an error.
+_INVENT_REFERENCES = {"hevc", "mpeg1video", "mpeg2video", "mpeg4", "msmpeg4v1", "msmpeg4v2", "msmpeg4", "theora"}
+_INVENT_REFERENCES |= {"h263", "h263p", "flv", "wmv1", "wmv2", "wmv3", "vc1"}
+_LONGEST_WAIT = 600  # Pictures. A stream that goes this long without a key frame has renewed itself stripe by stripe.
 
 
 def decode(video: Video) -> Generator[Frame, None, None]:
     with Demuxer(video) as demuxer:
-        codec, unit = demuxer.stream.codec_context, demuxer.stream.time_base
+        codec, unit = demuxer.decoder, demuxer.stream.time_base
         pixels = codec.width * codec.height
         if not codec.is_open:
             codec.thread_count = _threads_for(pixels)
             codec.thread_type = "SLICE" if demuxer.is_url else "AUTO"  # A thread for each frame adds a frame of delay.
         clock, turn, aspect, count = PictureClock(), (0, False), demuxer.pixel_aspect(), 0
         burst = max(1, min(_BURST_FRAMES, _BURST_PIXELS // pixels)) if demuxer.is_file and pixels else 1
-        for picture in _progressive(_in_bursts(_pictures(demuxer), burst)):
+        for picture in cropped(progressive(_in_bursts(_pictures(demuxer), burst)), demuxer.header.crop):
             turn = orientation(picture, codec.name) or turn
             stamp = microseconds(picture.pts, unit) if demuxer.has_times and picture.pts is not None else None
             duration = microseconds(picture.duration, unit) if demuxer.has_times else 0
@@ -58,6 +62,8 @@ def packets(path: str | os.PathLike[str]) -> Iterator[Frame]:
         name, extradata = codec.codec.canonical_name, codec.extradata
         if name not in _SERVER_CODECS:
             raise InvalidArgumentError(f"{demuxer.name} is {name}, which the server does not decode; give its path")
+        if demuxer.header.crop or demuxer.has_alpha_beside:
+            raise InvalidArgumentError(f"the packets of {demuxer.name} lack its crop or transparency; give its path")
         # Only a decoded picture tells the orientation, and which time is the first to be shown.
         remaining = itertools.dropwhile(lambda packet: not packet.is_keyframe, demuxer.packets())
         ahead, rest = itertools.tee(remaining)
@@ -72,6 +78,7 @@ def packets(path: str | os.PathLike[str]) -> Iterator[Frame]:
                 raise InvalidArgumentError(f"the packets of {demuxer.name} lack times of display; give its path")
             key = packet.is_keyframe
             content = Packet(bytes(packet), key, name if key else None, extradata if key else None)
+            content.hidden = packet.is_discard or packet.pts < first.pts
             time = microseconds(packet.pts, unit) - microseconds(first.pts, unit)
             count += 1
             yield _described(content, time, turn, aspect)
@@ -92,7 +99,7 @@ def _described(image: Image, time: int, turn: tuple[int, bool] | None, aspect: f
 
 def _decoded(demuxer: Demuxer, packet: Any) -> list[av.VideoFrame]:
     try:
-        pictures: list[av.VideoFrame] = demuxer.stream.codec_context.decode(packet)
+        pictures: list[av.VideoFrame] = demuxer.decoder.decode(packet)
     except av.FFmpegError:
         demuxer.damaged = True
         return []
@@ -102,11 +109,20 @@ def _decoded(demuxer: Demuxer, packet: Any) -> list[av.VideoFrame]:
 
 
 def _pictures(demuxer: Demuxer) -> Iterator[av.VideoFrame]:
-    started = False
+    started, awaited = False, 0
+    has_key_frame = demuxer.decoder.name not in _INVENT_REFERENCES
     for packet in itertools.chain(demuxer.packets(), [None]):
+        if not has_key_frame and packet is not None:  # The decoder keeps back a key frame that an edit list hides.
+            has_key_frame = packet.is_keyframe and packet.is_discard
         for picture in _decoded(demuxer, packet):
-            if not started:  # A recording may start anywhere, and then its first packets refer to what it lacks.
-                started, demuxer.damaged = True, False
+            if not started:
+                is_key = picture.key_frame or picture.pict_type == PictureType.I
+                if not (has_key_frame or is_key or awaited == _LONGEST_WAIT):
+                    awaited += 1
+                    continue
+                # A recording may start anywhere, and then its first packets refer to what it lacks.
+                started = has_key_frame = True
+                demuxer.damaged &= demuxer.starts_cleanly
             picture.pts, picture.time_base = picture.best_effort_timestamp, demuxer.stream.time_base
             yield picture
 
@@ -123,34 +139,3 @@ def _in_bursts(pictures: Iterator[av.VideoFrame], size: int) -> Iterator[av.Vide
         if not burst:
             return
         yield from burst
-
-
-def _progressive(pictures: Iterator[av.VideoFrame]) -> Iterator[av.VideoFrame]:
-    """From the first interlaced picture on, all go through yadif, which leaves the others as they are."""
-    for _, alike in itertools.groupby(pictures, lambda picture: (picture.width, picture.height, picture.format.name)):
-        for picture in alike:
-            # The filter needs three rows and columns. PNG, which is RGB, uses the flag for its order of storage.
-            if picture.interlaced_frame and min(picture.width, picture.height) >= 3 and not picture.format.is_rgb:
-                yield from _deinterlaced(picture, alike)  # noqa: B031
-            else:
-                yield picture
-
-
-def _deinterlaced(first: av.VideoFrame, rest: Iterator[av.VideoFrame]) -> Iterator[av.VideoFrame]:
-    graph = av.filter.Graph()
-    unit = first.time_base or Fraction(1, SECOND)
-    source = graph.add_buffer(width=first.width, height=first.height, format=first.format, time_base=unit)
-    graph.link_nodes(source, graph.add("yadif", "mode=send_frame:deint=interlaced"), graph.add("buffersink"))
-    graph.configure()
-    times: list[tuple[int | None, int]] = []  # The filter rewrites them.
-    for picture in itertools.chain([first], rest, [None]):
-        if picture is not None:
-            times.append((picture.pts, picture.duration))
-            picture.pts = 0
-        graph.vpush(picture)
-        with contextlib.suppress(av.BlockingIOError, av.EOFError):
-            while True:
-                result = graph.vpull()
-                result.time_base = unit
-                result.pts, result.duration = times.pop(0)
-                yield result
