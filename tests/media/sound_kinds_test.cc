@@ -70,6 +70,14 @@ INSTANTIATE_TEST_SUITE_P(
                     ToneCase{"in.mkv", "pcm_s16le", 48'000, 24}),
     testing::PrintToStringParamName());
 
+TEST(VideoWriter, KeepsASoundThatStartsTooLateToBeDescribed) {
+  const ScratchFolder folder;
+  Ffmpeg({"-f", "lavfi", "-i", "testsrc=s=32x32:d=12", "-itsoffset", "10", "-f", "lavfi", "-i", "sine=d=1",
+          folder / "in.mpg"});
+  ASSERT_OK(WriteWithSound(folder / "in.mpg", folder / "out.mp4"));
+  EXPECT_NEAR(std::stod(Probe(folder / "out.mp4", "a", "stream=start_time").at(0)), 10, 0.1);
+}
+
 TEST(VideoWriter, NamesASoundThatItCannotDecode) {
   const ScratchFolder folder;
   Ffmpeg({"-f", "lavfi", "-i", "color=s=32x32:d=0.4", "-f", "lavfi", "-i", "sine=d=0.4", "-c:a", "libopus",
