@@ -1,3 +1,6 @@
+#include <bit>
+#include <unordered_set>
+
 #include "fovea/payload/ball.h"
 #include "fovea/payload/prediction.h"
 #include "fovea/payload/trajectory.h"
@@ -5,6 +8,7 @@
 #include "server/sessions/frame_session.h"
 #include "server/sessions/open_balls.h"
 #include "server/sessions/pipeline_job.h"
+#include "server/sessions/reserve.h"
 #include "server/sessions/resume_state.h"
 
 namespace fovea {
@@ -37,6 +41,7 @@ class AnticipateSession : public FrameSession<v1::AnticipateRequest, v1::Anticip
     if (!request.has_samples()) return InvalidArgument("after `open`, a request has `samples` or `frame`");
     return MakeInput([this, request = std::move(request)]() -> absl::StatusOr<Jobs> {
       FOVEA_ASSIGN_OR_RETURN(std::vector<BallSample> samples, FromProto(request.samples()));
+      FOVEA_RETURN_IF_ERROR(ReserveForTracks(samples));
       return OneJob(MakeJob([this, samples = std::move(samples)](Answers& answers) {
         google::protobuf::Arena arena;
         auto& response = *google::protobuf::Arena::CreateMessage<v1::AnticipateResponse>(&arena);
@@ -46,6 +51,20 @@ class AnticipateSession : public FrameSession<v1::AnticipateRequest, v1::Anticip
         return absl::OkStatus();
       }));
     });
+  }
+
+  absl::Status ReserveForTracks(const std::vector<BallSample>& samples) {
+    constexpr int64_t kBytesPerTrack = 20 << 10;
+    constexpr size_t kLeastTracks = 16;  // Each further step is a chance to be refused, so there are few.
+    for (const BallSample& sample : samples) {
+      if (tracks_.size() < Anticipator::kMostTracks) tracks_.insert(sample.track);
+    }
+    const int64_t bytes = kBytesPerTrack * static_cast<int64_t>(std::bit_ceil(std::max(tracks_.size(), kLeastTracks)));
+    if (bytes == tracks_lease_.bytes()) return absl::OkStatus();
+    tracks_lease_ = {};
+    FOVEA_ASSIGN_OR_RETURN(tracks_lease_,
+                           Reserve(context().budget, bytes, fmt::format("following {} tracks", tracks_.size())));
+    return absl::OkStatus();
   }
 
   std::unique_ptr<Job> JobFor(Arrival arrival) override {
@@ -68,8 +87,10 @@ class AnticipateSession : public FrameSession<v1::AnticipateRequest, v1::Anticip
   }
 
   ResumeState resume_;
-  std::optional<Anticipator> anticipator_;  // For samples.
-  std::optional<OpenBalls> balls_;          // These two are for frames.
+  std::optional<Anticipator> anticipator_;  // These three are for samples.
+  std::unordered_set<int64_t> tracks_;
+  ByteBudget::Lease tracks_lease_;
+  std::optional<OpenBalls> balls_;  // These two are for frames.
   std::optional<Pipeline> pipeline_;
 };
 

@@ -75,6 +75,14 @@ def test_pyav_pipeline(monkeypatch: pytest.MonkeyPatch) -> None:
     assert 0.25 * before < after < 0.8 * before
 
 
+def test_pyav_pipeline_leaves_no_partial_result(monkeypatch: pytest.MonkeyPatch) -> None:
+    whole = ffmpeg(CLIP, "-an -c copy -movflags faststart", Path("whole.mp4")).read_bytes()
+    Path("cut.mp4").write_bytes(whole[: len(whole) * 3 // 4])
+    with pytest.raises(fovea.DataLossError):
+        run_example(monkeypatch, "pyav_pipeline.py", "cut.mp4", "dimmed.mp4")
+    assert not list(Path().rglob("dimmed*"))
+
+
 def test_pan_tilt(monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture[str]) -> None:
     run_example(monkeypatch, "pan_tilt.py", PHOTO)
     assert re.fullmatch(r"stored version 1\ncentred at .* after [123] moves\n", capsys.readouterr().out)

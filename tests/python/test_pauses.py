@@ -64,6 +64,14 @@ def test_a_reader_may_pause(impatient: Server, client: fovea.Client, frames: np.
     assert [answer.frame.index for answer in stream] == list(range(30))
 
 
+def test_a_server_that_has_filled_up_is_waited_for(start_server: Callable[..., Server], photo: np.ndarray) -> None:
+    server = start_server("--idle-seconds", 0.5, "--max-streams", 1)
+    with fovea.Client(server.address) as client, client.predict(fps=30) as stream:
+        eventually(lambda: idle_endings(server))
+        with client.predict():  # It stays until it is ended as idle too.
+            assert stream.ask(photo).frame.width == 512
+
+
 def test_positions_go_on(impatient: Server, client: fovea.Client) -> None:
     times = np.arange(31) / 50
     places = np.column_stack([200 * times, 0 * times + 100])

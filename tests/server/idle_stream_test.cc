@@ -144,6 +144,16 @@ TEST_F(IdleStream, OfPositionsGoesOn) {
   EXPECT_NEAR(answer->balls(0).velocity().x(), 200, 10);
 }
 
+TEST(IdleStreamOnAFullServer, WaitsForAPlace) {
+  TestServer server({.streams = 1, .idle_seconds = 0.5});
+  const auto stream = server.Open("center");
+  ASSERT_TRUE(server.BecomesIdle());
+  const auto usurper = server.OpenRaw("center");  // It stays until it is ended as idle too.
+  ASSERT_EQ(stream->Send(FrameOf(PlainWall({64, 64}), 7)), Sent::kYes);
+  ASSERT_OK_AND_ASSIGN(const auto answer, stream->Receive());
+  EXPECT_EQ(answer->frame().index(), 7);
+}
+
 TEST_F(IdleStream, CanBeCancelledWhileItHasNoCall) {
   for (const bool by_connection : {false, true}) {
     const auto stream = server_.Open("center");

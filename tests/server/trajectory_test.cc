@@ -106,6 +106,17 @@ TEST(TrajectoryService, SamplesResumeOnAnotherServerWithThePinnedVersion) {
   EXPECT_FALSE(broken.Anticipate({}).value()->has_frame());
 }
 
+TEST(TrajectoryService, TracksCountTowardsTheMemoryBudget) {
+  const TestServer server({.total_bytes = 32 * kMebibyte});
+  const auto follow = [&](int tracks) {
+    v1::BallSamples batch;
+    for (int i = 0; i < tracks; ++i) batch.add_samples()->set_track(i);
+    return OpenBallSamples(server, "").value().Anticipate(batch).status();
+  };
+  EXPECT_OK(follow(100));
+  EXPECT_THAT(follow(1000), StatusIs(Code::kResourceExhausted, "following 1000 tracks"));
+}
+
 TEST(TrajectoryService, StoresNothingWithoutCommit) {
   const TestServer server;
   {
