@@ -76,7 +76,7 @@ class _Packer:
         self._count += 1
         if isinstance(frame.image, Packet):
             parcel.is_packet, parcel.starts_afresh = True, frame.image.key_frame
-            parcel.shown = not frame.image.hidden and (frame.time_seconds or 0) >= 0
+            parcel.shown = not frame.image.hidden
         elif not pump.admits():
             return []
         try:
