@@ -4,6 +4,7 @@
 #include "server/services/score_job.h"
 #include "server/sessions/frame_intake.h"
 #include "server/sessions/open_models.h"
+#include "server/sessions/reserve.h"
 #include "server/sessions/session.h"
 
 namespace fovea {
@@ -86,7 +87,11 @@ class ScoreSession : public SessionOf<v1::ScoreRequest> {
       FOVEA_RETURN_IF_ERROR(context_.options.limits.frame.Check(item.width(), item.height()));
       const cv::Size size(static_cast<int>(item.width()), static_cast<int>(item.height()));
       FOVEA_ASSIGN_OR_RETURN(std::vector<GazePoint> points, FromProto(item.gaze(), size));
-      return setup_.benchmark.AddItem({size, std::move(points)});
+      FOVEA_RETURN_IF_ERROR(setup_.benchmark.AddItem({size, std::move(points)}));
+      sums_lease_ = {};
+      FOVEA_ASSIGN_OR_RETURN(sums_lease_, Reserve(context_.budget, setup_.benchmark.StateBytes(), "keeping the scores",
+                                                  "score fewer items or models at once"));
+      return absl::OkStatus();
     };
     const std::string context = fmt::format("item {}", setup_.benchmark.items());
     FOVEA_RETURN_IF_ERROR(WithContext(add(), context));
@@ -104,6 +109,7 @@ class ScoreSession : public SessionOf<v1::ScoreRequest> {
   SessionContext context_;
   Phase phase_ = Phase::kNew;
   ScoreSetup setup_;
+  ByteBudget::Lease sums_lease_;
   std::shared_ptr<ItemRun> run_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <opencv2/core.hpp>
 
+#include "fovea/base/checkpoint.h"
 #include "fovea/base/status.h"
 #include "fovea/scoring/bootstrap.h"
 
@@ -55,18 +56,24 @@ double Benchmark::SigmaFor(cv::Size display_size) const {
                                    : std::max(display_size.width, display_size.height) / kDefaultSigmasPerSide;
 }
 
-absl::Status Benchmark::AddItem(StimulusPoints gaze) {
+absl::Status Benchmark::AddItem(const StimulusPoints& gaze) {
   const cv::Size size = gaze.display_size;
   if (SigmaFor(size) > std::max(size.width, size.height)) {
     return InvalidArgument("sigma is {} pixels, more than the {}x{} picture", SigmaFor(size), size.width, size.height);
   }
   if (items() == kMaxItems) return ResourceExhausted("there are more than {} items; score them in parts", kMaxItems);
-  points_ += gaze.points.size();
-  if (points_ > kMaxPoints)
+  if (gaze_.points() + gaze.points.size() > kMaxPoints)
     return ResourceExhausted("the items bring more than {} points of gaze; send an even sample", kMaxPoints);
-  gaze_.push_back(std::move(gaze));
+  gaze_.Add(gaze);
   means_.emplace_back(columns());
   return absl::OkStatus();
+}
+
+int64_t Benchmark::StateBytes() const {
+  constexpr size_t kCopiesOfScores = 4;  // The sums, their means, a message and its bytes.
+  const size_t survey_bytes = std::min(items(), kMaxSurveyedItems) * kSurveySize.area() * sizeof(float);
+  const size_t column_bytes = survey_bytes + (items() * kCopiesOfScores + Bootstrap::kDraws) * sizeof(MetricScores);
+  return static_cast<int64_t>(columns() * column_bytes + 2 * gaze_.points() * sizeof(cv::Point2d));
 }
 
 absl::Status Benchmark::Survey(size_t item, std::span<const Map> maps) {
@@ -108,6 +115,7 @@ std::vector<MetricScores> Benchmark::ItemScorer::Score(std::span<const Map> maps
   const FrameScorer scorer(*stimulus_, gaze);
   std::vector<MetricScores> scores;
   for (size_t model = 0; model < maps.size(); ++model) {
+    Checkpoint();
     scores.push_back(benchmark_.Derives(model) ? scorer.ScoreDensity(maps[model], usual_densities_[model])
                                                : scorer.ScoreAsItIs(maps[model]));
   }
@@ -122,6 +130,7 @@ void Benchmark::Record(size_t item, std::span<const MetricScores> frame_scores) 
 std::vector<std::vector<MetricScores>> Benchmark::ItemMeans() const {
   std::vector<std::vector<MetricScores>> by_item;
   for (const std::vector<ScoreMean>& item : means_) {
+    Checkpoint();
     std::ranges::transform(item, std::back_inserter(by_item.emplace_back()), &ScoreMean::value);
   }
   return by_item;
@@ -130,11 +139,14 @@ std::vector<std::vector<MetricScores>> Benchmark::ItemMeans() const {
 std::vector<std::string> Benchmark::Method() const {
   bool derives = false;
   for (size_t model = 0; model < options_.models.size(); ++model) derives |= Derives(model);
+  bool samples = false;
+  for (size_t item = 0; item < items(); ++item) samples |= gaze_.points() > GazePool::MostCounted(display_size(item));
   std::vector<std::string> lines = {
       "auc: against all pixels; a tie counts half.",
       "auc_judd: thresholds at the fixated values, against the unfixated pixels, with no noise added.",
       "auc_borji: thresholds at each tenth of the range, against all pixels; a fixated pixel counts once.",
-      fmt::format("sauc: against the gaze on the other items ({} points on all); unknown for a single item.", points_),
+      fmt::format("sauc: against the gaze on the other items ({} points on all{}); unknown for a single item.",
+                  gaze_.points(), samples ? ", of which a small picture takes an even sample" : ""),
       "nss: the standard deviation divides by the number of pixels.",
       fmt::format("cc, sim, kl: against the gaze blurred with a sigma of {}; kl is in nats, and lower is better.",
                   options_.sigma_pixels > 0 ? fmt::format("{} px", options_.sigma_pixels)

@@ -1,5 +1,6 @@
 #include "fovea/scoring/frame_scorer.h"
 
+#include "fovea/base/checkpoint.h"
 #include "fovea/scoring/best_maps.h"
 #include "fovea/scoring/ranks.h"
 
@@ -22,6 +23,7 @@ MetricScores FrameScorer::ScoreDensity(const Map& density, const Map& usual_dens
   MetricScores scores = ScorePlaces(MeasuredMap(OnGrid(density)), /*equalised=*/true);
   scores[kShuffledAuc] =
       ShuffledAuc(OnGrid(usual_density.empty() ? density : WithoutCenterBias(density, usual_density)));
+  Checkpoint();
   const BlurredMaps blurred = BlurredMapsOf(density, stimulus_.sigma_share, cells_.size());
   const MeasuredMap expected(OnGrid(blurred.for_cc));
   scores[kCc] = expected.Cc(blurred_gaze_);

@@ -4,6 +4,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "fovea/base/checkpoint.h"
 #include "src/scoring/kernels.h"
 
 namespace fovea {
@@ -33,9 +34,9 @@ GazeGrid::GazeGrid(cv::Size display_size, double sigma_pixels, int max_cells) : 
   kernel_ = cv::getGaussianKernel(2 * cvFloor(4 * sigma + 0.5) + 1, sigma, CV_32F);
 }
 
-std::vector<cv::Point> GazeGrid::Cells(std::span<const GazePoint> points, cv::Size picture_size) const {
-  const double across = 1.0 * size_.width / picture_size.width;
-  const double down = 1.0 * size_.height / picture_size.height;
+std::vector<cv::Point> GazeGrid::Cells(std::span<const GazePoint> points) const {
+  const double across = 1.0 * size_.width / display_size_.width;
+  const double down = 1.0 * size_.height / display_size_.height;
   std::vector<cv::Point> cells;
   cells.reserve(points.size());
   for (const auto& [pixel, observer] : points) {
@@ -53,6 +54,7 @@ Map GazeGrid::Blur(std::vector<cv::Point> cells) const {
   std::vector<float> across(size_.width);
   std::vector<float> down(size_.height);
   for (auto cell = cells.begin(); cell != cells.end();) {
+    Checkpoint();
     const cv::Point first = *cell;
     for (; cell != cells.end() && cell->y == first.y; ++cell) AddMirrored(kernel_, cell->x, across);
     AddMirrored(kernel_, first.y, down);

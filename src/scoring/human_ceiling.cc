@@ -17,16 +17,15 @@ constexpr double kCellsPerSigma = 3;
 // Someone always looks where no other did, which must not cost infinitely many bits.
 constexpr double kUniformShare = 0.1;
 
-// Each round blurs all the others' gaze, so a round for everyone in a crowd would take time with the crowd's square.
+// Each round takes a whole map, so a crowd is held out in groups.
 constexpr size_t kMostRounds = 256;
 
-// The round in which each point is held out: one for each observer, or for a few of them in a crowd.
-std::vector<size_t> RoundsOf(std::span<const GazePoint> gaze,
-                             const std::map<int, std::vector<cv::Point>>& by_observer) {
-  std::map<int, size_t> of_observer;
-  for (size_t place = 0; const auto& [observer, own] : by_observer) of_observer[observer] = place++ % kMostRounds;
-  std::vector<size_t> rounds;
-  for (const GazePoint& point : gaze) rounds.push_back(of_observer[point.observer]);
+// The cells that are held out in each round: one observer's, or those of a few in a crowd.
+std::vector<std::vector<cv::Point>> RoundsOf(const std::map<int, std::vector<cv::Point>>& by_observer) {
+  std::vector<std::vector<cv::Point>> rounds(std::min(by_observer.size(), kMostRounds));
+  for (size_t place = 0; const auto& [observer, own] : by_observer) {
+    std::ranges::copy(own, std::back_inserter(rounds[place++ % kMostRounds]));
+  }
   return rounds;
 }
 
@@ -39,6 +38,12 @@ Map WithUniformShare(const Map& counts) {
   counts.convertTo(density, CV_32F, (1 - kUniformShare) / cv::sum(counts)[0],
                    kUniformShare / static_cast<double>(counts.total()));
   return density;
+}
+
+Map Without(const cv::Mat1d& whole, Map part) {
+  std::transform(whole[0], whole[0] + whole.total(), part[0], part[0],
+                 [](double all, float own) { return static_cast<float>(all - own); });
+  return part;
 }
 
 // Dealt out by a hash of their points, so that neither the observers' numbers nor their places decide.
@@ -57,9 +62,8 @@ std::array<std::vector<cv::Point>, 2> Halves(const std::map<int, std::vector<cv:
 
 }  // namespace
 
-HumanCeiling::HumanCeiling(std::span<const StimulusPoints> all, size_t own, double sigma_pixels,
-                           const Map& baseline_density)
-    : stimulus_(all, own, sigma_pixels, baseline_density, CoarseSide(all[own].display_size, sigma_pixels)) {
+HumanCeiling::HumanCeiling(const GazePool& all, size_t own, double sigma_pixels, const Map& baseline_density)
+    : stimulus_(all, own, sigma_pixels, baseline_density, CoarseSide(all.display_size(own), sigma_pixels)) {
   if (stimulus_.negatives.empty()) return;
   // Twice the gaze's blur, since a centre bias is smooth.
   const double sigma = 2 * stimulus_.sigma_share.width * stimulus_.negatives.cols;
@@ -79,12 +83,12 @@ MetricScores HumanCeiling::Score(std::span<const GazePoint> gaze) const {
 
   scores[kNss] = 0;
   scores[kInformationGain] = -stimulus_.BaselineBits(cells);
-  const std::vector<size_t> rounds = RoundsOf(gaze, by_observer);
-  for (size_t round = 0; round < std::min(by_observer.size(), kMostRounds); ++round) {
-    std::vector<cv::Point> own;
-    std::vector<cv::Point> others;
-    for (size_t i = 0; i < cells.size(); ++i) (rounds[i] == round ? own : others).push_back(cells[i]);
-    const MeasuredMap density(DensityOf(std::move(others)));
+  const std::vector<std::vector<cv::Point>> rounds = RoundsOf(by_observer);
+  // The others' gaze is everyone's less one's own. In doubles that leaves no trace where only oneself looked.
+  cv::Mat1d everyone = cv::Mat1d::zeros(stimulus_.grid.size());
+  for (const std::vector<cv::Point>& own : rounds) cv::accumulate(stimulus_.grid.Blur(own), everyone);
+  for (const std::vector<cv::Point>& own : rounds) {
+    const MeasuredMap density(WithUniformShare(Without(everyone, stimulus_.grid.Blur(own))));
     const double share = static_cast<double>(own.size()) / static_cast<double>(gaze.size());
     scores[kNss] += share * density.Nss(own);
     scores[kInformationGain] += share * density.BitsOverUniform(own);
@@ -101,17 +105,14 @@ MetricScores HumanCeiling::Score(std::span<const GazePoint> gaze) const {
   if (!shuffled_ranks.empty()) scores[kShuffledAuc] = Auc(shuffled_ranks);
 
   const std::array<std::vector<cv::Point>, 2> halves = Halves(by_observer);
-  const BlurredMaps best = BlurredMapsOf(DensityOf(halves[0]), stimulus_.sigma_share, halves[1].size());
+  const BlurredMaps best =
+      BlurredMapsOf(WithUniformShare(stimulus_.grid.Blur(halves[0])), stimulus_.sigma_share, halves[1].size());
   const MeasuredMap predicted(Resample(best.for_cc, stimulus_.grid.size()));
   const MeasuredMap seen(stimulus_.grid.Blur(halves[1]));
   scores[kCc] = predicted.Cc(seen);
   scores[kSim] = MeasuredMap(Resample(best.for_sim, stimulus_.grid.size())).Sim(seen);
   scores[kKl] = predicted.Kl(seen);
   return scores;
-}
-
-Map HumanCeiling::DensityOf(std::vector<cv::Point> cells) const {
-  return WithUniformShare(stimulus_.grid.Blur(std::move(cells)));
 }
 
 }  // namespace fovea

@@ -5,6 +5,7 @@
 #include <functional>
 #include <set>
 
+#include "fovea/base/checkpoint.h"
 #include "src/scoring/kernels.h"
 #include "src/scoring/values.h"
 
@@ -47,6 +48,7 @@ class Roc {
 
 std::vector<Rank> RanksAmong(const Map& map, std::span<const float> values, const Map& counts) {
   constexpr size_t kMostToCompare = 600;
+  Checkpoint();
   std::vector<float> thresholds(values.begin(), values.end());
   std::ranges::sort(thresholds);
   thresholds.erase(std::unique(thresholds.begin(), thresholds.end()), thresholds.end());

@@ -4,6 +4,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "fovea/base/checkpoint.h"
 #include "fovea/scoring/bootstrap.h"
 #include "tests/support/status_matchers.h"
 
@@ -75,7 +76,7 @@ TEST(Benchmark, TheMapForSimBeatsTheMapForCc) {
   Map blurred;
   cv::GaussianBlur(truth, blurred, {}, 4, 4, cv::BORDER_CONSTANT);
   const std::vector<StimulusPoints> all = {{kDisplay, {}}};
-  const Stimulus stimulus(all, 0, 4, {}, 1000);
+  const Stimulus stimulus(GazePool(all), 0, 4, {}, 1000);
   double gain = 0;
   for (int frame = 0; frame < 200; ++frame) {
     const FrameScorer scorer(stimulus, Sample(truth, 4, random));
@@ -91,7 +92,7 @@ TEST(HumanCeiling, ApproachesTheTruthWithManyObserversAndNeverSeesItself) {
   EXPECT_GT(scores[3][kNss], 0.8 * scores[0][kNss]);
 
   const std::vector<StimulusPoints> all = {{kDisplay, {}}};
-  const HumanCeiling ceiling(all, 0, 2, {});
+  const HumanCeiling ceiling(GazePool(all), 0, 2, {});
   EXPECT_LT(ceiling.Score(std::vector<GazePoint>{{{10, 10}, 0}, {{10, 11}, 0}, {{80, 50}, 1}})[kNss], 0);
   EXPECT_TRUE(std::isnan(ceiling.Score(std::vector<GazePoint>{{{10, 10}, 7}, {{11, 10}, 7}})[kNss]));
 }
@@ -103,7 +104,7 @@ TEST(HumanCeiling, HoldsACrowdOutInGroupsWithoutChangingItsScore) {
     for (int i = 0; i < observers; ++i)
       gaze.push_back({2 * i < observers ? cv::Point2f(20, 20) : cv::Point2f(70, 40), i});
     const std::vector<StimulusPoints> all = {{kDisplay, {}}};
-    return HumanCeiling(all, 0, 2, {}).Score(gaze);
+    return HumanCeiling(GazePool(all), 0, 2, {}).Score(gaze);
   };
   const MetricScores singly = score_of(256), in_groups = score_of(1000);
   for (const Metric metric : {kAuc, kNss, kInformationGain}) {
@@ -141,6 +142,47 @@ TEST(Bootstrap, MatchesTheNormalIntervalAndPairsItsDraws) {
   EXPECT_NEAR(width(bootstrap.OfDifference(0, 1)), 2 * 1.96 * 0.1 / 20, 0.002);
   EXPECT_NEAR(bootstrap.OfDifference(0, 1).mean[0], 0.05, 0.015);
   EXPECT_TRUE(std::isnan(Bootstrap({by_item[0]}, 2).Of(0).low[0]));
+}
+
+TEST(HumanCeiling, EqualsBlurringTheOthersForEachObserver) {
+  std::mt19937 random(5);
+  const std::vector<GazePoint> gaze = Sample(Bump({40, 30}, 15), 12, random);
+  const GazeGrid grid(kDisplay, 3, 96);
+  double nss = 0;
+  for (size_t i = 0; i < gaze.size(); ++i) {
+    std::vector<GazePoint> others = gaze;
+    others.erase(others.begin() + static_cast<ptrdiff_t>(i));
+    nss += MeasuredMap(grid.Blur(grid.Cells(others))).Nss(grid.Cells({&gaze[i], 1})) / 12;
+  }
+  const std::vector<StimulusPoints> all = {{kDisplay, {}}};
+  EXPECT_NEAR(HumanCeiling(GazePool(all), 0, 3, {}).Score(gaze)[kNss], nss, 1e-4);
+}
+
+TEST(GazePool, CountsAllOthersOrABoundedSampleOfThem) {
+  // Every other point is at the left, which a sample with a fixed stride would miss or always hit.
+  StimulusPoints stimulus{{20, 10}, {}};
+  for (int i = 0; i < 64; ++i) stimulus.points.push_back({{i % 2 == 0 ? 2.F : 15.F, 4}, 0});
+  GazePool pool;
+  pool.Add({{40, 20}, {{{0, 0}, 0}}});
+  pool.Add(stimulus);
+  EXPECT_EQ(pool.CountOthers(0, {40, 20})(9, 5), 32);
+  EXPECT_EQ(cv::sum(pool.CountOthers(1, {20, 10}))[0], 1);
+
+  while (pool.points() < 4 * GazePool::MostCounted({40, 20})) pool.Add(stimulus);
+  const Map counts = pool.CountOthers(0, {40, 20});
+  EXPECT_EQ(cv::sum(counts)[0], GazePool::MostCounted({40, 20}));
+  EXPECT_NEAR(counts(9, 5) / cv::sum(counts)[0], 0.5, 0.005);
+  EXPECT_EQ(counts(0, 0), 0);
+}
+
+TEST(Bootstrap, StopsOnceItIsCancelled) {
+  struct Impatient : Supervisor {
+    void OnCheckpoint() override {
+      if (++calls == 10) throw WorkCancelled();
+    }
+    int calls = 0;
+  } supervisor;
+  EXPECT_THROW(Bootstrap(std::vector(5, std::vector(1, MetricScores{})), 1), WorkCancelled);
 }
 
 }  // namespace

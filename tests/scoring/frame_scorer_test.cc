@@ -22,7 +22,7 @@ TEST(Metrics, MatchTheBenchmarksCodeOnASmallMap) {
   const Map saliency({3, 4}, {0, 1, 1, 2, 1, 4, 6, 2, 0, 2, 3, 2});
   const MeasuredMap gaze(Map({3, 4}, {0, 1, 1, 0, 1, 3, 5, 2, 0, 1, 2, 0}));
   const std::vector<StimulusPoints> all = {{{4, 3}, {}}, {{4, 3}, PointsAt({{3, 0}, {2, 2}, {1, 1}})}};
-  const Stimulus stimulus(all, 0, 1, {}, 100);
+  const Stimulus stimulus(GazePool(all), 0, 1, {}, 100);
   const FrameScorer scorer(stimulus, PointsAt({{2, 1}, {1, 1}, {3, 1}, {2, 1}}));
   const MetricScores scores = scorer.ScoreAsItIs(saliency);
   EXPECT_NEAR(scores[kAuc], 0.84375, 1e-6);
@@ -118,7 +118,7 @@ TEST(FrameScorer, MatchesTheDefinitionsOnEveryInstructionSet) {
     const std::vector<cv::Point> fixated = random_pixels(size, count);
     const std::vector<cv::Point> others = random_pixels(size, 300);
     const std::vector<StimulusPoints> all = {{size, {}}, {size, PointsAt(others)}};
-    const Stimulus stimulus(all, 0, 3, {}, 1000);
+    const Stimulus stimulus(GazePool(all), 0, 3, {}, 1000);
     const MetricScores expected = PlainScores(cv::Mat1d(map), fixated, others, 3);
     for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
       hwy::SetSupportedTargetsForTest(target);

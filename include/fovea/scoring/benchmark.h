@@ -60,11 +60,14 @@ class Benchmark {
   static absl::StatusOr<Benchmark> Create(BenchmarkOptions options);
 
   // The points are the negatives of shuffled AUC for the other items: all of the item's gaze, or an even sample.
-  absl::Status AddItem(StimulusPoints gaze);
+  absl::Status AddItem(const StimulusPoints& gaze);
 
-  size_t items() const { return gaze_.size(); }
+  size_t items() const { return gaze_.stimuli(); }
   size_t columns() const { return options_.models.size() + (options_.human ? 1 : 0); }
-  cv::Size display_size(size_t item) const { return gaze_[item].display_size; }
+  cv::Size display_size(size_t item) const { return gaze_.display_size(item); }
+
+  // About the most that it holds, with what ItemMeans() and a summary of them take.
+  int64_t StateBytes() const;
 
   // Counts one frame's maps towards each model's mean density, which is its centre bias.
   absl::Status Survey(size_t item, std::span<const Map> maps);
@@ -87,8 +90,7 @@ class Benchmark {
   bool Derives(size_t model) const { return !options_.as_they_are && options_.models[model] != MapKind::kSaliency; }
 
   BenchmarkOptions options_;
-  std::vector<StimulusPoints> gaze_;
-  size_t points_ = 0;
+  GazePool gaze_;
   std::map<size_t, Surveyed> surveyed_;
   std::vector<std::vector<ScoreMean>> means_;
 };

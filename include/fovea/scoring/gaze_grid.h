@@ -22,9 +22,7 @@ class GazeGrid {
 
   cv::Size size() const { return size_; }
 
-  // Of points on a picture of `picture_size`, stretched to this one.
-  std::vector<cv::Point> Cells(std::span<const GazePoint> points, cv::Size picture_size) const;
-  std::vector<cv::Point> Cells(std::span<const GazePoint> points) const { return Cells(points, display_size_); }
+  std::vector<cv::Point> Cells(std::span<const GazePoint> points) const;
 
   // How often each cell stands in `cells`, blurred: mirrored at the edges and cut off at four sigma.
   Map Blur(std::vector<cv::Point> cells) const;

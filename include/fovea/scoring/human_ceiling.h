@@ -11,15 +11,13 @@ namespace fovea {
 class HumanCeiling {
  public:
   // The arguments are those of Stimulus.
-  HumanCeiling(std::span<const StimulusPoints> all, size_t own, double sigma_pixels, const Map& baseline_density);
+  HumanCeiling(const GazePool& all, size_t own, double sigma_pixels, const Map& baseline_density);
 
   // Each observer's points are scored on the blurred gaze of all the others. CC, SIM and KL compare whole maps, so they
   // take one half of the observers against the other. Unknown with fewer than two observers.
   MetricScores Score(std::span<const GazePoint> gaze) const;
 
  private:
-  Map DensityOf(std::vector<cv::Point> cells) const;
-
   Stimulus stimulus_;
   Map usual_density_;
 };

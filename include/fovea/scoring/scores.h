@@ -24,11 +24,11 @@ inline constexpr MetricScores kUnknownScores = [] {
 // The mean of each metric's known values.
 class ScoreMean {
  public:
-  void Add(const MetricScores& scores) {
+  void Add(const MetricScores& scores, double weight = 1) {
     for (int metric = 0; metric < kMetricCount; ++metric) {
       const bool known = !std::isnan(scores[metric]);
-      sums_[metric] += known ? scores[metric] : 0;
-      counts_[metric] += known ? 1 : 0;
+      sums_[metric] += known ? weight * scores[metric] : 0;
+      counts_[metric] += known ? weight : 0;
     }
   }
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "fovea/scoring/gaze_grid.h"
+#include "fovea/scoring/gaze_pool.h"
 #include "fovea/scoring/metrics.h"
 
 namespace fovea {
@@ -12,8 +12,7 @@ namespace fovea {
 struct Stimulus {
   // `all` holds the gaze on every stimulus, and `own` is this one's place in it. `baseline_density` is that of
   // information gain, on any grid; empty for the uniform one.
-  Stimulus(std::span<const StimulusPoints> all, size_t own, double sigma_pixels, const Map& baseline_density,
-           int max_cells);
+  Stimulus(const GazePool& all, size_t own, double sigma_pixels, const Map& baseline_density, int max_cells);
 
   // Information gain is BitsOverUniform() less this.
   double BaselineBits(std::span<const cv::Point> cells) const {
