@@ -32,7 +32,7 @@ class TrainingFootage::FrameJob : public Job {
             {ball.track, place.seconds, {place.at.x, place.at.y}, ball.radius * to_scene.zoom(), ball.look});
       };
       std::ranges::for_each(ball.lead_in, add);
-      if (ball.seen) add({measured_.seconds, to_scene(ball.centre)});
+      if (ball.seen && !found.repeat) add({found.seconds.value_or(measured_.seconds), to_scene(ball.centre)});
     }
     answers.push_back(learn_(std::move(arrival_.status()), samples));
     return absl::OkStatus();

@@ -2,6 +2,7 @@
 
 #include "fovea/base/status.h"
 #include "src/ball/ball_track.h"
+#include "src/ball/picture_clock.h"
 
 namespace fovea {
 namespace {
@@ -42,6 +43,9 @@ class BallFinder::Shot {
  public:
   Shot(const Measured& first, double smallest)
       : backdrop_(first.bgr),
+        repeats_(first.thumbnail, first.seconds),
+        clock_(first.seconds),
+        stamp_(first.seconds),
         seconds_(first.seconds),
         least_radius_(
             static_cast<float>(0.4 * std::max(kLeastBallPixels, smallest * std::max(first.bgr.cols, first.bgr.rows)))) {
@@ -53,19 +57,47 @@ class BallFinder::Shot {
   // Else the frame starts a new shot: after a long gap or a great zoom nothing is where it was.
   bool GoesOnWith(const Measured& measured) const {
     constexpr double kLongestGap = 1;
-    const double gap = measured.seconds - seconds_, zoom = to_frame_.zoom();
+    const double gap = measured.seconds - stamp_, zoom = to_frame_.zoom();
     return measured.camera && measured.bgr.size() == backdrop_.size() && gap > 0 && gap < kLongestGap && zoom > 0.1 &&
            zoom < 10;
   }
 
   FoundBalls Update(const Measured& measured, int64_t& next_track) {
+    std::vector<Oval> in_sight;
+    for (const BallTrack& track : tracks_) {
+      if (track.seen()) in_sight.push_back(track.oval());
+    }
+    stamp_ = measured.seconds;
+    const Showing showing = repeats_.Judge(measured.thumbnail, stamp_, in_sight, clock_.ExpectsRepeat());
+    PictureClock::Reading taken = clock_.Read(stamp_, showing);
+    if (!taken.revised.empty()) Retime(taken.revised);
+    unspent_motion_ = unspent_motion_.Then(measured.camera->background);
+    // While all balls are hidden, a picture that stands still is no sign that they do.
+    const bool repeat = showing == Showing::kRepeat && (tracks_.empty() || !in_sight.empty());
+    FoundBalls found = repeat ? Repeated() : Search(measured.bgr, taken.seconds, next_track);
+    found.seconds = seconds_;
+    found.retimed = std::move(taken.revised);
+    found.to_frame = to_display_.Inverse().Then(to_frame_).Then(to_display_);
+    return found;
+  }
+
+ private:
+  void Retime(const std::map<double, double>& times) {
+    seconds_ = Retimed(seconds_, times);
+    starter_.Retime(times);
+    for (BallTrack& track : tracks_) track.Retime(times);
+  }
+
+  FoundBalls Repeated() const { return {.balls = TrackedBalls(), .repeat = true}; }
+
+  FoundBalls Search(const cv::Mat3b& bgr, double seconds, int64_t& next_track) {
     FoundBalls found;
-    const double step = measured.seconds - std::exchange(seconds_, measured.seconds);
+    const double step = seconds - std::exchange(seconds_, seconds);
     found.new_scene = tracks_.empty() && HasDrifted();
     if (found.new_scene) to_frame_ = {}, starter_ = {};
-    const Similarity moved = CameraStep(*measured.camera);
+    const Similarity moved = CameraStep(std::exchange(unspent_motion_, {}));
     to_frame_ = to_frame_.Then(moved);
-    backdrop_.Compare(measured.bgr, moved);
+    backdrop_.Compare(bgr, moved);
     const BallStage stage{backdrop_, to_frame_, seconds_};
 
     std::vector<Oval> seen = FollowTracks(stage);
@@ -81,9 +113,7 @@ class BallFinder::Shot {
       if (over) found.ended.push_back(track.id());
       return over;
     });
-    for (const BallTrack& track : tracks_) {
-      if (IsWorthTelling(track)) found.balls.push_back(Describe(track));
-    }
+    found.balls = TrackedBalls();
     for (const GlimpseChain& chain : chains) {
       if (tracks_.size() == kMostBalls || is_cast(chain.back().candidate)) continue;
       FoundBall& ball = found.balls.emplace_back(Describe(tracks_.emplace_back(next_track++, chain, stage)));
@@ -92,11 +122,17 @@ class BallFinder::Shot {
       seen.push_back(tracks_.back().oval());
     }
     backdrop_.Learn(step, seen);
-    found.to_frame = to_display_.Inverse().Then(to_frame_).Then(to_display_);
     return found;
   }
 
- private:
+  std::vector<FoundBall> TrackedBalls() const {
+    std::vector<FoundBall> balls;
+    for (const BallTrack& track : tracks_) {
+      if (IsWorthTelling(track)) balls.push_back(Describe(track));
+    }
+    return balls;
+  }
+
   // Then "down" and "a pixel" in the still scene no longer mean what they do in the frame.
   bool HasDrifted() const {
     return cv::norm(to_frame_.linear - cv::Point2d(1, 0)) > 0.15 ||
@@ -104,9 +140,9 @@ class BallFinder::Shot {
   }
 
   // The errors of estimates must not make a fixed camera wander.
-  Similarity CameraStep(const CameraMotion& camera) const {
+  Similarity CameraStep(const Similarity& background) const {
     constexpr double kLeastPixels = 0.25;
-    const Similarity moved = to_display_.Then(camera.background).Then(to_display_.Inverse());
+    const Similarity moved = to_display_.Then(background).Then(to_display_.Inverse());
     return Displacement(moved, backdrop_.size()) < kLeastPixels ? Similarity() : moved;
   }
 
@@ -154,7 +190,11 @@ class BallFinder::Shot {
   }
 
   Backdrop backdrop_;
-  double seconds_;
+  RepeatWatch repeats_;
+  PictureClock clock_;
+  double stamp_;
+  double seconds_;             // When the picture that was searched last was taken.
+  Similarity unspent_motion_;  // The camera's, since that picture.
   float least_radius_;
   Similarity to_display_;
   Similarity to_frame_;
@@ -170,6 +210,7 @@ BallFinder::~BallFinder() = default;
 BallFinder::Measured BallFinder::Measure(const FrameWindow& window) const {
   const Frame& frame = *window.current;
   Measured measured{frame.DetailedBgr(detail()), frame.display_size(), Seconds(frame.time())};
+  measured.thumbnail = RepeatThumbnail(measured.bgr);
   if (!window.earlier.empty()) {
     measured.camera = EstimateCameraMotion(*window.earlier.front(), frame, MotionPrecision::kFine);
   }
@@ -179,7 +220,7 @@ BallFinder::Measured BallFinder::Measure(const FrameWindow& window) const {
 FoundBalls BallFinder::Update(const Measured& measured) {
   if (shot_ && shot_->GoesOnWith(measured)) return shot_->Update(measured, next_track_);
   shot_ = std::make_unique<Shot>(measured, options_.smallest);
-  return {.new_scene = true};
+  return {.new_scene = true, .seconds = measured.seconds};
 }
 
 }  // namespace fovea

@@ -29,30 +29,61 @@ Anticipation InFrame(Anticipation ball, const Similarity& to_frame) {
   return ball;
 }
 
+void Delay(Anticipation& ball, double seconds) {
+  ball.seconds += seconds;
+  ball.ahead.seconds += seconds;
+  for (Forecast& forecast : ball.path) forecast.seconds += seconds;
+  if (ball.bounce) ball.bounce->seconds += seconds;
+}
+
 }  // namespace
 
 std::vector<TrackedBall> BallForecaster::Update(const FoundBalls& found, double seconds) {
+  const double taken = found.seconds.value_or(seconds);
+  if (!found.retimed.empty()) Retime(found.retimed);
+  if (!found.repeat) latest_ = Observe(found, taken);
+  std::vector<TrackedBall> balls = latest_;
+  for (TrackedBall& ball : balls) Delay(ball.anticipation, seconds - latest_seconds_);
+  return balls;
+}
+
+// The tracks begin again from their trails.
+void BallForecaster::Retime(const std::map<double, double>& times) {
+  for (auto& [track, trail] : trails_) {
+    anticipator_.EndTrack(track);
+    for (BallSample& sample : trail) {
+      sample.seconds = Retimed(sample.seconds, times);
+      anticipator_.Observe(sample);
+    }
+  }
+}
+
+std::vector<TrackedBall> BallForecaster::Observe(const FoundBalls& found, double seconds) {
   constexpr double kTrailSeconds = 1;
   constexpr size_t kLongestTrail = 64;
   constexpr double kHidden = std::numeric_limits<double>::quiet_NaN();
+  latest_seconds_ = seconds;
   if (found.new_scene) anticipator_.Reset(), trails_.clear();
   for (const int64_t track : found.ended) anticipator_.EndTrack(track), trails_.erase(track);
 
   const Similarity to_scene = found.to_frame.Inverse();
   std::vector<TrackedBall> balls;
   for (const FoundBall& ball : found.balls) {
-    std::deque<BallPlace>& trail = trails_[ball.track];
+    std::deque<BallSample>& trail = trails_[ball.track];
     const auto observe = [&](const BallPlace& place) {
-      if (with_trails_ && std::isfinite(place.at.x)) trail.push_back(place);
-      return anticipator_.Observe(
-          {ball.track, place.seconds, {place.at.x, place.at.y}, ball.radius * to_scene.zoom(), ball.look});
+      const BallSample sample{
+          ball.track, place.seconds, {place.at.x, place.at.y}, ball.radius * to_scene.zoom(), ball.look};
+      if (std::isfinite(place.at.x)) trail.push_back(sample);
+      return anticipator_.Observe(sample);
     };
     for (const BallPlace& place : ball.lead_in) observe(place);
     const BallPlace now{seconds, ball.seen ? to_scene(ball.centre) : cv::Point2d(kHidden, kHidden)};
     TrackedBall& tracked = balls.emplace_back(TrackedBall{InFrame(observe(now), found.to_frame)});
     while (!trail.empty() && (trail.size() > kLongestTrail || trail.front().seconds < seconds - kTrailSeconds))
       trail.pop_front();
-    for (const BallPlace& place : trail) tracked.trail.emplace_back(found.to_frame(place.at));
+    if (!with_trails_) continue;
+    for (const BallSample& sample : trail)
+      tracked.trail.emplace_back(found.to_frame({sample.position.x, sample.position.y}));
   }
   return balls;
 }

@@ -27,6 +27,8 @@ class BallTrack {
   bool CouldBe(const BallGlimpse& glimpse) const;
   void Resume(const BallGlimpse& glimpse, const BallStage& stage);
 
+  void Retime(const std::map<double, double>& times) { last_seen_ = Retimed(last_seen_, times); }
+
   // Hidden for too long, held, at rest, or no longer round.
   bool IsOver(double seconds) const;
 

@@ -44,6 +44,12 @@ double TrackStarter::EvidenceNeeded(const std::vector<BallGlimpse>& glimpses, do
   return 1.8 + 0.4 * std::clamp(rivals_ - 1, 0.0, 5.0);
 }
 
+void TrackStarter::Retime(const std::map<double, double>& times) {
+  for (GlimpseChain& chain : chains_) {
+    for (BallGlimpse& glimpse : chain) glimpse.seconds = Retimed(glimpse.seconds, times);
+  }
+}
+
 std::vector<GlimpseChain> TrackStarter::Add(const std::vector<BallGlimpse>& glimpses, double frame_seconds) {
   constexpr size_t kMostChains = 256;
   constexpr size_t kLongestChain = 64;

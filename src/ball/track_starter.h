@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "fovea/ball/ball_finder.h"
 #include "src/ball/evidence.h"
 
 namespace fovea {
@@ -12,6 +13,9 @@ class TrackStarter {
  public:
   // Takes one frame's candidates, and returns the chains that they complete.
   std::vector<GlimpseChain> Add(const std::vector<BallGlimpse>& glimpses, double frame_seconds);
+
+  // See FoundBalls::retimed.
+  void Retime(const std::map<double, double>& times);
 
  private:
   double EvidenceNeeded(const std::vector<BallGlimpse>& glimpses, double frame_seconds);

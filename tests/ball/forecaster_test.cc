@@ -32,5 +32,39 @@ TEST(BallForecaster, ForecastsInTheStillSceneAndAnswersInTheFrame) {
   }
 }
 
+// The mean error 200 ms ahead, for one throw of `taken` pictures a second that is stored with `stored` frames.
+double ErrorWithRepeats(int taken, int stored) {
+  const BallFootage footage({.size = {480, 360},
+                             .frame_rate = 1.0 * taken,
+                             .throws = {{.paint = kYellowPlain, .from = {-20, 290}, .velocity = {360, -650}}}});
+  BallRun run;
+  BallForecaster forecaster(Anticipator::Create(BuiltInTrajectoryModel(), {.horizon_seconds = 0.2}).value(), false);
+  cv::RNG random(1);
+  double error = 0;
+  int judged = 0;
+  for (int frame = 0; frame < stored; ++frame) {
+    const int shown = ((2 * frame + 1) * taken - 1) / (2 * stored);
+    cv::Mat3b coding_noise(footage.scene().size);
+    random.fill(coding_noise, cv::RNG::UNIFORM, 0, 5);
+    const double seconds = 1.0 * frame / stored;
+    const std::vector<TrackedBall> balls = forecaster.Update(
+        run.Next(Picture::FromMat(cv::Mat3b(footage.Render(shown) + coding_noise)), seconds), seconds);
+    if (seconds < 0.55) continue;
+    const Anticipation& ball = balls.at(0).anticipation;
+    EXPECT_EQ(ball.track, 1);
+    EXPECT_NEAR(ball.seconds, seconds, 1e-9);
+    const cv::Point2d truth = footage.TruthAt(footage.SecondsOf(shown) + 0.2).at(0).centre;
+    error += cv::norm(truth - cv::Point2d(ball.ahead.position.x, ball.ahead.position.y));
+    ++judged;
+  }
+  return error / judged;
+}
+
+TEST(BallForecaster, IsNotMisledByRepeatedFrames) {
+  for (const auto& [taken, stored] : {std::pair{30, 60}, {24, 30}, {25, 30}, {24, 60}}) {
+    EXPECT_LT(ErrorWithRepeats(taken, stored), 4) << taken << " as " << stored;
+  }
+}
+
 }  // namespace
 }  // namespace fovea

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -29,6 +30,12 @@ struct BallPlace {
   cv::Point2d at;
 };
 
+// The time that FoundBalls::retimed has for a picture, or else its old one.
+inline double Retimed(double seconds, const std::map<double, double>& retimed) {
+  const auto found = retimed.find(seconds);
+  return found == retimed.end() ? seconds : found->second;
+}
+
 struct FoundBall {
   int64_t track = 0;   // From 1. No two balls of a stream share one.
   bool seen = true;    // If not, the ball is hidden and the centre is where it is expected.
@@ -39,10 +46,13 @@ struct FoundBall {
 };
 
 struct FoundBalls {
-  std::vector<FoundBall> balls;  // The oldest track first.
-  std::vector<int64_t> ended;    // Tracks that will not come back.
-  Similarity to_frame;           // From the still scene to this frame.
-  bool new_scene = false;        // The still scene is now this frame's, and no earlier track goes on.
+  std::vector<FoundBall> balls;      // The oldest track first.
+  std::vector<int64_t> ended;        // Tracks that will not come back.
+  Similarity to_frame;               // From the still scene to this frame.
+  bool new_scene = false;            // The still scene is now this frame's, and no earlier track goes on.
+  bool repeat = false;               // The frame shows the picture before again, and so do the balls: they are no news.
+  std::optional<double> seconds;     // When the picture was taken: its time stamp, unless pictures are repeated.
+  std::map<double, double> retimed;  // Once the rhythm of repeats is known: earlier pictures' times, and better ones.
 };
 
 // Finds and follows the balls of one stream. Its answers depend on the frames and their time stamps alone.
@@ -56,6 +66,7 @@ class BallFinder {
     cv::Size display_size;
     double seconds = 0;
     std::optional<CameraMotion> camera;  // Nothing at the start of a shot.
+    cv::Mat3b thumbnail;                 // For finding repeated pictures.
   };
 
   explicit BallFinder(const BallFinderOptions& options);  // They must be valid.

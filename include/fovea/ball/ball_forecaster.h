@@ -26,9 +26,14 @@ class BallForecaster {
   std::vector<TrackedBall> Update(const FoundBalls& found, double seconds);
 
  private:
+  void Retime(const std::map<double, double>& times);
+  std::vector<TrackedBall> Observe(const FoundBalls& found, double seconds);
+
   Anticipator anticipator_;
   bool with_trails_;
-  std::map<int64_t, std::deque<BallPlace>> trails_;
+  std::map<int64_t, std::deque<BallSample>> trails_;  // Each ball's latest sightings.
+  std::vector<TrackedBall> latest_;                   // For the last picture that was no repeat.
+  double latest_seconds_ = 0;
 };
 
 }  // namespace fovea
