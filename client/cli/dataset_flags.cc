@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "client/cli/command.h"
 #include "client/cli/size_flag.h"
 
 namespace fovea {
@@ -48,7 +49,7 @@ void AddGazeColumnFlags(CLI::App& app, GazeColumnNames& names) {
   add("observer", names.observer, "The column that says who looked");
   add("stimulus", names.stimulus, "The column with the name of the video or still");
   add("trial", names.trial, "The column that tells an observer's trials apart");
-  add("valid", names.valid, "The column in which 0, false, no or invalid marks a lost sample");
+  add("valid", names.valid, "The column in which 0, false, no, invalid or a low confidence marks a lost sample");
   add("message", names.message, "The column to search for --onset-message");
   add("onset", names.onset, "The column with the time at which the stimulus appeared");
 }
@@ -59,7 +60,7 @@ void AddGazeTimeFlags(CLI::App& app, GazeFormat& format) {
                         {{"s", kSeconds}, {"ms", kMilliseconds}, {"us", kMicroseconds}, {"ns", kNanoseconds}},
                         "The unit of times, if the column's name does not say");
   AddWordFlag<int>(app, "--first-frame", format.first_frame, {{"0", 0}, {"1", 1}},
-                   "The number of a clip's first frame (default: 0)");
+                   "The number of a clip's first frame (default: 0; EyeLink's, by the table)");
   CLI::Option* column = app.get_option("--onset-column");
   CLI::Option* message = app.add_option("--onset-message", format.onset_message, "The message that marks an onset")
                              ->excludes(column)
@@ -127,11 +128,22 @@ void AddDatasetFlags(CLI::App& app, DatasetOptions& options) {
                           {{"plain", GazePreset::kPlain},
                            {"tobii", GazePreset::kTobii},
                            {"eyelink-samples", GazePreset::kEyelinkSamples},
-                           {"eyelink-fixations", GazePreset::kEyelinkFixations}},
+                           {"eyelink-fixations", GazePreset::kEyelinkFixations},
+                           {"eyelink-asc", GazePreset::kEyelinkAsc},
+                           {"smi", GazePreset::kSmi},
+                           {"pupil", GazePreset::kPupil},
+                           {"pupil-surface", GazePreset::kPupilSurface}},
                           "The kind of table (default: by its header)");
   AddWordFlag<Eye>(app, "--eye", options.format.eye,
                    {{"mean", Eye::kMean}, {"left", Eye::kLeft}, {"right", Eye::kRight}},
                    "Which eye of a tracker's samples to use (default: mean)");
+  AddWordFlag<GazeRows>(app, "--gaze-rows", options.format.rows,
+                        {{"samples", GazeRows::kSamples}, {"fixations", GazeRows::kFixations}},
+                        "What to use of an export that has both (default: samples for videos, fixations for stills)");
+  app.add_option("--min-confidence", options.format.min_confidence, "A row with less confidence is lost")
+      ->check(RealRange(0.0, 1.0))
+      ->capture_default_str()
+      ->group(kGazeGroup);
   AddGazeColumnFlags(app, options.format.columns);
   AddGazeTimeFlags(app, options.format);
   AddGazePlaceFlags(app, options.coordinates);

@@ -12,6 +12,8 @@ void AddTrackTableFlags(CLI::App& app, TrackTableOptions& options) {
   app.add_option("--fps", options.frames_per_second, "The frame rate, for tables with frame numbers in place of times")
       ->check(RealRange(0.01, 1e6))
       ->group("Tables");
+  app.add_flag("--trust-units", options.trust_units, "Accept times and positions that seem to be in other units")
+      ->group("Tables");
   AddTableFlags(app, options.table);
 }
 

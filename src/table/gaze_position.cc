@@ -1,44 +1,62 @@
 #include "src/table/gaze_position.h"
 
-#include <cmath>
-
 #include "src/table/header.h"
+#include "src/table/number.h"
 
 namespace fovea {
 namespace {
 
-// Trackers write -32768 or 1e8 where they have no position. NaN fails the test too.
-bool IsCoordinate(double value) { return std::abs(value) < 32768; }
-
-bool IsMarkedLost(TableReader& table, const GazeColumns& columns) {
-  if (table.Text(columns.movement) == "EyesNotFound") return true;
-  if (!columns.valid) return false;
-  const std::string mark = NameKey(table.Text(columns.valid));
-  if (mark == "valid" || mark == "invalid") return mark == "invalid";
-  const double flag = table.Truth(columns.valid);
-  if (flag != 0 && flag != 1 && !std::isnan(flag)) table.Reject(columns.valid, "but --valid-column takes 1 or 0");
-  return flag != 1;
+// Data Viewer has a flag for it, and SMI the name of an event.
+bool IsBlinking(const TableReader& table, Column blink) {
+  const std::string_view mark = table.Text(blink);
+  return mark == "1" || mark == "1.0" || mark == "1,0" || mark == "Blink";
 }
 
 }  // namespace
 
-std::optional<GazePosition> ReadGazePosition(TableReader& table, const GazeColumns& columns) {
-  if (IsMarkedLost(table, columns)) return std::nullopt;
-  GazePosition sum;
-  int open_eyes = 0;
-  for (const EyeColumns& eye : columns.eyes) {
-    const double x = table.Number(eye.x);
-    const double y = table.Number(eye.y);
-    if (!IsCoordinate(x) || !IsCoordinate(y) || table.Number(eye.blink) == 1) continue;
-    sum = {sum.x + x, sum.y + y};
-    ++open_eyes;
+void EyeMean::Add(GazePosition eye) {
+  if (!IsCoordinate(eye.x) || !IsCoordinate(eye.y)) return;
+  sum_ = {sum_.x + eye.x, sum_.y + eye.y};
+  if (eye.x == 0 && eye.y == 0) {
+    at_zero_ = true;
+  } else {
+    ++open_;
   }
-  if (open_eyes == 0) return std::nullopt;
-  const GazePosition mean{sum.x / open_eyes, sum.y / open_eyes};
-  if (!columns.picture_width) return mean;
+}
 
-  const GazePosition fraction{(mean.x - table.Number(columns.picture_left)) / table.Number(columns.picture_width),
-                              (mean.y - table.Number(columns.picture_top)) / table.Number(columns.picture_height)};
+std::optional<GazePosition> EyeMean::value() const {
+  if (open_ == 0) return at_zero_ ? std::optional(GazePosition()) : std::nullopt;
+  return GazePosition{sum_.x / open_, sum_.y / open_};
+}
+
+bool IsMarkedLost(TableReader& table, const GazeColumns& columns, double least) {
+  if (table.Text(columns.movement) == "EyesNotFound") return true;
+  // A column that only bears the name may hold the viewers' own ratings, in numbers from 1 or in words.
+  if (const auto confidence = ReadNumber(table.Text(columns.confidence));
+      confidence.with_point.value_or(1) < least || confidence.with_comma.value_or(1) < least) {
+    return true;
+  }
+  if (!columns.valid) return false;
+  const std::string mark = NameKey(table.Text(columns.valid));
+  if (mark == "valid" || mark == "invalid") return mark == "invalid";
+  const double value = table.Truth(columns.valid);
+  if (value < 0 || value > 1)
+    table.Reject(columns.valid, "but --valid-column takes 1 or 0, or a confidence between them");
+  return !(value > 0 && value >= least);
+}
+
+std::optional<GazePosition> ReadGazePosition(TableReader& table, const GazeColumns& columns) {
+  EyeMean eyes;
+  for (const EyeColumns& eye : columns.eyes) {
+    const GazePosition position{table.Number(eye.x), table.Number(eye.y)};
+    if (!IsBlinking(table, eye.blink)) eyes.Add(position);
+  }
+  const std::optional<GazePosition> mean = eyes.value();
+  if (!mean) return std::nullopt;
+  if (!columns.picture_width) return GazePosition{mean->x * columns.position_scale, mean->y * columns.position_scale};
+
+  const GazePosition fraction{(mean->x - table.Number(columns.picture_left)) / table.Number(columns.picture_width),
+                              (mean->y - table.Number(columns.picture_top)) / table.Number(columns.picture_height)};
   if (!IsCoordinate(fraction.x) || !IsCoordinate(fraction.y)) return std::nullopt;
   return fraction;
 }

@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "fovea/table/unit.h"
+#include "src/table/number.h"
 #include "src/table/row_parser.h"
 
 namespace fovea {
@@ -26,6 +28,22 @@ bool IsProse(std::span<const std::string_view> words, int matches) {
   return matches < 2 || std::ranges::any_of(words, has_separator);
 }
 
+// No cell is a number, and a fair share are units. The others describe columns that have none: "id", "0/1", "-".
+bool IsRowOfUnits(std::span<const std::string_view> cells) {
+  int units = 0;
+  int others = 0;
+  for (const std::string_view cell : cells) {
+    const NumberReadings number = ReadNumber(cell);
+    if (number.with_point || number.with_comma) return false;
+    if (UnitNamed(cell).quantity != Quantity::kUnstated) {
+      ++units;
+    } else if (!IsMissingValue(cell)) {
+      ++others;
+    }
+  }
+  return units >= 2 || (units == 1 && others == 0);
+}
+
 }  // namespace
 
 Header FindHeader(std::string_view text, std::span<const std::string> expected) {
@@ -43,16 +61,22 @@ Header FindHeader(std::string_view text, std::span<const std::string> expected) 
     RowParser parser(separator);
     std::string_view rest = text;
     bool ended = false;
+    bool under_best = false;
     for (int rows = 0; rows <= kMaxTitleRows && !ended;) {
       const std::string_view step = rest.substr(0, kStepBytes);
       rest.remove_prefix(step.size());
       ended = !parser.Feed(step).ok() || step.empty();
       for (; rows <= kMaxTitleRows && parser.Next(); ++rows) {
         const auto cells = parser.cells();
+        if (std::exchange(under_best, false) && IsRowOfUnits(cells)) {
+          best.units.assign(cells.begin(), cells.end());
+          continue;
+        }
         const int matches = static_cast<int>(std::ranges::count_if(cells, is_expected));
         const std::pair rank(matches, cells.size());
         if (rank <= best_rank || (separator == ' ' && IsProse(cells, matches))) continue;
         best_rank = rank;
+        under_best = true;
         best = {separator, parser.line(), {cells.begin(), cells.end()}};
       }
     }

@@ -13,6 +13,7 @@ struct Header {
   char separator = ',';
   int64_t line = 0;
   std::vector<std::string> names;  // Empty if the text has no rows.
+  std::vector<std::string> units;  // The row under the names, if it holds units. It may be shorter.
 };
 
 // Of the first rows of `text`, split at each likely separator, the one with most of the `expected` names.

@@ -2,6 +2,8 @@
 
 #include <cctype>
 
+#include "fovea/base/status.h"
+
 namespace fovea {
 
 void OnsetTracker::Start(double time) {
@@ -27,6 +29,13 @@ std::map<std::string, int64_t> OnsetTracker::Unaligned() const {
     if (!showing.aligned) unaligned[stimulus] = showing.first_line;
   }
   return unaligned;
+}
+
+absl::Status MissingOnset(std::string_view file, int64_t line, std::string_view onset_message) {
+  return InvalidArgument(
+      "{}, line {}: the trial that starts here has no {}, so its onset is unknown; export the whole trial, drop it, or "
+      "give another --onset-message",
+      file, line, onset_message.empty() ? "stimulus start event" : fmt::format("message \"{}\"", onset_message));
 }
 
 bool HasWords(std::string_view message, std::string_view words) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include <absl/status/status.h>
+
 namespace fovea {
 
 // Follows the onset marks in one observer's recording or trial, whose rows come in order of time.
@@ -33,6 +35,9 @@ class OnsetTracker {
   std::optional<std::string> owner_;
   std::map<std::string, Showing, std::less<>> showings_;
 };
+
+// The error for a trial without `onset_message` or, if that is empty, without a stimulus start event.
+absl::Status MissingOnset(std::string_view file, int64_t line, std::string_view onset_message);
 
 // Whether `message` holds `words`, and not as a part of longer words: "TRIAL 1" is not in "TRIAL 12".
 bool HasWords(std::string_view message, std::string_view words);

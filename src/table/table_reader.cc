@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include <absl/strings/match.h>
 #include <fmt/format.h>
 
 #include "fovea/base/status.h"
@@ -24,6 +25,15 @@ std::string Excerpt(std::string_view text, size_t max_bytes) {
   std::string excerpt(text.substr(0, max_bytes));
   std::ranges::replace_if(excerpt, [](unsigned char c) { return c < ' '; }, ' ');
   return text.size() > max_bytes ? excerpt + "..." : excerpt;
+}
+
+enum class NameMatch { kExact, kAnyCase, kAnyPunctuation, kAnyUnit };
+
+bool Matches(std::string_view column, const std::string& name, NameMatch match) {
+  if (match == NameMatch::kExact) return column == name;
+  if (match == NameMatch::kAnyCase) return absl::EqualsIgnoreCase({column.data(), column.size()}, name);
+  const std::string key = NameKey(name);
+  return !key.empty() && key == NameKey(match == NameMatch::kAnyUnit ? WithoutUnit(column) : column);
 }
 
 }  // namespace
@@ -52,6 +62,7 @@ struct TableReader::State {
   bool IsData() const {
     const auto cells = parser.cells();
     if (parser.line() <= header.line || (cells.size() == 1 && cells[0].starts_with('#'))) return false;
+    if (std::ranges::equal(cells, header.units)) return false;
     if (cells.size() != header.names.size()) return true;
     // Comparing keys is slow, and a last cell that ends in a digit where its name does not settles most rows.
     const auto ends_in_digit = [](std::string_view text) { return text.back() >= '0' && text.back() <= '9'; };
@@ -102,12 +113,12 @@ TableReader::~TableReader() = default;
 absl::StatusOr<Column> TableReader::Find(std::span<const std::string> names) const {
   const Header& header = state_->header;
   for (const std::string& name : names) {
-    const std::string key = NameKey(name);
-    for (const bool with_unit : {true, false}) {
+    using enum NameMatch;
+    for (const NameMatch match : {kExact, kAnyCase, kAnyPunctuation, kAnyUnit}) {
       Column found;
       for (int i = 0; i < std::ssize(header.names); ++i) {
         const std::string_view candidate = header.names[i];
-        if (key.empty() || key != NameKey(with_unit ? candidate : WithoutUnit(candidate))) continue;
+        if (!Matches(candidate, name, match)) continue;
         if (found) {
           return HeaderError(fmt::format(R"(columns {} ("{}") and {} ("{}") both match "{}"; rename one)",
                                          found.index + 1, Name(found), i + 1, candidate, name));
@@ -134,6 +145,29 @@ absl::Status TableReader::HeaderError(std::string_view complaint) const {
 int TableReader::columns() const { return static_cast<int>(state_->header.names.size()); }
 
 const std::string& TableReader::Name(Column column) const { return state_->header.names[column.index]; }
+
+Unit TableReader::UnitOf(Column column) const {
+  if (!column) return {};
+  const std::vector<std::string>& units = state_->header.units;
+  const Unit below = column.index < std::ssize(units) ? UnitNamed(units[column.index]) : Unit();
+  return below.quantity != Quantity::kUnstated ? below : UnitInName(Name(column));
+}
+
+absl::Status TableReader::RequirePixels(Column column) const {
+  const Quantity quantity = UnitOf(column).quantity;
+  if (quantity == Quantity::kUnstated || quantity == Quantity::kPixels) return absl::OkStatus();
+  return HeaderError(fmt::format(R"("{}" is not in pixels; convert it)", Name(column)));
+}
+
+std::string_view TableReader::TitleValue(std::string_view label) const {
+  std::string_view rest = state_->head;
+  for (int64_t line = 1; line < state_->header.line && !rest.empty(); ++line) {
+    const std::string_view text = rest.substr(0, rest.find('\n'));
+    if (text.starts_with(label)) return text.substr(label.size());
+    rest.remove_prefix(std::min(text.size() + 1, rest.size()));
+  }
+  return {};
+}
 
 bool TableReader::Next() {
   State& state = *state_;
@@ -186,6 +220,7 @@ double TableReader::WholeNumber(Column column) {
 }
 
 double TableReader::Truth(Column column) {
+  if (!column) return kMissing;
   const std::string word = NameKey(Text(column));
   if (word == "true" || word == "yes") return 1;
   if (word == "false" || word == "no") return 0;

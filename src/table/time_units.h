@@ -1,20 +1,24 @@
 #pragma once
 
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "fovea/table/gaze_format.h"
 
 namespace fovea {
 
-// The unit at the end of a column's name, as in "time_ms", "timeMs", "Time (s)" or "Recording timestamp [μs]".
-std::optional<TimeUnit> TimeUnitInName(std::string_view name);
-
 // Each name as it is, and then with each unit.
-std::vector<std::string> WithTimeUnits(const std::vector<std::string>& names);
+inline std::vector<std::string> WithTimeUnits(const std::vector<std::string>& names) {
+  std::vector<std::string> all;
+  for (const std::string& name : names) {
+    for (const char* unit : {"", "_s", "_sec", "_ms", "_msec", "_us", "_ns"}) all.push_back(name + unit);
+  }
+  return all;
+}
 
-double MicrosecondsIn(TimeUnit unit);
+inline double MicrosecondsIn(TimeUnit unit) {
+  constexpr double kByUnit[] = {1e6, 1e3, 1, 1e-3};
+  return kByUnit[static_cast<int>(unit)];
+}
 
 }  // namespace fovea

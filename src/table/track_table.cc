@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <numbers>
 #include <vector>
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
 #include "fovea/base/status.h"
 #include "src/table/time_units.h"
+#include "src/table/track_unit_check.h"
 
 namespace fovea {
 namespace {
@@ -23,90 +24,182 @@ bool IsLabelOfSums(std::string_view track) {
   });
 }
 
-// For names such as "x (mm)" and "ball_x_cm".
-double MetresInUnitOf(const std::string& column) {
-  std::string name = absl::AsciiStrToLower(column);
-  while (!name.empty() && !absl::ascii_isalnum(name.back())) name.pop_back();
-  if (name.ends_with("mm")) return 0.001;
-  return name.ends_with("cm") ? 0.01 : 1;
+using TrackNames = std::vector<std::string>;
+
+// The last number in a name such as "frame_0012.jpg". NaN if it has none.
+double NumberInFileName(std::string_view name) {
+  constexpr std::string_view kDigits = "0123456789";
+  name = name.substr(0, name.rfind('.'));
+  name = name.substr(0, name.find_last_of(kDigits) + 1);
+  name.remove_prefix(name.find_last_not_of(kDigits) + 1);
+  double number = NAN;
+  std::from_chars(name.data(), name.data() + name.size(), number);
+  return number;
 }
 
 }  // namespace
 
+TrackTable::TrackTable(TableReader table) : table_(std::move(table)) {}
+TrackTable::TrackTable(TrackTable&&) noexcept = default;
+TrackTable::~TrackTable() = default;
+
+absl::Status TrackTable::FindPositions(const std::string& subject) {
+  FOVEA_ASSIGN_OR_RETURN(x_, table_.Find(subject + " az"));
+  has_z_ = has_directions_ = static_cast<bool>(x_);
+  if (has_directions_) {
+    FOVEA_ASSIGN_OR_RETURN(y_, table_.Require(TrackNames{subject + " el"}, "an azimuth needs an elevation"));
+    FOVEA_ASSIGN_OR_RETURN(z_, table_.Find(subject + " dist"));
+    return absl::OkStatus();
+  }
+  const auto axis = [&](const std::string& name) {
+    TrackNames names;
+    for (const char* ending : {"", " px", " m", " cm", " mm", " ft", " coordinate"}) {
+      names.insert(names.end(), {subject + " " + name + ending, name + ending});
+    }
+    return names;
+  };
+  constexpr std::string_view kRemedy = "name the columns t, x and y, and z for positions in metres";
+  FOVEA_ASSIGN_OR_RETURN(x_, table_.Require(axis("x"), kRemedy));
+  FOVEA_ASSIGN_OR_RETURN(y_, table_.Require(axis("y"), kRemedy));
+  FOVEA_ASSIGN_OR_RETURN(z_, table_.Find(axis("z")));
+  return absl::OkStatus();
+}
+
+absl::Status TrackTable::FindClock(double frames_per_second) {
+  const TrackNames frames = {"frame", "frame number", "frame no", "frame num", "frame id", "frame index", "frame idx"};
+  FOVEA_ASSIGN_OR_RETURN(frame_, table_.Find(frames));
+  if (!frame_) {
+    FOVEA_ASSIGN_OR_RETURN(frame_file_, table_.Find("file name"));
+  }
+  const TrackNames times = WithTimeUnits({"t", "time", "timestamp", "seconds"});
+  if (frames_per_second > 0) {
+    seconds_per_unit_ = 1 / frames_per_second;
+    if (frame_) return absl::OkStatus();
+    FOVEA_ASSIGN_OR_RETURN(const Column time, table_.Find(times));
+    if (table_.UnitOf(time).quantity == Quantity::kFrames) time_ = time;
+    return time_ || frame_file_ ? absl::OkStatus()
+                                : table_.Require(frames, "--fps is for a table of frame numbers").status();
+  }
+  FOVEA_ASSIGN_OR_RETURN(time_, table_.Require(times, "name the column of seconds t, or give --fps for frame numbers"));
+  const Unit unit = table_.UnitOf(time_);
+  if (unit.quantity == Quantity::kFrames) return table_.HeaderError("the times count frames; give --fps");
+  seconds_per_unit_ = unit.SizeAs(Quantity::kTime).value_or(1e6) / 1e6;
+  return absl::OkStatus();
+}
+
 absl::StatusOr<TrackTable> TrackTable::OpenColumns(const std::filesystem::path& file,
                                                    const TrackTableOptions& options) {
-  using Names = std::vector<std::string>;
-  const auto own = [&](const std::string& name) { return options.subject + " " + name; };
-  const auto axis = [&](const std::string& name) {
-    return Names{own(name), name, name + " px", name + " m", name + " cm", name + " mm"};
-  };
-  const Names times = WithTimeUnits({"t", "time", "timestamp", "seconds"});
-  const Names expected = {"track", "t", "time", "frame", "x", "y", "z", own("x"), own("y"), own("az"), own("el")};
+  TrackNames expected = {"track", "t", "time", "frame", "x", "y", "z", "x coordinate", "y coordinate"};
+  for (const char* name : {" x", " y", " az", " el"}) expected.push_back(options.subject + name);
   FOVEA_ASSIGN_OR_RETURN(TableReader reader, TableReader::Open(file, expected, options.table));
   TrackTable tracks(std::move(reader));
   const TableReader& table = tracks.table_;
-  FOVEA_ASSIGN_OR_RETURN(tracks.x_, table.Find(own("az")));
-  tracks.has_z_ = tracks.has_directions_ = static_cast<bool>(tracks.x_);
-  if (tracks.has_directions_) {
-    FOVEA_ASSIGN_OR_RETURN(tracks.y_, table.Require(Names{own("el")}, "an azimuth needs an elevation"));
-    FOVEA_ASSIGN_OR_RETURN(tracks.z_, table.Find(own("dist")));
-  } else {
-    constexpr std::string_view kRemedy = "name the columns t, x and y, and z for positions in metres";
-    FOVEA_ASSIGN_OR_RETURN(tracks.x_, table.Require(axis("x"), kRemedy));
-    FOVEA_ASSIGN_OR_RETURN(tracks.y_, table.Require(axis("y"), kRemedy));
-    FOVEA_ASSIGN_OR_RETURN(tracks.z_, table.Find(axis("z")));
-  }
+  FOVEA_RETURN_IF_ERROR(tracks.FindPositions(options.subject));
+  FOVEA_RETURN_IF_ERROR(tracks.FindClock(options.frames_per_second));
   if (options.subject == "ball") {
-    FOVEA_ASSIGN_OR_RETURN(tracks.visible_, table.Find("visible"));
+    const TrackNames visible = {"visible",      "visibility", "visibility class", "vis",   "is visible",
+                                "ball visible", "detected",   "ball detected",    "found", "valid"};
+    FOVEA_ASSIGN_OR_RETURN(tracks.visible_, table.Find(visible));
+    FOVEA_ASSIGN_OR_RETURN(tracks.confidence_, table.Find(TrackNames{"confidence", "conf", "likelihood"}));
   }
-  FOVEA_ASSIGN_OR_RETURN(tracks.track_, table.Find(Names{"track", "track id", "trial"}));
-  FOVEA_ASSIGN_OR_RETURN(tracks.frame_, table.Find("frame"));
+  FOVEA_ASSIGN_OR_RETURN(tracks.track_, table.Find(TrackNames{"track", "track id", "trial"}));
   FOVEA_ASSIGN_OR_RETURN(tracks.radius_, table.Find("radius"));
-  if (options.frames_per_second > 0) {
-    FOVEA_ASSIGN_OR_RETURN(tracks.time_, table.Require(Names{"frame"}, "--fps is for a table of frame numbers"));
-    tracks.seconds_per_unit_ = 1 / options.frames_per_second;
-    return tracks;
-  }
-  FOVEA_ASSIGN_OR_RETURN(tracks.time_,
-                         table.Require(times, "name the column of seconds t, or give --fps for frame numbers"));
-  tracks.seconds_per_unit_ =
-      MicrosecondsIn(TimeUnitInName(table.Name(tracks.time_)).value_or(TimeUnit::kSeconds)) / 1e6;
   return tracks;
+}
+
+absl::Status TrackTable::SettleAxes(bool has_z, const TrackTableOptions& options) {
+  has_z_ = has_z;
+  const std::array axes = {x_, y_, z_};
+  for (size_t i = 0; i < (has_z ? 3 : 2); ++i) {
+    const Quantity wanted = has_directions_ && i < 2 ? Quantity::kAngle : has_z ? Quantity::kLength : Quantity::kPixels;
+    const Unit unit = table_.UnitOf(axes[i]);
+    scales_[i] = unit.SizeAs(wanted).value_or(1);
+    // Lengths in a plane pass for pixels, if they are as large.
+    const bool fits = unit.quantity == wanted || unit.quantity == Quantity::kUnstated ||
+                      (!has_z && unit.quantity == Quantity::kLength);
+    if (fits || options.trust_units) continue;
+    return UnitsError(fmt::format(R"("{}" is in the wrong unit; give x and y in pixels, or x, y and z as lengths)",
+                                  table_.Name(axes[i])));
+  }
+  if (has_z)
+    radius_scale_ = table_.UnitOf(radius_).SizeAs(Quantity::kLength).value_or(scales_[has_directions_ ? 2 : 0]);
+  if (options.trust_units) return absl::OkStatus();
+  using enum TrackUnitCheck::Space;
+  unit_check_ = std::make_unique<TrackUnitCheck>(has_directions_ ? kDirections
+                                                 : has_z         ? kMetres
+                                                                 : kPixels,
+                                                 options.subject == "ball", options.frames_per_second > 0);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<TrackTable> TrackTable::Open(const std::filesystem::path& file, const TrackTableOptions& options) {
   FOVEA_ASSIGN_OR_RETURN(TrackTable tracks, OpenColumns(file, options));
-  if (!tracks.z_ || tracks.has_directions_) return tracks;
-  if (std::error_code unknown; !is_regular_file(file, unknown)) {
-    return InvalidArgument("{}: a table with a z column is read twice, which a pipe cannot be; save it as a file",
-                           file.native());
+  std::error_code unknown;
+  const bool can_reread = is_regular_file(file, unknown);
+  bool has_z = tracks.has_directions_;
+  if (tracks.z_ && !has_z) {
+    if (!can_reread) {
+      return InvalidArgument("{}: a table with a z column is read twice, which a pipe cannot be; save it as a file",
+                             file.native());
+    }
+    FOVEA_ASSIGN_OR_RETURN(TrackTable scout, OpenColumns(file, options));
+    scout.has_z_ = true;
+    // A few rows, since one may have lost its z alone. A z that is always 0 is a picture's.
+    for (int rows = 0; rows < 100 && !has_z;) {
+      const std::optional<TrackRow> row = scout.Next();
+      if (!row) break;
+      has_z = std::abs(row->z) > 0;
+      rows += std::isnan(row->x) ? 0 : 1;
+    }
   }
-  FOVEA_ASSIGN_OR_RETURN(TrackTable scout, OpenColumns(file, options));
-  scout.has_z_ = true;
-  // A few rows, since one may have lost its z alone. A z that is always 0 is a picture's.
-  for (int rows = 0; rows < 100 && !tracks.has_z_;) {
-    const std::optional<TrackRow> row = scout.Next();
-    if (!row) break;
-    tracks.has_z_ = std::abs(row->z) > 0;
-    rows += std::isnan(row->x) ? 0 : 1;
-  }
-  if (!tracks.has_z_) return tracks;
-  const auto unit = [&](Column column) { return MetresInUnitOf(tracks.table_.Name(column)); };
-  tracks.scales_ = {unit(tracks.x_), unit(tracks.y_), unit(tracks.z_)};
-  return tracks;
+  FOVEA_RETURN_IF_ERROR(tracks.SettleAxes(has_z, options));
+  if (!can_reread || options.trust_units) return tracks;
+  // A bad row is reported when its turn comes.
+  while (tracks.Next()) continue;
+  if (const auto finding = tracks.unit_check_->Finding()) return tracks.UnitsError(*finding);
+  FOVEA_ASSIGN_OR_RETURN(TrackTable checked, OpenColumns(file, options));
+  FOVEA_RETURN_IF_ERROR(checked.SettleAxes(has_z, options));
+  checked.unit_check_.reset();
+  return checked;
+}
+
+absl::Status TrackTable::status() const {
+  FOVEA_RETURN_IF_ERROR(table_.status());
+  const std::optional<std::string> finding = unit_check_ ? unit_check_->Finding() : std::nullopt;
+  return finding ? UnitsError(*finding) : absl::OkStatus();
+}
+
+absl::Status TrackTable::UnitsError(std::string_view finding) const {
+  return table_.HeaderError(fmt::format("{}. If the table is right as it is, give --trust-units", finding));
+}
+
+double TrackTable::FrameNumber() {
+  return frame_file_ ? NumberInFileName(table_.Text(frame_file_)) : table_.WholeNumber(frame_);
+}
+
+// Detectors write 0, 0 or -1, -1 for a ball that they do not see. One that really is there has come from nearby.
+bool TrackTable::IsPlaceholder(const TrackRow& row) {
+  constexpr double kNearPixels = 50;
+  if (has_z_ || std::isnan(row.x + row.y)) return false;
+  const auto last = std::exchange(last_place_, std::array{row.x, row.y});
+  if (row.x != row.y || (row.x != 0 && row.x != -1)) return false;
+  if (!last) return row.x == -1;
+  const double distance = std::hypot((*last)[0] - row.x, (*last)[1] - row.y);
+  return distance == 0 || distance > kNearPixels;
 }
 
 std::optional<TrackRow> TrackTable::Next() {
   bool more = table_.Next();
   while (more && IsLabelOfSums(table_.Text(track_))) more = table_.Next();
   if (!more) return std::nullopt;
+  const double frame = FrameNumber();
   TrackRow row{.track = std::string(table_.Text(track_)),
-               .seconds = table_.Number(time_) * seconds_per_unit_,
+               .seconds = (time_ ? table_.Number(time_) : frame) * seconds_per_unit_,
                .x = table_.Number(x_) * scales_[0],
                .y = table_.Number(y_) * scales_[1],
                .z = table_.Number(z_) * scales_[2],
-               .radius = table_.Number(radius_) * scales_[0]};
-  if (const double frame = table_.WholeNumber(frame_); std::abs(frame) < 1e15) row.frame = static_cast<int64_t>(frame);
+               .radius = table_.Number(radius_) * radius_scale_};
+  if (std::abs(frame) < 1e15) row.frame = static_cast<int64_t>(frame);
   if (has_directions_) {
     const double azimuth = row.x * std::numbers::pi / 180;
     const double elevation = row.y * std::numbers::pi / 180;
@@ -115,10 +208,12 @@ std::optional<TrackRow> TrackTable::Next() {
     row.y = distance * std::cos(elevation) * std::cos(azimuth);
     row.z = distance * std::sin(elevation);
   }
-  if (table_.Truth(visible_) == 0) row.x = row.y = row.z = NAN;
+  if (row.track != last_track_) last_track_ = row.track, last_place_.reset();
+  if (IsPlaceholder(row) || table_.Truth(visible_) == 0 || table_.Number(confidence_) == 0) row.x = row.y = row.z = NAN;
   if (!has_z_ && std::abs(row.z) > 0) {
     table_.Reject(z_, "but the first rows have no z; put tracks in pixels and tracks in metres in separate files");
   }
+  if (unit_check_) unit_check_->Add(row);
   return table_.status().ok() ? std::optional(std::move(row)) : std::nullopt;
 }
 

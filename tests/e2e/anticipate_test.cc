@@ -49,6 +49,22 @@ TEST_F(AnticipateCommand, GivesARowForEachSampleFromThePastAlone) {
   EXPECT_THAT(whole.out, testing::StartsWith(Run({"anticipate", Saved("part.csv", part), "--horizon", "0.1"}).out));
 }
 
+TEST_F(AnticipateCommand, RefusesMillisecondsBeforeAnyRowOrModel) {
+  std::string table = LobTable({}, 15);
+  const std::string last_row = Lines(table).back();
+  const std::string other_cells = last_row.substr(last_row.find(',', last_row.find(',') + 1));
+  for (int i = 0; i < 20; ++i) table += fmt::format("late,{}{}\n", 20 * i, other_cells);
+  const std::string file = Saved("mixed.csv", table);
+  for (const Words& command : {Words{"anticipate", file}, Words{"train", "trajectory", file, "--name", "mixed"}}) {
+    const Outcome outcome = Run(command);
+    EXPECT_EQ(outcome.exit_code, 1);
+    EXPECT_EQ(outcome.out, "");
+    EXPECT_THAT(outcome.err, HasSubstr("--trust-units"));
+  }
+  EXPECT_THAT(Run({"models", "list"}).out, testing::Not(HasSubstr("mixed")));
+  EXPECT_EQ(Rows(Run({"anticipate", file, "--trust-units"})).size(), Lines(table).size() - 1);
+}
+
 TEST_F(AnticipateCommand, KeepsBadRowsAndUsersText) {
   const Outcome outcome =
       Run({"anticipate", Saved("t.csv", "track,t,x,y\n=a,0,0,0\n=a,0.1,1,\n=a,0,5,5\n=a,0.2,2,0\nb,0,NaN,1\n")});

@@ -44,7 +44,8 @@ void Fuzz(std::string_view bytes) {
                           .onset = static_cast<OnsetRule>(bytes.size() / 3 % 3),
                           .onset_message = bytes.size() / 9 % 2 == 0 ? "" : "start"};
   ObserverNumbers observers;
-  ReadGazeTable(file, format, {}, observers).IgnoreError();
+  ReadGazeTables(file, format, {}, observers).IgnoreError();
+  ReadGazeTables(file, {.preset = GazePreset::kEyelinkAsc}, {}, observers).IgnoreError();
 }
 
 }  // namespace fovea

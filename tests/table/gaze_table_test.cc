@@ -19,7 +19,8 @@ absl::StatusOr<GazeTable> ReadGaze(std::string text, const GazeFormat& format = 
   const ScratchFolder folder;
   WriteFile(folder / "gaze.txt", text);
   ObserverNumbers observers;
-  return ReadGazeTable(folder / "gaze.txt", format, {}, observers);
+  FOVEA_ASSIGN_OR_RETURN(std::vector<GazeTable> readings, ReadGazeTables(folder / "gaze.txt", format, {}, observers));
+  return std::move(readings.front());
 }
 
 TEST(GazeTable, ReadsColumnsThatTheUserNames) {
@@ -138,8 +139,11 @@ TEST(EyelinkPreset, ReadsOneEyeIfAsked) {
   EXPECT_THAT(table.stimuli["a"].rows, ElementsAre(FieldsAre(0, 0, 10, 20, 0), FieldsAre(6000, 0, 10, 20, 0)));
 }
 
-TEST(EyelinkPreset, RefusesAReportWithoutOnsets) {
-  EXPECT_THAT(ReadGaze(kSampleReport), StatusIs(kRefused, "--onset-column IP_START_TIME"));
+TEST(EyelinkPreset, NeedsOnsetsOnlyForVideos) {
+  ASSERT_OK_AND_ASSIGN(GazeTable table, ReadGaze(kSampleReport));
+  EXPECT_THAT(table.timing_status, StatusIs(kRefused, "--onset-column IP_START_TIME"));
+  EXPECT_THAT(table.timing_status.ToString(), testing::Not(testing::HasSubstr("--onset zero")));
+  EXPECT_THAT(table.stimuli["a"].rows, testing::SizeIs(4));
 }
 
 TEST(EyelinkPreset, MovesFixationsFromTheTrialsClockToTheInterestPeriods) {

@@ -98,7 +98,7 @@ TEST(TableReader, NamesWhatIsWrongAndWhere) {
            {"name,x\na,12,5\n", "line 2: the row has 3 cells"},
            {"name,x\na,1\n\"b,2\nc,3\n", "line 3: a quote is never closed"},
            {"name;y\na;1\n", R"(line 1: the header has no column "x", only: name, y; add it)"},
-           {"name,x,X\na,1,2\n", R"(columns 2 ("x") and 3 ("X") both match)"},
+           {"name,x_,X_\na,1,2\n", R"(columns 2 ("x_") and 3 ("X_") both match)"},
            {"\n\n", "no header"},
            {"PK\3\4rest", "workbook"},
            {std::string("n\0a\0m\0e\0", 8), "UTF-8"},

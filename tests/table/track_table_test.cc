@@ -75,5 +75,61 @@ TEST(TrackTable, NamesWhatIsWrong) {
   EXPECT_THAT(ReadTrackRows(mixed + "0,1,2,3\n"), StatusIs(kInvalid, "separate files"));
 }
 
+TEST(TrackTable, UsesARowOfUnits) {
+  EXPECT_THAT(*ReadTrackRows("track,t,x,y,z\n-,ms,cm,cm,[ft]\na,20,100,200,10\ntrack,t,x,y,z\n-,ms,cm,cm,[ft]\n"),
+              testing::ElementsAre("a 0.02 1 2 3.05"));
+  EXPECT_THAT(ReadTrackRows("t,x,y\nframes,px,px\n1,2,3\n"), StatusIs(absl::StatusCode::kInvalidArgument, "--fps"));
+}
+
+TEST(TrackTable, PrefersAnExactName) {
+  EXPECT_THAT(*ReadTrackRows("T,t,X_,x,y\n9,1,9,2,3\n"), testing::ElementsAre(" 1 2 3 -"));
+}
+
+TEST(TrackTable, KnowsHowDetectorsMarkAnUnseenBall) {
+  for (const char* table :
+       {"Frame,Visibility,X,Y\n0,1,300,200\n1,0,0,0\n2,0,5,5\n",
+        "file name,visibility,x-coordinate,y-coordinate\n0000.jpg,3,300,200\n0001.jpg,0\n0002.jpg,0\n",
+        "frame_id,x,y,conf\n0,300,200,0.4\n1,290,190,0\n2,280,180,0.0\n", "frame,x,y\n0,300,200\n1,0,0\n2,0,0\n",
+        "frame,x,y\n0,300,200\n1,-1,-1\n2,-1,-1\n"}) {
+    EXPECT_THAT(ReadTrackRows(table, {.frames_per_second = 10}).value(),
+                testing::ElementsAre(" 0 300 200 -", " 0.1 nan nan -", " 0.2 nan nan -"))
+        << table;
+  }
+  EXPECT_THAT(*ReadTrackRows("t,x,y\n0,9,9\n0.1,0,0\n"), testing::ElementsAre(" 0 9 9 -", " 0.1 0 0 -"));
+}
+
+// A ball that bounces, at 50 samples a second: in metres with three axes, and else in pixels.
+std::string TossRows(const std::string& track, double time_scale, double scale, bool has_z, int rows = 50) {
+  std::string text;
+  for (int i = 0; i < rows; ++i) {
+    const double t = i / 50.0, height = 1.3 - 4.9 * std::pow(std::fmod(t, 0.6) - 0.3, 2);
+    text += fmt::format("{},{},{},{},{}\n", track, t * time_scale, 0.5 * t * scale, height * scale, has_z ? scale : 0);
+  }
+  return text;
+}
+
+TEST(TrackTable, RefusesWrongUnitsUnlessTrusted) {
+  const std::string header = "track,t,x,y,z\n", good = TossRows("a", 1, 100, false, 2000);
+  EXPECT_OK(ReadTrackRows(header + good));
+  EXPECT_OK(ReadTrackRows(header + TossRows("a", 1, 1, true)));
+  for (const auto& [rows, cause] : std::vector<std::pair<std::string, std::string>>{
+           {TossRows("a", 1e3, 100, false), "a second or more apart"},
+           {TossRows("a", 50, 100, false), "a second or more apart"},
+           {good + TossRows("b", 1e3, 100, false), "a second or more apart"},
+           {TossRows("a", 1e-3, 100, false), "tenth of a millisecond"},
+           {TossRows("a", 1, 0.5, false), "not pixels"},
+           {TossRows("a", 1, 1000, true), "too fast"},
+           {TossRows("a", 1, 100, true), "too fast"},
+           {TossRows("a", 1, 3.281, true), "too fast"},
+           {TossRows("a", 1, 0.001, true), "too little"}}) {
+    const ScratchFolder folder;
+    WriteFile(folder / "tracks.csv", header + rows);
+    EXPECT_THAT(TrackTable::Open(folder / "tracks.csv", {}).status(),
+                StatusIs(absl::StatusCode::kInvalidArgument, cause))
+        << rows.substr(0, 80);
+    EXPECT_OK(ReadTrackRows(header + rows, {.trust_units = true}));
+  }
+}
+
 }  // namespace
 }  // namespace fovea

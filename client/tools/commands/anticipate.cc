@@ -93,7 +93,7 @@ absl::Status AnticipateTable(const AnticipateTask& task, const Workspace& worksp
                           std::vector(rows.begin(), rows.end()), std::move(answer));
     return absl::OkStatus();
   };
-  const absl::Status read = ForEachTrackBatch(table, /*file_number=*/0, workspace.console, forecast);
+  const absl::Status read = ForEachTrackBatch(table, /*file_number=*/0, forecast);
   FOVEA_RETURN_IF_ERROR(printed());
   FOVEA_RETURN_IF_ERROR(read);
   return output.Finish();

@@ -60,7 +60,8 @@ absl::Status SendDatasets(const TrainFusionTask& task, FitFusionStream& stream, 
   double effort = 0;
   for (const std::filesystem::path& path : task.datasets) {
     FOVEA_ASSIGN_OR_RETURN(datasets.emplace_back(), Dataset::Open(path, task.dataset_options, workspace.limits));
-    for (const std::string& note : datasets.back()->census().notes) workspace.console.Say(note);
+    const GazeCensus census = datasets.back()->census();
+    for (const std::string& note : census.notes) workspace.console.Say(note);
     for (const DatasetItem& item : datasets.back()->items()) {
       effort += EffortOf(item);
       std::error_code ignored;
@@ -74,6 +75,10 @@ absl::Status SendDatasets(const TrainFusionTask& task, FitFusionStream& stream, 
     const std::vector<DatasetItem>& items = datasets[i]->items();
     for (size_t item = 0; item < items.size(); ++item) {
       FOVEA_RETURN_IF_ERROR(sender.SendItem(*datasets[i], item, fmt::format("{}/{:.200}", i, items[item].set)));
+    }
+    const GazeCensus census = datasets[i]->census();
+    if (census.lost + census.off_picture + census.outside_time > 0) {
+      workspace.console.Say(fmt::format("{}: {}", task.datasets[i].string(), census.LeftOut()));
     }
   }
   return absl::OkStatus();

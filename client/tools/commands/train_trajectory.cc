@@ -97,7 +97,7 @@ absl::StatusOr<v1::ModelVersion> RunTrajectoryTraining(const TrainTrajectoryTask
     }
     FOVEA_ASSIGN_OR_RETURN(TrackTable table, TrackTable::Open(file, task.tables));
     const auto send = [&](std::span<const TrackRow>, v1::BallSamples batch) { return training.Send(std::move(batch)); };
-    FOVEA_RETURN_IF_ERROR(ForEachTrackBatch(table, number, workspace.console, send));
+    FOVEA_RETURN_IF_ERROR(ForEachTrackBatch(table, number, send));
   }
   if (workspace.interrupted) return absl::CancelledError();
   workspace.console.Progress("training", std::nullopt, "");

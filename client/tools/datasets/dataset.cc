@@ -48,11 +48,17 @@ class FileDataset : public Dataset {
       items_.push_back(std::move(loaded.item));
       sources_.push_back({medium, own_tables[medium], std::move(loaded.gaze)});
     }
+    past_the_end_ = std::vector<std::atomic<int64_t>>(items_.size());
     return absl::OkStatus();
   }
 
   const std::vector<DatasetItem>& items() const override { return items_; }
-  const GazeCensus& census() const override { return census_; }
+
+  GazeCensus census() const override {
+    GazeCensus census = census_;
+    for (const std::atomic<int64_t>& rows : past_the_end_) census.kept -= rows, census.outside_time += rows;
+    return census;
+  }
 
   std::vector<std::filesystem::path> tables() const override {
     std::vector<std::filesystem::path> paths;
@@ -70,7 +76,7 @@ class FileDataset : public Dataset {
 
   absl::StatusOr<std::unique_ptr<WatchedReader>> Read(size_t item, const ReaderOptions& options) const override {
     FOVEA_ASSIGN_OR_RETURN(ItemGaze gaze, GazeOf(item));
-    return Watch(items_[item], std::move(gaze), options, !options_.trust_gaze);
+    return Watch(items_[item], std::move(gaze), options, !options_.trust_gaze, past_the_end_[item]);
   }
 
  private:
@@ -95,9 +101,15 @@ class FileDataset : public Dataset {
   std::vector<DatasetItem> items_;
   std::vector<GazeSource> sources_;  // One for each item.
   GazeCensus census_;
+  mutable std::vector<std::atomic<int64_t>> past_the_end_;  // Rows of each item.
 };
 
 }  // namespace
+
+std::string GazeCensus::LeftOut() const {
+  return fmt::format("Left out: {} lost or in blinks, {} off the picture, {} outside its time.", lost, off_picture,
+                     outside_time);
+}
 
 absl::StatusOr<std::unique_ptr<Dataset>> Dataset::Open(const std::filesystem::path& path, const DatasetOptions& options,
                                                        const FrameLimits& limits) {

@@ -16,9 +16,7 @@
 
 namespace fovea {
 
-enum class GazeUnits { kPixels, kFractions };
-enum class GazeOrigin { kTopLeft, kBottomLeft, kCentre };  // From the last two, y counts upwards.
-enum class PixelOrigin { kCorner, kCentre };               // Of the first pixel: where a table's (0, 0) lies.
+enum class PixelOrigin { kCorner, kCentre };  // Of the first pixel: where a table's (0, 0) lies.
 
 enum class Placement {
   kUnknown,
@@ -30,8 +28,8 @@ enum class Placement {
 
 // What a table's x and y measure: the screen if it or a placement is given, else the picture.
 struct GazeCoordinates {
-  GazeUnits units = GazeUnits::kPixels;
-  GazeOrigin origin = GazeOrigin::kTopLeft;
+  std::optional<GazeUnits> units;  // By default the table's own, like the origin and the screen.
+  std::optional<GazeOrigin> origin;
   std::optional<PixelOrigin> pixel_origin;  // By default the corner, but the centre in the layout for stills.
   std::optional<cv::Size> screen;
   Placement placement = Placement::kUnknown;
@@ -65,6 +63,8 @@ struct GazeCensus {
   int64_t off_picture = 0;
   int64_t outside_time = 0;        // Before the onset or after the end.
   std::vector<std::string> notes;  // For the user: media without gaze, gaze without media, and the like.
+
+  std::string LeftOut() const;  // The three counts, as a sentence.
 };
 
 // An item's frames, each with the gaze that fell on it while it was shown.
@@ -84,13 +84,15 @@ class Dataset {
 
   // At least one, by set and name.
   virtual const std::vector<DatasetItem>& items() const = 0;
-  virtual const GazeCensus& census() const = 0;
+  // Gaze past the last frame of a video is known, and counted, only once that has been read to its end.
+  virtual GazeCensus census() const = 0;
   virtual std::vector<std::filesystem::path> tables() const = 0;
 
   // All of an item's gaze, without decoding its media: a point for each row, however many frames it covers.
   virtual absl::StatusOr<std::vector<GazePoint>> Gaze(size_t item) const = 0;
 
-  // If the gaze turns out not to fit the video's length, Next() gives InvalidArgument in place of the end.
+  // The dataset must outlive the reader. If the gaze turns out not to fit the video's length, Next() gives
+  // InvalidArgument in place of the end.
   virtual absl::StatusOr<std::unique_ptr<WatchedReader>> Read(size_t item, const ReaderOptions& options) const = 0;
 };
 

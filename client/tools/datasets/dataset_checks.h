@@ -17,6 +17,7 @@ class ScaleCheck {
   absl::Status Verdict(const GazeCoordinates& coordinates) const;
 
  private:
+  std::optional<std::string_view> CauseOfHuddle(const GazeCoordinates& coordinates) const;
   std::string_view CauseOfStrays(const GazeCoordinates& coordinates) const;
 
   int64_t rows_ = 0;
@@ -32,8 +33,14 @@ class ScaleCheck {
   bool in_pixels_ = true;
 };
 
+// How a table's times were read.
+struct TimeReading {
+  bool onsets_assumed = false;
+  double unit = 0;  // In microseconds. 0 if it is not known, or beyond doubt.
+};
+
 // `rows` count microseconds.
-absl::Status CheckTimes(std::span<const GazeRow> rows, Timestamp duration, bool onsets_assumed);
+absl::Status CheckTimes(std::span<const GazeRow> rows, Timestamp duration, TimeReading reading);
 
 // `rows` count frames.
 absl::Status CheckFrames(std::span<const GazeRow> rows, int64_t frames);

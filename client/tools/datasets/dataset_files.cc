@@ -62,7 +62,7 @@ absl::StatusOr<DatasetFiles> FindDatasetFiles(const fs::path& path, const std::v
   if (std::error_code ignored; !IsFile(path) && !fs::is_directory(path, ignored)) {
     return NotFound("{}: there is no such file or folder; a dataset is a folder, a video or a still", path.native());
   }
-  if (path.extension() == ".csv" || path.extension() == ".tsv") {
+  if (path.extension() == ".csv" || path.extension() == ".tsv" || path.extension() == ".asc") {
     return InvalidArgument("{}: it is a table; name the media or their folder, and the table with --gaze",
                            path.native());
   }

@@ -34,6 +34,7 @@ class DatasetLoader {
   absl::Status ExplainEmptiness() const;
 
  private:
+  absl::Status AddReading(const TableFile& file, GazeTable table);
   absl::StatusOr<LoadedItem*> Item(size_t medium);
   absl::Status AddStimulus(const GazeTable& table, StimulusGaze stimulus, LoadedItem& loaded, ScaleCheck& table_check);
 
@@ -47,6 +48,8 @@ class DatasetLoader {
   GazeCensus census_;
   std::vector<std::string> table_names_;
   std::set<std::string> units_;
+  std::set<std::string> guesses_;
+  int64_t at_zero_ = 0;  // Rows that count as lost for being at 0, 0.
   std::set<std::string> unmatched_;
 };
 

@@ -48,10 +48,19 @@ GazeTransform ToSurface(const GazeCoordinates& coordinates, PixelOrigin usual_or
 
 }  // namespace
 
+GazeCoordinates CoordinatesOf(const GazeTable& table, GazeCoordinates given) {
+  if (!given.units) given.units = table.units;
+  if (!given.origin) given.origin = table.origin;
+  if (!given.screen && table.screen) given.screen.emplace(table.screen->width, table.screen->height);
+  return given;
+}
+
 absl::StatusOr<GazeTransform> PlaceGaze(GazeSpace space, const GazeCoordinates& coordinates, cv::Size picture) {
   const cv::Point2d first_centre(0.5, 0.5);
   const cv::Point2d size(picture.width, picture.height);
   if (space == GazeSpace::kPictureFractions) return GazeTransform{size, -first_centre, true, true};
+  if (space == GazeSpace::kPicturePixels) return GazeTransform{{1, 1}, -first_centre, true};
+  if (space == GazeSpace::kPixelsFromPictureCentre) return GazeTransform{{1, 1}, size / 2 - first_centre, true};
 
   const bool fractions = coordinates.units == GazeUnits::kFractions;
   if (space != GazeSpace::kScreenPixels && !coordinates.screen && coordinates.placement == Placement::kUnknown) {

@@ -17,7 +17,11 @@ struct GazeTransform {
   }
 };
 
-// InvalidArgument if it would take a guess at the screen's size or the picture's place on it.
+// The user's word, and the table's for what that leaves open.
+GazeCoordinates CoordinatesOf(const GazeTable& table, GazeCoordinates given);
+
+// `coordinates` come from CoordinatesOf(). InvalidArgument if it would take a guess at the screen's size or the
+// picture's place on it.
 absl::StatusOr<GazeTransform> PlaceGaze(GazeSpace space, const GazeCoordinates& coordinates, cv::Size picture);
 
 }  // namespace fovea

@@ -15,11 +15,12 @@ using MaybePicture = std::optional<TimedPicture>;
 class GazeDealer : public WatchedReader {
  public:
   GazeDealer(std::unique_ptr<MediaReader> media, DatasetItem item, ItemGaze gaze, bool check_length,
-             std::function<bool()> should_stop)
+             std::atomic<int64_t>& past_the_end, std::function<bool()> should_stop)
       : media_(std::move(media)),
         item_(std::move(item)),
         all_(std::move(gaze)),
         check_length_(check_length),
+        past_the_end_(past_the_end),
         should_stop_(std::move(should_stop)) {
     if (!item_.still) std::ranges::stable_sort(all_.rows, {}, &GazeRow::start);
   }
@@ -32,7 +33,9 @@ class GazeDealer : public WatchedReader {
     points_.clear();
     FOVEA_ASSIGN_OR_RETURN(MaybePicture picture, ahead_ ? *std::exchange(ahead_, std::nullopt) : media_->Next());
     if (!picture) {
+      if (item_.still || (should_stop_ && should_stop_())) return picture;
       FOVEA_RETURN_IF_ERROR(CheckLength());
+      past_the_end_ = static_cast<int64_t>(all_.rows.size() - next_row_);
       return picture;
     }
     if (item_.still) {
@@ -84,9 +87,8 @@ class GazeDealer : public WatchedReader {
   // Times were checked when the dataset was opened, if the container states its duration.
   absl::Status CheckLength() const {
     const bool by_frame = all_.clock == GazeClock::kFrames;
-    if (!check_length_ || item_.still || (!by_frame && item_.duration)) return absl::OkStatus();
-    if (should_stop_ && should_stop_()) return absl::OkStatus();
-    return WithContext(by_frame ? CheckFrames(all_.rows, frames_) : CheckTimes(all_.rows, end_, false),
+    if (!check_length_ || (!by_frame && item_.duration)) return absl::OkStatus();
+    return WithContext(by_frame ? CheckFrames(all_.rows, frames_) : CheckTimes(all_.rows, end_, {}),
                        item_.media.native());
   }
 
@@ -94,6 +96,7 @@ class GazeDealer : public WatchedReader {
   const DatasetItem item_;
   ItemGaze all_;
   const bool check_length_;
+  std::atomic<int64_t>& past_the_end_;
   const std::function<bool()> should_stop_;
   std::optional<absl::StatusOr<MaybePicture>> ahead_;
   size_t next_row_ = 0;
@@ -107,9 +110,11 @@ class GazeDealer : public WatchedReader {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<WatchedReader>> Watch(const DatasetItem& item, ItemGaze gaze,
-                                                     const ReaderOptions& options, bool check_length) {
+                                                     const ReaderOptions& options, bool check_length,
+                                                     std::atomic<int64_t>& past_the_end) {
   FOVEA_ASSIGN_OR_RETURN(auto media, MediaReader::Open(item.media, options));
-  return std::make_unique<GazeDealer>(std::move(media), item, std::move(gaze), check_length, options.should_stop);
+  return std::make_unique<GazeDealer>(std::move(media), item, std::move(gaze), check_length, past_the_end,
+                                      options.should_stop);
 }
 
 }  // namespace fovea

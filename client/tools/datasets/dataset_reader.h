@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "client/tools/datasets/dataset.h"
 #include "fovea/table/gaze_table.h"
 
@@ -12,8 +14,10 @@ struct ItemGaze {
 };
 
 // Gives each of the item's pictures the rows that overlap its time on the screen. With `check_length`, rows that do not
-// fit the number of frames are an error at the end.
+// fit the number of frames are an error at the end. `past_the_end` is then set to the number of rows that no picture
+// got.
 absl::StatusOr<std::unique_ptr<WatchedReader>> Watch(const DatasetItem& item, ItemGaze gaze,
-                                                     const ReaderOptions& options, bool check_length);
+                                                     const ReaderOptions& options, bool check_length,
+                                                     std::atomic<int64_t>& past_the_end);
 
 }  // namespace fovea

@@ -32,6 +32,7 @@ absl::StatusOr<FaceColumns> FindFaceColumns(const TableReader& table) {
   FOVEA_ASSIGN_OR_RETURN(columns.ignore, table.Find("ignore"));
   for (size_t i = 0; i < columns.box.size(); ++i) {
     FOVEA_ASSIGN_OR_RETURN(columns.box[i], table.Require(kFaceBoxNames[i], kRemedy));
+    FOVEA_RETURN_IF_ERROR(table.RequirePixels(columns.box[i]));
   }
   for (size_t i = 0; i < columns.landmarks.size(); ++i) {
     FOVEA_ASSIGN_OR_RETURN(columns.landmarks[i], table.Find(kFaceLandmarkNames[i]));
@@ -65,6 +66,10 @@ std::optional<FaceLabel> ReadFaceLabel(TableReader& table, const FaceColumns& co
   for (size_t i = 0; i < box.size(); ++i) {
     if (is_missing(box[i])) table.Reject(columns.box[i], "but a box needs all of x, y, w and h");
     if (i >= 2 && box[i] <= 0) table.Reject(columns.box[i], "but a box's width and height must be more than 0");
+  }
+  if (std::ranges::all_of(box, [](float value) { return value <= 1; }) && box[2] < 1 && box[3] < 1) {
+    table.Reject(columns.box[2],
+                 "so the box is smaller than a pixel; multiply fractions by the picture's width and height");
   }
   const auto marks = ReadPixelCells(table, columns.landmarks);
   return FaceLabel{.face = {.box = {box[0], box[1], box[2], box[3]},

@@ -3,7 +3,6 @@
 #include <functional>
 #include <span>
 
-#include "client/tools/console.h"
 #include "fovea/table/track_table.h"
 #include "fovea/v1/trajectory_service.pb.h"
 
@@ -17,8 +16,8 @@ inline v1::TrajectorySpace SpaceOf(const TrackTable& table) {
 }
 
 // Hands a whole table to `use`, a batch at a time, with a sample for each row. Tracks of one name in tables of
-// different `file_number` are different tracks. It warns if the first rows seem to be in other units.
-absl::Status ForEachTrackBatch(TrackTable& table, int file_number, Console& console,
+// different `file_number` are different tracks.
+absl::Status ForEachTrackBatch(TrackTable& table, int file_number,
                                const std::function<absl::Status(std::span<const TrackRow>, v1::BallSamples)>& use);
 
 }  // namespace fovea

@@ -94,10 +94,9 @@ size_t ScoreTable::Leader() const {
 }
 
 std::vector<std::string> ScoreTable::Method() const {
-  const GazeCensus& census = dataset_.census();
+  const GazeCensus census = dataset_.census();
   std::vector<std::string> lines = {
-      fmt::format("Scored {} {}. Items: {}. Left out: {} lost or in blinks, {} off the picture, {} outside its time.",
-                  census.kept, census.unit, items().size(), census.lost, census.off_picture, census.outside_time)};
+      fmt::format("Scored {} {}. Items: {}. {}", census.kept, census.unit, items().size(), census.LeftOut())};
   lines.insert(lines.end(), census.notes.begin(), census.notes.end());
   if (labels_.back() == "human" && std::isnan(OfModel(labels_.size() - 1).mean[kNss])) {
     lines.emplace_back("The human ceiling needs two observers on a frame; name their column with --observer-column.");

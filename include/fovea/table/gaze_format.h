@@ -6,9 +6,24 @@
 
 namespace fovea {
 
-enum class GazePreset { kAuto, kPlain, kTobii, kEyelinkSamples, kEyelinkFixations };
+enum class GazePreset {
+  kAuto,
+  kPlain,
+  kTobii,
+  kEyelinkSamples,
+  kEyelinkFixations,
+  kEyelinkAsc,
+  kSmi,
+  kPupil,
+  kPupilSurface
+};
 enum class Eye { kMean, kLeft, kRight };
 enum class TimeUnit { kSeconds, kMilliseconds, kMicroseconds, kNanoseconds };
+enum class GazeUnits { kPixels, kFractions };
+enum class GazeOrigin { kTopLeft, kBottomLeft, kCentre };  // From the last two, y counts upwards.
+
+// What to take of an export that has both. By default a video gets the samples, and a still the fixations.
+enum class GazeRows { kAuto, kSamples, kFixations };
 
 enum class OnsetRule {
   kAuto,      // The column or message that is named, or else the preset's way.
@@ -24,7 +39,7 @@ struct GazeColumnNames {
   std::string observer, stimulus, trial;
   std::string onset;    // On the clock of `time`.
   std::string message;  // Searched for GazeFormat::onset_message.
-  std::string valid;    // 0, false, no or invalid marks a lost sample.
+  std::string valid;    // 0, false, no, invalid or a low confidence marks a lost sample.
 };
 
 struct GazeFormat {
@@ -32,9 +47,12 @@ struct GazeFormat {
   GazeColumnNames columns;
   Eye eye = Eye::kMean;
   std::optional<TimeUnit> time_unit;
-  int first_frame = 0;
+  std::optional<int> first_frame;  // By default 0, but EyeLink's frames may count from 1.
   OnsetRule onset = OnsetRule::kAuto;
   std::string onset_message;
+  GazeRows rows = GazeRows::kAuto;
+  double min_confidence = 0.6;    // A row with less is lost.
+  bool ignore_placement = false;  // Leave positions on the screen, wherever messages say that the picture was.
 };
 
 }  // namespace fovea

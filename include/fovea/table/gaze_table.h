@@ -18,9 +18,24 @@ enum class GazeClock { kNone, kFrames, kMicroseconds };
 // What x and y measure, as far as the table itself says.
 enum class GazeSpace {
   kUnstated,
-  kPixelCentres,      // The layout of fixations on stills: whole numbers are the centres of pixels.
-  kScreenPixels,      // From the screen's top-left corner.
-  kPictureFractions,  // From the picture's top-left corner.
+  kPixelCentres,             // The layout of fixations on stills: whole numbers are the centres of pixels.
+  kScreenPixels,             // From the screen's top-left corner.
+  kPictureFractions,         // From the picture's top-left corner.
+  kPicturePixels,            // The same in pixels of the screen, on which the picture was shown pixel for pixel.
+  kPixelsFromPictureCentre,  // Likewise, and with y downwards.
+};
+
+// The media that one reading of a file is for.
+enum class GazeUse {
+  kAny,
+  kVideos,
+  kStills,
+  kOutsideVideos,  // Stills. For a video, these are the rows from when it was not playing.
+};
+
+struct ScreenSize {
+  int width = 0;
+  int height = 0;
 };
 
 struct GazeRow {
@@ -39,11 +54,17 @@ struct StimulusGaze {
 };
 
 struct GazeTable {
+  GazeUse use = GazeUse::kAny;
   GazeClock clock = GazeClock::kNone;
+  double time_unit = 0;  // What the times were read as, in microseconds. 0 if there is no choice.
   GazeSpace space = GazeSpace::kUnstated;
+  GazeUnits units = GazeUnits::kPixels;  // These three are what the table says or implies. The user's word comes first.
+  GazeOrigin origin = GazeOrigin::kTopLeft;
+  std::optional<ScreenSize> screen;
   bool fixations = false;
   absl::Status timing_status;   // Why the rows cannot be put on a video's frames. They may still serve for stills.
   bool onsets_assumed = false;  // Nothing said where the times count from.
+  std::string note, note_for_videos, note_for_stills;  // What was guessed or assumed, for the user. May be empty.
 
   // By name. A table without a column for it has one stimulus, with an empty name.
   std::map<std::string, StimulusGaze, std::less<>> stimuli;
@@ -55,8 +76,9 @@ struct GazeTable {
 // Numbers observers from 0, in order of appearance. Tables that share it agree on the numbers.
 using ObserverNumbers = std::map<std::string, int, std::less<>>;
 
-// A table without a column for the observer is one observer's.
-absl::StatusOr<GazeTable> ReadGazeTable(const std::filesystem::path& file, const GazeFormat& format,
-                                        const TableOptions& options, ObserverNumbers& observers);
+// At least one. There are several where a file is read in several ways: as samples and as fixations, or by frames while
+// a video plays and else by time. A file without a column for the observer is one observer's.
+absl::StatusOr<std::vector<GazeTable>> ReadGazeTables(const std::filesystem::path& file, const GazeFormat& format,
+                                                      const TableOptions& options, ObserverNumbers& observers);
 
 }  // namespace fovea

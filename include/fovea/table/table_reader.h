@@ -10,6 +10,7 @@
 #include <absl/status/statusor.h>
 
 #include "fovea/base/limits.h"
+#include "fovea/table/unit.h"
 
 namespace fovea {
 
@@ -24,8 +25,8 @@ struct Column {
   explicit operator bool() const { return index >= 0; }
 };
 
-// Streams the rows below a header, without empty rows and repeats of the header. The first bad row or value ends the
-// reading, so check status() after the loop. Messages name the file and the line. Not thread-safe.
+// Streams the rows below a header, without empty rows, a row of units and repeats of the header. The first bad row or
+// value ends the reading, so check status() after the loop. Messages name the file and the line. Not thread-safe.
 //
 //   while (table.Next()) points.emplace_back(table.Number(x), table.Number(y));
 //   FOVEA_RETURN_IF_ERROR(table.status());
@@ -38,8 +39,9 @@ class TableReader {
   TableReader(TableReader&&) noexcept;
   ~TableReader();
 
-  // The column with the first of these names that the header has. Letter case, spaces and punctuation do not count,
-  // nor does a unit in brackets unless a name matches with it. InvalidArgument if two columns match equally.
+  // The column with the first of these names that the header has. The closest spelling wins: the exact one, then
+  // without regard to letter case, then to spaces and punctuation, then to a unit in brackets. InvalidArgument if two
+  // columns match equally.
   absl::StatusOr<Column> Find(std::span<const std::string> names) const;
   absl::StatusOr<Column> Find(const std::string& name) const { return Find({&name, 1}); }
 
@@ -53,6 +55,15 @@ class TableReader {
 
   // As the header spells it.
   const std::string& Name(Column column) const;
+
+  // From the row of units under the header, or else from the column's name.
+  Unit UnitOf(Column column) const;
+
+  // InvalidArgument if the column has a unit other than pixels.
+  absl::Status RequirePixels(Column column) const;
+
+  // The rest of a line above the header that starts with `label`. Empty if there is none.
+  std::string_view TitleValue(std::string_view label) const;
 
   // False at the end, and after an error.
   bool Next();

@@ -12,6 +12,7 @@ from .._api import Message, join, message_class
 from .._filling import filled
 from ..errors import InvalidArgumentError
 from ..messages import BallLook
+from .track_units import check_units
 
 MOST_SAMPLES = 4096  # In one request.
 _Sample = message_class("BallSamples.Sample")
@@ -33,6 +34,8 @@ class Samples:
     """0 if unknown."""
     look: BallLook | None = None
     """Of the ball in all of these rows."""
+    trust_units: bool = False
+    """Accept times and positions that seem to be in another unit, such as milliseconds."""
 
 
 def sample_requests(request: Message, samples: Samples, space: str) -> Iterator[tuple[bytes, int]]:
@@ -41,6 +44,8 @@ def sample_requests(request: Message, samples: Samples, space: str) -> Iterator[
     Every field gets a fixed width, so NumPy writes a whole request at once.
     """
     times, positions, tracks, radii = _columns(samples, space)
+    if not samples.trust_units:
+        check_units(times, positions, tracks)
     look = b"" if samples.look is None else filled(_Sample(), look=samples.look).SerializeToString()
     blank = _blank_row(positions.shape[1], look)
     for start in range(0, len(times) or 1, MOST_SAMPLES):

@@ -18,7 +18,10 @@ class Watched:
 
     source: Source
     gaze: ArrayLike | Sequence[ArrayLike]
-    """Rows of (x, y) or (x, y, observer), in pixels as displayed. For a video, such an array for every frame."""
+    """Rows of (x, y) or (x, y, observer), in pixels as displayed. For a video, such an array for every frame.
+
+    Rows with NaN, or at exactly (0, 0), are what trackers write for a blink, and are left out.
+    """
     _: KW_ONLY
     maps: Mapping[str, ArrayLike | Sequence[ArrayLike]] | None = None
     """For score(): each outside model's map, of any size. For a video, one for every frame."""
@@ -54,6 +57,8 @@ class Item:
                 f"{self.label} has gaze of the shape {points.shape}; a still, and each frame of a video, takes rows of "
                 "(x, y) or (x, y, observer)"
             )
+        if points.size:
+            points = points[~np.isnan(points[:, :2]).any(axis=1) & points[:, :2].any(axis=1)]
         if points.size and (points[:, 2:] % 1).any():
             raise InvalidArgumentError(f"{self.label} has gaze whose third column, the observer, is no whole number")
         return points if points.size else np.empty((0, 2))
@@ -65,8 +70,9 @@ def items_of(given: Sequence[Watched], reading: Reading) -> list[Item]:
         raise InvalidArgumentError("items takes a list of fovea.Watched(source, gaze), with at least one")
     items = [Item(watched, number, reading) for number, watched in enumerate(listed)]
     places = [points[:, :2] for item in items for points in item.gaze if len(points)]
-    if all(each.max() <= 1 for each in places) and any((each % 1).any() for each in places):
-        raise InvalidArgumentError("all gaze is within the first pixel; multiply fractions by the width and the height")
+    near_zero = sum(int((abs(each) <= 1.5).all(axis=1).sum()) for each in places)
+    if near_zero > 0.9 * sum(map(len, places)) and any((each % 1).any() for each in places):
+        raise InvalidArgumentError("the gaze is within the first pixel; multiply fractions by the width and the height")
     return items
 
 

@@ -1,0 +1,64 @@
+"""Tells from a ball's motion that its times or positions are in the wrong unit, as the command line does."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InvalidArgumentError
+
+_LONGEST_STEP, _SHORTEST_STEP = 0.9, 1.1e-4  # Seconds.
+_MOST_PIXELS_A_SECOND, _MOST_METRES_A_SECOND = 50_000, 150
+_LEAST_PIXELS, _LEAST_METRES = 25, 0.1
+_PULL_SPACING = 0.08  # Seconds between samples that show an acceleration through their noise.
+_STRONGEST_PULL, _GRAVITY_IN_FEET = 150, 32.2
+_LEAST_HITS, _LEAST_MOVES, _LONG_RUN = 3, 7, 10
+
+
+def check_units(times: NDArray[Any], positions: NDArray[Any], tracks: NDArray[Any]) -> None:
+    """Raises InvalidArgumentError. Two axes are pixels and three are metres."""
+    if len(times) > _LEAST_HITS and (finding := _finding(times, positions, np.broadcast_to(tracks, times.shape))):
+        raise InvalidArgumentError(f"{finding}. If the samples are right as they are, give trust_units=True")
+
+
+def _finding(times: NDArray[Any], positions: NDArray[Any], tracks: NDArray[Any]) -> str | None:
+    order = np.argsort(tracks, kind="stable")
+    order = order[np.isfinite(times + positions.sum(axis=1))[order]]
+    times, positions, tracks = times[order], positions[order], tracks[order]
+    steps, distances = np.diff(times), np.linalg.norm(np.diff(positions, axis=0), axis=1)
+    follows = (tracks[1:] == tracks[:-1]) & (steps > 0)
+    if _shows(steps[follows] >= _LONGEST_STEP, _LONG_RUN):
+        return "samples are a second or more apart, which is too far to follow a flight; time_seconds takes seconds"
+    if _shows(steps[follows] < _SHORTEST_STEP, _LONG_RUN):
+        return "samples are a tenth of a millisecond apart or less; time_seconds takes seconds"
+    moves = follows & (distances > 0)
+    speeds = distances[moves] / steps[moves]
+    farthest = abs(positions).max() if len(speeds) >= _LEAST_MOVES else np.inf
+    if positions.shape[1] == 2:
+        if _shows(speeds > _MOST_PIXELS_A_SECOND):
+            return "the positions move by over 50,000 pixels a second; time_seconds takes seconds"
+        if farthest < _LEAST_PIXELS:
+            return f"no position is more than {farthest:.3g} from zero, so they are not pixels; convert them"
+        return None
+    pulls = _pulls(times, positions, tracks)
+    signs = speeds > _MOST_METRES_A_SECOND, pulls > _STRONGEST_PULL, abs(pulls / _GRAVITY_IN_FEET - 1) < 0.06
+    if farthest < _LEAST_METRES or any(map(_shows, signs)):
+        return f"the positions move too {'little' if farthest < _LEAST_METRES else 'fast'} to be metres; convert them"
+    return None
+
+
+def _pulls(times: NDArray[Any], positions: NDArray[Any], tracks: NDArray[Any]) -> NDArray[Any]:
+    """The strengths of the accelerations."""
+    spaced = (np.diff(times // _PULL_SPACING, prepend=np.nan) != 0) | (np.diff(tracks, prepend=tracks[:1]) != 0)
+    times, positions, tracks = times[spaced], positions[spaced], tracks[spaced]
+    steps = np.where((np.diff(tracks) == 0) & (np.diff(times) > 0), np.diff(times), np.nan)
+    velocities = np.diff(positions, axis=0) / steps[:, None]
+    pulls: NDArray[Any] = 2 * np.linalg.norm(np.diff(velocities, axis=0), axis=1) / (steps[1:] + steps[:-1])
+    return pulls[~np.isnan(pulls)]
+
+
+def _shows(hits: NDArray[Any], long_run: int = 4 * _LONG_RUN) -> bool:
+    """Whether most are hits, or many in a row, as when tables in different units were joined."""
+    sums = np.cumsum(np.append(0, hits))
+    in_a_row = (sums[long_run:] - sums[:-long_run] == long_run).any()
+    return bool(in_a_row or (sums[-1] >= _LEAST_HITS and 2 * sums[-1] > len(hits)))
