@@ -109,12 +109,13 @@ TEST_F(DatasetTest, EveryConventionFindsTheSamePixel) {
   }
 }
 
-TEST_F(DatasetTest, AStillWithOblongPixelsHasItsDisplayedSize) {
+TEST_F(DatasetTest, AStillHasTheSizeThatAViewerShows) {
   for (const std::string name : {"a.jpg", "b.png"}) {
     Ffmpeg({"-f", "lavfi", "-i", "color=s=100x100,setsar=2", "-frames:v", "1", folder_ / name});
   }
-  AddFile("fixations.csv", "image,x,y\na,150,5\nb,150,5\n");
-  EXPECT_EQ(Dealt(), (Lines{"a 0 0 150 5", "b 0 0 150 5"}));
+  AddFile("fixations.csv", "image,x,y\na,50,5\nb,50,5\n");
+  ASSERT_OK_AND_ASSIGN(const auto dataset, Open());
+  EXPECT_THAT(dataset->items(), testing::Each(testing::Field(&DatasetItem::display_size, cv::Size(100, 100))));
 }
 
 TEST_F(DatasetTest, SaysWhatIsMissing) {
