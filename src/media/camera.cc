@@ -68,8 +68,6 @@ std::vector<double> CameraRates(int device, uint32_t format, cv::Size size, doub
   return rates.empty() ? std::vector{0.0} : rates;
 }
 
-}  // namespace
-
 absl::StatusOr<CameraMode> CameraModeFor(const std::string& device, const CameraMode& wanted) {
   const int descriptor = open(device.c_str(), O_RDWR | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
   if (descriptor < 0) return wanted;  // The demuxer will say why.
@@ -85,6 +83,19 @@ absl::StatusOr<CameraMode> CameraModeFor(const std::string& device, const Camera
   close(descriptor);
   if (offered.empty()) return wanted;  // Capture cards list nothing.
   return ChooseCameraMode(offered, current, wanted);
+}
+
+}  // namespace
+
+absl::StatusOr<LibavOptions> CameraSettings(const std::string& device, const CameraMode& wanted) {
+  FOVEA_ASSIGN_OR_RETURN(const CameraMode mode, CameraModeFor(device, wanted));
+  LibavOptions settings = {};
+  if (!mode.format.empty()) av_dict_set(settings.get(), "input_format", mode.format.c_str(), 0);
+  if (!mode.size.empty()) {
+    av_dict_set(settings.get(), "video_size", fmt::format("{}x{}", mode.size.width, mode.size.height).c_str(), 0);
+  }
+  if (mode.rate > 0) av_dict_set(settings.get(), "framerate", fmt::format("{}", mode.rate).c_str(), 0);
+  return settings;
 }
 
 absl::StatusOr<const AVInputFormat*> CameraFormat() {

@@ -11,7 +11,7 @@ namespace fovea {
 // Their demuxer. It loads libavdevice, which brings some fifty more libraries along.
 absl::StatusOr<const AVInputFormat*> CameraFormat();
 
-// The mode in which to open a device. What is left open stays as the device has it.
-absl::StatusOr<CameraMode> CameraModeFor(const std::string& device, const CameraMode& wanted);
+// The demuxer's options for the device's best mode that is as `wanted`.
+absl::StatusOr<LibavOptions> CameraSettings(const std::string& device, const CameraMode& wanted);
 
 }  // namespace fovea

@@ -39,6 +39,9 @@ class ReconnectingReader : public MediaReader {
     if (!last_arrival_) info_.starts_between_key_frames = connection_->info().starts_between_key_frames;
     if (!Flows(next)) {
       sound_.Finish();
+      if (info_.live && next.ok() && connection_->ending().marked) {
+        return End("its server has marked the end; for a camera that does so, give --url-is live");
+      }
       if (MayComeBack(next.status())) next = Reconnect(next.status());
       if (!Flows(next)) return next;
     }

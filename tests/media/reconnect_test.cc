@@ -78,12 +78,12 @@ TEST(Reconnecting, AMarkedEndIsTheEnd) {
   const auto reply = [](const std::string& format) {
     return EndlessReply("testsrc=s=64x48", 1, "-an -g 5 -f " + format);
   };
-  for (const std::string& file :
-       {Chunked(reply("mpegts")), reply("flv"), reply("mp4 -movflags frag_keyframe+empty_moov")}) {
+  for (const std::string& file : {Chunked(reply("mpegts")), reply("flv -flvflags no_duration_filesize"),
+                                  reply("mp4 -movflags frag_keyframe+empty_moov")}) {
     const Reconnected reading = ReadReplies({file}, 100);
     EXPECT_OK(reading.status);
     EXPECT_EQ(reading.frames.size(), 10);
-    EXPECT_THAT(reading.told, testing::IsEmpty());
+    EXPECT_THAT(reading.told, ElementsAre(HasSubstr("has marked the end")));
   }
   const std::string whole = reply("mpegts");
   EXPECT_THAT(ReadReplies({Chunked(whole.substr(0, whole.size() - 7))}, 100).status,
