@@ -68,6 +68,7 @@ ColorSpace ColorOf(const AVFrame& frame, PixelFormat format) {
   color.range = IsFullRange(frame, format) ? ColorRange::kFull : ColorRange::kLimited;
   if (frame.color_trc == AVCOL_TRC_ARIB_STD_B67) color.transfer = Transfer::kHlg;
   if (frame.color_trc == AVCOL_TRC_SMPTE2084) color.transfer = Transfer::kPq;
+  color.display_p3 = frame.color_primaries == AVCOL_PRI_SMPTE432 && color.transfer == Transfer::kSdr;
   switch (frame.colorspace) {
     case AVCOL_SPC_BT470BG:
     case AVCOL_SPC_SMPTE170M:

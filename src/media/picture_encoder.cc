@@ -27,7 +27,7 @@ void TagColor(ColorSpace color, AVFrame& frame) {
   frame.colorspace = kMatrices.at(static_cast<size_t>(color.matrix));
   frame.color_trc = kTransfers.at(static_cast<size_t>(color.transfer));
   const bool wide = color.matrix == ColorMatrix::kBt2020 || color.transfer != Transfer::kSdr;
-  frame.color_primaries = wide ? AVCOL_PRI_BT2020 : AVCOL_PRI_BT709;
+  frame.color_primaries = color.display_p3 ? AVCOL_PRI_SMPTE432 : wide ? AVCOL_PRI_BT2020 : AVCOL_PRI_BT709;
   frame.color_range = color.range == ColorRange::kFull ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
 }
 

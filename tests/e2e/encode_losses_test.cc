@@ -17,6 +17,16 @@ TEST(EncodeLosses, APlaceIsNamedButNotToldUnlessItIsAskedFor) {
   EXPECT_THAT(RunProgram(probe).out, HasSubstr("location=+10.1250+020.5000/"));
 }
 
+TEST(EncodeLosses, DisplayP3StaysInTheVideoAndInTheOverlay) {
+  const ScratchFolder folder;
+  const std::string clip = ShortClip(folder / "in.mp4", 3, {"-color_primaries", "smpte432"});
+  for (const auto& [command, result] : {std::pair("encode", "out/in.mp4"), {"predict", "out/in.overlay.mp4"}}) {
+    EXPECT_EQ(Fovea({command, clip, "--out", folder / "out"}).exit_code, 0);
+    EXPECT_THAT(RunProgram({"ffprobe", "-v", "error", "-show_entries", "stream=color_primaries", folder / result}).out,
+                HasSubstr("smpte432"));
+  }
+}
+
 TEST(EncodeLosses, AnOnlySoundThatCannotBeDecodedIsNeverLostInSilence) {
   const ScratchFolder folder;
   std::string bytes = ReadFile(ShortClip(folder / "in.mkv", 6, {"-c:a", "flac"}));

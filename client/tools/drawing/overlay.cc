@@ -79,9 +79,11 @@ class VideoOverlay : public OverlayWriter {
     if (!painter_) {
       size_ = display_size;
       matrix_ = MatrixFor(frame.picture);
+      display_p3_ = frame.picture.color.display_p3;
       painter_.emplace(BgrToYuv({.matrix = matrix_, .range = ColorRange::kLimited}));
     }
     Picture canvas = RenderI420(frame.picture, Fitted(display_size, size_), matrix_);
+    canvas.color.display_p3 = display_p3_;
     painter_->Paint(marks, display_size, frame.time, canvas.planes);
     return video_->Write({WithBars(canvas, size_), frame.time});
   }
@@ -95,6 +97,7 @@ class VideoOverlay : public OverlayWriter {
   std::optional<OverlayPainter> painter_;
   cv::Size size_;
   ColorMatrix matrix_ = ColorMatrix::kBt709;
+  bool display_p3_ = false;
 };
 
 }  // namespace
