@@ -146,7 +146,7 @@ std::vector<std::string> Benchmark::Method() const {
       "auc_judd: thresholds at the fixated values, against the unfixated pixels, with no noise added.",
       "auc_borji: thresholds at each tenth of the range, against all pixels; a fixated pixel counts once.",
       fmt::format("sauc: against the gaze on the other items ({} points on all{}); unknown for a single item.",
-                  gaze_.points(), samples ? ", of which a small picture takes an even sample" : ""),
+                  gaze_.points(), samples ? ", of which a small picture takes a random sample" : ""),
       "nss: the standard deviation divides by the number of pixels.",
       fmt::format("cc, sim, kl: against the gaze blurred with a sigma of {}; kl is in nats, and lower is better.",
                   options_.sigma_pixels > 0 ? fmt::format("{} px", options_.sigma_pixels)

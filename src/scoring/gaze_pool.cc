@@ -1,7 +1,7 @@
 #include "fovea/scoring/gaze_pool.h"
 
 #include <algorithm>
-#include <numbers>
+#include <cmath>
 
 namespace fovea {
 
@@ -10,12 +10,17 @@ GazePool::GazePool(std::span<const StimulusPoints> stimuli) {
 }
 
 void GazePool::Add(const StimulusPoints& stimulus) {
-  constexpr double kRoundingRoom = 1e-12;  // A point on the edge between two cells belongs to the later one.
+  // Rounded up, since a point on the edge between two cells belongs to the later one.
+  const auto fraction = [](float pixel, int side) {
+    return static_cast<uint32_t>(std::clamp(std::ceil((pixel + 0.5) / side * 0x1p32), 0.0, 0x1p32 - 1));
+  };
   const cv::Size size = stimulus.display_size;
-  stimuli_.push_back({size, places_.size(), stimulus.points.size()});
   for (const auto& [pixel, observer] : stimulus.points) {
-    places_.emplace_back((pixel.x + 0.5) / size.width + kRoundingRoom, (pixel.y + 0.5) / size.height + kRoundingRoom);
+    places_.push_back(
+        {fraction(pixel.x, size.width), fraction(pixel.y, size.height), static_cast<uint32_t>(stimuli())});
+    std::swap(places_.back(), places_[random_() % places_.size()]);
   }
+  stimuli_.push_back({size, stimulus.points.size()});
 }
 
 size_t GazePool::MostCounted(cv::Size display_size) {
@@ -28,19 +33,15 @@ Map GazePool::CountOthers(size_t own, cv::Size grid) const {
   const Entry& entry = stimuli_[own];
   const size_t others = places_.size() - entry.points;
   if (others == 0) return {};
-  const size_t taken = std::min(others, MostCounted(entry.display_size));
-  // One point from each of `taken` equal stretches. Its place within the stretch moves on by the golden ratio, lest
-  // the sample fall into step with the order of observers or fixations. All of this counts in 2^-32 of a point.
-  constexpr auto kGoldenStep = static_cast<uint32_t>((std::numbers::phi - 1) * 0x1p32);
-  constexpr auto kStimulusStep = static_cast<uint32_t>((std::numbers::sqrt2 - 1) * 0x1p32);
-  const uint64_t stretch = (uint64_t{others} << 32) / taken;
-  uint32_t phase = static_cast<uint32_t>(own) * kStimulusStep;
+  const auto cell = [](uint64_t fraction, int cells) { return static_cast<int>(fraction * cells >> 32); };
   Map counts = Map::zeros(grid);
-  for (size_t i = 0; i < taken; ++i, phase += kGoldenStep) {
-    const size_t other = (i * stretch + (stretch >> 16) * (phase >> 16)) >> 32;
-    const cv::Point2d place = places_[other < entry.first_point ? other : other + entry.points];
-    ++counts(std::clamp(static_cast<int>(place.y * grid.height), 0, grid.height - 1),
-             std::clamp(static_cast<int>(place.x * grid.width), 0, grid.width - 1));
+  size_t next = own * places_.size() / stimuli_.size();
+  for (size_t wanted = std::min(others, MostCounted(entry.display_size)); wanted > 0;) {
+    const Place& place = places_[next];
+    if (++next == places_.size()) next = 0;
+    if (place.stimulus == own) continue;
+    ++counts(cell(place.y, grid.height), cell(place.x, grid.width));
+    --wanted;
   }
   return counts;
 }

@@ -171,7 +171,7 @@ TEST(GazePool, CountsAllOthersOrABoundedSampleOfThem) {
   while (pool.points() < 4 * GazePool::MostCounted({40, 20})) pool.Add(stimulus);
   const Map counts = pool.CountOthers(0, {40, 20});
   EXPECT_EQ(cv::sum(counts)[0], GazePool::MostCounted({40, 20}));
-  EXPECT_NEAR(counts(9, 5) / cv::sum(counts)[0], 0.5, 0.005);
+  EXPECT_NEAR(counts(9, 5) / cv::sum(counts)[0], 0.5, 0.015);
   EXPECT_EQ(counts(0, 0), 0);
 }
 

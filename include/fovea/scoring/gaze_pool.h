@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <random>
 #include <span>
 #include <vector>
 
@@ -24,18 +26,22 @@ class GazePool {
   static size_t MostCounted(cv::Size display_size);
 
   // How often the gaze on the other stimuli falls on each cell of `grid`; empty if they have none. Past MostCounted()
-  // it takes an even sample, and another for each stimulus, so that the errors cancel in the dataset's mean.
+  // it takes a random sample, and another for each stimulus, so that the errors cancel in the dataset's mean.
   Map CountOthers(size_t own, cv::Size grid) const;
 
  private:
   struct Entry {
     cv::Size display_size;
-    size_t first_point;
     size_t points;
+  };
+  struct Place {
+    uint32_t x, y;  // In 2^-32 of the picture's width and height.
+    uint32_t stimulus;
   };
 
   std::vector<Entry> stimuli_;
-  std::vector<cv::Point2d> places_;  // In fractions of their pictures.
+  std::vector<Place> places_;  // Shuffled, so that any stretch of them is a fair sample.
+  std::mt19937 random_{1};
 };
 
 }  // namespace fovea

@@ -53,8 +53,8 @@ def _pulls(times: NDArray[Any], positions: NDArray[Any], tracks: NDArray[Any]) -
     times, positions, tracks = times[spaced], positions[spaced], tracks[spaced]
     steps = np.where((np.diff(tracks) == 0) & (np.diff(times) > 0), np.diff(times), np.nan)
     velocities = np.diff(positions, axis=0) / steps[:, None]
-    pulls: NDArray[Any] = 2 * np.linalg.norm(np.diff(velocities, axis=0), axis=1) / (steps[1:] + steps[:-1])
-    return pulls[~np.isnan(pulls)]
+    pulls = 2 * np.linalg.norm(np.diff(velocities, axis=0), axis=1) / (steps[1:] + steps[:-1])
+    return np.extract(~np.isnan(pulls), pulls)
 
 
 def _shows(hits: NDArray[Any], long_run: int = 4 * _LONG_RUN) -> bool:
