@@ -10,6 +10,7 @@
 
 #include "fovea/base/status.h"
 #include "src/store/postgres_errors.h"
+#include "src/store/postgres_tls.h"
 
 namespace fovea::store {
 namespace {
@@ -64,7 +65,9 @@ absl::StatusOr<std::string> ReadPassword(const std::string& path) {
   std::getline(file, password);
   if (password.ends_with('\r')) password.pop_back();
   if (!password.empty()) return password;
-  return InvalidArgument("{} cannot be read, or its first line is empty; put the database's password there", path);
+  // Not its path, which may be the password itself, given by mistake.
+  return InvalidArgument(
+      "the --database-password-file cannot be read, or its first line is empty; put the database's password there");
 }
 
 }  // namespace
@@ -73,13 +76,17 @@ absl::StatusOr<std::unique_ptr<PostgresConnection>> PostgresConnection::Open(con
   const absl::StatusOr<std::string> password = ReadPassword(options.password_file);
   if (!password.ok()) return DatabaseUnavailable(Message(password.status()));
   const std::string seconds = std::to_string(static_cast<int>(std::ceil(options.timeout_seconds)));
+  const PostgresTls tls = TlsForPostgres(options.url);
   // The URL overrides what comes before it. libpq ignores an empty value.
   const std::initializer_list<std::pair<const char*, const char*>> settings = {
       {"connect_timeout", seconds.c_str()},
       {"application_name", "fovea"},
       {"target_session_attrs", "primary"},  // Else the first host serves, even as a standby.
       {"keepalives_idle", "30"},            // A firewall forgets an idle session long before the system's two hours.
+      {"gssencmode", tls.imposed ? "disable" : ""},  // It would take the place of TLS.
       {"dbname", options.url.c_str()},
+      {"sslmode", tls.sslmode.c_str()},
+      {"sslrootcert", tls.sslrootcert.c_str()},
       {"client_encoding", "UTF8"},
       {"password", password->c_str()},
       {nullptr, nullptr}};
@@ -90,7 +97,10 @@ absl::StatusOr<std::unique_ptr<PostgresConnection>> PostgresConnection::Open(con
   }
   PGconn* const handle = PQconnectdbParams(keys.data(), values.data(), /*expand_dbname=*/1);
   std::unique_ptr<PostgresConnection> connection(new PostgresConnection(handle, options.timeout_seconds));
-  if (connection->closed() || PQsetnonblocking(handle, 1) != 0) return DatabaseUnavailable(PQerrorMessage(handle));
+  if (connection->closed() || PQsetnonblocking(handle, 1) != 0) {
+    return tls.imposed ? RemoteDatabaseUnavailable(PQerrorMessage(handle))
+                       : DatabaseUnavailable(PQerrorMessage(handle));
+  }
   PQsetNoticeProcessor(handle, [](void*, const char*) {}, nullptr);  // Else they go to standard error.
   return connection;
 }

@@ -12,6 +12,13 @@ absl::Status DatabaseUnavailable(std::string_view cause) {
                cause.substr(0, cause.find('\n')));
 }
 
+absl::Status RemoteDatabaseUnavailable(std::string_view cause) {
+  return Error(absl::StatusCode::kUnavailable,
+               "{}. A database on another machine must show a certificate for its host name; if that is the trouble, "
+               "add sslrootcert=FILE to --database for its authority, or sslmode=disable on a network that you trust",
+               Message(DatabaseUnavailable(cause)));
+}
+
 absl::Status DatabaseFailure(std::string_view state, std::string_view message) {
   const auto is = [&](std::initializer_list<std::string_view> starts) {
     return std::ranges::any_of(starts, [&](std::string_view start) { return state.starts_with(start); });

@@ -9,6 +9,9 @@ namespace fovea::store {
 
 absl::Status DatabaseUnavailable(std::string_view cause);
 
+// The same for one that could not be reached with the TLS that fovea asks of another machine.
+absl::Status RemoteDatabaseUnavailable(std::string_view cause);
+
 // From an error's SQLSTATE and its text.
 absl::Status DatabaseFailure(std::string_view state, std::string_view message);
 

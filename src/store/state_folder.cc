@@ -4,11 +4,24 @@
 #include <cstdlib>
 
 #include "fovea/base/status.h"
+#include "src/store/network_folder.h"
 #include "src/store/sqlite_file.h"
 
 namespace fovea {
 namespace store {
 namespace {
+
+// SQLite relies on locks and syncs that network file systems do not keep reliably, so a write there can damage the
+// file.
+absl::Status CheckIsLocal(const std::filesystem::path& folder) {
+  const std::optional<std::string> system =
+      folder.empty() ? std::nullopt : NetworkFileSystemOf(folder / kStateFileName);
+  if (!system) return absl::OkStatus();
+  return Error(absl::StatusCode::kFailedPrecondition,
+               "the state folder {} is on a network file system ({}), where a write can damage it; give --state or "
+               "FOVEA_STATE a folder on a local disk, and copy {} there if you have one, or use --database",
+               folder.string(), *system, kStateFileName);
+}
 
 // Each transaction has a connection of its own. So threads share nothing, an idle process holds no file, and one that
 // was restored from a backup is seen at once.
@@ -19,6 +32,7 @@ class SqliteDatabase final : public Database {
   absl::StatusOr<std::unique_ptr<Transaction>> Begin(Access access) override {
     FOVEA_ASSIGN_OR_RETURN(const bool exists, StateFileExists(folder_));
     if (!exists && access != Access::kAdd) return BeginOnEmptyTables();
+    if (access != Access::kRead) FOVEA_RETURN_IF_ERROR(CheckIsLocal(folder_));
     if (!exists) FOVEA_RETURN_IF_ERROR(CreateStateFile(folder_));
     FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<SqliteConnection> connection,
                            BeginOnStateFile(folder_, /*writing=*/access != Access::kRead));

@@ -113,7 +113,8 @@ TEST(PostgresOptions, RefuseAPasswordInTheUrlWithoutQuotingIt) {
     EXPECT_THAT(status.ToString(), testing::Not(testing::HasSubstr("sesame")));
   }
   EXPECT_OK(PostgresOptions{.url = "postgresql://me@db:5432,[::1]:5433/fovea?sslmode=verify-full"}.Validate());
-  EXPECT_THAT((PostgresOptions{"host=db", "/nowhere"}.Validate()), StatusIs(Code::kInvalidArgument, "/nowhere"));
+  EXPECT_THAT((PostgresOptions{"host=db", "/nowhere"}.Validate()),
+              StatusIs(Code::kInvalidArgument, "--database-password-file"));
 }
 
 }  // namespace

@@ -56,6 +56,17 @@ std::string PostgresServer::Sql(const std::string& statement) const {
                   "-c", statement});
 }
 
+std::string PostgresServer::UseTls(const std::string& name) {
+  const std::string certificate = folder_ / "data/server.crt", key = folder_ / "data/server.key";
+  MustRun(Unprivileged({"openssl", "req", "-x509", "-noenc", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+                        "-subj", "/CN=database", "-addext", "subjectAltName=IP:127.0.0.1,DNS:" + name, "-keyout", key,
+                        "-out", certificate}));
+  Sql("ALTER SYSTEM SET ssl = on");
+  Crash();
+  Start();
+  return certificate;
+}
+
 void PostgresServer::Start() {
   // What a test's crashes leave in the kernel's cache is not lost, so there is no need to wait for the disk.
   process_.emplace(Unprivileged({PostgresProgram("postgres"), "-D", folder_ / "data", "-h", "127.0.0.1", "-p", port_,

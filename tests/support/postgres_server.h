@@ -21,6 +21,11 @@ class PostgresServer {
   // Runs a statement with psql, and returns its rows.
   std::string Sql(const std::string& statement) const;
 
+  // Turns TLS on, with a new certificate for 127.0.0.1 and this name that is its own authority. Returns its file.
+  std::string UseTls(const std::string& name);
+
+  const std::string& port() const { return port_; }
+
   void Start();
   void Crash();  // Without a checkpoint, so that the next start has to recover.
 

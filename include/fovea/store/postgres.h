@@ -9,7 +9,8 @@
 namespace fovea {
 
 struct PostgresOptions {
-  // As libpq takes it, such as postgresql://fovea@db/fovea?sslmode=verify-full, but without a password.
+  // As libpq takes it, such as postgresql://fovea@db/fovea, but without a password. Another machine is reached with
+  // sslmode=verify-full unless this gives an sslmode.
   std::string url;
   // Optional. It is read for each new connection, so the password may change while fovea runs.
   std::string password_file;

@@ -14,7 +14,7 @@ std::filesystem::path DefaultStateFolder();
 
 // The SQLite database in a state folder. Nothing is touched before the first transaction, and only an addition makes
 // the folder. Any number of processes on one machine may share it. A file that is damaged (DataLoss), newer or not
-// fovea's (FailedPrecondition) is left as it is.
+// fovea's (FailedPrecondition) is left as it is. On a network file system it can be read, but not changed.
 std::unique_ptr<store::Database> StateFolderDatabase(std::filesystem::path folder);
 
 }  // namespace fovea
