@@ -1,10 +1,12 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <thread>
 
 #include <spdlog/spdlog.h>
 
 #include "fovea/base/open_files.h"
+#include "fovea/base/sleep.h"
 #include "fovea/base/status.h"
 #include "fovea/runtime/process_tuning.h"
 #include "fovea/runtime/worker_pool.h"
@@ -39,7 +41,8 @@ void AddAccessFlags(CLI::App& app, ServerOptions& server) {
   add_file("--tls-key", server.access.key, "Its private key");
   add_file("--tls-client-ca", server.access.client_ca, "Callers need a certificate from one of these authorities");
   add_file("--tokens", server.access.tokens, "Callers need a token from these lines of NAME use|change TOKEN");
-  app.add_flag("--insecure", server.insecure, "Serve other machines without TLS, or without asking who calls")
+  app.add_flag("--insecure", server.insecure,
+               "Serve other machines without TLS, or trust every caller without asking who it is")
       ->group("Access");
 }
 
@@ -70,7 +73,8 @@ void AddFlags(CLI::App& app, Settings& settings) {
   constexpr int64_t kTebibyte = kMebibyte * kMebibyte;
   add_bytes("--max-message-bytes", limits.message_bytes, "The largest request", 2047 * kMebibyte);
   add_bytes("--max-stream-bytes", limits.stream_bytes, "Bytes queued for one stream", kTebibyte);
-  add_bytes("--max-total-bytes", limits.total_bytes, "Bytes in all queues, decoders and network buffers", kTebibyte);
+  add_bytes("--max-total-bytes", limits.total_bytes,
+            "Bytes in all streams' queues, state and work, and in network buffers", kTebibyte);
   add_bytes("--frame-cache-bytes", limits.frame_cache_bytes, "Bytes of uploaded frames", kTebibyte);
   add_bytes("--max-model-bytes", limits.model_bytes, "The largest model to store", 2047 * kMebibyte);
   app.add_option("--frame-cache-seconds", limits.frame_cache_seconds, "How long an upload is kept")
@@ -99,7 +103,16 @@ sigset_t BlockStopSignals() {
   return stop_signals;
 }
 
-absl::Status Serve(const Settings& settings, const sigset_t& stop_signals) {
+// Work that cannot be interrupted, such as a huge still's decoding or a wait for a hung database, must not keep the
+// process past its grace. Nothing is lost by that: its calls have ended, and the store survives a kill at any moment.
+std::jthread ExitSoonAnyway() {
+  return std::jthread([](const std::stop_token& ended_by_itself) {
+    SleepUnlessStopped(std::chrono::seconds(1), ended_by_itself);
+    if (!ended_by_itself.stop_requested()) std::_Exit(0);
+  });
+}
+
+absl::Status Serve(const Settings& settings, const sigset_t& stop_signals, std::jthread& last_resort) {
   if (settings.probe) return MetricsEndpoint::Probe(settings.metrics_listen);
   AllowManyOpenFiles();
   TuneProcessForFrames();
@@ -114,9 +127,9 @@ absl::Status Serve(const Settings& settings, const sigset_t& stop_signals) {
   int signal = 0;
   sigwait(&stop_signals, &signal);
   spdlog::info("stopping; open streams have {} s", settings.grace_seconds);
-  if (metrics) metrics->TurnUnready();
   server->Stop(std::chrono::duration<double>(settings.grace_seconds));
   spdlog::info("stopped");
+  last_resort = ExitSoonAnyway();
   return absl::OkStatus();
 }
 
@@ -129,9 +142,10 @@ int main(int argc, char** argv) {
   fovea::AddFlags(app, settings);
   if (const std::optional<int> exit_code = fovea::ParseFlags(app, argc, argv)) return *exit_code;
   const sigset_t stop_signals = fovea::BlockStopSignals();
+  std::jthread last_resort;  // Outlives the log, whose reader may have stalled.
   const fovea::Log log(settings.log_format == "json" ? fovea::LogFormat::kJson : fovea::LogFormat::kText,
                        fovea::kLogLevels.at(settings.log_level));
-  const absl::Status status = fovea::Serve(settings, stop_signals);
+  const absl::Status status = fovea::Serve(settings, stop_signals, last_resort);
   if (status.ok()) return 0;
   spdlog::error("{}", fovea::Message(status));
   return absl::IsInvalidArgument(status) ? fovea::kUsageExit : fovea::kFailureExit;

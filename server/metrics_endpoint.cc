@@ -13,12 +13,17 @@ namespace {
 constexpr int kHttpOk = 200;
 constexpr int kHttpUnavailable = 503;
 
-int RespondWithReadiness(mg_connection* connection, void* ready) {
-  const int code = *static_cast<const std::atomic<bool>*>(ready) ? kHttpOk : kHttpUnavailable;
+int RespondWithCode(mg_connection* connection, int code) {
   mg_printf(connection, "HTTP/1.1 %d %s\r\nContent-Length: 0\r\nConnection: close\r\n\r\n", code,
             mg_get_response_code_text(connection, code));
   return code;
 }
+
+int RespondWithReadiness(mg_connection* connection, void* server) {
+  return RespondWithCode(connection, static_cast<const Server*>(server)->IsAccepting() ? kHttpOk : kHttpUnavailable);
+}
+
+int RespondWithLiveness(mg_connection* connection, void* /*unused*/) { return RespondWithCode(connection, kHttpOk); }
 
 int Respond(mg_connection* connection, void* server) {
   const std::string text = static_cast<const Server*>(server)->MetricsText();
@@ -42,7 +47,8 @@ absl::StatusOr<std::unique_ptr<MetricsEndpoint>> MetricsEndpoint::Start(const st
   auto endpoint = std::make_unique<MetricsEndpoint>();
   endpoint->http_ = {http, mg_stop};
   mg_set_request_handler(http, "/metrics$", Respond, const_cast<Server*>(&server));
-  mg_set_request_handler(http, "/ready$", RespondWithReadiness, &endpoint->ready_);
+  mg_set_request_handler(http, "/ready$", RespondWithReadiness, const_cast<Server*>(&server));
+  mg_set_request_handler(http, "/live$", RespondWithLiveness, nullptr);
   mg_server_port port{};
   mg_get_server_ports(http, 1, &port);
   endpoint->url_ = fmt::format("http://{}:{}/metrics", address.substr(0, address.rfind(':')), port.port);
@@ -61,7 +67,7 @@ absl::Status MetricsEndpoint::Probe(const std::string& address) {
       mg_close_connection);
   if (reply != nullptr && mg_get_response_info(reply.get())->status_code == kHttpOk) return absl::OkStatus();
   return Error(absl::StatusCode::kUnavailable, "the server at {} is not ready: {}", address,
-               reply != nullptr ? "it is stopping" : error.data());
+               reply != nullptr ? "it is stopping, or has run out of descriptors" : error.data());
 }
 
 }  // namespace fovea

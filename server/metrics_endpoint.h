@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <string>
 
@@ -10,7 +9,8 @@ struct mg_context;
 
 namespace fovea {
 
-// Serves a server's metrics at /metrics over HTTP, and its readiness at /ready. The server must outlive it.
+// Serves a server's metrics over HTTP at /metrics. /ready says whether it accepts connections, and /live that its
+// process runs. The server must outlive it.
 // (The exposer of prometheus-cpp would add series of its own, whose names do not start with fovea_.)
 class MetricsEndpoint {
  public:
@@ -22,11 +22,7 @@ class MetricsEndpoint {
 
   const std::string& url() const { return url_; }
 
-  // /ready answers 503 from now on.
-  void TurnUnready() { ready_ = false; }
-
  private:
-  std::atomic<bool> ready_ = true;
   std::shared_ptr<mg_context> http_;
   std::string url_;
 };

@@ -17,7 +17,7 @@ struct ServerLimits {
   int streams = 1024;
   int caller_streams = 0;                  // For one caller. 0 leaves it at `streams`.
   int64_t stream_bytes = 64 * kMebibyte;   // Queued for one stream.
-  int64_t total_bytes = 2048 * kMebibyte;  // Half for the queues and decoders of all streams, half for gRPC's buffers.
+  int64_t total_bytes = 2048 * kMebibyte;  // Half for all that streams hold, half for gRPC's buffers.
   int64_t frame_cache_bytes = 512 * kMebibyte;
   double frame_cache_seconds = 300;
   int64_t model_bytes = 256 * kMebibyte;
@@ -37,7 +37,9 @@ struct AccessOptions {
 struct ServerOptions {
   // HOST:PORT or unix:PATH; port 0 takes a free one. Empty for a server that only its own process uses.
   std::string listen;
-  bool insecure = false;  // Allows an address that other machines can reach, whatever `access` lacks.
+  // Allows an address that other machines can reach, whatever `access` lacks. If that asks nobody who they are, all
+  // callers may change models.
+  bool insecure = false;
   int workers = 1;
   std::string state;  // The folder for what is learned. Empty for the user's own.
   ServerLimits limits;

@@ -11,9 +11,11 @@
 #include "fovea/base/status.h"
 #include "server/access/address.h"
 #include "server/access/listening_credentials.h"
+#include "server/memory_trimmer.h"
 #include "server/server_gauges.h"
 #include "server/transport/call.h"
 #include "server/transport/health.h"
+#include "server/transport/listener.h"
 #include "server/transport/reflection.h"
 
 namespace fovea {
@@ -22,7 +24,7 @@ namespace {
 // How long a closing call has to take its last answers.
 constexpr std::chrono::seconds kClosingTime(2);
 
-// How often it looks at the access files, the open calls and the uploads.
+// How often it looks at the access files, the open calls, the uploads and the memory.
 constexpr std::chrono::milliseconds kUpkeepInterval(250);
 
 int WholeMilliseconds(double seconds) { return static_cast<int>(std::min(1000 * seconds, 2e9)); }
@@ -37,8 +39,6 @@ void Configure(grpc::ServerBuilder& builder, const ServerLimits& limits, bool is
   // gRPC inflates a message before it checks the size.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
-  // By default a second server would silently share the port.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
   if (!is_public) return;  // Its only client is its own process, which may pause for as long as it likes.
@@ -67,7 +67,13 @@ class GrpcServer final : public Server {
     const bool is_public = !options_.listen.empty();
     grpc::ServerBuilder builder;
     Configure(builder, options_.limits, is_public);
-    if (is_public) builder.AddListeningPort(options_.listen, credentials_, &port_);
+    if (is_public) {
+      FOVEA_ASSIGN_OR_RETURN(listener_,
+                             Listener::Bind({options_.listen, WholeMilliseconds(options_.limits.ping_seconds)}));
+      if (!options_.insecure) access_->KeepChangesToOwnUser(listener_->address());
+      acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
+          grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials_);
+    }
     queue_ = builder.AddCompletionQueue();
     for (const auto& routes :
          {FaceServiceRoutes(), FrameServiceRoutes(), GazeServiceRoutes(), LocalizationServiceRoutes(),
@@ -80,23 +86,22 @@ class GrpcServer final : public Server {
     for (auto& [name, service] : services_) builder.RegisterService(&service);
     builder.RegisterService(health_.MakeService(names, *queue_));
     AddServerGauges(endpoints_.front().server);
+    metrics_.Sample("fovea_accepting", "Whether new clients can connect.", [this] { return IsAccepting() ? 1 : 0; });
 
     server_ = builder.BuildAndStart();
     for (int i = 0; i <= options_.workers / 4; ++i) pollers_.emplace_back([this] { Completion::Poll(*queue_); });
-    if (server_ == nullptr) {
-      return Error(absl::StatusCode::kUnavailable, "cannot listen on {}; another program may have the port",
-                   options_.listen);
-    }
+    if (server_ == nullptr) return absl::InternalError("gRPC could not start; the log says why");
     for (const Endpoint& endpoint : endpoints_) Call::Await(endpoint);
     health_.Start();
-    if (is_public) upkeep_ = std::jthread([this](const std::stop_token& stop) { KeepUp(stop); });
+    if (!is_public) return absl::OkStatus();
+    listener_->Start(std::bind_front(&GrpcServer::HandOver, this), std::bind_front(&Health::SetAccepting, &health_));
+    upkeep_ = std::jthread([this](const std::stop_token& stop) { KeepUp(stop); });
     return absl::OkStatus();
   }
 
-  std::string address() const override {
-    const std::string& listen = options_.listen;
-    return listen.starts_with("unix:") ? listen : fmt::format("{}:{}", listen.substr(0, listen.rfind(':')), port_);
-  }
+  std::string address() const override { return listener_ ? listener_->address() : ""; }
+
+  bool IsAccepting() const override { return listener_ && listener_->accepting(); }
 
   std::shared_ptr<grpc::Channel> LocalChannel() override {
     grpc::ChannelArguments arguments;
@@ -109,6 +114,7 @@ class GrpcServer final : public Server {
   void Stop(std::chrono::duration<double> grace) override {
     if (pollers_.empty()) return;
     if (server_ != nullptr) {
+      if (listener_) listener_->Stop();
       health_.Shutdown();
       const std::jthread closer([&] {
         for (const std::shared_ptr<Call>& call : calls_.AwaitClosed(grace)) {
@@ -133,7 +139,15 @@ class GrpcServer final : public Server {
                           .request_call = services_[method.service()->full_name()].Add(RpcPath(method), *queue_)});
   }
 
+  void HandOver(int listening, int connection) {
+    grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters parameters;
+    parameters.listener_fd = listening;
+    parameters.fd = connection;
+    acceptor_->HandleNewConnection(&parameters);
+  }
+
   void KeepUp(const std::stop_token& stop) {
+    MemoryTrimmer trimmer;
     while (!stop.stop_requested()) {
       access_->Reload();
       for (const std::shared_ptr<Call>& call : calls_.Open()) {
@@ -141,6 +155,7 @@ class GrpcServer final : public Server {
         call->EndIfIdle(std::chrono::duration<double>(options_.limits.idle_seconds));
       }
       uploads_.DropExpired();
+      trimmer.Observe(budget_.TakePeak() + uploads_.bytes());
       SleepUnlessStopped(kUpkeepInterval, stop);
     }
   }
@@ -161,7 +176,8 @@ class GrpcServer final : public Server {
   std::unique_ptr<grpc::Server> server_;
   std::vector<std::jthread> pollers_;
   std::jthread upkeep_;
-  int port_ = 0;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor_;
+  std::unique_ptr<Listener> listener_;  // Null for a server that only its own process uses.
 };
 
 }  // namespace

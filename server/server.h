@@ -25,6 +25,9 @@ class Server {
   // For a client in this process. Its calls take the same way as any other, but their bytes need no socket.
   virtual std::shared_ptr<grpc::Channel> LocalChannel() = 0;
 
+  // Whether a new client can connect: not while it stops, or has run out of descriptors.
+  virtual bool IsAccepting() const = 0;
+
   // In Prometheus's text format.
   virtual std::string MetricsText() const = 0;
 

@@ -23,7 +23,12 @@ void AddServerGauges(const ServerParts& server) {
   };
   add("fovea_workers", "Threads that analyse frames.", [server] { return server.pool.size(); });
   add("fovea_open_calls_limit", "The most open calls.", [server] { return server.options.limits.streams; });
-  add("fovea_queued_bytes", "Bytes held by queues and decoders.", [server] { return server.budget.used(); });
+  add("fovea_queued_bytes", "Bytes held by queues and by the state of streams.",
+      [server] { return server.budget.held(); });
+  add("fovea_state_bytes", "The part of those that is state.",
+      [server] { return server.budget.used(ByteBudget::Use::kState); });
+  add("fovea_job_bytes", "Bytes taken by frames under analysis.",
+      [server] { return server.budget.used() - server.budget.held(); });
   add("fovea_queued_bytes_limit", "Queued bytes at which calls are refused.",
       [server] { return server.budget.limit(); });
   add("fovea_upload_bytes", "Bytes of uploaded frames.", [server] { return server.uploads.bytes(); });

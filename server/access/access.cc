@@ -1,11 +1,14 @@
 #include "server/access/access.h"
 
+#include <unistd.h>
+
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <grpc/grpc_security_constants.h>
 #include <grpcpp/server_context.h>
 
 #include "fovea/base/status.h"
+#include "server/access/local_user.h"
 #include "server/observing/log.h"
 
 namespace fovea {
@@ -66,7 +69,9 @@ Access::Access(const AccessOptions& options)
       needs_certificate_(!options.client_ca.empty()),
       tls_files_(
           {{"--tls-cert", options.certificate}, {"--tls-key", options.key}, {"--tls-client-ca", options.client_ca}}),
-      token_file_({WatchedFiles::File{"--tokens", options.tokens}}) {}
+      token_file_({WatchedFiles::File{"--tokens", options.tokens}}) {
+  if (needs_token_) token_writes_.emplace(options.tokens);
+}
 
 std::shared_ptr<const TlsIdentity> Access::tls() const {
   const std::lock_guard lock(mutex_);
@@ -82,9 +87,26 @@ absl::StatusOr<Caller> Access::Identify(const grpc::ServerContext& call) const {
   return absl::UnauthenticatedError("this server does not know the token; ask its operator for one");
 }
 
+absl::Status Access::CheckMayChange(const Caller& caller, const std::string& peer) const {
+  if (caller.role != CallerRole::kChange) {
+    return absl::PermissionDeniedError("call with credentials that have the role `change`");
+  }
+  if (needs_token_ || needs_certificate_ || guarded_address_.empty() || !peer.starts_with("ipv"))
+    return absl::OkStatus();
+  const std::optional<uid_t> user = UserOfPeer(peer, guarded_address_);
+  if (user == geteuid() || user == 0U) return absl::OkStatus();
+  return absl::PermissionDeniedError(
+      "call as the user who runs the server, or start it with --tokens and call with one that has the role `change`");
+}
+
 void Access::Reload() {
   if (tls_files_.Changed()) tls_ok_ = ReportReload("certificates", LoadTls());
-  if (token_file_.Changed()) tokens_ok_ = ReportReload("tokens", LoadTokens());
+  if (!needs_token_) return;
+  const bool changed = token_file_.Changed();
+  const bool was_open = token_writes_->writer_has_it_open();
+  token_writes_->Look();
+  if (changed) tokens_ok_ = ReportReload("tokens", LoadTokens());
+  if (was_open && !token_writes_->writer_has_it_open() && !tokens_ok_) token_file_.ReportAgain();
 }
 
 absl::Status Access::LoadTls() {
@@ -105,10 +127,25 @@ absl::Status Access::LoadTokens() {
         "server, leave a comment in it");
   }
   FOVEA_ASSIGN_OR_RETURN(TokenTable tokens, TokenTable::Parse(texts[0]));
+  FOVEA_RETURN_IF_ERROR(CheckFinished(texts[0], tokens));
   const std::lock_guard lock(mutex_);
   tokens_ = std::move(tokens);
+  token_text_ = texts[0];
   ++tokens_version_;
   return absl::OkStatus();
+}
+
+// The first part of a file can look whole. So one that would withdraw a token must show that it is finished.
+absl::Status Access::CheckFinished(const std::string& text, const TokenTable& tokens) const {
+  if (tokens.Includes(tokens_) || !token_writes_->written_in_place()) return absl::OkStatus();
+  if (token_writes_->writer_has_it_open()) {
+    return InvalidArgument("the --tokens file is still open for writing; close it, or rename a finished file over it");
+  }
+  // Some editors never end a file with a line break. Then only the start of an old line shows that it was cut.
+  const bool cuts_old_line = token_text_.starts_with(text) && !absl::ascii_isspace(token_text_[text.size()]);
+  if (text.ends_with('\n') || (!token_text_.ends_with('\n') && !cuts_old_line)) return absl::OkStatus();
+  return InvalidArgument(
+      "the --tokens file breaks off within a line; end it with a line break, or rename a finished file over it");
 }
 
 }  // namespace fovea

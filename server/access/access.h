@@ -3,10 +3,12 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "server/access/certificates.h"
 #include "server/access/token_table.h"
 #include "server/access/watched_files.h"
+#include "server/access/write_watch.h"
 #include "server/options.h"
 
 namespace grpc {
@@ -30,6 +32,13 @@ class Access {
   // Unauthenticated unless the call has all that is asked for. With both, the token gives the name and the role.
   absl::StatusOr<Caller> Identify(const grpc::ServerContext& call) const;
 
+  // On a server that asks nobody who they are, only its own user and root may change models through `address`, a
+  // HOST:PORT of this machine. Before the first call.
+  void KeepChangesToOwnUser(std::string address) { guarded_address_ = std::move(address); }
+
+  // PermissionDenied, with the remedy, unless an identified caller has the role `change`. `peer` is as gRPC names it.
+  absl::Status CheckMayChange(const Caller& caller, const std::string& peer) const;
+
   // Takes up the files that have changed. Unusable ones are logged, and what was there before stays in force.
   void Reload();
 
@@ -41,11 +50,15 @@ class Access {
  private:
   absl::Status LoadTls();
   absl::Status LoadTokens();
+  absl::Status CheckFinished(const std::string& text, const TokenTable& tokens) const;
 
   const bool needs_token_;
   const bool needs_certificate_;
+  std::string guarded_address_;
   WatchedFiles tls_files_;
+  std::optional<WriteWatch> token_writes_;
   WatchedFiles token_file_;
+  std::string token_text_;  // Of the tokens in force.
   std::atomic<bool> tls_ok_ = true;
   std::atomic<bool> tokens_ok_ = true;
   std::atomic<int64_t> tokens_version_ = 0;

@@ -1,8 +1,9 @@
 #include "server/access/address.h"
 
 #include <netdb.h>
-#include <netinet/in.h>
 
+#include <algorithm>
+#include <cstring>
 #include <memory>
 
 #include <absl/strings/numbers.h>
@@ -10,19 +11,43 @@
 #include "fovea/base/status.h"
 
 namespace fovea {
-namespace {
 
-bool IsLoopback(const addrinfo& found) {
-  if (found.ai_family == AF_INET6) {
-    return IN6_IS_ADDR_LOOPBACK(&reinterpret_cast<const sockaddr_in6*>(found.ai_addr)->sin6_addr);
-  }
-  return ntohl(reinterpret_cast<const sockaddr_in*>(found.ai_addr)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+SocketAddress::SocketAddress(const sockaddr* address, socklen_t size) : size_(size) {
+  std::memcpy(&storage_, address, std::min<size_t>(size, sizeof storage_));
 }
 
-}  // namespace
+std::vector<SocketAddress> SocketAddress::Wildcards(uint16_t port) {
+  const sockaddr_in6 ipv6{.sin6_family = AF_INET6, .sin6_port = htons(port)};
+  const sockaddr_in ipv4{.sin_family = AF_INET, .sin_port = htons(port)};
+  return {{reinterpret_cast<const sockaddr*>(&ipv6), sizeof ipv6},
+          {reinterpret_cast<const sockaddr*>(&ipv4), sizeof ipv4}};
+}
 
-absl::StatusOr<bool> IsLocalAddress(const std::string& address) {
-  if (address.starts_with("unix:")) return true;
+in6_addr SocketAddress::AsIpv6() const {
+  if (storage_.sin6_family == AF_INET6) return storage_.sin6_addr;
+  sockaddr_in ipv4{};
+  std::memcpy(&ipv4, &storage_, sizeof ipv4);
+  in6_addr mapped{};
+  mapped.s6_addr32[2] = htonl(0xFFFF);
+  mapped.s6_addr32[3] = ipv4.sin_addr.s_addr;
+  return mapped;
+}
+
+bool SocketAddress::IsLoopback() const {
+  const in6_addr host = AsIpv6();
+  return IN6_IS_ADDR_LOOPBACK(&host) || (IN6_IS_ADDR_V4MAPPED(&host) && host.s6_addr[12] == IN_LOOPBACKNET);
+}
+
+bool SocketAddress::IsWildcard() const {
+  const in6_addr host = AsIpv6();
+  return IN6_IS_ADDR_UNSPECIFIED(&host) || (IN6_IS_ADDR_V4MAPPED(&host) && host.s6_addr32[3] == INADDR_ANY);
+}
+
+bool SocketAddress::operator==(const SocketAddress& other) const {
+  return std::memcmp(&storage_, &other.storage_, sizeof storage_) == 0;
+}
+
+absl::StatusOr<std::vector<SocketAddress>> ResolveAddress(const std::string& address) {
   const size_t colon = address.rfind(':');
   uint32_t port = 0;
   if (colon == std::string::npos || colon == 0 || !absl::SimpleAtoi(address.substr(colon + 1), &port) || port > 65535) {
@@ -34,10 +59,19 @@ absl::StatusOr<bool> IsLocalAddress(const std::string& address) {
     return InvalidArgument("cannot find the host '{}': {}", host, gai_strerror(error));
   }
   const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(first, freeaddrinfo);
+  std::vector<SocketAddress> addresses;
   for (const addrinfo* found = first; found != nullptr; found = found->ai_next) {
-    if (!IsLoopback(*found)) return false;
+    SocketAddress one(found->ai_addr, found->ai_addrlen);
+    one.set_port(port);
+    if (std::ranges::count(addresses, one) == 0) addresses.push_back(one);
   }
-  return true;
+  return addresses;
+}
+
+absl::StatusOr<bool> IsLocalAddress(const std::string& address) {
+  if (address.starts_with("unix:")) return true;
+  FOVEA_ASSIGN_OR_RETURN(const std::vector<SocketAddress> addresses, ResolveAddress(address));
+  return std::ranges::all_of(addresses, &SocketAddress::IsLoopback);
 }
 
 absl::Status CheckMayListen(const ServerOptions& options) {

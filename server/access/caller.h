@@ -5,11 +5,11 @@
 namespace fovea {
 
 enum class CallerRole {
-  kUse,     // Runs, lists and exports models.
+  kUse,     // Runs and lists models, and exports all but remembered points.
   kChange,  // Also stores, aliases and deletes them.
 };
 
-// Who makes a call. On a server that does not ask, everybody is this default.
+// Who makes a call. On a server that does not ask, everybody is this default, but see Access::CheckMayChange().
 struct Caller {
   std::string name = "anyone";
   CallerRole role = CallerRole::kChange;

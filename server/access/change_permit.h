@@ -1,8 +1,8 @@
 #pragma once
 
-#include <absl/status/statusor.h>
+#include <functional>
 
-#include "server/access/caller.h"
+#include <absl/status/statusor.h>
 
 namespace fovea {
 
@@ -11,18 +11,19 @@ class Catalogue;
 // A session's only way to a catalogue that is not const, so no RPC can write without passing the role check.
 class ChangePermit {
  public:
-  ChangePermit(Catalogue& catalogue, CallerRole role)
-      : catalogue_(role == CallerRole::kChange ? &catalogue : nullptr) {}
+  // `check_role` says why the caller lacks the role `change`, if it does.
+  ChangePermit(Catalogue& catalogue, std::function<absl::Status()> check_role)
+      : catalogue_(&catalogue), check_role_(std::move(check_role)) {}
 
   // Ask as soon as a request shows that it means to write, so that the caller is refused before any work.
-  absl::StatusOr<Catalogue*> Get() const {
-    if (catalogue_ != nullptr) return catalogue_;
-    return absl::PermissionDeniedError(
-        "this caller may use models, but not store or change them; call with credentials that have the role `change`");
-  }
+  absl::StatusOr<Catalogue*> Get() const;
+
+  // Stored points hold a part of the picture that they were taken from. Ask before a reply would give that away.
+  absl::Status CheckMaySeePoints() const;
 
  private:
   Catalogue* catalogue_;
+  std::function<absl::Status()> check_role_;
 };
 
 }  // namespace fovea

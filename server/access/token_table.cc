@@ -50,6 +50,10 @@ absl::StatusOr<TokenTable> TokenTable::Parse(std::string_view text) {
   return table;
 }
 
+bool TokenTable::Includes(const TokenTable& other) const {
+  return std::ranges::all_of(other.callers_, [this](const auto& entry) { return callers_.contains(entry.first); });
+}
+
 std::optional<Caller> TokenTable::Find(std::string_view token) const {
   const auto found = callers_.find(DigestOf(token));
   return found == callers_.end() ? std::nullopt : std::optional(found->second);

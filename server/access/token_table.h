@@ -18,6 +18,7 @@ class TokenTable {
   static absl::StatusOr<TokenTable> Parse(std::string_view text);
 
   bool empty() const { return callers_.empty(); }
+  bool Includes(const TokenTable& other) const;  // Every token of it, whoever it now stands for.
   std::optional<Caller> Find(std::string_view token) const;
 
  private:

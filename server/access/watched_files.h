@@ -21,8 +21,11 @@ class WatchedFiles {
 
   const Contents& contents() const { return contents_; }
 
-  // Reads the files again. A change counts once two looks in a row agree, so that half a write never does.
+  // Reads the files again. A change counts once two looks in a row agree, so that a write under way does not.
   bool Changed();
+
+  // The next content that settles counts as a change, even if it is the same.
+  void ReportAgain() { contents_ = last_look_ = Contents(); }
 
  private:
   Contents Read() const;

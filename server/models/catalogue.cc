@@ -8,15 +8,17 @@
 #include "fovea/store/state_folder.h"
 #include "server/models/built_in_models.h"
 #include "server/models/model_kinds.h"
+#include "server/models/off_worker_database.h"
 #include "server/models/store_watcher.h"
 
 namespace fovea {
 
 Catalogue::Catalogue(const ServerOptions& options)
     : watcher_(options.database.url.empty() ? nullptr : std::make_shared<StoreWatcher>(options)),
-      store_(watcher_ ? watcher_->Connect()
-                      : StateFolderDatabase(options.state.empty() ? DefaultStateFolder()
-                                                                  : std::filesystem::path(options.state)),
+      store_(OffWorkerDatabase(watcher_
+                                   ? watcher_->Connect()
+                                   : StateFolderDatabase(options.state.empty() ? DefaultStateFolder()
+                                                                               : std::filesystem::path(options.state))),
              {.max_payload_bytes = options.limits.model_bytes}) {}
 
 absl::StatusOr<NamedFusion> Catalogue::ResolveModel(const v1::SaliencyModel& model) const {

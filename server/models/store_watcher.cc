@@ -4,35 +4,22 @@
 
 #include "fovea/base/sleep.h"
 #include "fovea/base/status.h"
-#include "fovea/runtime/stand_in.h"
 
 namespace fovea {
 
-// Lets transactions through unless the database is known to be away. A worker has a stand-in while it is in one.
+// Lets transactions through unless the database is known to be away.
 class StoreWatcher::Gate final : public store::Database {
  public:
   explicit Gate(StoreWatcher& watcher) : watcher_(watcher) {}
 
   absl::StatusOr<std::unique_ptr<store::Transaction>> Begin(store::Access access) override {
     if (absl::Status health = watcher_.health(); absl::IsUnavailable(health)) return health;
-    auto covered = std::make_unique<Covered>();
     absl::StatusOr<std::unique_ptr<store::Transaction>> begun = watcher_.database_->Begin(access);
     if (absl::IsUnavailable(begun.status())) watcher_.Note(begun.status());
-    FOVEA_ASSIGN_OR_RETURN(covered->inner, std::move(begun));
-    return covered;
+    return begun;
   }
 
  private:
-  struct Covered final : store::Transaction {
-    absl::StatusOr<store::Rows> Query(std::string_view sql, store::Parameters parameters) override {
-      return inner->Query(sql, parameters);
-    }
-    absl::Status Commit() override { return inner->Commit(); }
-
-    StandIn stand_in;
-    std::unique_ptr<store::Transaction> inner;  // Ends first: the stand-in's last task may be waiting for its lock.
-  };
-
   StoreWatcher& watcher_;
 };
 

@@ -53,9 +53,9 @@ prometheus::MetricFamily ModelCallsFamily(const std::map<std::string, int>& mode
 RpcSeries::RpcSeries(prometheus::Registry& registry, std::string rpc) : rpc_(std::move(rpc)) {
   const prometheus::Labels labels = {{"rpc", rpc_}};
   calls_ = &Family(BuildCounter(), registry, "fovea_calls_total", "Calls that have ended, by status code.");
-  // A rate misses the first event of a series that did not exist before, and alerts watch these.
-  for (const char* code : {"OK", "INTERNAL", "RESOURCE_EXHAUSTED", "UNAUTHENTICATED", "UNAVAILABLE"}) {
-    calls_->Add({{"rpc", rpc_}, {"code", code}});
+  // A rate misses the first event of a series that did not exist before.
+  for (int code = 0; code <= static_cast<int>(absl::StatusCode::kUnauthenticated); ++code) {
+    calls_->Add({{"rpc", rpc_}, {"code", absl::StatusCodeToString(static_cast<absl::StatusCode>(code))}});
   }
   open_calls_ = &Family(BuildGauge(), registry, "fovea_open_calls", "Calls and streams under way.").Add(labels);
   queued_messages_ =

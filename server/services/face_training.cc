@@ -6,6 +6,7 @@
 #include "fovea/payload/rank_order.h"
 #include "server/models/face_models.h"
 #include "server/sessions/frame_intake.h"
+#include "server/sessions/reserve.h"
 #include "server/sessions/training_session.h"
 
 namespace fovea {
@@ -82,7 +83,7 @@ class FaceTrainingSession : public TrainingSession<v1::FaceServiceTrainRequest> 
       FOVEA_ASSIGN_OR_RETURN(catalogue_, context_.changes.Get());
       FOVEA_RETURN_IF_ERROR(catalogue_->CheckCanAdd(open_.name(), kRankOrderKind, FromProto(open_.guard())));
       constexpr int64_t kSumBytes = sizeof(double) * RankOrderModel::kFeatures * RankOrderModel::kWeights;
-      sums_lease_ = {context_.budget, kSumBytes};
+      FOVEA_ASSIGN_OR_RETURN(sums_lease_, Reserve(context_.budget, kSumBytes, "a training"));
       *response.mutable_opened() = StreamInfoOf(context_, kFaceTrainingDetail);
     } else {
       FOVEA_ASSIGN_OR_RETURN(const Version version, Commit());

@@ -1,3 +1,4 @@
+#include "fovea/base/checkpoint.h"
 #include "fovea/payload/model.h"
 #include "fovea/payload/points.h"
 #include "fovea/v1/localization_service.pb.h"
@@ -37,6 +38,7 @@ class MemorizeSession : public SessionOf<v1::MemorizeRequest> {
     v1::MemorizeResponse response;
     int blank = 0;
     for (const v1::MemorizeRequest::Point& asked : request.points()) {
+      Checkpoint();
       const absl::StatusOr<RememberedPoint> point = Memorize(scene, {asked.x(), asked.y()});
       FOVEA_RETURN_IF_ERROR(WithContext(point.ok() ? CheckPointLabel(asked.label()) : point.status(),
                                         fmt::format("points[{}]", response.qualities_size())));
@@ -76,6 +78,9 @@ class LocateSession : public FrameSession<v1::LocateRequest, v1::LocateResponse>
     }
     FOVEA_ASSIGN_OR_RETURN(ResumeState resume, ResumeState::FromToken(open.resume_token()));
     FOVEA_ASSIGN_OR_RETURN(points_, OpenPoints::Create(open.search(), context(), resume.pins()));
+    if (!open.distance_images().empty() && open.search().has_name()) {
+      FOVEA_RETURN_IF_ERROR(context().changes.CheckMaySeePoints());
+    }
     for (const uint32_t index : open.distance_images()) {
       if (index < points_->size()) continue;
       return InvalidArgument("distance_images asks for index {}, but the points end at {}", index, points_->size() - 1);

@@ -2,6 +2,7 @@
 #include "fovea/payload/model.h"
 #include "fovea/store/export_file.h"
 #include "server/models/built_in_models.h"
+#include "server/models/stored_points.h"
 #include "server/sessions/session.h"
 
 namespace fovea {
@@ -33,6 +34,7 @@ class ExportSession : public SessionOf<v1::ExportModelRequest> {
                    "{} is part of the program, so there is nothing to export; every fovea has it",
                    loaded.version.id.ToString());
     }
+    if (loaded.version.card.kind == kPointsKind) FOVEA_RETURN_IF_ERROR(context_.changes.CheckMaySeePoints());
     const std::string file = EncodeExport(std::move(loaded));
     FOVEA_RETURN_IF_ERROR(CheckRoomFor(file, context_.budget));
     v1::ExportModelResponse response;

@@ -94,6 +94,7 @@ class CalibrateSession : public SaccadeSession<v1::CalibrateRequest, v1::Calibra
   }
 
   const MotorMap& map() const override { return calibration_->map(); }
+  int64_t StateBytes() const override { return kStoredModelBytes + 3 * kMebibyte; }  // With the sensor and the target.
   bool is_taught() const override { return calibration_->is_taught(); }
   VersionId origin() const override { return {name_}; }
 

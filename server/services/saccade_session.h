@@ -3,6 +3,7 @@
 #include "fovea/base/status.h"
 #include "fovea/wire/saccade.h"
 #include "fovea/wire/status.h"
+#include "server/sessions/reserve.h"
 #include "server/sessions/session.h"
 
 namespace fovea {
@@ -38,6 +39,7 @@ class SaccadeSession : public SessionOf<Request>, public MapHolder {
   void EndUnlessOk(absl::Status status) { ending_ = std::move(status); }
 
  private:
+  virtual int64_t StateBytes() const { return kStoredModelBytes; }
   // An error ends the stream.
   virtual absl::Status Open(const typename Request::Open& open, Response& response) = 0;
   // The request that is the RPC's own. An error is its reply.
@@ -51,6 +53,7 @@ class SaccadeSession : public SessionOf<Request>, public MapHolder {
       return OneJob(MakeJob([this, request = std::move(request)](Answers& answers) mutable {
         Response response;
         if (request.has_open()) {
+          FOVEA_ASSIGN_OR_RETURN(lease_, Reserve(context_.budget, StateBytes(), "a motor map"));
           FOVEA_RETURN_IF_ERROR(Open(request.open(), response));
         } else if (const absl::Status status = Serve(request, response); !status.ok()) {
           *response.mutable_error() = ToProto(status);
@@ -74,6 +77,7 @@ class SaccadeSession : public SessionOf<Request>, public MapHolder {
   }
 
   SessionContext context_;
+  ByteBudget::Lease lease_;
   bool opened_ = false;
   absl::Status ending_;
 };

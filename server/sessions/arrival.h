@@ -13,6 +13,9 @@
 
 namespace fovea {
 
+// What Arrival::frame_bytes() can come to for a still of this size.
+int64_t MostFrameBytes(cv::Size still, Detail detail);
+
 // A frame that is owed an answer, however it was sent. Its picture is made late, so that workers do that in parallel.
 class Arrival {
  public:
@@ -21,8 +24,12 @@ class Arrival {
   // With no loader, the frame is skipped.
   Arrival(const v1::Frame& frame, Loader loader, Detail detail = Detail::kNone);
 
-  // Call it once. Null if the frame is skipped or bad. Either way it completes status().
+  // Call it once. Null if the frame is skipped or bad. Either way it completes status(). The frame counts
+  // against the budget until the running job is done, so this may wait for memory.
   std::shared_ptr<const Frame> Load(RpcMetrics& metrics);
+
+  // About the most memory that the loaded frame comes to take.
+  int64_t frame_bytes() const { return frame_bytes_; }
 
   v1::FrameStatus& status() { return status_; }
   bool skipped() const { return !loader_; }
@@ -36,6 +43,7 @@ class Arrival {
   absl::StatusOr<Timestamp> time_;
   Loader loader_;
   Detail detail_;
+  int64_t frame_bytes_ = 0;
 };
 
 }  // namespace fovea

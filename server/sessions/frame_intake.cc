@@ -3,6 +3,7 @@
 #include "fovea/base/status.h"
 #include "fovea/frame/render.h"
 #include "fovea/media/decode.h"
+#include "fovea/runtime/running_step.h"
 #include "fovea/wire/frame.h"
 #include "fovea/wire/status.h"
 
@@ -10,23 +11,14 @@ namespace fovea {
 namespace {
 
 absl::StatusOr<Picture> LoadStill(const v1::Frame& frame, const SessionContext& context, Detail detail) {
-  constexpr int kBytesPerPixel = 8;  // The deepest kind of PNG.
-  FOVEA_ASSIGN_OR_RETURN(const cv::Size size, StillSize(frame.still()));
+  FOVEA_ASSIGN_OR_RETURN(const StillFacts facts, InspectStill(frame.still()));
+  const cv::Size size = facts.size;
   FOVEA_RETURN_IF_ERROR(context.options.limits.frame.Check(size.width, size.height));
-  const ByteBudget::Lease decoding(context.budget, int64_t{kBytesPerPixel} * size.width * size.height);
+  RunningStep::NeedMemory(std::max(facts.decoding_bytes, MostFrameBytes(size, detail)));
+  constexpr int64_t kSlowPixels = 10'000'000;  // More than a camera's frame of 4K.
+  if (int64_t{size.width} * size.height > kSlowPixels) RunningStep::ExpectToBeSlow();
   FOVEA_ASSIGN_OR_RETURN(Picture picture, DecodeStill(frame.still(), context.options.limits.frame));
   return AsDescribed(Shrink(std::move(picture), LongSide(detail)), frame);
-}
-
-// A picture that is kept at a fine step can take far more memory than its message, so it counts for as long as it
-// lives.
-absl::StatusOr<Picture> Counted(absl::StatusOr<Picture> picture, ByteBudget& budget, Detail detail) {
-  if (!picture.ok() || detail <= Detail::k1408) return picture;
-  constexpr int64_t kRenderedBytesPerPixel = 4;  // In colour and in gray.
-  ByteBudget::Lease lease(budget, picture->ByteSize() + kRenderedBytesPerPixel * picture->size.area());
-  picture->owner =
-      std::make_shared<std::pair<std::shared_ptr<const void>, ByteBudget::Lease>>(picture->owner, std::move(lease));
-  return picture;
 }
 
 absl::StatusOr<Picture> Load(std::shared_ptr<const v1::Frame> frame, const SessionContext& context, Detail detail) {
@@ -50,8 +42,7 @@ v1::StreamInfo StreamInfoOf(const SessionContext& context, Detail detail) {
 
 Arrival ArrivalOf(v1::Frame frame, const SessionContext& context, Detail detail) {
   const auto shared = std::make_shared<const v1::Frame>(std::move(frame));
-  return {*shared, [shared, context, detail] { return Counted(Load(shared, context, detail), context.budget, detail); },
-          detail};
+  return {*shared, [shared, context, detail] { return Load(shared, context, detail); }, detail};
 }
 
 absl::StatusOr<std::shared_ptr<const Frame>> LoadFrame(v1::Frame frame, const SessionContext& context, Detail detail) {

@@ -3,7 +3,9 @@
 #include <optional>
 
 #include "fovea/base/status.h"
+#include "server/models/built_in_models.h"
 #include "server/sessions/frame_intake.h"
+#include "server/sessions/reserve.h"
 
 namespace fovea {
 
@@ -35,6 +37,16 @@ class FrameSession : public SessionOf<Request> {
 
   static absl::Status OutOfTurn() { return InvalidArgument("a stream takes one `open` first, and then only frames"); }
 
+  absl::Status CountModels(const v1::StreamInfo& info) {
+    int64_t bytes = 0;
+    for (const std::string& model : info.models()) {
+      context_.metrics.UsesModel(model);
+      if (!IsBuiltIn(model.substr(0, model.find('@')))) bytes += kStoredModelBytes;
+    }
+    FOVEA_ASSIGN_OR_RETURN(models_lease_, Reserve(context_.budget, bytes, "opening the models"));
+    return absl::OkStatus();
+  }
+
   InputOr Take(Request request) override {
     if (request.has_frame() && overload_) return TakeFrame(std::move(request));
     if (request.has_open() == overload_.has_value()) return OutOfTurn();
@@ -47,7 +59,7 @@ class FrameSession : public SessionOf<Request> {
       Response response;
       v1::StreamInfo& info = *response.mutable_opened() = StreamInfoOf(context_);
       FOVEA_RETURN_IF_ERROR(Open(request.open(), info));
-      for (const std::string& model : info.models()) context_.metrics.UsesModel(model);
+      FOVEA_RETURN_IF_ERROR(CountModels(info));
       info.set_long_side(LongSide(intake_.detail()));
       if (request.open().overload() == v1::OVERLOAD_LATEST) info.set_window(info.window() / 2);  // Delay counts more.
       return OneJob(MakeAnswerJob(response.SerializeAsString()));
@@ -56,6 +68,7 @@ class FrameSession : public SessionOf<Request> {
 
   SessionContext context_;
   FrameIntake intake_;
+  ByteBudget::Lease models_lease_;
   std::optional<v1::Overload> overload_;
 };
 

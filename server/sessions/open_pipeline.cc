@@ -21,7 +21,10 @@ OpenPipeline::OpenPipeline(Maker make, bool stills)
 }
 
 std::shared_ptr<Pipeline> OpenPipeline::PipelineFor(const Arrival& arrival) const {
-  return stills_ ? std::make_shared<Pipeline>(make_(/*headless_still=*/!arrival.head)) : of_video_;
+  if (!stills_) return of_video_;
+  auto pipeline = std::make_shared<Pipeline>(make_(/*headless_still=*/!arrival.head));
+  pipeline->ForgetEachFrame();
+  return pipeline;
 }
 
 std::unique_ptr<Job> OpenPipeline::JobFor(Arrival arrival, RpcMetrics& metrics, Responder respond) {

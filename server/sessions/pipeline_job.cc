@@ -1,11 +1,18 @@
 #include "server/sessions/pipeline_job.h"
 
+#include "fovea/base/limits.h"
 #include "fovea/base/status.h"
 #include "fovea/payload/prediction.h"
 #include "fovea/wire/saccade.h"
 
 namespace fovea {
 namespace {
+
+// A stream of frames up to this size has room for a whole FrameWindow from its start, so it is not refused later on.
+constexpr int64_t kSmallFrameBytes = 32 * kMebibyte;
+
+// A frame past this size is no video, not even of 8K, so nothing is kept of it.
+constexpr int64_t kLargestKeptFrameBytes = 256 * kMebibyte;
 
 class PipelineJob : public Job {
  public:
@@ -18,6 +25,15 @@ class PipelineJob : public Job {
     std::optional<HeadState> head;
     if (arrival_.head && arrival_.head->has_position()) head = *FromProto(*arrival_.head);
     if (frame_) work_ = pipeline_.Plan(frame_, arrival_.dropped_before, head);
+    if (arrival_.frame_bytes() > kLargestKeptFrameBytes) pipeline_.ForgetFrames();
+  }
+
+  int64_t state_bytes() const override {
+    const int64_t frame = arrival_.frame_bytes();
+    if (!frame_ || pipeline_.forgets_each_frame()) return 0;
+    if (frame > kLargestKeptFrameBytes) return pipeline_.ModelBytes();
+    const size_t earlier = frame <= kSmallFrameBytes ? FrameWindow::kMaxEarlier : work_.window.earlier.size();
+    return pipeline_.ModelBytes() + frame * static_cast<int64_t>(1 + earlier);
   }
 
   void Gather() override { work_.maps.Gather(); }

@@ -30,9 +30,9 @@ struct SessionContext {
 
 using InputOr = absl::StatusOr<std::unique_ptr<Input>>;
 
-// One call. It outlives its inputs and their jobs, so they may point to it. Its two methods run one at a time on a
-// network thread, so they leave all work to the input that they return. An error ends the call after the answers so
-// far.
+// One call. It outlives its inputs and their jobs, so they may point to it. Its two methods run one at a time, mostly
+// on a network thread, so they leave all work to the input that they return. An error ends the call after the answers
+// so far.
 class Session {
  public:
   virtual ~Session() = default;

@@ -11,9 +11,6 @@
 namespace fovea {
 namespace {
 
-// The reference pictures of a typical stream.
-constexpr int kPicturesInDecoder = 8;
-
 Arrival Failed(const v1::Frame& frame, absl::Status error) {
   return {frame, [error = std::move(error)] { return error; }};
 }
@@ -35,11 +32,12 @@ absl::Status VideoFeed::Decode(v1::Frame frame, Input::Freshness freshness, std:
     arrivals.push_back(Failed(frame, ready));
     return absl::OkStatus();
   }
-  owed_.push_back({std::move(frame), *time});
+  owed_.push_back({std::move(frame), *time, packet.hidden()});
   jumping_ = dropped;
   if (dropped) return absl::OkStatus();
 
   const absl::StatusOr<std::vector<TimedPicture>> pictures = decoder_->Decode(packet.data(), *time);
+  FOVEA_RETURN_IF_ERROR(ReserveForDecoder());
   if (!pictures.ok()) {
     arrivals.push_back(Failed(owed_.back().frame, pictures.status()));
     owed_.pop_back();
@@ -47,7 +45,7 @@ absl::Status VideoFeed::Decode(v1::Frame frame, Input::Freshness freshness, std:
   }
   Deliver(*pictures, freshness == Input::Freshness::kFresh, arrivals);
   for (; owed_.size() > kMaxHeldPackets; owed_.pop_front()) arrivals.push_back(WithoutPicture(owed_.front()));
-  return pictures->empty() ? absl::OkStatus() : ReserveFor(pictures->back().picture);
+  return absl::OkStatus();
 }
 
 void VideoFeed::Flush(std::vector<Arrival>& arrivals) {
@@ -85,24 +83,23 @@ void VideoFeed::Deliver(const std::vector<TimedPicture>& pictures, bool analyse,
 
     Arrival::Loader loader;
     // Shrunk now, so that the decoder's memory is free again.
-    if (analyse)
+    if (analyse && !own->hidden)
       loader = [picture = AsDescribed(Shrink(timed.picture, LongSide(detail_)), own->frame)] { return picture; };
     arrivals.emplace_back(own->frame, std::move(loader), detail_);
     owed_.erase(missed, std::next(own));
   }
 }
 
-absl::Status VideoFeed::ReserveFor(const Picture& picture) {
-  const int64_t bytes = kPicturesInDecoder * picture.ByteSize();
+absl::Status VideoFeed::ReserveForDecoder() {
+  const int64_t bytes = decoder_->HeldBytes();
   if (bytes <= decoder_lease_.bytes()) return absl::OkStatus();
   decoder_lease_ = {};
-  const std::string work = fmt::format("decoding {}x{} video", picture.size.width, picture.size.height);
-  FOVEA_ASSIGN_OR_RETURN(decoder_lease_, Reserve(context_.budget, bytes, work, "send pixels"));
+  FOVEA_ASSIGN_OR_RETURN(decoder_lease_, Reserve(context_.budget, bytes, "decoding this video", "send pixels"));
   return absl::OkStatus();
 }
 
 Arrival VideoFeed::WithoutPicture(const Owed& owed) const {
-  if (jumping_) return {owed.frame, nullptr};
+  if (jumping_ || owed.hidden) return {owed.frame, nullptr};
   return Failed(owed.frame, InvalidArgument("the packet gave no picture; start at a key frame, send every packet, and "
                                             "set time_seconds to its time of display, not of decoding"));
 }

@@ -27,11 +27,12 @@ class VideoFeed {
  private:
   absl::Status OpenDecoder(const v1::VideoPacket& packet, std::vector<Arrival>& arrivals);
   void Deliver(const std::vector<TimedPicture>& pictures, bool analyse, std::vector<Arrival>& arrivals);
-  absl::Status ReserveFor(const Picture& picture);
+  absl::Status ReserveForDecoder();
 
   struct Owed {
     v1::Frame frame;  // Without its packet.
     Timestamp time;
+    bool hidden;  // Later pictures need it, but it is not shown.
   };
   Arrival WithoutPicture(const Owed& owed) const;
 

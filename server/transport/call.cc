@@ -17,6 +17,8 @@ constexpr const char* kStreamIdHeader = "fovea-stream-id";
 // Roughly what parsing adds to a field's bytes.
 constexpr int64_t kParsedBytesPerField = 64;
 
+constexpr size_t kLargeMessageBytes = 32 * kMebibyte;
+
 // A refusal that is for now only says so, in these words.
 bool IsWorthRetrying(const absl::Status& status) {
   return absl::IsResourceExhausted(status) && absl::StrContains(status.message(), "try again later");
@@ -101,18 +103,25 @@ absl::Status Call::Admit() {
     return ResourceExhausted("the server's queues hold all that they may; try again later or raise --max-total-bytes");
   }
   FOVEA_RETURN_IF_ERROR(entry_.Admit(weak_from_this(), state_->caller.name, server.options.limits));
-  state_->session = endpoint_.route.make_session({.options = server.options,
-                                                  .budget = server.budget,
-                                                  .uploads = server.uploads,
-                                                  .catalogue = server.catalogue,
-                                                  .changes = {server.catalogue, state_->caller.role},
-                                                  .caller = state_->caller,
-                                                  .metrics = state_->metrics});
+  state_->session = endpoint_.route.make_session(
+      {.options = server.options,
+       .budget = server.budget,
+       .uploads = server.uploads,
+       .catalogue = server.catalogue,
+       .changes = {server.catalogue, std::bind_front(&Access::CheckMayChange, &server.access, state_->caller, peer_)},
+       .caller = state_->caller,
+       .metrics = state_->metrics});
   LogEvent(LogLevel::kDebug, "call began").Text("stream", id_).Text("rpc", endpoint_.series.rpc()).Write();
   return absl::OkStatus();
 }
 
 void Call::OnRead(bool ok) {
+  if (!ok || received_.Length() < kLargeMessageBytes) return TakeRequest(ok);
+  // Parsing it here would hold up the messages of all other calls.
+  endpoint_.server.pool.Post([self = shared_from_this()] { self->TakeRequest(true); });
+}
+
+void Call::TakeRequest(bool ok) {
   const bool unary = !endpoint_.route.method->client_streaming();
   absl::Status status;
   if (ok) {

@@ -65,6 +65,7 @@ class Call : public std::enable_shared_from_this<Call> {
   void OnWrite(bool ok);
   void OnDone();
   absl::Status Admit();
+  void TakeRequest(bool ok);
   absl::Status Receive();
   absl::Status Enqueue(InputOr input, int64_t bytes);
   void Abort(const absl::Status& status);

@@ -20,9 +20,10 @@ class Health::Probe : public std::enable_shared_from_this<Probe> {
   // With the lock held.
   void Advance() {
     if (busy_ || ended_) return;
-    const Reply::ServingStatus status = !known_             ? Reply::SERVICE_UNKNOWN
-                                        : health_.stopping_ ? Reply::NOT_SERVING
-                                                            : Reply::SERVING;
+    const bool serving = health_.accepting_ && !health_.stopping_;
+    const Reply::ServingStatus status = !known_   ? Reply::SERVICE_UNKNOWN
+                                        : serving ? Reply::SERVING
+                                                  : Reply::NOT_SERVING;
     if (!known_ && !watches_) return Finish({grpc::StatusCode::NOT_FOUND, "this server has no such service"});
     if (!told_ || (watches_ && *told_ != status)) {
       Reply reply;
@@ -113,6 +114,12 @@ grpc::Service* Health::MakeService(std::set<std::string> names, grpc::ServerComp
 
 void Health::Start() {
   for (const bool watches : {false, true}) Probe::Await(*this, watches);
+}
+
+void Health::SetAccepting(bool accepting) {
+  const std::lock_guard lock(mutex_);
+  accepting_ = accepting;
+  for (const std::shared_ptr<Probe>& probe : open_) probe->Advance();
 }
 
 void Health::Shutdown() {

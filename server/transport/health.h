@@ -25,6 +25,9 @@ class Health {
   // Once the server is built.
   void Start();
 
+  // It reports that it is not serving while the server accepts no connections.
+  void SetAccepting(bool accepting);
+
   // Reports that it is not serving, and then ends each watch.
   void Shutdown();
 
@@ -40,6 +43,7 @@ class Health {
 
   std::mutex mutex_;                        // Also guards the probes.
   std::list<std::shared_ptr<Probe>> open_;  // The oldest first.
+  bool accepting_ = true;
   bool stopping_ = false;
 };
 

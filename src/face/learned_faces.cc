@@ -5,6 +5,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "fovea/base/checkpoint.h"
 #include "fovea/base/spare_threads.h"
 #include "learned-faces.nn.h"
 #include "src/face/blend_faces.h"
@@ -111,6 +112,7 @@ std::vector<Face> LearnedFaceDetector::Candidates(const Level& level) const {
   const std::vector<TileSpan> rows = TileSpans(level.size.height), columns = TileSpans(level.size.width);
   std::vector<std::vector<Face>> by_tile(rows.size() * columns.size());
   ShareWork(static_cast<int>(by_tile.size()), [&](int i) {
+    if (by_tile.size() > 1) Checkpoint();  // The small pictures of saliency models come under a lock.
     const TileSpan &down = rows[i / columns.size()], &across = columns[i % columns.size()];
     const cv::Point corner(across.seen.start, down.seen.start);
     const cv::Rect tile(corner, cv::Size(across.seen.size(), down.seen.size()));

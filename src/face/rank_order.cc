@@ -5,6 +5,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "fovea/base/checkpoint.h"
 #include "fovea/base/status.h"
 #include "src/face/face_map.h"
 #include "src/face/propagation.h"
@@ -81,6 +82,7 @@ struct RankOrderDetector::Network {
     const auto corner = [&](int x, int y) { return cv::Point(x * level.cols / columns, y * level.rows / rows); };
     const cv::Point margin(kRankTileMargin, kRankTileMargin);
     for (int i = 0; i < rows * columns; ++i) {
+      Checkpoint();
       const cv::Rect own(corner(i % columns, i / columns), corner(i % columns + 1, i / columns + 1));
       const cv::Rect tile = cv::Rect(own.tl() - margin, own.br() + margin) & cv::Rect({}, level.size());
       std::vector<Face> found;

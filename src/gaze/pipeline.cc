@@ -33,6 +33,12 @@ void Pipeline::AddHead(HeadDriver driver) {
   driver_.emplace(std::move(driver));
 }
 
+int64_t Pipeline::ModelBytes() const {
+  constexpr int64_t kTrackerBytes = 128 << 10;
+  constexpr int64_t kSensorBytes = int64_t{6} * LongSide(kLocalizeDetail) * LongSide(kLocalizeDetail);
+  return kTrackerBytes + densities_.StateBytes() + (points_ && points_->has_sensor() ? kSensorBytes : 0);
+}
+
 Detail Pipeline::detail() const {
   return std::max({points_ ? kLocalizeDetail : Detail::kNone, faces_ ? faces_->detail() : Detail::kNone,
                    ball_finder_ ? ball_finder_->detail() : Detail::kNone});
@@ -58,7 +64,13 @@ Pipeline::Work Pipeline::Plan(std::shared_ptr<const Frame> frame, uint32_t dropp
   // The models would take an abrupt turn for motion all over the picture, so they start again from what they see.
   if (work.turn.abrupt) window_.earlier.clear();
   work.maps = densities_.Plan(window_, dropped);
+  if (forgets_each_frame_) ForgetFrames();
   return work;
+}
+
+void Pipeline::ForgetFrames() {
+  window_ = {};
+  densities_.ForgetFrames();
 }
 
 void Pipeline::Measure(Work& work) const {

@@ -1,5 +1,7 @@
 #include "fovea/localize/follower.h"
 
+#include "fovea/base/checkpoint.h"
+
 namespace fovea {
 
 PointFollower::PointFollower(std::vector<RememberedPoint> points, const Options& options)
@@ -19,6 +21,7 @@ std::vector<Match> PointFollower::Follow(const Scene& scene, Timestamp time, boo
   if (starts_shot || tracks_.empty()) tracks_.assign(points_.size(), {.next_thorough_search = time});
   std::vector<Match> matches;
   for (size_t i = 0; i < points_.size(); ++i) {
+    Checkpoint();
     Track& track = tracks_[i];
     LocateOptions options = options_.locate;
     options.thorough &= time >= track.next_thorough_search;

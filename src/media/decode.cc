@@ -60,6 +60,8 @@ class LibavPacketDecoder : public PacketDecoder {
     return pictures;
   }
 
+  int64_t HeldBytes() const override { return decoder_->HeldBytes(); }
+
  private:
   std::vector<TimedPicture> TakeReady() {
     std::vector<TimedPicture> pictures;

@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "fovea/base/limits.h"
+#include "fovea/runtime/worker_pool.h"
 
 namespace fovea {
 
@@ -12,6 +13,8 @@ void TuneProcessForFrames() {
   mallopt(M_MMAP_THRESHOLD, 32 * kMebibyte);
   mallopt(M_TRIM_THRESHOLD, 32 * kMebibyte);
   mallopt(M_TOP_PAD, 4 * kMebibyte);
+  // Each arena keeps up to that threshold for good, and threads that come and go would fill eight for each core.
+  mallopt(M_ARENA_MAX, AvailableCores() + 3);
 
   // On a shared core the network thread and a worker would otherwise interrupt each other several times a frame, often
   // only to wait for the other's lock. Threads inherit this, and their share of the CPU stays the same.

@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "fovea/base/status.h"
+#include "fovea/runtime/running_step.h"
 
 namespace fovea {
 namespace {
@@ -20,6 +21,9 @@ constexpr std::chrono::milliseconds kRoundLength(8);
 
 // A stream queues no more than this share of what the budget has left, so that those that stall cannot use it all up.
 constexpr int64_t kBudgetShares = 4;
+
+// An empty stream always takes a message, so many streams together can pass the budget. They may by this much.
+constexpr int64_t kMostExcessBytes = 256 * kMebibyte;
 
 // Enough that a slow frame does not idle the other workers.
 constexpr size_t kJobsPerWorker = 4;
@@ -43,6 +47,13 @@ bool Stream::WantsInput() const {
 void Stream::Push(std::unique_ptr<Input> input, int64_t bytes) {
   const Lock lock(mutex_);
   if (ending_) return;
+  const bool covered = bytes <= std::max(2 * state_message_.bytes(), kMebibyte / 4);
+  if (!covered && options_.budget->held() > options_.budget->limit() + kMostExcessBytes) {
+    ending_ =
+        ResourceExhausted("the server's queues hold all that they may; try again later or raise --max-total-bytes");
+    return;
+  }
+  if (next_round_ == 0) next_round_ = options_.pool->RoundForNewcomer();
   if (input->role() == Input::Role::kWholeFrame) DropReplacedFrames();
   waiting_.push_back({std::move(input), {*options_.budget, bytes + kOverheadBytes}, Clock::now()});
   input_bytes_ += waiting_.back().lease.bytes();
@@ -59,6 +70,7 @@ void Stream::Cancel() {
   const Lock lock(mutex_);
   Fail(absl::CancelledError("the stream was cancelled"));
   ready_.clear();
+  DiscardStartedIfFailed();
 }
 
 std::optional<std::string> Stream::PopAnswer() {
@@ -106,13 +118,23 @@ void Stream::TakeTurn() {
     }
   }
   --running_turns_;
+  DiscardStartedIfFailed();
   next_round_ = std::max(next_round_, options_.pool->round()) + 1 + whole_rounds();
   RequestTurns();
 }
 
 template <typename Step>
-absl::Status Stream::RunUnlocked(Stage stage, Lock& lock, Step step) {
+absl::Status Stream::RunUnlocked(Stage stage, const Started* started, ByteBudget::Lease& job_memory, Lock& lock,
+                                 Step step) {
   RequestTurns();
+  RunningStep running({.cancelled = failing_.get_token(),
+                       .budget = *options_.budget,
+                       .job_memory = job_memory,
+                       .has_state = state_.bytes() > 0,
+                       .is_oldest_job = [this, started] {
+                         const Lock own(mutex_);
+                         return started_.empty() || &started_.front() == started;
+                       }});
   lock.unlock();
   const Clock::time_point start = Clock::now();
   absl::Status status;
@@ -137,12 +159,14 @@ void Stream::UnpackNext(Lock& lock) {
   options_.meter->StageTook(Stage::kQueue, Clock::now() - waiting.arrival);
 
   Jobs jobs;
+  ByteBudget::Lease memory;
   unpacking_ = true;
-  const absl::Status status = RunUnlocked(Stage::kUnpack, lock, [&]() -> absl::Status {
+  const absl::Status status = RunUnlocked(Stage::kUnpack, nullptr, memory, lock, [&]() -> absl::Status {
     FOVEA_ASSIGN_OR_RETURN(jobs, std::exchange(waiting.input, nullptr)->Unpack(waiting.freshness));
     return absl::OkStatus();
   });
   unpacking_ = false;
+  memory = {};
 
   if (!status.ok() && !failed_) {
     DiscardWaiting();
@@ -165,7 +189,7 @@ bool Stream::RunStep(Started& started, Lock& lock) {
   const Stage stage = started.next;
   Answers answers;
   started.running = true;
-  absl::Status status = RunUnlocked(stage, lock, [&] {
+  absl::Status status = RunUnlocked(stage, &started, started.job_memory, lock, [&] {
     if (stage == Stage::kUpdate) return std::exchange(started.job, nullptr)->Update(answers);
     if (stage == Stage::kPrepare) started.job->Prepare();
     if (stage == Stage::kPlan) started.job->Plan();
@@ -178,6 +202,7 @@ bool Stream::RunStep(Started& started, Lock& lock) {
   if (stage == Stage::kMeasure && status.ok() && started.job->has_more_to_measure()) return false;
 
   if (stage != Stage::kUpdate) {
+    if (status.ok() && stage <= Stage::kPlan) status = CountState(started);
     // The error takes the job's place, so that the answers before it still go out.
     if (!status.ok()) started.job = MakeJob([status](Answers&) { return status; });
     started.next = static_cast<Stage>(static_cast<int>(stage) + 1);
@@ -194,6 +219,23 @@ bool Stream::RunStep(Started& started, Lock& lock) {
   if (!status.ok()) Fail(std::move(status));
   ReportProgress(lock);
   return true;
+}
+
+absl::Status Stream::CountState(const Started& started) {
+  const int64_t bytes = started.job->state_bytes();
+  // It shrinks only by a lot, so that a stream does not lose its room at every cut.
+  if (bytes == 0 || (bytes <= state_.bytes() && bytes > state_.bytes() / 4)) return absl::OkStatus();
+  if (ending_ && waiting_.empty() && &started == &started_.back()) return absl::OkStatus();  // It is the last job.
+  const bool shrinks = bytes < state_.bytes();
+  if (!shrinks && !options_.budget->TryLeaseForState(bytes - state_.bytes())) {
+    return ResourceExhausted(
+        "the stream would keep {:.1f} MiB between frames, more than the server has free; send smaller frames, try "
+        "again later or raise --max-total-bytes",
+        static_cast<double>(bytes) / kMebibyte);
+  }
+  state_ = {*options_.budget, bytes, ByteBudget::Use::kState};
+  state_message_ = {*options_.budget, started.lease.bytes(), ByteBudget::Use::kState};
+  return absl::OkStatus();
 }
 
 void Stream::ReportProgress(Lock& lock) {
@@ -263,9 +305,15 @@ void Stream::DiscardWaiting() {
   chosen_ = 0;
 }
 
+// At once, since other streams may wait for the jobs' memory while this one's client is slow to go.
+void Stream::DiscardStartedIfFailed() {
+  if (failed_ && running_turns_ == 0) started_.clear();
+}
+
 void Stream::Fail(absl::Status status) {
   if (!failed_) ending_ = std::move(status);
   failed_ = true;
+  failing_.request_stop();
   DiscardWaiting();
 }
 

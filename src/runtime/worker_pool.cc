@@ -4,13 +4,23 @@
 #include <sched.h>
 
 #include <cmath>
+#include <utility>
 
 #include "fovea/runtime/cpu_quota.h"
 
 namespace fovea {
 namespace {
 
-thread_local WorkerPool* current_pool = nullptr;
+// A task that has run this long loses its place, if others wait for one.
+constexpr std::chrono::milliseconds kOverdueAfter(40);
+constexpr std::chrono::milliseconds kWatchInterval(20);
+constexpr int kMostOverduePerWorker = 4;
+
+// Only after this long does it have to queue for the slow lane, so that a heavy frame never waits behind training.
+constexpr std::chrono::milliseconds kSlowAfter(300);
+
+constexpr std::chrono::milliseconds kSlowTurnLength(100);
+constexpr int kNewcomersPerWorker = 2;  // In one round.
 
 }  // namespace
 
@@ -21,45 +31,165 @@ int AvailableCores() {
   return static_cast<int>(std::ceil(std::min(count, CpuQuota().value_or(count))));
 }
 
+WorkerPool::Blocking::Blocking() {
+  Worker* const worker = CurrentWorker();
+  if (worker == nullptr || worker->activity == Activity::kBlocked) return;
+  left_place_ = true;
+  const Lock lock(worker->pool.mutex_);
+  worker->pool.Change(*worker, Activity::kBlocked);
+  worker->pool.Dispatch();
+}
+
+WorkerPool::Blocking::~Blocking() {
+  if (!left_place_) return;
+  Worker& worker = *CurrentWorker();
+  WorkerPool& pool = worker.pool;
+  Lock lock(pool.mutex_);
+  if (pool.tasks_.empty() && pool.FreePlaces() > 0) {
+    pool.Change(worker, Activity::kRunning);
+    return;
+  }
+  const auto hand_over_place = [&pool, &worker] {
+    const Lock own(pool.mutex_);
+    pool.Change(*CurrentWorker(), Activity::kBlocked);
+    pool.Change(worker, Activity::kRunning);
+    worker.has_place.notify_one();
+  };
+  pool.tasks_.emplace(pool.NextNewcomerRound(), hand_over_place);
+  pool.Dispatch();
+  worker.has_place.wait(lock, [&] { return worker.activity != Activity::kBlocked; });
+}
+
 WorkerPool::WorkerPool(int workers) : size_(workers) {
-  for (int i = 0; i < workers; ++i) workers_.emplace_back([this] { Work(); });
+  const Lock lock(mutex_);
+  for (int i = 0; i < workers; ++i) AddWorker();
+  watcher_ = std::jthread([this](const std::stop_token& stop) { WatchForOverdue(stop); });
 }
 
 WorkerPool::~WorkerPool() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  changed_.notify_all();
+  Lock lock(mutex_);
+  stopping_ = true;
+  task_ready_.notify_all();
+  worker_ended_.wait(lock, [this] { return Count(Activity::kEnded) == std::ssize(workers_); });
+}
+
+int64_t WorkerPool::RoundForNewcomer() {
+  const Lock lock(mutex_);
+  return NextNewcomerRound();
 }
 
 void WorkerPool::Post(std::function<void()> task, int64_t round) {
-  {
-    const std::lock_guard lock(mutex_);
-    tasks_.emplace(std::max(round, round_.load()), std::move(task));
-  }
-  changed_.notify_one();
+  const Lock lock(mutex_);
+  tasks_.emplace(std::max(round, round_.load()), std::move(task));
+  Dispatch();
 }
 
-WorkerPool* WorkerPool::Current() { return current_pool; }
+void WorkerPool::EnterSlowLane(const std::stop_token& stop) {
+  Worker* const worker = CurrentWorker();
+  if (worker == nullptr || worker->activity == Activity::kSlow) return;
+  Lock lock(worker->pool.mutex_);
+  worker->pool.AwaitSlowPlace(*worker, lock, stop);
+}
 
-void WorkerPool::Work(const std::stop_token& dismissed) {
-  current_pool = this;
-  const std::stop_callback wake(dismissed, [this] {
-    const std::lock_guard lock(mutex_);
-    changed_.notify_all();
-  });
+void WorkerPool::GiveWayIfSlow(const std::stop_token& stop) {
+  Worker* const worker = CurrentWorker();
+  const Activity activity = worker == nullptr ? Activity::kIdle : worker->activity.load();
+  if (activity != Activity::kOverdue && activity != Activity::kSlow) return;
+  if (Clock::now() - worker->since < (activity == Activity::kSlow ? kSlowTurnLength : kSlowAfter)) return;
+  Lock lock(worker->pool.mutex_);
+  worker->pool.AwaitSlowPlace(*worker, lock, stop);
+}
+
+WorkerPool::Worker*& WorkerPool::CurrentWorker() {
+  thread_local Worker* worker = nullptr;
+  return worker;
+}
+
+void WorkerPool::Work(Worker& worker) {
+  CurrentWorker() = &worker;
   pthread_setname_np(pthread_self(), "fovea-worker");
+  Lock lock(mutex_);
   while (true) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return stopping_ || !tasks_.empty() || dismissed.stop_requested(); });
-    if (tasks_.empty() || dismissed.stop_requested()) return;
-    std::function<void()> task = std::move(tasks_.begin()->second);
-    round_ = tasks_.begin()->first;
-    tasks_.erase(tasks_.begin());
-    lock.unlock();
-    task();
+    if (!tasks_.empty() && FreePlaces() > 0) {
+      std::function<void()> task = std::move(tasks_.begin()->second);
+      round_ = tasks_.begin()->first;
+      tasks_.erase(tasks_.begin());
+      Change(worker, Activity::kRunning);
+      if (!tasks_.empty()) Dispatch();
+      lock.unlock();
+      std::exchange(task, nullptr)();
+      lock.lock();
+      Change(worker, Activity::kIdle);
+    } else if (stopping_ || Count(Activity::kIdle) > size_) {
+      break;
+    } else {
+      task_ready_.wait(lock);
+    }
   }
+  Change(worker, Activity::kEnded);
+  worker_ended_.notify_all();
+}
+
+void WorkerPool::WatchForOverdue(const std::stop_token& stop) {
+  Lock lock(mutex_);
+  while (queue_stalled_.wait(lock, stop, [this] { return watching_; }) && !stop.stop_requested()) {
+    queue_stalled_.wait_for(lock, stop, kWatchInterval, [] { return false; });
+    for (Worker& worker : workers_) {
+      if (tasks_.empty() || Count(Activity::kOverdue) >= kMostOverduePerWorker * size_) break;
+      if (worker.activity != Activity::kRunning || Clock::now() - worker.since < kOverdueAfter) continue;
+      Change(worker, Activity::kOverdue);
+    }
+    Dispatch();
+    watching_ = !tasks_.empty();
+  }
+}
+
+int64_t WorkerPool::NextNewcomerRound() {
+  const int per_round = kNewcomersPerWorker * size_;
+  newcomers_ = std::max(newcomers_ + 1, round_ * per_round);
+  return newcomers_ / per_round;
+}
+
+void WorkerPool::Change(Worker& worker, Activity activity) {
+  const Activity before = worker.activity.exchange(activity);
+  --Count(before);
+  ++Count(activity);
+  if (activity == Activity::kRunning || activity == Activity::kSlow) worker.since = Clock::now();
+  if (before == Activity::kSlow && !slow_queue_.empty()) slow_queue_.front()->has_place.notify_one();
+}
+
+// Sees to it that a thread comes for the next task, which in turn does so for the one after it.
+void WorkerPool::Dispatch() {
+  if (std::ssize(tasks_) > FreePlaces() && !std::exchange(watching_, true)) queue_stalled_.notify_one();
+  if (tasks_.empty() || FreePlaces() <= 0) return;
+  if (Count(Activity::kIdle) > 0) return task_ready_.notify_one();
+  try {
+    AddWorker();
+  } catch (const std::system_error&) {
+    watching_ = true;  // The system has no thread to spare, so the watcher tries again.
+    queue_stalled_.notify_one();
+  }
+}
+
+void WorkerPool::AddWorker() {
+  Count(Activity::kEnded) -=
+      static_cast<int>(workers_.remove_if([](const Worker& worker) { return worker.activity == Activity::kEnded; }));
+  std::list<Worker> added;
+  Worker& worker = added.emplace_back(*this);
+  worker.thread = std::jthread([this, &worker] { Work(worker); });
+  workers_.splice(workers_.end(), added);
+  ++Count(Activity::kIdle);
+}
+
+void WorkerPool::AwaitSlowPlace(Worker& worker, Lock& lock, const std::stop_token& stop) {
+  Change(worker, Activity::kBlocked);
+  Dispatch();
+  const auto place = slow_queue_.insert(slow_queue_.end(), &worker);
+  const bool granted =
+      worker.has_place.wait(lock, stop, [&] { return place == slow_queue_.begin() && Count(Activity::kSlow) < size_; });
+  slow_queue_.erase(place);
+  Change(worker, granted ? Activity::kSlow : Activity::kOverdue);
+  if (!slow_queue_.empty()) slow_queue_.front()->has_place.notify_one();
 }
 
 }  // namespace fovea

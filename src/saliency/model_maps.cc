@@ -17,6 +17,17 @@ void ModelMaps::Advance(const FrameWindow& window, uint32_t dropped) {
   }
 }
 
+void ModelMaps::ForgetFrames() {
+  window_ = {};
+  for (Member& member : members_) member.moment.reset();
+}
+
+int64_t ModelMaps::StateBytes() const {
+  constexpr int64_t kMomentBytes = 900 << 10;
+  return kMomentBytes *
+         std::ranges::count_if(members_, [](const Member& member) { return member.model->follow != nullptr; });
+}
+
 void ModelMaps::Gather() const {
   for (const Member& member : members_) {
     if (member.moment) member.moment->Gather();

@@ -25,6 +25,12 @@ TEST(Observing, MetricsFollowAnalysesAndTheVersionsInUse) {
   EXPECT_TRUE(Eventually([&] { return server.Metrics().find("fovea_model_calls{") == std::string::npos; }));
 }
 
+TEST(Observing, EveryCodeOfEveryRpcStartsAtZero) {
+  EXPECT_THAT(Lines(ServerProcess().Metrics()),
+              testing::IsSupersetOf({R"(fovea_calls_total{code="DATA_LOSS",rpc="GazeService/Predict"} 0)",
+                                     R"(fovea_calls_total{code="UNAUTHENTICATED",rpc="ModelService/GetModel"} 0)"}));
+}
+
 TEST(Observing, TheLogIsJsonWithTheClientsStreamIdWhateverTheClientSends) {
   const ServerProcess server;
   v1::PredictRequest request;

@@ -71,6 +71,11 @@ inline v1::Frame GrayFrame(int width, int height) {
   return frame;
 }
 
+inline int64_t ResidentBytesOf(const Process& process) {
+  const std::string status = ReadFile(fmt::format("/proc/{}/status", process.id()));
+  return 1024 * std::stoll(status.substr(status.find("VmRSS:") + 6));
+}
+
 // The most memory that the process has had.
 inline int64_t PeakBytes(const Process& process) {
   const std::string status = ReadFile(fmt::format("/proc/{}/status", process.id()));

@@ -87,7 +87,7 @@ TEST(Packets, ADecoderCountsTowardsTheServersMemory) {
   const std::unique_ptr<ClientCall> call = server.OpenRaw();
   const std::vector<v1::Frame> frames = PacketFrames(SamplePath("cockatoo.mp4"), v1::VIDEO_CODEC_H264);
   for (int i = 0; i < 20; ++i) call->Write(RequestOf(frames[i]));
-  EXPECT_THAT(ReadToEnd(*call).second, StatusIs(Code::kResourceExhausted, "1280x720"));
+  EXPECT_THAT(ReadToEnd(*call).second, StatusIs(Code::kResourceExhausted, "decoding this video"));
   EXPECT_TRUE(server.BecomesIdle());
 }
 

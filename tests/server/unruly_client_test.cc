@@ -15,12 +15,13 @@ TEST(UnrulyClient, OneThatNeverReadsIsHeldBackAndHarmsNobody) {
     for (const v1::PredictRequest request = RequestOf(frames[0]); !enough && deaf->Write(request);) ++sent;
     deaf->CloseWriting();
   });
+  const auto queued = [&] { return server.Metric("fovea_queued_bytes") - server.Metric("fovea_state_bytes"); };
   EXPECT_TRUE(Eventually([&] {
     const size_t before = sent;
     std::this_thread::sleep_for(std::chrono::milliseconds(300));
-    return sent == before && server.Metric("fovea_queued_bytes") > 2 * kMebibyte;
+    return sent == before && queued() > 2 * kMebibyte;
   }));
-  EXPECT_LT(server.Metric("fovea_queued_bytes"), 2.5 * kMebibyte);
+  EXPECT_LT(queued(), 2.5 * kMebibyte);
   EXPECT_EQ(Exchange(*server.Open(), frames).size(), frames.size());
 
   enough = true;

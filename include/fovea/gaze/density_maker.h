@@ -23,6 +23,9 @@ class DensityMaker {
   // Takes one stream's frames in order.
   ModelMaps Plan(const FrameWindow& window, uint32_t dropped);
 
+  void ForgetFrames() { models_.ForgetFrames(); }
+  int64_t StateBytes() const { return models_.StateBytes(); }
+
   // Thread-safe, also beside Plan(). One for each fusion. A single model keeps its own grid; mixing and blurring are
   // done on that of View::k88.
   std::vector<Density> Compute(const ModelMaps& planned) const;

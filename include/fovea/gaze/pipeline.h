@@ -67,6 +67,12 @@ class Pipeline {
   void AddBalls(BallFinder finder, BallForecaster forecaster);
   void AddHead(HeadDriver driver);
   void AimAtPoint(size_t index) { aimed_point_ = index; }  // The decision then ignores the other points.
+  void ForgetEachFrame() { forgets_each_frame_ = true; }   // For stills: each is a first frame.
+
+  bool forgets_each_frame() const { return forgets_each_frame_; }
+
+  // About what it keeps between frames, beside a FrameWindow, the points and the balls.
+  int64_t ModelBytes() const;
 
   // What the frames must hold.
   Detail detail() const;
@@ -76,6 +82,9 @@ class Pipeline {
   Work Plan(std::shared_ptr<const Frame> frame, uint32_t dropped = 0, const std::optional<HeadState>& head = {});
   void Measure(Work& work) const;
   Prediction Update(Work work);
+
+  // Between two calls of Plan: lets go of the frames so far, so that the next is a first frame.
+  void ForgetFrames();
 
   // All three steps, on the calling thread.
   Prediction Process(const Picture& picture, Timestamp time, const std::optional<HeadState>& head = {});
@@ -91,6 +100,7 @@ class Pipeline {
   std::vector<size_t> pictured_points_;
   std::optional<FaceFinder> faces_;
   bool reads_crop_cues_ = false;
+  bool forgets_each_frame_ = false;
   std::optional<size_t> aimed_point_;
 
   FrameWindow window_;  // These three belong to Plan.

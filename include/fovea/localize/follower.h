@@ -17,6 +17,8 @@ class PointFollower {
 
   PointFollower(std::vector<RememberedPoint> points, const Options& options);
 
+  bool has_sensor() const { return options_.log_polar_share.has_value(); }
+
   // The two steps each take the frames in order, but may overlap for different frames.
   // The sensor for the frame's Scene; null if it is uniform.
   std::shared_ptr<const LogPolarSensor> SensorFor(const Frame& frame);

@@ -42,6 +42,9 @@ class PacketDecoder {
 
   // Returns the pictures that are held back. The next packet must be a key frame.
   virtual absl::StatusOr<std::vector<TimedPicture>> Flush() = 0;
+
+  // About the most memory that it holds for the video that it has seen so far.
+  virtual int64_t HeldBytes() const = 0;
 };
 
 }  // namespace fovea

@@ -1,6 +1,8 @@
 // The work that a Stream schedules. A step that throws ends its stream, and no other, with an internal error.
+// One that may run long calls Checkpoint() (base/checkpoint.h), and one that takes much memory tells RunningStep.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -25,6 +27,9 @@ class Job {
   virtual void Measure() {}  // In parallel, once all earlier jobs have gathered.
   // Asked after Measure(), for long work that comes in slices. Other streams take their turns before the next slice.
   virtual bool has_more_to_measure() const { return false; }
+  // Asked after Prepare() and Plan(): what the stream will keep between its jobs once it has taken this one, or 0 to
+  // leave that as it was. If the budget cannot spare it, the stream ends.
+  virtual int64_t state_bytes() const { return 0; }
   // In order. An error ends the stream, after the answers so far.
   virtual absl::Status Update(Answers& answers) = 0;
 };

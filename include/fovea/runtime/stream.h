@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <stop_token>
 #include <utility>
 
 #include "fovea/base/limits.h"
@@ -40,12 +41,15 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   // True whenever the stream is empty, so that a message of any legal size gets in.
   bool WantsInput() const;
+
+  // Ends the stream instead if the messages of all streams have gone far past the budget, and its state does not cover
+  // this one.
   void Push(std::unique_ptr<Input> input, int64_t bytes);
 
   // No more input comes. The stream answers what it has and ends with `status`. Only the first call counts.
   void Close(absl::Status status);
 
-  // Ends the stream now. Steps that are running finish, and no other starts.
+  // Ends the stream now. Steps that are running end at their next checkpoint, and no other starts.
   void Cancel();
 
   std::optional<std::string> PopAnswer();
@@ -70,6 +74,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
     std::unique_ptr<Job> job;
     ByteBudget::Lease lease;
     Clock::time_point arrival;
+    ByteBudget::Lease job_memory;
     bool dropped = false;
     Stage next = Stage::kPrepare;
     bool running = false;
@@ -83,7 +88,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void UnpackNext(Lock& lock);
   bool RunStep(Started& started, Lock& lock);
   template <typename Step>
-  absl::Status RunUnlocked(Stage stage, Lock& lock, Step step);
+  absl::Status RunUnlocked(Stage stage, const Started* started, ByteBudget::Lease& job_memory, Lock& lock, Step step);
+  absl::Status CountState(const Started& started);
   void ReportProgress(Lock& lock);
 
   int64_t Allowance() const;
@@ -93,6 +99,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void DropReplacedFrames();
   void ChooseNextFrame();
   void DiscardWaiting();
+  void DiscardStartedIfFailed();
   void Fail(absl::Status status);
 
   const Options options_;
@@ -101,6 +108,9 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::deque<Started> started_;
   std::deque<Ready> ready_;
   size_t chosen_ = 0;  // The first so many waiting inputs lead up to the frame to analyse next, and stay as they are.
+  ByteBudget::Lease state_;          // What the jobs said last.
+  ByteBudget::Lease state_message_;  // Room for the one message that the stream may always have.
+  std::stop_source failing_;
   int64_t input_bytes_ = 0;
   int64_t answer_bytes_ = 0;
   int64_t next_round_ = 0;

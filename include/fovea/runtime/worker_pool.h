@@ -1,22 +1,40 @@
 #pragma once
 
+#include <array>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <functional>
+#include <list>
 #include <map>
 #include <mutex>
 #include <thread>
-#include <vector>
 
 namespace fovea {
 
 // The cores that this process may run on, or its container's CPU quota, rounded up, if that is less.
 int AvailableCores();
 
-// A fixed number of threads that run tasks in rounds, and within one first come, first served. Thread-safe. The queue
-// needs no limit of its own, since a Stream never has more tasks in it than there are workers.
+// Runs tasks in rounds, and within one first come, first served, size() at a time. Thread-safe. The queue needs no
+// limit of its own, since a Stream never has more tasks in it than there are workers.
+//
+// A task that is slow or blocked does not keep the queue waiting: it gives up its place, keeps its thread, and another
+// thread takes the next task. Slow tasks share a second set of size() places, the slow lane.
 class WorkerPool {
  public:
+  // For a task that waits for something other than the CPU. It gives up its place, and at the end waits for a new one,
+  // so hold no lock then. Outside a pool it does nothing.
+  class Blocking {
+   public:
+    Blocking();
+    Blocking(const Blocking&) = delete;
+    Blocking& operator=(const Blocking&) = delete;
+    ~Blocking();
+
+   private:
+    bool left_place_ = false;
+  };
+
   explicit WorkerPool(int workers);
   ~WorkerPool();  // Runs the tasks that are left, and those that they post.
 
@@ -25,22 +43,68 @@ class WorkerPool {
   // That of the task that started last.
   int64_t round() const { return round_; }
 
+  // The round for work that has just arrived, or was blocked. A burst of it is spread over several, so that it does not
+  // all come before the next task of a stream that is under way.
+  int64_t RoundForNewcomer();
+
   // A round that is over means the current one. The pool never waits for a round: it skips those that are empty.
   void Post(std::function<void()> task, int64_t round = 0);
 
- private:
-  friend class StandIn;
+  // These two are for the calling task, and do nothing outside a pool. Both may wait for a place in the slow lane,
+  // unless they are stopped, so hold no lock.
+  static void EnterSlowLane(const std::stop_token& stop);
+  static void GiveWayIfSlow(const std::stop_token& stop);
 
-  static WorkerPool* Current();  // The pool that the calling thread works for, if any.
-  void Work(const std::stop_token& dismissed = {});
+ private:
+  using Clock = std::chrono::steady_clock;
+  using Lock = std::unique_lock<std::mutex>;
+
+  enum class Activity {
+    kIdle,
+    kRunning,  // In one of the ordinary places.
+    kOverdue,  // Lost its place for taking long, and has yet to ask for one in the slow lane.
+    kSlow,
+    kBlocked,
+    kEnded,
+  };
+  struct Worker {
+    explicit Worker(WorkerPool& owner) : pool(owner) {}
+
+    WorkerPool& pool;
+    std::atomic<Activity> activity = Activity::kIdle;
+    Clock::time_point since;  // When it took its place.
+    std::condition_variable_any has_place;
+    std::jthread thread;
+  };
+
+  static Worker*& CurrentWorker();
+
+  void Work(Worker& worker);
+  void WatchForOverdue(const std::stop_token& stop);
+
+  // These need the mutex.
+  int& Count(Activity activity) { return counts_.at(static_cast<size_t>(activity)); }
+  int FreePlaces() { return size_ - Count(Activity::kRunning); }
+  int64_t NextNewcomerRound();
+  void Change(Worker& worker, Activity activity);
+  void Dispatch();
+  void AddWorker();
+  void AwaitSlowPlace(Worker& worker, Lock& lock, const std::stop_token& stop);
 
   const int size_;
   std::mutex mutex_;
-  std::condition_variable changed_;
+  std::condition_variable task_ready_;
+  std::condition_variable worker_ended_;
+  std::condition_variable_any queue_stalled_;
   std::multimap<int64_t, std::function<void()>> tasks_;
   std::atomic<int64_t> round_ = 0;
+  std::array<int, 6> counts_{};  // Of the workers, by activity.
+  int64_t newcomers_ = 0;        // The last one's place in the order of all rounds.
+  std::list<Worker*> slow_queue_;
+  bool watching_ = false;
   bool stopping_ = false;
-  std::vector<std::jthread> workers_;
+  std::list<Worker> workers_;
+  std::jthread watcher_;
 };
 
 }  // namespace fovea

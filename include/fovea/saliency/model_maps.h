@@ -16,6 +16,12 @@ class ModelMaps {
   // Takes the stream's frames in order.
   void Advance(const FrameWindow& window, uint32_t dropped = 0);
 
+  // Lets go of the frames so far. The next must start a shot.
+  void ForgetFrames();
+
+  // About what the models remember of a shot, beside its frames. Thread-safe, also beside Advance().
+  int64_t StateBytes() const;
+
   // Optional. Once the earlier frames have gathered, Compute() hardly waits for them. Thread-safe.
   void Gather() const;
 
