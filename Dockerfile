@@ -1,5 +1,5 @@
 # fovea-server, with the command line beside it. docs/operating.md says how to run it.
-# BASE is any image of Debian 12.
+# BASE is any image of Debian 12. Nothing here needs BuildKit.
 ARG BASE=docker.io/library/debian:12-slim
 
 FROM ${BASE} AS build
@@ -11,12 +11,12 @@ COPY . .
 # To use a cache from outside, mount it and give its folder, and its locale, which is a part of every key.
 ARG CCACHE_DIR=/var/cache/ccache
 ARG LANG
-RUN --mount=type=cache,target=/var/cache/ccache scripts/package
+RUN scripts/package
 
 FROM ${BASE}
 COPY --from=build /src/build/packages/fovea_*.deb /tmp/
 RUN apt-get update -qq \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends /tmp/fovea_*.deb \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends ca-certificates /tmp/fovea_*.deb \
  && apt-get clean && rm -rf /var/lib/apt/lists/* /tmp/fovea_*.deb \
  && install -d -o 10001 -g 10001 -m 700 /var/lib/fovea
 

@@ -13,12 +13,16 @@ x-replica: &replica
   <<: *confined
   image: ${FOVEA_IMAGE:-localhost/fovea}
   environment:
-    FOVEA_DATABASE: postgresql://fovea@postgres/fovea
+    # Without TLS, since the network `database` has no way in or out. Drop sslmode for a database elsewhere.
+    FOVEA_DATABASE: postgresql://fovea@postgres/fovea?sslmode=disable
     FOVEA_DATABASE_PASSWORD_FILE: /run/secrets/database_password
     FOVEA_TLS_CERT: /run/secrets/tls.crt
     FOVEA_TLS_KEY: /run/secrets/tls.key
-    FOVEA_TOKENS: /run/secrets/tokens
-  secrets: [database_password, tls.crt, tls.key, tokens]
+    FOVEA_TOKENS: /run/secrets/access/tokens
+  secrets: [database_password, tls.crt, tls.key]
+  # A folder, since a container never sees a file that is renamed over a mounted one.
+  volumes:
+    - {type: bind, source: ./secrets/access, target: /run/secrets/access, read_only: true}
   networks: [service, database]
   depends_on: [postgres]
   stop_grace_period: 20s
@@ -94,7 +98,6 @@ secrets:
   ca.crt: {file: secrets/ca.crt}
   tls.crt: {file: secrets/tls.crt}
   tls.key: {file: secrets/tls.key}
-  tokens: {file: secrets/tokens}
   database_password: {file: secrets/database_password}
   database_admin_password: {file: secrets/database_admin_password}
   grafana_password: {file: secrets/grafana_password}

@@ -50,8 +50,9 @@ spec:
             httpGet: {path: /ready, port: metrics}
             periodSeconds: 3
             timeoutSeconds: 3
+          # Not /ready: a replica that is short of descriptors still serves its streams, and recovers by itself.
           livenessProbe:
-            httpGet: {path: /ready, port: metrics}
+            httpGet: {path: /live, port: metrics}
             periodSeconds: 10
             timeoutSeconds: 5
             failureThreshold: 6

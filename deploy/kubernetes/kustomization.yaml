@@ -25,5 +25,10 @@ configMapGenerator:
 # Its name stays the same, so running replicas take up a change without a restart.
 secretGenerator:
   - name: fovea
-    files: [secrets/tls.crt, secrets/tls.key, secrets/tokens, secrets/database_password, secrets/database_ca.crt]
+    files:
+      - secrets/tls.crt
+      - secrets/tls.key
+      - secrets/access/tokens
+      - secrets/database_password
+      - secrets/database_ca.crt
     options: {disableNameSuffixHash: true}

@@ -13,6 +13,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} does not answer; read its log."
+      - alert: FoveaNotAccepting
+        expr: fovea_accepting == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} has run out of descriptors; raise its limit on open files or add replicas."
       - alert: FoveaStoreDown
         expr: fovea_store_up == 0
         for: 1m
@@ -20,7 +26,15 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot use its store, so writes fail; its log says why."
       - alert: FoveaServerErrors
-        expr: sum by (instance) (increase(fovea_calls_total{code=~"INTERNAL|DATA_LOSS"}[10m])) > 0
+        # increase() misses what a series had counted before its first scrape, as on a replica that has just started.
+        expr: |
+          sum by (instance) (
+            increase(fovea_calls_total{code=~"INTERNAL|DATA_LOSS"}[10m]) > 0
+            or (
+              fovea_calls_total{code=~"INTERNAL|DATA_LOSS"} > 0
+              unless last_over_time(fovea_calls_total{code=~"INTERNAL|DATA_LOSS"}[1h] offset 10m)
+            )
+          )
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} ends calls with errors of its own; read its log."
@@ -43,7 +57,7 @@ groups:
         annotations:
           summary: "Answers for {{ $labels.analysis }} take over 200 ms; add replicas."
       - alert: FoveaQueuesFull
-        expr: fovea_queued_bytes / fovea_queued_bytes_limit > 0.9
+        expr: fovea_queued_bytes / fovea_queued_bytes_limit > 0.9 or fovea_state_bytes / fovea_queued_bytes_limit > 0.8
         for: 5m
         labels: {severity: warning}
         annotations:
