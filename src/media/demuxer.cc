@@ -107,12 +107,14 @@ Owned<AVPacket> Demuxer::ReadVideo() {
   while (!ending_) {
     Owned<AVPacket> packet = NewPacket();
     if (const int result = container_->Read(*packet); result < 0) {
+      if (result == AVERROR_EOF && DropEndedTrack()) continue;
       ending_ = Judge(result);
       break;
     }
     if (!truncation_.Admit(*packet)) continue;
     const AVStream* stream = container_->format().streams[packet->stream_index];
     ToMicroseconds(*packet, stream->time_base);
+    latest_times_[stream->index] = packet->pts;
     if (stream != video_) {
       PassOn(std::move(packet), *stream);
       continue;
@@ -145,6 +147,19 @@ void Demuxer::PassOn(Owned<AVPacket> packet, const AVStream& stream) {
   }
   if (jumps_) jumps_->ShiftSubtitle(*packet);
   tracks->Put(*packet);
+}
+
+// DASH reads the track that is furthest behind, and ends them all when that one does. False if no other is left.
+bool Demuxer::DropEndedTrack() {
+  if (!container_->Is("dash")) return false;
+  std::vector<AVStream*> open;
+  for (AVStream* stream : std::span(format().streams, format().nb_streams)) {
+    if (stream->discard != AVDISCARD_ALL) open.push_back(stream);
+  }
+  if (open.size() < 2) return false;
+  std::ranges::min(open, {}, [&](const AVStream* stream) { return latest_times_[stream->index]; })->discard =
+      AVDISCARD_ALL;
+  return true;
 }
 
 absl::Status Demuxer::Judge(int error) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 
 #include <absl/status/statusor.h>
@@ -46,6 +47,7 @@ class Demuxer {
   bool HoldsOnePicture();
   Owned<AVPacket> ReadVideo();
   void PassOn(Owned<AVPacket> packet, const AVStream& stream);
+  bool DropEndedTrack();
   absl::Status Judge(int error) const;
 
   const std::unique_ptr<Container> container_;
@@ -56,6 +58,7 @@ class Demuxer {
   AVStream* sound_ = nullptr;
   std::weak_ptr<SideTracks> side_tracks_;
   std::deque<Owned<AVPacket>> read_ahead_;
+  std::map<int, int64_t> latest_times_;  // By stream.
   std::optional<absl::Status> ending_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
+#include <cmath>
 #include <span>
 
 extern "C" {
@@ -39,12 +41,23 @@ bool GifBlockIsCut(AVIOContext& file, int64_t frames_end, int64_t size) {
   return byte_at(frames_end) == '!' && byte_at(size - 1) != ';';
 }
 
+// libav drops the fraction of a duration such as "PT1M3.5S".
+double LastFractionOfDash(std::string_view manifest) {
+  const size_t name = manifest.find("mediaPresentationDuration=");
+  const size_t point = manifest.find_first_of(".S", name);
+  double fraction = 0;
+  if (point != std::string_view::npos) std::from_chars(&manifest[point], manifest.data() + manifest.size(), fraction);
+  return fraction;
+}
+
 }  // namespace
 
 bool TruncationCheck::Admit(const AVPacket& packet) {
   ++packets_;
-  const AVRational unit = container_.format().streams[packet.stream_index]->time_base;
-  seconds_read_[packet.stream_index] += static_cast<double>(packet.duration) * av_q2d(unit);
+  const AVStream& stream = *container_.format().streams[packet.stream_index];
+  if (stream.discard != AVDISCARD_ALL && stream.codecpar->codec_type != AVMEDIA_TYPE_SUBTITLE) {
+    seconds_read_[stream.index] += static_cast<double>(packet.duration) * av_q2d(stream.time_base);
+  }
   if (packet.pos >= 0) {
     last_start_ = packet.pos;
     last_end_ = packet.pos + packet.size;
@@ -65,15 +78,13 @@ bool TruncationCheck::LacksPart() const {
   const LogFindings& findings = container_.findings();
   if (!container_.Is("hls,dash")) return false;
   if (findings.body_cut) return true;
-  if (!findings.part_missing || container_.Is("hls")) return findings.part_missing;
-  // Where parts are numbered, libav also asks for one past the last.
-  constexpr double kSlackSeconds = 0.2;
-  const double stated = Seconds(container_.Duration().value_or(Timestamp()));
-  return std::ranges::any_of(seconds_read_, [&](const auto& stream_and_seconds) {
-    const AVStream& stream = *container_.format().streams[stream_and_seconds.first];
-    return stream.discard != AVDISCARD_ALL && stream.codecpar->codec_type != AVMEDIA_TYPE_SUBTITLE &&
-           stream_and_seconds.second < stated - kSlackSeconds;
-  });
+  const bool listed = container_.Is("hls") || container_.head().find("SegmentTimeline") != std::string_view::npos;
+  if (!findings.part_missing || listed) return findings.part_missing;
+  // Where parts are only numbered, libav may also ask for one past the last.
+  constexpr double kSlackSeconds = 0.1;
+  const double stated =
+      std::floor(Seconds(container_.Duration().value_or(Timestamp()))) + LastFractionOfDash(container_.head());
+  return std::ranges::any_of(seconds_read_, [&](const auto& read) { return read.second < stated - kSlackSeconds; });
 }
 
 bool TruncationCheck::Truncated() const {

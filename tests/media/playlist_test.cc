@@ -79,6 +79,19 @@ TEST(Playlist, TheLargestVariantComesWithItsOwnSoundAlone) {
   EXPECT_THAT(Probe(site / "out.mp4", "a", "stream=sample_rate"), testing::ElementsAre("32000"));
 }
 
+TEST(Playlist, DashGoesOnAfterItsSoundAndMissesEvenAShortLastPart) {
+  for (const std::string timeline : {"0", "1"}) {
+    const FolderSite site;
+    WriteParts(site / "a.mpd", fmt::format("-t 2.5 {} -seg_duration 1 -use_timeline {}",
+                                           timeline == "1" ? "-af atrim=end=1.2" : "-an", timeline));
+    const Reading whole = ReadAll(site.Url("a.mpd"));
+    EXPECT_OK(whole.status);
+    EXPECT_EQ(whole.frames.size(), 25);
+    ASSERT_TRUE(std::filesystem::remove(site / "chunk-stream0-00003.m4s"));
+    EXPECT_THAT(ReadAll(site.Url("a.mpd")).status, StatusIs(absl::StatusCode::kDataLoss, "missing")) << timeline;
+  }
+}
+
 TEST(Playlist, AMissingPartOfDashIsALoss) {
   for (const std::string timeline : {"0", "1"}) {
     for (const char* missing : {"chunk-stream0-00002.m4s", "chunk-stream0-00003.m4s"}) {
