@@ -10,6 +10,8 @@
 namespace fovea {
 namespace {
 
+constexpr int kMostPixelsInBgr = 24'000'000;
+
 template <typename Views, typename Make>
 const auto& MakeOnce(Views& views, View view, Make make) {
   auto& cached = views.at(static_cast<size_t>(view));
@@ -78,7 +80,10 @@ const cv::Mat3b& Frame::DetailedBgr(Detail detail) const {
 
 std::optional<Photo> Frame::DetailedPhoto(Detail detail) const {
   const Step* const step = StepFor(detail);
-  return step == nullptr ? std::nullopt : Photo::Of(step->picture, step->size);
+  if (step == nullptr) return std::nullopt;
+  // At the top of the ladder, scaled planes take a fraction of the memory that all of the picture in BGR would.
+  return step->size.area() > kMostPixelsInBgr ? Photo::Scaled(step->picture, step->size)
+                                              : Photo::Of(step->picture, step->size);
 }
 
 const cv::Mat3b& Frame::Bgr(View view) const {

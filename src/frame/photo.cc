@@ -34,14 +34,17 @@ cv::Mat3b RgbRowsOfOnePlane(Picture picture, cv::Range rows) {
 }  // namespace
 
 std::optional<Photo> Photo::Of(const Picture& picture, cv::Size size) {
+  return picture.size == StoredSize(size, picture.geometry) ? Scaled(picture, size) : std::nullopt;
+}
+
+std::optional<Photo> Photo::Scaled(const Picture& picture, cv::Size size) {
+  if (picture.format != PixelFormat::kI420 || picture.color != ColorSpace()) return std::nullopt;
   const Geometry& geometry = picture.geometry;
-  const cv::Size stored = geometry.quarter_turns % 2 == 0 ? size : cv::Size(size.height, size.width);
-  if (picture.format != PixelFormat::kI420 || picture.color != ColorSpace() || picture.size != stored) return {};
   Photo photo;
   Picture& upright = photo.upright_ = picture;
   upright.size = size;
   upright.geometry = {.source_size = size};
-  if (geometry.quarter_turns != 0 || geometry.mirrored) {
+  if (geometry.quarter_turns != 0 || geometry.mirrored || picture.size != size) {
     const std::vector<PlaneShape> shapes = PlaneShapes(picture.format, size);
     ShareWork(static_cast<int>(shapes.size()),
               [&](int i) { upright.planes[i] = Upright(picture.planes[i], geometry, shapes[i].size); });

@@ -9,6 +9,7 @@
 
 #include "fovea/frame/photo.h"
 #include "src/frame/tone_map.h"
+#include "src/frame/upright.h"
 
 namespace fovea {
 namespace {
@@ -87,10 +88,6 @@ cv::Mat ToBgr(const Picture& picture, cv::Size size) {
   return bgr;
 }
 
-cv::Size AsStored(cv::Size size, const Geometry& geometry) {
-  return geometry.quarter_turns % 2 == 0 ? size : cv::Size(size.height, size.width);
-}
-
 // May change the pixels of `stored`.
 cv::Mat AsDisplayed(cv::Mat stored, const Geometry& geometry) {
   if (geometry.quarter_turns != 0) {
@@ -139,7 +136,7 @@ Picture Shrink(Picture picture, int long_side) {
 
 cv::Mat3b Render(const Picture& picture, cv::Size size) {
   if (const std::optional<Photo> photo = Photo::Of(picture, size)) return photo->Whole();
-  cv::Mat3b bgr = ToBgr(HalvedDownTo(picture, std::max(size.width, size.height)), AsStored(size, picture.geometry));
+  cv::Mat3b bgr = ToBgr(HalvedDownTo(picture, std::max(size.width, size.height)), StoredSize(size, picture.geometry));
   if (picture.color.transfer != Transfer::kSdr) ToneMap(picture.color.transfer, bgr);
   return AsDisplayed(bgr, picture.geometry);
 }
@@ -153,7 +150,7 @@ cv::Mat1b RenderGray(const Picture& picture, cv::Size size) {
   }
   const cv::Matx34f levels = YuvToBgr(shrunk.color);
   const double black = shrunk.color.range == ColorRange::kLimited ? -16 * levels(0, 0) : 0;
-  Resized(shrunk.planes[0], AsStored(size, shrunk.geometry)).convertTo(gray, CV_8U, levels(0, 0), black);
+  Resized(shrunk.planes[0], StoredSize(size, shrunk.geometry)).convertTo(gray, CV_8U, levels(0, 0), black);
   return AsDisplayed(gray, shrunk.geometry);
 }
 

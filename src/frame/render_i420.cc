@@ -38,8 +38,9 @@ std::optional<Planes> YuvPlanes(const Picture& picture, ColorMatrix matrix) {
 }  // namespace
 
 cv::Mat Upright(const cv::Mat& plane, const Geometry& geometry, cv::Size size) {
-  const cv::Size stored = geometry.quarter_turns % 2 == 0 ? size : cv::Size(size.height, size.width);
+  const cv::Size stored = StoredSize(size, geometry);
   const cv::Mat scaled = plane.size() == stored ? plane : Scaled(plane, stored);
+  if (geometry.quarter_turns == 0 && !geometry.mirrored && scaled.data != plane.data) return scaled;
   cv::Mat result(size, CV_8U);
   libyuv::RotatePlane(scaled.data, static_cast<int>(scaled.step1()), result.data, size.width, stored.width,
                       stored.height, static_cast<libyuv::RotationMode>(90 * geometry.quarter_turns));

@@ -2,6 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "fovea/frame/frame.h"
 #include "fovea/media/writer.h"
 #include "tests/media/stills.h"
 
@@ -167,8 +168,7 @@ std::string RebuiltHeic(const std::string& plain, const std::vector<std::string>
          HeifBoxOf("meta", full + box("hdlr") + HeifBoxOf("pitm", full + "\0\1"s) +
                                HeifBoxOf("iloc", full + "\x44\0\0\3"s + places) +
                                HeifBoxOf("iinf", full + "\0\3"s + items) + HeifBoxOf("iref", full + references) +
-                               HeifBoxOf("iprp", HeifBoxOf("ipco", all_properties) + HeifBoxOf("ipma", associations))) +
-         HeifBoxOf("free", "end");
+                               HeifBoxOf("iprp", HeifBoxOf("ipco", all_properties) + HeifBoxOf("ipma", associations)));
 }
 
 TEST(Heic, IsCroppedTurnedAndMirroredOnceAndMayShareItsExifWithAGainMap) {
@@ -242,6 +242,28 @@ TEST(UnsupportedStills, AreNotCalledDamaged) {
     WriteFile(folder / "odd", bytes);
     EXPECT_THAT(ReadAll(folder / "odd").status, StatusIs(absl::StatusCode::kInvalidArgument, "is not supported"));
   }
+}
+
+TEST(LargeStill, ATiffThatClaimsAStripOfGigabytesIsRefusedFromItsHeader) {
+  std::string tiff = "II*\0\x08\0\0\0\x08\0"s;
+  // 15000x15000, four samples of 32 bits, in one deflated strip.
+  for (const auto& [tag, value] :
+       {std::pair(256, 15000), {257, 15000}, {258, 32}, {259, 8}, {262, 2}, {273, 8}, {277, 4}, {279, 9}}) {
+    for (const int half : {tag, 3, 1, 0, value, 0}) tiff += {static_cast<char>(half), static_cast<char>(half >> 8)};
+  }
+  EXPECT_THAT(InspectStill(tiff + "\0\0\0\0"s), StatusIs(absl::StatusCode::kResourceExhausted, "in tiles"));
+}
+
+TEST(LargeStill, IsSearchedForFacesWithoutBeingConvertedWhole) {
+  const cv::Size size(12'000, 2'400);
+  Picture photo = {.format = PixelFormat::kI420, .size = size, .geometry = {.source_size = size, .quarter_turns = 1}};
+  photo.planes = {cv::Mat1b(size, 50), cv::Mat1b(size / 2, 128), cv::Mat1b(size / 2, 128)};
+  photo.planes[0].colRange(0, 6000) = 200;  // The upper half, once turned.
+  const std::optional<Photo> detailed = Frame(photo, {}, Detail::k11264).DetailedPhoto(Detail::k11264);
+  ASSERT_TRUE(detailed);
+  ASSERT_EQ(detailed->size(), cv::Size(2253, 11264));
+  EXPECT_EQ(detailed->RgbRows({5600, 5602})(0, 1000), cv::Vec3b(200, 200, 200));
+  EXPECT_EQ(detailed->RgbRows({5660, 5662})(0, 1000), cv::Vec3b(50, 50, 50));
 }
 
 TEST(LargeStill, IsKeptInHalfTheMemoryWithItsColours) {

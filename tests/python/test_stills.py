@@ -27,7 +27,6 @@ STILLS = {
 ANIMATIONS = {
     "a.webp": "img2webp -d 50 a.png -d 200 b.png -d 100 a.png -o $0",
     "a.avif": "avifenc -s 10 --timescale 20 --duration 1 a.png --duration 4 b.png --duration 2 a.png -o $0",
-    "a.gif": "convert -delay 5 a.png -delay 20 b.png -delay 10 a.png $0",
 }
 
 

@@ -45,7 +45,7 @@ class Frame {
   // step above the frame's own gives the finest that it has, which for Detail::kNone is Gray(View::k352).
   const cv::Mat1b& DetailedGray(Detail detail) const;
   const cv::Mat3b& DetailedBgr(Detail detail) const;
-  // The same, yet to be converted, if that step is a photo's own pixels.
+  // The same, yet to be converted, if that step is a photo's own pixels, or a very large photo.
   std::optional<Photo> DetailedPhoto(Detail detail) const;
 
   // Whether the picture is one colour, but for noise.

@@ -13,6 +13,8 @@ class Photo {
  public:
   // Nothing for other colours, or if `size` is not that of the upright pixels.
   static std::optional<Photo> Of(const Picture& picture, cv::Size size);
+  // The same at any size, for which it scales the planes.
+  static std::optional<Photo> Scaled(const Picture& picture, cv::Size size);
 
   cv::Size size() const { return upright_.size; }
 

@@ -42,7 +42,7 @@ class HeifDecoder : public StillDecoder {
     // The codec's planes, libheif's copy of them, and its planes of RGB. A picture in tiles has only the last.
     const int64_t samples =
         (heif_image_handle_has_alpha_channel(image) != 0 ? 4 : 3) * PixelCount(layout.largest_image);
-    const int copies = file_.find("grid") < file_.find("mdat") ? 1 : 2;
+    const int copies = layout.tiled ? 1 : 2;
     header.decoding_bytes = std::ssize(file_) + Canvas::Bytes(header.stored_size) +
                             copies * samples * (heif_image_handle_get_luma_bits_per_pixel(image) > 8 ? 2 : 1);
     return header;

@@ -122,8 +122,10 @@ HeifLayout SimplifyHeif(std::string& file) {
     if (NoteTransform(property, item == primary ? layout.transforms : of_alpha)) fill(field, 0);  // "No property".
   }
   for (const auto& [kind, items] : HeifBoxesIn(Slice(references, kVersionAndFlags))) {
-    const bool of_an_alpha = alphas.contains(BigEndianAt(items, 0, ItemIdBytes(references)));
-    if (kind == "cdsc" || kind == "thmb" || (kind == "auxl" && !of_an_alpha)) fill(kind, 'x');  // An unknown kind.
+    const uint32_t from = BigEndianAt(items, 0, ItemIdBytes(references));
+    if (kind == "dimg" && from == primary) layout.tiled = true;
+    if (kind == "cdsc" || kind == "thmb" || (kind == "auxl" && !alphas.contains(from)))
+      fill(kind, 'x');  // An unknown kind.
   }
   return layout;
 }

@@ -21,6 +21,7 @@ struct HeifTransforms {
 
 struct HeifLayout {
   HeifTransforms transforms;  // Of the primary image.
+  bool tiled = false;
   cv::Size largest_image;
 };
 

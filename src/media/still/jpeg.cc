@@ -37,7 +37,7 @@ class JpegDecoder : public StillDecoder {
       if (level < 0) Of(jpeg).WeighWarning();
     };
     progress_.progress_monitor = [](j_common_ptr jpeg) {
-      if (Of(jpeg).jpeg_.input_scan_number > kMaxScans) std::longjmp(Of(jpeg).escape_, 1);
+      if (!Of(jpeg).MayGoOn()) std::longjmp(Of(jpeg).escape_, 1);
     };
   }
   ~JpegDecoder() override { jpeg_destroy_decompress(&jpeg_); }
@@ -81,6 +81,16 @@ class JpegDecoder : public StillDecoder {
     return true;
   }
 
+  // An exception must not pass through libjpeg, so Failure() throws it again.
+  bool MayGoOn() {
+    try {
+      Checkpoint();
+    } catch (const WorkCancelled&) {
+      cancelled_ = true;
+    }
+    return !cancelled_ && jpeg_.input_scan_number <= kMaxScans;
+  }
+
   void WeighWarning() {
     switch (errors_.msg_code) {
       case JWRN_JPEG_EOF:  // Perhaps only the end marker is missing.
@@ -106,6 +116,7 @@ class JpegDecoder : public StillDecoder {
   }
 
   absl::Status Failure() {
+    if (cancelled_) throw WorkCancelled();
     if (ran_out_) return DamagedStill("JPEG", "its data ends too soon");
     if (jpeg_.input_scan_number > kMaxScans) return UnsupportedStill("JPEG", fmt::format("over {} scans", kMaxScans));
     std::array<char, JMSG_LENGTH_MAX> text{};
@@ -170,7 +181,6 @@ class JpegDecoder : public StillDecoder {
     std::array<std::array<JSAMPROW, size_t{MAX_SAMP_FACTOR} * DCTSIZE>, 3> rows{};
     std::array<JSAMPARRAY, 3> strip = {rows[0].data(), rows[1].data(), rows[2].data()};
     for (size_t number = 0; number < jpeg_.total_iMCU_rows; ++number) {
-      Checkpoint();
       for (size_t i = 0; i < shapes.size(); ++i) {
         const int height = jpeg_.comp_info[i].v_samp_factor * DCTSIZE;
         for (int y = 0; y < height; ++y) rows[i][y] = planes[i].data + (number * height + y) * planes[i].step[0];
@@ -197,7 +207,7 @@ class JpegDecoder : public StillDecoder {
   jpeg_error_mgr errors_{};
   jpeg_progress_mgr progress_{};
   std::jmp_buf escape_{};
-  bool ran_out_ = false;
+  bool ran_out_ = false, cancelled_ = false;
   std::unique_ptr<StillDecoder> rare_;
 };
 

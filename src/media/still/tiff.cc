@@ -34,6 +34,11 @@ class TiffDecoder : public StillDecoder {
     FOVEA_RETURN_IF_ERROR(ChoosePage());
     FOVEA_RETURN_IF_ERROR(ReadLayout());
     const int64_t row_bytes = by_libtiff_ ? 4 * int64_t{size_.width} : RowBytes(PaddedWidth()) * planes_;
+    if (row_bytes * block_.height > kMostStillBytes) {
+      return ResourceExhausted(
+          "the picture is {}x{}, in strips past the limit of {} bytes; save it in tiles, or shrink it", size_.width,
+          size_.height, kMostStillBytes);
+    }
     // A row of blocks, one more for the codec, and the deep samples of a gray picture.
     const int64_t working = (row_bytes + RowBytes(block_.width) * planes_) * block_.height;
     return StillHeader{.stored_size = size_,
