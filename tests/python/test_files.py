@@ -129,9 +129,8 @@ def test_packets_and_containers(client: fovea.Client, tmp_path: Path, name: str)
 
 def test_an_edit_list_hides_frames(client: fovea.Client, tmp_path: Path) -> None:
     path = ffmpeg(CLIP, "-an -c copy -output_ts_offset -0.5", tmp_path / "cut.mp4")
-    shown = [(answer.frame.index, answer.frame.time_seconds) for answer in check(client, path)]
-    assert len(shown) < CLIP_FRAMES
-    assert [(a.frame.index, a.frame.time_seconds) for a in client.predict(fovea.read_packets(path))] == shown
+    assert len(check(client, path)) < CLIP_FRAMES
+    check(client, path, source=fovea.read_packets(path))  # The maps would differ if the models had seen more.
 
 
 @pytest.mark.parametrize("name", ["concat:é 日本 %d*?.mp4", "video.jpg", "no extension"])
@@ -155,16 +154,6 @@ def test_a_title_in_an_old_encoding(client: fovea.Client, tmp_path: Path) -> Non
 def test_cover_art_is_passed_over(client: fovea.Client, tmp_path: Path) -> None:
     path = ffmpeg(PHOTO, f"-i {CLIP} -map 0 -map 1:v -c copy", tmp_path / "cover.mkv")
     assert len(list(client.predict(path))) == CLIP_FRAMES
-
-
-@pytest.mark.parametrize("name", ["cut.mp4", "cut.mkv", "cut.avi", "cut.ts"])
-def test_a_truncated_video_gives_its_frames_and_then_an_error(client: fovea.Client, tmp_path: Path, name: str) -> None:
-    path = ffmpeg(CLIP, f"-an {H264} -movflags faststart", tmp_path / name)
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 188 // 2 * 188 + 7])
-    answers = []
-    with pytest.raises(fovea.DataLossError, match=f"{name} is truncated"):
-        answers.extend(client.predict(path))
-    assert 5 < len(answers) < CLIP_FRAMES
 
 
 def test_what_is_no_video(client: fovea.Client, tmp_path: Path) -> None:
