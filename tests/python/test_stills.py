@@ -1,6 +1,10 @@
 """Stills and animations of every format get the command line's answers, and its verdict."""
 
+import functools
+import http.server
+import os
 import subprocess
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -69,3 +73,21 @@ def test_a_pillow_image_is_converted_from_its_profile(client: fovea.Client, phot
     tagged.info["icc_profile"] = profile.read_bytes()
     assert np.array_equal(client.predict_image(tagged).map, client.predict_image(shown).map)
     assert not np.array_equal(client.predict_image(tagged).map, client.predict_image(photo).map)
+
+
+@pytest.mark.parametrize("name", ["a.avif", "a.tif"])
+def test_a_still_from_a_pipe_or_a_site_is_the_servers_to_decode(
+    client: fovea.Client, tmp_path: Path, name: str
+) -> None:
+    profile = "/usr/share/color/icc/compatibleWithAdobeRGB1998.icc"
+    path = made(f"convert a.png -profile {profile} a.png; {STILLS[name]}", tmp_path / name)
+    expected = client.predict_image(path).map
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with subprocess.Popen(["cp", path, pipe]):
+        assert np.array_equal([answer.map for answer in client.predict(pipe)], [expected])
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=str(tmp_path))
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        answers = list(client.predict(f"http://127.0.0.1:{site.server_port}/{name}"))
+        site.shutdown()
+    assert np.array_equal([answer.map for answer in answers], [expected])

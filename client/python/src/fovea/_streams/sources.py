@@ -113,11 +113,13 @@ class Footage:
         return ((item, self.frame_of(item, index)) for index, item in enumerate(self.items()))
 
     def items(self) -> Generator[Any, None, None]:
-        if self._is_video and is_animation(self._source):
+        if not self._is_video:
+            return blocking([self._source] if self.is_single else self._source)
+        if is_animation(self._source):
             return blocking(read_animation(self._source))
-        return blocking(
-            read_video(self._source) if self._is_video else [self._source] if self.is_single else self._source
-        )
+        from .._video.reader import decode
+
+        return blocking(decode(self._source, pass_stills_on=True))
 
     def frame_of(self, item: Any, index: int) -> Frame:
         frame = as_frame(item)

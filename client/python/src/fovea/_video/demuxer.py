@@ -11,6 +11,7 @@ from typing import IO, Any, Self, TypeAlias
 import av
 from av.container import InputContainer
 
+from .._pictures.still_formats import Kind, kind_of
 from .._pictures.stills import is_url
 from ..errors import DataLossError, FoveaError, InvalidArgumentError, UnavailableError
 from .headers import TrackHeader, mp4_tracks, track_headers
@@ -27,6 +28,8 @@ _MOST_PIXEL_ASPECT = 8
 # Before version 19, PyAV refuses a file whose title is not UTF-8 unless it is told otherwise.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # libav's own pass over the transparency.
+_ROWS_OF_STILLS = ("jpeg_pipe", "png_pipe", "bmp_pipe", "ppm_pipe", "pgm_pipe", "pam_pipe")
+_MOST_STILL_BYTES = 256 << 20
 _PLAYLISTS = ("hls", "dash")
 
 
@@ -66,6 +69,21 @@ class Demuxer:
 
     def __exit__(self, *exception: object) -> None:
         self._opened.close()
+
+    def whole_still(self) -> bytes | None:
+        """A download or a pipe that holds one picture. libav would ignore its colours, or give one of its tiles."""
+        if self.is_file or not self._bytes or not self.format.endswith(("_pipe", "mj2")):
+            return None
+        if (self._size or 0) > _MOST_STILL_BYTES or (self._pipe and self.format in _ROWS_OF_STILLS):  # It may not end.
+            return None
+        with self._second_look():
+            self._bytes.seek(0)
+            if kind_of(content := self._bytes.read(256)) is not Kind.STILL:
+                return None
+            content += self._bytes.read()
+            if kind_of(content) is Kind.STILL:
+                return self._pipe.whole() if self._pipe else content
+        return None
 
     def pixel_aspect(self) -> float:
         aspect = float(self.stream.sample_aspect_ratio or 1)

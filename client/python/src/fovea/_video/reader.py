@@ -28,8 +28,11 @@ _INVENT_REFERENCES |= {"h263", "h263p", "flv", "wmv1", "wmv2", "wmv3", "vc1"}
 _LONGEST_WAIT = 600  # Pictures. A stream that goes this long without a key frame has renewed itself stripe by stripe.
 
 
-def decode(video: Video) -> Generator[Frame, None, None]:
+def decode(video: Video, *, pass_stills_on: bool = False) -> Generator[Frame, None, None]:
     with Demuxer(video) as demuxer:
+        if pass_stills_on and (still := demuxer.whole_still()):
+            yield Frame(still, time_seconds=0)
+            return
         codec, unit = demuxer.decoder, demuxer.stream.time_base
         pixels = codec.width * codec.height
         if not codec.is_open:

@@ -30,6 +30,11 @@ class WatchedPipe:
         self.size += len(data)
         return data
 
+    def whole(self) -> bytes | None:
+        """All its bytes, unless some have been read and not kept. Nothing is left for libav then."""
+        start = self.start.getvalue()
+        return start + self._pipe.read() if len(start) == self.size else None
+
 
 class WebFile(io.RawIOBase):
     """A file of known size on a web site. It raises OSError if the site fails."""
