@@ -79,9 +79,11 @@ int64_t WorkerPool::RoundForNewcomer() {
 }
 
 void WorkerPool::Post(std::function<void()> task, int64_t round) {
-  const Lock lock(mutex_);
+  Lock lock(mutex_);
   tasks_.emplace(std::max(round, round_.load()), std::move(task));
-  Dispatch();
+  const bool has_idle_worker = FindWorkerForNextTask();
+  lock.unlock();  // Or the worker would wake only to wait for it.
+  if (has_idle_worker) task_ready_.notify_one();
 }
 
 void WorkerPool::EnterSlowLane(const std::stop_token& stop) {
@@ -160,15 +162,21 @@ void WorkerPool::Change(Worker& worker, Activity activity) {
 
 // Sees to it that a thread comes for the next task, which in turn does so for the one after it.
 void WorkerPool::Dispatch() {
+  if (FindWorkerForNextTask()) task_ready_.notify_one();
+}
+
+// True if an idle worker is to be woken.
+bool WorkerPool::FindWorkerForNextTask() {
   if (std::ssize(tasks_) > FreePlaces() && !std::exchange(watching_, true)) queue_stalled_.notify_one();
-  if (tasks_.empty() || FreePlaces() <= 0) return;
-  if (Count(Activity::kIdle) > 0) return task_ready_.notify_one();
+  if (tasks_.empty() || FreePlaces() <= 0) return false;
+  if (Count(Activity::kIdle) > 0) return true;
   try {
     AddWorker();
   } catch (const std::system_error&) {
     watching_ = true;  // The system has no thread to spare, so the watcher tries again.
     queue_stalled_.notify_one();
   }
+  return false;
 }
 
 void WorkerPool::AddWorker() {

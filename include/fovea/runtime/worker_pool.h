@@ -88,6 +88,7 @@ class WorkerPool {
   int64_t NextNewcomerRound();
   void Change(Worker& worker, Activity activity);
   void Dispatch();
+  bool FindWorkerForNextTask();
   void AddWorker();
   void AwaitSlowPlace(Worker& worker, Lock& lock, const std::stop_token& stop);
 
