@@ -18,7 +18,7 @@ TEST(BadFrame, GetsItsOwnErrorAndLeavesTheOtherAnswersAsTheyWere) {
       {[](v1::Frame& f) { f.mutable_pixels()->set_height(201); }, invalid, "has 211200 bytes"},
       {[](v1::Frame& f) { f.mutable_pixels()->set_height(199); }, invalid, "has 211200 bytes"},
       {[](v1::Frame& f) { f.mutable_pixels()->set_width(0); }, invalid, "0x200"},
-      {[](v1::Frame& f) { f.mutable_pixels()->set_width(0xffffffff); }, Code::kResourceExhausted, "16384"},
+      {[](v1::Frame& f) { f.mutable_pixels()->set_width(0xffffffff); }, Code::kResourceExhausted, "131072"},
       {[](v1::Frame& f) { f.mutable_pixels()->mutable_data()->pop_back(); }, invalid, "takes 211200"},
       {[](v1::Frame& f) { f.mutable_pixels()->add_strides(352); }, invalid, "strides[0] is 352"},
       {[](v1::Frame& f) { f.mutable_pixels()->add_strides(2000); }, invalid, "takes 400000"},
