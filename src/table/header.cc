@@ -32,16 +32,18 @@ bool IsProse(std::span<const std::string_view> words, int matches) {
 bool IsRowOfUnits(std::span<const std::string_view> cells) {
   int units = 0;
   int others = 0;
+  bool all_dashes = true;
   for (const std::string_view cell : cells) {
     const NumberReadings number = ReadNumber(cell);
     if (number.with_point || number.with_comma) return false;
-    if (UnitNamed(cell).quantity != Quantity::kUnstated) {
+    all_dashes &= cell.empty() || cell == "-";
+    if (UnitNamed(cell).quantity != Quantity::kUnstated || (cell.starts_with('[') && cell.ends_with(']'))) {
       ++units;
     } else if (!IsMissingValue(cell)) {
       ++others;
     }
   }
-  return units >= 2 || (units == 1 && others == 0);
+  return all_dashes || units >= 2 || (units == 1 && others == 0);
 }
 
 }  // namespace

@@ -59,15 +59,17 @@ struct TableReader::State {
     return status.ok();
   }
 
-  bool IsData() const {
+  bool IsData() {
     const auto cells = parser.cells();
-    if (parser.line() <= header.line || (cells.size() == 1 && cells[0].starts_with('#'))) return false;
-    if (std::ranges::equal(cells, header.units)) return false;
+    if (parser.line() <= header.line || (cells.size() == 1 && (cells[0].starts_with('#') || cells[0] == "```")))
+      return false;
+    if (std::exchange(under_header, false) && std::ranges::equal(cells, header.units)) return false;
     if (cells.size() != header.names.size()) return true;
     // Comparing keys is slow, and a last cell that ends in a digit where its name does not settles most rows.
     const auto ends_in_digit = [](std::string_view text) { return text.back() >= '0' && text.back() <= '9'; };
     if (ends_in_digit(cells.back()) != ends_in_digit(header.names.back())) return true;
-    return !std::ranges::equal(cells, header.names, {}, NameKey, NameKey);
+    under_header = std::ranges::equal(cells, header.names, {}, NameKey, NameKey);
+    return !under_header;
   }
 
   char DecimalMark(Column column) {
@@ -83,6 +85,7 @@ struct TableReader::State {
   RowParser parser;
   const char given_mark;
   std::vector<char> decimal_marks;  // Found when the first value needs them.
+  bool under_header = true;         // Or under a repeat of it.
   bool started = false;
   bool ended = false;
   absl::Status status;

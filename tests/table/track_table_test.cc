@@ -76,6 +76,7 @@ TEST(TrackTable, NamesWhatIsWrong) {
 }
 
 TEST(TrackTable, UsesARowOfUnits) {
+  EXPECT_THAT(*ReadTrackRows("t,x,y\n-,-,-\n0,1,2\n-,-,-\n"), testing::ElementsAre(" 0 1 2 -", " nan nan nan -"));
   EXPECT_THAT(*ReadTrackRows("track,t,x,y,z\n-,ms,cm,cm,[ft]\na,20,100,200,10\ntrack,t,x,y,z\n-,ms,cm,cm,[ft]\n"),
               testing::ElementsAre("a 0.02 1 2 3.05"));
   EXPECT_THAT(ReadTrackRows("t,x,y\nframes,px,px\n1,2,3\n"), StatusIs(absl::StatusCode::kInvalidArgument, "--fps"));
