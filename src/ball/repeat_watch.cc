@@ -34,13 +34,15 @@ Showing RepeatWatch::Judge(const cv::Mat3b& thumbnail, double seconds, std::span
                            std::optional<bool> repeat_expected) {
   constexpr double kLeastMotion = 12;    // Levels of 255.
   constexpr double kLongestHold = 0.09;  // Seconds. After that the scene itself stands still.
-  // Of the change that the picture itself brought. A repeat that is a key frame differs more, and a ball at the top of
-  // its flight moves little.
-  const double repeat_share = !repeat_expected ? 0.3 : *repeat_expected ? 0.6 : 0.15;
   const double change = LargestChange(latest_, thumbnail, balls);
   if (!earlier_.empty() && seconds - since_ < kLongestHold) {
     const double change_before = LargestChange(earlier_, latest_, balls);
-    if (change_before >= kLeastMotion && change < repeat_share * change_before) return Showing::kRepeat;
+    // A repeat that is a key frame differs more than the others. But so does a ball on either side of the top of its
+    // flight, so until there is a rhythm a repeat must be plain, and all the more if other things move on.
+    double share = repeat_expected == true ? 0.6 : 0.16;
+    if (!repeat_expected && change < share * change_before && LargestChange(latest_, thumbnail, {}) > change_before / 3)
+      share = 0.08;
+    if (change_before >= kLeastMotion && change < share * change_before) return Showing::kRepeat;
   }
   earlier_ = std::exchange(latest_, thumbnail);
   since_ = seconds;

@@ -1,5 +1,6 @@
 #include "src/trajectory/correction_fit.h"
 
+#include "fovea/base/checkpoint.h"
 #include "src/trajectory/matrix_kernels.h"
 
 namespace fovea::trajectory {
@@ -57,6 +58,7 @@ void CorrectionFit::Describe() {
   correction_.heads.resize(kHeads);
   const size_t stride = lessons_.size() / 10'000 + 1;
   for (int i = 0; i < FeatureCount(axes_); ++i) {
+    Checkpoint();
     std::vector<double> values;
     for (size_t j = 0; j < lessons_.size(); j += stride) values.push_back(Varied(lessons_[j]).features[i]);
     const double least = Quantile(values, 0.005);
@@ -180,6 +182,7 @@ void CorrectionFit::JudgeFold() {
   Perceptron network(FeatureCount(axes_), kOutputs, /*batch=*/1);
   for (const Lesson& lesson : lessons_) {
     if (lesson.fold != fold_ || lesson.altered) continue;
+    Checkpoint();
     Standardize(lesson.features, correction_, network.inputs());
     const std::span<const float> outputs = network.Forward(correction_.networks[fold_]);
     for (int head = 0; head < kHeads; ++head) {
