@@ -1,6 +1,7 @@
 """Tables in the wrong units, and trackers' marks for a blink."""
 
 import dataclasses
+from typing import Literal
 
 import numpy as np
 import pytest
@@ -25,7 +26,7 @@ IN_PIXELS = 100 * BOUNCES[:, ::2]
     ],
 )
 def test_wrong_units_are_refused_unless_trusted(client: fovea.Client, samples: fovea.Samples, cause: str) -> None:
-    space = "metres" if np.shape(samples.position)[1] == 3 else "pixels"
+    space: Literal["pixels", "metres"] = "metres" if np.shape(samples.position)[1] == 3 else "pixels"
     with pytest.raises(fovea.InvalidArgumentError, match=cause):
         client.anticipate_table(samples, space=space)
     with pytest.raises(fovea.InvalidArgumentError, match=cause):
