@@ -33,6 +33,7 @@ void TrackUnitCheck::Add(const TrackRow& row) {
 void TrackUnitCheck::NotePull(Track& track, const Place& place) {
   constexpr double kSpacing = 0.08;  // Seconds.
   constexpr double kStrongest = 150, kGravityInFeet = 32.2;
+  constexpr double kStrongestFall = 26;  // With heavy topspin.
   const double step = place.seconds - track.spaced.seconds;
   if (step < kSpacing) return;
   const Place middle = std::exchange(track.spaced, place);
@@ -45,7 +46,7 @@ void TrackUnitCheck::NotePull(Track& track, const Place& place) {
   }
   const double strength = std::hypot(pull[0], pull[1], pull[2]);
   Note(track, kStrongPull, strength > kStrongest);
-  Note(track, kPullInFeet, std::abs(strength / kGravityInFeet - 1) < 0.06);
+  Note(track, kPullInFeet, std::abs(strength / kGravityInFeet - 1) < 0.06 || pull[2] < -kStrongestFall);
 }
 
 void TrackUnitCheck::Note(Track& track, Sign sign, bool shows) {

@@ -67,7 +67,7 @@ TEST(Score, RefusesMessagesOutOfOrder) {
   }
   EXPECT_THAT(RunScore(server, {}), StatusIs(Code::kInvalidArgument, "first item"));
   EXPECT_THAT(RunScore(server, {ScoreOpen(), sample}), StatusIs(Code::kInvalidArgument, "0 items"));
-  EXPECT_THAT(RunScore(server, {ScoreOpen(), ScoreItem(100'000)}), StatusIs(Code::kResourceExhausted, "item 0"));
+  EXPECT_THAT(RunScore(server, {ScoreOpen(), ScoreItem(200'000)}), StatusIs(Code::kResourceExhausted, "item 0"));
 }
 
 }  // namespace

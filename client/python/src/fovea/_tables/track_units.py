@@ -11,7 +11,7 @@ _LONGEST_STEP, _SHORTEST_STEP = 0.9, 1.1e-4  # Seconds.
 _MOST_PIXELS_A_SECOND, _MOST_METRES_A_SECOND = 50_000, 150
 _LEAST_PIXELS, _LEAST_METRES = 25, 0.1
 _PULL_SPACING = 0.08  # Seconds between samples that show an acceleration through their noise.
-_STRONGEST_PULL, _GRAVITY_IN_FEET = 150, 32.2
+_STRONGEST_PULL, _STRONGEST_FALL, _GRAVITY_IN_FEET = 150, 26, 32.2
 _LEAST_HITS, _LEAST_MOVES, _LONG_RUN = 3, 7, 10
 
 
@@ -41,20 +41,22 @@ def _finding(times: NDArray[Any], positions: NDArray[Any], tracks: NDArray[Any])
             return f"no position is more than {farthest:.3g} from zero, so they are not pixels; convert them"
         return None
     pulls = _pulls(times, positions, tracks)
-    signs = speeds > _MOST_METRES_A_SECOND, pulls > _STRONGEST_PULL, abs(pulls / _GRAVITY_IN_FEET - 1) < 0.06
+    strengths = np.linalg.norm(pulls, axis=1)
+    in_feet = (abs(strengths / _GRAVITY_IN_FEET - 1) < 0.06) | (pulls[:, 2] < -_STRONGEST_FALL)
+    signs = speeds > _MOST_METRES_A_SECOND, strengths > _STRONGEST_PULL, in_feet
     if farthest < _LEAST_METRES or any(map(_shows, signs)):
         return f"the positions move too {'little' if farthest < _LEAST_METRES else 'fast'} to be metres; convert them"
     return None
 
 
 def _pulls(times: NDArray[Any], positions: NDArray[Any], tracks: NDArray[Any]) -> NDArray[Any]:
-    """The strengths of the accelerations."""
+    """The accelerations, a row for each."""
     spaced = (np.diff(times // _PULL_SPACING, prepend=np.nan) != 0) | (np.diff(tracks, prepend=tracks[:1]) != 0)
     times, positions, tracks = times[spaced], positions[spaced], tracks[spaced]
     steps = np.where((np.diff(tracks) == 0) & (np.diff(times) > 0), np.diff(times), np.nan)
     velocities = np.diff(positions, axis=0) / steps[:, None]
-    pulls = 2 * np.linalg.norm(np.diff(velocities, axis=0), axis=1) / (steps[1:] + steps[:-1])
-    return np.extract(~np.isnan(pulls), pulls)
+    pulls = 2 * np.diff(velocities, axis=0) / (steps[1:] + steps[:-1])[:, None]
+    return np.compress(~np.isnan(pulls[:, 0]), pulls, axis=0)
 
 
 def _shows(hits: NDArray[Any], long_run: int = 4 * _LONG_RUN) -> bool:
