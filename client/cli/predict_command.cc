@@ -23,7 +23,9 @@ Command AddPredictCommand(CLI::App& parent) {
   CLI::App* app = parent.add_subcommand("predict", "Predict where people look in videos and stills");
   AddInputsArgument(*app, flags->task.inputs);
   app->option_defaults()->always_capture_default();
-  app->add_option("--out", flags->task.out, "The folder for the results")->type_name("DIR");
+  app->add_option("--out", flags->task.out,
+                  "The folder for the results. For one input also a file, or - to print the JSON lines")
+      ->type_name("DIR|FILE");
   AddModelFlag(*app, *flags->task.options.mutable_model());
   AddAnalysesFlag(*app, flags->analyses);
   AddListFlag(*app, "--write", flags->write, {"jsonl", "overlay", "maps", "none"}, "Which files to write");
@@ -45,10 +47,14 @@ Command AddPredictCommand(CLI::App& parent) {
                   "When frames come too fast: wait, or skip to the latest. By default only live inputs skip")
       ->check(CLI::IsMember({"lossless", "latest"}));
 
-  app->callback([flags] {
+  app->callback([flags, app] {
     const auto writes = [&](const char* kind) { return std::ranges::count(flags->write, kind) > 0; };
     PredictTask& task = flags->task;
     task.kinds = {.jsonl = writes("jsonl"), .overlay = writes("overlay"), .maps = writes("maps")};
+    task.kinds_chosen = app->count("--write") > 0;
+    const absl::StatusOr<PredictionFiles::Kinds> kinds = KindsToWrite(task);
+    if (!kinds.ok()) throw CLI::ValidationError("--out", std::string(kinds.status().message()));
+    task.kinds = *kinds;
     if (task.kinds.maps) AskFor("map", task.options);
     const bool draws = task.kinds.overlay || task.live != LiveView::kNone;
     // JSON leaves the map out, so it need not travel if the fixations have it made anyway.

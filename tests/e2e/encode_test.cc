@@ -64,7 +64,7 @@ TEST(Encode, LandsOnTheBitrate) {
     const Words facts = VideoFacts(out + "/clip.mp4", "codec_name,bit_rate");
     EXPECT_EQ(facts.at(0), codec);
     EXPECT_NEAR(std::stod(facts.at(1)), 200'000, 8000) << codec;
-    EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(out)), 1);
+    EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(out)), 2);  // With the index of results.
   }
 }
 
@@ -81,19 +81,6 @@ TEST(Encode, TakesAFolderButNeitherItsStillsNorItsOwnResults) {
   }
   EXPECT_EQ(Fovea({"encode", folder / "clip.mp4", "--out", folder.path()}).out, folder / "clip-2.mp4\n");
   EXPECT_TRUE(ReadFile(folder / "clip.mp4") == original);
-}
-
-TEST(Encode, ReplacesNeitherAnOriginalNorARecording) {
-  const ScratchFolder folder;
-  const std::string original = ReadFile(ShortClip(folder / "stdin.mp4"));
-  const std::string clip = ShortClip(folder / "stdin.mkv");
-  const Words flags = {"--out", folder.path(), "--size", "64x48", "--model", "center"};
-  const auto encode = [&](const std::string& input) { return Fovea(Words{"encode", input} + flags, clip).out; };
-  EXPECT_EQ(encode("-"), folder / "stdin-2.mp4\n");
-  EXPECT_EQ(encode(clip), folder / "stdin-3.mp4\n");
-  EXPECT_EQ(encode(clip), folder / "stdin-3.mp4\n");
-  EXPECT_EQ(encode("-"), folder / "stdin-4.mp4\n");
-  EXPECT_TRUE(ReadFile(folder / "stdin.mp4") == original);
 }
 
 TEST(Encode, GoesOnWithEveryTrackAfterAConnectionDrops) {

@@ -77,8 +77,8 @@ TEST(PredictCommand, GoesOnPastBadInputsAndGivesEachItsOwnName) {
       Fovea({"predict", in / "missing.mp4", in.path(), in / "deeper/empty", "--out", out.path(), "--write", "jsonl"});
   EXPECT_EQ(outcome.exit_code, 1);
   for (const char* name : {"missing.mp4: ", "broken.mp4: ", "empty: "}) EXPECT_THAT(outcome.err, HasSubstr(name));
-  EXPECT_THAT(Names(out.path()),
-              UnorderedElementsAre("clip.jsonl", "clip-2.jsonl", "Clip-3.jsonl", "Käse 100%d 猫.jsonl"));
+  EXPECT_THAT(Names(out.path()), UnorderedElementsAre(".fovea-results", "clip.jsonl", "clip-2.jsonl", "Clip-3.jsonl",
+                                                      "Käse 100%d 猫.jsonl"));
   EXPECT_EQ(ReadPredictions(out / "clip.jsonl").size(), 3);
   EXPECT_EQ(ReadPredictions(out / "Clip-3.jsonl").size(), 4);
   EXPECT_EQ(ReadPredictions(out / "clip-2.jsonl").size(), 5);

@@ -6,9 +6,9 @@
 #include "client/tools/feeding/each_source.h"
 #include "client/tools/feeding/feed.h"
 #include "client/tools/feeding/open_input.h"
-#include "client/tools/feeding/outputs.h"
 #include "client/tools/feeding/still_call.h"
 #include "client/tools/feeding/still_rows.h"
+#include "client/tools/results/result_folder.h"
 #include "fovea/base/pending_file.h"
 #include "fovea/client/faces.h"
 #include "fovea/table/csv_writer.h"
@@ -25,11 +25,10 @@ using FaceRows = std::vector<std::string>;
 
 FaceRows RowsOfFaces(const Source& source, const auto& answer) {
   if (answer.faces().empty()) return {};
-  const std::string name = source.IsStream() ? source.label : std::filesystem::path(source.label).filename().string();
   FaceRows rows;
   for (const v1::Face& face : answer.faces()) {
     CsvRow row;
-    row.Text(name).Integer(answer.frame().index());
+    row.Text(source.name).Integer(answer.frame().index());
     row.Integer(face.x()).Integer(face.y()).Integer(face.w()).Integer(face.h()).Number(face.score(), 6);
     const v1::FaceLandmarks& marks = face.landmarks();
     for (const float value : {marks.left_eye_x(), marks.left_eye_y(), marks.right_eye_x(), marks.right_eye_y(),
@@ -51,15 +50,20 @@ absl::StatusOr<std::unique_ptr<DetectStream>> OpenDetection(const FacesTask& tas
   return DetectStream::Open(workspace.connection, open);
 }
 
-absl::Status WriteExplanation(const std::filesystem::path& file, const v1::FrameFaces& answer, Console& console) {
+absl::Status WriteExplanation(const Source& source, const v1::FrameFaces& answer, ResultFolder& folder, ResultKind kind,
+                              Console& console) {
   FOVEA_ASSIGN_OR_RETURN(const std::string png, FiringPicture(answer));
-  FOVEA_RETURN_IF_ERROR(WriteWholeFile(file, png));
-  console.Say(fmt::format("wrote {}", file.string()));
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<ResultSet> results, folder.Start(source));
+  FOVEA_RETURN_IF_ERROR(
+      results->Keep(kind, {{kExplainSuffix, [&](const auto& name) { return WriteWholeFile(name, png); }}}));
+  console.Say("wrote " + results->kept().front());
   return absl::OkStatus();
 }
 
+// `folder` is for the explanations.
 absl::Status DetectInSource(const Source& source, const FacesTask& task, const StillCall& still_call, ThreadPlan plan,
-                            const Workspace& workspace, const std::function<void(FaceRows)>& take) {
+                            ResultFolder* folder, const Workspace& workspace,
+                            const std::function<void(FaceRows)>& take) {
   FOVEA_RETURN_IF_ERROR(source.error);
   std::atomic<bool> done = false;
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
@@ -81,7 +85,8 @@ absl::Status DetectInSource(const Source& source, const FacesTask& task, const S
     if (!info.still)
       workspace.console.Progress(source.label, ShareDone(info, timed.time), fmt::format("{} frames", frames));
     if (frames++ > 0 || !task.explain) return workspace.console.CheckResultsAreRead();
-    return WriteExplanation(task.out / (source.stem + kExplainSuffix), answer, workspace.console);
+    return WriteExplanation(source, answer, *folder, KindOfResult(source, info.live, /*read_to_end=*/true),
+                            workspace.console);
   };
   const FeedResult result =
       Feed(*reader, *stream,
@@ -102,8 +107,12 @@ absl::StatusOr<bool> ListFaces(const FacesTask& task, const Workspace& workspace
   still_call.options.add_analyses(v1::ANALYSIS_FACES);
   *still_call.options.mutable_faces() = task.options;
   trial.reset();
-  const std::vector<Source> sources = ListSources(task.inputs, {task.out, {kExplainSuffix}});
-  if (task.explain) FOVEA_RETURN_IF_ERROR(PrepareOutputs(sources, task.out, workspace.console));
+  FOVEA_ASSIGN_OR_RETURN(const OutputLayout layout, LayoutOf(task.out, {kExplainSuffix}));
+  const std::vector<Source> sources = ListSources(task.inputs, layout, &workspace.console);
+  std::unique_ptr<ResultFolder> folder;
+  if (task.explain) {
+    FOVEA_ASSIGN_OR_RETURN(folder, ResultFolder::Open(layout, sources, workspace.console));
+  }
 
   workspace.console.Result(kFacesHeader);
   StillRowPrinter stills(sources, workspace.console);
@@ -114,9 +123,10 @@ absl::StatusOr<bool> ListFaces(const FacesTask& task, const Workspace& workspace
   const auto detect = [&](const Source& source, ThreadPlan plan) {
     const bool side_by_side = source.LooksLikeStill();
     FaceRows held;
-    const absl::Status status = DetectInSource(source, task, still_call, plan, workspace, [&](const FaceRows& rows) {
-      for (const std::string& row : rows) side_by_side ? held.push_back(row) : workspace.console.Result(row);
-    });
+    const absl::Status status =
+        DetectInSource(source, task, still_call, plan, folder.get(), workspace, [&](const FaceRows& rows) {
+          for (const std::string& row : rows) side_by_side ? held.push_back(row) : workspace.console.Result(row);
+        });
     if (side_by_side) stills.Finish(source, std::move(held));
     return status;
   };

@@ -8,7 +8,6 @@
 #include "client/tools/feeding/feed.h"
 #include "client/tools/feeding/inputs.h"
 #include "client/tools/feeding/open_input.h"
-#include "client/tools/feeding/outputs.h"
 #include "client/tools/feeding/still_call.h"
 #include "fovea/client/client.h"
 #include "fovea/wire/map.h"
@@ -60,35 +59,37 @@ class Tally {
   int64_t skipped_ = 0;
 };
 
-absl::Status WriteStill(PredictionFiles& files, const TimedPicture& still, v1::Prediction prediction,
-                        Console& console) {
+absl::Status WriteStill(const Source& source, PredictionFiles& files, const TimedPicture& still,
+                        v1::Prediction prediction, const PredictTask& task, Console& console) {
+  if (IsStandardOutput(task.out)) files.PrintTo(console);
   FOVEA_RETURN_IF_ERROR(files.Add(still, std::move(prediction)));
-  const absl::Status status = files.Finish();
+  const absl::Status status = files.Keep(KindOfResult(source, /*live=*/false, /*read_to_end=*/true));
   for (const std::string& name : files.names()) console.Result(name);
   return status;
 }
 
-absl::Status PredictStill(const Source& source, MediaReader& reader, const PredictTask& task, const StillCall& call,
-                          const Workspace& workspace) {
+absl::Status PredictStill(const Source& source, MediaReader& reader, ResultFolder* folder, const PredictTask& task,
+                          const StillCall& call, const Workspace& workspace) {
   if (task.live != LiveView::kNone) {
     return InvalidArgument("it is a still, which has no live overlay; leave out --live and --show");
   }
-  FOVEA_ASSIGN_OR_RETURN(PredictionFiles files, PredictionFiles::Open(task.out / source.stem, task.kinds, reader, 1));
+  FOVEA_ASSIGN_OR_RETURN(PredictionFiles files, PredictionFiles::Open(folder, source, task.kinds, reader, 1));
   absl::StatusOr<StillCall::Answer> answer = call.Ask(reader);
   if (workspace.interrupted && !source.IsStream()) return absl::CancelledError("interrupted; nothing was written");
   FOVEA_RETURN_IF_ERROR(answer.status());
-  return WriteStill(files, answer->still, std::move(answer->prediction), workspace.console);
+  return WriteStill(source, files, answer->still, std::move(answer->prediction), task, workspace.console);
 }
 
 // `done` makes the reader end.
-absl::Status PredictVideo(const Source& source, MediaReader& reader, std::atomic<bool>& done, const std::string& stem,
+absl::Status PredictVideo(const Source& source, MediaReader& reader, std::atomic<bool>& done, ResultFolder* folder,
                           const PredictTask& task, ThreadPlan plan, const Workspace& workspace) {
   const MediaInfo info = reader.info();
   const Pace pace = task.pace.value_or(UsualPace(source, info));
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<PredictStream> stream,
                          OpenStream(task, workspace, /*still=*/false, pace));
   FOVEA_ASSIGN_OR_RETURN(PredictionFiles files,
-                         PredictionFiles::Open(stem, task.kinds, reader, plan.encoder_threads, source.IsStream()));
+                         PredictionFiles::Open(folder, source, task.kinds, reader, plan.encoder_threads));
+  if (IsStandardOutput(task.out)) files.PrintTo(workspace.console);
   std::atomic<bool> viewer_left = false;
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<LiveOverlay> live,
                          OpenLiveOverlay(task, source, pace, workspace, [&] { done = viewer_left = true; }));
@@ -124,13 +125,10 @@ absl::Status PredictVideo(const Source& source, MediaReader& reader, std::atomic
   absl::Status status = result.answers.ok() ? result.source : result.answers;
   status.Update(shown);
   if (tally.empty()) return status.ok() ? InvalidArgument("it gave no frame") : status;
-  // A part must not replace what may be whole.
-  const bool part = source.IsStream() && task.kinds.any() && (!status.ok() || workspace.interrupted || viewer_left);
-  if (!part || !HasResults(stem, PredictionFiles::Suffixes())) {
-    status.Update(files.Finish());
-  } else if (workspace.interrupted) {
-    status.Update(absl::CancelledError("interrupted; the earlier results stay as they are"));
-  }
+  const bool read_to_end = status.ok() && !workspace.interrupted && !viewer_left;
+  status.Update(files.Keep(KindOfResult(source, info.live, read_to_end)));
+  if (workspace.interrupted && task.kinds.any() && files.names().empty())
+    status.Update(absl::CancelledError("interrupted"));
   workspace.console.Say(fmt::format("{}: {}", source.label, tally.Text()));
   for (const std::string& name : files.names()) {
     task.live == LiveView::kStandardOutput ? workspace.console.Say("wrote " + name) : workspace.console.Result(name);
@@ -138,44 +136,61 @@ absl::Status PredictVideo(const Source& source, MediaReader& reader, std::atomic
   return status;
 }
 
-absl::Status PredictOne(const Source& source, const PredictTask& task, const StillCall& still_call, ThreadPlan plan,
-                        const Workspace& workspace) {
+absl::Status PredictOne(const Source& source, ResultFolder* folder, const PredictTask& task,
+                        const StillCall& still_call, ThreadPlan plan, const Workspace& workspace) {
   FOVEA_RETURN_IF_ERROR(source.error);
   std::atomic<bool> done = false;
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
                          OpenInput(source.location, workspace, plan.decoder_threads, done));
-  if (reader->info().still) return PredictStill(source, *reader, task, still_call, workspace);
-  const auto predict = [&](const std::string& stem) {
-    return PredictVideo(source, *reader, done, stem, task, plan, workspace);
-  };
-  if (!source.IsStream() || !task.kinds.any()) return predict(task.out / source.stem);
-  return Record(source, {task.out, PredictionFiles::Suffixes()}, /*may_replace=*/!reader->info().live,
-                workspace.console, predict);
+  if (reader->info().still) return PredictStill(source, *reader, folder, task, still_call, workspace);
+  return PredictVideo(source, *reader, done, folder, task, plan, workspace);
 }
 
 }  // namespace
+
+absl::StatusOr<PredictionFiles::Kinds> KindsToWrite(const PredictTask& task) {
+  using Kinds = PredictionFiles::Kinds;
+  if (IsStandardOutput(task.out)) {
+    if (task.live == LiveView::kStandardOutput) return InvalidArgument("--live - has standard output already");
+    if (!task.kinds_chosen || task.kinds == Kinds{.overlay = false}) return Kinds{.jsonl = false, .overlay = false};
+    return InvalidArgument("standard output takes the JSON lines alone; --live - streams the overlay there");
+  }
+  FOVEA_ASSIGN_OR_RETURN(const OutputLayout layout, LayoutOf(task.out, PredictionFiles::Suffixes()));
+  if (layout.file_name.empty()) return task.kinds;
+  const Kinds named = PredictionFiles::KindOfSuffix(layout.suffixes.front());
+  if (!task.kinds_chosen || task.kinds == named) return named;
+  return InvalidArgument("{} is one file, which cannot hold what --write asks for; name a folder", task.out.string());
+}
 
 absl::StatusOr<bool> Predict(const PredictTask& task, const Workspace& workspace) {
   // A trial, so that a wrong model is reported once. It also tells how far stills may shrink.
   FOVEA_ASSIGN_OR_RETURN(auto trial, OpenStream(task, workspace, /*still=*/true, Pace::kEveryFrame));
   const StillCall still_call = {workspace.connection, task.options, trial->info().long_side()};
   trial.reset();
-  const std::vector<Source> sources = ListSources(task.inputs, {task.out, PredictionFiles::Suffixes()});
+  const bool prints = IsStandardOutput(task.out);
+  FOVEA_ASSIGN_OR_RETURN(const OutputLayout layout, LayoutOf(prints ? "." : task.out, PredictionFiles::Suffixes()));
+  const std::vector<Source> sources = ListSources(task.inputs, layout, &workspace.console);
+  if (prints && sources.size() > 1) {
+    return InvalidArgument("the JSON lines do not name their input, so --out - takes one, not {}", sources.size());
+  }
   if (task.live != LiveView::kNone && sources.size() > 1) {
     return InvalidArgument("a live overlay shows one input, not {}; give each a command of its own", sources.size());
   }
+  std::unique_ptr<ResultFolder> folder;
   if (task.kinds.any()) {
-    FOVEA_RETURN_IF_ERROR(PrepareOutputs(sources, task.out, workspace.console));
+    FOVEA_ASSIGN_OR_RETURN(folder, ResultFolder::Open(layout, sources, workspace.console));
   }
   const auto write_tables = [&](const Source& source, v1::Prediction prediction) {
-    FOVEA_ASSIGN_OR_RETURN(PredictionFiles files, PredictionFiles::OpenTables(task.out / source.stem, task.kinds));
-    return WriteStill(files, {}, std::move(prediction), workspace.console);
+    FOVEA_ASSIGN_OR_RETURN(PredictionFiles files, PredictionFiles::OpenTables(folder.get(), source, task.kinds));
+    return WriteStill(source, files, {}, std::move(prediction), task, workspace.console);
   };
   const PredictionWork by_prediction = {still_call, write_tables};
   const bool draws = task.kinds.overlay || task.live != LiveView::kNone;
   return ForEachSource(
       sources, workspace, draws,
-      [&](const Source& source, ThreadPlan plan) { return PredictOne(source, task, still_call, plan, workspace); },
+      [&](const Source& source, ThreadPlan plan) {
+        return PredictOne(source, folder.get(), task, still_call, plan, workspace);
+      },
       draws ? nullptr : &by_prediction);
 }
 

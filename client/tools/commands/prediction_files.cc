@@ -1,5 +1,7 @@
 #include "client/tools/commands/prediction_files.h"
 
+#include <algorithm>
+
 #include "client/tools/commands/json_line.h"
 #include "client/tools/drawing/prediction_marks.h"
 #include "fovea/base/status.h"
@@ -17,27 +19,40 @@ constexpr const char* kMaps = ".maps.npy";
 
 std::vector<std::string> PredictionFiles::Suffixes() { return {kJsonl, kVideoOverlay, kStillOverlay, kMaps}; }
 
-absl::StatusOr<PredictionFiles> PredictionFiles::Open(const std::string& stem, Kinds kinds, MediaReader& reader,
-                                                      int encoder_threads, bool recording) {
-  FOVEA_ASSIGN_OR_RETURN(PredictionFiles files, OpenTables(stem, kinds, recording));
-  files.overlay_suffix_ = reader.info().still ? kStillOverlay : kVideoOverlay;
-  if (kinds.overlay) {
-    FOVEA_ASSIGN_OR_RETURN(files.overlay_,
-                           OverlayWriter::Open(stem + files.overlay_suffix_, reader, encoder_threads, recording));
+PredictionFiles::Kinds PredictionFiles::KindOfSuffix(const std::string& suffix) {
+  return {.jsonl = suffix == kJsonl,
+          .overlay = suffix == kVideoOverlay || suffix == kStillOverlay,
+          .maps = suffix == kMaps};
+}
+
+absl::StatusOr<PredictionFiles> PredictionFiles::Open(ResultFolder* folder, const Source& source, Kinds kinds,
+                                                      MediaReader& reader, int encoder_threads) {
+  const bool still = reader.info().still;
+  const bool grow = source.IsStream() && !still;
+  FOVEA_ASSIGN_OR_RETURN(PredictionFiles files, OpenTables(folder, source, kinds, grow));
+  if (!kinds.overlay) return files;
+  files.overlay_suffix_ = still ? kStillOverlay : kVideoOverlay;
+  if (std::ranges::count(folder->layout().suffixes, files.overlay_suffix_) == 0) {
+    return InvalidArgument("it is a {}, so its overlay is {}; give --out that extension", still ? "still" : "video",
+                           still ? "a .png" : "an .mp4");
   }
+  FOVEA_ASSIGN_OR_RETURN(files.overlay_, OverlayWriter::Open(files.results_->PathOf(files.overlay_suffix_), reader,
+                                                             encoder_threads, grow));
   return files;
 }
 
-absl::StatusOr<PredictionFiles> PredictionFiles::OpenTables(const std::string& stem, Kinds kinds, bool recording) {
-  const auto create = recording ? PendingFile::CreateUnfinished : PendingFile::Create;
+absl::StatusOr<PredictionFiles> PredictionFiles::OpenTables(ResultFolder* folder, const Source& source, Kinds kinds,
+                                                            bool grow) {
   PredictionFiles files;
-  files.stem_ = stem;
+  if (!kinds.any()) return files;
+  FOVEA_ASSIGN_OR_RETURN(files.results_, folder->Start(source, grow));
+  const auto create = grow ? PendingFile::CreateUnfinished : PendingFile::Create;
   if (kinds.jsonl) {
-    FOVEA_ASSIGN_OR_RETURN(PendingFile file, create(stem + kJsonl));
+    FOVEA_ASSIGN_OR_RETURN(PendingFile file, create(files.results_->PathOf(kJsonl)));
     files.jsonl_.emplace(std::move(file));
   }
   if (kinds.maps) {
-    FOVEA_ASSIGN_OR_RETURN(PendingFile file, create(stem + kMaps));
+    FOVEA_ASSIGN_OR_RETURN(PendingFile file, create(files.results_->PathOf(kMaps)));
     files.maps_.emplace(std::move(file));
   }
   return files;
@@ -52,20 +67,20 @@ absl::Status PredictionFiles::Add(const TimedPicture& timed, v1::Prediction pred
   const OverlayMarks marks = overlay_ ? MarksOf(prediction, density) : OverlayMarks();
   for (v1::Ball& ball : *prediction.mutable_balls()) ball.clear_trail();  // The lines before hold the same.
   if (jsonl_) FOVEA_RETURN_IF_ERROR(jsonl_->Append(JsonLine(prediction)));
+  if (printer_ != nullptr) {
+    printer_->Result(JsonLine(prediction));
+    FOVEA_RETURN_IF_ERROR(printer_->CheckResultsAreRead());
+  }
   if (overlay_ && !prediction.frame().skipped()) FOVEA_RETURN_IF_ERROR(overlay_->Write(timed, marks));
   return maps_ ? maps_->Add(density) : absl::OkStatus();
 }
 
-absl::Status PredictionFiles::Finish() {
-  absl::Status status;
-  const auto keep = [&](const char* suffix, const absl::Status& finished) {
-    if (finished.ok()) names_.push_back(stem_ + suffix);
-    status.Update(finished);
-  };
-  if (jsonl_) keep(kJsonl, jsonl_->Commit());
-  if (overlay_) keep(overlay_suffix_, overlay_->Finish());
-  if (maps_) keep(kMaps, maps_->Finish());
-  return status;
+absl::Status PredictionFiles::Keep(ResultKind kind) {
+  std::vector<PendingResult> files;
+  if (jsonl_) files.push_back({kJsonl, [&](const auto& name) { return jsonl_->Commit(name); }});
+  if (overlay_) files.push_back({overlay_suffix_, [&](const auto& name) { return overlay_->Finish(name); }});
+  if (maps_) files.push_back({kMaps, [&](const auto& name) { return maps_->Finish(name); }});
+  return files.empty() ? absl::OkStatus() : results_->Keep(kind, files);
 }
 
 }  // namespace fovea

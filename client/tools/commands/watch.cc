@@ -6,7 +6,7 @@
 #include "client/tools/feeding/feed.h"
 #include "client/tools/feeding/inputs.h"
 #include "client/tools/feeding/open_input.h"
-#include "client/tools/feeding/outputs.h"
+#include "client/tools/results/result_folder.h"
 #include "fovea/base/random_id.h"
 #include "fovea/client/models.h"
 #include "fovea/media/writer.h"
@@ -51,7 +51,8 @@ std::string GlanceRow(const Glance& glance, Watcher& watcher) {
 }  // namespace
 
 absl::Status WatchVideo(const WatchTask& task, const Workspace& workspace) {
-  const std::vector<Source> sources = ListSources({task.video}, {task.out, {kWatchedSuffix}});
+  FOVEA_ASSIGN_OR_RETURN(const OutputLayout layout, LayoutOf(task.out, {kWatchedSuffix}));
+  const std::vector<Source> sources = ListSources({task.video}, layout, &workspace.console);
   if (sources.size() != 1) return InvalidArgument("{} holds several videos; name one", task.video);
   const Source& source = sources.front();
   FOVEA_RETURN_IF_ERROR(WithContext(source.error, source.label));
@@ -59,9 +60,10 @@ absl::Status WatchVideo(const WatchTask& task, const Workspace& workspace) {
   FOVEA_ASSIGN_OR_RETURN(const auto reader, OpenInput(source.location, workspace, /*threads=*/1, done));
   const MediaInfo info = reader->info();
   if (info.still) return InvalidArgument("{} is a still; give a video", source.label);
-  FOVEA_RETURN_IF_ERROR(PrepareOutputs(sources, task.out, workspace.console));
-  const std::filesystem::path file = task.out / (source.stem + kWatchedSuffix);
-  FOVEA_ASSIGN_OR_RETURN(const auto writer, VideoWriter::Open(file, reader->KeepSound(), {}));
+  FOVEA_ASSIGN_OR_RETURN(const auto folder, ResultFolder::Open(layout, sources, workspace.console));
+  FOVEA_ASSIGN_OR_RETURN(const auto results, folder->Start(source, /*grow=*/source.IsStream()));
+  FOVEA_ASSIGN_OR_RETURN(const auto writer, VideoWriter::Open(results->PathOf(kWatchedSuffix), reader->KeepSound(),
+                                                              {.recording = source.IsStream()}));
 
   absl::StatusOr<std::optional<TimedPicture>> next = reader->Next();
   FOVEA_RETURN_IF_ERROR(next.status());
@@ -79,8 +81,10 @@ absl::Status WatchVideo(const WatchTask& task, const Workspace& workspace) {
                                fmt::format("{} frames", glance.prediction.frame().index() + 1));
   }
   if (workspace.interrupted && !source.IsStream()) return absl::CancelledError("interrupted; no video was written");
-  const absl::Status finished = writer->Finish();
-  if (finished.ok()) workspace.console.Say(fmt::format("wrote {}", file.string()));
+  const absl::Status finished =
+      results->Keep(KindOfResult(source, info.live, next.ok() && !workspace.interrupted),
+                    {{kWatchedSuffix, [&](const auto& name) { return writer->Finish(name); }}});
+  for (const std::string& file : results->kept()) workspace.console.Say("wrote " + file);
   return next.ok() ? finished : next.status();
 }
 

@@ -1,46 +1,33 @@
 #pragma once
 
-#include <filesystem>
-#include <memory>
-#include <set>
 #include <string>
 #include <vector>
 
 #include <absl/status/status.h>
+
+#include "client/tools/console.h"
+#include "client/tools/feeding/folder_listing.h"
+#include "client/tools/results/output_layout.h"
 
 namespace fovea {
 
 // One thing to read: a file, a camera, a URL or standard input.
 struct Source {
   std::string location;  // For MediaReader.
-  std::string label;     // For messages. It leaves out a URL's password and query.
-  std::string stem;      // For the names of its results. No two sources share one.
-  absl::Status error;    // Set for a folder with nothing to read.
-
-  bool renamed = false;  // Its own stem was not free.
-  // Those of all the command's sources, in lower case.
-  std::shared_ptr<const std::set<std::string>> stems_in_use;
+  std::string label;     // For messages and rows. It holds none of a URL's secrets, and no other source has it.
+  std::string name;      // A file's name without its folder, unless another source has that too. Else the label.
+  std::string stem;      // What its results would like to be called.
+  std::string
+      identity;        // Its resolved path, or its URL. Empty for a pipe or a camera, which never give the same twice.
+  absl::Status error;  // Set for a folder with nothing to read.
 
   bool IsStream() const;
   bool LooksLikeStill() const;
 };
 
-// Whether its extension is that of a video or a still.
-bool IsNamedLikeMedia(const std::filesystem::path& file);
-
-// Where a command writes: FOLDER/STEM + each of the suffixes.
-struct OutputLayout {
-  std::filesystem::path folder;
-  std::vector<std::string> suffixes;
-  bool for_stills = true;  // Otherwise the stills in a folder are passed over.
-  // For results whose names could be anybody's: which of the files that are there may be replaced by a file's result.
-  // Record() sees to a stream's.
-  bool (*replaceable)(const std::filesystem::path&) = nullptr;
-};
-
 // The sources that command-line arguments name, in their order. A folder stands for the videos and stills in and below
-// it, by name, without hidden files and earlier results. A stem that is taken, or whose results would replace a source
-// or a file that must stay, gets "-2", "-3" and so on.
-std::vector<Source> ListSources(const std::vector<std::string>& arguments, const OutputLayout& outputs);
+// it, by name, without hidden files and earlier results. `console` hears how many files that leaves out.
+std::vector<Source> ListSources(const std::vector<std::string>& arguments, const OutputLayout& outputs,
+                                Console* console = nullptr);
 
 }  // namespace fovea

@@ -7,8 +7,8 @@
 
 #include "client/tools/feeding/each_source.h"
 #include "client/tools/feeding/open_input.h"
-#include "client/tools/feeding/outputs.h"
 #include "client/tools/reframing/plan_file.h"
+#include "client/tools/results/result_folder.h"
 
 namespace fovea {
 namespace {
@@ -16,25 +16,19 @@ namespace {
 // The encoders land a long video on its bitrate, but miss with a short one. Its last pass is then repeated.
 constexpr double kBitrateTolerance = 0.02;
 constexpr int kMostRepeats = 2;
+constexpr const char* kEncodedSuffix = ".mp4";
 
 class InputEncoding {
  public:
-  InputEncoding(const Source& source, const EncodeTask& task, ThreadPlan plan, const Workspace& workspace)
-      : source_(source), task_(task), plan_(plan), workspace_(workspace), output_(task.out / (source.stem + ".mp4")) {
+  InputEncoding(const Source& source, ResultSet& results, const EncodeTask& task, ThreadPlan plan,
+                const Workspace& workspace)
+      : source_(source), results_(results), task_(task), plan_(plan), workspace_(workspace) {
     options_.threads = plan.encoder_threads;
     options_.recording = source.IsStream();
     options_.reconnecting = ReconnectingOf(workspace);
   }
 
-  absl::Status Run() {
-    FOVEA_RETURN_IF_ERROR(source_.error);
-    if (!source_.IsStream()) return EncodeFile();
-    return Record(source_, {task_.out, {".mp4"}}, /*may_replace=*/false, workspace_.console,
-                  [&](const std::string& stem) {
-                    output_ = stem + ".mp4";
-                    return EncodeStream();
-                  });
-  }
+  absl::Status Run() { return source_.IsStream() ? EncodeStream() : EncodeFile(); }
 
  private:
   struct Attempt {
@@ -73,7 +67,7 @@ class InputEncoding {
       attempt.summary.notes.push_back(
           fmt::format("{} frames were left out to keep up; try a faster --preset or a smaller --size", skipped));
     }
-    status.Update(summary.ok() ? Keep(attempt) : summary.status());
+    status.Update(summary.ok() ? Keep(attempt, status.ok() && !workspace_.interrupted) : summary.status());
     return status;
   }
 
@@ -86,7 +80,7 @@ class InputEncoding {
     if (options_.size.empty()) options_.size = plans.UsualSize();
     options_.frame_rate = plans.FrameRate();
     FOVEA_ASSIGN_OR_RETURN(const Attempt attempt, options_.bitrate > 0 ? MeetBitrate(plans) : Pass(plans, "encoding"));
-    FOVEA_RETURN_IF_ERROR(Keep(attempt));
+    FOVEA_RETURN_IF_ERROR(Keep(attempt, damage_.ok()));
     return damage_;
   }
 
@@ -108,7 +102,7 @@ class InputEncoding {
   }
 
   absl::StatusOr<Attempt> MeetBitrate(const PlanFile& plans) {
-    std::string folder = task_.out / ".fovea-passes-XXXXXX";
+    std::string folder = output_.parent_path() / ".fovea-passes-XXXXXX";
     if (mkdtemp(folder.data()) == nullptr) return absl::ErrnoToStatus(errno, "cannot make " + folder);
     const absl::Cleanup remove_folder = [&] {
       std::error_code ignored;
@@ -160,13 +154,16 @@ class InputEncoding {
     return attempt;
   }
 
-  absl::Status Keep(const Attempt& attempt) {
-    FOVEA_RETURN_IF_ERROR(attempt.transcoder->Commit());
+  absl::Status Keep(const Attempt& attempt, bool read_to_end) {
+    Transcoder& transcoder = *attempt.transcoder;
+    FOVEA_RETURN_IF_ERROR(results_.Keep(KindOfResult(source_, transcoder.reader().info().live, read_to_end),
+                                        {{kEncodedSuffix, [&](const auto& name) { return transcoder.Commit(name); }}}));
+    if (results_.kept().empty()) return absl::CancelledError();
     const TranscodeSummary& summary = attempt.summary;
     for (const std::string& note : summary.notes) workspace_.console.Say(fmt::format("{}: {}", source_.label, note));
     workspace_.console.Say(fmt::format("{}: {} frames of {}x{} at {:.0f} kbit/s", source_.label, summary.frames,
                                        summary.size.width, summary.size.height, summary.bitrate / 1000));
-    workspace_.console.Result(output_.string());
+    workspace_.console.Result(results_.kept().front());
     return absl::OkStatus();
   }
 
@@ -180,10 +177,11 @@ class InputEncoding {
   }
 
   const Source& source_;
+  ResultSet& results_;
   const EncodeTask& task_;
   const ThreadPlan plan_;
   const Workspace& workspace_;
-  std::filesystem::path output_;
+  const std::filesystem::path output_ = results_.PathOf(kEncodedSuffix);
   TranscodeOptions options_ = task_.video;
   std::atomic<bool> done_ = false;
   absl::Status damage_;  // A truncated file is encoded as far as it goes.
@@ -196,13 +194,17 @@ absl::StatusOr<bool> EncodeVideos(const EncodeTask& task, const Workspace& works
     FOVEA_RETURN_IF_ERROR(WithContext(workspace.limits.Check(task.video.size.width, task.video.size.height), "--size"));
   }
   FOVEA_RETURN_IF_ERROR(CheckAttentionSettings(task.attention, workspace));
-  const std::vector<Source> sources =
-      ListSources(task.inputs, {task.out, {".mp4"}, /*for_stills=*/false, IsReplaceableVideo});
-  FOVEA_RETURN_IF_ERROR(PrepareOutputs(sources, task.out, workspace.console));
+  FOVEA_ASSIGN_OR_RETURN(OutputLayout layout, LayoutOf(task.out, {kEncodedSuffix}));
+  layout.for_stills = false;
+  layout.shape =
+      fmt::format("{:.4f} {}x{}", task.attention.aspect.value_or(0), task.video.size.width, task.video.size.height);
+  const std::vector<Source> sources = ListSources(task.inputs, layout, &workspace.console);
+  FOVEA_ASSIGN_OR_RETURN(const auto folder, ResultFolder::Open(layout, sources, workspace.console));
   return ForEachSource(sources, workspace, /*encodes=*/true, [&](const Source& source, ThreadPlan plan) {
     // A file's passes run one after the other, so each can have the threads.
     if (!source.IsStream()) plan.encoder_threads = std::max(1, workspace.threads - (plan.decoder_threads - 1));
-    return InputEncoding(source, task, plan, workspace).Run();
+    FOVEA_ASSIGN_OR_RETURN(const auto results, folder->Start(source, /*grow=*/source.IsStream()));
+    return InputEncoding(source, *results, task, plan, workspace).Run();
   });
 }
 

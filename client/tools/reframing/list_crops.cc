@@ -56,7 +56,7 @@ absl::Status ListCropsOf(const Source& source, const CropSettings& settings, Thr
 
 absl::StatusOr<bool> ListCrops(const CropTask& task, const Workspace& workspace) {
   FOVEA_RETURN_IF_ERROR(CheckCropSettings(task.settings, workspace));
-  const std::vector<Source> sources = ListSources(task.inputs, {});
+  const std::vector<Source> sources = ListSources(task.inputs, {}, &workspace.console);
   std::optional<PendingFile> script_file;
   if (!task.script.empty()) {
     FOVEA_ASSIGN_OR_RETURN(PendingFile file, StartCropScript(task.script, sources));
