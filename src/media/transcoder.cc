@@ -12,7 +12,6 @@ namespace {
 
 // Sound that starts earlier than this before the first picture delays the pictures. Less is an encoder's warm-up.
 constexpr int64_t kLongestPriming = 50'000;
-constexpr const char* kReplaceableMark = "fovea encode";
 
 EncoderSettings SettingsFor(const TranscodeOptions& options, const SourceFacts& facts, bool hdr) {
   const bool hevc = options.codec.value_or(hdr ? OutputCodec::kHevc : OutputCodec::kH264) == OutputCodec::kHevc;
@@ -164,7 +163,6 @@ class Mp4Transcoder : public Transcoder {
     DescribeVideo(whole);
     tags_.CopyTo(file_->header(), file_->video(), delay - origin);
     if (tags_.needs_own_names()) file_->UseOwnTagNames();
-    av_dict_set(&file_->header().metadata, "encoding_tool", options_.recording ? nullptr : kReplaceableMark, 0);
     return file_->Start(encoder_->codec(), side_tracks_, delay, duration_);
   }
 
@@ -208,15 +206,6 @@ absl::StatusOr<std::unique_ptr<Transcoder>> Transcoder::Open(const std::string& 
   auto transcoder = std::make_unique<Mp4Transcoder>(std::move(source), std::move(file), options);
   FOVEA_RETURN_IF_ERROR(transcoder->Start());
   return transcoder;
-}
-
-bool IsReplaceableVideo(const std::filesystem::path& file) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(file, ignored)) return false;
-  const auto demuxer = Demuxer::Open(std::filesystem::absolute(file, ignored), {});
-  if (!demuxer.ok()) return false;
-  const AVDictionaryEntry* tool = av_dict_get((*demuxer)->format().metadata, "encoder", nullptr, 0);
-  return tool != nullptr && std::string_view(tool->value) == kReplaceableMark;
 }
 
 }  // namespace fovea

@@ -85,14 +85,17 @@ TEST(Encode, TakesAFolderButNeitherItsStillsNorItsOwnResults) {
 
 TEST(Encode, GoesOnWithEveryTrackAfterAConnectionDrops) {
   const ScratchFolder folder;
-  const auto reply = [](const std::string& size) {
+  const auto body = [](const std::string& size) {
     const Words words = absl::StrSplit("-f lavfi -i testsrc2=r=10:s=" + size +
                                            " -f lavfi -i sine=r=8000 -map 0 -map 1 -map 1 -t 1 -c:v libx264 -bf 0"
                                            " -c:a aac -f mpegts -",
                                        ' ');
-    return "HTTP/1.1 200 OK\r\n\r\n" + Ffmpeg(words);
+    return Ffmpeg(words);
   };
-  const Words replies = {reply("64x48"), "HTTP/1.1 404 Not Found\r\n\r\n", reply("96x48"), reply("96x48")};
+  const std::string last = body("96x48");  // The empty chunk after it marks the end.
+  const Words replies = {
+      "HTTP/1.1 200 OK\r\n\r\n" + body("64x48"), "HTTP/1.1 404 Not Found\r\n\r\n",
+      fmt::format("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n{:x}\r\n{}\r\n0\r\n\r\n", last.size(), last)};
   const LoopbackSocket server(SOCK_STREAM);
   const std::jthread serving([&] {
     for (const std::string& next : replies) server.Serve(next);

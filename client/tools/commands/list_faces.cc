@@ -44,7 +44,7 @@ absl::StatusOr<std::unique_ptr<DetectStream>> OpenDetection(const FacesTask& tas
                                                             bool still, Pace pace) {
   v1::DetectRequest::Open open;
   *open.mutable_options() = task.options;
-  if (still) SuitFacesToStill(*open.mutable_options());
+  open.set_stills(still);
   open.set_explain(task.explain);
   open.set_overload(OverloadFor(pace));
   return DetectStream::Open(workspace.connection, open);

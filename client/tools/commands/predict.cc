@@ -20,7 +20,7 @@ absl::StatusOr<std::unique_ptr<PredictStream>> OpenStream(const PredictTask& tas
                                                           bool still, Pace pace) {
   v1::PredictRequest::Open open;
   *open.mutable_options() = task.options;
-  if (still) SuitFacesToStill(*open.mutable_options()->mutable_faces());
+  open.set_stills(still);
   open.set_overload(OverloadFor(pace));
   return PredictStream::Open(workspace.connection, open);
 }
@@ -129,6 +129,7 @@ absl::Status PredictVideo(const Source& source, MediaReader& reader, std::atomic
   status.Update(files.Keep(KindOfResult(source, info.live, read_to_end)));
   if (workspace.interrupted && task.kinds.any() && files.names().empty())
     status.Update(absl::CancelledError("interrupted"));
+  for (const std::string& note : files.notes()) workspace.console.Say(fmt::format("{}: {}", source.label, note));
   workspace.console.Say(fmt::format("{}: {}", source.label, tally.Text()));
   for (const std::string& name : files.names()) {
     task.live == LiveView::kStandardOutput ? workspace.console.Say("wrote " + name) : workspace.console.Result(name);

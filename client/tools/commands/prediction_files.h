@@ -49,6 +49,9 @@ class PredictionFiles {
 
   std::vector<std::string> names() const { return results_ ? results_->kept() : std::vector<std::string>(); }
 
+  // After Keep(): a line on each thing that the overlay lacks.
+  std::vector<std::string> notes() const { return overlay_ ? overlay_->notes() : std::vector<std::string>(); }
+
  private:
   std::unique_ptr<ResultSet> results_;  // It must outlive the files, to name those that they leave unfinished.
   const char* overlay_suffix_ = nullptr;

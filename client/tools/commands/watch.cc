@@ -84,6 +84,7 @@ absl::Status WatchVideo(const WatchTask& task, const Workspace& workspace) {
   const absl::Status finished =
       results->Keep(KindOfResult(source, info.live, next.ok() && !workspace.interrupted),
                     {{kWatchedSuffix, [&](const auto& name) { return writer->Finish(name); }}});
+  for (const std::string& note : writer->notes()) workspace.console.Say(fmt::format("{}: {}", source.label, note));
   for (const std::string& file : results->kept()) workspace.console.Say("wrote " + file);
   return next.ok() ? finished : next.status();
 }

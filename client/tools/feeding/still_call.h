@@ -26,7 +26,4 @@ struct StillCall {
   }
 };
 
-// Makes a stream search a still at its full size, as that call does, unless the user has chosen.
-inline void SuitFacesToStill(v1::FaceOptions& options) { options.set_smallest_face(options.smallest_face()); }
-
 }  // namespace fovea

@@ -39,8 +39,7 @@ struct TranscodeOptions {
   bool keep_grain = false;           // The encoder may accept more error for a texture that looks like the source's.
   int threads = 1;
   ReconnectOptions reconnecting = {.patience_seconds = 0};  // For a live input.
-  // As in WriterOptions. Any other file is marked as one that can be made again, for IsReplaceableVideo().
-  bool recording = false;
+  bool recording = false;                                   // As in WriterOptions.
 };
 
 // What becomes of one picture.
@@ -83,8 +82,5 @@ class Transcoder {
   // Gives the file its name, or else `name` in the same folder.
   virtual absl::Status Commit(const std::filesystem::path& name = {}) = 0;
 };
-
-// Whether a Transcoder wrote this file from a file, and no other program has written it anew since.
-bool IsReplaceableVideo(const std::filesystem::path& file);
 
 }  // namespace fovea
