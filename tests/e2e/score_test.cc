@@ -52,6 +52,20 @@ class ScoreCommand : public testing::Test {
   ScratchFolder out;
 };
 
+TEST_F(ScoreCommand, ReplacesOnlyItsOwnResultsAndSaysWhyNot) {
+  const Words files = {"--model", "center", "--report", out / "r.html", "--frames", out / "r.csv"};
+  ASSERT_EQ(Score(files).exit_code, 0);
+  const std::string frames = ReadFile(out / "r.csv");
+  EXPECT_THAT(frames, testing::StartsWith("item,frame,"));
+  EXPECT_EQ(Score(files).exit_code, 0);
+  EXPECT_THAT(Fovea(Words{"score", data / "=1+1.mp4"} + files).err,
+              testing::HasSubstr("no earlier result of this input"));
+  EXPECT_THAT(Score({"--intervals", out / "r.csv"}).err, testing::HasSubstr("no earlier result"));
+  EXPECT_EQ(ReadFile(out / "r.csv"), frames);
+  EXPECT_THAT(Score({"--frames", "-"}).err, testing::HasSubstr("cannot go to standard output"));
+  EXPECT_THAT(Score({"--report", out / "x.csv"}).err, testing::HasSubstr("writes a .html file"));
+}
+
 TEST_F(ScoreCommand, PrintsTheTableSaysWhatItMeasuredAndKeepsNamesAsText) {
   const Outcome outcome = Score({"--model", "gbvs,center,human", "--sigma", "9", "--baseline", "center", "--report",
                                  out / "r.html", "--frames", out / "frames.csv", "--intervals", out / "intervals.csv"});
@@ -125,7 +139,7 @@ TEST_F(ScoreCommand, RefusesMapsThatDoNotFit) {
   EXPECT_THAT(failure("12, 8, 6", cv::Mat1f::eye(8, 6), 12), HasSubstr("transposed"));
   EXPECT_EQ(Score({"--maps", "mine=" + (out / "")}).exit_code, 2);
   EXPECT_THAT(Score(flags + Words{"--frames", out / "=1+1.npy"}).err, HasSubstr("is an input"));
-  EXPECT_THAT(Score({"--report", out.path()}).err, HasSubstr("not a plain file"));
+  EXPECT_THAT(Score({"--report", out.path()}).err, HasSubstr("not a folder"));
   EXPECT_EQ(Score({"--report", out / "a", "--frames", out / "./a"}).exit_code, 2);
   const std::string table = ReadFile(data / "=1+1.gaze.csv");
   EXPECT_THAT(Score({"--frames", data / "=1+1.gaze.csv"}).err, HasSubstr("is an input"));

@@ -4,6 +4,7 @@
 
 #include "client/tools/commands/anticipation_table.h"
 #include "client/tools/commands/gaze_comparison.h"
+#include "client/tools/commands/named_result.h"
 #include "client/tools/datasets/track_batches.h"
 #include "client/tools/drawing/ball_marks.h"
 #include "client/tools/feeding/feed.h"
@@ -26,6 +27,7 @@ class AnticipationOutput {
     if (task.gaze.empty()) return output;
     FOVEA_ASSIGN_OR_RETURN(output.comparison_, GazeComparison::Open(task.gaze, task.tables, has_z));
     if (task.index.empty()) return output;
+    FOVEA_ASSIGN_OR_RETURN(output.index_result_, NamedResult::Open("--index", task.index, ".csv", task.input, console));
     FOVEA_ASSIGN_OR_RETURN(PendingFile index, PendingFile::Create(task.index));
     output.index_.emplace(std::move(index));
     return output;
@@ -58,7 +60,7 @@ class AnticipationOutput {
     console_.Say(result.sentence);
     if (!index_) return absl::OkStatus();
     FOVEA_RETURN_IF_ERROR(index_->Append(result.table));
-    return index_->Commit();
+    return index_result_->Keep([&](const std::filesystem::path& name) { return index_->Commit(name); });
   }
 
  private:
@@ -69,6 +71,7 @@ class AnticipationOutput {
   std::string lines_ = AnticipationHeader();
   std::map<v1::SampleUse, int64_t> uses_;
   std::optional<GazeComparison> comparison_;
+  std::unique_ptr<NamedResult> index_result_;
   std::optional<PendingFile> index_;
 };
 
@@ -122,8 +125,11 @@ absl::Status AnticipateVideo(const AnticipateTask& task, const Workspace& worksp
   const Pace pace = UsualPace({.location = task.input}, info);
   v1::AnticipateRequest::Open open = task.open;
   open.set_overload(OverloadFor(pace));
+  std::unique_ptr<NamedResult> overlay_result;
   std::unique_ptr<OverlayWriter> overlay;
   if (!task.overlay.empty()) {
+    FOVEA_ASSIGN_OR_RETURN(overlay_result, NamedResult::Open("--overlay", task.overlay, ".mp4", task.input,
+                                                             workspace.console, /*grows=*/info.live));
     FOVEA_ASSIGN_OR_RETURN(overlay,
                            OverlayWriter::Open(task.overlay, *reader, plan.encoder_threads, reader->info().live));
     open.mutable_options()->set_trails(true);
@@ -147,7 +153,11 @@ absl::Status AnticipateVideo(const AnticipateTask& task, const Workspace& worksp
     FOVEA_RETURN_IF_ERROR(workspace.interrupted ? absl::CancelledError() : result.answers);
     FOVEA_RETURN_IF_ERROR(result.source);
   }
-  if (overlay) FOVEA_RETURN_IF_ERROR(overlay->Finish());
+  if (overlay) {
+    FOVEA_RETURN_IF_ERROR(
+        overlay_result->Keep([&](const std::filesystem::path& name) { return overlay->Finish(name); },
+                             KindOfResult(overlay_result->source(), info.live, /*read_to_end=*/true)));
+  }
   return output.Finish();
 }
 
