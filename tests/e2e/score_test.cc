@@ -52,16 +52,7 @@ class ScoreCommand : public testing::Test {
   ScratchFolder out;
 };
 
-TEST_F(ScoreCommand, ReplacesOnlyItsOwnResultsAndSaysWhyNot) {
-  const Words files = {"--model", "center", "--report", out / "r.html", "--frames", out / "r.csv"};
-  ASSERT_EQ(Score(files).exit_code, 0);
-  const std::string frames = ReadFile(out / "r.csv");
-  EXPECT_THAT(frames, testing::StartsWith("item,frame,"));
-  EXPECT_EQ(Score(files).exit_code, 0);
-  EXPECT_THAT(Fovea(Words{"score", data / "=1+1.mp4"} + files).err,
-              testing::HasSubstr("no earlier result of this input"));
-  EXPECT_THAT(Score({"--intervals", out / "r.csv"}).err, testing::HasSubstr("no earlier result"));
-  EXPECT_EQ(ReadFile(out / "r.csv"), frames);
+TEST_F(ScoreCommand, SaysWhyAFileCannotHaveItsName) {
   EXPECT_THAT(Score({"--frames", "-"}).err, testing::HasSubstr("cannot go to standard output"));
   EXPECT_THAT(Score({"--report", out / "x.csv"}).err, testing::HasSubstr("writes a .html file"));
 }

@@ -27,7 +27,7 @@ class AnticipationOutput {
     if (task.gaze.empty()) return output;
     FOVEA_ASSIGN_OR_RETURN(output.comparison_, GazeComparison::Open(task.gaze, task.tables, has_z));
     if (task.index.empty()) return output;
-    FOVEA_ASSIGN_OR_RETURN(output.index_result_, NamedResult::Open("--index", task.index, ".csv", task.input, console));
+    FOVEA_RETURN_IF_ERROR(CheckResultName("--index", task.index, ".csv"));
     FOVEA_ASSIGN_OR_RETURN(PendingFile index, PendingFile::Create(task.index));
     output.index_.emplace(std::move(index));
     return output;
@@ -60,7 +60,7 @@ class AnticipationOutput {
     console_.Say(result.sentence);
     if (!index_) return absl::OkStatus();
     FOVEA_RETURN_IF_ERROR(index_->Append(result.table));
-    return index_result_->Keep([&](const std::filesystem::path& name) { return index_->Commit(name); });
+    return index_->Commit();
   }
 
  private:
@@ -71,7 +71,6 @@ class AnticipationOutput {
   std::string lines_ = AnticipationHeader();
   std::map<v1::SampleUse, int64_t> uses_;
   std::optional<GazeComparison> comparison_;
-  std::unique_ptr<NamedResult> index_result_;
   std::optional<PendingFile> index_;
 };
 

@@ -5,7 +5,6 @@
 #include "fovea/base/status.h"
 
 namespace fovea {
-namespace {
 
 absl::Status CheckResultName(std::string_view flag, const std::filesystem::path& file, const std::string& extension) {
   if (IsStandardOutput(file)) {
@@ -27,21 +26,12 @@ absl::Status CheckResultName(std::string_view flag, const std::filesystem::path&
                          file.string());
 }
 
-// A folder, such as a dataset, is one source here.
-Source WholeSource(const std::string& input) {
-  std::error_code absent;
-  if (!std::filesystem::is_directory(input, absent)) return ListSources({input}, {}).front();
-  return {.location = input, .label = input, .identity = std::filesystem::canonical(input, absent)};
-}
-
-}  // namespace
-
 absl::StatusOr<std::unique_ptr<NamedResult>> NamedResult::Open(std::string_view flag, const std::filesystem::path& file,
                                                                const std::string& extension, const std::string& input,
                                                                Console& console, bool grows) {
   FOVEA_RETURN_IF_ERROR(CheckResultName(flag, file, extension));
   std::unique_ptr<NamedResult> result(new NamedResult);
-  result->sources_ = {WholeSource(input)};
+  result->sources_ = {ListSources({input}, {}).front()};
   OutputLayout layout = LayoutOfFile(file, extension);
   layout.shape = flag;
   FOVEA_ASSIGN_OR_RETURN(result->folder_, ResultFolder::Open(std::move(layout), result->sources_, console));

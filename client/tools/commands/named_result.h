@@ -4,6 +4,9 @@
 
 namespace fovea {
 
+// Refuses standard output, a folder, a URL and the ending of another format than `extension`, such as ".csv".
+absl::Status CheckResultName(std::string_view flag, const std::filesystem::path& file, const std::string& extension);
+
 // A result in a file that the user has named with a flag. Like any result, it replaces only one of the same input.
 class NamedResult {
  public:

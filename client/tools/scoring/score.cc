@@ -12,29 +12,22 @@
 namespace fovea {
 namespace {
 
-struct ScoreFile {
-  std::unique_ptr<NamedResult> result;
-  PendingFile file;
-
-  absl::Status Complete(std::string_view rest) {
-    FOVEA_RETURN_IF_ERROR(file.Append(rest));
-    return result->Keep([&](const std::filesystem::path& name) { return file.Commit(name); });
-  }
-};
-
 // Made before the work, so that a wrong path costs no time. Nothing if the path is empty.
-absl::StatusOr<std::optional<ScoreFile>> CreateOutput(std::string_view flag, const std::filesystem::path& path,
-                                                      const std::string& extension, const ScoreTask& task,
-                                                      const Dataset& dataset, Console& console) {
+absl::StatusOr<std::optional<PendingFile>> CreateOutput(std::string_view flag, const std::filesystem::path& path,
+                                                        const std::string& extension, const Dataset& dataset) {
   if (path.empty()) return std::nullopt;
   for (const std::filesystem::path& table : dataset.tables()) FOVEA_RETURN_IF_ERROR(CheckSparesInput(path, table));
   for (const DatasetItem& item : dataset.items()) FOVEA_RETURN_IF_ERROR(CheckSparesInput(path, item.media));
   if (OutsideMaps::MayHoldMaps(path)) {
     return InvalidArgument("{} is an input, or named like one; write the result to another file", path.string());
   }
-  FOVEA_ASSIGN_OR_RETURN(auto result, NamedResult::Open(flag, path, extension, task.dataset, console));
-  FOVEA_ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(path));
-  return ScoreFile{std::move(result), std::move(file)};
+  FOVEA_RETURN_IF_ERROR(CheckResultName(flag, path, extension));
+  return PendingFile::Create(path);
+}
+
+absl::Status Complete(std::optional<PendingFile>& file, std::string_view rest) {
+  FOVEA_RETURN_IF_ERROR(file->Append(rest));
+  return file->Commit();
 }
 
 std::string FrameRows(const v1::FrameScores& frame, const Dataset& dataset, const std::vector<std::string>& labels) {
@@ -55,15 +48,12 @@ std::string FrameRows(const v1::FrameScores& frame, const Dataset& dataset, cons
 absl::Status Score(const ScoreTask& task, const Workspace& workspace) {
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<Dataset> dataset,
                          Dataset::Open(task.dataset, task.dataset_options, workspace.limits));
-  FOVEA_ASSIGN_OR_RETURN(std::optional<ScoreFile> report,
-                         CreateOutput("--report", task.report, ".html", task, *dataset, workspace.console));
-  FOVEA_ASSIGN_OR_RETURN(std::optional<ScoreFile> frames,
-                         CreateOutput("--frames", task.frames, ".csv", task, *dataset, workspace.console));
-  FOVEA_ASSIGN_OR_RETURN(std::optional<ScoreFile> intervals,
-                         CreateOutput("--intervals", task.intervals, ".csv", task, *dataset, workspace.console));
+  FOVEA_ASSIGN_OR_RETURN(std::optional<PendingFile> report, CreateOutput("--report", task.report, ".html", *dataset));
+  FOVEA_ASSIGN_OR_RETURN(std::optional<PendingFile> frames, CreateOutput("--frames", task.frames, ".csv", *dataset));
+  FOVEA_ASSIGN_OR_RETURN(std::optional<PendingFile> intervals,
+                         CreateOutput("--intervals", task.intervals, ".csv", *dataset));
   if (frames)
-    FOVEA_RETURN_IF_ERROR(
-        frames->file.Append(WithMetricNames(CsvRow().Text("item").Text("frame").Text("t").Text("model"))));
+    FOVEA_RETURN_IF_ERROR(frames->Append(WithMetricNames(CsvRow().Text("item").Text("frame").Text("t").Text("model"))));
 
   // A report always shows the human ceiling.
   v1::ScoreOptions options = task.options;
@@ -77,7 +67,7 @@ absl::Status Score(const ScoreTask& task, const Workspace& workspace) {
       ScoreDataset(*dataset, options, task.outside_paths, workspace, [&](const v1::FrameScores& frame) {
         best.Offer(frame);
         worst.Offer(frame);
-        return frames ? frames->file.Append(FrameRows(frame, *dataset, task.labels)) : absl::OkStatus();
+        return frames ? frames->Append(FrameRows(frame, *dataset, task.labels)) : absl::OkStatus();
       }));
 
   const ScoreTable table(*dataset, task.labels, outcome);
@@ -86,8 +76,8 @@ absl::Status Score(const ScoreTask& task, const Workspace& workspace) {
   for (const auto& lines : {table.Method(), table.Digest()}) {
     for (const std::string& line : lines) workspace.console.Say(line);
   }
-  if (frames) FOVEA_RETURN_IF_ERROR(frames->Complete(""));
-  if (intervals) FOVEA_RETURN_IF_ERROR(intervals->Complete(table.IntervalsCsv()));
+  if (frames) FOVEA_RETURN_IF_ERROR(frames->Commit());
+  if (intervals) FOVEA_RETURN_IF_ERROR(Complete(intervals, table.IntervalsCsv()));
   if (!report) return absl::OkStatus();
 
   std::vector<std::string> labels = task.labels;
@@ -95,7 +85,7 @@ absl::Status Score(const ScoreTask& task, const Workspace& workspace) {
   FOVEA_ASSIGN_OR_RETURN(const std::vector<DrawnExample> best_frames, best.Draw(*dataset, workspace.limits));
   FOVEA_ASSIGN_OR_RETURN(const std::vector<DrawnExample> worst_frames, worst.Draw(*dataset, workspace.limits));
   const std::string title = std::filesystem::canonical(task.dataset).filename();
-  return report->Complete(RenderReport(title, ScoreTable(*dataset, labels, outcome), best_frames, worst_frames));
+  return Complete(report, RenderReport(title, ScoreTable(*dataset, labels, outcome), best_frames, worst_frames));
 }
 
 }  // namespace fovea
