@@ -15,7 +15,7 @@ Command AddCropCommand(CLI::App& parent) {
       *app, [&settings](double aspect) { settings.aspect = aspect; }, "The window's shape, such as 9:16, 1:1 or 2.39:1")
       ->required();
   app->add_flag("--live", settings.live, "Use the past only and answer at once, as for a camera or a live URL");
-  app->add_option("--ffmpeg", task->script, "Also write the filters that cut these windows, for -filter_script:v")
+  app->add_option("--ffmpeg", task->script, "Also write the filters with which ffmpeg cuts these windows")
       ->type_name("FILE");
   AddModelFlag(*app, settings.model);
   AddFaceFlags(*app, "--face-model", "--min-face-score", settings.faces);

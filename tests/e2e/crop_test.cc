@@ -45,10 +45,36 @@ TEST(CropCommand, FollowsTheFaceInsideTheBarsAndFfmpegCutsItOut) {
       EXPECT_EQ(windows[i], cv::Rect(windows[i].x, 36, 150, 200));
     }
     const Words raw = {"-f", "rawvideo", "-pix_fmt", "yuv420p", "-"};
-    const std::string cut = Ffmpeg(Words{"-i", clip, "-filter_script:v", script} + raw);
+    const std::string cut = Ffmpeg(Words{"-i", clip, "-vf", ReadFile(script)} + raw);
     const std::string by_hand = fmt::format("crop=150:200:'if(lt(t,0.45),{},{})':36", windows[0].x, windows[5].x);
     EXPECT_TRUE(cut == Ffmpeg(Words{"-i", clip, "-vf", by_hand} + raw));
   }
+}
+
+TEST(CropCommand, PrintsACommandThatKeepsEveryFramesTime) {
+  const ScratchFolder folder;
+  const std::string clip =
+      ShortClip(folder / "it's $HOME.mkv", 6,
+                {"-vf", "setpts=N*N*0.013/TB", "-fps_mode", "passthrough", "-enc_time_base", "1/1000", "-an"});
+  const Outcome outcome = Fovea({"crop", clip, "--aspect", "1:1", "--ffmpeg", folder / "a 'b'.txt"});
+  const std::string command = outcome.err.substr(outcome.err.find("ffmpeg -"));
+  ASSERT_EQ(RunProgram({"sh", "-c", "cd \"$0\" && " + command, folder.path()}).exit_code, 0) << command;
+  const auto times = [](const std::string& file) {
+    return Lines(
+        RunProgram({"ffprobe", "-v", "error", "-show_entries", "frame=pts_time", "-of", "default=nw=1", file}).out);
+  };
+  EXPECT_EQ(times(clip).size(), 6);
+  EXPECT_EQ(times(folder / "cropped.mp4"), times(clip));
+}
+
+TEST(CropCommand, KeepsAWholeScriptFromThatOfATruncatedFile) {
+  const ScratchFolder folder;
+  const std::string clip = ShortClip(folder / "clip.mkv", 10, {"-an", "-c:v", "mjpeg"}), script = folder / "crop.txt";
+  std::filesystem::resize_file(clip, std::filesystem::file_size(clip) / 2);
+  WriteFile(script, "whole");
+  EXPECT_EQ(Fovea({"crop", clip, "--aspect", "1:1", "--ffmpeg", script}).exit_code, 1);
+  EXPECT_EQ(ReadFile(script), "whole");
+  EXPECT_THAT(ReadFile(folder / "crop.unfinished.txt"), HasSubstr("w=240:h=240"));
 }
 
 TEST(CropCommand, TakesAspectsAsPeopleWriteThem) {

@@ -168,7 +168,8 @@ TEST(Results, ReplaceNotEvenAnEarlierResultThatIsAnInput) {
 
 TEST(Results, OfAStreamStayPlayableOnAFullDisk) {
   const ScratchFolder folder;
-  const std::string clip = TinyClip(folder / "clip", 400);
+  const std::string clip = folder / "clip.nut";
+  Ffmpeg({"-i", TinyClip(folder / "clip.mkv", 400), "-c", "copy", clip});
   for (const auto& [command, video] :
        {std::pair(QuickPredict("-", folder.path()) + Words{"--write", "overlay"}, "stdin.overlay.unfinished.mp4"),
         std::pair(QuickEncode("-", folder.path()), "stdin.unfinished.mp4")}) {

@@ -39,6 +39,8 @@ struct FeedOptions {
   std::function<void()> stop_reading;  // Must make the reader return.
   // Hears at once, on the thread that reads, of a picture that will not be analysed. Its answer may come much later.
   std::function<void(Timestamp)> passed_over = [](Timestamp) {};
+  // Hears of the first picture, on the thread that reads, before it is sent. An error ends the input.
+  std::function<absl::Status(const Picture&)> started = [](const Picture&) { return absl::OkStatus(); };
 };
 
 struct FeedResult {
@@ -55,6 +57,7 @@ absl::Status SendFrames(MediaReader& reader, Stream& stream, const FeedOptions& 
   for (uint32_t index = 0;; ++index) {
     FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> timed, reader.Next());
     if (!timed) return absl::OkStatus();
+    if (index == 0) FOVEA_RETURN_IF_ERROR(options.started(timed->picture));
     backlog = std::max(0.0, backlog - Seconds(timed->time - std::exchange(last_time, timed->time)));
     if (pace == Pace::kKeepUp && backlog > kMaxBacklogSeconds) {
       under_way.AddSkipped(timed->time);

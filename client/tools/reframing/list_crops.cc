@@ -7,6 +7,7 @@
 #include "client/tools/feeding/outputs.h"
 #include "client/tools/feeding/still_rows.h"
 #include "client/tools/reframing/crop_script.h"
+#include "client/tools/reframing/ffmpeg_input.h"
 #include "fovea/base/pending_file.h"
 #include "fovea/base/status.h"
 #include "fovea/table/csv_writer.h"
@@ -31,6 +32,19 @@ absl::StatusOr<PendingFile> StartCropScript(const std::filesystem::path& file, c
                            file.string());
   }
   return PendingFile::Create(file);
+}
+
+// A partial script replaces no file. It gives the name that the script has got.
+absl::StatusOr<std::filesystem::path> KeepCropScript(const CropScript& script, const std::string& input_filters,
+                                                     bool whole, std::filesystem::path name, PendingFile& file) {
+  std::error_code ignored;
+  if (!whole && exists(name, ignored)) name = UnfinishedPath(name);
+  const std::filesystem::path commands_file = std::filesystem::absolute(name, ignored).concat(".commands");
+  const CropScript::Files text = script.Text(commands_file);
+  if (!text.commands.empty()) FOVEA_RETURN_IF_ERROR(WriteWholeFile(commands_file, text.commands));
+  FOVEA_RETURN_IF_ERROR(file.Append(input_filters + text.graph));
+  FOVEA_RETURN_IF_ERROR(file.Commit(name));
+  return name;
 }
 
 // A frame that a live input had to skip keeps the window of the one before.
@@ -71,8 +85,18 @@ absl::StatusOr<bool> ListCrops(const CropTask& task, const Workspace& workspace)
     const bool side_by_side = source.LooksLikeStill();
     StillRowPrinter::Rows held;
     CropScript script;
+    CropSettings settings = task.settings;
+    MediaInfo info;
+    std::string input_filters;
+    if (script_file) {
+      settings.started = [&](const MediaInfo& started, const Geometry& geometry) {
+        info = started;
+        FOVEA_ASSIGN_OR_RETURN(input_filters, FfmpegInputFilters(source.location, info, geometry));
+        return absl::OkStatus();
+      };
+    }
     const absl::Status status = ListCropsOf(
-        source, task.settings, plan, workspace, [&](int64_t frame, Timestamp time, cv::Size display, cv::Rect window) {
+        source, settings, plan, workspace, [&](int64_t frame, Timestamp time, cv::Size display, cv::Rect window) {
           std::string row = CropRow(frame, time, window, named ? &source : nullptr);
           side_by_side ? held.push_back(std::move(row)) : workspace.console.Result(row);
           if (!script_file) return workspace.console.CheckResultsAreRead();
@@ -81,8 +105,9 @@ absl::StatusOr<bool> ListCrops(const CropTask& task, const Workspace& workspace)
         });
     if (side_by_side) stills.Finish(source, std::move(held));
     if (!script_file || script.empty() || (!status.ok() && !absl::IsDataLoss(status))) return status;
-    FOVEA_RETURN_IF_ERROR(script_file->Append(script.Text()));
-    FOVEA_RETURN_IF_ERROR(script_file->Commit());
+    const bool whole = status.ok() && (info.live || !workspace.interrupted);
+    FOVEA_ASSIGN_OR_RETURN(const auto name, KeepCropScript(script, input_filters, whole, task.script, *script_file));
+    workspace.console.Say("to cut these windows: " + FfmpegCommand(source.location, info, name));
     return status;
   });
 }

@@ -60,6 +60,9 @@ absl::Status CropSource(const Source& source, const CropSettings& settings, Thre
     return use(info, timed.time, crop);
   };
   FeedOptions feeding{.pace = UsualPace(source, info), .stop_reading = [&] { done = true; }};
+  if (settings.started) {
+    feeding.started = [&](const Picture& first) { return settings.started(reader->info(), first.geometry); };
+  }
   FeedResult result;
   if ((settings.live || info.live) && !info.still) {
     FOVEA_ASSIGN_OR_RETURN(const auto stream,

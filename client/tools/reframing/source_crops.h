@@ -18,6 +18,8 @@ struct CropSettings {
   v1::FaceOptions faces;
   bool live = false;  // Use the past only, even for a file. A camera or a live URL always does.
   bool maps = false;  // Each answer also holds the density of its whole picture.
+  // If set, it hears how the input is stored, before any answer. An error ends the input.
+  std::function<absl::Status(const MediaInfo&, const Geometry&)> started;
 };
 
 // Fails if the server would refuse these settings for every input, so that this can be reported once.

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <opencv2/imgproc.hpp>
 
+#include "client/tools/reframing/ffmpeg_input.h"
 #include "fovea/media/reader.h"
 #include "tests/support/footage.h"
 #include "tests/support/media_kinds.h"
@@ -25,16 +26,17 @@ void ExpectFfmpegCutsTheWindows(const std::string& kind, bool zooms = false) {
   const MediaPair pair = WriteMediaKind(kind, folder.path());
   const std::unique_ptr<MediaReader> reader = MediaReader::Open(pair.file, {}).value();
   CropScript script;
+  std::string filters;
   int frames = 0;
   for (; const std::optional<TimedPicture> timed = reader->Next().value(); ++frames) {
+    if (frames == 0) filters = FfmpegInputFilters(pair.file, reader->info(), timed->picture.geometry).value();
     const cv::Size display = timed->picture.geometry.DisplaySize();
     const cv::Rect window = LeapingWindow(frames, zooms);
     const auto scaled = [&](cv::Point point) { return point * display.width / kPlainSize.width; };
     script.Add(frames, display, {scaled(window.tl()), scaled(window.br())});
   }
-  WriteFile(folder / "crop.txt", script.Text());
-  std::string cut = Ffmpeg({"-reinit_filter", "0", "-i", pair.file, "-filter_script:v", folder / "crop.txt",
-                            "-fps_mode", "passthrough", "-pix_fmt", "bgr24", "-f", "rawvideo", "-"});
+  std::string cut = Ffmpeg({"-reinit_filter", "0", "-i", pair.file, "-vf", filters + script.Text("").graph, "-fps_mode",
+                            "passthrough", "-pix_fmt", "bgr24", "-f", "rawvideo", "-"});
   ASSERT_EQ(cut.size(), size_t{3} * frames * kCutSize.area());
   const std::vector<cv::Mat3b> plain = DecodeWithFfmpeg(pair.plain, kPlainSize, frames);
   for (int i = 0; i < frames; ++i) {
@@ -51,20 +53,39 @@ TEST_P(CropScriptOn, CutsEachFramesOwnWindow) { ExpectFfmpegCutsTheWindows(GetPa
 
 INSTANTIATE_TEST_SUITE_P(, CropScriptOn,
                          testing::Values("TurnedRight", "TurnedAndMirrored", "WidePixels", "VariableRate", "ClockJump",
-                                         "NoTimeStamps", "SizeChange"),
+                                         "NoTimeStamps", "SizeChange", "ExifPng", "ExifWebp", "ExifJpeg2", "ExifJpeg5",
+                                         "ExifJpeg6"),
                          [](const auto& info) { return info.param; });
 
 TEST(CropScript, ScalesSmallerWindowsToTheUsualSize) { ExpectFfmpegCutsTheWindows("TurnedLeft", /*zooms=*/true); }
 
-TEST(CropScript, OfAnHourInMotionIsOneThatFfmpegTakes) {
+TEST(CropScript, OfAnHourInMotionFitsACommandLineAndStillCutsEachWindow) {
   const ScratchFolder folder;
   CropScript script;
   for (int frame = 0; frame < 90'000; ++frame) script.Add(frame, {64, 32}, {frame % 16 * 2, 0, 18, 32});
-  WriteFile(folder / "crop.txt", script.Text());
-  EXPECT_EQ(Ffmpeg({"-f", "lavfi", "-i", "testsrc=size=64x32", "-filter_script:v", folder / "crop.txt", "-frames:v",
-                    "2", "-pix_fmt", "gray", "-f", "rawvideo", "-"})
-                .size(),
-            2 * 18 * 32);
+  const std::string commands = folder / "it's a: [b], c;\\d";
+  const CropScript::Files text = script.Text(commands);
+  WriteFile(commands, text.commands);
+  const std::string cut = Ffmpeg({"-f", "lavfi", "-i", "color=size=64x32,format=gray,geq=X", "-vf", text.graph,
+                                  "-frames:v", "40", "-pix_fmt", "gray", "-f", "rawvideo", "-"});
+  ASSERT_EQ(cut.size(), 40 * 18 * 32);
+  for (int frame = 0; frame < 40; ++frame) EXPECT_EQ(cut[frame * 18 * 32], frame % 16 * 2) << frame;
+}
+
+TEST(FfmpegInputFilters, CutWhatAContainerHidesOnlyWhereFfmpegHasNot) {
+  const MediaInfo info = {.crop = ContainerCrop{.stored = {64, 32}, .shown = {4, 10, 40, 20}}};
+  const std::string filters = FfmpegInputFilters("", info, {.quarter_turns = 1}).value() + "null";
+  const auto seen = [](const std::string& graph) {
+    return Ffmpeg({"-f", "lavfi", "-i", "testsrc=size=64x32", "-vf", graph, "-frames:v", "1", "-f", "rawvideo", "-"});
+  };
+  const std::string expected = seen("crop=40:20:4:10,transpose=clock");
+  EXPECT_TRUE(seen("transpose=clock," + filters) == expected);
+  EXPECT_TRUE(seen("crop=40:20:4:10,transpose=clock," + filters) == expected);
+}
+
+TEST(FfmpegInputFilters, RefuseAStillWhoseTurnDoesNotShowInItsShape) {
+  const auto filters = FfmpegInputFilters("-", {.still = true}, {.source_size = {4, 2}, .quarter_turns = 2});
+  EXPECT_TRUE(absl::IsInvalidArgument(filters.status()));
 }
 
 }  // namespace

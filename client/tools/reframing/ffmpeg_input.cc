@@ -1,0 +1,78 @@
+#include "client/tools/reframing/ffmpeg_input.h"
+
+#include <fstream>
+
+#include <absl/strings/str_replace.h>
+
+#include "fovea/base/status.h"
+
+namespace fovea {
+namespace {
+
+// Empty for all but a regular file.
+std::string HeadOfFile(const std::string& path) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return "";
+  std::string head(1 << 16, '\0');
+  head.resize(std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head)).gcount());
+  return head;
+}
+
+bool IsTransformedHeif(const std::string& head) {
+  const auto holds = [&](const char* box) { return head.find(box) != std::string::npos; };
+  return head.find("ftyp") == 4 && (holds("irot") || holds("imir") || holds("clap") || holds("grid"));
+}
+
+// ffmpeg 5.1 turns only a JPEG upright, and later versions the other stills too. A quarter turn shows in the shape.
+absl::StatusOr<std::string> TurnStill(const std::string& input, const Geometry& geometry) {
+  const std::string head = HeadOfFile(input);
+  const bool upright = geometry.quarter_turns == 0 && !geometry.mirrored;
+  if (head.starts_with("\xFF\xD8") || (upright && !IsTransformedHeif(head))) return "";
+  const cv::Size size = geometry.DisplaySize();
+  if (geometry.quarter_turns % 2 == 0 || size.width == size.height) {
+    return InvalidArgument(
+        "it is stored turned or in tiles, which ffmpeg's versions do not read alike, so no script fits them all; leave "
+        "out --ffmpeg, and cut the row's window with a program that shows it upright");
+  }
+  const bool clockwise = geometry.quarter_turns == 1;
+  const char* turn = geometry.mirrored ? (clockwise ? "cclock_flip" : "clock_flip") : (clockwise ? "clock" : "cclock");
+  return fmt::format("transpose={}:passthrough={},\n", turn, size.width > size.height ? "landscape" : "portrait");
+}
+
+// ffmpeg applies a container's crop from version 7.1 on. Every version turns a video upright before the script.
+std::string ApplyContainerCrop(ContainerCrop crop, const Geometry& geometry) {
+  auto& [stored, shown] = crop;
+  for (int turn = 0; turn < geometry.quarter_turns; ++turn) {
+    shown = {stored.height - shown.br().y, shown.x, shown.height, shown.width};
+    stored = {stored.height, stored.width};
+  }
+  if (geometry.mirrored) shown.x = stored.width - shown.br().x;
+  // The filter keeps its window inside the picture, so it leaves one that is cropped already as it is.
+  return fmt::format("crop=w='min(iw,{})':h='min(ih,{})':x={}:y={}:exact=1,\n", shown.width, shown.height, shown.x,
+                     shown.y);
+}
+
+std::string ShellWord(const std::string& text) { return "'" + absl::StrReplaceAll(text, {{"'", "'\\''"}}) + "'"; }
+
+}  // namespace
+
+absl::StatusOr<std::string> FfmpegInputFilters(const std::string& input, const MediaInfo& info,
+                                               const Geometry& geometry) {
+  if (info.still) return TurnStill(input, geometry);
+  // Some of ffmpeg's decoders make up the pictures before the first key frame.
+  const std::string skip = info.starts_between_key_frames ? "select='st(0,ld(0)+key)',\n" : "";
+  return skip + (info.crop ? ApplyContainerCrop(*info.crop, geometry) : "");
+}
+
+std::string FfmpegCommand(const std::string& input, const MediaInfo& info, const std::filesystem::path& script) {
+  std::error_code ignored;
+  // A URL may hold secrets.
+  const std::string name = std::filesystem::is_regular_file(input, ignored) ? ShellWord("file:" + input) : "INPUT";
+  const std::string filters = fmt::format("-vf \"$(cat -- {})\"", ShellWord(script));
+  if (info.still) return fmt::format("ffmpeg -i {} {} cropped.png", name, filters);
+  return fmt::format(
+      "ffmpeg -reinit_filter 0 -i {} -map 0:{} -map '0:a?' {} -fps_mode vfr -enc_time_base 1/90000 -c:a copy "
+      "cropped.mp4",
+      name, info.track, filters);
+}
+
+}  // namespace fovea
