@@ -142,6 +142,11 @@ absl::StatusOr<AVIOContext*> Container::PrepareBytes(AVIOContext& bytes, const A
   if (type && !camera && avio_size(&bytes) <= 0) {
     download_ = std::make_unique<UnsizedDownload>(bytes);
     outermost = &download_->io();
+    if (!options_.earlier_first_bytes.empty()) {
+      const std::optional<bool> repeats = download_->StartsWith(options_.earlier_first_bytes);
+      if (!repeats) return absl::UnavailableError("it stopped before it had sent anything new");
+      if (*repeats) return absl::AlreadyExistsError("it repeats what it has sent before");
+    }
   }
   // These headers are read twice, and an MP4's may come last.
   const auto read_header = IsOneOf(demuxer, "mp4")        ? ReadMp4Header
@@ -297,7 +302,7 @@ bool Container::IsLive() const {
 StreamEnding Container::Ending() const {
   if (!download_ || options_.url_kind == UrlKind::kLive) return {};
   return {.marked = findings_.last_chunk || download_->EndsWithTrailer(*format_->iformat),
-          .checksum = download_->checksum()};
+          .first_bytes = download_->first_bytes()};
 }
 
 std::optional<Timestamp> Container::Duration() const {

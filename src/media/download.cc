@@ -1,18 +1,35 @@
 #include "src/media/download.h"
 
-extern "C" {
-#include <libavutil/adler32.h>
-}
+#include <vector>
 
 namespace fovea {
 
+std::optional<bool> UnsizedDownload::StartsWith(std::string_view earlier) {
+  while (read_ahead_.size() < earlier.size() && earlier.starts_with(read_ahead_)) {
+    std::vector<uint8_t> buffer(earlier.size() - read_ahead_.size());
+    const int count = Receive(buffer);
+    if (count < 0) return std::nullopt;
+    read_ahead_.append(buffer.begin(), buffer.begin() + count);
+  }
+  return read_ahead_ == earlier;
+}
+
 int UnsizedDownload::Read(std::span<uint8_t> buffer) {
-  constexpr size_t kTailBytes = 1 << 16;  // The longest page of Ogg fits.
+  if (read_ahead_.empty()) return Receive(buffer);
+  const size_t count = read_ahead_.copy(reinterpret_cast<char*>(buffer.data()), buffer.size());
+  read_ahead_.erase(0, count);
+  return static_cast<int>(count);
+}
+
+int UnsizedDownload::Receive(std::span<uint8_t> buffer) {
+  constexpr size_t kFirstBytes = 1 << 16;  // Far more than the headers, which a camera does repeat.
+  constexpr size_t kTailBytes = 1 << 16;   // The longest page of Ogg fits.
   const int count = avio_read_partial(&source_, buffer.data(), static_cast<int>(buffer.size()));
   if (count <= 0) return count < 0 ? HangUpAsEnd(count, source_) : AVERROR_EOF;
-  checksum_ = av_adler32_update(checksum_, buffer.data(), count);
+  const std::string_view bytes(reinterpret_cast<const char*>(buffer.data()), count);
+  first_bytes_.append(bytes.substr(0, kFirstBytes - first_bytes_.size()));
   if (tail_.size() > 2 * kTailBytes) tail_.erase(0, tail_.size() - kTailBytes);
-  tail_.append(reinterpret_cast<const char*>(buffer.data()), count);
+  tail_.append(bytes);
   return count;
 }
 

@@ -69,33 +69,26 @@ class ReconnectingReader : public MediaReader {
     if (options_.tell) options_.tell(fmt::format("{}: {}", DisplayName(input_), news));
   }
 
-  // A file that nothing marks as one would otherwise be read again for ever.
-  absl::Status RefuseEndlessRepeats(std::optional<uint32_t> checksum) {
-    constexpr int kMostCopies = 3;
-    copies_ = checksum && checksum == last_checksum_ ? copies_ + 1 : 1;
-    last_checksum_ = checksum;
-    if (copies_ < kMostCopies) return absl::OkStatus();
-    return Error(absl::StatusCode::kFailedPrecondition,
-                 "{}: its server has sent the very same bytes {} times, and the results hold each copy; give --url-is "
-                 "file to read it once, or --url-is live to go on",
-                 DisplayName(input_), copies_);
-  }
-
   // The first new picture, on its own connection's clock.
   absl::StatusOr<MaybeTimed> Reconnect(const absl::Status& ending) {
     constexpr RealSeconds kFirstPause(0.1), kLongestPause(2);
-    const std::optional<uint32_t> checksum = connection_->ending().checksum;
+    reading_.earlier_first_bytes = connection_->ending().first_bytes;
     connection_.reset();  // A camera may serve only one client at a time.
-    FOVEA_RETURN_IF_ERROR(RefuseEndlessRepeats(checksum));
     Tell(fmt::format("the stream {} at {:.1f} s{}; trying to reconnect for {:g} s",
                      ending.ok() ? "stopped" : "broke off", Seconds(last_time_),
-                     checksum ? " without marking its end (for a file, give --url-is file)" : "",
+                     reading_.earlier_first_bytes.empty() ? "" : " without marking its end",
                      options_.patience_seconds));
     outage_start_ = Clock::now();
     absl::Status refusal;
     for (RealSeconds pause = kFirstPause; Pause(pause); pause = std::min(2 * pause, kLongestPause)) {
       absl::StatusOr<std::unique_ptr<MediaReader>> fresh = open_(input_, reading_);
       if (absl::IsFailedPrecondition(fresh.status())) refusal = fresh.status();  // Such as a new certificate.
+      if (absl::IsAlreadyExists(fresh.status())) {
+        Tell(
+            "its server sends the same bytes again, so it ends here; give --url-is file for a file, or --url-is live "
+            "for a camera that replays");
+        return ending.ok() ? absl::StatusOr<MaybeTimed>(std::nullopt) : ending;
+      }
       if (!fresh.ok() || (*fresh)->info().still) continue;
       if (!(*fresh)->info().live) return End("it has become a recording, so the live stream is over");
       std::shared_ptr<SideTracks> fresh_sound = sound_.Tap(**fresh);
@@ -142,8 +135,6 @@ class ReconnectingReader : public MediaReader {
   Timestamp offset_{};  // From the connection's clock to that of the pictures given.
   Timestamp last_time_{-1};
   std::optional<Clock::time_point> last_arrival_;
-  std::optional<uint32_t> last_checksum_;
-  int copies_ = 0;  // How many connections in a row have had that checksum.
 };
 
 }  // namespace

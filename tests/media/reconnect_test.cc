@@ -90,23 +90,33 @@ TEST(Reconnecting, AMarkedEndIsTheEnd) {
               StatusIs(absl::StatusCode::kDataLoss, "truncated"));
 }
 
-TEST(Reconnecting, ACameraThatHangsUpIsReopenedEvenIfItShowsTheSame) {
-  const std::string stream = EndlessReply("color=s=64x48", 1, "-an -f mpegts"), chunks = Chunked(stream);
-  const std::string fragments =
-      EndlessReply("color=s=64x48", 1, "-an -g 5 -f mp4 -movflags frag_keyframe+empty_moov+skip_trailer");
-  const std::string jpegs = "\r\n\r\n" + Ffmpeg({"-f", "lavfi", "-i", "color=s=64x48:r=10:d=1", "-f", "mpjpeg", "-"});
-  for (const std::string& reply : {stream, chunks.substr(0, chunks.size() - 5), fragments, Chunked(jpegs)}) {
-    const Reconnected reading = ReadReplies({reply, kAway, reply}, 20);
-    EXPECT_EQ(reading.frames.size(), 20);
-    EXPECT_THAT(reading.told, ElementsAre(HasSubstr("trying to reconnect for 30 s"), HasSubstr("reconnected")));
+TEST(Reconnecting, ACameraThatHangsUpIsReopenedEvenIfItStartsTheSame) {
+  const auto cut_chunks = [](const std::string& reply) { return Chunked(reply).substr(0, Chunked(reply).size() - 5); };
+  for (const char* format : {"mpegts", "mp4 -movflags frag_keyframe+empty_moov+skip_trailer"}) {
+    const std::string options = fmt::format("-an -g 5 -f {}", format);
+    const std::string before = EndlessReply("color=s=64x48", 1, options);
+    const std::string after = EndlessReply("color=s=64x48", 1, "-vf negate=enable=gt(t\\,0.6) " + options);
+    const std::string only_headers = before.substr(0, 800);
+    ASSERT_TRUE(after.starts_with(only_headers));
+    for (const auto& replies :
+         {std::vector{before, kAway, only_headers, after}, {cut_chunks(before), cut_chunks(after)}}) {
+      const Reconnected reading = ReadReplies(replies, 20);
+      EXPECT_EQ(reading.frames.size(), 20);
+      EXPECT_THAT(reading.told, ElementsAre(HasSubstr("trying to reconnect for 30 s"), HasSubstr("reconnected")));
+    }
   }
+  const std::string jpegs = "\r\n\r\n" + Ffmpeg({"-f", "lavfi", "-i", "color=s=64x48:r=10:d=1", "-f", "mpjpeg", "-"});
+  EXPECT_EQ(ReadReplies({Chunked(jpegs), Chunked(jpegs)}, 20).frames.size(), 20);
 }
 
-TEST(Reconnecting, AFileThatNothingMarksIsNotRepeatedForEver) {
-  const std::string file = EndlessReply("testsrc=s=64x48", 1);
-  const Reconnected reading = ReadReplies({file, file, file}, 100);
-  EXPECT_THAT(reading.told.at(0), HasSubstr("for a file, give --url-is file"));
-  EXPECT_THAT(reading.status, StatusIs(absl::StatusCode::kFailedPrecondition, "same bytes 3 times"));
+TEST(Reconnecting, AFileThatNothingMarksGivesEachFrameOnce) {
+  for (const char* options : {"-c:a aac -f mpegts", "-an -muxrate 2M -f mpegts", "-an -f h264"}) {  // One is 250 kB.
+    const std::string file = EndlessReply("testsrc=s=64x48", 1, options);
+    const Reconnected reading = ReadReplies({file, kAway, file}, 100);
+    EXPECT_OK(reading.status);
+    EXPECT_EQ(reading.frames.size(), 10);
+    EXPECT_THAT(reading.told.back(), testing::AllOf(HasSubstr("--url-is file"), HasSubstr("--url-is live")));
+  }
 }
 
 TEST(Reconnecting, TheUserHasTheLastWord) {

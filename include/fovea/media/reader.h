@@ -31,6 +31,8 @@ struct ReaderOptions {
   bool check_certificates = true;  // Otherwise anybody on the way to a server can read its stream and its password.
   UrlKind url_kind = UrlKind::kAsItSays;
   CameraMode camera;
+  // StreamEnding::first_bytes of the connection before. Opening fails with AlreadyExists if the input repeats them.
+  std::string earlier_first_bytes;
 };
 
 // The part of the stored pictures that a container says to show, before any turn.
@@ -51,8 +53,8 @@ struct MediaInfo {
 
 // How the connection of a live input ended.
 struct StreamEnding {
-  bool marked = false;               // The sender said that this was all. Most just hang up, as one that fails does.
-  std::optional<uint32_t> checksum;  // Of all its bytes, if they may have been a file's.
+  bool marked = false;      // The sender said that this was all. Most just hang up, as one that fails does.
+  std::string first_bytes;  // Up to 64 KiB, if they may have been a file's.
 };
 
 // An input's name as it may appear in messages. A URL keeps its scheme and host, and the last part of its path if that

@@ -14,6 +14,7 @@ using ReaderOpener =
     std::function<absl::StatusOr<std::unique_ptr<MediaReader>>(const std::string& input, const ReaderOptions&)>;
 
 // As `open`, but a live input that stops after its first picture is opened again, unless its sender marked the end.
+// One that then sends the same bytes again is a file, and ends before any picture is given twice.
 // Times go on rising, by as long as the outage took, and sound and subtitles go on in their first format. When patience
 // runs out, the input ends as its last connection did.
 absl::StatusOr<std::unique_ptr<MediaReader>> OpenReconnecting(const std::string& input, const ReaderOptions& reading,
