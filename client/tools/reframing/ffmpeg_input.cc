@@ -70,7 +70,8 @@ std::string FfmpegCommand(const std::string& input, const MediaInfo& info, const
   const std::string filters = fmt::format("-vf \"$(cat -- {})\"", ShellWord(script));
   if (info.still) return fmt::format("ffmpeg -i {} {} cropped.png", name, filters);
   return fmt::format(
-      "ffmpeg -reinit_filter 0 -i {} -map 0:{} -map '0:a?' {} -fps_mode vfr -enc_time_base 1/90000 -c:a copy "
+      "ffmpeg -reinit_filter 0 -i {} -map 0:{} -map '0:a?' -map_metadata:g -1 {} -fps_mode vfr -enc_time_base 1/90000 "
+      "-c:a copy "
       "cropped.mp4",
       name, info.track, filters);
 }
