@@ -1,5 +1,7 @@
 #include "fovea/runtime/running_step.h"
 
+#include <new>
+
 #include "fovea/base/sleep.h"
 #include "fovea/runtime/worker_pool.h"
 
@@ -37,6 +39,7 @@ void RunningStep::AwaitMemory(int64_t bytes) {
       return;
     }
     if (!blocking) blocking.emplace();
+    if (WorkerPool::IsOutOfThreads()) throw std::bad_alloc();  // The job that has the memory may need this thread.
     SleepUnlessStopped(pause, options_.cancelled);
     ThrowIfCancelled();
   }

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -49,13 +50,7 @@ WorkerPool::Blocking::~Blocking() {
     pool.Change(worker, Activity::kRunning);
     return;
   }
-  const auto hand_over_place = [&pool, &worker] {
-    const Lock own(pool.mutex_);
-    pool.Change(*CurrentWorker(), Activity::kBlocked);
-    pool.Change(worker, Activity::kRunning);
-    worker.has_place.notify_one();
-  };
-  pool.tasks_.emplace(pool.NextNewcomerRound(), hand_over_place);
+  pool.tasks_.emplace(pool.NextNewcomerRound(), Task{.returning = &worker});
   pool.Dispatch();
   worker.has_place.wait(lock, [&] { return worker.activity != Activity::kBlocked; });
 }
@@ -80,7 +75,7 @@ int64_t WorkerPool::RoundForNewcomer() {
 
 void WorkerPool::Post(std::function<void()> task, int64_t round) {
   Lock lock(mutex_);
-  tasks_.emplace(std::max(round, round_.load()), std::move(task));
+  tasks_.emplace(std::max(round, round_.load()), Task{.run = std::move(task)});
   const bool has_idle_worker = FindWorkerForNextTask();
   lock.unlock();  // Or the worker would wake only to wait for it.
   if (has_idle_worker) task_ready_.notify_one();
@@ -102,6 +97,14 @@ void WorkerPool::GiveWayIfSlow(const std::stop_token& stop) {
   worker->pool.AwaitSlowPlace(*worker, lock, stop);
 }
 
+bool WorkerPool::IsOutOfThreads() {
+  if (CurrentWorker() == nullptr) return false;
+  WorkerPool& pool = CurrentWorker()->pool;
+  const Lock lock(pool.mutex_);
+  const int unavailable = pool.Count(Activity::kBlocked) + pool.Count(Activity::kEnded);
+  return !pool.tasks_.empty() && unavailable == std::ssize(pool.workers_);
+}
+
 WorkerPool::Worker*& WorkerPool::CurrentWorker() {
   thread_local Worker* worker = nullptr;
   return worker;
@@ -113,8 +116,12 @@ void WorkerPool::Work(Worker& worker) {
   Lock lock(mutex_);
   while (true) {
     if (!tasks_.empty() && FreePlaces() > 0) {
-      std::function<void()> task = std::move(tasks_.begin()->second);
       round_ = tasks_.begin()->first;
+      if (tasks_.begin()->second.returning != nullptr) {
+        Readmit(tasks_.begin());
+        continue;
+      }
+      std::function<void()> task = std::move(tasks_.begin()->second.run);
       tasks_.erase(tasks_.begin());
       Change(worker, Activity::kRunning);
       if (!tasks_.empty()) Dispatch();
@@ -175,6 +182,8 @@ bool WorkerPool::FindWorkerForNextTask() {
   } catch (const std::system_error&) {
     watching_ = true;  // The system has no thread to spare, so the watcher tries again.
     queue_stalled_.notify_one();
+    const auto needs_no_thread = [](const auto& task) { return task.second.returning != nullptr; };
+    if (const auto task = std::ranges::find_if(tasks_, needs_no_thread); task != tasks_.end()) Readmit(task);
   }
   return false;
 }
@@ -187,6 +196,13 @@ void WorkerPool::AddWorker() {
   worker.thread = std::jthread([this, &worker] { Work(worker); });
   workers_.splice(workers_.end(), added);
   ++Count(Activity::kIdle);
+}
+
+void WorkerPool::Readmit(Tasks::iterator task) {
+  Worker& worker = *task->second.returning;
+  tasks_.erase(task);
+  Change(worker, Activity::kRunning);
+  worker.has_place.notify_one();
 }
 
 void WorkerPool::AwaitSlowPlace(Worker& worker, Lock& lock, const std::stop_token& stop) {

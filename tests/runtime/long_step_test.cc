@@ -1,4 +1,6 @@
 // None of these steps ends by itself, so a fault shows as a hang and not as a time.
+#include <pthread.h>
+
 #include "fovea/runtime/running_step.h"
 #include "tests/runtime/stream_driver.h"
 #include "tests/support/eventually.h"
@@ -78,6 +80,57 @@ TEST(WorkerPool, RunsAnyNumberOfBlockedTasksAtOnce) {
     }
   }
   EXPECT_EQ(done, kTasks);
+}
+
+// While it lives no thread can start, as at a container's limit on them.
+class NoNewThreads {
+ public:
+  NoNewThreads() {
+    pthread_getattr_default_np(&usual_);
+    pthread_attr_t impossible;
+    pthread_attr_init(&impossible);
+    pthread_attr_setstacksize(&impossible, size_t{1} << 60);
+    pthread_setattr_default_np(&impossible);
+    pthread_attr_destroy(&impossible);
+  }
+  NoNewThreads(const NoNewThreads&) = delete;
+  NoNewThreads& operator=(const NoNewThreads&) = delete;
+  ~NoNewThreads() {
+    pthread_setattr_default_np(&usual_);
+    pthread_attr_destroy(&usual_);
+  }
+
+ private:
+  pthread_attr_t usual_{};
+};
+
+TEST(WorkerPool, GivesABlockedTaskAPlaceAgainWhenNoThreadCanStart) {
+  std::atomic<int> done = 0;
+  WorkerPool pool(1);
+  const NoNewThreads limit;
+  ASSERT_THROW(std::jthread([] {}), std::system_error);
+  pool.Post([&] {
+    {
+      const WorkerPool::Blocking blocking;
+      pool.Post([&] { ++done; });
+    }
+    ++done;
+  });
+  EXPECT_TRUE(Eventually([&] { return done == 2; }));
+}
+
+TEST(LongStep, ThatWaitsForMemoryIsRefusedRatherThanKeepTheLastThread) {
+  ByteBudget budget(kMebibyte);
+  const std::optional<ByteBudget::Lease> taken = budget.TryLeaseForJob(2 * kMebibyte, /*may_overdraw=*/true);
+  WorkerPool pool(1);
+  const NoNewThreads limit;
+  Driver large(pool, budget), camera(pool, budget);
+  large.Push("large", InMeasure([&] {
+               camera.Push("frame");
+               RunningStep::NeedMemory(2 * kMebibyte);
+             }));
+  EXPECT_THAT(large.Finish(), StatusIs(absl::StatusCode::kResourceExhausted, "try again later"));
+  EXPECT_OK(camera.Finish());
 }
 
 TEST(WorkerPool, SpreadsABurstOfNewcomersOverRounds) {

@@ -55,6 +55,9 @@ class WorkerPool {
   static void EnterSlowLane(const std::stop_token& stop);
   static void GiveWayIfSlow(const std::stop_token& stop);
 
+  // Whether tasks wait that nobody can run: all threads of the caller's pool are blocked, and the system gives no more.
+  static bool IsOutOfThreads();
+
  private:
   using Clock = std::chrono::steady_clock;
   using Lock = std::unique_lock<std::mutex>;
@@ -77,6 +80,12 @@ class WorkerPool {
     std::jthread thread;
   };
 
+  struct Task {
+    std::function<void()> run;
+    Worker* returning = nullptr;  // Instead: one that was blocked, and brings its own thread.
+  };
+  using Tasks = std::multimap<int64_t, Task>;  // By round.
+
   static Worker*& CurrentWorker();
 
   void Work(Worker& worker);
@@ -90,6 +99,7 @@ class WorkerPool {
   void Dispatch();
   bool FindWorkerForNextTask();
   void AddWorker();
+  void Readmit(Tasks::iterator task);
   void AwaitSlowPlace(Worker& worker, Lock& lock, const std::stop_token& stop);
 
   const int size_;
@@ -97,7 +107,7 @@ class WorkerPool {
   std::condition_variable task_ready_;
   std::condition_variable worker_ended_;
   std::condition_variable_any queue_stalled_;
-  std::multimap<int64_t, std::function<void()>> tasks_;
+  Tasks tasks_;
   std::atomic<int64_t> round_ = 0;
   std::array<int, 6> counts_{};  // Of the workers, by activity.
   int64_t newcomers_ = 0;        // The last one's place in the order of all rounds.
