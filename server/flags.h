@@ -3,7 +3,9 @@
 
 #include <cctype>
 #include <cmath>
+#include <iostream>
 #include <optional>
+#include <sstream>
 #include <string>
 
 #include <CLI/App.hpp>
@@ -11,6 +13,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "fovea/base/limits.h"
+#include "fovea/media/secret_filter.h"
 #include "server/options.h"
 
 namespace fovea {
@@ -76,7 +79,10 @@ inline std::optional<int> ParseFlags(CLI::App& app, int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kUsageExit;
+    std::ostringstream complaint;
+    const int exit_code = app.exit(error, std::cout, complaint);
+    std::cerr << SecretFilter({argv, argv + argc}).Hide(complaint.str());
+    return exit_code == 0 ? 0 : kUsageExit;
   }
   return std::nullopt;
 }

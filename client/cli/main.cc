@@ -106,7 +106,7 @@ int Main(int argc, char** argv) {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);  // As a server does, which says why.
   grpc_init();  // Never undone, so that the end need not wait for its threads.
   spdlog::set_level(spdlog::level::off);
-  Console console;
+  Console console(SecretFilter({argv, argv + argc}));
   const absl::StatusOr<bool> done = Run(*chosen, flags, console);
   if (!done.ok()) console.Complain(done.status());
   return done.value_or(false) && console.CheckResultsAreRead().ok() ? 0 : kFailureExit;

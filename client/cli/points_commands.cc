@@ -73,7 +73,8 @@ Command AddLocateCommand(CLI::App& parent) {
   AddTableFlags(*app, task.table);
   app->callback([flags, &task] {
     std::error_code missing;
-    if (task.points.empty() && std::filesystem::is_regular_file(task.reference, missing)) {
+    const bool is_path_or_url = task.reference.find('/') != std::string::npos;
+    if (task.points.empty() && (is_path_or_url || std::filesystem::is_regular_file(task.reference, missing))) {
       throw CLI::ValidationError("--points", "it is required when REFERENCE is a picture");
     }
     task.search.set_method(flags->method == "paper" ? v1::LOCATE_METHOD_PAPER : v1::LOCATE_METHOD_VERIFIED);

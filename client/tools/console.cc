@@ -23,7 +23,7 @@ std::string Printable(std::string_view text) {
 
 }  // namespace
 
-Console::Console() : terminal_(isatty(STDERR_FILENO) != 0) {}
+Console::Console(SecretFilter secrets) : secrets_(std::move(secrets)), terminal_(isatty(STDERR_FILENO) != 0) {}
 
 Console::~Console() { EraseBar(); }
 
@@ -43,7 +43,7 @@ absl::Status Console::CheckResultsAreRead() {
 void Console::Say(std::string_view line) {
   const std::lock_guard lock(mutex_);
   EraseBar();
-  std::cerr << Printable(line) + '\n';
+  std::cerr << Printable(secrets_.Hide(line)) + '\n';
 }
 
 void Console::Complain(const absl::Status& error) { Say(fmt::format("fovea: {}", Message(error))); }

@@ -8,12 +8,14 @@
 
 #include <absl/status/status.h>
 
+#include "fovea/media/secret_filter.h"
+
 namespace fovea {
 
 // Results on standard output; messages on standard error, above a progress bar if that is a terminal. Thread-safe.
 class Console {
  public:
-  Console();
+  explicit Console(SecretFilter secrets);
   ~Console();
 
   // One line or several. The last line feed may be left out.
@@ -32,6 +34,7 @@ class Console {
  private:
   void EraseBar();
 
+  const SecretFilter secrets_;
   const bool terminal_;
   std::mutex mutex_;
   bool bar_shown_ = false;

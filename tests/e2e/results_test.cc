@@ -146,6 +146,16 @@ TEST(Results, OfAUrlGoByAllOfItAndShowNoSecret) {
   EXPECT_THAT(predict("/user=me&password=letmein.mkv", bytes.size()).out, HasSubstr(out / "127.0.0.1-"));
 }
 
+TEST(Messages, ShowNoSecretOfAUrlThatStandsWhereNoneBelongs) {
+  const std::string url = "http://me:letmein@127.0.0.1/letmein/gaze.csv?key=letmein";
+  for (const Words& command : {Words{"score", url}, Words{"anticipate", url}, Words{"locate", "a", "b", url},
+                               Words{"memorize", "a.png", "--name", "a", "--points=" + url}}) {
+    EXPECT_THAT(Fovea(command).err,
+                testing::AllOf(HasSubstr("http://127.0.0.1/..."), testing::Not(HasSubstr("letmein"))));
+  }
+  EXPECT_THAT(Fovea({"locate", url, "b.png"}).err, HasSubstr("--points: it is required"));
+}
+
 TEST(Results, OfAPipeReplaceNothingAndAreNeverReplaced) {
   const ScratchFolder folder;
   const std::string clip = TinyClip(folder / "stdin.mkv", 2);

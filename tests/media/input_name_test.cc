@@ -7,9 +7,10 @@ namespace {
 
 TEST(DisplayName, KeepsWhatTellsInputsApart) {
   for (const char* name :
-       {"me@home?.mp4", "clips/a:/b.mp4", "rtsp://camera:554/main", "http://[::1]:80/front-door",
-        "udp://239.0.0.1:1234", "http://host/", "https://host/IMG_20260101_123456.MOV",
-        "https://host/Big%20Buck%20Bunny_1080p60.mp4", "rtsp://nvr/h264Preview_01_main", "http://host/stream2.m3u8"}) {
+       {"me@home?.mp4", "day-1T10:30/a.mp4", "http://host/MyHolidayInSpain.mp4", "http://host/iPhoneHDR.mov",
+        "clips/a:/b.mp4", "rtsp://camera:554/main", "http://[::1]:80/front-door", "udp://239.0.0.1:1234",
+        "http://host/", "https://host/IMG_20260101_123456.MOV", "https://host/Big%20Buck%20Bunny_1080p60.mp4",
+        "rtsp://nvr/h264Preview_01_main", "http://host/stream2.m3u8"}) {
     EXPECT_EQ(DisplayName(name), name);
   }
   EXPECT_EQ(DisplayName("rtsp://nvr/Streaming/Channels/101"), "rtsp://nvr/.../101");
@@ -22,6 +23,11 @@ TEST(DisplayName, HidesASecretWhereverItStands) {
            {"rtsp://admin:what?@camera/main", "rtsp://..."},
            {"rtsp://admin:letmein/main", "rtsp://..."},
            {"rtsp:/admin:letmein@camera/main", "rtsp:/camera/main"},
+           {"rtsp//admin:letmein@camera/main", "rtsp//camera/main"},
+           {"admin:letmein@camera/main", "camera/main"},
+           {"camera:554/user=admin&password=letmein", "camera:554/..."},
+           {"http://host/live/AbCdEfGhIjKl.ts", "http://host/..."},
+           {"http://host/Zx8Kq_pLw-3mNvQRt.ts", "http://host/..."},
            {"rtmp+tls://admin:letmein@camera", "rtmp+tls://camera"},
            {"srt://host:9000?passphrase=letmein", "srt://host:9000"},
            {"https://host/talk.mp4?signature=letmein#x", "https://host/talk.mp4"},
