@@ -22,7 +22,7 @@ bool Holds(const std::string& text, const char* pattern) {
 
 // Random letters change their case more often than words do.
 bool HasRandomCase(const std::string& name) {
-  return std::regex_search(name, std::regex("([A-Z][a-z][A-Z].*){2}|([a-z][A-Z]{1,3}[a-z]?[^a-z.].*){2}"));
+  return std::regex_search(name, std::regex("([A-Z][a-z][A-Z].*){3}|([a-z][A-Z]{1,3}[a-z]?[^a-z.].*){2}"));
 }
 
 // Such as "IMG_0042.mp4", but not a token with that extension.

@@ -39,12 +39,14 @@ bool Mp4Holds(const AVCodecParameters& track) {
 
 }  // namespace
 
+bool CopiesIntoMp4(const AVCodecParameters& source, TrackGoal goal) {
+  const bool described = source.codec_type != AVMEDIA_TYPE_AUDIO || source.sample_rate > 0;
+  return described && (PlaysInBrowsers(source) || (goal == TrackGoal::kLoseLeast && Mp4Holds(source)));
+}
+
 absl::StatusOr<std::unique_ptr<TrackConverter>> OpenTrackConverter(const AVCodecParameters& source, TrackGoal goal) {
+  if (CopiesIntoMp4(source, goal)) return std::make_unique<TrackCopier>(source);
   const bool sound = source.codec_type == AVMEDIA_TYPE_AUDIO;
-  const bool described = !sound || source.sample_rate > 0;
-  if (described && (PlaysInBrowsers(source) || (goal == TrackGoal::kLoseLeast && Mp4Holds(source)))) {
-    return std::make_unique<TrackCopier>(source);
-  }
   return sound ? OpenSoundTranscoder(source, goal) : OpenSubtitleTranscoder(source);
 }
 

@@ -29,6 +29,8 @@ enum class TrackGoal {
   kLoseLeast,       // What MP4 can hold is copied; other sound becomes AAC with all its channels.
 };
 
+bool CopiesIntoMp4(const AVCodecParameters& source, TrackGoal goal);
+
 // Fails if the track can be neither copied nor decoded.
 absl::StatusOr<std::unique_ptr<TrackConverter>> OpenTrackConverter(const AVCodecParameters& source, TrackGoal goal);
 

@@ -67,6 +67,22 @@ TEST(CropCommand, PrintsACommandThatKeepsEveryFramesTime) {
   EXPECT_EQ(times(folder / "cropped.mp4"), times(clip));
 }
 
+TEST(CropCommand, PrintsACommandThatKeepsAnySoundButNotItsOwner) {
+  for (const auto& [codec, kept] : {std::pair{"pcm_s24le", "aac"}, {"wmav2", "aac"}, {"flac", "flac"}}) {
+    const ScratchFolder folder;
+    const std::string clip = folder / "clip.mkv";
+    Ffmpeg({"-f", "lavfi", "-i", "color=s=64x48:d=0.2", "-f", "lavfi", "-i", "sine=d=0.2", "-c:a", codec,
+            "-metadata:s:a", "handler_name=owner: Ada", clip});
+    const Outcome outcome = Fovea({"crop", clip, "--aspect", "1:1", "--ffmpeg", folder / "crop.txt"});
+    const std::string command = outcome.err.substr(outcome.err.find("ffmpeg -"));
+    ASSERT_EQ(RunProgram({"sh", "-c", "cd \"$0\" && " + command, folder.path()}).exit_code, 0) << command;
+    const Outcome probe = RunProgram(
+        {"ffprobe", "-v", "error", "-show_entries", "stream=codec_name", "-of", "csv=p=0", folder / "cropped.mp4"});
+    EXPECT_THAT(Lines(probe.out), testing::ElementsAre("h264", kept)) << codec;
+    EXPECT_EQ(ReadFile(folder / "cropped.mp4").find("owner: Ada"), std::string::npos);
+  }
+}
+
 TEST(CropCommand, KeepsAWholeScriptFromThatOfATruncatedFile) {
   const ScratchFolder folder;
   const std::string clip = ShortClip(folder / "clip.mkv", 10, {"-an", "-c:v", "mjpeg"}), script = folder / "crop.txt";

@@ -5,6 +5,7 @@
 #include <absl/strings/str_replace.h>
 
 #include "fovea/base/status.h"
+#include "fovea/media/sound_listing.h"
 
 namespace fovea {
 namespace {
@@ -53,6 +54,29 @@ std::string ApplyContainerCrop(ContainerCrop crop, const Geometry& geometry) {
 
 std::string ShellWord(const std::string& text) { return "'" + absl::StrReplaceAll(text, {{"'", "'\\''"}}) + "'"; }
 
+// A stream cannot be opened again to list its sound.
+constexpr const char* kCopyAllSound = " -map '0:a?' -c:a copy";
+
+std::string SoundOptions(const std::string& file, std::vector<std::string>& notes) {
+  const absl::StatusOr<std::vector<ListedSound>> tracks = ListSound(file);
+  if (!tracks.ok()) return kCopyAllSound;
+  std::string options;
+  int count = 0;
+  for (const ListedSound& sound : *tracks) {
+    if (sound.fit == SoundFit::kUndecodable) {
+      notes.push_back(fmt::format("the command leaves out {}, which ffmpeg 5.1 cannot decode", sound.name));
+      continue;
+    }
+    if (sound.fit == SoundFit::kMisread) {
+      notes.push_back(fmt::format("ffmpeg 5.1 misreads {}, and refuses the command; use a later one, or `fovea encode`",
+                                  sound.name));
+    }
+    options +=
+        fmt::format(" -map 0:{} -c:a:{} {}", sound.track, count++, sound.fit == SoundFit::kConvert ? "aac" : "copy");
+  }
+  return options + (count > 0 ? " -strict experimental" : "");  // ffmpeg 5.1 wants that for FLAC in an MP4.
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> FfmpegInputFilters(const std::string& input, const MediaInfo& info,
@@ -63,17 +87,18 @@ absl::StatusOr<std::string> FfmpegInputFilters(const std::string& input, const M
   return skip + (info.crop ? ApplyContainerCrop(*info.crop, geometry) : "");
 }
 
-std::string FfmpegCommand(const std::string& input, const MediaInfo& info, const std::filesystem::path& script) {
+FfmpegCommand FfmpegCommandFor(const std::string& input, const MediaInfo& info, const std::filesystem::path& script) {
   std::error_code ignored;
-  // A URL may hold secrets.
-  const std::string name = std::filesystem::is_regular_file(input, ignored) ? ShellWord("file:" + input) : "INPUT";
+  const bool is_file = std::filesystem::is_regular_file(input, ignored);
+  const std::string name = is_file ? ShellWord("file:" + input) : "INPUT";  // A URL may hold secrets.
   const std::string filters = fmt::format("-vf \"$(cat -- {})\"", ShellWord(script));
-  if (info.still) return fmt::format("ffmpeg -i {} {} cropped.png", name, filters);
-  return fmt::format(
-      "ffmpeg -reinit_filter 0 -i {} -map 0:{} -map '0:a?' -map_metadata:g -1 {} -fps_mode vfr -enc_time_base 1/90000 "
-      "-c:a copy "
-      "cropped.mp4",
-      name, info.track, filters);
+  if (info.still) return {fmt::format("ffmpeg -i {} {} cropped.png", name, filters)};
+  FfmpegCommand command;
+  constexpr const char* kWithoutTags = "-map_metadata:g -1 -metadata:s handler_name= -metadata:s title=";
+  command.line = fmt::format(
+      "ffmpeg -reinit_filter 0 -i {} -map 0:{}{} {} {} -fps_mode vfr -enc_time_base:v 1/90000 cropped.mp4", name,
+      info.track, is_file ? SoundOptions(input, command.notes) : kCopyAllSound, kWithoutTags, filters);
+  return command;
 }
 
 }  // namespace fovea

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "fovea/media/reader.h"
 
@@ -13,7 +14,12 @@ namespace fovea {
 absl::StatusOr<std::string> FfmpegInputFilters(const std::string& input, const MediaInfo& info,
                                                const Geometry& geometry);
 
-// The shell command that applies the script to the input.
-std::string FfmpegCommand(const std::string& input, const MediaInfo& info, const std::filesystem::path& script);
+struct FfmpegCommand {
+  std::string line;                // For a shell.
+  std::vector<std::string> notes;  // On sound that it leaves out, or that not every version can keep.
+};
+
+// The command that applies the script to the input.
+FfmpegCommand FfmpegCommandFor(const std::string& input, const MediaInfo& info, const std::filesystem::path& script);
 
 }  // namespace fovea

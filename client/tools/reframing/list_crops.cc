@@ -107,7 +107,9 @@ absl::StatusOr<bool> ListCrops(const CropTask& task, const Workspace& workspace)
     if (!script_file || script.empty() || (!status.ok() && !absl::IsDataLoss(status))) return status;
     const bool whole = status.ok() && (info.live || !workspace.interrupted);
     FOVEA_ASSIGN_OR_RETURN(const auto name, KeepCropScript(script, input_filters, whole, task.script, *script_file));
-    workspace.console.Say("to cut these windows: " + FfmpegCommand(source.location, info, name));
+    const FfmpegCommand command = FfmpegCommandFor(source.location, info, name);
+    for (const std::string& note : command.notes) workspace.console.Say(fmt::format("{}: {}", source.label, note));
+    workspace.console.Say("to cut these windows: " + command.line);
     return status;
   });
 }
