@@ -1,10 +1,12 @@
 """Stills and animations of every format get the command line's answers, and its verdict."""
 
-import functools
+import contextlib
 import http.server
+import itertools
 import os
 import subprocess
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -75,19 +77,62 @@ def test_a_pillow_image_is_converted_from_its_profile(client: fovea.Client, phot
     assert not np.array_equal(client.predict_image(tagged).map, client.predict_image(photo).map)
 
 
-@pytest.mark.parametrize("name", ["a.avif", "a.tif"])
+@contextlib.contextmanager
+def site_of(content: bytes, *, tells_length: bool, replies: int = 100) -> Iterator[str]:
+    """It takes no range requests."""
+    remaining = iter(range(replies))
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            if next(remaining, None) is None:
+                return self.send_error(403)
+            self.send_response(200)
+            if tells_length:
+                self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+            with contextlib.suppress(ConnectionError):
+                self.wfile.write(content)
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as site:
+        threading.Thread(target=site.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{site.server_port}"
+        finally:
+            site.shutdown()
+
+
+STREAMED = {name: STILLS[name] for name in ("a.heic", "a.avif", "a.jxl", "boxed.jxl", "a.tif", "a.bmp", "preview.jpg")}
+STREAMED |= {name: "convert a.png $0" for name in ("a.jpg", "c.png", "a.webp")}
+STREAMED["trailer.jpg"] = "convert a.png $0; cat b.png >>$0"
+
+
+@pytest.mark.parametrize("name", STREAMED)
 def test_a_still_from_a_pipe_or_a_site_is_the_servers_to_decode(
     client: fovea.Client, tmp_path: Path, name: str
 ) -> None:
     profile = "/usr/share/color/icc/compatibleWithAdobeRGB1998.icc"
-    path = made(f"convert a.png -profile {profile} a.png; {STILLS[name]}", tmp_path / name)
+    path = made(f"convert a.png -profile {profile} a.png; {STREAMED[name]}", tmp_path / name)
     expected = client.predict_image(path).map
     os.mkfifo(pipe := tmp_path / "pipe")
     with subprocess.Popen(["cp", path, pipe]):
         assert np.array_equal([answer.map for answer in client.predict(pipe)], [expected])
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=str(tmp_path))
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as site:
-        threading.Thread(target=site.serve_forever, daemon=True).start()
-        answers = list(client.predict(f"http://127.0.0.1:{site.server_port}/{name}"))
-        site.shutdown()
-    assert np.array_equal([answer.map for answer in answers], [expected])
+    with subprocess.Popen(["cp", path, pipe]):
+        assert np.array_equal(client.predict_image(pipe).map, expected)
+    for tells_length, last_part in itertools.product((False, True), (name, "nameless")):
+        with site_of(path.read_bytes(), tells_length=tells_length) as site:
+            assert np.array_equal([answer.map for answer in client.predict(f"{site}/{last_part}")], [expected])
+
+
+def test_a_row_of_stills_in_a_pipe_stays_a_video(client: fovea.Client, tmp_path: Path) -> None:
+    path = made("convert a.png a.jpg; cat a.jpg a.jpg a.jpg a.jpg >$0", tmp_path / "row")
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with subprocess.Popen(["cp", path, pipe]):
+        assert [answer.frame.time_seconds for answer in client.predict(pipe)] == pytest.approx([0, 0.04, 0.08, 0.12])
+
+
+def test_a_site_that_answers_once(client: fovea.Client, tmp_path: Path) -> None:
+    jpeg, tiff = (made("convert a.png $0", tmp_path / name).read_bytes() for name in ("a.jpg", "a.tif"))
+    with site_of(jpeg, tells_length=True, replies=1) as site:
+        assert np.array_equal([answer.map for answer in client.predict(site)], [client.predict_image(jpeg).map])
+    with site_of(tiff, tells_length=True, replies=1) as site, pytest.raises(fovea.UnavailableError, match="second"):
+        list(client.predict(site))

@@ -70,7 +70,12 @@ def encode(picture: Picture, long_side: int, *, layout: str | None = None, index
             raise InvalidArgumentError("a URL is no picture; give it to a stream by itself, as in client.predict(url)")
         if still := encoded_still(image):
             return _still(header, tags, still)
-        pixels = _decoded_still(image)
+        from .._video.reader import decode_still
+
+        read = decode_still(image)
+        if isinstance(read.image, bytes):  # From a pipe.
+            return _still(header, tags, read.image)
+        pixels = _pixels_of_still(read)
     else:
         pixels = *_foreign_planes(image, frame.format or layout or "rgb"), _NO_TAGS
     pixel_format, whole, own_tags = pixels
@@ -109,10 +114,7 @@ def _av_frames() -> Any:
     return av_frames
 
 
-def _decoded_still(path: str | os.PathLike[str]) -> _Pixels:
-    from .._video.reader import decode_still
-
-    still = decode_still(path)
+def _pixels_of_still(still: Frame) -> _Pixels:
     pixel_format, planes, colours = _av_frames().pixels_of(still.image, is_described=True)
     return pixel_format, planes, Tags(*_tags_of(still)).over(colours)
 

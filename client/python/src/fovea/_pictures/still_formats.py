@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 Content: TypeAlias = bytes | mmap.mmap
 
-_HEAD_BYTES = 256
+HEAD_BYTES = 256
 _JPEG = b"\xff\xd8\xff"
 _PNG = b"\x89PNG\r\n\x1a\n"
 _JXL_BOXES = b"\0\0\0\x0cJXL \r\n\x87\n"
@@ -29,7 +29,7 @@ class Kind(enum.Enum):
 
 
 def kind_of(file: Content) -> Kind:
-    head = file[:_HEAD_BYTES]
+    head = file[:HEAD_BYTES]
     if head.startswith(_JPEG):
         return Kind.OTHER if _is_motion_jpeg(file) else Kind.STILL
     if head.startswith(_PNG):
@@ -48,6 +48,11 @@ def kind_of(file: Content) -> Kind:
     if re.match(rb"P[1-7]\s", head):
         return Kind.OTHER if file.find(head[:7], 1) >= 0 else Kind.STILL
     return Kind.STILL if _ALWAYS_STILL.match(head) else Kind.OTHER
+
+
+def comes_alone(head: bytes) -> bool:
+    """Whether it starts a picture of a format that never runs on as a video, so that its end is sure to come."""
+    return kind_of(head) is not Kind.OTHER and not head.startswith((_JPEG, _PNG, b"GIF8", b"BM", b"P"))
 
 
 def _number(file: Content, at: int, size: int) -> int:

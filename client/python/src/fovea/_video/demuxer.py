@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import itertools
 import os
 import sys
 import warnings
@@ -11,13 +12,13 @@ from typing import IO, Any, Self, TypeAlias
 import av
 from av.container import InputContainer
 
-from .._pictures.still_formats import Kind, kind_of
 from .._pictures.stills import is_url
 from ..errors import DataLossError, FoveaError, InvalidArgumentError, UnavailableError
 from .headers import TrackHeader, mp4_tracks, track_headers
 from .names import display_name
 from .network import open_url
 from .second_look import WatchedPipe, WebFile
+from .streamed_still import StillFinder
 from .timeline import JumpCloser
 from .tracks import main_video
 from .truncation import TruncationCheck
@@ -28,13 +29,13 @@ _MOST_PIXEL_ASPECT = 8
 # Before version 19, PyAV refuses a file whose title is not UTF-8 unless it is told otherwise.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # libav's own pass over the transparency.
-_ROWS_OF_STILLS = ("jpeg_pipe", "png_pipe", "bmp_pipe", "ppm_pipe", "pgm_pipe", "pam_pipe")
-_MOST_STILL_BYTES = 256 << 20
 _PLAYLISTS = ("hls", "dash")
 
 
 class Demuxer:
-    def __init__(self, video: Video) -> None:
+    def __init__(self, video: Video, *, find_still: bool = False) -> None:
+        """With `find_still`, a pipe or a URL that holds one picture sets `still`, and nothing else is of use."""
+        self.still: bytes | None = None
         self.damaged = False
         self.starts_cleanly = False  # With a key frame, and nothing that is shown before it.
         name = video.name if isinstance(video, InputContainer) else os.fspath(video)
@@ -42,8 +43,15 @@ class Demuxer:
         self.is_url = is_url(name)
         self._bytes: IO[bytes] | None = None  # For what libav does not tell.
         self._pipe: WatchedPipe | None = None
+        self._read_ahead: list[Any] = []
+        self._opened = contextlib.ExitStack()
         with contextlib.ExitStack() as opened:
-            self._container = video if isinstance(video, InputContainer) else self._open(name, opened)
+            if isinstance(video, InputContainer):
+                self._container: Any = video
+            else:
+                self._container = self._open_or_find_still(name, opened) if find_still else self._open(name, opened)
+            if self.still:
+                return
             self.format = self._container.format.name
             size = self._container.size or 0
             self._size = size if size > 0 and self.format not in _PLAYLISTS else None
@@ -70,21 +78,6 @@ class Demuxer:
     def __exit__(self, *exception: object) -> None:
         self._opened.close()
 
-    def whole_still(self) -> bytes | None:
-        """A download or a pipe that holds one picture. libav would ignore its colours, or give one of its tiles."""
-        if self.is_file or not self._bytes or not self.format.endswith(("_pipe", "mj2")):
-            return None
-        if (self._size or 0) > _MOST_STILL_BYTES or (self._pipe and self.format in _ROWS_OF_STILLS):  # It may not end.
-            return None
-        with self._second_look():
-            self._bytes.seek(0)
-            if kind_of(content := self._bytes.read(256)) is not Kind.STILL:
-                return None
-            content += self._bytes.read()
-            if kind_of(content) is Kind.STILL:
-                return self._pipe.whole() if self._pipe else content
-        return None
-
     def pixel_aspect(self) -> float:
         aspect = float(self.stream.sample_aspect_ratio or 1)
         if (crop := self.header.crop) and self.header.shown_aspect:
@@ -96,7 +89,7 @@ class Demuxer:
         jumps = JumpCloser(self.stream.time_base) if may_jump else None
         index, first = self.stream.index, None
         try:
-            for packet in self._container.demux(self._streams):
+            for packet in itertools.chain(self._read_ahead, self._container.demux(self._streams)):
                 is_video = packet.stream_index == index
                 if not packet.size or not self._truncation.admit(packet, is_video=is_video) or not is_video:
                     continue
@@ -140,6 +133,20 @@ class Demuxer:
         finally:
             if self._bytes:
                 self._bytes.seek(position)
+
+    def _open_or_find_still(self, name: str, opened: contextlib.ExitStack) -> Any:
+        url = name if self.is_url else None
+        try:
+            container = self._open(name, opened)
+        except (InvalidArgumentError, DataLossError):
+            self.still = StillFinder(url, self._pipe, self.name).despite_libav()
+            if not self.still:
+                raise
+            return None
+        if url or self._pipe:
+            finder = StillFinder(url, self._pipe, self.name)
+            self.still, self._read_ahead = finder.within(container), finder.read_ahead
+        return container
 
     def _open(self, name: str, opened: contextlib.ExitStack) -> Any:
         container = self._open_url(name) if self.is_url else self._open_file(name, opened)

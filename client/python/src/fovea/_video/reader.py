@@ -29,9 +29,9 @@ _LONGEST_WAIT = 600  # Pictures. A stream that goes this long without a key fram
 
 
 def decode(video: Video, *, pass_stills_on: bool = False) -> Generator[Frame, None, None]:
-    with Demuxer(video) as demuxer:
-        if pass_stills_on and (still := demuxer.whole_still()):
-            yield Frame(still, time_seconds=0)
+    with Demuxer(video, find_still=pass_stills_on) as demuxer:
+        if demuxer.still:
+            yield Frame(demuxer.still, time_seconds=0)
             return
         codec, unit = demuxer.decoder, demuxer.stream.time_base
         pixels = codec.width * codec.height
@@ -52,7 +52,7 @@ def decode(video: Video, *, pass_stills_on: bool = False) -> Generator[Frame, No
 
 
 def decode_still(path: str | os.PathLike[str]) -> Frame:
-    with contextlib.closing(decode(path)) as frames:
+    with contextlib.closing(decode(path, pass_stills_on=True)) as frames:
         first, *more = itertools.islice(frames, 2)
     if more:
         raise InvalidArgumentError(f"{path} is a video; give it to a stream by itself, as in client.predict(path)")

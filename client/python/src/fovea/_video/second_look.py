@@ -8,32 +8,38 @@ import urllib.parse
 import urllib.request
 from typing import IO, Any
 
+from .._pictures.still_formats import HEAD_BYTES, comes_alone
 from .network import SILENCE_SECONDS
 
+MOST_STILL_BYTES = 256 << 20
 _MOST_KEPT_BYTES = 16 << 20
 _LONGEST_SKIP = 1 << 20  # Up to here, reading on is quicker than a new request.
 
 
 class WatchedPipe:
-    """A pipe for libav to read. It keeps the start, and counts the rest."""
+    """A pipe for libav to read. It keeps the start, or all of a still, and counts the rest."""
 
     def __init__(self, pipe: IO[bytes]) -> None:
         self.start = io.BytesIO()
         self.size = 0
         self._pipe = pipe
+        self._most_kept = _MOST_KEPT_BYTES
 
     def read(self, count: int) -> bytes:
         data = self._pipe.read(count)
-        if self.size < _MOST_KEPT_BYTES:
+        if self.size < self._most_kept:
             self.start.seek(self.size)
             self.start.write(data)
+        if self.size < HEAD_BYTES <= self.size + len(data) and comes_alone(self.start.getvalue()[:HEAD_BYTES]):
+            self._most_kept = MOST_STILL_BYTES
         self.size += len(data)
         return data
 
     def whole(self) -> bytes | None:
-        """All its bytes, unless some have been read and not kept. Nothing is left for libav then."""
-        start = self.start.getvalue()
-        return start + self._pipe.read() if len(start) == self.size else None
+        """All its bytes, unless they are more than it keeps. Nothing is left for libav then."""
+        while self.size <= self._most_kept and self.read(1 << 20):
+            pass
+        return self.start.getvalue() if self.size <= self._most_kept else None
 
 
 class WebFile(io.RawIOBase):
