@@ -75,6 +75,7 @@ void AddFlags(CLI::App& app, Settings& settings) {
   add_bytes("--max-stream-bytes", limits.stream_bytes, "Bytes queued for one stream", kTebibyte);
   add_bytes("--max-total-bytes", limits.total_bytes,
             "Bytes in all streams' queues, state and work, and in network buffers", kTebibyte);
+  add_bytes("--max-still-bytes", limits.still_bytes, "The memory that decoding one still may take", kTebibyte);
   add_bytes("--frame-cache-bytes", limits.frame_cache_bytes, "Bytes of uploaded frames", kTebibyte);
   add_bytes("--max-model-bytes", limits.model_bytes, "The largest model to store", 2047 * kMebibyte);
   app.add_option("--frame-cache-seconds", limits.frame_cache_seconds, "How long an upload is kept")

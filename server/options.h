@@ -18,6 +18,7 @@ struct ServerLimits {
   int caller_streams = 0;                  // For one caller. 0 leaves it at `streams`.
   int64_t stream_bytes = 64 * kMebibyte;   // Queued for one stream.
   int64_t total_bytes = 2048 * kMebibyte;  // Half for all that streams hold, half for gRPC's buffers.
+  int64_t still_bytes = 1152 * kMebibyte;  // For decoding one still, which may come on top of the total.
   int64_t frame_cache_bytes = 512 * kMebibyte;
   double frame_cache_seconds = 300;
   int64_t model_bytes = 256 * kMebibyte;

@@ -1,9 +1,8 @@
 #include "fovea/base/status.h"
-#include "fovea/media/decode.h"
 #include "fovea/v1/frame_service.pb.h"
 #include "fovea/wire/frame.h"
 #include "fovea/wire/status.h"
-#include "server/sessions/session.h"
+#include "server/sessions/frame_intake.h"
 
 namespace fovea {
 namespace {
@@ -36,8 +35,7 @@ class UploadSession : public SessionOf<v1::UploadRequest> {
     if (frame->has_pixels()) {
       FOVEA_RETURN_IF_ERROR(PixelsFromProto(frame, limits).status());
     } else if (frame->has_still()) {
-      FOVEA_ASSIGN_OR_RETURN(const cv::Size size, StillSize(frame->still()));
-      FOVEA_RETURN_IF_ERROR(limits.Check(size.width, size.height));
+      FOVEA_RETURN_IF_ERROR(AdmitStill(frame->still(), context_.options.limits).status());
     } else {
       return InvalidArgument("only pixels and stills can be uploaded");
     }

@@ -2,7 +2,6 @@
 
 #include "fovea/base/status.h"
 #include "fovea/frame/render.h"
-#include "fovea/media/decode.h"
 #include "fovea/runtime/running_step.h"
 #include "fovea/wire/frame.h"
 #include "fovea/wire/status.h"
@@ -11,9 +10,8 @@ namespace fovea {
 namespace {
 
 absl::StatusOr<Picture> LoadStill(const v1::Frame& frame, const SessionContext& context, Detail detail) {
-  FOVEA_ASSIGN_OR_RETURN(const StillFacts facts, InspectStill(frame.still()));
+  FOVEA_ASSIGN_OR_RETURN(const StillFacts facts, AdmitStill(frame.still(), context.options.limits));
   const cv::Size size = facts.size;
-  FOVEA_RETURN_IF_ERROR(context.options.limits.frame.Check(size.width, size.height));
   RunningStep::NeedMemory(std::max(facts.decoding_bytes, MostFrameBytes(size, detail)));
   constexpr int64_t kSlowPixels = 10'000'000;  // More than a camera's frame of 4K.
   if (int64_t{size.width} * size.height > kSlowPixels) RunningStep::ExpectToBeSlow();
@@ -38,6 +36,16 @@ v1::StreamInfo StreamInfoOf(const SessionContext& context, Detail detail) {
   info.set_long_side(LongSide(detail));
   info.set_window(4 * context.options.workers + 4);
   return info;
+}
+
+absl::StatusOr<StillFacts> AdmitStill(std::string_view bytes, const ServerLimits& limits) {
+  FOVEA_ASSIGN_OR_RETURN(const StillFacts facts, InspectStill(bytes));
+  FOVEA_RETURN_IF_ERROR(limits.frame.Check(facts.size.width, facts.size.height));
+  if (facts.decoding_bytes <= limits.still_bytes) return facts;
+  return ResourceExhausted(
+      "decoding this picture of {}x{} may take {} MiB, past the limit of {} MiB; shrink it, save it as a PNG or a "
+      "baseline JPEG, give it to the fovea command, or raise the server's --max-still-bytes",
+      facts.size.width, facts.size.height, facts.decoding_bytes / kMebibyte + 1, limits.still_bytes / kMebibyte);
 }
 
 Arrival ArrivalOf(v1::Frame frame, const SessionContext& context, Detail detail) {

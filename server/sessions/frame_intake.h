@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include "fovea/media/decode.h"
 #include "server/sessions/arrival.h"
 #include "server/sessions/session.h"
 #include "server/sessions/video_feed.h"
@@ -12,6 +13,9 @@ namespace fovea {
 
 // All but the models.
 v1::StreamInfo StreamInfoOf(const SessionContext& context, Detail detail = Detail::kNone);
+
+// What a still's header says, or why the server does not decode it.
+absl::StatusOr<StillFacts> AdmitStill(std::string_view bytes, const ServerLimits& limits);
 
 // A frame that stands alone: raw pixels, a still or an upload.
 Arrival ArrivalOf(v1::Frame frame, const SessionContext& context, Detail detail = Detail::kNone);

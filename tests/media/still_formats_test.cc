@@ -273,5 +273,20 @@ TEST(LargeStill, IsKeptInHalfTheMemoryWithItsColours) {
   EXPECT_LT(MeanDifference(AsShown(picture), panorama), 1.5);
 }
 
+TEST(JpegXl, OnlyAPlainPhotoIsCountedAsDecodedGroupByGroup) {
+  const ScratchFolder folder;
+  MakeWith("convert -size 600x600 gradient:red-blue -depth 8 $out; convert $out a.jpg", folder, "a.ppm");
+  const auto bytes_a_pixel = [&](const std::string& options) {
+    const std::string file = MakeWith("cjxl -e 3 " + options + " $out", folder, "a.jxl");
+    return InspectStill(ReadFile(file)).value().decoding_bytes / (600 * 600);
+  };
+  for (const char* plain : {"-d 1 a.ppm", "-d 1 --container=1 a.ppm", "a.jpg"})
+    EXPECT_LT(bytes_a_pixel(plain), 10) << plain;
+  // Three channels of 32-bit integers, and the pixels that it gives.
+  for (const char* modular : {"-d 0 a.ppm", "-d 1 -m 1 a.ppm", "-d 0 --container=1 a.ppm"}) {
+    EXPECT_GE(bytes_a_pixel(modular), 15) << modular;
+  }
+}
+
 }  // namespace
 }  // namespace fovea

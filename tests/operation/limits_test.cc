@@ -94,6 +94,20 @@ TEST_F(Capped, ASmallFileThatClaimsAHugePictureCostsNothing) {
   EXPECT_LT(PeakBytes(*server_) - before, 50 * kMebibyte);
 }
 
+TEST_F(Capped, AStillThatTakesTooMuchToDecodeIsRefusedFromItsHeader) {
+  StartCapped({});
+  const int64_t before = PeakBytes(*server_);
+  v1::Frame frame;
+  // 15000x15000 is within the limits, but interlaced, and with 16 bits, all of it is held at six bytes a pixel.
+  std::string png = ReadFile(SamplePath("chelsea.png")).replace(18, 2, "\x3A\x98").replace(22, 2, "\x3A\x98");
+  png[24] = 16;
+  png[28] = 1;
+  frame.set_still(png);
+  EXPECT_THAT(Predict(frame), IsPast("--max-still-bytes"));
+  EXPECT_THAT(Upload(*connection_, frame), IsPast("--max-still-bytes"));
+  EXPECT_LT(PeakBytes(*server_) - before, 50 * kMebibyte);
+}
+
 TEST_F(Capped, StreamsInAllAndForOneCaller) {
   StartCapped(TlsFlags() + TokenFlags() + Words{"--max-streams", "3", "--max-caller-streams", "2"});
   const Connection user = Connect(kUserToken), other = Connect(kOtherUserToken);

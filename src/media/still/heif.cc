@@ -39,12 +39,14 @@ class HeifDecoder : public StillDecoder {
     StillHeader header = {.stored_size = {heif_image_handle_get_width(image), heif_image_handle_get_height(image)},
                           .largest_part = layout.largest_image};
     layout.transforms.ApplyTo(header);
-    // The codec's planes, libheif's copy of them, and its planes of RGB. A picture in tiles has only the last.
-    const int64_t samples =
-        (heif_image_handle_has_alpha_channel(image) != 0 ? 4 : 3) * PixelCount(layout.largest_image);
-    const int copies = layout.tiled ? 1 : 2;
-    header.decoding_bytes = std::ssize(file_) + Canvas::Bytes(header.stored_size) +
-                            copies * samples * (heif_image_handle_get_luma_bits_per_pixel(image) > 8 ? 2 : 1);
+    // The codec's planes lie beside libheif's planes of RGB, unless they come in tiles, and are gone before the canvas.
+    const int64_t pixels = PixelCount(layout.largest_image);
+    const int64_t plane = pixels * (heif_image_handle_get_luma_bits_per_pixel(image) > 8 ? 2 : 1);
+    const int64_t alpha = heif_image_handle_has_alpha_channel(image) != 0 ? plane : 0;
+    const int64_t coded = layout.tiled ? 0 : (layout.is_420 ? plane * 3 / 2 : 3 * plane) + alpha;
+    const int64_t codec_tables = pixels / 2;
+    header.decoding_bytes =
+        std::ssize(file_) + 3 * plane + alpha + codec_tables + std::max(coded, Canvas::Bytes(header.stored_size));
     return header;
   }
 

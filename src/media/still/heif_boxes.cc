@@ -3,33 +3,16 @@
 #include <cmath>
 #include <set>
 
-#include "src/media/still/bytes.h"
+#include "src/media/still/boxes.h"
 
 namespace fovea {
 namespace {
 
 constexpr size_t kVersionAndFlags = 4;
 
-struct HeifBox {
-  std::string_view name, content;
-};
-
-std::vector<HeifBox> HeifBoxesIn(std::string_view bytes) {
-  constexpr size_t kMostBoxes = 1 << 16;
-  std::vector<HeifBox> boxes;
-  while (bytes.size() >= 8 && boxes.size() < kMostBoxes) {
-    const size_t stated = BigEndianAt(bytes, 0, 4), header = stated == 1 ? 16 : 8;
-    const size_t size = stated == 0 ? bytes.size() : stated == 1 ? BigEndianAt(bytes, 12, 4) : stated;
-    if (size < header) break;
-    boxes.push_back({bytes.substr(4, 4), Slice(bytes, header, size - header)});
-    bytes = Slice(bytes, size);
-  }
-  return boxes;
-}
-
 std::string_view HeifBoxNamed(std::string_view bytes, std::string_view name) {
-  const std::vector<HeifBox> boxes = HeifBoxesIn(bytes);
-  const auto found = std::ranges::find(boxes, name, &HeifBox::name);
+  const std::vector<StillBox> boxes = StillBoxesIn(bytes);
+  const auto found = std::ranges::find(boxes, name, &StillBox::name);
   return found == boxes.end() ? "" : found->content;
 }
 
@@ -39,15 +22,15 @@ size_t ItemIdBytes(std::string_view box) { return BigEndianAt(box, 0, 1) == 0 ? 
 // A place where an item refers to one of the file's properties.
 struct HeifAssociation {
   uint32_t item;
-  HeifBox property;
+  StillBox property;
   std::string_view field;
 };
 
 std::vector<HeifAssociation> HeifAssociationsIn(std::string_view item_properties) {
   constexpr size_t kMostAssociations = 1 << 18;
-  const std::vector<HeifBox> properties = HeifBoxesIn(HeifBoxNamed(item_properties, "ipco"));
+  const std::vector<StillBox> properties = StillBoxesIn(HeifBoxNamed(item_properties, "ipco"));
   std::vector<HeifAssociation> associations;
-  for (const auto& [name, box] : HeifBoxesIn(item_properties)) {
+  for (const auto& [name, box] : StillBoxesIn(item_properties)) {
     if (name != "ipma") continue;
     const size_t field_bytes = 1 + BigEndianAt(box, 3, 1) % 2;
     for (size_t at = kVersionAndFlags + 4; at < box.size() && associations.size() < kMostAssociations;) {
@@ -63,13 +46,13 @@ std::vector<HeifAssociation> HeifAssociationsIn(std::string_view item_properties
   return associations;
 }
 
-bool MarksAlpha(const HeifBox& property) {
+bool MarksAlpha(const StillBox& property) {
   const std::string_view kind = Slice(property.content, kVersionAndFlags, 64);
   return property.name == "auxC" && (kind.find(":auxid:1") != kind.npos || kind.find(":auxiliary:alpha") != kind.npos);
 }
 
 // False if the property is none of them.
-bool NoteTransform(const HeifBox& property, HeifTransforms& transforms) {
+bool NoteTransform(const StillBox& property, HeifTransforms& transforms) {
   const int first_byte = static_cast<int>(BigEndianAt(property.content, 0, 1));
   if (property.name == "irot") {
     // After a mirror, a turn goes the other way.
@@ -112,6 +95,7 @@ HeifLayout SimplifyHeif(std::string& file) {
   std::set<uint32_t> alphas;
   for (const auto& [item, property, field] : associations) {
     if (MarksAlpha(property)) alphas.insert(item);
+    if (property.name == "hvcC" && BigEndianAt(property.content, 16, 1) % 4 > 1) layout.is_420 = false;
     if (property.name != "ispe") continue;
     const cv::Size size = ClaimedStillSize(BigEndianAt(property.content, 4, 4), BigEndianAt(property.content, 8, 4));
     if (PixelCount(size) > PixelCount(layout.largest_image)) layout.largest_image = size;
@@ -121,7 +105,7 @@ HeifLayout SimplifyHeif(std::string& file) {
     if (item != primary && !alphas.contains(item)) continue;
     if (NoteTransform(property, item == primary ? layout.transforms : of_alpha)) fill(field, 0);  // "No property".
   }
-  for (const auto& [kind, items] : HeifBoxesIn(Slice(references, kVersionAndFlags))) {
+  for (const auto& [kind, items] : StillBoxesIn(Slice(references, kVersionAndFlags))) {
     const uint32_t from = BigEndianAt(items, 0, ItemIdBytes(references));
     if (kind == "dimg" && from == primary) layout.tiled = true;
     if (kind == "cdsc" || kind == "thmb" || (kind == "auxl" && !alphas.contains(from)))

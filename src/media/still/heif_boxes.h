@@ -22,6 +22,7 @@ struct HeifTransforms {
 struct HeifLayout {
   HeifTransforms transforms;  // Of the primary image.
   bool tiled = false;
+  bool is_420 = true;  // No image has its colour at more than half the resolution.
   cv::Size largest_image;
 };
 

@@ -7,6 +7,7 @@
 #include "src/media/still/canvas.h"
 #include "src/media/still/exif.h"
 #include "src/media/still/formats.h"
+#include "src/media/still/jxl_frame.h"
 
 namespace fovea {
 namespace {
@@ -39,18 +40,19 @@ class JpegXlDecoder : public StillDecoder {
                           .largest_part = size};
     // A frame's header grows with its size, so a size that no limit admits ends the walk.
     constexpr int64_t kHopelessPixels = int64_t{1} << 30;
+    int64_t frames = 0;
     for (JxlFrameHeader frame{}; frame.is_last == JXL_FALSE && PixelCount(header.largest_part) < kHopelessPixels;) {
       FOVEA_RETURN_IF_ERROR(Await(*decoder, JXL_DEC_FRAME));
       JxlDecoderGetFrameHeader(decoder.get(), &frame);
+      ++frames;
       const cv::Size layer = ClaimedStillSize(frame.layer_info.xsize, frame.layer_info.ysize);
       if (PixelCount(layer) > PixelCount(header.largest_part)) header.largest_part = layer;
       if (info_.have_animation == JXL_TRUE && (frame.duration > 0 || frame.is_last == JXL_TRUE)) {
         header.durations.push_back(DurationOf(frame.duration));
       }
     }
-    // libjxl may hold each channel as integers and as floats, beside the pixels that it gives.
+    header.decoding_bytes = DecodingBytes(header, frames);
     const int64_t channels = 3 + info_.num_extra_channels;
-    header.decoding_bytes = Canvas::Bytes(size) + 10 * channels * PixelCount(header.largest_part);
     if (channels > 16) return UnsupportedStill("JPEG XL", fmt::format("{} channels", channels));
     return header;
   }
@@ -77,6 +79,18 @@ class JpegXlDecoder : public StillDecoder {
   }
 
  private:
+  int64_t DecodingBytes(const StillHeader& header, int64_t frames) const {
+    constexpr int64_t kMostKeptFrames = 4;
+    const int64_t pixels = PixelCount(header.largest_part), canvas = Canvas::Bytes(header.stored_size);
+    const int64_t channels = 3 + info_.num_extra_channels, given = channels * (info_.bits_per_sample > 8 ? 2 : 1);
+    // Only 8 bits of RGB go straight to the caller. All else passes through a whole picture of floats.
+    const bool direct = given == 3 && info_.num_color_channels == 3;
+    const int64_t floats = 4 * channels * ((direct ? 0 : 1) + std::min(frames - 1, kMostKeptFrames));
+    // A plain photo keeps only its groups' borders. Others are held as integers, and in part twice.
+    const int64_t coded = frames == 1 && IsPlainJxlPhoto(file_, info_) ? pixels * 7 / 5 : 7 * channels * pixels;
+    return (given + floats) * pixels + coded + canvas;
+  }
+
   JxlDecoderPtr Start(int events, bool whole_frames) const {
     JxlDecoderPtr decoder = JxlDecoderMake(nullptr);
     if (!decoder) throw std::bad_alloc();
