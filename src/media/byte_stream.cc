@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "fovea/base/limits.h"
 #include "fovea/base/status.h"
 
 namespace fovea {
@@ -82,9 +83,17 @@ absl::StatusOr<std::unique_ptr<ByteStream>> OpenLocalBytes(const std::string& pa
   return std::make_unique<LocalBytes>(descriptor, std::move(should_stop));
 }
 
-absl::StatusOr<std::unique_ptr<RewindableBytes>> RewindableBytes::Start(AVIOContext& source) {
-  FOVEA_ASSIGN_OR_RETURN(TemporaryFile file, TemporaryFile::Create());
-  return std::unique_ptr<RewindableBytes>(new RewindableBytes(source, std::move(file)));
+bool RewindableBytes::Keep(std::span<uint8_t> bytes) {
+  if (std::ssize(start_) < 8 * kMebibyte) {
+    start_.insert(start_.end(), bytes.begin(), bytes.end());
+    return true;
+  }
+  if (!rest_) {
+    absl::StatusOr<TemporaryFile> file = TemporaryFile::Create();
+    if (!file.ok()) return false;
+    rest_.emplace(*std::move(file));
+  }
+  return rest_->Append(bytes);
 }
 
 int RewindableBytes::CopyToEnd() {
@@ -98,24 +107,27 @@ int RewindableBytes::CopyToEnd() {
 }
 
 int RewindableBytes::Read(std::span<uint8_t> buffer) {
-  int count = static_cast<int>(std::min(file_.size() - position_, std::ssize(buffer)));
-  if (position_ < file_.size()) {
-    if (!file_.Read(position_, buffer.first(count))) return AVERROR(EIO);
+  const int64_t in_memory = std::ssize(start_), end = position_ < in_memory ? in_memory : KeptBytes();
+  int count = static_cast<int>(std::min(end - position_, std::ssize(buffer)));
+  if (position_ < in_memory) {
+    std::copy_n(start_.begin() + position_, count, buffer.begin());
+  } else if (rest_ && position_ < end) {
+    if (!rest_->Read(position_ - in_memory, buffer.first(count))) return AVERROR(EIO);
   } else {
     count = avio_read_partial(&source_, buffer.data(), static_cast<int>(buffer.size()));
     if (count <= 0) return count < 0 ? HangUpAsEnd(count, source_) : AVERROR_EOF;
-    if (copying_ && !file_.Append(buffer.first(count))) return AVERROR(errno);
+    if (copying_ && !Keep(buffer.first(count))) return AVERROR(ENOSPC);
   }
   position_ += count;
   return count;
 }
 
 int64_t RewindableBytes::Seek(int64_t position) {
-  if (!complete_ && std::max(position, position_) > file_.size()) return AVERROR(ESPIPE);
+  if (!complete_ && std::max(position, position_) > KeptBytes()) return AVERROR(ESPIPE);
   return position_ = position;
 }
 
-int64_t RewindableBytes::Size() { return complete_ ? file_.size() : avio_size(&source_); }
+int64_t RewindableBytes::Size() { return complete_ ? KeptBytes() : avio_size(&source_); }
 
 PatchedBytes::PatchedBytes(AVIOContext& source, std::map<int64_t, std::string> patches)
     : source_(source), patches_(std::move(patches)) {

@@ -4,8 +4,10 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include <absl/status/statusor.h>
 
@@ -40,10 +42,11 @@ inline int HangUpAsEnd(int result, AVIOContext& source) {
   return result == AVERROR(EIO) && avio_size(&source) <= 0 ? AVERROR_EOF : result;
 }
 
-// Lets a demuxer go back in a stream that cannot, by copying what it reads to a temporary file.
+// Lets a demuxer go back in a stream that cannot, by copying what it reads: the start, which holds most headers, to
+// memory, and the rest to a temporary file. Reading fails with ENOSPC if that cannot be written.
 class RewindableBytes : public ByteStream {
  public:
-  static absl::StatusOr<std::unique_ptr<RewindableBytes>> Start(AVIOContext& source);
+  explicit RewindableBytes(AVIOContext& source) : source_(source) {}
 
   // Copies all the rest, after which the stream is as good as a file. Zero, or libav's error number.
   int CopyToEnd();
@@ -52,14 +55,16 @@ class RewindableBytes : public ByteStream {
   void Stop() { copying_ = false; }
 
  private:
-  RewindableBytes(AVIOContext& source, TemporaryFile file) : source_(source), file_(std::move(file)) {}
+  bool Keep(std::span<uint8_t> bytes);
+  int64_t KeptBytes() const { return std::ssize(start_) + (rest_ ? rest_->size() : 0); }
 
   int Read(std::span<uint8_t> buffer) override;
   int64_t Seek(int64_t position) override;
   int64_t Size() override;
 
   AVIOContext& source_;
-  TemporaryFile file_;
+  std::vector<uint8_t> start_;
+  std::optional<TemporaryFile> rest_;
   int64_t position_ = 0;
   bool copying_ = true;
   bool complete_ = false;

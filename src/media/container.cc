@@ -154,7 +154,7 @@ absl::StatusOr<AVIOContext*> Container::PrepareBytes(AVIOContext& bytes, const A
                            : IsOneOf(demuxer, "mxf")      ? ReadMxfHeader
                                                           : nullptr;
   if (outermost->seekable == 0 && (NeedsWholeFile(demuxer) || read_header != nullptr)) {
-    FOVEA_ASSIGN_OR_RETURN(copied_bytes_, RewindableBytes::Start(*outermost));
+    copied_bytes_ = std::make_unique<RewindableBytes>(*outermost);
     if (NeedsWholeFile(demuxer)) FOVEA_RETURN_IF_ERROR(Explain(copied_bytes_->CopyToEnd()));
     outermost = &copied_bytes_->io();
   }
@@ -222,7 +222,7 @@ absl::Status Container::Explain(int error) const {
                  "without it; get the whole file, or let the recording finish");
   }
   if (error == AVERROR(ENOSPC)) {
-    return ResourceExhausted("the temporary folder is too small for a copy of it; give it as a file, or set TMPDIR");
+    return ResourceExhausted("the temporary folder cannot take a copy of it; give it as a file, or set TMPDIR");
   }
   if (error == AVERROR_INVALIDDATA) {
     return InvalidArgument("it is not a video or a still of a known format; give an MP4, MKV, JPEG, PNG or the like");

@@ -117,6 +117,18 @@ TEST(MediaReader, ReadsStandardInput) {
   EXPECT_THAT(reading.Times(), TimesNear(ProbeTimes(SamplePath("realshort.mp4")), 1e-6));
 }
 
+TEST(MediaReader, GoesBackInAPipeThatIsTooLongForMemory) {
+  const ScratchFolder folder;
+  const std::string file = folder / "index-last.mov";  // Of 11 MB.
+  Ffmpeg({"-f", "lavfi", "-i", "testsrc=s=640x480", "-frames:v", "12", "-c:v", "rawvideo", "-pix_fmt", "rgb24", file});
+  const Reading piped = ReadAll(Pipe(file).path()), whole = ReadAll(file);
+  ASSERT_OK(piped.status);
+  ASSERT_EQ(piped.frames.size(), 12);
+  for (size_t i = 0; i < piped.frames.size(); ++i) {
+    EXPECT_EQ(cv::norm(piped.frames[i].picture.planes[0], whole.frames.at(i).picture.planes[0]), 0) << i;
+  }
+}
+
 TEST(MediaReader, StopsWaitingForAPipeWhenAsked) {
   const ScratchFolder folder;
   mkfifo((folder / "silent").c_str(), 0600);
