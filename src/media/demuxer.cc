@@ -3,6 +3,7 @@
 #include <span>
 
 #include "fovea/base/status.h"
+#include "src/media/source_facts.h"
 #include "src/media/still/formats.h"
 #include "src/media/wvtt.h"
 
@@ -37,6 +38,10 @@ absl::StatusOr<std::unique_ptr<Demuxer>> Demuxer::Open(const std::string& input,
                     .duration = demuxer->container_->Duration(),
                     .track = demuxer->video_->index,
                     .crop = demuxer->video_header().crop};
+  const AVColorTransferCharacteristic transfer = demuxer->video_->codecpar->color_trc;
+  if (transfer != AVCOL_TRC_SMPTE2084 && transfer != AVCOL_TRC_ARIB_STD_B67) {
+    demuxer->info_.icc_profile = IccProfileOf(*demuxer->video_);
+  }
   if (demuxer->HoldsOnePicture()) demuxer->info_ = {.still = true};
   return demuxer;
 }

@@ -94,10 +94,7 @@ SourceFacts::SourceFacts(const AVFormatContext& container, const AVStream& video
       timecode(Timecode::Of(container, video)) {
   ReadSideData(video, AV_PKT_DATA_SPHERICAL, projection.sphere);
   ReadSideData(video, AV_PKT_DATA_STEREO3D, projection.stereo);
-  size_t size = 0;
-  if (const uint8_t* profile = av_stream_get_side_data(&video, AV_PKT_DATA_ICC_PROFILE, &size)) {
-    icc_profile.assign(profile, profile + size);
-  }
+  icc_profile = IccProfileOf(video);
   ReadSideData(video, AV_PKT_DATA_MASTERING_DISPLAY_METADATA, hdr.display);
   ReadSideData(video, AV_PKT_DATA_CONTENT_LIGHT_LEVEL, hdr.light);
   std::optional<AVDOVIDecoderConfigurationRecord> dolby;
@@ -123,7 +120,13 @@ void SourceFacts::UpdateFrom(const AVFrame& first) {
   dolby_vision = dolby_vision || av_frame_get_side_data(&first, AV_FRAME_DATA_DOVI_RPU_BUFFER) != nullptr;
 }
 
-void SourceFacts::AddIccProfileTo(AVStream& stream) const {
+std::string IccProfileOf(const AVStream& video) {
+  size_t size = 0;
+  const uint8_t* profile = av_stream_get_side_data(&video, AV_PKT_DATA_ICC_PROFILE, &size);
+  return {profile, profile + size};
+}
+
+void AddIccProfile(const std::string& icc_profile, AVStream& stream) {
   // One for grey or for inks would not describe the result.
   if (icc_profile.size() < 20 || icc_profile.substr(16, 4) != "RGB ") return;
   WriteSideData(*icc_profile.data(), AV_PKT_DATA_ICC_PROFILE, stream, icc_profile.size());

@@ -44,8 +44,6 @@ struct SourceFacts {
   // Some are in the pictures rather than in the container.
   void UpdateFrom(const AVFrame& first);
 
-  void AddIccProfileTo(AVStream& stream) const;
-
   AVRational time_unit;   // One that holds the video's times exactly, if they are no finer than microseconds.
   AVRational frame_rate;  // Zero if unknown.
   std::optional<int64_t> earliest_side_track;  // In microseconds, on the container's clock.
@@ -57,5 +55,9 @@ struct SourceFacts {
   bool dolby_vision = false;
   bool dolby_vision_only = false;  // The pictures have no meaning as HDR10, HLG or SDR.
 };
+
+// As the container gives it. Empty if there is none.
+std::string IccProfileOf(const AVStream& video);
+void AddIccProfile(const std::string& icc_profile, AVStream& stream);
 
 }  // namespace fovea

@@ -5,6 +5,7 @@
 #include "fovea/base/status.h"
 #include "src/media/mp4_file.h"
 #include "src/media/picture_encoder.h"
+#include "src/media/source_facts.h"
 
 namespace fovea {
 namespace {
@@ -22,6 +23,7 @@ class Mp4Writer : public VideoWriter {
  public:
   Mp4Writer(std::unique_ptr<Mp4File> file, std::shared_ptr<SideTracks> sound, const WriterOptions& options)
       : settings_(LeanSettings(options)), sound_(std::move(sound)), file_(std::move(file)) {
+    AddIccProfile(options.icc_profile, file_->video());
     if (!sound_) return;
     // The pictures are worth having without a sound that cannot be decoded.
     const absl::Status added = file_->AddTrack(sound_->tracks().front(), {.goal = TrackGoal::kPlayEverywhere});

@@ -1,4 +1,5 @@
 // What phones, cameras and muxers add to a video is kept or named, and fails no encode.
+#include "fovea/media/writer.h"
 #include "tests/media/flash_and_beep.h"
 #include "tests/media/transcoding.h"
 
@@ -105,6 +106,13 @@ TEST(CameraExtras, AnIccProfileIsKept) {
   WriteFile(folder / "in.mp4", bytes.replace(box, 36, "\0\0\0\x24"s + "colrprof" + profile + "1234"));
   ASSERT_OK(TranscodeAll(folder / "in.mp4", folder / "out.mp4"));
   EXPECT_THAT(ReadFile(folder / "out.mp4"), HasSubstr("colrprof" + profile + "1234"));
+
+  const Reading reading = ReadAll(folder / "in.mp4");
+  const auto writer =
+      VideoWriter::Open(folder / "copy.mp4", nullptr, {.icc_profile = reading.info.icc_profile}).value();
+  ASSERT_OK(writer->Write({RenderI420(reading.frames.at(0).picture, {32, 32}, ColorMatrix::kBt601)}));
+  ASSERT_OK(writer->Finish());
+  EXPECT_THAT(ReadFile(folder / "copy.mp4"), HasSubstr("colrprof" + profile + "1234"));
 }
 
 // CEA-608: load a caption, "HI", show it, wait, erase it. One pair of bytes for each of ten frames.

@@ -62,8 +62,9 @@ absl::Status WatchVideo(const WatchTask& task, const Workspace& workspace) {
   if (info.still) return InvalidArgument("{} is a still; give a video", source.label);
   FOVEA_ASSIGN_OR_RETURN(const auto folder, ResultFolder::Open(layout, sources, workspace.console));
   FOVEA_ASSIGN_OR_RETURN(const auto results, folder->Start(source, /*grow=*/source.IsStream()));
-  FOVEA_ASSIGN_OR_RETURN(const auto writer, VideoWriter::Open(results->PathOf(kWatchedSuffix), reader->KeepSound(),
-                                                              {.recording = source.IsStream()}));
+  FOVEA_ASSIGN_OR_RETURN(const auto writer,
+                         VideoWriter::Open(results->PathOf(kWatchedSuffix), reader->KeepSound(),
+                                           {.recording = source.IsStream(), .icc_profile = info.icc_profile}));
 
   absl::StatusOr<std::optional<TimedPicture>> next = reader->Next();
   FOVEA_RETURN_IF_ERROR(next.status());

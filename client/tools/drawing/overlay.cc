@@ -108,8 +108,10 @@ absl::StatusOr<std::unique_ptr<OverlayWriter>> OverlayWriter::Open(const std::fi
     FOVEA_ASSIGN_OR_RETURN(PendingFile pending, PendingFile::Create(file));
     return std::make_unique<StillOverlay>(std::move(pending));
   }
-  FOVEA_ASSIGN_OR_RETURN(auto video,
-                         VideoWriter::Open(file, source.KeepSound(), {.threads = threads, .recording = recording}));
+  FOVEA_ASSIGN_OR_RETURN(
+      auto video,
+      VideoWriter::Open(file, source.KeepSound(),
+                        {.threads = threads, .recording = recording, .icc_profile = source.info().icc_profile}));
   return Into(std::move(video));
 }
 

@@ -47,6 +47,7 @@ struct MediaInfo {
   std::optional<Timestamp> duration;  // If the container says.
   int track = 0;                      // The video's place among the container's streams.
   std::optional<ContainerCrop> crop;  // The pictures come with it applied.
+  std::string icc_profile;  // Of an SDR video, if its container has one. The pictures are not converted from it.
   // Known after the first picture: earlier ones were passed over, since they refer to what the input lacks.
   bool starts_between_key_frames = false;
 };

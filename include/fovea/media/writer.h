@@ -19,6 +19,7 @@ struct WriterOptions {
   // The pictures cannot be had again, so until Finish() they grow in a playable file at UnfinishedPath(), which stays
   // if anything fails. AlreadyExists if there is one.
   bool recording = false;
+  std::string icc_profile;  // Of the pictures, for players that manage colour.
 };
 
 // Writes H.264 in an MP4 that a browser can play while it downloads. Not thread-safe, but the reader that feeds
