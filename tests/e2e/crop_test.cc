@@ -87,9 +87,9 @@ TEST(CropCommand, KeepsAWholeScriptFromThatOfATruncatedFile) {
   const ScratchFolder folder;
   const std::string clip = ShortClip(folder / "clip.mkv", 10, {"-an", "-c:v", "mjpeg"}), script = folder / "crop.txt";
   std::filesystem::resize_file(clip, std::filesystem::file_size(clip) / 2);
-  WriteFile(script, "whole");
+  WriteFile(script, "setsar=1");
   EXPECT_EQ(Fovea({"crop", clip, "--aspect", "1:1", "--ffmpeg", script}).exit_code, 1);
-  EXPECT_EQ(ReadFile(script), "whole");
+  EXPECT_EQ(ReadFile(script), "setsar=1");
   EXPECT_THAT(ReadFile(folder / "crop.unfinished.txt"), HasSubstr("w=240:h=240"));
 }
 
@@ -125,6 +125,9 @@ TEST(CropCommand, NeverWritesItsScriptOverItsInputOrOtherMedia) {
   EXPECT_EQ(Fovea({"crop", photo, "--aspect", "1", "--ffmpeg", folder / "./photo"}).exit_code, 1);
   EXPECT_EQ(Fovea({"crop", "-", "--aspect", "1", "--ffmpeg", photo}, photo).exit_code, 1);
   EXPECT_TRUE(ReadFile(photo) == bytes);
+  WriteFile(folder / "notes.txt", "mine");
+  EXPECT_THAT(Fovea({"crop", photo, "--aspect", "1", "--ffmpeg", folder / "notes.txt"}).err, HasSubstr("is no script"));
+  EXPECT_EQ(ReadFile(folder / "notes.txt"), "mine");
   WriteFile(other, bytes);
   EXPECT_THAT(Fovea({"crop", "--ffmpeg", other, photo, "--aspect", "1"}).err, HasSubstr("fovea encode"));
   EXPECT_TRUE(ReadFile(other) == bytes);

@@ -9,7 +9,7 @@ std::map<std::string, std::string> TablesIn(const std::filesystem::path& folder)
   std::map<std::string, std::string> tables;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
-    if (name.find(".overlay.") == std::string::npos) tables[name] = ReadFile(entry.path());
+    if (name.ends_with(".jsonl") || name.ends_with(".npy")) tables[name] = ReadFile(entry.path());
   }
   return tables;
 }

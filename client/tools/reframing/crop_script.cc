@@ -1,6 +1,7 @@
 #include "client/tools/reframing/crop_script.h"
 
 #include <algorithm>
+#include <fstream>
 #include <map>
 #include <span>
 
@@ -112,6 +113,15 @@ CropScript::Files CropScript::Text(const std::filesystem::path& commands_file) c
   return {fmt::format("sendcmd=f={},\n{}", FilterOptionValue(commands_file),
                       graph(std::to_string(x.first()), std::to_string(y.first()))),
           fmt::format("0 crop@window x '{}',\ncrop@window y '{}';\n", x.Text("n"), y.Text("n"))};
+}
+
+bool IsEmptyOrCropScript(const std::filesystem::path& file) {
+  std::ifstream text(file);
+  if (text && text.peek() == std::ifstream::traits_type::eof()) return true;
+  for (std::string line; std::getline(text, line);) {
+    if (line.starts_with("setsar=1")) return true;
+  }
+  return false;
 }
 
 }  // namespace fovea

@@ -39,4 +39,7 @@ class CropScript {
   std::vector<Run> runs_;
 };
 
+// Also if its user has added filters to the script.
+bool IsEmptyOrCropScript(const std::filesystem::path& file);
+
 }  // namespace fovea

@@ -31,6 +31,10 @@ absl::StatusOr<PendingFile> StartCropScript(const std::filesystem::path& file, c
     return InvalidArgument("--ffmpeg writes a script, not {}; name a text file, or let `fovea encode` write the video",
                            file.string());
   }
+  if (std::error_code ignored; is_regular_file(file, ignored) && !IsEmptyOrCropScript(file)) {
+    return InvalidArgument("{} exists, and is no script of `fovea crop`; remove it, or choose another name",
+                           file.string());
+  }
   return PendingFile::Create(file);
 }
 

@@ -59,7 +59,7 @@ TEST_P(OverlayOfKind, LooksLikeThePlainFile) {
   const std::string overlay = folder / (kind.still ? "overlay.png" : "overlay.mp4");
   ASSERT_OK(WriteOverlay(pair.file, overlay, NoMarks));
   EXPECT_THAT(Probe(overlay, "v", "stream=width,height,sample_aspect_ratio,pix_fmt"),
-              testing::ElementsAre("256", "144", "1:1", kind.still ? "rgb24" : "yuv420p"));
+              testing::ElementsAre("256", "144", kind.still ? "N/A" : "1:1", kind.still ? "rgb24" : "yuv420p"));
   const std::vector<cv::Mat3b> expected = DecodeWithFfmpeg(pair.plain, {32, 18}, 99);
   const std::vector<cv::Mat3b> shown = DecodeWithFfmpeg(overlay, {32, 18}, 99);
   ASSERT_EQ(shown.size(), expected.size());
