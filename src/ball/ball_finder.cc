@@ -2,7 +2,7 @@
 
 #include "fovea/base/status.h"
 #include "src/ball/ball_track.h"
-#include "src/ball/picture_clock.h"
+#include "src/ball/cadence_clock.h"
 
 namespace fovea {
 namespace {
@@ -69,7 +69,7 @@ class BallFinder::Shot {
     }
     stamp_ = measured.seconds;
     const Showing showing = repeats_.Judge(measured.thumbnail, stamp_, in_sight, clock_.ExpectsRepeat());
-    PictureClock::Reading taken = clock_.Read(stamp_, showing);
+    CadenceClock::Reading taken = clock_.Read(stamp_, showing);
     if (!taken.revised.empty()) Retime(taken.revised);
     unspent_motion_ = unspent_motion_.Then(measured.camera->background);
     // While all balls are hidden, a picture that stands still is no sign that they do.
@@ -191,7 +191,7 @@ class BallFinder::Shot {
 
   Backdrop backdrop_;
   RepeatWatch repeats_;
-  PictureClock clock_;
+  CadenceClock clock_;
   double stamp_;
   double seconds_;             // When the picture that was searched last was taken.
   Similarity unspent_motion_;  // The camera's, since that picture.

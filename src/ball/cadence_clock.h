@@ -11,14 +11,14 @@ namespace fovea {
 // Tells when each picture was taken, in a video that repeats pictures to fill a higher frame rate. With 24 pictures a
 // second stored as 30, their time stamps are off by up to half a frame, and a ball would seem to jerk. It tries the
 // rhythms of all usual conversions against the repeats that it is shown.
-class PictureClock {
+class CadenceClock {
  public:
   struct Reading {
     double seconds = 0;                // The time stamp itself, unless there is a rhythm. They rise.
     std::map<double, double> revised;  // When the rhythm is found or lost: recent readings, and what they should be.
   };
 
-  explicit PictureClock(double first_stamp);
+  explicit CadenceClock(double first_stamp);
 
   // Whether the next frame will be a repeat. Nothing without a rhythm that has proved itself.
   std::optional<bool> ExpectsRepeat() const;
