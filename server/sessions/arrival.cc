@@ -53,7 +53,7 @@ std::shared_ptr<const Frame> Arrival::Load(RpcMetrics& metrics) {
     return nullptr;
   }
   status_.set_too_small(IsTooSmall(*picture, detail_));
-  if (detail_ != Detail::kNone) *picture = Shrink(*std::move(picture), LongSide(detail_));
+  if (detail_ != Detail::kNone) *picture = Shrink(std::move(*picture), LongSide(detail_));
   frame_bytes_ = FrameBytes(picture->size, picture->ByteSize(), detail_);
   RunningStep::NeedMemory(frame_bytes_);
   auto frame = std::make_shared<const Frame>(*picture, *time_, detail_);
