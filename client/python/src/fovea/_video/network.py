@@ -46,7 +46,13 @@ def open_url(url: str, name: str, **settings: Any) -> Any:
             raise UnavailableError(f"cannot open {name}: {error.strerror}; {remedy}") from None
     try:
         # A part's name means nothing, so its content must be of a format that playlists use.
-        return attempt(protocol_whitelist=_PROTOCOLS_WITHOUT_TLS, format_whitelist=_IN_PLAYLISTS, extension_picky="0")
+        # If it reuses connections, the libav of PyAV 19 aborts the process when the last part is missing.
+        return attempt(
+            protocol_whitelist=_PROTOCOLS_WITHOUT_TLS,
+            format_whitelist=_IN_PLAYLISTS,
+            extension_picky="0",
+            http_persistent="0",
+        )
     except av.FFmpegError:
         raise UnavailableError(
             f"cannot open {name}: it is a playlist whose parts are missing or lie on https, where PyAV may leave "
