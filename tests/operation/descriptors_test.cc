@@ -85,6 +85,7 @@ TEST_P(Descriptors, TooManyClientsMakeTheServerUnreadyOnlyWhileTheyStay) {
   EXPECT_OK(TryReading(Client()));
 }
 
+#ifndef __SANITIZE_ADDRESS__  // UBSan opens a pipe to check an object, and without one calls the object invalid.
 TEST_P(Descriptors, BothPortsRecoverFromHavingNoneAtAll) {
   LimitTo(3);
   const SilentClients client(address(), 1), scraper(Logged("metrics on http://(\\S+)/metrics"), 1);
@@ -93,6 +94,7 @@ TEST_P(Descriptors, BothPortsRecoverFromHavingNoneAtAll) {
   EXPECT_TRUE(Eventually([&] { return HttpCode("/ready") == "200"; }));
   EXPECT_OK(TryReading(Client()));
 }
+#endif
 
 TEST_P(Descriptors, TheAddressIsNotSharedButIsFreeAfterAKill) {
   const Words again = {FOVEA_BIN_DIR "/fovea-server", "--listen", address()};
