@@ -134,7 +134,10 @@ ColorProfile::ColorProfile(void* handle) {
 }
 
 ColorProfile ColorProfile::FromIcc(std::string_view bytes) {
-  return ColorProfile(bytes.empty() ? nullptr : cmsOpenProfileFromMem(bytes.data(), bytes.size()));
+  constexpr size_t kLargestRemembered = 1 << 16;
+  ColorProfile profile(bytes.empty() ? nullptr : cmsOpenProfileFromMem(bytes.data(), bytes.size()));
+  if (bytes.size() <= kLargestRemembered) profile.icc_ = bytes;
+  return profile;
 }
 
 ColorProfile ColorProfile::FromCodePoints(int primaries, int transfer) {
@@ -149,8 +152,23 @@ ColorProfile ColorProfile::FromGamma(std::optional<double> gamma, const std::opt
 }
 
 SrgbConverter::SrgbConverter(const ColorProfile& profile, int type) {
-  cmsHPROFILE handle = profile.handle_.get();
-  if (handle == nullptr) return;
+  if (!profile.handle_) return;
+  // A camera's photos share one profile, and its transform takes longer to build than a small photo to decode.
+  struct Built {
+    std::string icc;
+    int type;
+    SrgbConverter converter;
+  };
+  thread_local std::optional<Built> last;
+  if (last && last->icc == profile.icc_ && last->type == type) {
+    *this = last->converter;
+    return;
+  }
+  BuildTransform(profile.handle_.get(), type);
+  if (!profile.icc_.empty()) last = Built{profile.icc_, type, *this};
+}
+
+void SrgbConverter::BuildTransform(void* handle, int type) {
   const int channels = CV_MAT_CN(type);
   if (channels == 4) {
     transform_ = TransformToSrgb(handle, TYPE_CMYK_8, 0);

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include <opencv2/core/matx.hpp>
@@ -26,6 +27,7 @@ class ColorProfile {
   explicit ColorProfile(void* handle);
 
   std::shared_ptr<void> handle_;
+  std::string icc_;  // If it was made from these bytes.
 };
 
 // Thread-safe.
@@ -44,6 +46,8 @@ class SrgbConverter {
   void ConvertPlanes(Picture& picture) const;
 
  private:
+  void BuildTransform(void* handle, int type);
+
   std::shared_ptr<void> transform_;
   bool takes_deep_samples_ = false;
   cv::Mat1b gray_levels_;  // What becomes of each level of gray. Empty if they stay.
