@@ -31,22 +31,29 @@ endfunction()
 
 # Fails if one of the files includes a header of the core from outside `name` and the list `areas`.
 function(fovea_check_includes name areas)
-  string(JOIN "|" allowed ${name} v1 ${areas})
+  set(allowed v1/)
+  foreach(area IN LISTS name areas)
+    get_property(headers GLOBAL PROPERTY FOVEA_HEADERS_OF_${area})
+    list(APPEND allowed ${area}/ ${headers})
+  endforeach()
+  list(JOIN allowed "|" allowed)
   foreach(file IN LISTS ARGN)
     file(STRINGS ${file} strays REGEX "^#include \"(fovea|src)/")
-    list(FILTER strays EXCLUDE REGEX "\"(fovea|src)/(${allowed})/")
+    list(FILTER strays EXCLUDE REGEX "\"(fovea|src)/(${allowed})")
     if(strays)
       message(FATAL_ERROR "${file} reaches outside the areas that ${name} uses: ${strays}")
     endif()
   endforeach()
 endfunction()
 
-# One area of the core library: src/<name>/ and include/fovea/<name>/, as the target fovea_<name>.
-# It may include only the areas that it USES, and those must lie in lower layers.
+# One area of the core library: src/<name>/, include/fovea/<name>/ and its HEADERS directly in include/fovea, as the
+# target fovea_<name>. It may include only the areas that it USES, and those must lie in lower layers.
 function(fovea_area name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LAYER" "USES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LAYER" "HEADERS;USES;PUBLIC;PRIVATE")
   fovea_sources(sources src/${name})
   file(GLOB_RECURSE headers ${PROJECT_SOURCE_DIR}/src/${name}/*.h ${PROJECT_SOURCE_DIR}/include/fovea/${name}/*.h)
+  set_property(GLOBAL PROPERTY FOVEA_HEADERS_OF_${name} ${arg_HEADERS})
+  list(TRANSFORM arg_HEADERS PREPEND ${PROJECT_SOURCE_DIR}/include/fovea/)
   add_library(fovea_${name} STATIC ${sources})
   set_target_properties(fovea_${name} PROPERTIES FOVEA_LAYER ${arg_LAYER})
   target_include_directories(fovea_${name}
@@ -63,7 +70,7 @@ function(fovea_area name)
     target_link_libraries(fovea_${name} PUBLIC fovea_${area})
   endforeach()
 
-  fovea_check_includes(${name} "${arg_USES}" ${sources} ${headers})
+  fovea_check_includes(${name} "${arg_USES}" ${sources} ${headers} ${arg_HEADERS})
 endfunction()
 
 # A library outside the core, from the .cc files of one folder. Its headers are included by their whole path.

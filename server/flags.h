@@ -13,8 +13,8 @@
 #include <CLI/Formatter.hpp>
 
 #include "fovea/base/limits.h"
-#include "fovea/media/secret_filter.h"
 #include "server/options.h"
+#include "src/media/net/secret_filter.h"
 
 namespace fovea {
 

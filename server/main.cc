@@ -5,16 +5,16 @@
 
 #include <spdlog/spdlog.h>
 
-#include "fovea/base/open_files.h"
-#include "fovea/base/sleep.h"
 #include "fovea/base/status.h"
-#include "fovea/runtime/process_tuning.h"
-#include "fovea/runtime/worker_pool.h"
 #include "server/database_flags.h"
 #include "server/flags.h"
 #include "server/metrics_endpoint.h"
 #include "server/observing/log.h"
 #include "server/server.h"
+#include "src/base/open_files.h"
+#include "src/base/sleep.h"
+#include "src/runtime/process_tuning.h"
+#include "src/runtime/worker_pool.h"
 
 namespace fovea {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "fovea/base/limits.h"
-#include "fovea/store/postgres.h"
+#include "src/store/postgres/postgres.h"
 
 namespace fovea {
 

@@ -7,7 +7,6 @@
 #include <grpcpp/grpcpp.h>
 #include <opencv2/core/utility.hpp>
 
-#include "fovea/base/sleep.h"
 #include "fovea/base/status.h"
 #include "server/access/address.h"
 #include "server/access/listening_credentials.h"
@@ -17,6 +16,7 @@
 #include "server/transport/health.h"
 #include "server/transport/listener.h"
 #include "server/transport/reflection.h"
+#include "src/base/sleep.h"
 
 namespace fovea {
 namespace {

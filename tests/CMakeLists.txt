@@ -9,8 +9,8 @@ add_custom_target(tests)
 
 # The tests of one folder, as one program. Its files compile as one unit: most of their build time is headers.
 function(fovea_tests folder)
-  string(REPLACE "/" "_" name ${folder}_test)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  set(name ${folder}_test)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cc)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE fovea_test_support GTest::gmock_main ${ARGN})
   target_compile_options(${name} PRIVATE -O0)
@@ -42,7 +42,7 @@ fovea_tests(frame PkgConfig::FOVEA_HIGHWAY)
 
 fovea_tests(media fovea_media OpenSSL::SSL)
 
-fovea_tests(client/tools fovea_tools)
+fovea_tests(cli fovea_commands)
 
 # The slow references are optimised and uninstrumented in every build: they are the yardstick, not the subject.
 fovea_library(fovea_saliency_reference tests/saliency/reference fovea_test_support)
@@ -56,6 +56,6 @@ target_compile_definitions(e2e_test PRIVATE FOVEA_BIN_DIR="${CMAKE_RUNTIME_OUTPU
 target_compile_definitions(e2e_test PRIVATE FOVEA_FIXTURE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 add_dependencies(e2e_test fovea fovea-server example-pan-tilt-head)
 
-fovea_tests(operation fovea_server fovea_tools fovea_reflection_proto fovea::grpc)
+fovea_tests(operation fovea_server fovea_commands fovea_reflection_proto fovea::grpc)
 target_compile_definitions(operation_test PRIVATE FOVEA_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 add_dependencies(operation_test fovea fovea-server)

@@ -1,2 +1,3 @@
 add_executable(gaze-cues gaze/cues.cc)
+target_include_directories(gaze-cues PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(gaze-cues PRIVATE fovea_gaze fovea_media)

@@ -1,9 +1,9 @@
 #include "bench/library/jobs.h"
-#include "client/tools/datasets/dataset.h"
-#include "client/tools/datasets/face_labels.h"
-#include "fovea/fusion/fit.h"
-#include "fovea/fusion/frame_sampler.h"
-#include "fovea/scoring/benchmark.h"
+#include "client/cli/datasets/dataset.h"
+#include "client/cli/datasets/face_labels.h"
+#include "src/fusion/fit.h"
+#include "src/fusion/frame_sampler.h"
+#include "src/scoring/benchmark.h"
 
 namespace fovea {
 namespace {

@@ -2,16 +2,16 @@
 #include <set>
 
 #include "bench/library/jobs.h"
+#include "client/cli/reframe/emphasis.h"
 #include "client/head/simulated_head.h"
 #include "client/head/simulation.h"
-#include "client/tools/reframing/emphasis.h"
-#include "fovea/face/learned_faces.h"
-#include "fovea/gaze/crop_scene.h"
 #include "fovea/media/reader.h"
 #include "fovea/payload/built_in_fusions.h"
-#include "fovea/payload/points.h"
-#include "fovea/reframe/planner.h"
-#include "fovea/saccade/calibration_eye.h"
+#include "src/face/learned_faces.h"
+#include "src/gaze/crop_scene.h"
+#include "src/payload/points.h"
+#include "src/reframe/planner.h"
+#include "src/saccade/calibration_eye.h"
 
 namespace fovea {
 

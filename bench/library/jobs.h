@@ -6,7 +6,7 @@
 #include <string>
 
 #include "fovea/gaze/pipeline.h"
-#include "fovea/store/store.h"
+#include "src/store/store.h"
 
 namespace fovea {
 

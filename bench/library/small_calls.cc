@@ -9,9 +9,9 @@
 #include "fovea/client/saccades.h"
 #include "fovea/client/trajectories.h"
 #include "fovea/media/reader.h"
-#include "fovea/payload/ball.h"
 #include "fovea/saccade/controller.h"
-#include "fovea/wire/motor_map.h"
+#include "src/payload/ball.h"
+#include "src/wire/motor_map.h"
 
 namespace fovea {
 namespace {

@@ -1,7 +1,7 @@
 #include "bench/library/jobs.h"
-#include "fovea/store/state_folder.h"
-#include "fovea/table/track_table.h"
-#include "fovea/trajectory/trainer.h"
+#include "src/store/sqlite/state_folder.h"
+#include "src/table/track_table.h"
+#include "src/trajectory/train/trainer.h"
 
 namespace fovea {
 namespace {

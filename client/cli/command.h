@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "client/tools/workspace.h"
+#include "client/cli/command_context.h"
 #include "fovea/base/status.h"
 #include "server/flags.h"
 
@@ -13,7 +13,7 @@ namespace fovea {
 // so.
 struct Command {
   CLI::App* app;
-  std::function<absl::StatusOr<bool>(const Workspace&)> run;
+  std::function<absl::StatusOr<bool>(const CommandContext&)> run;
   bool lock_step = false;  // It and its server each wait for the other all the time.
 };
 

@@ -9,17 +9,17 @@
 #include <opencv2/core/utility.hpp>
 #include <spdlog/spdlog.h>
 
-#include "client/cli/access_flags.h"
 #include "client/cli/command.h"
-#include "client/cli/face_commands.h"
+#include "client/cli/faces/face_commands.h"
+#include "client/cli/flags/access_flags.h"
+#include "client/cli/flags/input_flags.h"
 #include "client/cli/heap.h"
-#include "client/cli/input_flags.h"
 #include "client/cli/interrupts.h"
 #include "fovea/base/status.h"
 #include "fovea/client/retry.h"
-#include "fovea/runtime/process_tuning.h"
-#include "fovea/runtime/worker_pool.h"
 #include "server/server.h"
+#include "src/runtime/process_tuning.h"
+#include "src/runtime/worker_pool.h"
 
 namespace fovea {
 namespace {
@@ -27,7 +27,7 @@ namespace {
 struct CommonFlags {
   std::string server;
   ClientAccess access;
-  double retry_seconds = Patience().seconds();
+  double retry_seconds = RetryPolicy().seconds();
   InputFlags input;
   ServerOptions local{.workers = AvailableCores()};
 };

@@ -36,7 +36,7 @@ std::vector<double> CameraPhases(const CameraLoad& load) {
 }  // namespace
 
 absl::Status RunCameras(const Connection& connection, const CameraLoad& load,
-                        const std::function<void(const FrameFate&)>& report,
+                        const std::function<void(const FrameTiming&)>& report,
                         const std::function<bool(double seconds)>& keep_going) {
   LoadRig rig{.load = load, .report = report, .start = std::chrono::steady_clock::now()};
   for (const v1::Frame& frame : load.clip) {

@@ -14,7 +14,7 @@
 #include "fovea/base/limits.h"
 #include "fovea/base/status.h"
 #include "fovea/client/retry.h"
-#include "fovea/wire/rpc.h"
+#include "src/wire/rpc.h"
 
 namespace fovea {
 
@@ -141,7 +141,7 @@ Connection::Connection(std::shared_ptr<grpc::Channel> channel, std::string addre
     : channel_(std::move(channel)),
       address_(std::move(address)),
       open_calls_(std::make_shared<OpenCalls>()),
-      patience_(std::make_shared<Patience>()) {}
+      patience_(std::make_shared<RetryPolicy>()) {}
 
 void Connection::CancelCalls() const {
   patience_->Interrupt();

@@ -8,8 +8,8 @@
 #include <absl/strings/strip.h>
 #include <grpcpp/create_channel.h>
 
-#include "fovea/base/secret_file.h"
 #include "fovea/base/status.h"
+#include "src/base/secret_file.h"
 
 namespace fovea {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "fovea/base/status.h"
 #include "fovea/wire/frame.h"
-#include "fovea/wire/human_gaze.h"
 #include "fovea/wire/status.h"
+#include "src/wire/human_gaze.h"
 
 namespace fovea {
 

@@ -3,8 +3,8 @@
 #include <grpcpp/channel.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 
-#include "fovea/wire/rpc.h"
 #include "fovea/wire/status.h"
+#include "src/wire/rpc.h"
 
 namespace fovea {
 
@@ -30,16 +30,16 @@ LoadCamera::LoadCamera(LoadRig& rig, const Connection& connection, double phase)
 
 void LoadCamera::Capture() {
   const uint32_t index = captured_++;
-  if (ended_) return Settle(index, FrameFate::Kind::kFailed);
+  if (ended_) return Settle(index, FrameTiming::Kind::kFailed);
   if (rig_.load.open.overload() == v1::OVERLOAD_LATEST && unsent_.size() + unanswered_.size() >= Window()) {
-    return Settle(index, FrameFate::Kind::kDropped);
+    return Settle(index, FrameTiming::Kind::kDropped);
   }
   unsent_.push_back(index);
   Send();
 }
 
 void LoadCamera::Close() {
-  for (const uint32_t index : std::exchange(unsent_, {})) Settle(index, FrameFate::Kind::kDropped);
+  for (const uint32_t index : std::exchange(unsent_, {})) Settle(index, FrameTiming::Kind::kDropped);
   closing_ = true;
   Send();
 }
@@ -49,7 +49,7 @@ void* LoadCamera::Begin(Handler& handler) {
   return &handler;
 }
 
-void LoadCamera::Settle(uint32_t index, FrameFate::Kind kind) const { rig_.report({kind, Due(index), rig_.Now()}); }
+void LoadCamera::Settle(uint32_t index, FrameTiming::Kind kind) const { rig_.report({kind, Due(index), rig_.Now()}); }
 
 size_t LoadCamera::Window() { return rig_.load.window > 0 ? rig_.load.window : live_window_.Size(offered_window_); }
 
@@ -84,7 +84,7 @@ void LoadCamera::OnRead(bool ok) {
     offered_window_ = response_.opened().window();
   } else if (!unanswered_.empty()) {
     const v1::FrameStatus& frame = response_.prediction().frame();
-    using enum FrameFate::Kind;
+    using enum FrameTiming::Kind;
     rig_.first_error.Update(FromProto(frame.error()));
     Settle(unanswered_.front(), frame.has_error() ? kFailed : frame.skipped() ? kSkipped : kAnalysed);
     unanswered_.pop_front();
@@ -98,7 +98,7 @@ void LoadCamera::OnFinish() {
   if (!opened_) --rig_.opening;
   rig_.first_error.Update({static_cast<absl::StatusCode>(status_.error_code()), status_.error_message()});
   for (std::deque<uint32_t>* lost : {&unanswered_, &unsent_}) {
-    for (const uint32_t index : std::exchange(*lost, {})) Settle(index, FrameFate::Kind::kFailed);
+    for (const uint32_t index : std::exchange(*lost, {})) Settle(index, FrameTiming::Kind::kFailed);
   }
 }
 

@@ -13,7 +13,7 @@ namespace fovea {
 // What the cameras of one run share.
 struct LoadRig {
   const CameraLoad& load;
-  const std::function<void(const FrameFate&)>& report;
+  const std::function<void(const FrameTiming&)>& report;
   std::vector<grpc::Slice> clip;  // Each is a PredictRequest, but for the frame's index and time.
   grpc::CompletionQueue queue;
   std::chrono::steady_clock::time_point start;
@@ -42,7 +42,7 @@ class LoadCamera {
  private:
   double Due(uint32_t index) const { return phase_ + index / rig_.load.frames_per_second; }
   void* Begin(Handler& handler);
-  void Settle(uint32_t index, FrameFate::Kind kind) const;
+  void Settle(uint32_t index, FrameTiming::Kind kind) const;
   size_t Window();
   void Send();
   void OnRead(bool ok);

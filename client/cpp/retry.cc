@@ -15,29 +15,29 @@ constexpr int kMostOutages = 4;
 
 }  // namespace
 
-void Patience::set_seconds(double seconds) {
+void RetryPolicy::set_seconds(double seconds) {
   const std::lock_guard lock(mutex_);
   seconds_ = seconds;
 }
 
-double Patience::seconds() const {
+double RetryPolicy::seconds() const {
   const std::lock_guard lock(mutex_);
   return seconds_;
 }
 
-void Patience::set_listener(std::function<void(const std::string&)> listener) {
+void RetryPolicy::set_listener(std::function<void(const std::string&)> listener) {
   const std::lock_guard lock(mutex_);
   listener_ = std::move(listener);
 }
 
-void Patience::Interrupt() {
+void RetryPolicy::Interrupt() {
   std::unique_lock lock(mutex_);
   std::stop_source interrupted = std::exchange(interruption_, {});
   lock.unlock();
   interrupted.request_stop();
 }
 
-std::stop_token Patience::interruption() const {
+std::stop_token RetryPolicy::interruption() const {
   const std::lock_guard lock(mutex_);
   return interruption_.get_token();
 }
@@ -65,7 +65,7 @@ Retry::Retry(Connection connection, bool had_a_place)
 
 bool Retry::Again(const absl::Status& result) {
   using std::chrono::milliseconds;
-  Patience& patience = connection_.patience();
+  RetryPolicy& patience = connection_.patience();
   std::unique_lock lock(patience.mutex_);
   patience.reached_ = patience.reached_ || result.ok() || !connection_.FailsToConnect();
   // In an outage the servers that are left may be full for a while.

@@ -2,7 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "fovea/saccade/random.h"
+#include "src/saccade/random.h"
 
 namespace fovea {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fovea/saccade/random.h"
+#include "src/saccade/random.h"
 
 namespace fovea {
 

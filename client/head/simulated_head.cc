@@ -1,6 +1,6 @@
 #include "client/head/simulated_head.h"
 
-#include "fovea/saccade/random.h"
+#include "src/saccade/random.h"
 
 namespace fovea {
 

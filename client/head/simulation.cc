@@ -2,7 +2,7 @@
 
 #include "fovea/frame/render.h"
 #include "fovea/media/reader.h"
-#include "fovea/saccade/random.h"
+#include "src/saccade/random.h"
 
 namespace fovea {
 
@@ -28,7 +28,7 @@ absl::Status Simulation::RunUntil(uint32_t runs) {
 absl::StatusOr<Accuracy> Simulation::Question(const Examinee& examinee, uint32_t round) {
   constexpr uint64_t kFirstExamPurpose = 100;
   cv::RNG random = SeededRandom(options_.seed, kFirstExamPurpose + round);
-  const Exam exam(options_.head, head_.motors(), options_.exam_targets, random);
+  const Evaluator exam(options_.head, head_.motors(), options_.exam_targets, random);
   v1::MapQuery query;
   for (const auto& [target, position] : exam.questions()) *query.add_cases() = CaseToProto(target, position);
   FOVEA_ASSIGN_OR_RETURN(const v1::MapAnswers answers, examinee(std::move(query)));

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "client/head/exam.h"
+#include "client/head/evaluator.h"
 #include "client/head/simulated_head.h"
 #include "fovea/base/limits.h"
 

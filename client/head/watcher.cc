@@ -3,7 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "client/head/simulation.h"
-#include "fovea/saccade/random.h"
+#include "src/saccade/random.h"
 
 namespace fovea {
 namespace {
@@ -43,13 +43,13 @@ absl::StatusOr<Watcher> Watcher::Start(const Connection& connection, v1::Predict
   return Watcher(head, screen, seed, std::move(stream));
 }
 
-absl::StatusOr<Glance> Watcher::Watch(const TimedPicture& video) {
+absl::StatusOr<WatchedFrame> Watcher::Watch(const TimedPicture& video) {
   cv::Mat3b wall = BareWall(head_.options());
   video_size_ = video.picture.geometry.DisplaySize();
   Render(video.picture, screen_.size()).copyTo(wall(screen_));
   head_.camera().Hang(wall);
 
-  Glance glance{.view = head_.CaptureInColor(Seconds(video.time)), .pose = head_.PoseAt(Seconds(video.time))};
+  WatchedFrame glance{.view = head_.CaptureInColor(Seconds(video.time)), .pose = head_.PoseAt(Seconds(video.time))};
   v1::Frame frame = ShrunkToProto({Picture::FromMat(glance.view), video.time}, stream_->info().long_side(), index_++);
   *frame.mutable_head() = ToProto(head_.state());
   stream_->Send(std::move(frame));

@@ -8,7 +8,7 @@
 namespace fovea {
 
 // What a head saw on one frame of a video.
-struct Glance {
+struct WatchedFrame {
   cv::Mat3b view;
   v1::Prediction prediction;
   Pose pose;  // The simulator's truth at the moment of capture.
@@ -26,7 +26,7 @@ class Watcher {
                                        const HeadOptions& head, cv::Rect screen, uint64_t seed);
 
   // Shows the video's next picture, which the head photographs, and obeys the answer. Times must rise.
-  absl::StatusOr<Glance> Watch(const TimedPicture& video);
+  absl::StatusOr<WatchedFrame> Watch(const TimedPicture& video);
 
   const Camera& camera() { return head_.camera(); }
 

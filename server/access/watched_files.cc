@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "fovea/base/secret_file.h"
 #include "fovea/base/status.h"
+#include "src/base/secret_file.h"
 
 namespace fovea {
 

@@ -5,11 +5,11 @@
 
 #include "fovea/base/status.h"
 #include "fovea/payload/built_in_fusions.h"
-#include "fovea/payload/fusion.h"
-#include "fovea/saliency/models.h"
 #include "server/models/face_models.h"
 #include "server/models/model_kinds.h"
 #include "server/models/trajectory_models.h"
+#include "src/payload/fusion.h"
+#include "src/saliency/models.h"
 
 namespace fovea {
 namespace {

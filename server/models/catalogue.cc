@@ -4,12 +4,12 @@
 
 #include "fovea/base/status.h"
 #include "fovea/payload/built_in_fusions.h"
-#include "fovea/payload/fusion.h"
-#include "fovea/store/state_folder.h"
 #include "server/models/built_in_models.h"
 #include "server/models/model_kinds.h"
 #include "server/models/off_worker_database.h"
 #include "server/models/store_watcher.h"
+#include "src/payload/fusion.h"
+#include "src/store/sqlite/state_folder.h"
 
 namespace fovea {
 

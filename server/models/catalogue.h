@@ -3,9 +3,9 @@
 #include <string>
 
 #include "fovea/fusion/fusion.h"
-#include "fovea/store/store.h"
 #include "fovea/v1/common.pb.h"
 #include "server/options.h"
+#include "src/store/store.h"
 
 namespace fovea {
 

@@ -1,10 +1,10 @@
 #include "server/models/face_models.h"
 
 #include "fovea/base/status.h"
-#include "fovea/face/learned_faces.h"
-#include "fovea/payload/face.h"
-#include "fovea/payload/rank_order.h"
 #include "server/models/payload.h"
+#include "src/face/learned_faces.h"
+#include "src/payload/face.h"
+#include "src/payload/rank_order.h"
 
 namespace fovea {
 namespace {

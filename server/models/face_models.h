@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "fovea/face/face_finder.h"
 #include "fovea/v1/face.pb.h"
 #include "server/models/catalogue.h"
 #include "server/models/model_pins.h"
+#include "src/face/face_finder.h"
 
 namespace fovea {
 

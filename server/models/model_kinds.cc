@@ -6,13 +6,13 @@
 
 #include "fovea/base/status.h"
 #include "fovea/gaze/density_maker.h"
-#include "fovea/payload/fusion.h"
 #include "server/models/built_in_models.h"
 #include "server/models/face_models.h"
 #include "server/models/motor_maps.h"
 #include "server/models/payload.h"
 #include "server/models/stored_points.h"
 #include "server/models/trajectory_models.h"
+#include "src/payload/fusion.h"
 
 namespace fovea {
 namespace {

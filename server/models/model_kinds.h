@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "fovea/store/version.h"
+#include "src/store/version.h"
 
 namespace fovea {
 

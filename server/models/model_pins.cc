@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "fovea/base/status.h"
-#include "fovea/store/names.h"
+#include "src/store/names.h"
 
 namespace fovea {
 

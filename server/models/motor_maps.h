@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "fovea/saccade/controller.h"
-#include "fovea/wire/motor_map.h"
 #include "server/models/catalogue.h"
+#include "src/wire/motor_map.h"
 
 namespace fovea {
 

@@ -3,9 +3,9 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "fovea/base/checkpoint.h"
 #include "fovea/base/status.h"
-#include "fovea/runtime/worker_pool.h"
+#include "src/base/checkpoint.h"
+#include "src/runtime/worker_pool.h"
 
 namespace fovea {
 namespace {

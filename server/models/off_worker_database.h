@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "fovea/store/database.h"
+#include "src/store/database.h"
 
 namespace fovea {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <mutex>
 
-#include "fovea/store/store.h"
+#include "src/store/store.h"
 
 namespace fovea {
 

@@ -2,8 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
-#include "fovea/base/sleep.h"
 #include "fovea/base/status.h"
+#include "src/base/sleep.h"
 
 namespace fovea {
 

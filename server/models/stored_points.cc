@@ -1,9 +1,9 @@
 #include "server/models/stored_points.h"
 
 #include "fovea/base/status.h"
-#include "fovea/payload/points.h"
 #include "server/models/payload.h"
 #include "server/options.h"
+#include "src/payload/points.h"
 
 namespace fovea {
 

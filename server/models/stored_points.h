@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "fovea/store/version.h"
 #include "fovea/v1/points.pb.h"
+#include "src/store/version.h"
 
 namespace fovea {
 

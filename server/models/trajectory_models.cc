@@ -1,8 +1,8 @@
 #include "server/models/trajectory_models.h"
 
 #include "fovea/base/status.h"
-#include "fovea/payload/trajectory.h"
 #include "server/models/payload.h"
+#include "src/payload/trajectory.h"
 
 namespace fovea {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "fovea/trajectory/anticipator.h"
 #include "server/models/catalogue.h"
+#include "src/trajectory/anticipator.h"
 
 namespace fovea {
 

@@ -13,8 +13,8 @@
 
 #include <absl/status/status.h>
 
-#include "fovea/runtime/byte_budget.h"
-#include "fovea/runtime/stream_meter.h"
+#include "src/runtime/byte_budget.h"
+#include "src/runtime/stream_meter.h"
 
 namespace prometheus {
 class Counter;

@@ -5,8 +5,8 @@
 
 #include <absl/status/statusor.h>
 
-#include "fovea/reframe/scene.h"
 #include "fovea/v1/gaze_service.pb.h"
+#include "src/reframe/scene.h"
 
 namespace fovea {
 

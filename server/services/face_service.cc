@@ -1,9 +1,9 @@
-#include "fovea/payload/face.h"
-#include "fovea/payload/rank_order.h"
 #include "server/models/face_models.h"
 #include "server/sessions/frame_session.h"
 #include "server/sessions/open_pipeline.h"
 #include "server/sessions/resume_state.h"
+#include "src/payload/face.h"
+#include "src/payload/rank_order.h"
 
 namespace fovea {
 namespace {
@@ -28,8 +28,8 @@ class FaceDetectSession : public FrameSession<v1::DetectRequest, v1::DetectRespo
     return absl::OkStatus();
   }
 
-  std::unique_ptr<Job> JobFor(Arrival arrival) override {
-    return pipeline_->JobFor(std::move(arrival), context().metrics, std::bind_front(&FaceDetectSession::Answer, this));
+  std::unique_ptr<Job> JobFor(ReceivedFrame received) override {
+    return pipeline_->JobFor(std::move(received), context().metrics, std::bind_front(&FaceDetectSession::Answer, this));
   }
 
   std::string Answer(v1::FrameStatus status, const Prediction* prediction) {

@@ -1,13 +1,13 @@
 #include <utility>
 
 #include "fovea/base/status.h"
-#include "fovea/payload/face.h"
-#include "fovea/payload/model.h"
-#include "fovea/payload/rank_order.h"
 #include "server/models/face_models.h"
 #include "server/sessions/frame_intake.h"
 #include "server/sessions/reserve.h"
 #include "server/sessions/training_session.h"
+#include "src/payload/face.h"
+#include "src/payload/model.h"
+#include "src/payload/rank_order.h"
 
 namespace fovea {
 namespace {
@@ -18,10 +18,10 @@ constexpr int kMaxFacesInExample = 4096;
 // Learns from one picture, a face in each slice, and adds that to the stream's sums.
 class FaceExampleJob : public Job {
  public:
-  FaceExampleJob(RankOrderTrainer& total, Arrival arrival, FaceProtos faces, RpcMetrics& metrics)
-      : total_(total), arrival_(std::move(arrival)), faces_(std::move(faces)), metrics_(metrics) {}
+  FaceExampleJob(RankOrderTrainer& total, ReceivedFrame received, FaceProtos faces, RpcMetrics& metrics)
+      : total_(total), received_(std::move(received)), faces_(std::move(faces)), metrics_(metrics) {}
 
-  void Prepare() override { frame_ = arrival_.Load(metrics_); }
+  void Prepare() override { frame_ = received_.Load(metrics_); }
 
   void Measure() override {
     if (!has_more_to_measure()) return;
@@ -38,7 +38,7 @@ class FaceExampleJob : public Job {
     total_.Merge(own_);
     v1::FaceServiceTrainResponse response;
     v1::FaceServiceTrainResponse::Example& answer = *response.mutable_example();
-    *answer.mutable_frame() = std::move(arrival_.status());
+    *answer.mutable_frame() = std::move(received_.status());
     answer.set_used(own_.faces());
     answer.set_problem(std::string(Message(problem_)));
     answers.push_back(response.SerializeAsString());
@@ -47,7 +47,7 @@ class FaceExampleJob : public Job {
 
  private:
   RankOrderTrainer& total_;
-  Arrival arrival_;
+  ReceivedFrame received_;
   FaceProtos faces_;
   RpcMetrics& metrics_;
   std::shared_ptr<const Frame> frame_;
@@ -73,8 +73,8 @@ class FaceTrainingSession : public TrainingSession<v1::FaceServiceTrainRequest> 
   absl::StatusOr<Jobs> Unpack(Request request) override {
     if (request.has_example()) {
       Request::Example& example = *request.mutable_example();
-      Arrival arrival = ArrivalOf(std::move(*example.mutable_frame()), context_, kFaceTrainingDetail);
-      return OneJob(std::make_unique<FaceExampleJob>(trainer_, std::move(arrival), std::move(*example.mutable_faces()),
+      ReceivedFrame received = ReceiveFrame(std::move(*example.mutable_frame()), context_, kFaceTrainingDetail);
+      return OneJob(std::make_unique<FaceExampleJob>(trainer_, std::move(received), std::move(*example.mutable_faces()),
                                                      context_.metrics));
     }
     v1::FaceServiceTrainResponse response;

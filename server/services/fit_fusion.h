@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "fovea/fusion/fit.h"
 #include "fovea/v1/saliency_service.pb.h"
 #include "server/sessions/session.h"
+#include "src/fusion/fit.h"
 
 namespace fovea {
 

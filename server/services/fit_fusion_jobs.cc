@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "fovea/base/status.h"
-#include "fovea/fusion/fit.h"
-#include "fovea/payload/fit_summary.h"
-#include "fovea/payload/fusion.h"
 #include "server/services/fit_fusion.h"
+#include "src/fusion/fit.h"
+#include "src/payload/fit_summary.h"
+#include "src/payload/fusion.h"
 
 namespace fovea {
 namespace {

@@ -2,10 +2,7 @@
 #include <utility>
 
 #include "fovea/base/status.h"
-#include "fovea/fusion/frame_sampler.h"
 #include "fovea/gaze/pipeline.h"
-#include "fovea/payload/prediction.h"
-#include "fovea/wire/human_gaze.h"
 #include "fovea/wire/status.h"
 #include "server/models/built_in_models.h"
 #include "server/models/model_kinds.h"
@@ -13,6 +10,9 @@
 #include "server/sessions/frame_intake.h"
 #include "server/sessions/reserve.h"
 #include "server/sessions/training_session.h"
+#include "src/fusion/frame_sampler.h"
+#include "src/payload/prediction.h"
+#include "src/wire/human_gaze.h"
 
 namespace fovea {
 namespace {
@@ -48,15 +48,15 @@ class ItemJob : public Job {
 
 class WatchedFrameJob : public Job {
  public:
-  WatchedFrameJob(Gathering& gathering, Arrival arrival, v1::HumanGaze gaze, RpcMetrics& metrics)
-      : gathering_(gathering), arrival_(std::move(arrival)), sent_gaze_(std::move(gaze)), metrics_(metrics) {}
+  WatchedFrameJob(Gathering& gathering, ReceivedFrame received, v1::HumanGaze gaze, RpcMetrics& metrics)
+      : gathering_(gathering), received_(std::move(received)), sent_gaze_(std::move(gaze)), metrics_(metrics) {}
 
   void Prepare() override {
-    frame_ = arrival_.Load(metrics_);
+    frame_ = received_.Load(metrics_);
     if (!frame_) return;
     absl::StatusOr<std::vector<GazePoint>> gaze = FromProto(sent_gaze_, frame_->display_size());
     if (!gaze.ok()) {
-      *arrival_.status().mutable_error() = ToProto(gaze.status());
+      *received_.status().mutable_error() = ToProto(gaze.status());
     } else if (!frame_->IsBlank()) {  // No fusion is asked about a blank frame.
       gaze_ = *std::move(gaze);
     }
@@ -65,7 +65,7 @@ class WatchedFrameJob : public Job {
   void Plan() override {
     if (!frame_) return;
     Pipeline::Work work = gathering_.shots.value().Plan(frame_);
-    arrival_.status().set_reset(ToProto(work.prediction.reset));
+    received_.status().set_reset(ToProto(work.prediction.reset));
     gathering_.members.Advance(work.window);
     members_ = gathering_.members;
     if (!gaze_.empty()) place_ = gathering_.sampler.Offer();
@@ -81,14 +81,14 @@ class WatchedFrameJob : public Job {
 
   absl::Status Update(Answers& answers) override {
     v1::FitFusionResponse response;
-    *response.mutable_frame() = std::move(arrival_.status());
+    *response.mutable_frame() = std::move(received_.status());
     answers.push_back(response.SerializeAsString());
     return absl::OkStatus();
   }
 
  private:
   Gathering& gathering_;
-  Arrival arrival_;
+  ReceivedFrame received_;
   v1::HumanGaze sent_gaze_;
   RpcMetrics& metrics_;
   std::shared_ptr<const Frame> frame_;
@@ -118,7 +118,7 @@ class FitFusionSession : public TrainingSession<Request> {
     }
     Request::WatchedFrame& watched = *request.mutable_frame();
     return OneJob(std::make_unique<WatchedFrameJob>(gathering_,
-                                                    ArrivalOf(std::move(*watched.mutable_frame()), context_),
+                                                    ReceiveFrame(std::move(*watched.mutable_frame()), context_),
                                                     std::move(*watched.mutable_gaze()), context_.metrics));
   }
 

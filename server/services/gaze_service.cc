@@ -20,8 +20,8 @@ class PredictSession : public FrameSession<v1::PredictRequest, v1::PredictRespon
     return absl::OkStatus();
   }
 
-  std::unique_ptr<Job> JobFor(Arrival arrival) override {
-    return predictor_->pipeline().JobFor(std::move(arrival), context().metrics,
+  std::unique_ptr<Job> JobFor(ReceivedFrame received) override {
+    return predictor_->pipeline().JobFor(std::move(received), context().metrics,
                                          std::bind_front(&PredictSession::Answer, this));
   }
 
@@ -46,9 +46,9 @@ class PredictImageSession : public SessionOf<v1::PredictImageRequest> {
     return MakeInput([this, request = std::move(request)]() mutable -> absl::StatusOr<Jobs> {
       FOVEA_ASSIGN_OR_RETURN(predictor_, Predictor::Create(request.options(), /*stills=*/true, context_, resume_));
       OpenPipeline& pipeline = predictor_->pipeline();
-      Arrival arrival = ArrivalOf(std::move(*request.mutable_frame()), context_, pipeline.detail());
+      ReceivedFrame received = ReceiveFrame(std::move(*request.mutable_frame()), context_, pipeline.detail());
       return OneJob(
-          pipeline.JobFor(std::move(arrival), context_.metrics, std::bind_front(&PredictImageSession::Answer, this)));
+          pipeline.JobFor(std::move(received), context_.metrics, std::bind_front(&PredictImageSession::Answer, this)));
     });
   }
 

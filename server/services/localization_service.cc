@@ -1,6 +1,3 @@
-#include "fovea/base/checkpoint.h"
-#include "fovea/payload/model.h"
-#include "fovea/payload/points.h"
 #include "fovea/v1/localization_service.pb.h"
 #include "fovea/wire/status.h"
 #include "server/models/stored_points.h"
@@ -8,6 +5,9 @@
 #include "server/sessions/open_pipeline.h"
 #include "server/sessions/open_points.h"
 #include "server/sessions/resume_state.h"
+#include "src/base/checkpoint.h"
+#include "src/payload/model.h"
+#include "src/payload/points.h"
 
 namespace fovea {
 namespace {
@@ -96,8 +96,8 @@ class LocateSession : public FrameSession<v1::LocateRequest, v1::LocateResponse>
     return absl::OkStatus();
   }
 
-  std::unique_ptr<Job> JobFor(Arrival arrival) override {
-    return pipeline_->JobFor(std::move(arrival), context().metrics, std::bind_front(&LocateSession::Answer, this));
+  std::unique_ptr<Job> JobFor(ReceivedFrame received) override {
+    return pipeline_->JobFor(std::move(received), context().metrics, std::bind_front(&LocateSession::Answer, this));
   }
 
   std::string Answer(v1::FrameStatus status, const Prediction* prediction) const {

@@ -1,10 +1,10 @@
 #include <absl/strings/numbers.h>
 
 #include "fovea/base/status.h"
-#include "fovea/payload/model.h"
 #include "server/models/built_in_models.h"
 #include "server/models/model_kinds.h"
 #include "server/sessions/session.h"
+#include "src/payload/model.h"
 
 namespace fovea {
 namespace {

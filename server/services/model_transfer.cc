@@ -1,9 +1,9 @@
 #include "fovea/base/status.h"
-#include "fovea/payload/model.h"
-#include "fovea/store/export_file.h"
 #include "server/models/built_in_models.h"
 #include "server/models/stored_points.h"
 #include "server/sessions/session.h"
+#include "src/payload/model.h"
+#include "src/store/export_file.h"
 
 namespace fovea {
 namespace {

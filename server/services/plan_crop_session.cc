@@ -1,11 +1,7 @@
 #include <deque>
 #include <utility>
 
-#include "fovea/gaze/crop_scene.h"
-#include "fovea/reframe/planner.h"
 #include "fovea/v1/gaze_service.pb.h"
-#include "fovea/wire/crop.h"
-#include "fovea/wire/map.h"
 #include "server/models/face_models.h"
 #include "server/services/crop_notes.h"
 #include "server/sessions/frame_session.h"
@@ -14,6 +10,10 @@
 #include "server/sessions/open_pipeline.h"
 #include "server/sessions/reserve.h"
 #include "server/sessions/resume_state.h"
+#include "src/gaze/crop_scene.h"
+#include "src/reframe/planner.h"
+#include "src/wire/crop.h"
+#include "src/wire/map.h"
 
 namespace fovea {
 namespace {
@@ -96,8 +96,8 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
     crop.mutable_frame()->set_index(request.frame().index());
     Jobs jobs;
     if (request.frame().content_case() != v1::Frame::CONTENT_NOT_SET) {
-      Arrival arrival = ArrivalOf(std::move(*request.mutable_frame()), context(), pipeline_->detail());
-      jobs.push_back(pipeline_->HoldingJobFor(std::move(arrival), context().metrics,
+      ReceivedFrame received = ReceiveFrame(std::move(*request.mutable_frame()), context(), pipeline_->detail());
+      jobs.push_back(pipeline_->HoldingJobFor(std::move(received), context().metrics,
                                               [](const auto&...) { return absl::OkStatus(); }));
     }
     jobs.push_back(MakeJob([this, crop = std::move(crop), scene = std::move(scene)](Answers& answers) {
@@ -107,8 +107,8 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
     return jobs;
   }
 
-  std::unique_ptr<Job> JobFor(Arrival arrival) override {
-    return pipeline_->HoldingJobFor(std::move(arrival), context().metrics,
+  std::unique_ptr<Job> JobFor(ReceivedFrame received) override {
+    return pipeline_->HoldingJobFor(std::move(received), context().metrics,
                                     std::bind_front(&PlanCropSession::HoldAnalysed, this));
   }
 

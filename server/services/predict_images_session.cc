@@ -43,7 +43,7 @@ class PredictImagesJob : public Job {
     v1::Frame& still = *request_.mutable_frames(response_.predictions_size());
     v1::Prediction& answer = *response_.add_predictions();
     const std::unique_ptr<Job> job =
-        pipeline.HoldingJobFor(ArrivalOf(std::move(still), context_, pipeline.detail()), context_.metrics,
+        pipeline.HoldingJobFor(ReceiveFrame(std::move(still), context_, pipeline.detail()), context_.metrics,
                                [&](v1::FrameStatus status, const Prediction* prediction, Answers&) {
                                  answer = predictor_->Answer(std::move(status), prediction);
                                  return absl::OkStatus();

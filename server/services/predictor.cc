@@ -4,9 +4,9 @@
 #include <absl/strings/strip.h>
 
 #include "fovea/base/status.h"
-#include "fovea/payload/prediction.h"
 #include "server/models/face_models.h"
 #include "server/sessions/open_models.h"
+#include "src/payload/prediction.h"
 
 namespace fovea {
 namespace {

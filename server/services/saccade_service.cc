@@ -1,8 +1,8 @@
-#include "fovea/payload/points.h"
-#include "fovea/saccade/calibration_eye.h"
 #include "server/models/motor_maps.h"
 #include "server/services/saccade_session.h"
 #include "server/sessions/frame_intake.h"
+#include "src/payload/points.h"
+#include "src/saccade/calibration_eye.h"
 
 namespace fovea {
 namespace {
@@ -25,7 +25,7 @@ class CommandSession : public SaccadeSession<v1::CommandRequest, v1::CommandResp
 
   absl::Status Step(v1::CommandRequest& request, v1::CommandResponse& response) override {
     FOVEA_ASSIGN_OR_RETURN(const Observation observation, FromProto(request.observation()));
-    FOVEA_ASSIGN_OR_RETURN(const Decision decision, controller_->Decide(observation));
+    FOVEA_ASSIGN_OR_RETURN(const SaccadeDecision decision, controller_->Decide(observation));
     if (decision.lesson) ++lessons_[*decision.lesson];
     *response.mutable_decision() = ToProto(decision);
     return absl::OkStatus();
@@ -36,14 +36,16 @@ class CommandSession : public SaccadeSession<v1::CommandRequest, v1::CommandResp
   VersionId origin() const override { return origin_; }
 
   ModelCard Card() const override {
-    return {.summary = fmt::format("{} after use: {} landings learned, {} rejected, {} changes of the motors",
-                                   origin_.ToString(), lessons_.at(Lesson::kLearned), lessons_.at(Lesson::kRejected),
-                                   lessons_.at(Lesson::kMotorsChanged))};
+    return {.summary =
+                fmt::format("{} after use: {} landings learned, {} rejected, {} changes of the motors",
+                            origin_.ToString(), lessons_.at(LearningOutcome::kLearned),
+                            lessons_.at(LearningOutcome::kRejected), lessons_.at(LearningOutcome::kMotorsChanged))};
   }
 
   VersionId origin_;
   std::optional<SaccadeController> controller_;
-  std::map<Lesson, int64_t> lessons_ = {{Lesson::kLearned, 0}, {Lesson::kRejected, 0}, {Lesson::kMotorsChanged, 0}};
+  std::map<LearningOutcome, int64_t> lessons_ = {
+      {LearningOutcome::kLearned, 0}, {LearningOutcome::kRejected, 0}, {LearningOutcome::kMotorsChanged, 0}};
 };
 
 class CalibrateSession : public SaccadeSession<v1::CalibrateRequest, v1::CalibrateResponse> {

@@ -1,7 +1,7 @@
 #include "server/services/saccade_session.h"
 
-#include "fovea/payload/model.h"
 #include "server/models/motor_maps.h"
+#include "src/payload/model.h"
 
 namespace fovea {
 

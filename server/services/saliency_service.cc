@@ -1,8 +1,8 @@
 #include "fovea/v1/saliency_service.pb.h"
-#include "fovea/wire/map.h"
 #include "server/sessions/frame_session.h"
 #include "server/sessions/open_models.h"
 #include "server/sessions/open_pipeline.h"
+#include "src/wire/map.h"
 
 namespace fovea {
 namespace {
@@ -22,8 +22,8 @@ class ComputeSession : public FrameSession<v1::ComputeRequest, v1::ComputeRespon
     return absl::OkStatus();
   }
 
-  std::unique_ptr<Job> JobFor(Arrival arrival) override {
-    return pipeline_->JobFor(std::move(arrival), context().metrics, Answer);
+  std::unique_ptr<Job> JobFor(ReceivedFrame received) override {
+    return pipeline_->JobFor(std::move(received), context().metrics, Answer);
   }
 
   static std::string Answer(v1::FrameStatus status, const Prediction* prediction) {

@@ -1,11 +1,11 @@
 #include "server/services/score_job.h"
 
 #include "fovea/base/status.h"
-#include "fovea/payload/scores.h"
-#include "fovea/wire/human_gaze.h"
-#include "fovea/wire/map.h"
 #include "fovea/wire/status.h"
 #include "server/sessions/frame_intake.h"
+#include "src/payload/scores.h"
+#include "src/wire/human_gaze.h"
+#include "src/wire/map.h"
 
 namespace fovea {
 namespace {
@@ -17,11 +17,11 @@ class ScoreJob : public Job {
       : setup_(setup),
         run_(std::move(run)),
         sample_(std::move(sample)),
-        arrival_(ArrivalOf(std::move(*sample_.mutable_frame()), context)),
+        received_(ReceiveFrame(std::move(*sample_.mutable_frame()), context)),
         metrics_(context.metrics) {}
 
   void Prepare() override {
-    if (run_->pipeline) frame_ = arrival_.Load(metrics_);
+    if (run_->pipeline) frame_ = received_.Load(metrics_);
   }
 
   void Plan() override {
@@ -31,10 +31,10 @@ class ScoreJob : public Job {
   void Gather() override { work_.maps.Gather(); }
 
   void Measure() override {
-    if (arrival_.status().has_error() || (!sample_.survey() && sample_.gaze().ByteSizeLong() == 0)) return;
+    if (received_.status().has_error() || (!sample_.survey() && sample_.gaze().ByteSizeLong() == 0)) return;
     const absl::Status status = Score();
     if (status.ok()) return;
-    *arrival_.status().mutable_error() = ToProto(status);
+    *received_.status().mutable_error() = ToProto(status);
     metrics_.CountFrame(FrameOutcome::kBad);
     maps_.clear();
   }
@@ -45,7 +45,7 @@ class ScoreJob : public Job {
 
     v1::ScoreResponse response;
     v1::FrameScores& frame = *response.mutable_frame();
-    *frame.mutable_frame() = std::move(arrival_.status());
+    *frame.mutable_frame() = std::move(received_.status());
     frame.set_item(run_->item);
     for (const MetricScores& scores : scores_) *frame.add_scores() = ToProto(scores);
     if (!coarse_map_.empty()) *frame.mutable_map() = ToProto(coarse_map_);
@@ -98,7 +98,7 @@ class ScoreJob : public Job {
   ScoreSetup& setup_;
   std::shared_ptr<ItemRun> run_;
   v1::ScoreRequest::Sample sample_;
-  Arrival arrival_;
+  ReceivedFrame received_;
   RpcMetrics& metrics_;
   std::shared_ptr<const Frame> frame_;
   Pipeline::Work work_;

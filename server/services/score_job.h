@@ -3,9 +3,9 @@
 #include <memory>
 
 #include "fovea/gaze/pipeline.h"
-#include "fovea/scoring/benchmark.h"
 #include "fovea/v1/saliency_service.pb.h"
 #include "server/sessions/session.h"
+#include "src/scoring/benchmark.h"
 
 namespace fovea {
 

@@ -1,20 +1,20 @@
 #include "server/services/training_footage.h"
 
-#include "fovea/payload/prediction.h"
+#include "src/payload/prediction.h"
 
 namespace fovea {
 
 class TrainingFootage::FrameJob : public Job {
  public:
-  FrameJob(TrainingFootage& footage, Arrival arrival, RpcMetrics& metrics, Learner learn)
-      : footage_(footage), arrival_(std::move(arrival)), metrics_(metrics), learn_(std::move(learn)) {}
+  FrameJob(TrainingFootage& footage, ReceivedFrame received, RpcMetrics& metrics, Learner learn)
+      : footage_(footage), received_(std::move(received)), metrics_(metrics), learn_(std::move(learn)) {}
 
-  void Prepare() override { frame_ = arrival_.Load(metrics_); }
+  void Prepare() override { frame_ = received_.Load(metrics_); }
 
   void Plan() override {
     if (!frame_) return;
     Pipeline::Work work = footage_.shots_.Plan(frame_);
-    arrival_.status().set_reset(ToProto(work.prediction.reset));
+    received_.status().set_reset(ToProto(work.prediction.reset));
     window_ = std::move(work.window);
   }
 
@@ -34,13 +34,13 @@ class TrainingFootage::FrameJob : public Job {
       std::ranges::for_each(ball.lead_in, add);
       if (ball.seen && !found.repeat) add({found.seconds.value_or(measured_.seconds), to_scene(ball.centre)});
     }
-    answers.push_back(learn_(std::move(arrival_.status()), samples));
+    answers.push_back(learn_(std::move(received_.status()), samples));
     return absl::OkStatus();
   }
 
  private:
   TrainingFootage& footage_;
-  Arrival arrival_;
+  ReceivedFrame received_;
   RpcMetrics& metrics_;
   Learner learn_;
   std::shared_ptr<const Frame> frame_;
@@ -48,8 +48,8 @@ class TrainingFootage::FrameJob : public Job {
   BallFinder::Measured measured_;
 };
 
-std::unique_ptr<Job> TrainingFootage::JobFor(Arrival arrival, RpcMetrics& metrics, Learner learn) {
-  return std::make_unique<FrameJob>(*this, std::move(arrival), metrics, std::move(learn));
+std::unique_ptr<Job> TrainingFootage::JobFor(ReceivedFrame received, RpcMetrics& metrics, Learner learn) {
+  return std::make_unique<FrameJob>(*this, std::move(received), metrics, std::move(learn));
 }
 
 }  // namespace fovea

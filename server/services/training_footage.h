@@ -4,8 +4,8 @@
 #include <span>
 
 #include "fovea/gaze/pipeline.h"
-#include "fovea/runtime/job.h"
-#include "server/sessions/arrival.h"
+#include "server/sessions/received_frame.h"
+#include "src/runtime/job.h"
 
 namespace fovea {
 
@@ -20,7 +20,7 @@ class TrainingFootage {
   Detail detail() const { return finder_.detail(); }
 
   // This must outlive the job.
-  std::unique_ptr<Job> JobFor(Arrival arrival, RpcMetrics& metrics, Learner learn);
+  std::unique_ptr<Job> JobFor(ReceivedFrame received, RpcMetrics& metrics, Learner learn);
 
  private:
   class FrameJob;

@@ -1,15 +1,15 @@
 #include <bit>
 #include <unordered_set>
 
-#include "fovea/payload/ball.h"
-#include "fovea/payload/prediction.h"
-#include "fovea/payload/trajectory.h"
 #include "server/models/trajectory_models.h"
 #include "server/sessions/frame_session.h"
 #include "server/sessions/open_balls.h"
 #include "server/sessions/pipeline_job.h"
 #include "server/sessions/reserve.h"
 #include "server/sessions/resume_state.h"
+#include "src/payload/ball.h"
+#include "src/payload/prediction.h"
+#include "src/payload/trajectory.h"
 
 namespace fovea {
 namespace {
@@ -67,9 +67,9 @@ class AnticipateSession : public FrameSession<v1::AnticipateRequest, v1::Anticip
     return absl::OkStatus();
   }
 
-  std::unique_ptr<Job> JobFor(Arrival arrival) override {
+  std::unique_ptr<Job> JobFor(ReceivedFrame received) override {
     if (pipeline_) {
-      return MakePipelineJob(*pipeline_, std::move(arrival), context().metrics,
+      return MakePipelineJob(*pipeline_, std::move(received), context().metrics,
                              std::bind_front(&AnticipateSession::Answer, this));
     }
     return MakeJob([](Answers&) { return InvalidArgument("frames are in pixels, but the stream's space is metres"); });

@@ -1,12 +1,12 @@
 #include "fovea/base/status.h"
-#include "fovea/payload/model.h"
-#include "fovea/payload/trajectory.h"
-#include "fovea/trajectory/trainer.h"
 #include "server/models/trajectory_models.h"
 #include "server/services/training_footage.h"
 #include "server/sessions/frame_intake.h"
 #include "server/sessions/reserve.h"
 #include "server/sessions/training_session.h"
+#include "src/payload/model.h"
+#include "src/payload/trajectory.h"
+#include "src/trajectory/train/trainer.h"
 
 namespace fovea {
 namespace {
@@ -41,7 +41,7 @@ class TrajectoryTrainingSession : public TrainingSession<TrajectoryTrainRequest>
     }
     if (request.has_frame()) {
       if (!footage_) return InvalidArgument("frames are in pixels, but the stream's space is metres");
-      return OneJob(footage_->JobFor(ArrivalOf(std::move(*request.mutable_frame()), context_, footage_->detail()),
+      return OneJob(footage_->JobFor(ReceiveFrame(std::move(*request.mutable_frame()), context_, footage_->detail()),
                                      context_.metrics, std::bind_front(&TrajectoryTrainingSession::Learn, this)));
     }
     FOVEA_ASSIGN_OR_RETURN(std::vector<BallSample> samples, FromProto(request.samples()));

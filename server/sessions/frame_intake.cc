@@ -2,9 +2,9 @@
 
 #include "fovea/base/status.h"
 #include "fovea/frame/render.h"
-#include "fovea/runtime/running_step.h"
 #include "fovea/wire/frame.h"
 #include "fovea/wire/status.h"
+#include "src/runtime/running_step.h"
 
 namespace fovea {
 namespace {
@@ -48,15 +48,15 @@ absl::StatusOr<StillFacts> AdmitStill(std::string_view bytes, const ServerLimits
       facts.size.width, facts.size.height, facts.decoding_bytes / kMebibyte + 1, limits.still_bytes / kMebibyte);
 }
 
-Arrival ArrivalOf(v1::Frame frame, const SessionContext& context, Detail detail) {
+ReceivedFrame ReceiveFrame(v1::Frame frame, const SessionContext& context, Detail detail) {
   const auto shared = std::make_shared<const v1::Frame>(std::move(frame));
   return {*shared, [shared, context, detail] { return Load(shared, context, detail); }, detail};
 }
 
 absl::StatusOr<std::shared_ptr<const Frame>> LoadFrame(v1::Frame frame, const SessionContext& context, Detail detail) {
-  Arrival arrival = ArrivalOf(std::move(frame), context, detail);
-  std::shared_ptr<const Frame> loaded = arrival.Load(context.metrics);
-  FOVEA_RETURN_IF_ERROR(FromProto(arrival.status().error()));
+  ReceivedFrame received = ReceiveFrame(std::move(frame), context, detail);
+  std::shared_ptr<const Frame> loaded = received.Load(context.metrics);
+  FOVEA_RETURN_IF_ERROR(FromProto(received.status().error()));
   return loaded;
 }
 
@@ -73,14 +73,14 @@ class FrameIntake::FrameInput : public Input {
   }
 
   absl::StatusOr<Jobs> Unpack(Freshness freshness) override {
-    std::vector<Arrival> arrivals;
+    std::vector<ReceivedFrame> arrivals;
     if (frame_.has_packet()) {
       FOVEA_RETURN_IF_ERROR(intake_.video_.Decode(std::move(frame_), freshness, arrivals));
     } else {
       intake_.video_.Flush(arrivals);
       arrivals.push_back(freshness == Freshness::kFresh
-                             ? ArrivalOf(std::move(frame_), intake_.context_, intake_.detail_)
-                             : Arrival(frame_, nullptr));
+                             ? ReceiveFrame(std::move(frame_), intake_.context_, intake_.detail_)
+                             : ReceivedFrame(frame_, nullptr));
     }
     return intake_.MakeJobs(std::move(arrivals));
   }
@@ -109,20 +109,20 @@ std::unique_ptr<Input> FrameIntake::Accept(v1::Frame frame, v1::Overload overloa
 
 std::unique_ptr<Input> FrameIntake::End() {
   return MakeInput([this] {
-    std::vector<Arrival> arrivals;
+    std::vector<ReceivedFrame> arrivals;
     video_.Flush(arrivals);
     return MakeJobs(std::move(arrivals));
   });
 }
 
-Jobs FrameIntake::MakeJobs(std::vector<Arrival> arrivals) {
+Jobs FrameIntake::MakeJobs(std::vector<ReceivedFrame> arrivals) {
   Jobs jobs;
-  for (Arrival& arrival : arrivals) {
-    if (const uint32_t index = arrival.status().index(); may_drop_ && !arrival.skipped()) {
-      if (index > last_index_) arrival.dropped_before = index - last_index_ - 1;
+  for (ReceivedFrame& received : arrivals) {
+    if (const uint32_t index = received.status().index(); may_drop_ && !received.skipped()) {
+      if (index > last_index_) received.dropped_before = index - last_index_ - 1;
       last_index_ = index;
     }
-    jobs.push_back(make_job_(std::move(arrival)));
+    jobs.push_back(make_job_(std::move(received)));
   }
   return jobs;
 }

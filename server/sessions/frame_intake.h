@@ -4,10 +4,10 @@
 #include <functional>
 #include <memory>
 
-#include "fovea/media/decode.h"
-#include "server/sessions/arrival.h"
+#include "server/sessions/received_frame.h"
 #include "server/sessions/session.h"
 #include "server/sessions/video_feed.h"
+#include "src/media/read/decode.h"
 
 namespace fovea {
 
@@ -18,7 +18,7 @@ v1::StreamInfo StreamInfoOf(const SessionContext& context, Detail detail = Detai
 absl::StatusOr<StillFacts> AdmitStill(std::string_view bytes, const ServerLimits& limits);
 
 // A frame that stands alone: raw pixels, a still or an upload.
-Arrival ArrivalOf(v1::Frame frame, const SessionContext& context, Detail detail = Detail::kNone);
+ReceivedFrame ReceiveFrame(v1::Frame frame, const SessionContext& context, Detail detail = Detail::kNone);
 
 // The same, loaded at once. A bad frame is an error.
 absl::StatusOr<std::shared_ptr<const Frame>> LoadFrame(v1::Frame frame, const SessionContext& context, Detail detail);
@@ -27,7 +27,7 @@ absl::StatusOr<std::shared_ptr<const Frame>> LoadFrame(v1::Frame frame, const Se
 class FrameIntake {
  public:
   // Called in the order of the answers, from Input::Unpack.
-  using JobMaker = std::function<std::unique_ptr<Job>(Arrival)>;
+  using JobMaker = std::function<std::unique_ptr<Job>(ReceivedFrame)>;
 
   FrameIntake(const SessionContext& context, JobMaker make_job);
 
@@ -43,7 +43,7 @@ class FrameIntake {
  private:
   class FrameInput;
 
-  Jobs MakeJobs(std::vector<Arrival> arrivals);
+  Jobs MakeJobs(std::vector<ReceivedFrame> arrivals);
 
   SessionContext context_;
   JobMaker make_job_;

@@ -14,7 +14,7 @@ template <typename Request, typename Response>
 class FrameSession : public SessionOf<Request> {
  public:
   explicit FrameSession(const SessionContext& context)
-      : context_(context), intake_(context, [this](Arrival arrival) { return JobFor(std::move(arrival)); }) {}
+      : context_(context), intake_(context, [this](ReceivedFrame received) { return JobFor(std::move(received)); }) {}
 
   InputOr End() override { return intake_.End(); }
 
@@ -30,7 +30,7 @@ class FrameSession : public SessionOf<Request> {
  private:
   // These two run on a worker, one at a time, and Open first.
   virtual absl::Status Open(const typename Request::Open& open, v1::StreamInfo& info) = 0;
-  virtual std::unique_ptr<Job> JobFor(Arrival arrival) = 0;
+  virtual std::unique_ptr<Job> JobFor(ReceivedFrame received) = 0;
 
   // Any other request of an open stream. It runs on a network thread.
   virtual InputOr TakeOther(Request /*request*/) { return OutOfTurn(); }

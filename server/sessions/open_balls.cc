@@ -1,8 +1,8 @@
 #include "server/sessions/open_balls.h"
 
 #include "fovea/base/status.h"
-#include "fovea/payload/ball.h"
 #include "server/sessions/reserve.h"
+#include "src/payload/ball.h"
 
 namespace fovea {
 

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "fovea/base/status.h"
-#include "fovea/gaze/crop_scene.h"
-#include "fovea/reframe/planner.h"
-#include "fovea/wire/crop.h"
+#include "src/gaze/crop_scene.h"
+#include "src/reframe/planner.h"
+#include "src/wire/crop.h"
 
 namespace fovea {
 

@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "fovea/gaze/pipeline.h"
-#include "fovea/reframe/live_cropper.h"
 #include "fovea/v1/crop.pb.h"
 #include "server/sessions/session.h"
+#include "src/reframe/live_cropper.h"
 
 namespace fovea {
 

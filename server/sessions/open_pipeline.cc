@@ -20,21 +20,22 @@ OpenPipeline::OpenPipeline(Maker make, bool stills)
   if (stills_) of_video_.reset();
 }
 
-std::shared_ptr<Pipeline> OpenPipeline::PipelineFor(const Arrival& arrival) const {
+std::shared_ptr<Pipeline> OpenPipeline::PipelineFor(const ReceivedFrame& received) const {
   if (!stills_) return of_video_;
-  auto pipeline = std::make_shared<Pipeline>(make_(/*headless_still=*/!arrival.head));
+  auto pipeline = std::make_shared<Pipeline>(make_(/*headless_still=*/!received.head));
   pipeline->ForgetEachFrame();
   return pipeline;
 }
 
-std::unique_ptr<Job> OpenPipeline::JobFor(Arrival arrival, RpcMetrics& metrics, Responder respond) {
-  const std::shared_ptr<Pipeline> pipeline = PipelineFor(arrival);
-  return MakePipelineJob(*pipeline, std::move(arrival), metrics, KeepingAlive(pipeline, std::move(respond)));
+std::unique_ptr<Job> OpenPipeline::JobFor(ReceivedFrame received, RpcMetrics& metrics, Responder respond) {
+  const std::shared_ptr<Pipeline> pipeline = PipelineFor(received);
+  return MakePipelineJob(*pipeline, std::move(received), metrics, KeepingAlive(pipeline, std::move(respond)));
 }
 
-std::unique_ptr<Job> OpenPipeline::HoldingJobFor(Arrival arrival, RpcMetrics& metrics, HoldingResponder respond) {
-  const std::shared_ptr<Pipeline> pipeline = PipelineFor(arrival);
-  return MakeHoldingJob(*pipeline, std::move(arrival), metrics, KeepingAlive(pipeline, std::move(respond)));
+std::unique_ptr<Job> OpenPipeline::HoldingJobFor(ReceivedFrame received, RpcMetrics& metrics,
+                                                 HoldingResponder respond) {
+  const std::shared_ptr<Pipeline> pipeline = PipelineFor(received);
+  return MakeHoldingJob(*pipeline, std::move(received), metrics, KeepingAlive(pipeline, std::move(respond)));
 }
 
 }  // namespace fovea

@@ -20,11 +20,11 @@ class OpenPipeline {
   Detail detail() const { return detail_; }
 
   // As MakePipelineJob() and MakeHoldingJob(). This must outlive the job.
-  std::unique_ptr<Job> JobFor(Arrival arrival, RpcMetrics& metrics, Responder respond);
-  std::unique_ptr<Job> HoldingJobFor(Arrival arrival, RpcMetrics& metrics, HoldingResponder respond);
+  std::unique_ptr<Job> JobFor(ReceivedFrame received, RpcMetrics& metrics, Responder respond);
+  std::unique_ptr<Job> HoldingJobFor(ReceivedFrame received, RpcMetrics& metrics, HoldingResponder respond);
 
  private:
-  std::shared_ptr<Pipeline> PipelineFor(const Arrival& arrival) const;
+  std::shared_ptr<Pipeline> PipelineFor(const ReceivedFrame& received) const;
 
   Maker make_;
   bool stills_;

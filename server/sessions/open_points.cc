@@ -1,9 +1,9 @@
 #include "server/sessions/open_points.h"
 
 #include "fovea/base/status.h"
-#include "fovea/payload/points.h"
 #include "server/models/stored_points.h"
 #include "server/sessions/reserve.h"
+#include "src/payload/points.h"
 
 namespace fovea {
 

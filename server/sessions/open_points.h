@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "fovea/localize/follower.h"
 #include "fovea/v1/points.pb.h"
 #include "server/models/model_pins.h"
 #include "server/sessions/session.h"
+#include "src/localize/follower.h"
 
 namespace fovea {
 

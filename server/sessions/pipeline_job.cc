@@ -2,8 +2,8 @@
 
 #include "fovea/base/limits.h"
 #include "fovea/base/status.h"
-#include "fovea/payload/prediction.h"
 #include "fovea/wire/saccade.h"
+#include "src/payload/prediction.h"
 
 namespace fovea {
 namespace {
@@ -16,20 +16,20 @@ constexpr int64_t kLargestKeptFrameBytes = 256 * kMebibyte;
 
 class PipelineJob : public Job {
  public:
-  PipelineJob(Pipeline& pipeline, Arrival arrival, RpcMetrics& metrics, HoldingResponder respond)
-      : pipeline_(pipeline), arrival_(std::move(arrival)), metrics_(metrics), respond_(std::move(respond)) {}
+  PipelineJob(Pipeline& pipeline, ReceivedFrame received, RpcMetrics& metrics, HoldingResponder respond)
+      : pipeline_(pipeline), received_(std::move(received)), metrics_(metrics), respond_(std::move(respond)) {}
 
-  void Prepare() override { frame_ = arrival_.Load(metrics_); }
+  void Prepare() override { frame_ = received_.Load(metrics_); }
 
   void Plan() override {
     std::optional<HeadState> head;
-    if (arrival_.head && arrival_.head->has_position()) head = *FromProto(*arrival_.head);
-    if (frame_) work_ = pipeline_.Plan(frame_, arrival_.dropped_before, head);
-    if (arrival_.frame_bytes() > kLargestKeptFrameBytes) pipeline_.ForgetFrames();
+    if (received_.head && received_.head->has_position()) head = *FromProto(*received_.head);
+    if (frame_) work_ = pipeline_.Plan(frame_, received_.dropped_before, head);
+    if (received_.frame_bytes() > kLargestKeptFrameBytes) pipeline_.ForgetFrames();
   }
 
   int64_t state_bytes() const override {
-    const int64_t frame = arrival_.frame_bytes();
+    const int64_t frame = received_.frame_bytes();
     if (!frame_ || pipeline_.forgets_each_frame()) return 0;
     if (frame > kLargestKeptFrameBytes) return pipeline_.ModelBytes();
     const size_t earlier = frame <= kSmallFrameBytes ? FrameWindow::kMaxEarlier : work_.window.earlier.size();
@@ -44,13 +44,13 @@ class PipelineJob : public Job {
 
   absl::Status Update(Answers& answers) override {
     const Prediction prediction = frame_ ? pipeline_.Update(std::move(work_)) : Prediction();
-    arrival_.status().set_reset(ToProto(prediction.reset));
-    return respond_(std::move(arrival_.status()), frame_ ? &prediction : nullptr, answers);
+    received_.status().set_reset(ToProto(prediction.reset));
+    return respond_(std::move(received_.status()), frame_ ? &prediction : nullptr, answers);
   }
 
  private:
   Pipeline& pipeline_;
-  Arrival arrival_;
+  ReceivedFrame received_;
   RpcMetrics& metrics_;
   HoldingResponder respond_;
   std::shared_ptr<const Frame> frame_;
@@ -59,9 +59,10 @@ class PipelineJob : public Job {
 
 }  // namespace
 
-std::unique_ptr<Job> MakePipelineJob(Pipeline& pipeline, Arrival arrival, RpcMetrics& metrics, Responder respond) {
+std::unique_ptr<Job> MakePipelineJob(Pipeline& pipeline, ReceivedFrame received, RpcMetrics& metrics,
+                                     Responder respond) {
   return MakeHoldingJob(
-      pipeline, std::move(arrival), metrics,
+      pipeline, std::move(received), metrics,
       [respond = std::move(respond)](v1::FrameStatus status, const Prediction* prediction, Answers& answers) {
         FOVEA_ASSIGN_OR_RETURN(std::string answer, respond(std::move(status), prediction));
         answers.push_back(std::move(answer));
@@ -69,9 +70,9 @@ std::unique_ptr<Job> MakePipelineJob(Pipeline& pipeline, Arrival arrival, RpcMet
       });
 }
 
-std::unique_ptr<Job> MakeHoldingJob(Pipeline& pipeline, Arrival arrival, RpcMetrics& metrics,
+std::unique_ptr<Job> MakeHoldingJob(Pipeline& pipeline, ReceivedFrame received, RpcMetrics& metrics,
                                     HoldingResponder respond) {
-  return std::make_unique<PipelineJob>(pipeline, std::move(arrival), metrics, std::move(respond));
+  return std::make_unique<PipelineJob>(pipeline, std::move(received), metrics, std::move(respond));
 }
 
 }  // namespace fovea

@@ -4,7 +4,7 @@
 
 #include "fovea/base/limits.h"
 #include "fovea/base/status.h"
-#include "fovea/runtime/byte_budget.h"
+#include "src/runtime/byte_budget.h"
 
 namespace fovea {
 

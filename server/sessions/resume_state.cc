@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "fovea/base/status.h"
-#include "fovea/store/names.h"
 #include "server/sessions/open_crop.h"
+#include "src/store/names.h"
 
 namespace fovea {
 namespace {

@@ -7,13 +7,13 @@
 
 #include <google/protobuf/message.h>
 
-#include "fovea/runtime/job.h"
-#include "fovea/wire/rpc.h"
 #include "server/access/change_permit.h"
 #include "server/models/catalogue.h"
 #include "server/observing/metrics.h"
 #include "server/options.h"
 #include "server/sessions/frame_cache.h"
+#include "src/runtime/job.h"
+#include "src/wire/rpc.h"
 
 namespace fovea {
 

@@ -4,20 +4,20 @@
 
 #include "fovea/base/status.h"
 #include "fovea/frame/render.h"
-#include "fovea/payload/video_codec.h"
 #include "fovea/wire/frame.h"
 #include "server/sessions/reserve.h"
+#include "src/payload/video_codec.h"
 
 namespace fovea {
 namespace {
 
-Arrival Failed(const v1::Frame& frame, absl::Status error) {
+ReceivedFrame Failed(const v1::Frame& frame, absl::Status error) {
   return {frame, [error = std::move(error)] { return error; }};
 }
 
 }  // namespace
 
-absl::Status VideoFeed::Decode(v1::Frame frame, Input::Freshness freshness, std::vector<Arrival>& arrivals) {
+absl::Status VideoFeed::Decode(v1::Frame frame, Input::Freshness freshness, std::vector<ReceivedFrame>& arrivals) {
   const v1::VideoPacket packet = std::move(*frame.mutable_packet());
   const bool dropped = freshness == Input::Freshness::kDropped;
   if (jumping_ && !dropped) Flush(arrivals);
@@ -48,7 +48,7 @@ absl::Status VideoFeed::Decode(v1::Frame frame, Input::Freshness freshness, std:
   return absl::OkStatus();
 }
 
-void VideoFeed::Flush(std::vector<Arrival>& arrivals) {
+void VideoFeed::Flush(std::vector<ReceivedFrame>& arrivals) {
   if (owed_.empty()) return;
   const std::vector<TimedPicture> held = decoder_->Flush().value_or(std::vector<TimedPicture>());
   if (!jumping_) Deliver(held, /*analyse=*/true, arrivals);
@@ -58,7 +58,7 @@ void VideoFeed::Flush(std::vector<Arrival>& arrivals) {
   jumping_ = false;
 }
 
-absl::Status VideoFeed::OpenDecoder(const v1::VideoPacket& packet, std::vector<Arrival>& arrivals) {
+absl::Status VideoFeed::OpenDecoder(const v1::VideoPacket& packet, std::vector<ReceivedFrame>& arrivals) {
   const bool same_video =
       packet.codec() == v1::VIDEO_CODEC_UNSPECIFIED ||
       (packet.codec() == codec_ && (packet.extradata().empty() || packet.extradata() == extradata_));
@@ -72,7 +72,7 @@ absl::Status VideoFeed::OpenDecoder(const v1::VideoPacket& packet, std::vector<A
   return absl::OkStatus();
 }
 
-void VideoFeed::Deliver(const std::vector<TimedPicture>& pictures, bool analyse, std::vector<Arrival>& arrivals) {
+void VideoFeed::Deliver(const std::vector<TimedPicture>& pictures, bool analyse, std::vector<ReceivedFrame>& arrivals) {
   for (const TimedPicture& timed : pictures) {
     const auto own = std::ranges::find(owed_, timed.time, &Owed::time);
     if (own == owed_.end()) continue;
@@ -81,7 +81,7 @@ void VideoFeed::Deliver(const std::vector<TimedPicture>& pictures, bool analyse,
         std::stable_partition(owed_.begin(), own, [&](const Owed& owed) { return owed.time > timed.time; });
     std::for_each(missed, own, [&](const Owed& owed) { arrivals.push_back(WithoutPicture(owed)); });
 
-    Arrival::Loader loader;
+    ReceivedFrame::Loader loader;
     // Shrunk now, so that the decoder's memory is free again.
     if (analyse && !own->hidden)
       loader = [picture = AsDescribed(Shrink(timed.picture, LongSide(detail_)), own->frame)] { return picture; };
@@ -98,7 +98,7 @@ absl::Status VideoFeed::ReserveForDecoder() {
   return absl::OkStatus();
 }
 
-Arrival VideoFeed::WithoutPicture(const Owed& owed) const {
+ReceivedFrame VideoFeed::WithoutPicture(const Owed& owed) const {
   if (jumping_ || owed.hidden) return {owed.frame, nullptr};
   return Failed(owed.frame, InvalidArgument("the packet gave no picture; start at a key frame, send every packet, and "
                                             "set time_seconds to its time of display, not of decoding"));

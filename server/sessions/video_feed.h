@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
-#include "fovea/media/decode.h"
-#include "server/sessions/arrival.h"
+#include "server/sessions/received_frame.h"
 #include "server/sessions/session.h"
+#include "src/media/read/decode.h"
 
 namespace fovea {
 
@@ -19,14 +19,14 @@ class VideoFeed {
   void set_detail(Detail detail) { detail_ = detail; }
 
   // Adds the frames that can now be answered to `arrivals`. Fails only if the decoder does not fit the server's budget.
-  absl::Status Decode(v1::Frame frame, Input::Freshness freshness, std::vector<Arrival>& arrivals);
+  absl::Status Decode(v1::Frame frame, Input::Freshness freshness, std::vector<ReceivedFrame>& arrivals);
 
   // Adds all that are still owed an answer.
-  void Flush(std::vector<Arrival>& arrivals);
+  void Flush(std::vector<ReceivedFrame>& arrivals);
 
  private:
-  absl::Status OpenDecoder(const v1::VideoPacket& packet, std::vector<Arrival>& arrivals);
-  void Deliver(const std::vector<TimedPicture>& pictures, bool analyse, std::vector<Arrival>& arrivals);
+  absl::Status OpenDecoder(const v1::VideoPacket& packet, std::vector<ReceivedFrame>& arrivals);
+  void Deliver(const std::vector<TimedPicture>& pictures, bool analyse, std::vector<ReceivedFrame>& arrivals);
   absl::Status ReserveForDecoder();
 
   struct Owed {
@@ -34,7 +34,7 @@ class VideoFeed {
     Timestamp time;
     bool hidden;  // Later pictures need it, but it is not shown.
   };
-  Arrival WithoutPicture(const Owed& owed) const;
+  ReceivedFrame WithoutPicture(const Owed& owed) const;
 
   SessionContext context_;
   Detail detail_ = Detail::kNone;

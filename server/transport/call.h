@@ -4,11 +4,11 @@
 #include <memory>
 #include <mutex>
 
-#include "fovea/runtime/stream.h"
 #include "server/access/access.h"
 #include "server/sessions/session.h"
 #include "server/transport/call_registry.h"
 #include "server/transport/completion.h"
+#include "src/runtime/stream.h"
 
 namespace fovea {
 

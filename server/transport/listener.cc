@@ -12,9 +12,9 @@
 
 #include <spdlog/spdlog.h>
 
-#include "fovea/base/sleep.h"
 #include "fovea/base/status.h"
 #include "server/access/address.h"
+#include "src/base/sleep.h"
 
 namespace fovea {
 namespace {

@@ -1,4 +1,4 @@
-#include "fovea/ball/ball_finder.h"
+#include "src/ball/ball_finder.h"
 
 #include "fovea/base/status.h"
 #include "src/ball/ball_track.h"
@@ -189,7 +189,7 @@ class BallFinder::Shot {
             track.look()};
   }
 
-  Backdrop backdrop_;
+  BackgroundModel backdrop_;
   RepeatWatch repeats_;
   CadenceClock clock_;
   double stamp_;

@@ -1,4 +1,4 @@
-#include "fovea/ball/ball_forecaster.h"
+#include "src/ball/ball_forecaster.h"
 
 #include <limits>
 

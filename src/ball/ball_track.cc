@@ -1,6 +1,6 @@
 #include "src/ball/ball_track.h"
 
-#include "src/ball/surroundings.h"
+#include "src/ball/detect/surroundings.h"
 
 namespace fovea {
 namespace {

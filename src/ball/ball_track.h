@@ -1,15 +1,15 @@
 #pragma once
 
-#include "fovea/trajectory/linear_kalman.h"
+#include "src/ball/detect/search.h"
 #include "src/ball/look_meter.h"
-#include "src/ball/search.h"
 #include "src/ball/track_starter.h"
+#include "src/trajectory/filter/linear_kalman.h"
 
 namespace fovea {
 
 // One frame, as the tracks see it.
 struct BallStage {
-  const Backdrop& backdrop;
+  const BackgroundModel& backdrop;
   Similarity to_frame;  // From the still scene.
   double seconds = 0;
 };

@@ -4,7 +4,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "src/ball/palette.h"
+#include "src/ball/detect/palette.h"
 
 namespace fovea {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "fovea/trajectory/look.h"
-#include "src/ball/colour_planes.h"
-#include "src/ball/oval.h"
+#include "src/ball/detect/colour_planes.h"
+#include "src/ball/detect/oval.h"
 
 namespace fovea {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "src/ball/oval.h"
+#include "src/ball/detect/oval.h"
 
 namespace fovea {
 

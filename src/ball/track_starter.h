@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "fovea/ball/ball_finder.h"
-#include "src/ball/evidence.h"
+#include "src/ball/ball_finder.h"
+#include "src/ball/detect/evidence.h"
 
 namespace fovea {
 

@@ -1,4 +1,4 @@
-#include "fovea/base/checkpoint.h"
+#include "src/base/checkpoint.h"
 
 #include <utility>
 

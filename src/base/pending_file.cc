@@ -1,4 +1,4 @@
-#include "fovea/base/pending_file.h"
+#include "src/base/pending_file.h"
 
 #include <fcntl.h>
 #include <unistd.h>

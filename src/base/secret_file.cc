@@ -1,4 +1,4 @@
-#include "fovea/base/secret_file.h"
+#include "src/base/secret_file.h"
 
 #include <array>
 #include <cstdio>

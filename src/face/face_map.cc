@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "fovea/frame/parabola.h"
+#include "src/frame/parabola.h"
 
 namespace fovea::rank_order {
 namespace {

@@ -1,4 +1,4 @@
-#include "fovea/face/face_tracker.h"
+#include "src/face/face_tracker.h"
 
 #include <algorithm>
 #include <tuple>

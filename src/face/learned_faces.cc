@@ -1,13 +1,13 @@
-#include "fovea/face/learned_faces.h"
+#include "src/face/learned_faces.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include <opencv2/imgproc.hpp>
 
-#include "fovea/base/checkpoint.h"
-#include "fovea/base/spare_threads.h"
 #include "learned-faces.nn.h"
+#include "src/base/checkpoint.h"
+#include "src/base/spare_threads.h"
 #include "src/face/blend_faces.h"
 #include "src/face/box_index.h"
 

@@ -1,12 +1,12 @@
-#include "fovea/face/rank_order.h"
+#include "src/face/rank_order.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include <opencv2/imgproc.hpp>
 
-#include "fovea/base/checkpoint.h"
 #include "fovea/base/status.h"
+#include "src/base/checkpoint.h"
 #include "src/face/face_map.h"
 #include "src/face/propagation.h"
 

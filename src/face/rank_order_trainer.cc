@@ -4,8 +4,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "fovea/base/status.h"
-#include "fovea/face/rank_order.h"
 #include "src/face/propagation.h"
+#include "src/face/rank_order.h"
 
 namespace fovea {
 namespace {

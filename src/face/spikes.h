@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "fovea/face/rank_order.h"
+#include "src/face/rank_order.h"
 
 namespace fovea::rank_order {
 

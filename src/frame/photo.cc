@@ -3,8 +3,8 @@
 #include <libyuv/convert_argb.h>
 #include <opencv2/imgproc.hpp>
 
-#include "fovea/base/spare_threads.h"
 #include "fovea/frame/render.h"
+#include "src/base/spare_threads.h"
 #include "src/frame/upright.h"
 
 namespace fovea {

@@ -1,4 +1,4 @@
-#include "fovea/fusion/fit.h"
+#include "src/fusion/fit.h"
 
 #include <algorithm>
 #include <utility>

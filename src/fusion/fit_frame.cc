@@ -1,4 +1,4 @@
-#include "fovea/fusion/fit_frame.h"
+#include "src/fusion/fit_frame.h"
 
 #include <algorithm>
 

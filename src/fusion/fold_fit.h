@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "fovea/fusion/fit.h"
+#include "src/fusion/fit.h"
 #include "src/fusion/likelihood.h"
 #include "src/fusion/minimizer.h"
 

@@ -6,8 +6,8 @@
 
 #include <Eigen/Core>
 
-#include "fovea/fusion/fit_frame.h"
 #include "fovea/fusion/fusion.h"
+#include "src/fusion/fit_frame.h"
 
 namespace fovea::fusion {
 

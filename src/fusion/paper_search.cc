@@ -1,4 +1,4 @@
-#include "fovea/fusion/paper_search.h"
+#include "src/fusion/paper_search.h"
 
 #include <fmt/core.h>
 

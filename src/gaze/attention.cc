@@ -1,11 +1,11 @@
-#include "fovea/gaze/attention.h"
+#include "src/gaze/attention.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include <opencv2/imgproc.hpp>
 
-#include "fovea/frame/parabola.h"
+#include "src/frame/parabola.h"
 
 namespace fovea {
 namespace {

@@ -1,8 +1,8 @@
-#include "fovea/gaze/crop_scene.h"
+#include "src/gaze/crop_scene.h"
 
 #include <algorithm>
 
-#include "fovea/reframe/talkers.h"
+#include "src/reframe/talkers.h"
 
 namespace fovea {
 

@@ -1,4 +1,4 @@
-#include "fovea/gaze/decider.h"
+#include "src/gaze/decider.h"
 
 #include <algorithm>
 #include <utility>

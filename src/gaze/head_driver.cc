@@ -1,4 +1,4 @@
-#include "fovea/gaze/head_driver.h"
+#include "src/gaze/head_driver.h"
 
 #include <algorithm>
 #include <utility>
@@ -17,8 +17,8 @@ cv::Point2d PixelInView(cv::Point2d pixel, cv::Size2d picture, cv::Size2d view) 
 
 }  // namespace
 
-absl::StatusOr<Decision> HeadDriver::Steer(const GazeDecision& gaze, const Frame& frame,
-                                           const std::optional<HeadState>& head) {
+absl::StatusOr<SaccadeDecision> HeadDriver::Steer(const GazeDecision& gaze, const Frame& frame,
+                                                  const std::optional<HeadState>& head) {
   const cv::Size size = frame.display_size(), view = device().view;
   Observation observation{.seconds = Seconds(frame.time())};
   if (head) {
@@ -43,7 +43,7 @@ absl::StatusOr<Decision> HeadDriver::Steer(const GazeDecision& gaze, const Frame
   }
   FOVEA_RETURN_IF_ERROR(CheckPosition(head->position));
   controller_.CountOnFrom(head->last_move);
-  FOVEA_ASSIGN_OR_RETURN(const Decision decision, controller_.Decide(observation));
+  FOVEA_ASSIGN_OR_RETURN(const SaccadeDecision decision, controller_.Decide(observation));
   if (!decision.hold) under_way_ = MovesAsked{decision.number, observation.seconds};
   return decision;
 }

@@ -1,6 +1,6 @@
 #include "fovea/gaze/pipeline.h"
 
-#include "fovea/base/spare_threads.h"
+#include "src/base/spare_threads.h"
 #include "src/gaze/candidates.h"
 #include "src/gaze/home_pull.h"
 

@@ -1,4 +1,4 @@
-#include "fovea/gaze/talk_watch.h"
+#include "src/gaze/talk_watch.h"
 
 #include <algorithm>
 #include <cmath>

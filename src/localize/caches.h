@@ -4,8 +4,8 @@
 #include <mutex>
 
 #include "fovea/localize/memory.h"
-#include "src/localize/landmarks.h"
 #include "src/localize/response_maps.h"
+#include "src/localize/search/landmarks.h"
 
 namespace fovea::localize {
 

@@ -1,6 +1,6 @@
-#include "fovea/localize/follower.h"
+#include "src/localize/follower.h"
 
-#include "fovea/base/checkpoint.h"
+#include "src/base/checkpoint.h"
 
 namespace fovea {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "fovea/base/status.h"
-#include "src/localize/distance.h"
-#include "src/localize/search.h"
+#include "src/localize/search/distance.h"
+#include "src/localize/search/search.h"
 
 namespace fovea {
 namespace {

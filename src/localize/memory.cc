@@ -3,7 +3,7 @@
 #include "fovea/base/status.h"
 #include "fovea/frame/gaze_point.h"
 #include "src/localize/caches.h"
-#include "src/localize/window.h"
+#include "src/localize/search/window.h"
 
 namespace fovea {
 namespace {

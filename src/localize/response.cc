@@ -1,4 +1,4 @@
-#include "fovea/localize/response.h"
+#include "src/localize/response.h"
 
 #include <algorithm>
 #include <numbers>

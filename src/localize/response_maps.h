@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fovea/localize/response.h"
 #include "fovea/localize/scene.h"
+#include "src/localize/response.h"
 
 namespace fovea::localize {
 

@@ -1,4 +1,4 @@
-#include "fovea/motion/cut_detector.h"
+#include "src/motion/cut_detector.h"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "fovea/motion/black_bars.h"
+#include "src/motion/black_bars.h"
 #include "src/motion/block_distance.h"
 
 namespace fovea {

@@ -1,11 +1,11 @@
-#include "fovea/motion/local_motion.h"
+#include "src/motion/local_motion.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include <opencv2/imgproc.hpp>
 
-#include "fovea/motion/camera_motion.h"
+#include "src/motion/camera_motion.h"
 
 namespace fovea {
 namespace {

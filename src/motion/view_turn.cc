@@ -1,4 +1,4 @@
-#include "fovea/motion/view_turn.h"
+#include "src/motion/view_turn.h"
 
 #include <cmath>
 #include <optional>

@@ -4,7 +4,7 @@
 
 #include <dnnl.hpp>
 
-#include "fovea/nn/network.h"
+#include "src/nn/network.h"
 
 namespace fovea::nn {
 

@@ -7,7 +7,7 @@
 
 #include <opencv2/core/utility.hpp>
 
-#include "fovea/base/spare_threads.h"
+#include "src/base/spare_threads.h"
 
 namespace fovea::nn {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <dnnl.hpp>
 
-#include "fovea/nn/network.h"
 #include "src/nn/kernel.h"
+#include "src/nn/network.h"
 
 namespace fovea::nn {
 

@@ -1,4 +1,4 @@
-#include "fovea/payload/ball.h"
+#include "src/payload/ball.h"
 
 #include <algorithm>
 

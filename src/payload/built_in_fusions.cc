@@ -6,8 +6,8 @@
 #include <google/protobuf/text_format.h>
 
 #include "classic.txtpb.h"
-#include "fovea/payload/fusion.h"
-#include "fovea/saliency/models.h"
+#include "src/payload/fusion.h"
+#include "src/saliency/models.h"
 
 namespace fovea {
 namespace {

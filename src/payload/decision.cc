@@ -1,4 +1,4 @@
-#include "fovea/payload/decision.h"
+#include "src/payload/decision.h"
 
 #include "fovea/wire/saccade.h"
 #include "fovea/wire/status.h"
@@ -8,7 +8,7 @@ namespace fovea {
 
 static_assert(InStep(GazeReason::kHold, v1::GazeReason_MAX));
 
-v1::GazeDecision ToProto(const GazeDecision& decision, const std::optional<absl::StatusOr<Decision>>& saccade) {
+v1::GazeDecision ToProto(const GazeDecision& decision, const std::optional<absl::StatusOr<SaccadeDecision>>& saccade) {
   v1::GazeDecision proto;
   proto.set_x(decision.point.x);
   proto.set_y(decision.point.y);

@@ -1,4 +1,4 @@
-#include "fovea/payload/face.h"
+#include "src/payload/face.h"
 
 #include "fovea/base/status.h"
 

@@ -1,4 +1,4 @@
-#include "fovea/payload/fit_summary.h"
+#include "src/payload/fit_summary.h"
 
 #include <fmt/core.h>
 

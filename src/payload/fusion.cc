@@ -1,4 +1,4 @@
-#include "fovea/payload/fusion.h"
+#include "src/payload/fusion.h"
 
 namespace fovea {
 

@@ -1,4 +1,4 @@
-#include "fovea/payload/model.h"
+#include "src/payload/model.h"
 
 #include <google/protobuf/util/time_util.h>
 

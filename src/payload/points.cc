@@ -1,4 +1,4 @@
-#include "fovea/payload/points.h"
+#include "src/payload/points.h"
 
 #include <algorithm>
 #include <cstring>

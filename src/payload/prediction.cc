@@ -1,10 +1,10 @@
-#include "fovea/payload/prediction.h"
+#include "src/payload/prediction.h"
 
-#include "fovea/payload/ball.h"
-#include "fovea/payload/decision.h"
-#include "fovea/payload/face.h"
-#include "fovea/wire/map.h"
+#include "src/payload/ball.h"
+#include "src/payload/decision.h"
+#include "src/payload/face.h"
 #include "src/wire/enums.h"
+#include "src/wire/map.h"
 
 namespace fovea {
 

@@ -1,4 +1,4 @@
-#include "fovea/payload/rank_order.h"
+#include "src/payload/rank_order.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
-#include "fovea/payload/scores.h"
+#include "src/payload/scores.h"
 
-#include "fovea/base/checkpoint.h"
 #include "fovea/base/status.h"
-#include "fovea/scoring/bootstrap.h"
+#include "src/base/checkpoint.h"
+#include "src/scoring/bootstrap.h"
 #include "src/wire/enums.h"
 
 namespace fovea {

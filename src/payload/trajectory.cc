@@ -1,7 +1,7 @@
-#include "fovea/payload/trajectory.h"
+#include "src/payload/trajectory.h"
 
 #include "fovea/base/status.h"
-#include "fovea/payload/ball.h"
+#include "src/payload/ball.h"
 
 namespace fovea {
 namespace {

@@ -1,4 +1,4 @@
-#include "fovea/payload/video_codec.h"
+#include "src/payload/video_codec.h"
 
 #include "src/wire/enums.h"
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "fovea/motion/black_bars.h"
+#include "src/motion/black_bars.h"
 
 namespace fovea::reframe {
 

@@ -1,4 +1,4 @@
-#include "fovea/reframe/fade_in.h"
+#include "src/reframe/fade_in.h"
 
 #include <utility>
 

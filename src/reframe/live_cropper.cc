@@ -1,4 +1,4 @@
-#include "fovea/reframe/live_cropper.h"
+#include "src/reframe/live_cropper.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "src/reframe/bar_vote.h"
+#include "src/reframe/crop_score.h"
 #include "src/reframe/path_search.h"
-#include "src/reframe/worth.h"
 
 namespace fovea {
 namespace {

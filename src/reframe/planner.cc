@@ -1,12 +1,12 @@
-#include "fovea/reframe/planner.h"
+#include "src/reframe/planner.h"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "src/reframe/bar_vote.h"
+#include "src/reframe/crop_score.h"
 #include "src/reframe/path_search.h"
-#include "src/reframe/worth.h"
 
 namespace fovea {
 namespace {

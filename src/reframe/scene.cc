@@ -1,4 +1,4 @@
-#include "fovea/reframe/scene.h"
+#include "src/reframe/scene.h"
 
 #include <numeric>
 

@@ -1,9 +1,9 @@
-#include "fovea/reframe/talkers.h"
+#include "src/reframe/talkers.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "src/reframe/worth.h"
+#include "src/reframe/crop_score.h"
 
 namespace fovea {
 namespace {

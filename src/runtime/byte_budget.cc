@@ -1,4 +1,4 @@
-#include "fovea/runtime/byte_budget.h"
+#include "src/runtime/byte_budget.h"
 
 #include <utility>
 

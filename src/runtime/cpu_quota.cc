@@ -1,4 +1,4 @@
-#include "fovea/runtime/cpu_quota.h"
+#include "src/runtime/cpu_quota.h"
 
 #include <algorithm>
 #include <fstream>

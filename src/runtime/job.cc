@@ -1,4 +1,4 @@
-#include "fovea/runtime/job.h"
+#include "src/runtime/job.h"
 
 namespace fovea {
 namespace {

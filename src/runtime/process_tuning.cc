@@ -1,10 +1,10 @@
-#include "fovea/runtime/process_tuning.h"
+#include "src/runtime/process_tuning.h"
 
 #include <malloc.h>
 #include <sched.h>
 
 #include "fovea/base/limits.h"
-#include "fovea/runtime/worker_pool.h"
+#include "src/runtime/worker_pool.h"
 
 namespace fovea {
 

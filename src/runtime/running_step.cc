@@ -1,9 +1,9 @@
-#include "fovea/runtime/running_step.h"
+#include "src/runtime/running_step.h"
 
 #include <new>
 
-#include "fovea/base/sleep.h"
-#include "fovea/runtime/worker_pool.h"
+#include "src/base/sleep.h"
+#include "src/runtime/worker_pool.h"
 
 namespace fovea {
 

@@ -1,10 +1,10 @@
-#include "fovea/runtime/stream.h"
+#include "src/runtime/stream.h"
 
 #include <algorithm>
 #include <ctime>
 
 #include "fovea/base/status.h"
-#include "fovea/runtime/running_step.h"
+#include "src/runtime/running_step.h"
 
 namespace fovea {
 namespace {

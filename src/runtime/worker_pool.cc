@@ -1,4 +1,4 @@
-#include "fovea/runtime/worker_pool.h"
+#include "src/runtime/worker_pool.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -7,7 +7,7 @@
 #include <cmath>
 #include <utility>
 
-#include "fovea/runtime/cpu_quota.h"
+#include "src/runtime/cpu_quota.h"
 
 namespace fovea {
 namespace {

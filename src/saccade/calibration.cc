@@ -1,9 +1,9 @@
-#include "fovea/saccade/calibration.h"
+#include "src/saccade/calibration.h"
 
 #include <algorithm>
 
 #include "fovea/base/status.h"
-#include "fovea/saccade/random.h"
+#include "src/saccade/random.h"
 
 namespace fovea {
 namespace {
@@ -51,19 +51,19 @@ Calibration::Calibration(const Device& device, const CalibrationOptions& options
 }
 
 std::optional<cv::Point2d> Calibration::Expected(Motion position) const {
-  if (!survey_.done() || lead_.look != Lead::Look::kFindTarget) return std::nullopt;
+  if (!survey_.done() || lead_.look != CalibrationRequest::Look::kFindTarget) return std::nullopt;
   return device().PixelOf(guide_.map().Landing(run_.latest, *lead_.move, device().Posture(position)[kTilt]));
 }
 
 absl::Status Calibration::Observe(std::optional<cv::Point2d> target, Motion position) {
   std::optional<Sighting> sighting;
   if (target) sighting = device().Sight(*target, position);
-  if (lead_.look == Lead::Look::kPickTarget) return StartRun(sighting, position);
+  if (lead_.look == CalibrationRequest::Look::kPickTarget) return StartRun(sighting, position);
 
   std::optional<Movement> movement;
   if (sighting && !device().AtLimit(position)) movement = {run_.latest, *lead_.move, *sighting};
   if (!survey_.done()) return Surveyed(movement);
-  const bool believed = movement && guide_.Teach(*movement) != Lesson::kRejected;
+  const bool believed = movement && guide_.Teach(*movement) != LearningOutcome::kRejected;
   if (believed) {
     Landed(*sighting, position);
   } else {
@@ -93,7 +93,7 @@ absl::Status Calibration::StartRun(const std::optional<Sighting>& target, Motion
   const bool is_stale = runs_ >= moved_on_at_ + kRunsAtOnePlace;
   if (!target || is_stale || cv::norm(device().Posture(position), cv::NORM_INF) > 0.5) {
     moved_on_at_ = runs_;
-    lead_ = {MoveToMiddle(device(), position, random_), Lead::Look::kPickTarget};
+    lead_ = {MoveToMiddle(device(), position, random_), CalibrationRequest::Look::kPickTarget};
     return absl::OkStatus();
   }
   run_ = {};
@@ -141,7 +141,7 @@ void Calibration::Landed(const Sighting& target, Motion position) {
 
 void Calibration::Move(const Sighting& target, Motion wish, Motion position) {
   run_.latest = target;
-  lead_ = {device().Limit(wish, position), Lead::Look::kFindTarget};
+  lead_ = {device().Limit(wish, position), CalibrationRequest::Look::kFindTarget};
 }
 
 void Calibration::EndRun(bool lost) {

@@ -1,8 +1,8 @@
-#include "fovea/saccade/calibration_eye.h"
+#include "src/saccade/calibration_eye.h"
 
 #include "fovea/base/status.h"
 #include "fovea/localize/locate.h"
-#include "fovea/saccade/random.h"
+#include "src/saccade/random.h"
 
 namespace fovea {
 
@@ -16,7 +16,7 @@ absl::StatusOr<Motion> CalibrationEye::Look(const Frame& frame, Motion position,
   }
   const Scene scene(frame, sensor_);
   do {
-    const bool picks = calibration.lead().look == Lead::Look::kPickTarget;
+    const bool picks = calibration.lead().look == CalibrationRequest::Look::kPickTarget;
     FOVEA_RETURN_IF_ERROR(
         calibration.Observe(picks ? Pick(scene) : Find(scene, calibration.Expected(position)), position));
   } while (!calibration.lead().move);

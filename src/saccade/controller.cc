@@ -30,22 +30,22 @@ absl::Status SaccadeController::Adopt(const Device& head) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Decision> SaccadeController::Decide(const Observation& observation) {
+absl::StatusOr<SaccadeDecision> SaccadeController::Decide(const Observation& observation) {
   const auto& [seconds, target, head, is_landing] = observation;
   if (target) FOVEA_RETURN_IF_ERROR(device_.CheckInView(*target));
   FOVEA_ASSIGN_OR_RETURN(const bool settled, device_.HasSettled(head, moves_, seconds));
-  if (!settled) return Decision{.hold = Hold::kUnsettled};
+  if (!settled) return SaccadeDecision{.hold = Hold::kUnsettled};
 
   std::optional<Movement> movement = std::exchange(under_way_, std::nullopt);
-  if (!target) return Decision{.hold = Hold::kLost};
+  if (!target) return SaccadeDecision{.hold = Hold::kLost};
 
-  std::optional<Lesson> lesson;
+  std::optional<LearningOutcome> lesson;
   const Sighting sighting = map().device.Sight(*target, head.position);
   if (movement && is_landing && !device_.AtLimit(head.position)) {
     movement->after = sighting;
     lesson = learner_.Teach(*movement);
   }
-  Decision decision = Suggest(target, head.position);
+  SaccadeDecision decision = Suggest(target, head.position);
   decision.lesson = lesson;
   if (!decision.hold) {
     decision.number = moves_.Add(seconds);
@@ -54,7 +54,7 @@ absl::StatusOr<Decision> SaccadeController::Decide(const Observation& observatio
   return decision;
 }
 
-Decision SaccadeController::Suggest(std::optional<cv::Point2d> target, Motion position) const {
+SaccadeDecision SaccadeController::Suggest(std::optional<cv::Point2d> target, Motion position) const {
   if (!target) return {.hold = Hold::kLost};
   const Sighting sighting = map().device.Sight(*target, position);
   if (InFovea(sighting.offset)) return {.hold = Hold::kCentred};

@@ -1,9 +1,9 @@
-#include "fovea/saccade/kohonen_map.h"
+#include "src/saccade/kohonen_map.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "fovea/saccade/random.h"
+#include "src/saccade/random.h"
 
 namespace fovea {
 namespace {

@@ -1,4 +1,4 @@
-#include "fovea/saccade/kohonen_schedule.h"
+#include "src/saccade/kohonen_schedule.h"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "fovea/saccade/motor_map.h"
+#include "src/saccade/motor_map.h"
 
 namespace fovea {
 

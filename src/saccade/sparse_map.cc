@@ -1,4 +1,4 @@
-#include "fovea/saccade/sparse_map.h"
+#include "src/saccade/sparse_map.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,7 @@ namespace fovea {
 
 // Standard deviations of the units' vectors. They and the noise are in halves of the view's width rather than in motor
 // units: a Kalman filter's estimate depends only on their ratios, so the head's gain need not be known.
-struct SparseMap::Doubt {
+struct SparseMap::PriorStdDev {
   double linear;
   double curved;
   double local;
@@ -103,7 +103,7 @@ std::vector<double> SparseMap::Responses(const Sighting& target) const {
   return responses;
 }
 
-void SparseMap::AddDoubt(const Doubt& doubt) {
+void SparseMap::AddDoubt(const PriorStdDev& doubt) {
   for (size_t unit = 0; unit < size(); ++unit) {
     double deviation = doubt.local;
     if (unit < broad_.size()) {

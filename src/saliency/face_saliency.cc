@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "fovea/face/learned_faces.h"
+#include "src/face/learned_faces.h"
 
 namespace fovea::saliency {
 

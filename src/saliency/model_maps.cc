@@ -1,4 +1,4 @@
-#include "fovea/saliency/model_maps.h"
+#include "src/saliency/model_maps.h"
 
 #include <algorithm>
 

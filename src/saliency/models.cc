@@ -1,20 +1,21 @@
-#include "fovea/saliency/models.h"
+#include "src/saliency/models.h"
 
 #include <algorithm>
 #include <array>
 
-#include "fovea/saliency/learned.h"
-#include "src/saliency/classic.h"
+#include "src/saliency/classic/classic.h"
+#include "src/saliency/classic/gbvs_change.h"
 #include "src/saliency/face_saliency.h"
-#include "src/saliency/gbvs_change.h"
+#include "src/saliency/learned/learned.h"
 
 namespace fovea {
 namespace {
 
 Map Center(const FrameWindow& window) { return CenterPrior(window.current->size(View::k88)); }
 
-std::shared_ptr<const Moment> Learned(const FrameWindow& window, std::shared_ptr<const Moment> before,
-                                      uint32_t dropped) {
+std::shared_ptr<const TemporalSaliencyState> Learned(const FrameWindow& window,
+                                                     std::shared_ptr<const TemporalSaliencyState> before,
+                                                     uint32_t dropped) {
   return LearnedGaze::BuiltIn().Follow(window, std::move(before), dropped);
 }
 

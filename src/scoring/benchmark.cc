@@ -1,12 +1,12 @@
-#include "fovea/scoring/benchmark.h"
+#include "src/scoring/benchmark.h"
 
 #include <algorithm>
 
 #include <opencv2/core.hpp>
 
-#include "fovea/base/checkpoint.h"
 #include "fovea/base/status.h"
-#include "fovea/scoring/bootstrap.h"
+#include "src/base/checkpoint.h"
+#include "src/scoring/bootstrap.h"
 
 namespace fovea {
 namespace {

@@ -1,4 +1,4 @@
-#include "fovea/scoring/best_maps.h"
+#include "src/scoring/best_maps.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,11 +1,11 @@
-#include "fovea/scoring/bootstrap.h"
+#include "src/scoring/bootstrap.h"
 
 #include <algorithm>
 #include <random>
 #include <span>
 #include <utility>
 
-#include "fovea/base/checkpoint.h"
+#include "src/base/checkpoint.h"
 
 namespace fovea {
 namespace {

@@ -1,8 +1,8 @@
-#include "fovea/scoring/frame_scorer.h"
+#include "src/scoring/frame_scorer.h"
 
-#include "fovea/base/checkpoint.h"
-#include "fovea/scoring/best_maps.h"
-#include "fovea/scoring/ranks.h"
+#include "src/base/checkpoint.h"
+#include "src/scoring/best_maps.h"
+#include "src/scoring/ranks.h"
 
 namespace fovea {
 

@@ -1,10 +1,10 @@
-#include "fovea/scoring/gaze_grid.h"
+#include "src/scoring/gaze_grid.h"
 
 #include <algorithm>
 
 #include <opencv2/imgproc.hpp>
 
-#include "fovea/base/checkpoint.h"
+#include "src/base/checkpoint.h"
 #include "src/scoring/kernels.h"
 
 namespace fovea {

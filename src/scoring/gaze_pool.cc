@@ -1,4 +1,4 @@
-#include "fovea/scoring/gaze_pool.h"
+#include "src/scoring/gaze_pool.h"
 
 #include <algorithm>
 #include <cmath>

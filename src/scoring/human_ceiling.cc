@@ -1,12 +1,12 @@
-#include "fovea/scoring/human_ceiling.h"
+#include "src/scoring/human_ceiling.h"
 
 #include <algorithm>
 #include <map>
 
 #include <opencv2/imgproc.hpp>
 
-#include "fovea/scoring/best_maps.h"
-#include "fovea/scoring/ranks.h"
+#include "src/scoring/best_maps.h"
+#include "src/scoring/ranks.h"
 
 namespace fovea {
 namespace {

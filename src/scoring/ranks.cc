@@ -1,11 +1,11 @@
-#include "fovea/scoring/ranks.h"
+#include "src/scoring/ranks.h"
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <set>
 
-#include "fovea/base/checkpoint.h"
+#include "src/base/checkpoint.h"
 #include "src/scoring/kernels.h"
 #include "src/scoring/values.h"
 

@@ -1,4 +1,4 @@
-#include "fovea/scoring/stimulus.h"
+#include "src/scoring/stimulus.h"
 
 namespace fovea {
 

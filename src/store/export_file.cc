@@ -1,4 +1,4 @@
-#include "fovea/store/export_file.h"
+#include "src/store/export_file.h"
 
 #include "fovea/base/status.h"
 #include "src/store/record.h"

@@ -1,4 +1,4 @@
-#include "fovea/store/names.h"
+#include "src/store/names.h"
 
 #include <algorithm>
 #include <charconv>

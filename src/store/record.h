@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "fovea/store/version.h"
+#include "src/store/version.h"
 
 namespace fovea::store {
 

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "fovea/store/database.h"
-#include "fovea/store/version.h"
+#include "src/store/database.h"
+#include "src/store/version.h"
 
 namespace fovea::store {
 

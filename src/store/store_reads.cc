@@ -1,5 +1,5 @@
 #include "fovea/base/status.h"
-#include "fovea/store/store.h"
+#include "src/store/store.h"
 #include "src/store/tables.h"
 
 namespace fovea {

@@ -1,8 +1,8 @@
 #include "fovea/base/random_id.h"
 #include "fovea/base/status.h"
-#include "fovea/store/store.h"
 #include "src/store/record.h"
 #include "src/store/request_log.h"
+#include "src/store/store.h"
 #include "src/store/tables.h"
 
 namespace fovea {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "fovea/store/store.h"
+#include "src/store/store.h"
 
 namespace fovea::store {
 

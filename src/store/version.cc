@@ -1,4 +1,4 @@
-#include "fovea/store/version.h"
+#include "src/store/version.h"
 
 #include <array>
 #include <bit>

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "fovea/table/gaze_format.h"
+#include "src/table/gaze/gaze_format.h"
 
 namespace fovea {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "fovea/table/track_table.h"
+#include "src/table/track_table.h"
 
 namespace fovea {
 

@@ -1,4 +1,4 @@
-#include "fovea/table/unit.h"
+#include "src/table/unit.h"
 
 #include <numbers>
 #include <utility>
@@ -6,7 +6,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 
-#include "src/table/header.h"
+#include "src/table/csv/header.h"
 
 namespace fovea {
 namespace {

@@ -1,14 +1,14 @@
-#include "fovea/trajectory/anticipator.h"
+#include "src/trajectory/anticipator.h"
 
 #include <list>
 #include <unordered_map>
 
 #include "fovea/base/status.h"
-#include "src/trajectory/batsman.h"
-#include "src/trajectory/corrector.h"
-#include "src/trajectory/forecast_audit.h"
-#include "src/trajectory/gravity_watch.h"
-#include "src/trajectory/paper_filter.h"
+#include "src/trajectory/anticipatory_gaze.h"
+#include "src/trajectory/correction/corrector.h"
+#include "src/trajectory/filter/paper_filter.h"
+#include "src/trajectory/scene/forecast_audit.h"
+#include "src/trajectory/scene/gravity_watch.h"
 
 namespace fovea {
 namespace {
@@ -39,7 +39,7 @@ struct Anticipator::State {
     int64_t number = 0;
     trajectory::FlightTrack track;  // With the paper's model, it only vets the samples.
     std::optional<trajectory::PaperFilter> paper;
-    trajectory::Batsman batsman;
+    trajectory::AnticipatoryGazeController batsman;
     ForecastAudit::Promises promises;
     trajectory::GravityWatch::Trail trail;
   };

@@ -1,9 +1,9 @@
-#include "fovea/trajectory/model.h"
+#include "src/trajectory/model.h"
 
 #include <algorithm>
 
 #include "fovea/base/status.h"
-#include "src/trajectory/corrector.h"
+#include "src/trajectory/correction/corrector.h"
 
 namespace fovea {
 namespace {

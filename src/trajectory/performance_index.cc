@@ -1,4 +1,4 @@
-#include "fovea/trajectory/performance_index.h"
+#include "src/trajectory/performance_index.h"
 
 #include <algorithm>
 #include <numbers>

@@ -1,4 +1,4 @@
-#include "fovea/wire/human_gaze.h"
+#include "src/wire/human_gaze.h"
 
 #include "fovea/base/status.h"
 

@@ -1,4 +1,4 @@
-#include "fovea/wire/map.h"
+#include "src/wire/map.h"
 
 #include <bit>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "fovea/wire/motor_map.h"
+#include "src/wire/motor_map.h"
 
 #include "fovea/base/status.h"
 #include "src/wire/enums.h"

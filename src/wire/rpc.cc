@@ -1,4 +1,4 @@
-#include "fovea/wire/rpc.h"
+#include "src/wire/rpc.h"
 
 #include <stdexcept>
 

@@ -16,7 +16,7 @@ v1::TargetPixel TargetToProto(cv::Point2d pixel) {
 }  // namespace
 
 static_assert(InStep(Hold::kAtLimit, v1::SaccadeDecision::Hold_MAX) &&
-              InStep(Lesson::kMotorsChanged, v1::SaccadeDecision::Lesson_MAX));
+              InStep(LearningOutcome::kMotorsChanged, v1::SaccadeDecision::Lesson_MAX));
 
 v1::HeadState ToProto(const HeadState& head) {
   v1::HeadState proto;
@@ -62,7 +62,7 @@ v1::Move MoveToProto(uint32_t number, const Motion& by) {
   return proto;
 }
 
-v1::SaccadeDecision ToProto(const Decision& decision) {
+v1::SaccadeDecision ToProto(const SaccadeDecision& decision) {
   v1::SaccadeDecision proto;
   if (decision.hold) {
     proto.set_hold(ToWire<v1::SaccadeDecision::Hold>(*decision.hold));

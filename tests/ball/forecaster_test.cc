@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "fovea/ball/ball_forecaster.h"
+#include "src/ball/ball_forecaster.h"
 #include "tests/support/ball_tally.h"
 
 namespace fovea {

@@ -1,4 +1,4 @@
-#include "src/ball/hough.h"
+#include "src/ball/detect/hough.h"
 
 #include <gtest/gtest.h>
 #include <opencv2/imgproc.hpp>

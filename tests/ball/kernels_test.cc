@@ -1,10 +1,10 @@
-#include "src/ball/kernels.h"
+#include "src/ball/detect/kernels.h"
 
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 
-#include "src/ball/colour_planes.h"
-#include "src/ball/oval.h"
+#include "src/ball/detect/colour_planes.h"
+#include "src/ball/detect/oval.h"
 
 namespace fovea {
 namespace {

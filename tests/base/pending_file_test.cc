@@ -1,4 +1,4 @@
-#include "fovea/base/pending_file.h"
+#include "src/base/pending_file.h"
 
 #include "tests/support/files.h"
 #include "tests/support/status_matchers.h"

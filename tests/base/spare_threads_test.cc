@@ -1,4 +1,4 @@
-#include "fovea/base/spare_threads.h"
+#include "src/base/spare_threads.h"
 
 #include <atomic>
 #include <future>

@@ -1,5 +1,5 @@
-#include "fovea/media/writer.h"
-#include "fovea/payload/face.h"
+#include "src/media/write/writer.h"
+#include "src/payload/face.h"
 #include "tests/e2e/models_fixture.h"
 #include "tests/support/portraits.h"
 

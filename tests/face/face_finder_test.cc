@@ -1,4 +1,4 @@
-#include "fovea/face/face_finder.h"
+#include "src/face/face_finder.h"
 
 #include <gmock/gmock.h>
 

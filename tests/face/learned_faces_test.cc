@@ -1,4 +1,4 @@
-#include "fovea/face/learned_faces.h"
+#include "src/face/learned_faces.h"
 
 #include <gtest/gtest.h>
 #include <opencv2/imgproc.hpp>

@@ -1,4 +1,4 @@
-#include "fovea/payload/rank_order.h"
+#include "src/payload/rank_order.h"
 
 #include "tests/support/portraits.h"
 #include "tests/support/status_matchers.h"

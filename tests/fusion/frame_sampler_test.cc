@@ -1,4 +1,4 @@
-#include "fovea/fusion/frame_sampler.h"
+#include "src/fusion/frame_sampler.h"
 
 #include <gtest/gtest.h>
 

@@ -5,8 +5,8 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "fovea/fusion/fit_frame.h"
 #include "fovea/fusion/fusion.h"
+#include "src/fusion/fit_frame.h"
 
 namespace fovea {
 

@@ -5,8 +5,8 @@
 #include <cstring>
 
 #include "fovea/nn/weights.h"
-#include "fovea/store/export_file.h"
 #include "server/models/model_kinds.h"
+#include "src/store/export_file.h"
 #include "src/store/record.h"
 #include "tests/fuzz/fuzzer.h"
 

@@ -4,11 +4,11 @@
 
 #include <string>
 
-#include "client/tools/datasets/face_labels.h"
-#include "client/tools/datasets/npy_reader.h"
-#include "client/tools/datasets/point_table.h"
-#include "fovea/table/gaze_table.h"
-#include "fovea/table/track_table.h"
+#include "client/cli/datasets/face_labels.h"
+#include "client/cli/datasets/npy_reader.h"
+#include "client/cli/datasets/point_table.h"
+#include "src/table/gaze/gaze_table.h"
+#include "src/table/track_table.h"
 #include "tests/fuzz/fuzzer.h"
 
 namespace fovea {

@@ -1,4 +1,4 @@
-#include "fovea/gaze/decider.h"
+#include "src/gaze/decider.h"
 
 #include <functional>
 #include <vector>

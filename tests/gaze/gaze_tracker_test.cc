@@ -1,4 +1,4 @@
-#include "fovea/gaze/gaze_tracker.h"
+#include "src/gaze/gaze_tracker.h"
 
 #include <functional>
 

@@ -1,8 +1,8 @@
-#include "fovea/gaze/talk_watch.h"
+#include "src/gaze/talk_watch.h"
 
 #include <gtest/gtest.h>
 
-#include "fovea/gaze/crop_scene.h"
+#include "src/gaze/crop_scene.h"
 #include "tests/support/warps.h"
 
 namespace fovea {

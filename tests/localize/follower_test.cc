@@ -1,4 +1,4 @@
-#include "fovea/localize/follower.h"
+#include "src/localize/follower.h"
 
 #include <gtest/gtest.h>
 

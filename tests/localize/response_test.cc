@@ -1,8 +1,8 @@
-#include "fovea/localize/response.h"
+#include "src/localize/response.h"
 
 #include <gmock/gmock.h>
 
-#include "src/localize/blobs.h"
+#include "src/localize/search/blobs.h"
 #include "tests/support/warps.h"
 
 namespace fovea {

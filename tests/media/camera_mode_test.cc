@@ -1,4 +1,4 @@
-#include "src/media/camera_mode.h"
+#include "src/media/net/camera_mode.h"
 
 #include <fmt/core.h>
 

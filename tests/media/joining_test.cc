@@ -1,5 +1,5 @@
 // Streams that are joined between two key frames.
-#include "fovea/media/decode.h"
+#include "src/media/read/decode.h"
 #include "tests/media/reading.h"
 #include "tests/support/packets.h"
 

@@ -1,4 +1,4 @@
-#include "fovea/media/decode.h"
+#include "src/media/read/decode.h"
 #include "tests/media/reading.h"
 
 namespace fovea {

@@ -1,6 +1,6 @@
 #include <fstream>
 
-#include "fovea/media/decode.h"
+#include "src/media/read/decode.h"
 #include "tests/media/reading.h"
 
 namespace fovea {

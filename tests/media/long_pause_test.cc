@@ -1,6 +1,6 @@
 // Hours or weeks between two frames, as in a time lapse or a recording that motion sets off.
-#include "fovea/media/stream_writer.h"
-#include "tests/media/transcoding.h"
+#include "src/media/write/stream_writer.h"
+#include "tests/media/write/transcoding.h"
 
 namespace fovea {
 namespace {

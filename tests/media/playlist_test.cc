@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <regex>
 
-#include "tests/media/transcoding.h"
+#include "tests/media/write/transcoding.h"
 #include "tests/support/loopback_socket.h"
 
 namespace fovea {

@@ -1,11 +1,11 @@
-#include "fovea/media/reconnect.h"
+#include "src/media/net/reconnect.h"
 
 #include <thread>
 
 #include <absl/strings/str_split.h>
 
-#include "fovea/media/stream_writer.h"
-#include "tests/media/transcoding.h"
+#include "src/media/write/stream_writer.h"
+#include "tests/media/write/transcoding.h"
 #include "tests/support/loopback_socket.h"
 
 namespace fovea {

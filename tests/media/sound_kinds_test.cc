@@ -3,8 +3,8 @@
 #include <numbers>
 #include <span>
 
-#include "fovea/media/writer.h"
-#include "tests/media/transcoding.h"
+#include "src/media/write/writer.h"
+#include "tests/media/write/transcoding.h"
 
 namespace fovea {
 namespace {

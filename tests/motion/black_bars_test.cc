@@ -1,4 +1,4 @@
-#include "fovea/motion/black_bars.h"
+#include "src/motion/black_bars.h"
 
 #include <gtest/gtest.h>
 

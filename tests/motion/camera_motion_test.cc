@@ -1,4 +1,4 @@
-#include "fovea/motion/camera_motion.h"
+#include "src/motion/camera_motion.h"
 
 #include <gtest/gtest.h>
 

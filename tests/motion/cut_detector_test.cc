@@ -1,4 +1,4 @@
-#include "fovea/motion/cut_detector.h"
+#include "src/motion/cut_detector.h"
 
 #include <gmock/gmock.h>
 #include <opencv2/imgproc.hpp>

@@ -1,4 +1,4 @@
-#include "fovea/motion/local_motion.h"
+#include "src/motion/local_motion.h"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "fovea/motion/black_bars.h"
+#include "src/motion/black_bars.h"
 #include "tests/support/warps.h"
 
 namespace fovea {

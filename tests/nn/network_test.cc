@@ -1,4 +1,4 @@
-#include "fovea/nn/network.h"
+#include "src/nn/network.h"
 
 #include <filesystem>
 #include <future>

@@ -4,11 +4,11 @@
 #include <google/protobuf/dynamic_message.h>
 
 #include "client/head/head_options.h"
-#include "fovea/wire/motor_map.h"
-#include "fovea/wire/rpc.h"
 #include "fovea/wire/saccade.h"
 #include "grpc/health/v1/health.pb.h"
 #include "grpc/reflection/v1alpha/reflection.pb.h"
+#include "src/wire/motor_map.h"
+#include "src/wire/rpc.h"
 #include "tests/operation/byte_call.h"
 #include "tests/operation/secured.h"
 #include "tests/support/exports.h"

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "client/tools/commands/load_tally.h"
+#include "client/cli/load/load_tally.h"
 #include "fovea/client/live_window.h"
 
 namespace fovea {
@@ -10,8 +10,8 @@ TEST(LoadTally, GivesPercentilesOfTheAnalysedAndCountsTheRestAsLate) {
   LoadTally tally(/*deadline_ms=*/250.5);
   EXPECT_EQ(tally.Row("all", 0, 1), "all,0,0,0,0,0,0,0.0,,,,,");
   for (int ms = 1000; ms > 0; --ms) {
-    tally.Add({FrameFate::Kind::kAnalysed, 7, 7 + ms / 1000.0});
-    tally.Add({ms % 4 == 0 ? FrameFate::Kind::kSkipped : FrameFate::Kind::kDropped, 7, 7});
+    tally.Add({FrameTiming::Kind::kAnalysed, 7, 7 + ms / 1000.0});
+    tally.Add({ms % 4 == 0 ? FrameTiming::Kind::kSkipped : FrameTiming::Kind::kDropped, 7, 7});
   }
   for (const double share : {0.5, 0.9, 0.99, 1.0}) {
     EXPECT_NEAR(tally.PercentileMs(share).value(), 1002.5 * share, 2.6 * share);

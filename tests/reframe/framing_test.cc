@@ -1,4 +1,4 @@
-#include "fovea/reframe/framing.h"
+#include "src/reframe/framing.h"
 
 #include <random>
 

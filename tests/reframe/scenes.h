@@ -8,8 +8,8 @@
 #include <gtest/gtest.h>
 #include <opencv2/core.hpp>
 
-#include "fovea/reframe/live_cropper.h"
-#include "fovea/reframe/planner.h"
+#include "src/reframe/live_cropper.h"
+#include "src/reframe/planner.h"
 
 namespace fovea {
 

@@ -1,4 +1,4 @@
-#include "fovea/reframe/talkers.h"
+#include "src/reframe/talkers.h"
 
 #include "tests/reframe/scenes.h"
 

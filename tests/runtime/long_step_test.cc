@@ -1,7 +1,7 @@
 // None of these steps ends by itself, so a fault shows as a hang and not as a time.
 #include <pthread.h>
 
-#include "fovea/runtime/running_step.h"
+#include "src/runtime/running_step.h"
 #include "tests/runtime/stream_driver.h"
 #include "tests/support/eventually.h"
 

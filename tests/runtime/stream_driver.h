@@ -4,7 +4,7 @@
 #include <atomic>
 #include <latch>
 
-#include "fovea/runtime/stream.h"
+#include "src/runtime/stream.h"
 #include "tests/support/status_matchers.h"
 
 namespace fovea {

@@ -1,4 +1,4 @@
-#include "fovea/runtime/running_step.h"
+#include "src/runtime/running_step.h"
 #include "tests/runtime/stream_driver.h"
 #include "tests/support/eventually.h"
 

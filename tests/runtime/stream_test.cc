@@ -1,4 +1,4 @@
-#include "fovea/runtime/stream.h"
+#include "src/runtime/stream.h"
 
 #include <random>
 

@@ -56,11 +56,11 @@ TEST(Calibration, KeepsEveryMoveWithinTheLimitsAndEveryRunWithinItsSaccades) {
   int looks = 0;
   int most_looks = 0;
   while (calibration.progress().runs < 300) {
-    const Lead lead = calibration.lead();
+    const CalibrationRequest lead = calibration.lead();
     const Motion goal = head.motors.position() + lead.move.value_or(Motion());
     ASSERT_LE(cv::norm(lead.move.value_or(Motion()), cv::NORM_INF), 8);
     ASSERT_TRUE(std::abs(goal[kPan]) < 12 + 1e-9 && std::abs(goal[kTilt]) < 9 + 1e-9) << goal;
-    looks = lead.look == Lead::Look::kFindTarget ? looks + 1 : 0;
+    looks = lead.look == CalibrationRequest::Look::kFindTarget ? looks + 1 : 0;
     most_looks = std::max(most_looks, looks);
     ASSERT_OK(head.Step(calibration));
   }

@@ -22,14 +22,14 @@ TEST(SaccadeController, HoldsAndLearnsNothingUntilTheHeadHasSettled) {
   EXPECT_EQ(controller.Decide({1, target})->move, Motion(5, 2.5));
   for (const Observation& early :
        {Observation{9, target, {{}, 0, 0}, true}, Observation{2.02, target, {{}, 1, 2}, true}}) {
-    ASSERT_OK_AND_ASSIGN(const Decision decision, controller.Decide(early));
+    ASSERT_OK_AND_ASSIGN(const SaccadeDecision decision, controller.Decide(early));
     EXPECT_EQ(decision.hold, Hold::kUnsettled);
     EXPECT_EQ(decision.lesson, std::nullopt);
   }
   const Observation settled{2.04, cv::Point2d(131.5, 95.5), {{}, 1, 2}, true};
-  ASSERT_OK_AND_ASSIGN(const Decision decision, controller.Decide(settled));
+  ASSERT_OK_AND_ASSIGN(const SaccadeDecision decision, controller.Decide(settled));
   EXPECT_EQ(decision.hold, Hold::kCentred);
-  EXPECT_EQ(decision.lesson, Lesson::kLearned);
+  EXPECT_EQ(decision.lesson, LearningOutcome::kLearned);
   EXPECT_GT(controller.map().Command(target, {})[kPan], 5);
   EXPECT_EQ(controller.Decide(settled)->lesson, std::nullopt);
   EXPECT_EQ(controller.Decide({3, std::nullopt, {{}, 1, 2}})->hold, Hold::kLost);
@@ -62,7 +62,8 @@ TEST(SaccadeController, NeverTriplesItsMovesHoweverOftenTheyFallShort) {
   for (int round = 0; round < 100; ++round) {
     const cv::Point2d away(30 * std::cos(round), 30 * std::sin(round));
     last = controller.Decide({round + 1.0, centre + away, {{}, last, round + 0.7}})->number;
-    const Decision next = controller.Decide({round + 1.5, centre + away / 2, {{}, last, round + 1.2}, true}).value();
+    const SaccadeDecision next =
+        controller.Decide({round + 1.5, centre + away / 2, {{}, last, round + 1.2}, true}).value();
     last = std::max(last, next.number);
   }
   EXPECT_THAT(controller.map().Command(centre + cv::Point2d(12.8, 0), {})[kPan],
@@ -73,9 +74,9 @@ TEST(SaccadeController, IsUnmovedByWildLandings) {
   BlindHead head;
   SaccadeController controller = CalibratedController(head);
   head.false_matches = 0.5;
-  std::map<Lesson, int> lessons = head.Use(controller, 500);
-  EXPECT_GT(lessons[Lesson::kRejected], 150);
-  EXPECT_EQ(lessons[Lesson::kMotorsChanged], 0);
+  std::map<LearningOutcome, int> lessons = head.Use(controller, 500);
+  EXPECT_GT(lessons[LearningOutcome::kRejected], 150);
+  EXPECT_EQ(lessons[LearningOutcome::kMotorsChanged], 0);
   EXPECT_GE(head.Examine(controller.map()).direct_percent, 98);
 }
 

@@ -41,7 +41,7 @@ TEST(SimulatedCamera, ShowsADotWhereTheTruthHasIt) {
 
 TEST(SaccadeExam, CountsWhatLandsWithinAThirtySecondOfTheWidth) {
   BlindHead head(kFlawless);
-  const Exam exam(kFlawless, head.motors, 40'000, head.random);
+  const Evaluator exam(kFlawless, head.motors, 40'000, head.random);
   const Accuracy idle = exam.Mark(std::vector<Motion>(40'000), head.random);
   EXPECT_NEAR(idle.direct_percent, 100 * CV_PI * 8 * 8 / (256 * 192), 0.1);
 }
@@ -61,7 +61,7 @@ int MovesAgainstAMovingPoint(bool honest_clock) {
         teacher.lens.PixelOf({std::tan((8 + 6 * seconds) * CV_PI / 180), 0, 1}, head.PoseAt(seconds));
     Observation seen{.seconds = honest_clock ? seconds : head.now(), .head = head.state()};
     if (teacher.device.CheckInView(pixel).ok()) seen.target = pixel;
-    const Decision decision = controller.Decide(seen).value();
+    const SaccadeDecision decision = controller.Decide(seen).value();
     if (decision.hold) continue;
     EXPECT_OK(head.Start(decision.number, decision.move));
     ++moves;

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 #include <opencv2/imgproc.hpp>
 
-#include "fovea/saliency/models.h"
+#include "src/saliency/models.h"
 #include "tests/saliency/reference/reference.h"
 #include "tests/support/footage.h"
 

@@ -1,4 +1,4 @@
-#include "src/saliency/kernels.h"
+#include "src/saliency/kernels/kernels.h"
 
 #include <algorithm>
 #include <array>

@@ -1,11 +1,11 @@
-#include "fovea/saliency/learned.h"
+#include "src/saliency/learned/learned.h"
 
 #include <future>
 
 #include <gtest/gtest.h>
 #include <opencv2/imgproc.hpp>
 
-#include "fovea/saliency/model_maps.h"
+#include "src/saliency/model_maps.h"
 #include "tests/support/footage.h"
 
 namespace fovea {
@@ -165,7 +165,7 @@ TEST(Learned, LooksLessOftenWhileFramesAreDroppedButEverySecond) {
   // Only a look can find the face that appears.
   const cv::Mat3b ground = Mottled({352, 352});
   const auto face_cue = [&](int steps, uint32_t dropped) {
-    std::shared_ptr<const Moment> moment;
+    std::shared_ptr<const TemporalSaliencyState> moment;
     FrameWindow window;
     for (int step = 0; step <= steps; ++step) {
       const Picture picture = Picture::FromMat(step == 0 ? ground : AstronautInColor());
@@ -197,7 +197,7 @@ TEST(Learned, Int8AgreesWithFloats) {
                           {.precision = nn::Precision::kFloat});
   const Shot shot = DecodeWithFfmpeg(SamplePath("cockatoo.mp4"), {352, 200}, 8);
   FrameWindow window;
-  std::shared_ptr<const Moment> moment;
+  std::shared_ptr<const TemporalSaliencyState> moment;
   for (int index = 0; index < 8; ++index) {
     window =
         window.Advance(std::make_shared<Frame>(Picture::FromMat(shot[index]), std::chrono::milliseconds(50 * index)));

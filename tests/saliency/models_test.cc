@@ -1,4 +1,4 @@
-#include "fovea/saliency/models.h"
+#include "src/saliency/models.h"
 
 #include <algorithm>
 #include <cstring>

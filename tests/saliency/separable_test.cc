@@ -1,4 +1,4 @@
-#include "src/saliency/separable.h"
+#include "src/saliency/kernels/separable.h"
 
 #include <gtest/gtest.h>
 #include <opencv2/imgproc.hpp>

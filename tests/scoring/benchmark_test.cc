@@ -1,11 +1,11 @@
-#include "fovea/scoring/benchmark.h"
+#include "src/scoring/benchmark.h"
 
 #include <random>
 
 #include <opencv2/imgproc.hpp>
 
-#include "fovea/base/checkpoint.h"
-#include "fovea/scoring/bootstrap.h"
+#include "src/base/checkpoint.h"
+#include "src/scoring/bootstrap.h"
 #include "tests/support/status_matchers.h"
 
 namespace fovea {

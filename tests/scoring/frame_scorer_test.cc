@@ -1,4 +1,4 @@
-#include "fovea/scoring/frame_scorer.h"
+#include "src/scoring/frame_scorer.h"
 
 #include <set>
 
@@ -6,7 +6,7 @@
 #include <hwy/highway.h>
 #include <opencv2/imgproc.hpp>
 
-#include "fovea/scoring/ranks.h"
+#include "src/scoring/ranks.h"
 
 namespace fovea {
 namespace {

@@ -1,8 +1,8 @@
-#include "fovea/wire/crop.h"
+#include "src/wire/crop.h"
 
 #include "fovea/client/crop_stream.h"
 #include "fovea/client/retry.h"
-#include "fovea/reframe/planner.h"
+#include "src/reframe/planner.h"
 #include "tests/server/packet_frames.h"
 #include "tests/support/portraits.h"
 

@@ -153,7 +153,7 @@ TEST_F(Deciding, BringsAHeadWithLateFramesToRestOnAFace) {
   ASSERT_OK_AND_ASSIGN(Watcher watcher,
                        Watcher::Start(connection_, ForFaces("head").options(), {.latency_seconds = 0.3},
                                       ScreenFor({}, scene.size(), 2), /*seed=*/1));
-  std::vector<Glance> glances;
+  std::vector<WatchedFrame> glances;
   for (int i = 0; i < 50; ++i) {
     const v1::Prediction& answer =
         glances.emplace_back(watcher.Watch({Picture::FromMat(scene), std::chrono::milliseconds(40) * i}).value())

@@ -1,7 +1,7 @@
-#include "fovea/payload/face.h"
+#include "src/payload/face.h"
 
 #include "fovea/client/faces.h"
-#include "fovea/payload/rank_order.h"
+#include "src/payload/rank_order.h"
 #include "tests/server/model_fixture.h"
 #include "tests/support/portraits.h"
 

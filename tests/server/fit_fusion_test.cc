@@ -1,5 +1,5 @@
 #include "fovea/client/fit_fusion_stream.h"
-#include "fovea/wire/human_gaze.h"
+#include "src/wire/human_gaze.h"
 #include "tests/server/fixture.h"
 
 namespace fovea {

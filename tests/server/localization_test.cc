@@ -1,5 +1,5 @@
 #include "fovea/client/points.h"
-#include "fovea/payload/points.h"
+#include "src/payload/points.h"
 #include "tests/server/model_fixture.h"
 #include "tests/support/media_kinds.h"
 #include "tests/support/packets.h"

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "fovea/client/models.h"
-#include "fovea/store/state_folder.h"
-#include "fovea/store/store.h"
+#include "src/store/sqlite/state_folder.h"
+#include "src/store/store.h"
 #include "tests/server/fixture.h"
 #include "tests/support/exports.h"
 

@@ -1,7 +1,7 @@
 #include "fovea/payload/built_in_fusions.h"
-#include "fovea/payload/model.h"
 #include "server/models/built_in_models.h"
 #include "server/models/catalogue.h"
+#include "src/payload/model.h"
 #include "tests/server/model_fixture.h"
 
 namespace fovea {

@@ -1,7 +1,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "fovea/payload/built_in_fusions.h"
-#include "fovea/payload/prediction.h"
+#include "src/payload/prediction.h"
 #include "tests/server/fixture.h"
 #include "tests/support/files.h"
 

@@ -1,6 +1,6 @@
 #include "fovea/client/retry.h"
-#include "fovea/store/state_folder.h"
 #include "server/models/recent_models.h"
+#include "src/store/sqlite/state_folder.h"
 #include "tests/server/fixture.h"
 #include "tests/server/import_fusion.h"
 #include "tests/support/postgres_server.h"

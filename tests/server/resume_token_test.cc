@@ -1,6 +1,6 @@
 #include "fovea/client/faces.h"
 #include "fovea/internal/v1/resume_token.pb.h"
-#include "fovea/store/version.h"
+#include "src/store/version.h"
 #include "tests/server/fixture.h"
 #include "tests/server/import_fusion.h"
 #include "tests/support/portraits.h"

@@ -1,5 +1,5 @@
-#include "fovea/wire/human_gaze.h"
 #include "fovea/wire/status.h"
+#include "src/wire/human_gaze.h"
 #include "tests/server/fixture.h"
 
 namespace fovea {

@@ -1,8 +1,8 @@
-#include "fovea/payload/trajectory.h"
+#include "src/payload/trajectory.h"
 
 #include "fovea/client/trajectories.h"
-#include "fovea/payload/ball.h"
 #include "server/models/trajectory_models.h"
+#include "src/payload/ball.h"
 #include "tests/server/fixture.h"
 #include "tests/trajectory/following.h"
 

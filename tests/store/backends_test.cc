@@ -1,4 +1,4 @@
-#include "fovea/store/postgres.h"
+#include "src/store/postgres/postgres.h"
 #include "tests/store/fixture.h"
 #include "tests/support/postgres_server.h"
 

@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "fovea/store/state_folder.h"
-#include "fovea/store/store.h"
+#include "src/store/sqlite/state_folder.h"
+#include "src/store/store.h"
 #include "tests/support/files.h"
 #include "tests/support/status_matchers.h"
 

@@ -1,6 +1,6 @@
-#include "src/store/postgres_tls.h"
+#include "src/store/postgres/postgres_tls.h"
 
-#include "fovea/store/postgres.h"
+#include "src/store/postgres/postgres.h"
 #include "tests/store/fixture.h"
 #include "tests/support/postgres_server.h"
 

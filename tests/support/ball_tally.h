@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "fovea/ball/ball_finder.h"
+#include "src/ball/ball_finder.h"
 #include "tests/support/ball_scene.h"
 
 namespace fovea {

@@ -4,10 +4,10 @@
 
 #include <map>
 
-#include "client/head/exam.h"
-#include "fovea/saccade/calibration.h"
+#include "client/head/evaluator.h"
 #include "fovea/saccade/controller.h"
-#include "fovea/saccade/random.h"
+#include "src/saccade/calibration.h"
+#include "src/saccade/random.h"
 
 namespace fovea {
 
@@ -27,9 +27,9 @@ struct BlindHead {
   }
 
   absl::Status Step(Calibration& calibration) {
-    const Lead lead = calibration.lead();
+    const CalibrationRequest lead = calibration.lead();
     if (lead.move) motors.Move(*lead.move, random);
-    if (lead.look == Lead::Look::kFindTarget) return calibration.Observe(Find(), motors.position());
+    if (lead.look == CalibrationRequest::Look::kFindTarget) return calibration.Observe(Find(), motors.position());
     const cv::Point2d pixel = AnyPixel(0.25);
     Pick(pixel);
     return calibration.Observe(pixel, motors.position());
@@ -42,14 +42,14 @@ struct BlindHead {
   }
 
   // Centres random points for this many moves, and counts the lessons. A head that strays is put back by hand.
-  std::map<Lesson, int> Use(SaccadeController& controller, int moves) {
-    std::map<Lesson, int> lessons;
+  std::map<LearningOutcome, int> Use(SaccadeController& controller, int moves) {
+    std::map<LearningOutcome, int> lessons;
     for (bool is_landing = false; moves > 0;) {
       if (!is_landing) {
         if (cv::norm(device.Posture(motors.position()), cv::NORM_INF) > 0.5) motors.Scatter(random);
         Pick(AnyPixel());
       }
-      const Decision decision =
+      const SaccadeDecision decision =
           controller.Decide({last_move + 1.0, Find(), {motors.position(), last_move, last_move + 0.5}, is_landing})
               .value();
       if (decision.lesson) ++lessons[*decision.lesson];
@@ -63,7 +63,7 @@ struct BlindHead {
   }
 
   Accuracy Examine(const MotorMap& map, int targets = 1000) {
-    const Exam exam(options, motors, targets, random);
+    const Evaluator exam(options, motors, targets, random);
     std::vector<Motion> commands;
     for (const auto& [pixel, position] : exam.questions()) commands.push_back(map.Command(pixel, position));
     return exam.Mark(commands, random);

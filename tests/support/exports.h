@@ -3,8 +3,8 @@
 
 #include <google/protobuf/text_format.h>
 
-#include "fovea/store/export_file.h"
 #include "fovea/v1/common.pb.h"
+#include "src/store/export_file.h"
 
 namespace fovea {
 

@@ -4,7 +4,7 @@
 
 #include <absl/cleanup/cleanup.h>
 
-#include "src/media/libav.h"
+#include "src/media/libav/libav.h"
 
 namespace fovea {
 

@@ -1,11 +1,11 @@
-#include "fovea/table/csv_writer.h"
+#include "src/table/csv/csv_writer.h"
 
 #include <array>
 #include <cmath>
 #include <cstdio>
 #include <random>
 
-#include "fovea/table/table_reader.h"
+#include "src/table/csv/table_reader.h"
 #include "tests/support/files.h"
 #include "tests/support/status_matchers.h"
 

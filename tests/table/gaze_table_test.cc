@@ -1,4 +1,4 @@
-#include "fovea/table/gaze_table.h"
+#include "src/table/gaze/gaze_table.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "fovea/table/table_reader.h"
+#include "src/table/csv/table_reader.h"
 
 #include <algorithm>
 

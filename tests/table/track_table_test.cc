@@ -1,4 +1,4 @@
-#include "fovea/table/track_table.h"
+#include "src/table/track_table.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 // Small tables in the layouts that eye trackers' programs write.
 #include <algorithm>
 
-#include "fovea/table/gaze_table.h"
+#include "src/table/gaze/gaze_table.h"
 #include "tests/support/files.h"
 #include "tests/support/status_matchers.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fovea/trajectory/anticipator.h"
-#include "fovea/trajectory/trainer.h"
+#include "src/trajectory/anticipator.h"
+#include "src/trajectory/train/trainer.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/throws.h"
 

@@ -1,4 +1,4 @@
-#include "src/trajectory/gravity_watch.h"
+#include "src/trajectory/scene/gravity_watch.h"
 
 #include "tests/trajectory/following.h"
 

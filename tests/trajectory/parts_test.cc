@@ -1,7 +1,7 @@
 #include <hwy/targets.h>
 
-#include "fovea/trajectory/performance_index.h"
-#include "src/trajectory/perceptron.h"
+#include "src/trajectory/correction/perceptron.h"
+#include "src/trajectory/performance_index.h"
 #include "tests/trajectory/following.h"
 
 namespace fovea {

@@ -1,5 +1,5 @@
-#include "src/trajectory/track_archive.h"
-#include "src/trajectory/usual_level.h"
+#include "src/trajectory/scene/mean_bounce_height.h"
+#include "src/trajectory/train/track_archive.h"
 #include "tests/trajectory/following.h"
 
 namespace fovea {

@@ -9,7 +9,7 @@
 #include "fovea/base/status.h"
 #include "fovea/gaze/pipeline.h"
 #include "fovea/media/reader.h"
-#include "fovea/saliency/learned.h"
+#include "src/saliency/learned/learned.h"
 
 namespace fovea {
 namespace {
@@ -20,7 +20,7 @@ absl::Status WriteCues(const std::string& weights_file, const std::string& clip)
   const LearnedGaze model(std::move(weights), {}, {});
   FOVEA_ASSIGN_OR_RETURN(const auto reader, MediaReader::Open(clip, {}));
   Pipeline shots({}, /*fixations=*/0);
-  std::shared_ptr<const Moment> moment;
+  std::shared_ptr<const TemporalSaliencyState> moment;
   for (int32_t index = 0;; ++index) {
     FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> next, reader->Next());
     if (!next) return absl::OkStatus();

@@ -12,7 +12,7 @@ from training.gaze import viewing
 from training.gaze.clips import SETS, Clip
 from training.network import Activation, Layer, Network
 
-# As in `src/saliency/shot_memory.cc`.
+# As in `src/saliency/learned/shot_memory.cc`.
 CUES = 16
 LOWEST_LOGIT, LEVELS_IN_LOGIT = -7, 20
 LOCAL_MOTION = slice(3, 9)

@@ -4,7 +4,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-# As in `src/saliency/learned_density.cc`. They are the means of what the datasets chose when left free.
+# As in `src/saliency/learned/learned_density.cc`. They are the means of what the datasets chose when left free.
 PULL = 1.5
 BLUR = 0.011  # As a share of the square root of the picture's area.
 

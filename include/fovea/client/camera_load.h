@@ -20,7 +20,7 @@ struct CameraLoad {
 };
 
 // What became of one frame. Times are seconds since the cameras started.
-struct FrameFate {
+struct FrameTiming {
   enum class Kind {
     kAnalysed,
     kSkipped,  // By the server.
@@ -35,7 +35,7 @@ struct FrameFate {
 // Each stream gets a connection of its own, and each camera a random phase. Frames fall due by the clock, whatever the
 // server does, and each is reported once. `keep_going` is asked often, with the time. Returns the first error.
 absl::Status RunCameras(const Connection& connection, const CameraLoad& load,
-                        const std::function<void(const FrameFate&)>& report,
+                        const std::function<void(const FrameTiming&)>& report,
                         const std::function<bool(double seconds)>& keep_going);
 
 }  // namespace fovea

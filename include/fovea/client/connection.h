@@ -15,7 +15,7 @@ class ClientContext;
 
 namespace fovea {
 
-class Patience;
+class RetryPolicy;
 
 // One call of any RPC. One thread may write while another reads. Destroying it cancels it.
 class ClientCall {
@@ -71,7 +71,7 @@ class Connection {
   void CancelCalls() const;
 
   // How long streams and the library's own calls try again; see retry.h. Start() and Call() never do.
-  Patience& patience() const { return *patience_; }
+  RetryPolicy& patience() const { return *patience_; }
 
   // Whether it has an address, rather than a channel that it was given.
   bool is_dialled() const { return dialer_ != nullptr; }
@@ -91,7 +91,7 @@ class Connection {
   std::shared_ptr<grpc::Channel> channel_;
   std::string address_;
   std::shared_ptr<class OpenCalls> open_calls_;
-  std::shared_ptr<Patience> patience_;
+  std::shared_ptr<RetryPolicy> patience_;
 };
 
 }  // namespace fovea

@@ -18,7 +18,7 @@ enum class Sent {
 };
 
 // A stream of frames with one answer each, in order. To use all of the server's workers, send on one thread and receive
-// on another. If its server goes away, Receive() carries it over to another, as far as the connection's Patience
+// on another. If its server goes away, Receive() carries it over to another, as far as the connection's RetryPolicy
 // allows. It may stay silent for any time: if the server ends the call, the next frame opens another. Destroying it
 // cancels it.
 template <typename Request, typename Response, typename AnswerType, AnswerType* (Response::*kAnswerOf)()>

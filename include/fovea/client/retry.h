@@ -12,7 +12,7 @@
 namespace fovea {
 
 // How the calls of one Connection and its copies try again. Thread-safe.
-class Patience {
+class RetryPolicy {
  public:
   // How long one outage may last. With 0 the first one ends a call.
   void set_seconds(double seconds);

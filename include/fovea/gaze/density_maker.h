@@ -5,7 +5,7 @@
 #include <absl/status/statusor.h>
 
 #include "fovea/fusion/fusion.h"
-#include "fovea/saliency/model_maps.h"
+#include "src/saliency/model_maps.h"
 
 namespace fovea {
 

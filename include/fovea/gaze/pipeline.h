@@ -4,15 +4,15 @@
 #include <optional>
 #include <vector>
 
-#include "fovea/ball/ball_forecaster.h"
-#include "fovea/face/face_finder.h"
 #include "fovea/gaze/density_maker.h"
-#include "fovea/gaze/gaze_tracker.h"
-#include "fovea/gaze/head_driver.h"
-#include "fovea/gaze/talk_watch.h"
-#include "fovea/localize/follower.h"
-#include "fovea/motion/black_bars.h"
-#include "fovea/motion/cut_detector.h"
+#include "src/ball/ball_forecaster.h"
+#include "src/face/face_finder.h"
+#include "src/gaze/gaze_tracker.h"
+#include "src/gaze/head_driver.h"
+#include "src/gaze/talk_watch.h"
+#include "src/localize/follower.h"
+#include "src/motion/black_bars.h"
+#include "src/motion/cut_detector.h"
 
 namespace fovea {
 
@@ -26,7 +26,7 @@ struct Prediction {
   std::optional<Gaze> gaze;
   std::vector<Fixation> fixations;
   std::optional<GazeDecision> decision;
-  std::optional<absl::StatusOr<Decision>> saccade;
+  std::optional<absl::StatusOr<SaccadeDecision>> saccade;
   std::vector<TrackedBall> balls;
   std::vector<Match> points;
   std::vector<Map> distance_images;

@@ -63,7 +63,7 @@ struct StreamEnding {
 std::string DisplayName(const std::string& input);
 
 // A source's sound and subtitles, on their way to a writer.
-class SideTracks;
+class AuxTracks;
 
 // Reads the pictures of a video, a still, a camera, a stream URL or standard input ("-"). Not thread-safe.
 // Every error message starts with the input's DisplayName().
@@ -77,7 +77,7 @@ class MediaReader {
 
   // Makes Next() collect the main sound as it passes, for as long as the result is held. Call it before the first
   // Next(). Null if there is no sound.
-  virtual std::shared_ptr<SideTracks> KeepSound() { return nullptr; }
+  virtual std::shared_ptr<AuxTracks> KeepSound() { return nullptr; }
 
   // The next picture, progressive and at its full size, or nothing at the end. Times count from the first picture and
   // always rise. A truncated or damaged input yields the pictures that it has, then DataLoss in place of the end; a

@@ -4,7 +4,7 @@
 
 #include <absl/status/statusor.h>
 
-#include "fovea/saccade/map_learner.h"
+#include "src/saccade/map_learner.h"
 
 namespace fovea {
 
@@ -18,11 +18,11 @@ struct Observation {
 
 enum class Hold { kLost, kUnsettled, kCentred, kAtLimit };
 
-struct Decision {
+struct SaccadeDecision {
   std::optional<Hold> hold;  // If set, the move is zero.
   Motion move;
-  uint32_t number = 0;           // Of the move, from 1.
-  std::optional<Lesson> lesson;  // If the observation was a landing that could teach.
+  uint32_t number = 0;                    // Of the move, from 1.
+  std::optional<LearningOutcome> lesson;  // If the observation was a landing that could teach.
 };
 
 // Drives one head with a private copy of a map. Not thread-safe.
@@ -35,10 +35,10 @@ class SaccadeController {
   absl::Status Adopt(const Device& head);
 
   // An error changes nothing.
-  absl::StatusOr<Decision> Decide(const Observation& observation);
+  absl::StatusOr<SaccadeDecision> Decide(const Observation& observation);
 
   // What a settled head at `position` should do. It neither counts as a move nor teaches.
-  Decision Suggest(std::optional<cv::Point2d> target, Motion position) const;
+  SaccadeDecision Suggest(std::optional<cv::Point2d> target, Motion position) const;
 
   // For a head that has made moves of which this controller knows nothing, as on a stream that was resumed.
   void CountOnFrom(uint32_t last_move);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "fovea/saccade/calibration.h"
 #include "fovea/saccade/controller.h"
 #include "fovea/v1/saccade_service.pb.h"
-#include "fovea/wire/motor_map.h"
+#include "src/saccade/calibration.h"
+#include "src/wire/motor_map.h"
 
 namespace fovea {
 
@@ -16,7 +16,7 @@ v1::CommandRequest::Observation ToProto(const Observation& observation);
 absl::StatusOr<Observation> FromProto(const v1::CommandRequest::Observation& observation);
 
 v1::Move MoveToProto(uint32_t number, const Motion& by);
-v1::SaccadeDecision ToProto(const Decision& decision);
+v1::SaccadeDecision ToProto(const SaccadeDecision& decision);
 
 absl::StatusOr<CalibrationOptions> FromProto(const v1::CalibrateRequest::Open& open);
 v1::CalibrationProgress ToProto(const CalibrationProgress& progress);

@@ -3,7 +3,7 @@
 #include <libyuv/convert.h>
 #include <opencv2/core.hpp>
 
-#include "fovea/base/checkpoint.h"
+#include "src/base/checkpoint.h"
 #include "src/media/still/decoder.h"
 
 namespace fovea {

@@ -7,8 +7,8 @@
 #include <lcms2.h>
 #include <opencv2/imgproc.hpp>
 
-#include "fovea/base/spare_threads.h"
 #include "fovea/frame/render.h"
+#include "src/base/spare_threads.h"
 
 namespace fovea {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "fovea/base/status.h"
 #include "fovea/frame/picture.h"
-#include "src/media/orientation.h"
+#include "src/media/read/orientation.h"
 
 namespace fovea {
 

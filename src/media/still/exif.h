@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "src/media/orientation.h"
+#include "src/media/read/orientation.h"
 
 namespace fovea {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "src/media/byte_stream.h"
+#include "src/media/net/byte_stream.h"
 #include "src/media/still/formats.h"
 
 namespace fovea {

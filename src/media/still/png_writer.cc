@@ -6,11 +6,11 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "fovea/base/spare_threads.h"
 #include "fovea/base/status.h"
-#include "fovea/media/png_bands.h"
-#include "fovea/media/writer.h"
+#include "src/base/spare_threads.h"
 #include "src/media/still/bytes.h"
+#include "src/media/still/png_bands.h"
+#include "src/media/write/writer.h"
 
 namespace fovea {
 namespace {

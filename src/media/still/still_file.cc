@@ -1,4 +1,4 @@
-#include "fovea/media/still_file.h"
+#include "src/media/still/still_file.h"
 
 #include <filesystem>
 #include <fstream>

@@ -1,0 +1,61 @@
+#include "client/cli/drawing/prediction_marks.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/strip.h>
+#include <fmt/core.h>
+
+#include "client/cli/drawing/ball_marks.h"
+#include "src/payload/face.h"
+
+namespace fovea {
+namespace {
+
+// Four green corners, with the reason and the head's move below them, or above where there is no room.
+void AddDecisionMarks(const v1::GazeDecision& decision, cv::Size size, OverlayMarks& marks) {
+  const cv::Vec3f green(90, 255, 90);
+  const cv::Point2f at(decision.x(), decision.y());
+  const float reach = std::sqrt(static_cast<float>(size.area())) / 18;
+  for (const cv::Point2f way : {cv::Point2f(1, 1), {1, -1}, {-1, 1}, {-1, -1}}) {
+    const cv::Point2f arm = way * reach, corner = at + arm;
+    marks.strokes.push_back({{corner - cv::Point2f(arm.x / 2, 0), corner, corner - cv::Point2f(0, arm.y / 2)},
+                             decision.waiting() ? green / 2 : green});
+  }
+  std::string words = ReasonInWords(decision.reason());
+  if (decision.saccade().has_move()) {
+    const v1::Motion& by = decision.saccade().move().by();
+    words += fmt::format(": pan {:+.3g}, tilt {:+.3g}", by.pan(), by.tilt());
+  }
+  const bool below = at.y + 2 * reach < static_cast<float>(size.height);
+  const float width = static_cast<float>(size.width);
+  const float margin = std::min(0.2F * reach * static_cast<float>(words.size()), width / 2);
+  marks.captions.push_back(
+      {{std::clamp(at.x, margin, width - margin), at.y + (below ? 1.45F : -1.45F) * reach}, std::move(words)});
+}
+
+}  // namespace
+
+std::string ReasonInWords(v1::GazeReason reason) {
+  return absl::AsciiStrToLower(absl::StripPrefix(v1::GazeReason_Name(reason), "GAZE_REASON_"));
+}
+
+OverlayMarks MarksOf(const v1::Prediction& prediction, const Map& density) {
+  // The centre prior of a blank frame is no finding, so it is not drawn.
+  OverlayMarks marks{.density = prediction.nothing_salient() ? Map() : density};
+  if (prediction.has_gaze()) marks.gaze.emplace(prediction.gaze().x(), prediction.gaze().y());
+  for (const v1::Fixation& fixation : prediction.fixations()) marks.fixations.emplace_back(fixation.x(), fixation.y());
+  const cv::Size size(static_cast<int>(prediction.frame().width()), static_cast<int>(prediction.frame().height()));
+  for (const v1::Ball& ball : prediction.balls()) AddBallMarks(ball, size, marks);
+  for (const v1::LocatedPoint& point : prediction.points()) {
+    if (point.found()) marks.points.push_back({{point.x(), point.y()}, point.label()});
+  }
+  for (const v1::Face& face : prediction.faces()) marks.faces.push_back(FromProto(face));
+  if (prediction.has_decision() && prediction.decision().reason() != v1::GAZE_REASON_HOLD) {
+    AddDecisionMarks(prediction.decision(), size, marks);
+  }
+  return marks;
+}
+
+}  // namespace fovea

@@ -1,0 +1,136 @@
+#include "client/cli/faces/list_faces.h"
+
+#include <algorithm>
+
+#include "client/cli/drawing/firing_picture.h"
+#include "client/cli/input/each_source.h"
+#include "client/cli/input/open_input.h"
+#include "client/cli/input/still_call.h"
+#include "client/cli/input/still_rows.h"
+#include "client/cli/input/stream_frames.h"
+#include "client/cli/results/result_folder.h"
+#include "fovea/client/faces.h"
+#include "fovea/wire/status.h"
+#include "src/base/pending_file.h"
+#include "src/table/csv/csv_writer.h"
+
+namespace fovea {
+namespace {
+
+constexpr const char* kExplainSuffix = ".explain.png";
+constexpr std::string_view kFacesHeader =
+    "image,frame,x,y,w,h,score,left_eye_x,left_eye_y,right_eye_x,right_eye_y,mouth_x,mouth_y,id,t";
+
+using FaceRows = std::vector<std::string>;
+
+FaceRows RowsOfFaces(const Source& source, const auto& answer) {
+  if (answer.faces().empty()) return {};
+  FaceRows rows;
+  for (const v1::Face& face : answer.faces()) {
+    CsvRow row;
+    row.Text(source.name).Integer(answer.frame().index());
+    row.Integer(face.x()).Integer(face.y()).Integer(face.w()).Integer(face.h()).Number(face.score(), 6);
+    const v1::FaceLandmarks& marks = face.landmarks();
+    for (const float value : {marks.left_eye_x(), marks.left_eye_y(), marks.right_eye_x(), marks.right_eye_y(),
+                              marks.mouth_x(), marks.mouth_y()}) {
+      row.Number(value, 1);
+    }
+    rows.push_back(row.Integer(face.id()).Number(answer.frame().time_seconds(), 3).Line());
+  }
+  return rows;
+}
+
+absl::StatusOr<std::unique_ptr<DetectStream>> OpenDetection(const FacesTask& task, const CommandContext& context,
+                                                            bool still, OverloadPolicy pace) {
+  v1::DetectRequest::Open open;
+  *open.mutable_options() = task.options;
+  open.set_stills(still);
+  open.set_explain(task.explain);
+  open.set_overload(OverloadFor(pace));
+  return DetectStream::Open(context.connection, open);
+}
+
+absl::Status WriteExplanation(const Source& source, const v1::FrameFaces& answer, ResultFolder& folder, ResultKind kind,
+                              Console& console) {
+  FOVEA_ASSIGN_OR_RETURN(const std::string png, FiringPicture(answer));
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<ResultSet> results, folder.Start(source));
+  FOVEA_RETURN_IF_ERROR(
+      results->Keep(kind, {{kExplainSuffix, [&](const auto& name) { return WriteWholeFile(name, png); }}}));
+  console.Say("wrote " + results->kept().front());
+  return absl::OkStatus();
+}
+
+// `folder` is for the explanations.
+absl::Status DetectInSource(const Source& source, const FacesTask& task, const StillCall& still_call, ThreadBudget plan,
+                            ResultFolder* folder, const CommandContext& context,
+                            const std::function<void(FaceRows)>& take) {
+  FOVEA_RETURN_IF_ERROR(source.error);
+  std::atomic<bool> done = false;
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
+                         OpenInput(source.location, context, plan.decoder_threads, done));
+  const MediaInfo info = reader->info();
+  if (info.still && !task.explain) {
+    FOVEA_ASSIGN_OR_RETURN(const StillCall::Answer answer, still_call.Ask(*reader));
+    take(RowsOfFaces(source, answer.prediction));
+    return absl::OkStatus();
+  }
+  const OverloadPolicy pace = DefaultOverloadPolicy(source, info);
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<DetectStream> stream, OpenDetection(task, context, info.still, pace));
+
+  int64_t frames = 0;
+  const auto use = [&](const TimedPicture& timed, v1::FrameFaces& answer) {
+    FOVEA_RETURN_IF_ERROR(FromProto(answer.frame().error()));
+    if (answer.frame().skipped()) return absl::OkStatus();
+    take(RowsOfFaces(source, answer));
+    if (!info.still)
+      context.console.Progress(source.label, ShareDone(info, timed.time), fmt::format("{} frames", frames));
+    if (frames++ > 0 || !task.explain) return context.console.CheckResultsAreRead();
+    return WriteExplanation(source, answer, *folder, KindOfResult(source, info.live, /*read_to_end=*/true),
+                            context.console);
+  };
+  const StreamingResult result = StreamFrames(
+      *reader, *stream, {.pace = pace, .limits = {.frames = plan.frames_at_once}, .stop_reading = [&] { done = true; }},
+      use);
+  if (context.interrupted)
+    return source.IsStream() ? absl::OkStatus() : absl::CancelledError("interrupted; the table is incomplete");
+  FOVEA_RETURN_IF_ERROR(result.answers);
+  FOVEA_RETURN_IF_ERROR(result.source);
+  return frames == 0 ? InvalidArgument("it gave no frame") : absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<bool> ListFaces(const FacesTask& task, const CommandContext& context) {
+  // A trial, so that a wrong model is reported once. It also tells how far stills may shrink.
+  FOVEA_ASSIGN_OR_RETURN(auto trial, OpenDetection(task, context, /*still=*/true, OverloadPolicy::kEveryFrame));
+  StillCall still_call = {.connection = context.connection, .long_side = trial->info().long_side()};
+  still_call.options.add_analyses(v1::ANALYSIS_FACES);
+  *still_call.options.mutable_faces() = task.options;
+  trial.reset();
+  FOVEA_ASSIGN_OR_RETURN(const OutputLayout layout, LayoutOf(task.out, {kExplainSuffix}));
+  const std::vector<Source> sources = ListSources(task.inputs, layout, &context.console);
+  std::unique_ptr<ResultFolder> folder;
+  if (task.explain) {
+    FOVEA_ASSIGN_OR_RETURN(folder, ResultFolder::Open(layout, sources, context.console));
+  }
+
+  context.console.Result(kFacesHeader);
+  StillRowPrinter stills(sources, context.console);
+  const PredictionWork by_prediction = {still_call, [&](const Source& source, const v1::Prediction& prediction) {
+                                          stills.Finish(source, RowsOfFaces(source, prediction));
+                                          return absl::OkStatus();
+                                        }};
+  const auto detect = [&](const Source& source, ThreadBudget plan) {
+    const bool side_by_side = source.LooksLikeStill();
+    FaceRows held;
+    const absl::Status status =
+        DetectInSource(source, task, still_call, plan, folder.get(), context, [&](const FaceRows& rows) {
+          for (const std::string& row : rows) side_by_side ? held.push_back(row) : context.console.Result(row);
+        });
+    if (side_by_side) stills.Finish(source, std::move(held));
+    return status;
+  };
+  return ForEachSource(sources, context, /*encodes=*/false, detect, task.explain ? nullptr : &by_prediction);
+}
+
+}  // namespace fovea

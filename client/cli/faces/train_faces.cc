@@ -1,0 +1,104 @@
+#include "client/cli/faces/train_faces.h"
+
+#include "client/cli/datasets/face_labels.h"
+#include "client/cli/input/still_batch.h"
+#include "fovea/client/faces.h"
+#include "fovea/client/retry.h"
+#include "fovea/media/reader.h"
+#include "src/media/still/still_file.h"
+#include "src/payload/face.h"
+#include "src/payload/model.h"
+
+namespace fovea {
+namespace {
+
+struct FaceExample {
+  std::string file;
+  std::vector<v1::Face> faces;
+};
+
+// Reads all tables first, so that a bad row is found before the work.
+absl::StatusOr<std::vector<FaceExample>> ListFaceExamples(const TrainFacesTask& task, Console& console) {
+  std::vector<FaceExample> examples;
+  int64_t unmarked = 0;
+  for (const std::string& data : task.data) {
+    FOVEA_ASSIGN_OR_RETURN(const std::vector<std::filesystem::path> tables, FindFaceTables(data));
+    for (const std::filesystem::path& table : tables) {
+      FOVEA_ASSIGN_OR_RETURN(const std::vector<LabelledPicture> pictures, ReadFaceLabels(table, task.table_options));
+      for (const LabelledPicture& picture : pictures) {
+        FaceExample example{picture.file};
+        for (const FaceLabel& label : picture.labels) {
+          if (!label.ignore && label.has_landmarks) example.faces.push_back(ToProto(label.face));
+          unmarked += !label.ignore && !label.has_landmarks ? 1 : 0;
+        }
+        if (!example.faces.empty()) examples.push_back(std::move(example));
+      }
+    }
+  }
+  if (examples.empty()) {
+    return InvalidArgument(
+        "no face has both eyes and the mouth; fill in left_eye_x, left_eye_y, right_eye_x, right_eye_y, mouth_x and "
+        "mouth_y");
+  }
+  if (unmarked > 0) console.Say(fmt::format("faces left out for want of eyes or a mouth: {}", unmarked));
+  return examples;
+}
+
+absl::StatusOr<Picture> ReadFaceExample(const std::string& file, const FrameLimits& limits) {
+  std::error_code missing;
+  if (!std::filesystem::is_regular_file(file, missing)) {
+    return NotFound("{}: there is no such picture; add it, or take its rows out of the table", file);
+  }
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader, MediaReader::Open(file, {.limits = limits}));
+  FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> timed, reader->Next());
+  if (!timed || !reader->info().still) return InvalidArgument("{}: it is no still; label faces on stills", file);
+  return timed->picture;
+}
+
+// A file is smaller than its pixels. One that the server does not take is read here, which tells best what is wrong.
+absl::StatusOr<FaceTraining::Answer> SendFaceExample(const FaceExample& example, FaceTraining& training,
+                                                     const FrameLimits& limits) {
+  std::optional<StillFile> file = ReadStillFile(example.file, kMostStillFileBytes);
+  if (file && limits.Check(file->size.width, file->size.height).ok()) {
+    v1::Frame still;
+    still.set_still(std::move(file->bytes));
+    if (auto answer = training.Add(std::move(still), example.faces); answer.ok()) return answer;
+  }
+  FOVEA_ASSIGN_OR_RETURN(const Picture picture, ReadFaceExample(example.file, limits));
+  absl::StatusOr<FaceTraining::Answer> answer = training.Add(picture, example.faces);
+  FOVEA_RETURN_IF_ERROR(WithContext(answer.status(), example.file));
+  return answer;
+}
+
+absl::StatusOr<v1::ModelVersion> SendFaceExamples(const TrainFacesTask& task, const std::string& request_id,
+                                                  const CommandContext& context) {
+  constexpr int kMaxComplaints = 10;
+  FOVEA_ASSIGN_OR_RETURN(FaceTraining training, FaceTraining::Open(context.connection, task.name, request_id));
+  FOVEA_ASSIGN_OR_RETURN(const std::vector<FaceExample> examples, ListFaceExamples(task, context.console));
+  size_t offered = 0, used = 0;
+  int complaints = 0;
+  for (double done = 0; const FaceExample& example : examples) {
+    const auto& [file, faces] = example;
+    context.console.Progress("training", done++ / static_cast<double>(examples.size()), file);
+    FOVEA_ASSIGN_OR_RETURN(const FaceTraining::Answer answer, SendFaceExample(example, training, context.limits));
+    offered += faces.size();
+    used += answer.used();
+    if (!answer.problem().empty() && complaints++ < kMaxComplaints)
+      context.console.Say(fmt::format("{}: a face is left out: {}", file, answer.problem()));
+  }
+  context.console.Say(fmt::format("learned from {} of {} faces", used, offered));
+  return training.Commit();
+}
+
+}  // namespace
+
+absl::Status TrainFaces(const TrainFacesTask& task, const CommandContext& context) {
+  const std::string request_id = RandomId();
+  const absl::StatusOr<v1::ModelVersion> version =
+      WithRetries(context.connection, [&] { return SendFaceExamples(task, request_id, context); });
+  if (!version.ok()) return context.interrupted ? absl::CancelledError("interrupted") : version.status();
+  context.console.Result(IdOf(*version).ToString());
+  return absl::OkStatus();
+}
+
+}  // namespace fovea

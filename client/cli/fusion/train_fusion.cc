@@ -1,0 +1,124 @@
+#include "client/cli/fusion/train_fusion.h"
+
+#include <set>
+#include <thread>
+
+#include <absl/strings/str_split.h>
+
+#include "client/cli/thread_budget.h"
+#include "fovea/base/random_id.h"
+#include "fovea/base/status.h"
+#include "fovea/client/fit_fusion_stream.h"
+#include "fovea/client/retry.h"
+#include "src/payload/fit_summary.h"
+#include "src/runtime/worker_pool.h"
+
+namespace fovea {
+namespace {
+
+// A guess at how long an item takes to send, in frames.
+double EffortOf(const DatasetItem& item) {
+  constexpr double kStill = 4;
+  constexpr double kFramesPerSecond = 30;
+  return item.still ? kStill : kFramesPerSecond * Seconds(item.duration.value_or(std::chrono::seconds(10))) + 1;
+}
+
+class ItemSender {
+ public:
+  ItemSender(FitFusionStream& stream, const CommandContext& context, int codec_threads, double total_effort)
+      : stream_(stream), context_(context), codec_threads_(codec_threads), total_effort_(total_effort) {}
+
+  absl::Status SendItem(const Dataset& dataset, size_t index, const std::string& set) {
+    const DatasetItem& item = dataset.items()[index];
+    FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<WatchedReader> reader,
+                           dataset.Read(index, {.limits = context_.limits, .threads = codec_threads_}));
+    FOVEA_RETURN_IF_ERROR(stream_.BeginItem(set));
+    while (true) {
+      FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> timed, reader->Next());
+      if (!timed) break;
+      FOVEA_RETURN_IF_ERROR(stream_.Send(*timed, reader->gaze()));
+      const double share =
+          item.duration && *item.duration > timed->time ? Seconds(timed->time) / Seconds(*item.duration) : 1;
+      context_.console.Progress("reading", (effort_ + share * EffortOf(item)) / total_effort_, item.name);
+    }
+    effort_ += EffortOf(item);
+    return absl::OkStatus();
+  }
+
+ private:
+  FitFusionStream& stream_;
+  const CommandContext& context_;
+  int codec_threads_;
+  double total_effort_;
+  double effort_ = 0;
+};
+
+absl::Status SendDatasets(const TrainFusionTask& task, FitFusionStream& stream, int codec_threads,
+                          const CommandContext& context) {
+  std::vector<std::unique_ptr<Dataset>> datasets;
+  std::set<std::filesystem::path> media;
+  double effort = 0;
+  for (const std::filesystem::path& path : task.datasets) {
+    FOVEA_ASSIGN_OR_RETURN(datasets.emplace_back(), Dataset::Open(path, task.dataset_options, context.limits));
+    const GazeStats census = datasets.back()->census();
+    for (const std::string& note : census.notes) context.console.Say(note);
+    for (const DatasetItem& item : datasets.back()->items()) {
+      effort += EffortOf(item);
+      std::error_code ignored;
+      if (media.insert(std::filesystem::weakly_canonical(item.media, ignored)).second) continue;
+      return InvalidArgument("{} is given twice, and would be held out against itself; give it once",
+                             item.media.string());
+    }
+  }
+  ItemSender sender(stream, context, codec_threads, effort);
+  for (size_t i = 0; i < datasets.size(); ++i) {
+    const std::vector<DatasetItem>& items = datasets[i]->items();
+    for (size_t item = 0; item < items.size(); ++item) {
+      FOVEA_RETURN_IF_ERROR(sender.SendItem(*datasets[i], item, fmt::format("{}/{:.200}", i, items[item].set)));
+    }
+    const GazeStats census = datasets[i]->census();
+    if (census.lost + census.off_picture + census.outside_time > 0) {
+      context.console.Say(fmt::format("{}: {}", task.datasets[i].string(), census.LeftOut()));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::FittedFusion> Fit(const TrainFusionTask& task, const std::string& request_id,
+                                     const CommandContext& context) {
+  v1::FitFusionRequest::Open open;
+  open.set_name(task.name);
+  open.mutable_members()->Add(task.members.begin(), task.members.end());
+  if (task.shrinkage) open.set_shrinkage(*task.shrinkage);
+  open.set_request_id(request_id);
+  const ThreadBudget plan = ThreadBudget::For(context.threads, AvailableCores());
+  FOVEA_ASSIGN_OR_RETURN(
+      FitFusionStream stream,
+      FitFusionStream::Open(context.connection, open, context.remote ? 0 : plan.frames_at_once.value_or(0)));
+
+  // This thread may be waiting for the server when the user interrupts.
+  const std::jthread watcher([&](const std::stop_token& stop) {
+    while (!stop.stop_requested() && !context.interrupted) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    if (context.interrupted) stream.Cancel();
+  });
+  FOVEA_RETURN_IF_ERROR(SendDatasets(task, stream, plan.decoder_threads, context));
+  const auto show = [&](double share) { context.console.Progress("fitting", share, ""); };
+  show(0);
+  return stream.Commit(show);
+}
+
+}  // namespace
+
+absl::Status TrainFusion(const TrainFusionTask& task, const CommandContext& context) {
+  // The server alone has the frames so far, so a fit that loses its server starts again.
+  const std::string request_id = RandomId();
+  const absl::StatusOr<v1::FittedFusion> fitted =
+      WithRetries(context.connection, [&] { return Fit(task, request_id, context); });
+  if (!fitted.ok()) return context.interrupted ? absl::CancelledError("interrupted") : fitted.status();
+  const std::vector<std::string> lines = absl::StrSplit(Describe(fitted->summary()), '\n');
+  for (const std::string& line : lines) context.console.Say(line);
+  context.console.Result(fitted->model());
+  return absl::OkStatus();
+}
+
+}  // namespace fovea

@@ -1,0 +1,123 @@
+#include "client/cli/load/load.h"
+
+#include <ctime>
+
+#include <opencv2/imgproc.hpp>
+
+#include "client/cli/input/open_input.h"
+#include "client/cli/load/load_tally.h"
+#include "fovea/client/client.h"
+#include "fovea/media/reader.h"
+#include "src/base/open_files.h"
+
+namespace fovea {
+namespace {
+
+constexpr int kLoadClipFrames = 30;
+constexpr int64_t kLoadClipBytes = 128 * kMebibyte;
+
+// A bright disc that crosses a mottled ground.
+Picture DrawnLoadScene(int frame) {
+  cv::Mat3b coarse(18, 32);
+  cv::RNG(1).fill(coarse, cv::RNG::UNIFORM, 40, 160);
+  cv::Mat3b scene;
+  cv::resize(coarse, scene, {640, 360}, 0, 0, cv::INTER_CUBIC);
+  cv::circle(scene, {200 + 8 * frame, 140 + 2 * frame}, 24, {40, 220, 255}, cv::FILLED, cv::LINE_AA);
+  return Picture::FromMat(scene);
+}
+
+// The first frames of the input, as the cameras send them.
+absl::StatusOr<std::vector<v1::Frame>> LoadClipFor(const LoadTask& task, int long_side, const CommandContext& context) {
+  FOVEA_RETURN_IF_ERROR(context.limits.Check(task.size.width, task.size.height));
+  std::unique_ptr<MediaReader> reader;
+  if (!task.input.empty()) {
+    FOVEA_ASSIGN_OR_RETURN(reader,
+                           MediaReader::Open(task.input, ReadingOf(context, /*threads=*/1, context.interrupted)));
+  }
+  std::vector<v1::Frame> clip;
+  for (int64_t bytes = 0; std::ssize(clip) < kLoadClipFrames && bytes < kLoadClipBytes;) {
+    FOVEA_ASSIGN_OR_RETURN(
+        const std::optional<TimedPicture> next,
+        reader ? reader->Next() : std::optional(TimedPicture{DrawnLoadScene(static_cast<int>(clip.size()))}));
+    if (!next) break;
+    Picture picture = RenderI420(next->picture, task.size, ColorMatrix::kBt709);
+    if (!task.full_size) picture = Shrink(std::move(picture), long_side);
+    bytes += picture.ByteSize();
+    clip.push_back(ToProto(TimedPicture{picture}, 0));
+  }
+  if (clip.empty()) return InvalidArgument("{} has no pictures", DisplayName(task.input));
+  return clip;
+}
+
+// A first stream shows whether the server takes the options, and what it asks for.
+absl::StatusOr<v1::StreamInfo> TryLoadStream(const LoadTask& task, const Connection& connection) {
+  FOVEA_ASSIGN_OR_RETURN(const auto stream, PredictStream::Open(connection, task.load.open));
+  stream->CloseSending();
+  FOVEA_RETURN_IF_ERROR(stream->Receive().status());
+  return stream->info();
+}
+
+// Prints a row as each period ends, of the frames that were settled in it, and one of all that were due in the run.
+class LoadTable {
+ public:
+  LoadTable(const LoadTask& task, Console& console)
+      : task_(task), console_(console), period_(task.deadline_ms), whole_(task.deadline_ms) {
+    console_.Result(LoadTally::kHeader);
+  }
+
+  void Add(const FrameTiming& fate) {
+    if (fate.settled >= task_.warm_up_seconds) period_.Add(fate);
+    if (fate.due >= task_.warm_up_seconds) whole_.Add(fate);
+  }
+
+  void Advance(double now) {
+    seconds_ = std::min(now - task_.warm_up_seconds, task_.load.seconds);
+    console_.Progress("load", std::max(0.0, seconds_ / task_.load.seconds), "");
+    if (task_.period_seconds == 0 || seconds_ < (periods_ + 1) * task_.period_seconds) return;
+    console_.Result(
+        period_.Row(fmt::format("{:g}", ++periods_ * task_.period_seconds), task_.load.cameras, task_.period_seconds));
+    period_ = LoadTally(task_.deadline_ms);
+  }
+
+  void Finish() { console_.Result(whole_.Row("all", task_.load.cameras, std::max(seconds_, 0.0))); }
+
+ private:
+  const LoadTask& task_;
+  Console& console_;
+  LoadTally period_;
+  LoadTally whole_;
+  int periods_ = 0;
+  double seconds_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<bool> RunLoad(const LoadTask& task, const CommandContext& context) {
+  AllowManyOpenFiles();
+  FOVEA_ASSIGN_OR_RETURN(const v1::StreamInfo info, TryLoadStream(task, context.connection));
+  CameraLoad load = task.load;
+  load.seconds += task.warm_up_seconds;
+  FOVEA_ASSIGN_OR_RETURN(load.clip, LoadClipFor(task, static_cast<int>(info.long_side()), context));
+  if (!context.remote) context.console.Say("no --server was given, so the server shares this process and its cores");
+
+  LoadTable table(task, context.console);
+  double elapsed = 0;
+  std::optional<std::clock_t> cpu_start;
+  const absl::Status status =
+      RunCameras(context.connection, load, std::bind_front(&LoadTable::Add, &table), [&](double seconds) {
+        if (!cpu_start) cpu_start = std::clock();
+        table.Advance(elapsed = seconds);
+        return !context.interrupted;
+      });
+  table.Finish();
+  constexpr double kBusyCores = 0.8;
+  const double cores = static_cast<double>(std::clock() - *cpu_start) / CLOCKS_PER_SEC / elapsed;
+  if (context.remote && load.cameras > 0) {
+    context.console.Say(fmt::format("the cameras themselves took {:.0f}% of a core{}", 100 * cores,
+                                    cores < kBusyCores ? "" : ", which may add delay; share them among more programs"));
+  }
+  if (!status.ok()) context.console.Complain(status);
+  return status.ok();
+}
+
+}  // namespace fovea

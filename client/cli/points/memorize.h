@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "client/cli/command_context.h"
+#include "client/cli/datasets/point_table.h"
+#include "fovea/client/points.h"
+
+namespace fovea {
+
+struct MemorizeTask {
+  std::string picture;  // A still, or anything else whose first frame serves.
+  std::filesystem::path points;
+  TableOptions table = kPointTableOptions;
+  std::optional<v1::LogPolarSensor> sensor;
+  std::string name;  // Empty to store nothing.
+};
+
+struct MemorizedRows {
+  std::vector<PointRow> rows;
+  std::vector<std::optional<int>> indices;  // Of each row's point. Nothing if it is missing or off the picture.
+  v1::MemorizeResponse response;
+};
+
+// Warns of points on blank walls. A row that is missing or off the picture is an error if the points are to be stored,
+// and otherwise a warning.
+absl::StatusOr<MemorizedRows> MemorizeTable(const MemorizeTask& task, const CommandContext& context);
+
+}  // namespace fovea

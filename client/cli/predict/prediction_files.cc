@@ -1,0 +1,86 @@
+#include "client/cli/predict/prediction_files.h"
+
+#include <algorithm>
+
+#include "client/cli/drawing/prediction_marks.h"
+#include "client/cli/predict/json_line.h"
+#include "fovea/base/status.h"
+#include "src/wire/map.h"
+
+namespace fovea {
+namespace {
+
+constexpr const char* kJsonl = ".jsonl";
+constexpr const char* kVideoOverlay = ".overlay.mp4";
+constexpr const char* kStillOverlay = ".overlay.png";
+constexpr const char* kMaps = ".maps.npy";
+
+}  // namespace
+
+std::vector<std::string> PredictionFiles::Suffixes() { return {kJsonl, kVideoOverlay, kStillOverlay, kMaps}; }
+
+PredictionFiles::Kinds PredictionFiles::KindOfSuffix(const std::string& suffix) {
+  return {.jsonl = suffix == kJsonl,
+          .overlay = suffix == kVideoOverlay || suffix == kStillOverlay,
+          .maps = suffix == kMaps};
+}
+
+absl::StatusOr<PredictionFiles> PredictionFiles::Open(ResultFolder* folder, const Source& source, Kinds kinds,
+                                                      MediaReader& reader, int encoder_threads) {
+  const bool still = reader.info().still;
+  const bool grow = source.IsStream() && !still;
+  FOVEA_ASSIGN_OR_RETURN(PredictionFiles files, OpenTables(folder, source, kinds, grow));
+  if (!kinds.overlay) return files;
+  files.overlay_suffix_ = still ? kStillOverlay : kVideoOverlay;
+  if (std::ranges::count(folder->layout().suffixes, files.overlay_suffix_) == 0) {
+    return InvalidArgument("it is a {}, so its overlay is {}; give --out that extension", still ? "still" : "video",
+                           still ? "a .png" : "an .mp4");
+  }
+  FOVEA_ASSIGN_OR_RETURN(files.overlay_, OverlayWriter::Open(files.results_->PathOf(files.overlay_suffix_), reader,
+                                                             encoder_threads, grow));
+  return files;
+}
+
+absl::StatusOr<PredictionFiles> PredictionFiles::OpenTables(ResultFolder* folder, const Source& source, Kinds kinds,
+                                                            bool grow) {
+  PredictionFiles files;
+  if (!kinds.any()) return files;
+  FOVEA_ASSIGN_OR_RETURN(files.results_, folder->Start(source, grow));
+  const auto create = grow ? PendingFile::CreateUnfinished : PendingFile::Create;
+  if (kinds.jsonl) {
+    FOVEA_ASSIGN_OR_RETURN(PendingFile file, create(files.results_->PathOf(kJsonl)));
+    files.jsonl_.emplace(std::move(file));
+  }
+  if (kinds.maps) {
+    FOVEA_ASSIGN_OR_RETURN(PendingFile file, create(files.results_->PathOf(kMaps)));
+    files.maps_.emplace(std::move(file));
+  }
+  return files;
+}
+
+absl::Status PredictionFiles::Add(const TimedPicture& timed, v1::Prediction prediction) {
+  Map density;
+  if (prediction.has_map()) {
+    FOVEA_ASSIGN_OR_RETURN(density, FromProto(prediction.map()));
+    prediction.clear_map();
+  }
+  const OverlayMarks marks = overlay_ ? MarksOf(prediction, density) : OverlayMarks();
+  for (v1::Ball& ball : *prediction.mutable_balls()) ball.clear_trail();  // The lines before hold the same.
+  if (jsonl_) FOVEA_RETURN_IF_ERROR(jsonl_->Append(JsonLine(prediction)));
+  if (printer_ != nullptr) {
+    printer_->Result(JsonLine(prediction));
+    FOVEA_RETURN_IF_ERROR(printer_->CheckResultsAreRead());
+  }
+  if (overlay_ && !prediction.frame().skipped()) FOVEA_RETURN_IF_ERROR(overlay_->Write(timed, marks));
+  return maps_ ? maps_->Add(density) : absl::OkStatus();
+}
+
+absl::Status PredictionFiles::Keep(ResultKind kind) {
+  std::vector<PendingResult> files;
+  if (jsonl_) files.push_back({kJsonl, [&](const auto& name) { return jsonl_->Commit(name); }});
+  if (overlay_) files.push_back({overlay_suffix_, [&](const auto& name) { return overlay_->Finish(name); }});
+  if (maps_) files.push_back({kMaps, [&](const auto& name) { return maps_->Finish(name); }});
+  return files.empty() ? absl::OkStatus() : results_->Keep(kind, files);
+}
+
+}  // namespace fovea

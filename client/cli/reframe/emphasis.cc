@@ -1,0 +1,64 @@
+#include "client/cli/reframe/emphasis.h"
+
+#include <cmath>
+#include <numbers>
+
+#include <opencv2/imgproc.hpp>
+
+namespace fovea {
+namespace {
+
+constexpr double kFadeSeconds = 0.15;  // A neighbouring frame counts less by a factor of e for each of these.
+constexpr double kReachSeconds = 3 * kFadeSeconds;
+constexpr size_t kReachFrames = 60;
+constexpr double kBlurShare = 0.03;   // Of the longer side. It allows for the prediction's error.
+constexpr double kLeastWeight = 0.1;  // Of the mean. Somebody may look anywhere.
+
+// An encoder trades error for bits at a price that doubles every three steps of the quantiser. So weighted error is
+// least if each doubling of the weight takes three steps off.
+cv::Mat1f OffsetsFor(const Map& density, const FrameAttention& frame, double strength) {
+  Map weight;
+  cv::GaussianBlur(density, weight, {}, kBlurShare * std::max(density.cols, density.rows));
+  const double across = 1.0 * weight.cols / frame.display_size.width;
+  const double down = 1.0 * weight.rows / frame.display_size.height;
+  const cv::Rect cells(cv::Point(cvFloor(frame.window.x * across), cvFloor(frame.window.y * down)),
+                       cv::Point(cvCeil(frame.window.br().x * across), cvCeil(frame.window.br().y * down)));
+  weight += 1e-12;  // A window that holds no density gets no offsets.
+  const double mean = cv::mean(weight(cells & cv::Rect({}, weight.size())))[0];
+  weight.convertTo(weight, CV_32F, (1 - kLeastWeight) / mean, kLeastWeight);
+  cv::log(weight, weight);
+  return weight * (-3 * strength / std::numbers::ln2);
+}
+
+}  // namespace
+
+void EmphasisPlanner::Add(FrameAttention frame) {
+  if (!frames_.empty() && frames_.back().density.size() != frame.density.size()) frame.starts_shot = true;
+  frames_.push_back(std::move(frame));
+}
+
+bool EmphasisPlanner::InReach(size_t other) const {
+  return std::max(other, next_) - std::min(other, next_) <= kReachFrames &&
+         std::abs(Seconds(frames_[other].time - frames_[next_].time)) <= kReachSeconds;
+}
+
+Map EmphasisPlanner::SmoothedDensity() const {
+  Map sum = Map::zeros(frames_[next_].density.size());
+  for (size_t i = 0; i < frames_.size() && InReach(i); ++i) {
+    if (i > next_ && (frames_[i].starts_shot || !look_ahead_)) break;
+    const double apart = std::abs(Seconds(frames_[i].time - frames_[next_].time));
+    cv::scaleAdd(frames_[i].density, std::exp(-apart / kFadeSeconds), sum, sum);
+  }
+  return sum;
+}
+
+std::optional<FramePlan> EmphasisPlanner::Take() {
+  if (next_ == frames_.size() || (look_ahead_ && !ended_ && InReach(frames_.size() - 1))) return std::nullopt;
+  for (; next_ > 0 && (frames_[next_].starts_shot || !InReach(0)); --next_) frames_.pop_front();
+  const FrameAttention& frame = frames_[next_];
+  FramePlan plan = {frame.time, frame.window, OffsetsFor(SmoothedDensity(), frame, strength_)};
+  ++next_;
+  return plan;
+}
+
+}  // namespace fovea

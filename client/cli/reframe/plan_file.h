@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+
+#include "src/base/pending_file.h"
+#include "src/media/write/transcoder.h"
+
+namespace fovea {
+
+// The plans of a video's frames, kept between its passes in a nameless file, since a film's would fill memory.
+class PlanFile {
+ public:
+  // It takes its room beside `output`.
+  static absl::StatusOr<PlanFile> Create(const std::filesystem::path& output);
+
+  // Offsets are kept to a quarter of a step, from -32 to 32.
+  absl::Status Add(const FramePlan& plan);
+
+  // Stops at the first error.
+  absl::Status ForEach(const std::function<absl::Status(const FramePlan&)>& use) const;
+
+  int64_t frames() const { return frames_; }
+  std::optional<double> FrameRate() const;  // The mean. Nothing for a single frame.
+  cv::Size UsualSize() const;               // That of most windows, made even. There must be a frame.
+
+ private:
+  explicit PlanFile(PendingFile file) : file_(std::move(file)) {}
+
+  PendingFile file_;  // Never committed.
+  int64_t frames_ = 0;
+  Timestamp last_time_{};
+  std::map<std::pair<int, int>, int64_t> frames_by_size_;
+};
+
+}  // namespace fovea

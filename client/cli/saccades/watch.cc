@@ -1,0 +1,93 @@
+#include "client/cli/saccades/watch.h"
+
+#include "client/cli/drawing/prediction_marks.h"
+#include "client/cli/drawing/watch_picture.h"
+#include "client/cli/input/inputs.h"
+#include "client/cli/input/open_input.h"
+#include "client/cli/input/stream_frames.h"
+#include "client/cli/results/result_folder.h"
+#include "client/head/watcher.h"
+#include "fovea/base/random_id.h"
+#include "fovea/client/models.h"
+#include "src/media/write/writer.h"
+#include "src/table/csv/csv_writer.h"
+
+namespace fovea {
+namespace {
+
+constexpr const char* kWatchedSuffix = ".watched.mp4";
+
+// A stream holds on to its map, so one that is made for this run alone can go as soon as the stream is open.
+absl::StatusOr<Watcher> StartWatcher(const WatchTask& task, cv::Size video, const CommandContext& context) {
+  v1::PredictOptions options = task.options;
+  const cv::Rect screen = ScreenFor(task.head, video, task.span);
+  const auto start = [&] { return Watcher::Start(context.connection, options, task.head, screen, task.seed); };
+  if (!options.decision().motor_map().empty()) return start();
+  const std::string name = "watch-" + RandomId();
+  FOVEA_RETURN_IF_ERROR(WithContext(CalibrateOnPattern(context.connection, task.head, name, task.seed),
+                                    "cannot calibrate the head, so name a --motor-map"));
+  options.mutable_decision()->set_motor_map(name);
+  absl::StatusOr<Watcher> watcher = start();
+  FOVEA_RETURN_IF_ERROR(DeleteAllVersions(context.connection, name));
+  return watcher;
+}
+
+std::string GlanceRow(const WatchedFrame& glance, Watcher& watcher) {
+  const v1::FrameStatus& frame = glance.prediction.frame();
+  const v1::GazeDecision& decision = glance.prediction.decision();
+  const cv::Point2d centre = watcher.InVideo(cv::Point2d(glance.view.cols - 1, glance.view.rows - 1) / 2, glance.pose);
+  const cv::Point2d target = watcher.InVideo({decision.x(), decision.y()}, glance.pose);
+  CsvRow row;
+  row.Integer(frame.index()).Number(frame.time_seconds(), 3).Number(centre.x, 1).Number(centre.y, 1);
+  row.Text(ReasonInWords(decision.reason())).Number(target.x, 1).Number(target.y, 1);
+  row.Integer(frame.reset() == v1::RESET_CUT ? 1 : 0);
+  const v1::Motion& by = decision.saccade().move().by();
+  for (const double turn : {by.pan(), by.tilt()}) {
+    row.Number(decision.saccade().has_move() ? std::optional(turn) : std::nullopt, 4);
+  }
+  return row.Line();
+}
+
+}  // namespace
+
+absl::Status WatchVideo(const WatchTask& task, const CommandContext& context) {
+  FOVEA_ASSIGN_OR_RETURN(const OutputLayout layout, LayoutOf(task.out, {kWatchedSuffix}));
+  const std::vector<Source> sources = ListSources({task.video}, layout, &context.console);
+  if (sources.size() != 1) return InvalidArgument("{} holds several videos; name one", task.video);
+  const Source& source = sources.front();
+  FOVEA_RETURN_IF_ERROR(WithContext(source.error, source.label));
+  const std::atomic<bool> done = false;
+  FOVEA_ASSIGN_OR_RETURN(const auto reader, OpenInput(source.location, context, /*threads=*/1, done));
+  const MediaInfo info = reader->info();
+  if (info.still) return InvalidArgument("{} is a still; give a video", source.label);
+  FOVEA_ASSIGN_OR_RETURN(const auto folder, ResultFolder::Open(layout, sources, context.console));
+  FOVEA_ASSIGN_OR_RETURN(const auto results, folder->Start(source, /*grow=*/source.IsStream()));
+  FOVEA_ASSIGN_OR_RETURN(const auto writer,
+                         VideoWriter::Open(results->PathOf(kWatchedSuffix), reader->KeepSound(),
+                                           {.recording = source.IsStream(), .icc_profile = info.icc_profile}));
+
+  absl::StatusOr<std::optional<TimedPicture>> next = reader->Next();
+  FOVEA_RETURN_IF_ERROR(next.status());
+  if (!next->has_value()) return InvalidArgument("{}: it gave no frame", source.label);
+  FOVEA_ASSIGN_OR_RETURN(Watcher watcher, StartWatcher(task, (*next)->picture.geometry.DisplaySize(), context));
+
+  context.console.Result("frame,t,x,y,reason,target_x,target_y,cut,move_pan,move_tilt");
+  WatchPainter painter;
+  for (; next.ok() && next->has_value(); next = reader->Next()) {
+    const Timestamp time = (*next)->time;
+    FOVEA_ASSIGN_OR_RETURN(const WatchedFrame glance, watcher.Watch(**next));
+    context.console.Result(GlanceRow(glance, watcher));
+    FOVEA_RETURN_IF_ERROR(writer->Write({painter.Paint(glance, watcher.camera(), watcher.screen(), time), time}));
+    context.console.Progress(source.label, ShareDone(info, time),
+                             fmt::format("{} frames", glance.prediction.frame().index() + 1));
+  }
+  if (context.interrupted && !source.IsStream()) return absl::CancelledError("interrupted; no video was written");
+  const absl::Status finished =
+      results->Keep(KindOfResult(source, info.live, next.ok() && !context.interrupted),
+                    {{kWatchedSuffix, [&](const auto& name) { return writer->Finish(name); }}});
+  for (const std::string& note : writer->notes()) context.console.Say(fmt::format("{}: {}", source.label, note));
+  for (const std::string& file : results->kept()) context.console.Say("wrote " + file);
+  return next.ok() ? finished : next.status();
+}
+
+}  // namespace fovea

@@ -1,0 +1,176 @@
+#include "client/cli/trajectories/anticipate.h"
+
+#include <future>
+
+#include "client/cli/datasets/track_batches.h"
+#include "client/cli/drawing/ball_marks.h"
+#include "client/cli/input/open_input.h"
+#include "client/cli/input/outputs.h"
+#include "client/cli/input/stream_frames.h"
+#include "client/cli/results/named_result.h"
+#include "client/cli/thread_budget.h"
+#include "client/cli/trajectories/anticipation_table.h"
+#include "client/cli/trajectories/gaze_comparison.h"
+#include "fovea/client/trajectories.h"
+#include "fovea/wire/status.h"
+#include "src/base/pending_file.h"
+#include "src/runtime/worker_pool.h"
+
+namespace fovea {
+namespace {
+
+// Where the answers go: to the table, and to the comparison with a person's gaze.
+class AnticipationOutput {
+ public:
+  static absl::StatusOr<AnticipationOutput> Open(const AnticipateTask& task, bool has_z, Console& console) {
+    AnticipationOutput output(has_z, console);
+    if (task.gaze.empty()) return output;
+    FOVEA_ASSIGN_OR_RETURN(output.comparison_, GazeComparison::Open(task.gaze, task.tables, has_z));
+    if (task.index.empty()) return output;
+    FOVEA_RETURN_IF_ERROR(CheckResultName("--index", task.index, ".csv"));
+    FOVEA_ASSIGN_OR_RETURN(PendingFile index, PendingFile::Create(task.index));
+    output.index_.emplace(std::move(index));
+    return output;
+  }
+
+  void Add(const TrackRow& measured, const v1::Ball& ball, bool printed = true) {
+    if (printed) lines_ += AnticipationLine(measured, ball, has_z_);
+    if (comparison_) comparison_->Add(measured.track, ball);
+    ++uses_[ball.use()];
+  }
+
+  // Cancelled once nobody reads the table.
+  absl::Status Flush() {
+    if (!lines_.empty()) console_.Result(std::exchange(lines_, {}));
+    return console_.CheckResultsAreRead();
+  }
+
+  absl::Status Finish() {
+    if (const int64_t count = uses_[v1::SAMPLE_USE_OUT_OF_ORDER]; count > 0) {
+      console_.Say(fmt::format(
+          "{} samples were passed over, as their times are missing or out of order; each track needs rising seconds",
+          count));
+    }
+    if (const int64_t count = uses_[v1::SAMPLE_USE_OUTLIER]; count > uses_[v1::SAMPLE_USE_USED]) {
+      console_.Say(
+          fmt::format("{} samples fit no flight; check the units, and that each ball has its own track", count));
+    }
+    if (!comparison_) return absl::OkStatus();
+    FOVEA_ASSIGN_OR_RETURN(const GazeComparison::Result result, comparison_->Finish());
+    console_.Say(result.sentence);
+    if (!index_) return absl::OkStatus();
+    FOVEA_RETURN_IF_ERROR(index_->Append(result.table));
+    return index_->Commit();
+  }
+
+ private:
+  AnticipationOutput(bool has_z, Console& console) : has_z_(has_z), console_(console) {}
+
+  bool has_z_;
+  Console& console_;
+  std::string lines_ = AnticipationHeader();
+  std::map<v1::SampleUse, int64_t> uses_;
+  std::optional<GazeComparison> comparison_;
+  std::optional<PendingFile> index_;
+};
+
+absl::Status AnticipateTable(const AnticipateTask& task, const CommandContext& context) {
+  if (!task.overlay.empty()) return InvalidArgument("--overlay takes a video as the input, not a table");
+  FOVEA_ASSIGN_OR_RETURN(TrackTable table, TrackTable::Open(task.input, task.tables));
+  FOVEA_ASSIGN_OR_RETURN(AnticipationOutput output, AnticipationOutput::Open(task, table.has_z(), context.console));
+  v1::AnticipateRequest::Open open = task.open;
+  open.set_space(SpaceOf(table));
+  FOVEA_ASSIGN_OR_RETURN(SampleStream stream, SampleStream::Open(context.connection, open));
+  const auto print = [&](const std::vector<TrackRow>& rows, const std::shared_ptr<v1::AnticipatedBalls>& answer) {
+    for (int i = 0; i < answer->balls_size(); ++i) output.Add(rows[i], answer->balls(i));
+    return output.Flush();
+  };
+  // One batch is printed while the server works on the next.
+  std::future<absl::Status> printing;
+  const auto printed = [&] { return printing.valid() ? printing.get() : absl::OkStatus(); };
+  const auto forecast = [&](std::span<const TrackRow> rows, v1::BallSamples batch) {
+    FOVEA_ASSIGN_OR_RETURN(auto answer, stream.Anticipate(std::move(batch)));
+    FOVEA_RETURN_IF_ERROR(printed());
+    printing = std::async(context.threads > 1 ? std::launch::async : std::launch::deferred, print,
+                          std::vector(rows.begin(), rows.end()), std::move(answer));
+    return absl::OkStatus();
+  };
+  const absl::Status read = ForEachTrackBatch(table, /*file_number=*/0, forecast);
+  FOVEA_RETURN_IF_ERROR(printed());
+  FOVEA_RETURN_IF_ERROR(read);
+  return output.Finish();
+}
+
+// A hidden ball is drawn, and has a gaze on it, but it gets no row.
+void AddFrameBalls(const v1::AnticipatedBalls& answer, AnticipationOutput& output, OverlayMarks& marks) {
+  const v1::FrameStatus& frame = answer.frame();
+  for (const v1::Ball& ball : answer.balls()) {
+    const v1::BallVector& at = ball.position();
+    output.Add({std::to_string(ball.track()), frame.index(), frame.time_seconds(), at.x(), at.y(), 0, ball.radius()},
+               ball, /*printed=*/ball.has_position() && ball.use() != v1::SAMPLE_USE_MISSING);
+    AddBallMarks(ball, {static_cast<int>(frame.width()), static_cast<int>(frame.height())}, marks);
+  }
+}
+
+absl::Status AnticipateVideo(const AnticipateTask& task, const CommandContext& context) {
+  constexpr int kDrawnPathPoints = 8;
+  FOVEA_ASSIGN_OR_RETURN(AnticipationOutput output, AnticipationOutput::Open(task, /*has_z=*/false, context.console));
+  const ThreadBudget plan = ThreadBudget::For(context.threads, AvailableCores());
+  std::atomic<bool> done = false;
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
+                         OpenInput(task.input, context, plan.decoder_threads, done));
+  const MediaInfo info = reader->info();
+  if (info.still) return InvalidArgument("{} is a still, and finding a ball takes motion", DisplayName(task.input));
+  const OverloadPolicy pace = DefaultOverloadPolicy({.location = task.input}, info);
+  v1::AnticipateRequest::Open open = task.open;
+  open.set_overload(OverloadFor(pace));
+  std::unique_ptr<NamedResult> overlay_result;
+  std::unique_ptr<OverlayWriter> overlay;
+  if (!task.overlay.empty()) {
+    FOVEA_ASSIGN_OR_RETURN(overlay_result, NamedResult::Open("--overlay", task.overlay, ".mp4", task.input,
+                                                             context.console, /*grows=*/info.live));
+    FOVEA_ASSIGN_OR_RETURN(overlay,
+                           OverlayWriter::Open(task.overlay, *reader, plan.encoder_threads, reader->info().live));
+    open.mutable_options()->set_trails(true);
+    open.mutable_options()->mutable_forecast()->set_path_points(kDrawnPathPoints);
+  }
+  FOVEA_ASSIGN_OR_RETURN(const auto stream, AnticipateStream::Open(context.connection, open));
+
+  const StreamingOptions feeding{.pace = pace,
+                                 .limits = {.frames = plan.frames_at_once, .keep_pictures = overlay != nullptr},
+                                 .stop_reading = [&] { done = true; }};
+  const StreamingResult result =
+      StreamFrames(*reader, *stream, feeding, [&](const TimedPicture& timed, v1::AnticipatedBalls& answer) {
+        FOVEA_RETURN_IF_ERROR(WithContext(FromProto(answer.frame().error()), DisplayName(task.input)));
+        OverlayMarks marks;
+        AddFrameBalls(answer, output, marks);
+        if (overlay && !answer.frame().skipped()) FOVEA_RETURN_IF_ERROR(overlay->Write(timed, marks));
+        return output.Flush();
+      });
+  // Ctrl-C is how a live input ends.
+  if (!context.interrupted || !info.live) {
+    FOVEA_RETURN_IF_ERROR(context.interrupted ? absl::CancelledError() : result.answers);
+    FOVEA_RETURN_IF_ERROR(result.source);
+  }
+  if (overlay) {
+    FOVEA_RETURN_IF_ERROR(
+        overlay_result->Keep([&](const std::filesystem::path& name) { return overlay->Finish(name); },
+                             KindOfResult(overlay_result->source(), info.live, /*read_to_end=*/true)));
+  }
+  return output.Finish();
+}
+
+}  // namespace
+
+absl::Status Anticipate(const AnticipateTask& task, const CommandContext& context) {
+  for (const std::filesystem::path& result : {task.index, task.overlay}) {
+    for (const std::string& input : {task.input, task.gaze.string()}) {
+      FOVEA_RETURN_IF_ERROR(CheckSparesInput(result, input));
+    }
+  }
+  const absl::Status status =
+      LooksLikeTrackTable(task.input) ? AnticipateTable(task, context) : AnticipateVideo(task, context);
+  return !status.ok() && context.interrupted ? absl::CancelledError("interrupted; the table is incomplete") : status;
+}
+
+}  // namespace fovea

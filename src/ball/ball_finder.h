@@ -1,0 +1,92 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <absl/status/status.h>
+
+#include "fovea/trajectory/look.h"
+#include "src/motion/camera_motion.h"
+
+namespace fovea {
+
+struct BallFinderOptions {
+  static constexpr double kLeastSmallest = 0.002;
+  static constexpr double kMostSmallest = 0.25;
+
+  // The diameter of the smallest ball, as a share of the picture's longer side. Half of it costs four times as much.
+  double smallest = 0.007;
+
+  absl::Status Validate() const;
+  Detail detail() const;       // What the frames must hold.
+  int64_t StateBytes() const;  // About what a finder keeps of a wide picture.
+};
+
+// A centre in the still scene: the displayed pixels of an earlier frame, which stay put however the camera moves.
+struct BallPlace {
+  double seconds = 0;
+  cv::Point2d at;
+};
+
+// The time that FoundBalls::retimed has for a picture, or else its old one.
+inline double Retimed(double seconds, const std::map<double, double>& retimed) {
+  const auto found = retimed.find(seconds);
+  return found == retimed.end() ? seconds : found->second;
+}
+
+struct FoundBall {
+  int64_t track = 0;   // From 1. No two balls of a stream share one.
+  bool seen = true;    // If not, the ball is hidden and the centre is where it is expected.
+  cv::Point2d centre;  // In displayed pixels of this frame, as is the radius.
+  double radius = 0;
+  std::optional<BallLook> look;
+  std::vector<BallPlace> lead_in;  // In a track's first frame, the earlier sightings that showed it to be a ball.
+};
+
+struct FoundBalls {
+  std::vector<FoundBall> balls;      // The oldest track first.
+  std::vector<int64_t> ended;        // Tracks that will not come back.
+  Similarity to_frame;               // From the still scene to this frame.
+  bool new_scene = false;            // The still scene is now this frame's, and no earlier track goes on.
+  bool repeat = false;               // The frame shows the picture before again, and so do the balls: they are no news.
+  std::optional<double> seconds;     // When the picture was taken: its time stamp, unless pictures are repeated.
+  std::map<double, double> retimed;  // Once the rhythm of repeats is known: earlier pictures' times, and better ones.
+};
+
+// Finds and follows the balls of one stream. Its answers depend on the frames and their time stamps alone.
+class BallFinder {
+ public:
+  static constexpr size_t kMostBalls = 16;
+
+  // What can be had of a frame without the stream's state.
+  struct Measured {
+    cv::Mat3b bgr;
+    cv::Size display_size;
+    double seconds = 0;
+    std::optional<CameraMotion> camera;  // Nothing at the start of a shot.
+    cv::Mat3b thumbnail;                 // For finding repeated pictures.
+  };
+
+  explicit BallFinder(const BallFinderOptions& options);  // They must be valid.
+  BallFinder(BallFinder&&) noexcept;
+  BallFinder& operator=(BallFinder&&) noexcept;
+  ~BallFinder();
+
+  Detail detail() const { return options_.detail(); }
+
+  // May run for several frames at once, and beside Update().
+  Measured Measure(const FrameWindow& window) const;
+  // Takes the frames in order.
+  FoundBalls Update(const Measured& measured);
+
+ private:
+  class Shot;
+
+  BallFinderOptions options_;
+  std::unique_ptr<Shot> shot_;
+  int64_t next_track_ = 1;
+};
+
+}  // namespace fovea

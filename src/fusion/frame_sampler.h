@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "src/fusion/fit_frame.h"
+
+namespace fovea {
+
+// Keeps a bounded sample of any number of frames. Sets share the room evenly, so do a set's items, and an item's frames
+// are spread over its length. The sample depends only on the order of the calls. Not thread-safe.
+class FrameSampler {
+ public:
+  struct Limits {
+    int frames = 1536;
+    int frames_per_item = 96;
+    int items_per_set_weight = 16;  // A set with more items weighs as much as this many.
+  };
+
+  explicit FrameSampler(Limits limits) : limits_(limits) {}
+
+  void BeginItem(std::string set);
+
+  // The place for the item's next frame, which any thread may fill before Take(). Null if the frame is not wanted, so
+  // that it need not be measured. A later frame may push it out again.
+  std::shared_ptr<FitFrame> Offer();
+
+  // By set, and in each by arrival. Leaves the sampler empty.
+  std::vector<FitItem> Take();
+
+ private:
+  struct Kept {
+    uint64_t arrival;
+    std::shared_ptr<FitFrame> frame;
+  };
+  using Item = std::map<uint64_t, Kept>;  // By lot. The highest is the first to go.
+  struct Set {
+    std::map<int64_t, Item> items;  // None is empty.
+    int frames = 0;
+  };
+  using Sets = std::map<std::string, Set>;
+
+  void DropFrame(Sets::iterator set, int64_t item);
+  void DropFromLargestSet();
+
+  Limits limits_;
+  Sets sets_;
+  std::string set_;
+  int64_t item_ = 0;
+  uint64_t arrivals_ = 0;
+  int frames_ = 0;
+};
+
+}  // namespace fovea

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "src/face/face_tracker.h"
+
+namespace fovea {
+
+// Tells who of several people is talking, by how much more each mouth has lately moved than the rest of its face.
+// Not thread-safe.
+class TalkWatch {
+ public:
+  // Takes the frames in order. For each face it gives a logarithm of that movement, which means something only beside
+  // the others'. Nothing for a face that is alone, new or tiny.
+  std::vector<std::optional<float>> Update(const FrameWindow& window, std::span<const TrackedFace> faces);
+
+ private:
+  // A mean that forgets.
+  struct Talk {
+    float sum = 0, weight = 0;
+  };
+
+  std::map<uint32_t, Talk> talks_;  // By the face's id.
+  double last_seconds_ = 0;
+};
+
+}  // namespace fovea

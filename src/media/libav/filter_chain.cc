@@ -1,0 +1,58 @@
+#include "src/media/libav/filter_chain.h"
+
+#include "fovea/base/status.h"
+
+extern "C" {
+#include <libavfilter/buffersink.h>
+#include <libavfilter/buffersrc.h>
+}
+
+namespace fovea {
+namespace {
+
+bool IsPicture(const AVFrame& frame) { return frame.nb_samples == 0; }
+
+std::string DescribeSource(const AVFrame& frame) {
+  if (IsPicture(frame)) {
+    return fmt::format("buffer@in=time_base=1/1000000:video_size={}x{}:pix_fmt={}", frame.width, frame.height,
+                       frame.format);
+  }
+  return fmt::format("abuffer@in=time_base=1/1000000:sample_rate={}:sample_fmt={}:channel_layout='{}'",
+                     frame.sample_rate, frame.format, LayoutName(frame.ch_layout));
+}
+
+}  // namespace
+
+absl::StatusOr<FilterChain> FilterChain::Open(const AVFrame& first, const std::string& filters) {
+  FilterChain chain;
+  chain.source_description_ = DescribeSource(first);
+  chain.graph_.reset(avfilter_graph_alloc());
+  if (!chain.graph_) throw std::bad_alloc();
+  AVFilterGraph* graph = chain.graph_.get();
+  graph->nb_threads = 1;
+
+  const std::string kind = IsPicture(first) ? "buffer" : "abuffer";
+  const char* sink_options = IsPicture(first) ? "" : "=all_channel_counts=1";  // Also channels without names.
+  const std::string description =
+      fmt::format("{},{},{}sink@out{}", chain.source_description_, filters, kind, sink_options);
+  int result = avfilter_graph_parse_ptr(graph, description.c_str(), nullptr, nullptr, nullptr);
+  if (result >= 0) result = avfilter_graph_config(graph, nullptr);
+  FOVEA_RETURN_IF_ERROR(LibavStatus(result, "set up " + filters));
+  chain.source_ = avfilter_graph_get_filter(graph, (kind + "@in").c_str());
+  chain.sink_ = avfilter_graph_get_filter(graph, (kind + "sink@out").c_str());
+  return chain;
+}
+
+bool FilterChain::Accepts(const AVFrame& frame) const { return DescribeSource(frame) == source_description_; }
+
+absl::Status FilterChain::Push(Owned<AVFrame> frame) {
+  return LibavStatus(av_buffersrc_add_frame(source_, frame.get()), "filter a frame");
+}
+
+Owned<AVFrame> FilterChain::Pull() {
+  Owned<AVFrame> frame = NewFrame();
+  if (av_buffersink_get_frame(sink_, frame.get()) < 0) return nullptr;
+  return frame;
+}
+
+}  // namespace fovea

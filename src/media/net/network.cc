@@ -1,0 +1,82 @@
+#include "src/media/net/network.h"
+
+#include <cstdlib>
+
+extern "C" {
+#include <libavutil/avstring.h>
+#include <libavutil/opt.h>
+}
+
+namespace fovea {
+namespace {
+
+// No protocol here reaches a local file. Those that end in "s" work only through "tls".
+#define FOVEA_PROTOCOLS "http,https,rtsp,rtsps,rtmp,rtmps,rtp,srtp,udp,tcp,srt,rist,ftp,mmsh,mmst,httpproxy,crypto"
+constexpr const char* kProtocolsWithoutTls = FOVEA_PROTOCOLS;
+constexpr const char* kProtocols = FOVEA_PROTOCOLS ",tls";
+#undef FOVEA_PROTOCOLS
+
+// The RTSP demuxer hands no option to its connection, and offers no way to it. This is how its private state starts
+// (RTSPState in rtsp.h), in the one release that it was compared with. With any other, rtsps is refused.
+struct RtspStateHead {
+  const AVClass* type;
+  void* connection;
+};
+constexpr bool kRtspStateIsKnown = LIBAVFORMAT_VERSION_MAJOR == 59;
+
+void DemandTrust(AVDictionary** options) {
+  av_dict_set(options, "tls_verify", "1", 0);
+  const char* authorities = std::getenv("SSL_CERT_FILE");
+  if (authorities != nullptr && *authorities != '\0') av_dict_set(options, "ca_file", authorities, 0);
+}
+
+}  // namespace
+
+bool IsNetworkScheme(const std::string& scheme) { return av_match_list(scheme.c_str(), kProtocols, ',') > 0; }
+
+int NetworkAccess::OpenBytes(AVIOContext** bytes, const char* url, AVDictionary** options) {
+  LibavOptions none = {};
+  opening_options_ = options != nullptr ? options : none.get();
+  av_dict_set(opening_options_, "protocol_whitelist", kProtocols, 0);
+  av_dict_set(opening_options_, "overrun_nonfatal", "1", 0);
+  Insist();
+  const int result = avio_open2(bytes, url, AVIO_FLAG_READ, &interrupter_, opening_options_);
+  opening_options_ = nullptr;
+  return result;
+}
+
+int NetworkAccess::OpenFormat(AVFormatContext** format, const std::string& url, const AVInputFormat* demuxer,
+                              AVDictionary** options) {
+  // HLS opens its parts through this. DASH and others open theirs unseen, with no options but the list of protocols.
+  (*format)->opaque = this;
+  (*format)->io_open = [](AVFormatContext* asking, AVIOContext** bytes, const char* part, int, AVDictionary** given) {
+    return static_cast<NetworkAccess*>(asking->opaque)->OpenBytes(bytes, part, given);
+  };
+  const bool rtsp = kRtspStateIsKnown && url.starts_with("rtsp");
+  av_dict_set(options, "protocol_whitelist", rtsp || !check_certificates_ ? kProtocols : kProtocolsWithoutTls, 0);
+  av_dict_set(options, "rtsp_flags", "prefer_tcp", 0);
+  av_dict_set(options, "http_multiple", "0", 0);  // Else HLS logs a part as missing that it may yet get.
+  if (demuxer != nullptr && IsOneOf(*demuxer, "hls")) {
+    // A part's name means nothing, so its content must be of a format that HLS uses.
+    av_dict_set(options, "extension_picky", "0", 0);
+    av_dict_set(options, "format_whitelist", "hls,mpegts,mp4,aac,ac3,eac3,mp3,webvtt", 0);
+  }
+  opening_format_ = rtsp ? *format : nullptr;
+  const int result = avformat_open_input(format, url.c_str(), rtsp ? av_find_input_format("rtsp") : demuxer, options);
+  opening_format_ = nullptr;
+  return result;
+}
+
+void NetworkAccess::Insist() const {
+  if (!check_certificates_) return;
+  // A connection uses these up, and RTMP makes another to send its password.
+  if (opening_options_ != nullptr) DemandTrust(opening_options_);
+  if (opening_format_ == nullptr || opening_format_->priv_data == nullptr) return;
+  if (void* const connection = static_cast<const RtspStateHead*>(opening_format_->priv_data)->connection) {
+    LibavOptions demand = {};
+    DemandTrust(demand.get());
+    av_opt_set_dict2(connection, demand.get(), AV_OPT_SEARCH_CHILDREN);
+  }
+}
+
+}  // namespace fovea

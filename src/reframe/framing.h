@@ -1,0 +1,55 @@
+// The size of a crop's window, and the line along which it slides.
+#pragma once
+
+#include <absl/status/status.h>
+#include <opencv2/core/types.hpp>
+
+#include "src/motion/black_bars.h"
+
+namespace fovea {
+
+// An aspect is a width over a height.
+inline constexpr double kNarrowestAspect = 0.01;
+inline constexpr double kWidestAspect = 100;
+absl::Status CheckAspect(double aspect);
+
+// The largest even size in `room` that has exactly this aspect. If that gives up over 3% of a side, it is the largest
+// even size with the nearest aspect. A side of one pixel stays so.
+cv::Size CropSize(cv::Size room, double aspect);
+
+// The window fills the picture inside its bars one way, and slides the other way, from place 0 to places() - 1.
+class Framing {
+ public:
+  // Places lie about this many to the length of the picture, so a speed in places is the same at any resolution.
+  static constexpr int kPlacesPerLength = 200;
+
+  // An interval on the axis along which the window slides, in pixels.
+  struct Span {
+    float start, length;
+  };
+
+  Framing(cv::Size display_size, const Bars& bars, double aspect);
+
+  bool slides_across() const { return slides_across_; }
+  int places() const { return places_; }
+  double middle() const { return (places_ - 1) / 2.0; }
+
+  Span SpanOf(const cv::Rect2f& box) const { return slides_across_ ? Span{box.x, box.width} : Span{box.y, box.height}; }
+  Span SpanAt(int place) const;
+  const cv::Rect& area() const { return area_; }  // Inside the bars.
+
+  // With an even corner, so that subsampled chroma is cut where luma is.
+  cv::Rect WindowAt(double place) const;
+  // Where the window has its centre nearest to that of `window`.
+  double PlaceOf(const cv::Rect& window) const;
+
+ private:
+  cv::Rect area_;
+  cv::Size size_;
+  bool slides_across_;
+  int places_ = 1;
+  double first_ = 0;  // In pixels from the area's edge to the window at place 0.
+  double step_ = 1;   // In pixels from place to place.
+};
+
+}  // namespace fovea

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "fovea/localize/memory.h"
+#include "src/saccade/calibration.h"
+
+namespace fovea {
+
+// Does a calibration's looking, with the localiser. Not thread-safe.
+class CalibrationEye {
+ public:
+  // With a share, it looks through a LogPolarSensor of that uniform share.
+  CalibrationEye(std::optional<float> log_polar_share, uint64_t seed);
+
+  // Shows a settled frame to the calibration until that asks for a move. The frame needs kLocalizeDetail.
+  absl::StatusOr<Motion> Look(const Frame& frame, Motion position, Calibration& calibration);
+
+ private:
+  std::optional<cv::Point2d> Pick(const Scene& scene);
+  std::optional<cv::Point2d> Find(const Scene& scene, std::optional<cv::Point2d> expected) const;
+
+  std::optional<float> log_polar_share_;
+  cv::RNG random_;
+  std::shared_ptr<const LogPolarSensor> sensor_;
+  std::optional<RememberedPoint> target_;
+};
+
+}  // namespace fovea

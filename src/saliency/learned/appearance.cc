@@ -1,0 +1,56 @@
+#include "src/saliency/learned/appearance.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <opencv2/imgproc.hpp>
+
+namespace fovea::saliency {
+namespace {
+
+// The same area in any shape, so that a portrait costs and behaves like a landscape, in one of a few sizes.
+cv::Size NetworkInputSize(double aspect) {
+  constexpr double kPixels = 73'728;
+  constexpr int kMultiple = 16;
+  constexpr double kWidestAspect = 4;
+  const double elongation = std::min(std::max(aspect, 1 / aspect), kWidestAspect);
+  const int short_side = kMultiple * cvRound(std::sqrt(kPixels / elongation) / kMultiple);
+  const int long_side = kMultiple * cvRound(kPixels / short_side / kMultiple);
+  return aspect >= 1 ? cv::Size(long_side, short_side) : cv::Size(short_side, long_side);
+}
+
+// The logits of the cell's four quarters, and that of a face.
+using AppearanceCell = cv::Vec<float, 5>;
+
+}  // namespace
+
+Appearance ReadAppearance(const Frame& frame, cv::Rect cells, const nn::Network& network, nn::Precision precision) {
+  const cv::Size grid = frame.size(View::k88), display = frame.display_size();
+  const double aspect = cells.size().aspectRatio() * display.aspectRatio() / grid.aspectRatio();
+  const int scale = frame.size(View::k352).width / grid.width;
+  cv::Mat3b input;
+  cv::resize(frame.Bgr(View::k352)(cv::Rect(scale * cells.tl(), cells.size() * scale)), input,
+             NetworkInputSize(aspect));
+  const cv::Mat_<AppearanceCell> answers = network.Run(input, precision).front();
+
+  Map logits(answers.size() * 2), faces(answers.size());
+  for (int y = 0; y < answers.rows; ++y) {
+    for (int x = 0; x < answers.cols; ++x) {
+      const AppearanceCell& answer = answers(y, x);
+      for (int i = 0; i < 4; ++i) logits(2 * y + i / 2, 2 * x + i % 2) = answer[i];
+      faces(y, x) = 1 / (1 + std::exp(-answer[4]));
+    }
+  }
+  Appearance appearance;
+  cv::resize(logits, appearance.logits, cells.size());
+  cv::resize(faces, appearance.faces, cells.size());
+
+  double peak = 0;
+  cv::minMaxIdx(appearance.logits, nullptr, &peak);
+  Map density;
+  cv::exp(appearance.logits - peak, density);
+  appearance.logits -= peak + std::log(cv::mean(density)[0]);
+  return appearance;
+}
+
+}  // namespace fovea::saliency

@@ -1,0 +1,55 @@
+// All that a Store needs from a database. Its statements keep to the SQL that SQLite and PostgreSQL share.
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+namespace fovea::store {
+
+struct BlobValue {
+  std::string_view bytes;
+};
+using Parameters = std::initializer_list<std::variant<int64_t, std::string_view, BlobValue>>;
+
+// A value of a result, in the field that suits its column.
+struct Cell {
+  int64_t number = 0;
+  std::string bytes;
+};
+using Row = std::vector<Cell>;
+using Rows = std::vector<Row>;
+
+// Sees one state of the database throughout. Destroying it undoes what was not committed. For one thread.
+class Transaction {
+ public:
+  virtual ~Transaction() = default;
+
+  // One statement, with its parameters written $1, $2 and so on. After an error the transaction must be dropped.
+  virtual absl::StatusOr<Rows> Query(std::string_view sql, Parameters parameters) = 0;
+  absl::Status Run(std::string_view sql, Parameters parameters) { return Query(sql, parameters).status(); }
+
+  // Once it returns OK, the changes survive a crash and a loss of power.
+  virtual absl::Status Commit() = 0;
+};
+
+enum class Access {
+  kRead,    // A database that does not exist yet looks empty, and is not made.
+  kChange,  // Likewise, and no other writer in any process overlaps this one.
+  kAdd,     // As kChange, but makes the database.
+};
+
+// Holds the tables of src/store/sqlite/sqlite_file.cc. Thread-safe.
+class Database {
+ public:
+  virtual ~Database() = default;
+
+  virtual absl::StatusOr<std::unique_ptr<Transaction>> Begin(Access access) = 0;
+};
+
+}  // namespace fovea::store

@@ -1,0 +1,67 @@
+#include "client/cli/reframe/emphasis.h"
+
+#include <gtest/gtest.h>
+
+namespace fovea {
+namespace {
+
+// A frame of 25 a second in which people look at one half only.
+FrameAttention LookingAtHalf(int index, bool left, bool starts_shot = false) {
+  Map density = Map::zeros(20, 40);
+  density.colRange(left ? 0 : 20, left ? 20 : 40) = 1.0F / 400;
+  return {Timestamp(40'000 * index), {400, 200}, {0, 0, 400, 200}, density, starts_shot};
+}
+
+// The gaze changes sides at frame 30 of 60. Returns by how much the left is quantised more finely than the right.
+std::vector<float> LeadOfTheLeft(bool cut, bool look_ahead) {
+  EmphasisPlanner planner(1, look_ahead);
+  std::vector<float> leads;
+  for (int i = 0; i <= 60; ++i) {
+    i < 60 ? planner.Add(LookingAtHalf(i, i < 30, cut && i == 30)) : planner.End();
+    while (const std::optional<FramePlan> plan = planner.Take()) {
+      EXPECT_EQ(plan->time, Timestamp(40'000 * leads.size()));
+      leads.push_back(plan->qp_offsets(10, 35) - plan->qp_offsets(10, 4));
+    }
+    EXPECT_GE(std::ssize(leads), look_ahead ? i - 12 : std::min(i + 1, 60));
+  }
+  EXPECT_EQ(leads.size(), 60);
+  return leads;
+}
+
+// Three steps for each doubling, from the least weight to one of twice the mean.
+const double kFullLead = 3 * std::log2((0.1 + 0.9 * 2) / 0.1);
+
+TEST(EmphasisPlanner, FadesFromOnePlaceToTheNext) {
+  const std::vector<float> leads = LeadOfTheLeft(/*cut=*/false, /*look_ahead=*/true);
+  EXPECT_NEAR(leads.at(0), kFullLead, 0.01);
+  for (int i = 20; i < 40; ++i) {
+    EXPECT_NEAR(leads.at(i), -leads.at(59 - i), 0.01);
+    EXPECT_NEAR(leads.at(i) - leads.at(i + 1), 1.5, 1.4) << i;
+  }
+}
+
+TEST(EmphasisPlanner, MixesNothingAcrossACut) {
+  const std::vector<float> leads = LeadOfTheLeft(/*cut=*/true, /*look_ahead=*/true);
+  EXPECT_NEAR(leads.at(29), kFullLead, 0.01);
+  EXPECT_NEAR(leads.at(30), -kFullLead, 0.01);
+}
+
+TEST(EmphasisPlanner, GoesByThePastIfItCannotWait) {
+  const std::vector<float> leads = LeadOfTheLeft(/*cut=*/false, /*look_ahead=*/false);
+  EXPECT_NEAR(leads.at(29), kFullLead, 0.01);
+  EXPECT_GT(leads.at(30), 0);
+  EXPECT_NEAR(leads.at(59), -kFullLead, 0.01);
+}
+
+TEST(EmphasisPlanner, WeighsWithinTheWindow) {
+  for (const int left : {0, 300}) {  // All of it is looked at alike, or none of it.
+    FrameAttention frame = LookingAtHalf(0, /*left=*/true);
+    frame.window = {left, 0, 100, 200};
+    EmphasisPlanner planner(1, /*look_ahead=*/false);
+    planner.Add(frame);
+    EXPECT_NEAR(planner.Take().value().qp_offsets(10, left / 10 + 5), 0, 0.01);
+  }
+}
+
+}  // namespace
+}  // namespace fovea
