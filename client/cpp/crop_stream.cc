@@ -19,7 +19,6 @@ absl::StatusOr<std::unique_ptr<CropStream>> CropStream::Open(const Connection& c
                                                              std::optional<int> frames_at_once) {
   auto stream = std::make_unique<CropStream>();
   open.set_receipts(true);
-  open.set_notes(ResumingCall::KeepsFrames(connection));
   FOVEA_ASSIGN_OR_RETURN(stream->call_, (ResumingCall::Open<v1::PlanCropRequest, v1::PlanCropResponse>(
                                             connection, std::move(open), SplitCropResponse)));
   stream->window_ = stream->info().window();
@@ -53,13 +52,6 @@ absl::StatusOr<std::optional<v1::FrameCrop>> CropStream::Receive() {
       return std::nullopt;
     }
     if (response.has_crop()) return std::move(*response.mutable_crop());
-    if (response.has_notes()) {
-      auto noted = std::make_shared<v1::PlanCropRequest>();
-      *noted->mutable_notes() = std::move(*response.mutable_notes());
-      v1::Frame& frame = *noted->mutable_frame();
-      frame.set_index(response.receipt());
-      call_->Note(std::move(noted), frame);
-    }
     // On the wire frames count from 0. Those that are sent again after a break get their receipts again.
     const std::lock_guard lock(mutex_);
     analysed_ = std::max(analysed_, response.receipt() + 1);

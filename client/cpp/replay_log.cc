@@ -10,6 +10,9 @@ namespace {
 
 constexpr int64_t kMaxSettledBytes = 64 * kMebibyte;
 constexpr size_t kMaxSettledFrames = 4096;
+// A planned crop leaves hundreds of frames unanswered. Past both limits a frame is sent, but not kept.
+constexpr size_t kAlwaysKeptFrames = 64;
+constexpr int64_t kMaxKeptBytes = 1024 * kMebibyte;
 
 }  // namespace
 
@@ -19,27 +22,14 @@ void ReplayLog::Add(Request request, v1::Frame& frame) {
   entries_.push_back({std::move(request), &frame, frame.index(), static_cast<int64_t>(frame.ByteSizeLong()), afresh});
   frame.set_index(serial);
   ++unanswered_;
-  has_packets_ = has_packets_ || frame.has_packet();
-}
-
-// A decoder needs every packet, and what lies between them decides the order of its answers.
-void ReplayLog::Note(Request notes, v1::Frame& frame) {
-  const uint32_t place = frame.index() - first_serial_;
-  if (!warm_up_ || has_packets_ || place >= sent_ || entries_[place].notes != nullptr) return;
-  entries_[place].notes = std::move(notes);
-  entries_[place].noted_frame = &frame;
-  if (std::cmp_less(place, *warm_up_)) return;
-  if (Entry& older = entries_[place - *warm_up_]; older.notes != nullptr) {
-    older.request = older.notes;
-    older.frame = older.noted_frame;
-    older.request_has_notes = true;
-  }
+  bytes_ += entries_.back().bytes;
 }
 
 ReplayLog::Request ReplayLog::TakeUnsent() {
   if (sent_ == entries_.size()) return nullptr;
   Request& request = entries_[sent_++].request;
-  return warm_up_ ? request : std::move(request);
+  const bool fits = unanswered_ <= kAlwaysKeptFrames || bytes_ <= kMaxKeptBytes;
+  return warm_up_ && fits ? request : std::move(request);
 }
 
 std::optional<uint32_t> ReplayLog::Answer(uint32_t serial) {
@@ -57,8 +47,8 @@ bool ReplayLog::Rewind() {
   if (entries_.empty()) return true;
   // A move in answer to the warm-up would never reach the head, and the stream would wait for it for ever.
   for (Entry& entry : entries_) {
+    if (entry.request == nullptr) return false;
     if (entry.answered) entry.frame->clear_head();
-    if (entry.notes != nullptr && !std::exchange(entry.request_has_notes, true)) entry.request->MergeFrom(*entry.notes);
   }
   v1::Frame& first = *entries_.front().frame;
   if (first.has_packet() && first.packet().codec() == v1::VIDEO_CODEC_UNSPECIFIED) {
@@ -81,11 +71,12 @@ void ReplayLog::Trim() {
 
 void ReplayLog::DropOldest() {
   const Entry& oldest = entries_.front();
-  if (warm_up_ && oldest.frame->packet().codec() != v1::VIDEO_CODEC_UNSPECIFIED) {
+  if (oldest.request != nullptr && oldest.frame->packet().codec() != v1::VIDEO_CODEC_UNSPECIFIED) {
     codec_.set_codec(oldest.frame->packet().codec());
     codec_.set_extradata(oldest.frame->packet().extradata());
   }
   settled_bytes_ -= oldest.bytes;
+  bytes_ -= oldest.bytes;
   entries_.pop_front();
   ++first_serial_;
   --settled_;

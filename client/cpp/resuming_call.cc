@@ -23,17 +23,13 @@ absl::Status ServerTooOld(std::string_view task) {
 ResumingCall::ResumingCall(const Connection& connection, Opening opening, Split split)
     : connection_(connection),
       interrupted_(connection.patience().interruption()),
-      keeps_frames_(KeepsFrames(connection)),
+      // Even without retries, a server in another process may end a call as idle.
+      keeps_frames_(connection.is_dialled() || connection.patience().seconds() > 0),
       split_(split),
       opening_(std::move(opening)),
       log_(keeps_frames_ ? std::optional(opening_.latest || opening_.stills ? 0 : kWarmUpFrames) : std::nullopt) {}
 
 ResumingCall::~ResumingCall() { Cancel(); }
-
-// Even with no patience for outages, another process may end a call as idle.
-bool ResumingCall::KeepsFrames(const Connection& connection) {
-  return connection.is_dialled() || connection.patience().seconds() > 0;
-}
 
 absl::StatusOr<std::unique_ptr<ResumingCall>> ResumingCall::Open(const Connection& connection, Opening opening,
                                                                  Split split, ProtoMessage& response) {
@@ -70,11 +66,6 @@ bool ResumingCall::Write(ReplayLog::Request request, v1::Frame& frame) {
   }
   work_came_.notify_one();
   return SendUnsent() || keeps_frames_;
-}
-
-void ResumingCall::Note(ReplayLog::Request notes, v1::Frame& frame) {
-  const std::lock_guard lock(mutex_);
-  log_.Note(std::move(notes), frame);
 }
 
 void ResumingCall::CloseWriting() {
@@ -179,7 +170,7 @@ absl::Status ResumingCall::Resume(const absl::Status& cause, bool at_once, Proto
   }
   {
     const std::scoped_lock lock(writing_, mutex_);
-    if (!log_.Rewind()) return failed("its last key frame is too long ago");
+    if (!log_.Rewind()) return failed("its last key frame is too long ago, or its frames were too large to keep");
     call_had_news_ = false;
   }
   absl::StatusOr<v1::StreamInfo> info = at_once ? StartCall(response) : cause;

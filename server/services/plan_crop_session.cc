@@ -3,7 +3,6 @@
 
 #include "fovea/v1/gaze_service.pb.h"
 #include "server/models/face_models.h"
-#include "server/services/crop_notes.h"
 #include "server/sessions/frame_session.h"
 #include "server/sessions/open_crop.h"
 #include "server/sessions/open_models.h"
@@ -63,7 +62,6 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
     warm_up_.emplace(crop);
     with_maps_ = open.maps();
     with_receipts_ = open.receipts();
-    with_notes_ = open.notes();
 
     resume_.Describe(info);
     if (!with_receipts_ && !open.stills()) info.set_window(info.window() + CropPlanner::kMaxHeldFrames);
@@ -79,32 +77,6 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
   // All of it is reserved at once, so that the stream never has to stop halfway.
   static int64_t MostBytes(bool maps) {
     return CropPlanner::kMaxBytes + int64_t{CropPlanner::kMaxHeldFrames} * MostAnswerBytes(maps);
-  }
-
-  InputOr TakeFrame(v1::PlanCropRequest request) override {
-    if (!request.has_notes()) return FrameSession::TakeFrame(std::move(request));
-    if (request.frame().has_packet()) return InvalidArgument("a video packet takes no notes; send it as it was");
-    return MakeInput([this, request = std::move(request)]() mutable { return JobsForNoted(std::move(request)); });
-  }
-
-  absl::StatusOr<Jobs> JobsForNoted(v1::PlanCropRequest request) {
-    FOVEA_ASSIGN_OR_RETURN(CropScene scene, SceneInNotes(request.notes()));
-    v1::FrameCrop crop = std::move(*request.mutable_notes()->mutable_crop());
-    if (std::cmp_greater(crop.SpaceUsedLong(), MostAnswerBytes(with_maps_))) {
-      return InvalidArgument("notes.crop is too large; ask for maps as the earlier stream did");
-    }
-    crop.mutable_frame()->set_index(request.frame().index());
-    Jobs jobs;
-    if (request.frame().content_case() != v1::Frame::CONTENT_NOT_SET) {
-      ReceivedFrame received = ReceiveFrame(std::move(*request.mutable_frame()), context(), pipeline_->detail());
-      jobs.push_back(pipeline_->HoldingJobFor(std::move(received), context().metrics,
-                                              [](const auto&...) { return absl::OkStatus(); }));
-    }
-    jobs.push_back(MakeJob([this, crop = std::move(crop), scene = std::move(scene)](Answers& answers) {
-      Hold(crop, scene, answers);
-      return absl::OkStatus();
-    }));
-    return jobs;
   }
 
   std::unique_ptr<Job> JobFor(ReceivedFrame received) override {
@@ -135,8 +107,6 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
     if (with_receipts_) {
       v1::PlanCropResponse receipt;
       receipt.set_receipt(crop.frame().index());
-      std::optional<v1::CropNotes> notes = with_notes_ && scene ? NotesOn(*scene, crop) : std::nullopt;
-      if (notes) *receipt.mutable_notes() = *std::move(notes);
       answers.push_back(receipt.SerializeAsString());
     }
     if (pipeline_->stills()) {
@@ -171,7 +141,6 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
   std::optional<CropWarmUp> warm_up_;
   bool with_maps_ = false;
   bool with_receipts_ = false;
-  bool with_notes_ = false;
   std::deque<v1::FrameCrop> held_;  // The answers that wait for their windows.
 };
 

@@ -24,9 +24,6 @@ class FrameSession : public SessionOf<Request> {
   // For Open(). Frames then keep this detail, and the client is told not to shrink them below it.
   void NeedDetail(Detail detail) { intake_.set_detail(detail); }
 
-  // A request that holds a frame, of an open stream. It runs on a network thread.
-  virtual InputOr TakeFrame(Request request) { return intake_.Accept(std::move(*request.mutable_frame()), *overload_); }
-
  private:
   // These two run on a worker, one at a time, and Open first.
   virtual absl::Status Open(const typename Request::Open& open, v1::StreamInfo& info) = 0;
@@ -48,7 +45,7 @@ class FrameSession : public SessionOf<Request> {
   }
 
   InputOr Take(Request request) override {
-    if (request.has_frame() && overload_) return TakeFrame(std::move(request));
+    if (request.has_frame() && overload_) return intake_.Accept(std::move(*request.mutable_frame()), *overload_);
     if (request.has_open() == overload_.has_value()) return OutOfTurn();
     if (overload_) return TakeOther(std::move(request));
     overload_ = request.open().overload();

@@ -94,7 +94,7 @@ def test_a_live_crop_does_not_jump(server: Server, photo: np.ndarray) -> None:
     assert after.frame.reset == "resumed" and abs(after.crop.x - before.crop.x) <= 2
 
 
-def test_a_planned_crop_resumes_from_its_notes(server: Server, tmp_path: Path) -> None:
+def test_a_planned_crop_resumes_with_the_frames_that_were_held_back(server: Server, tmp_path: Path) -> None:
     """The first answer comes once the planner is full, when hundreds of frames are unanswered."""
     path = ffmpeg(CLIP, f"-an -vf scale=96:64,loop=499:1,setpts=N/30/TB -r 30 -frames:v 500 {H264}", tmp_path / "a.mp4")
     with fovea.Client(server.address) as client:

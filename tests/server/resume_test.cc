@@ -141,6 +141,26 @@ TEST_F(Resuming, DoesNotWaitForAServerThatItNeverReached) {
   EXPECT_THAT(PredictStream::Open(wrong, {}), StatusIs(Code::kUnavailable, "does not answer"));
 }
 
+TEST(ReplayLog, KeepsAtMostAGibibyteOfUnansweredFrames) {
+  const auto request = std::make_shared<v1::PlanCropRequest>();  // It stands for every frame.
+  request->mutable_frame()->set_still(std::string(10 * kMebibyte, 'x'));
+  ReplayLog log(8);
+  const auto send = [&](int count) {
+    for (int i = 0; i < count; ++i) {
+      log.Add(request, *request->mutable_frame());
+      EXPECT_EQ(log.TakeUnsent(), request);
+    }
+  };
+  send(110);
+  EXPECT_EQ(request.use_count(), 1 + 1024 / 10);
+  ReplayLog broken = log;
+  EXPECT_FALSE(broken.Rewind());
+  for (uint32_t serial = 0; serial < 110; ++serial) log.Answer(serial);
+  send(8);
+  for (uint32_t serial = 110; serial < 118; ++serial) log.Answer(serial);
+  EXPECT_TRUE(log.Rewind());
+}
+
 TEST(ReplayLog, KeepsOnlyTheWarmUpAndGivesUpOnAnEndlessGroupOfPictures) {
   const auto feed = [](ReplayLog& log, const v1::Frame& frame, uint32_t count) {
     for (uint32_t i = 0; i < count; ++i) {

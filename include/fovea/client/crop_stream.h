@@ -11,8 +11,8 @@
 namespace fovea {
 
 // GazeService.PlanCrop, used as a FrameStream is. Its answers trail by up to a shot, so send on one thread and receive
-// on another. To be able to resume, it keeps the server's notes on the frames that are not yet answered, and the last
-// few frames themselves, unless the server is in this process. Destroying it cancels it.
+// on another. To be able to resume, it keeps the unanswered frames as they were sent: about 360, in at most 1 GiB.
+// Destroying it cancels it.
 class CropStream {
  public:
   using Answer = v1::FrameCrop;

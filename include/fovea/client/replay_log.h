@@ -21,10 +21,6 @@ class ReplayLog {
   // `frame` is a part of `request`.
   void Add(Request request, v1::Frame& frame);
 
-  // Takes a request that can stand for a frame which was sent, and whose `frame` has only that one's serial number.
-  // The frame's own request is let go once it is no longer needed as a warm-up; until then the two go out as one.
-  void Note(Request notes, v1::Frame& frame);
-
   // Null if all have been sent.
   Request TakeUnsent();
 
@@ -33,7 +29,7 @@ class ReplayLog {
 
   bool all_answered() const { return unanswered_ == 0; }
 
-  // Makes all unsent again. No request may be in use. False if the key frame that they need is gone.
+  // Makes all unsent again. No request may be in use. False if a frame that is needed was not kept.
   bool Rewind();
 
  private:
@@ -44,9 +40,6 @@ class ReplayLog {
     int64_t bytes;
     bool starts_afresh;  // It can be decoded without those before it.
     bool answered = false;
-    Request notes;
-    v1::Frame* noted_frame = nullptr;
-    bool request_has_notes = false;
   };
 
   void Trim();
@@ -58,8 +51,8 @@ class ReplayLog {
   size_t sent_ = 0;     // How many entries, from the front, the present call has been sent.
   size_t settled_ = 0;  // How many, from the front, have all been answered.
   int64_t settled_bytes_ = 0;
+  int64_t bytes_ = 0;  // Of all entries.
   size_t unanswered_ = 0;
-  bool has_packets_ = false;
   v1::VideoPacket codec_;  // The last codec and extradata of the entries that were dropped.
 };
 

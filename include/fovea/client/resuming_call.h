@@ -40,18 +40,12 @@ class ResumingCall {
   }
   ~ResumingCall();
 
-  // Whether streams on this connection keep frames to send again.
-  static bool KeepsFrames(const Connection& connection);
-
   // From the first call.
   const v1::StreamInfo& info() const { return info_; }
 
   // `frame` is a part of `request`. False if the stream has ended; Read() then tells why.
   bool Write(ReplayLog::Request request, v1::Frame& frame);
   void CloseWriting();
-
-  // For the thread that reads. See ReplayLog::Note().
-  void Note(ReplayLog::Request notes, v1::Frame& frame);
 
   // The next new answer. False if the stream has ended well.
   absl::StatusOr<bool> Read(ProtoMessage& response);

@@ -85,7 +85,7 @@ class GazeCalls(Calls):
         if source is None:
             raise InvalidArgumentError('plan_crop() needs a source; predict(crop="9:16") answers frame by frame')
         stream = FrameStream(source, {**reading, "keep_going": keep_going}, keeps_inputs=False)
-        fields = {"crop": aspect, "model": model, "faces": faces, "maps": maps, "receipts": True, "notes": True}
+        fields = {"crop": aspect, "model": model, "faces": faces, "maps": maps, "receipts": True}
         return stream.open(self._connection, "GazeService/PlanCrop", **fields)
 
     def predict_image(

@@ -21,7 +21,6 @@ class Parcel:
     starts_afresh: bool = True  # It can be decoded without those before it.
     shown: bool = True  # An edit list may hide packets that later ones need.
     answered: bool = False
-    notes: bytes = b""  # A request with what a planner has found in the frame. It is merged into `request`.
 
 
 class ReplayLog:
@@ -37,13 +36,6 @@ class ReplayLog:
     def add(self, parcel: Parcel) -> None:
         self.unanswered[parcel.index] = parcel
         self._waiting.append(parcel)
-
-    def note(self, index: int, notes: bytes) -> None:
-        """Notes stand in for a frame's pixels, unless those are the warm-up for the next frame without any."""
-        if (parcel := self.unanswered.get(index)) and not parcel.is_packet:  # A decoder needs every packet.
-            parcel.notes = notes
-            if (older := self.unanswered.get(index - self._warm_up)) and older.notes:
-                older.request = b""
 
     def answer(self, index: int) -> Parcel | None:
         """None if it has been answered before."""

@@ -108,10 +108,6 @@ class ResumingCall:
             answer = getattr(response, step)
             if step == "receipt":
                 self._last_receipt = max(self._last_receipt, answer)
-                if response.HasField("notes"):
-                    notes = self._course.rpc.request(frame={"index": answer}, notes=response.notes)
-                    with self._lock:
-                        self._log.note(answer, notes.SerializeToString())
                 return None, answer
             if token := getattr(response, "resume_token", None):
                 self._course.open.open.resume_token = token
@@ -129,7 +125,7 @@ class ResumingCall:
         if not self._course.of_frames:
             self._in_order.append(parcel.index)
         request = as_warm_up(self._course.rpc.request, parcel.request) if parcel.answered else parcel.request
-        self._call.send(request + parcel.notes if parcel.notes else request)
+        self._call.send(request)
 
     def _next_reply(self) -> bytes | None:
         while True:
