@@ -13,6 +13,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "fovea/base/limits.h"
+#include "server/flag_names.h"
 #include "server/options.h"
 #include "src/media/net/secret_filter.h"
 
@@ -81,7 +82,7 @@ inline std::optional<int> ParseFlags(CLI::App& app, int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     std::ostringstream complaint;
     const int exit_code = app.exit(error, std::cout, complaint);
-    std::cerr << SecretFilter({argv, argv + argc}).Hide(complaint.str());
+    std::cerr << SecretFilter({argv, argv + argc}).Hide(WithFlagNames(complaint.str()));
     return exit_code == 0 ? 0 : kUsageExit;
   }
   return std::nullopt;

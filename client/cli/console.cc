@@ -10,6 +10,7 @@
 #include <absl/strings/ascii.h>
 
 #include "fovea/base/status.h"
+#include "server/flag_names.h"
 
 namespace fovea {
 namespace {
@@ -43,7 +44,7 @@ absl::Status Console::CheckResultsAreRead() {
 void Console::Say(std::string_view line) {
   const std::lock_guard lock(mutex_);
   EraseBar();
-  std::cerr << Printable(secrets_.Hide(line)) + '\n';
+  std::cerr << Printable(WithFlagNames(secrets_.Hide(line))) + '\n';
 }
 
 void Console::Complain(const absl::Status& error) { Say(fmt::format("fovea: {}", Message(error))); }

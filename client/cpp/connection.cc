@@ -64,14 +64,17 @@ grpc::ChannelArguments Arguments() {
 std::string_view ConnectionAdvice(const std::string& words) {
   const auto says = [&](const char* text) { return words.find(text) != std::string::npos; };
   if (says("certificate verify failed")) {
-    return "has a certificate that is not trusted here, or has expired; give its authority with --tls-ca";
+    return "has a certificate that is not trusted here, or has expired; give its authority with ClientAccess::ca_file";
   }
-  if (says("not in peer certificate")) return "has a certificate for another name; give that name with --tls-name";
+  if (says("not in peer certificate"))
+    return "has a certificate for another name; give that name with ClientAccess::server_name";
   // It drops each address for which it cannot set up TLS.
-  if (says("empty address list")) return "was not dialled; check that --client-key belongs to --client-cert";
+  if (says("empty address list"))
+    return "was not dialled; check that ClientAccess::key_file belongs to ClientAccess::certificate_file";
   const bool connecting = says("failed to connect to all addresses");
   if (connecting && (says("andshake") || says("Socket closed") || says("reset by peer") || says("Broken pipe"))) {
-    return "closed the connection; check whether it uses --tls, and whether it needs --client-cert";
+    return "closed the connection; check whether it uses ClientAccess::tls, and whether it needs "
+           "ClientAccess::certificate_file";
   }
   return connecting || says("resolution failed") ? "does not answer; check the address, and that it runs" : "went away";
 }

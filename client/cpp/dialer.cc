@@ -32,7 +32,7 @@ absl::StatusOr<std::string> ReadPem(const std::string& path, std::string_view fl
 
 absl::StatusOr<std::shared_ptr<Dialer>> Dialer::To(std::string address, ClientAccess access) {
   if (access.certificate_file.empty() != access.key_file.empty()) {
-    return InvalidArgument("a client certificate needs both --client-cert and --client-key");
+    return InvalidArgument("a client certificate needs both ClientAccess::certificate_file and ClientAccess::key_file");
   }
   const bool tls = access.tls || !access.ca_file.empty() || !access.server_name.empty() || !access.key_file.empty();
   auto dialer = std::make_shared<Dialer>();
@@ -42,7 +42,8 @@ absl::StatusOr<std::shared_ptr<Dialer>> Dialer::To(std::string address, ClientAc
   FOVEA_RETURN_IF_ERROR(dialer->LoadToken());
   if (!tls && !dialer->token_.empty() && !dialer->access_.insecure && !NamesThisMachine(dialer->address_)) {
     return InvalidArgument(
-        "the token would reach {} in plain text; give --tls or --tls-ca, or --insecure on a network that you trust",
+        "the token would reach {} in plain text; give ClientAccess::tls or ClientAccess::ca_file, or "
+        "ClientAccess::insecure on a network that you trust",
         dialer->address_);
   }
   return dialer;
@@ -66,9 +67,10 @@ void Dialer::Sign(grpc::ClientContext& call) {
 
 absl::Status Dialer::LoadTls() {
   grpc::SslCredentialsOptions tls;
-  FOVEA_ASSIGN_OR_RETURN(tls.pem_root_certs, ReadPem(access_.ca_file, "--tls-ca", "CERTIFICATE"));
-  FOVEA_ASSIGN_OR_RETURN(tls.pem_cert_chain, ReadPem(access_.certificate_file, "--client-cert", "CERTIFICATE"));
-  FOVEA_ASSIGN_OR_RETURN(tls.pem_private_key, ReadPem(access_.key_file, "--client-key", "PRIVATE KEY"));
+  FOVEA_ASSIGN_OR_RETURN(tls.pem_root_certs, ReadPem(access_.ca_file, "ClientAccess::ca_file", "CERTIFICATE"));
+  FOVEA_ASSIGN_OR_RETURN(tls.pem_cert_chain,
+                         ReadPem(access_.certificate_file, "ClientAccess::certificate_file", "CERTIFICATE"));
+  FOVEA_ASSIGN_OR_RETURN(tls.pem_private_key, ReadPem(access_.key_file, "ClientAccess::key_file", "PRIVATE KEY"));
   credentials_ = grpc::SslCredentials(tls);
   return absl::OkStatus();
 }
@@ -77,11 +79,11 @@ absl::Status Dialer::LoadToken() {
   const bool from_file = !access_.token_file.empty();
   if (!from_file && access_.token.empty()) return absl::OkStatus();
   FOVEA_ASSIGN_OR_RETURN(const std::string text,
-                         from_file ? ReadSecretFile(access_.token_file, "--token-file") : access_.token);
+                         from_file ? ReadSecretFile(access_.token_file, "ClientAccess::token_file") : access_.token);
   const absl::string_view token = absl::StripAsciiWhitespace(absl::StripPrefix(text, "\xEF\xBB\xBF"));
   if (token.empty() || !std::ranges::all_of(token, absl::ascii_isgraph)) {
-    return InvalidArgument("{} must hold one token and nothing else, not a line of the server's --tokens file",
-                           from_file ? "the file that --token-file names" : "FOVEA_TOKEN");
+    return InvalidArgument("{} must hold one token and nothing else, not a line of the server's file of tokens",
+                           from_file ? "the file that ClientAccess::token_file names" : "FOVEA_TOKEN");
   }
   token_ = std::string(token);
   return absl::OkStatus();

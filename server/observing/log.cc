@@ -11,6 +11,8 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include "server/flag_names.h"
+
 namespace fovea {
 namespace {
 
@@ -42,7 +44,7 @@ std::string JsonString(std::string_view text) {
 }
 
 std::string LogBody(std::string_view message) {
-  const std::string quoted = JsonString(message);
+  const std::string quoted = JsonString(WithFlagNames(message));
   return log_format == LogFormat::kJson ? "\"message\":" + quoted : quoted.substr(1, quoted.size() - 2);
 }
 

@@ -2,6 +2,7 @@
 #include "fovea/v1/frame_service.pb.h"
 #include "fovea/wire/frame.h"
 #include "fovea/wire/status.h"
+#include "server/flag_names.h"
 #include "server/sessions/frame_intake.h"
 
 namespace fovea {
@@ -22,7 +23,7 @@ class UploadSession : public SessionOf<v1::UploadRequest> {
         response.set_id(*id);
         response.set_lifetime_seconds(context_.options.limits.frame_cache_seconds);
       } else {
-        *response.mutable_error() = ToProto(id.status());
+        *response.mutable_error() = ToProto(WithFlagNames(id.status()));
       }
       context_.metrics.CountFrame(id.ok() ? FrameOutcome::kAnalysed : FrameOutcome::kBad);
       return OneJob(MakeAnswerJob(response.SerializeAsString()));

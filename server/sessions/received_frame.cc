@@ -3,6 +3,7 @@
 #include "fovea/frame/render.h"
 #include "fovea/wire/frame.h"
 #include "fovea/wire/status.h"
+#include "server/flag_names.h"
 #include "src/runtime/running_step.h"
 
 namespace fovea {
@@ -48,7 +49,7 @@ std::shared_ptr<const Frame> ReceivedFrame::Load(RpcMetrics& metrics) {
   const Loader loader = std::exchange(loader_, nullptr);
   absl::StatusOr<Picture> picture = time_.ok() ? loader() : time_.status();
   if (!picture.ok()) {
-    *status_.mutable_error() = ToProto(picture.status());
+    *status_.mutable_error() = ToProto(WithFlagNames(picture.status()));
     metrics.CountFrame(FrameOutcome::kBad);
     return nullptr;
   }

@@ -6,6 +6,7 @@
 #include "fovea/base/random_id.h"
 #include "fovea/base/status.h"
 #include "server/field_count.h"
+#include "server/flag_names.h"
 #include "server/observing/log.h"
 #include "server/transport/grpc_status.h"
 
@@ -239,7 +240,7 @@ void Call::LogEnd() const {
       .Text("caller", state_->caller.name)
       .Text("peer", peer_)
       .Text("code", absl::StatusCodeToString(ended_->code()))
-      .Text("error", Message(*ended_))
+      .Text("error", WithFlagNames(Message(*ended_)))
       .Text("models", metrics.ModelList())
       .Number("milliseconds", static_cast<double>((Clock::now() - began_) / std::chrono::milliseconds(1)))
       .Number("frames", static_cast<double>(metrics.frames(FrameOutcome::kAnalysed)))

@@ -2,12 +2,14 @@
 
 #include <string>
 
+#include "server/flag_names.h"
+
 namespace fovea {
 
 // A client drops its connection, with all calls on it, if trailers pass 8 KiB. Encoding can triple a message's bytes.
 grpc::Status ToGrpc(const absl::Status& status) {
   constexpr size_t kBytesAtEachEnd = 1000;
-  std::string message(status.message());
+  std::string message(WithFlagNames(status).message());
   if (message.size() > 2 * kBytesAtEachEnd) {
     const auto start_of_letter = [&](size_t at) {
       while (at > 0 && (message[at] & 0xC0) == 0x80) --at;

@@ -10,12 +10,13 @@ absl::Status FrameLimits::Check(int64_t width, int64_t height) const {
   }
   if (width > max_side || height > max_side) {
     return ResourceExhausted(
-        "the picture is {}x{}, past the limit of {} px a side; shrink it or raise --max-frame-side", width, height,
+        "the picture is {}x{}, past the limit of {} px a side; shrink it or raise FrameLimits::max_side", width, height,
         max_side);
   }
   if (width * height > max_pixels) {
-    return ResourceExhausted("the picture is {}x{}, past the limit of {} pixels; shrink it or raise --max-frame-pixels",
-                             width, height, max_pixels);
+    return ResourceExhausted(
+        "the picture is {}x{}, past the limit of {} pixels; shrink it or raise FrameLimits::max_pixels", width, height,
+        max_pixels);
   }
   return absl::OkStatus();
 }

@@ -10,7 +10,7 @@
 
 namespace fovea {
 
-absl::StatusOr<std::string> ReadSecretFile(const std::string& path, std::string_view flag) {
+absl::StatusOr<std::string> ReadSecretFile(const std::string& path, std::string_view option) {
   constexpr int64_t kMostBytes = 4 * kMebibyte;
   std::string content;
   if (path.empty()) return content;
@@ -22,10 +22,10 @@ absl::StatusOr<std::string> ReadSecretFile(const std::string& path, std::string_
     content.append(block.data(), size);
   }
   if (file == nullptr || std::ferror(file.get()) != 0) {
-    return InvalidArgument("cannot read the file that {} names: {}", flag, std::generic_category().message(errno));
+    return InvalidArgument("cannot read the file that {} names: {}", option, std::generic_category().message(errno));
   }
   if (std::ssize(content) > kMostBytes) {
-    return InvalidArgument("the file that {} names has more than {} bytes; is it the right one?", flag, kMostBytes);
+    return InvalidArgument("the file that {} names has more than {} bytes; is it the right one?", option, kMostBytes);
   }
   return content;
 }

@@ -7,8 +7,8 @@
 
 namespace fovea {
 
-// A small file of keys, certificates or tokens; empty if `path` is. Errors name `flag` and never the path, which may be
-// the secret itself, given by mistake.
-absl::StatusOr<std::string> ReadSecretFile(const std::string& path, std::string_view flag);
+// A small file of keys, certificates or tokens; empty if `path` is. Errors name `option` and never the path, which may
+// be the secret itself, given by mistake.
+absl::StatusOr<std::string> ReadSecretFile(const std::string& path, std::string_view option);
 
 }  // namespace fovea

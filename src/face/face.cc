@@ -3,8 +3,13 @@
 #include <algorithm>
 
 #include "src/face/box_index.h"
+#include "src/frame/tiled_image.h"
 
 namespace fovea {
+
+std::vector<Face> FaceDetector::DetectInTiles(const TiledImage& tiles, const FaceSearch& search) const {
+  return Detect(tiles.Whole(), search);
+}
 
 Face MoveFace(const Face& face, cv::Point2f scale, cv::Point2f corner) {
   const auto move = [&](cv::Point2f point) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fovea/base/status.h"
+#include "src/frame/tiled_image.h"
 
 namespace fovea {
 namespace {
@@ -52,14 +53,14 @@ FaceFinder::Work FaceFinder::Plan(const FrameWindow& window) {
 void FaceFinder::Measure(const FrameWindow& window, Work& work) const {
   if (!work.key_frame) return;
   const Frame& frame = *window.current;
-  const std::optional<Photo> photo = detail_ > Detail::k1408 ? frame.DetailedPhoto(detail_) : std::nullopt;
-  const cv::Size pixels = photo ? photo->size() : frame.DetailedBgr(detail_).size();
+  const std::optional<TiledImage> tiles = detail_ > Detail::k1408 ? frame.DetailedTiles(detail_) : std::nullopt;
+  const cv::Size pixels = tiles ? tiles->size() : frame.DetailedBgr(detail_).size();
   const cv::Size2f size = pixels, display = frame.display_size();
   const FaceSearch search = {
       .min_score = window.earlier.empty() ? min_score_ : FaceTracker::WeakestUsefulScore(min_score_),
       .smallest_face = options_.smallest_face.value_or(0) * std::max(size.width, size.height)};
   std::vector<Face> faces =
-      photo ? detector_->DetectInPhoto(*photo, search) : detector_->Detect(frame.DetailedBgr(detail_), search);
+      tiles ? detector_->DetectInTiles(*tiles, search) : detector_->Detect(frame.DetailedBgr(detail_), search);
   std::erase_if(faces, [&](const Face& face) { return WholePixelBox(face.box, pixels).empty(); });
   const auto* spiking = options_.explain ? dynamic_cast<const RankOrderDetector*>(detector_.get()) : nullptr;
   if (spiking != nullptr)

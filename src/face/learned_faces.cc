@@ -10,6 +10,7 @@
 #include "src/base/spare_threads.h"
 #include "src/face/blend_faces.h"
 #include "src/face/box_index.h"
+#include "src/frame/tiled_image.h"
 
 namespace fovea {
 namespace {
@@ -142,14 +143,15 @@ std::vector<Face> LearnedFaceDetector::Detect(const cv::Mat3b& picture, const Fa
   return Search(Level::Of(finest), scale, [&] { return HalvedLevel(finest, kLevelRatio); }, search.min_score);
 }
 
-std::vector<Face> LearnedFaceDetector::DetectInPhoto(const Photo& photo, const FaceSearch& search) const {
+std::vector<Face> LearnedFaceDetector::DetectInTiles(const TiledImage& tiles, const FaceSearch& search) const {
   static_assert(kLevelRatio == 4);
-  const auto [short_side, long_side] = std::minmax({photo.size().width, photo.size().height});
+  const auto [short_side, long_side] = std::minmax({tiles.size().width, tiles.size().height});
   if (long_side <= kLongestTile || short_side < kSmallestLevel || 2 * smallest_face() <= search.smallest_face) {
-    return Detect(photo.Whole(), search);
+    return Detect(tiles.Whole(), search);
   }
   return Search(
-      {photo.size(), std::bind_front(&Photo::Convert, &photo)}, 1, [&] { return photo.Quartered(); }, search.min_score);
+      {tiles.size(), std::bind_front(&TiledImage::Convert, &tiles)}, 1, [&] { return tiles.Quartered(); },
+      search.min_score);
 }
 
 std::vector<Face> LearnedFaceDetector::Search(const Level& finest, int scale, const std::function<cv::Mat3b()>& next,

@@ -14,7 +14,7 @@ class LearnedFaceDetector : public FaceDetector {
       : network_(std::move(weights)), precision_(precision) {}
 
   std::vector<Face> Detect(const cv::Mat3b& picture, const FaceSearch& search) const override;
-  std::vector<Face> DetectInPhoto(const Photo& photo, const FaceSearch& search) const override;
+  std::vector<Face> DetectInTiles(const TiledImage& tiles, const FaceSearch& search) const override;
   float smallest_face() const override { return 16; }
   // Above a half, since the score is calibrated on pictures that are richer in faces than most.
   float default_min_score() const override { return 0.8F; }

@@ -6,6 +6,7 @@
 
 #include "fovea/frame/render.h"
 #include "src/frame/lab.h"
+#include "src/frame/tiled_image.h"
 
 namespace fovea {
 namespace {
@@ -51,39 +52,39 @@ cv::Size ViewSize(cv::Size display_size, View view) {
 Frame::Frame(const Picture& picture, Timestamp time, Detail detail)
     : time_(time), display_size_(picture.geometry.DisplaySize()), details_(static_cast<size_t>(detail)) {
   Picture shrunk = picture;  // Goes down the ladder once, for all views.
-  for (size_t step = details_.size(); step > 0; --step) {
-    shrunk = Shrink(std::move(shrunk), LongSide(static_cast<Detail>(step)));
-    details_[step - 1].picture = shrunk;
-    details_[step - 1].size = DetailSize(shrunk, static_cast<Detail>(step));
+  for (size_t level = details_.size(); level > 0; --level) {
+    shrunk = Shrink(std::move(shrunk), LongSide(static_cast<Detail>(level)));
+    details_[level - 1].picture = shrunk;
+    details_[level - 1].size = DetailSize(shrunk, static_cast<Detail>(level));
   }
   largest_ = WithoutFalseColor(Render(shrunk, size(View::k352)));
 }
 
-Frame::Step* Frame::StepFor(Detail detail) const {
-  const size_t step = std::min(static_cast<size_t>(detail), details_.size());
-  return step == 0 ? nullptr : &details_[step - 1];
+Frame::Level* Frame::LevelFor(Detail detail) const {
+  const size_t level = std::min(static_cast<size_t>(detail), details_.size());
+  return level == 0 ? nullptr : &details_[level - 1];
 }
 
 const cv::Mat1b& Frame::DetailedGray(Detail detail) const {
-  Step* const step = StepFor(detail);
-  if (step == nullptr) return Gray(View::k352);
-  std::call_once(step->gray.made, [step] { step->gray.image = RenderGray(step->picture, step->size); });
-  return step->gray.image;
+  Level* const level = LevelFor(detail);
+  if (level == nullptr) return Gray(View::k352);
+  std::call_once(level->gray.made, [level] { level->gray.image = RenderGray(level->picture, level->size); });
+  return level->gray.image;
 }
 
 const cv::Mat3b& Frame::DetailedBgr(Detail detail) const {
-  Step* const step = StepFor(detail);
-  if (step == nullptr) return largest_;
-  std::call_once(step->bgr.made, [step] { step->bgr.image = Render(step->picture, step->size); });
-  return step->bgr.image;
+  Level* const level = LevelFor(detail);
+  if (level == nullptr) return largest_;
+  std::call_once(level->bgr.made, [level] { level->bgr.image = Render(level->picture, level->size); });
+  return level->bgr.image;
 }
 
-std::optional<Photo> Frame::DetailedPhoto(Detail detail) const {
-  const Step* const step = StepFor(detail);
-  if (step == nullptr) return std::nullopt;
-  // At the top of the ladder, scaled planes take a fraction of the memory that all of the picture in BGR would.
-  return step->size.area() > kMostPixelsInBgr ? Photo::Scaled(step->picture, step->size)
-                                              : Photo::Of(step->picture, step->size);
+std::optional<TiledImage> Frame::DetailedTiles(Detail detail) const {
+  const Level* const level = LevelFor(detail);
+  if (level == nullptr) return std::nullopt;
+  // At the top of the pyramid, scaled planes take a fraction of the memory that all of the picture in BGR would.
+  return level->size.area() > kMostPixelsInBgr ? TiledImage::Scaled(level->picture, level->size)
+                                               : TiledImage::Of(level->picture, level->size);
 }
 
 const cv::Mat3b& Frame::Bgr(View view) const {

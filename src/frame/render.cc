@@ -7,7 +7,7 @@
 #include <libyuv/scale_uv.h>
 #include <opencv2/imgproc.hpp>
 
-#include "fovea/frame/photo.h"
+#include "src/frame/tiled_image.h"
 #include "src/frame/tone_map.h"
 #include "src/frame/upright.h"
 
@@ -135,7 +135,7 @@ Picture Shrink(Picture picture, int long_side) {
 }
 
 cv::Mat3b Render(const Picture& picture, cv::Size size) {
-  if (const std::optional<Photo> photo = Photo::Of(picture, size)) return photo->Whole();
+  if (const std::optional<TiledImage> tiles = TiledImage::Of(picture, size)) return tiles->Whole();
   cv::Mat3b bgr = ToBgr(HalvedDownTo(picture, std::max(size.width, size.height)), StoredSize(size, picture.geometry));
   if (picture.color.transfer != Transfer::kSdr) ToneMap(picture.color.transfer, bgr);
   return AsDisplayed(bgr, picture.geometry);

@@ -41,7 +41,8 @@ absl::StatusOr<RememberedPoint> PointFromProto(const v1::RememberedPoint& proto)
 absl::Status CheckPointCount(int count, int limit) {
   if (count == 0) return InvalidArgument("there are no points; give at least one");
   if (count <= limit) return absl::OkStatus();
-  return ResourceExhausted("there are {} points; the limit is {}: split them, or raise --max-points", count, limit);
+  return ResourceExhausted("there are {} points; the limit is {}: split them, or raise the limit on points", count,
+                           limit);
 }
 
 absl::Status CheckPointLabel(std::string_view label) {

@@ -50,7 +50,7 @@ void Stream::Push(std::unique_ptr<Input> input, int64_t bytes) {
   const bool covered = bytes <= std::max(2 * state_message_.bytes(), kMebibyte / 4);
   if (!covered && options_.budget->held() > options_.budget->limit() + kMostExcessBytes) {
     ending_ =
-        ResourceExhausted("the server's queues hold all that they may; try again later or raise --max-total-bytes");
+        ResourceExhausted("the server's queues hold all that they may; try again later or raise the memory budget");
     return;
   }
   if (next_round_ == 0) next_round_ = options_.pool->RoundForNewcomer();
@@ -230,7 +230,7 @@ absl::Status Stream::CountState(const Started& started) {
   if (!shrinks && !options_.budget->TryLeaseForState(bytes - state_.bytes())) {
     return ResourceExhausted(
         "the stream would keep {:.1f} MiB between frames, more than the server has free; send smaller frames, try "
-        "again later or raise --max-total-bytes",
+        "again later or raise the memory budget",
         static_cast<double>(bytes) / kMebibyte);
   }
   state_ = {*options_.budget, bytes, ByteBudget::Use::kState};

@@ -59,7 +59,7 @@ ReplyOr Store::Write(Access access, std::string_view name, std::string_view requ
 absl::StatusOr<Version> Store::Add(const NewVersion& addition, const WriteGuard& guard) {
   FOVEA_RETURN_IF_ERROR(addition.card.Validate());
   if (std::ssize(addition.payload) > options_.max_payload_bytes) {
-    return ResourceExhausted("the model has {} bytes; the limit is {}, and --max-model-bytes raises it",
+    return ResourceExhausted("the model has {} bytes; the limit is {}, and StoreOptions::max_payload_bytes raises it",
                              addition.payload.size(), options_.max_payload_bytes);
   }
   Version version{.id = {addition.name},
@@ -126,10 +126,8 @@ ReplyOr Store::DeleteVersion(const VersionId& id, const WriteGuard& guard) {
     FOVEA_RETURN_IF_ERROR(store::CheckExists(transaction, id));
     for (const auto& [alias, number] : before.aliases) {
       if (number != id.number) continue;
-      return Error(absl::StatusCode::kFailedPrecondition,
-                   "the alias '{0}' points to {1}; first move it (`fovea models alias {2}@VERSION {0}`) or remove it "
-                   "(`fovea models alias {2} {0} --remove`)",
-                   alias, id.ToString(), id.name);
+      return Error(absl::StatusCode::kFailedPrecondition, "the alias '{}' points to {}; first remove or move the alias",
+                   alias, id.ToString());
     }
     FOVEA_RETURN_IF_ERROR(store::EraseVersions(transaction, id.name, id.number, id.number, 1));
     return "";

@@ -77,12 +77,18 @@ absl::Status TrackTable::FindClock(double frames_per_second) {
     if (frame_) return absl::OkStatus();
     FOVEA_ASSIGN_OR_RETURN(const Column time, table_.Find(times));
     if (table_.UnitOf(time).quantity == Quantity::kFrames) time_ = time;
-    return time_ || frame_file_ ? absl::OkStatus()
-                                : table_.Require(frames, "--fps is for a table of frame numbers").status();
+    return time_ || frame_file_
+               ? absl::OkStatus()
+               : table_.Require(frames, "TrackTableOptions::frames_per_second is for a table of frame numbers")
+                     .status();
   }
-  FOVEA_ASSIGN_OR_RETURN(time_, table_.Require(times, "name the column of seconds t, or give --fps for frame numbers"));
+  FOVEA_ASSIGN_OR_RETURN(
+      time_,
+      table_.Require(times,
+                     "name the column of seconds t, or give TrackTableOptions::frames_per_second for frame numbers"));
   const Unit unit = table_.UnitOf(time_);
-  if (unit.quantity == Quantity::kFrames) return table_.HeaderError("the times count frames; give --fps");
+  if (unit.quantity == Quantity::kFrames)
+    return table_.HeaderError("the times count frames; give TrackTableOptions::frames_per_second");
   seconds_per_unit_ = unit.SizeAs(Quantity::kTime).value_or(1e6) / 1e6;
   return absl::OkStatus();
 }
@@ -170,7 +176,8 @@ absl::Status TrackTable::status() const {
 }
 
 absl::Status TrackTable::UnitsError(std::string_view finding) const {
-  return table_.HeaderError(fmt::format("{}. If the table is right as it is, give --trust-units", finding));
+  return table_.HeaderError(
+      fmt::format("{}. If the table is right as it is, give TrackTableOptions::trust_units", finding));
 }
 
 double TrackTable::FrameNumber() {

@@ -67,9 +67,9 @@ bool TrackUnitCheck::Shows(Sign sign) const {
 
 std::optional<std::string> TrackUnitCheck::Finding() const {
   const std::string_view time_remedy =
-      by_frame_rate_ ? "check --fps"
+      by_frame_rate_ ? "check TrackTableOptions::frames_per_second"
                      : R"-(name the times' column after their unit, such as "time (s)" or "time (ms)", or name it )-"
-                       R"-("frame" and give --fps if they are frame numbers)-";
+                       R"-("frame" and give TrackTableOptions::frames_per_second if they are frame numbers)-";
   if (Shows(kSparse)) {
     return fmt::format("samples are a second or more apart, which is too far to follow a flight; {}", time_remedy);
   }

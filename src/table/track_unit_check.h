@@ -14,7 +14,7 @@ class TrackUnitCheck {
  public:
   enum class Space { kPixels, kMetres, kDirections };
 
-  // `falls`: the rows are a ball's, which gravity pulls. `by_frame_rate`: the times come from --fps.
+  // `falls`: the rows are a ball's, which gravity pulls. `by_frame_rate`: the times come from a given frame rate.
   TrackUnitCheck(Space space, bool falls, bool by_frame_rate)
       : space_(space), falls_(falls), by_frame_rate_(by_frame_rate) {}
 

@@ -20,7 +20,8 @@ TEST_F(ModelsCommand, ManagesAModelFromImportToDeletion) {
 
   Fails({"alias", "lab@3", "default", "--etag", "stale"}, 1, "has changed");
   Succeeds({"alias", "lab", "old", "--remove"});
-  Fails({"delete", "lab@1"}, 1, "`fovea models alias lab stable --remove`");
+  Fails({"delete", "lab@1"}, 1,
+        "'stable' points to lab@1; first remove the alias (`fovea models alias NAME ALIAS --remove`)");
   Succeeds({"delete", "lab@3"});
   Fails({"show", "lab@3"}, 1, "there is no lab@3");
   Succeeds({"delete", "lab", "--all"});

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <opencv2/imgproc.hpp>
 
+#include "src/frame/tiled_image.h"
 #include "tests/support/footage.h"
 
 namespace fovea {
@@ -69,8 +70,9 @@ TEST(LearnedFaces, FindsTheSameInAPhotoThatIsConvertedInParts) {
   std::swap(picture.planes[1], picture.planes[2]);
   for (const int i : {1, 2}) cv::resize(picture.planes[i], picture.planes[i], scene.size() / 2);
 
-  const std::vector<Face> expected = SureFaces(Photo::Of(picture, scene.size())->Whole());
-  const std::vector<Face> found = LearnedFaces().DetectInPhoto(*Photo::Of(picture, scene.size()), {.min_score = 0.8F});
+  const std::vector<Face> expected = SureFaces(TiledImage::Of(picture, scene.size())->Whole());
+  const std::vector<Face> found =
+      LearnedFaces().DetectInTiles(*TiledImage::Of(picture, scene.size()), {.min_score = 0.8F});
   EXPECT_GT(expected.size(), 40);
   EXPECT_EQ(std::ranges::count_if(found, [](const Face& face) { return face.box.width > 150; }), 1);
   ASSERT_EQ(found.size(), expected.size());

@@ -115,7 +115,7 @@ TEST(Reconnecting, AFileThatNothingMarksGivesEachFrameOnce) {
     const Reconnected reading = ReadReplies({file, kAway, file}, 100);
     EXPECT_OK(reading.status);
     EXPECT_EQ(reading.frames.size(), 10);
-    EXPECT_THAT(reading.told.back(), testing::AllOf(HasSubstr("--url-is file"), HasSubstr("--url-is live")));
+    EXPECT_THAT(reading.told.back(), testing::AllOf(HasSubstr("UrlKind::kFile"), HasSubstr("UrlKind::kLive")));
   }
 }
 

@@ -109,12 +109,12 @@ TEST(PostgresOptions, RefuseAPasswordInTheUrlWithoutQuotingIt) {
   for (const char* url : {"postgresql://me:sesame@db/fovea", "postgresql://me:ses/sesame@db/fovea",
                           "postgres://db/fovea?password=sesame", "host=db password=sesame", "sesame", "a='sesame"}) {
     const absl::Status status = PostgresOptions{.url = url}.Validate();
-    EXPECT_THAT(status, StatusIs(Code::kInvalidArgument, "--database")) << url;
+    EXPECT_THAT(status, StatusIs(Code::kInvalidArgument, "PostgresOptions::url")) << url;
     EXPECT_THAT(status.ToString(), testing::Not(testing::HasSubstr("sesame")));
   }
   EXPECT_OK(PostgresOptions{.url = "postgresql://me@db:5432,[::1]:5433/fovea?sslmode=verify-full"}.Validate());
   EXPECT_THAT((PostgresOptions{"host=db", "/nowhere"}.Validate()),
-              StatusIs(Code::kInvalidArgument, "--database-password-file"));
+              StatusIs(Code::kInvalidArgument, "PostgresOptions::password_file"));
 }
 
 }  // namespace

@@ -86,7 +86,7 @@ TEST_F(PostgresTlsTest, ARealServerMustProveItsName) {
 
 TEST(PostgresOptionsTest, DoesNotQuoteAPasswordThatWasGivenForItsFile) {
   const absl::Status status = PostgresOptions{"postgresql:///d", "hunter2"}.Validate();
-  EXPECT_THAT(status, StatusIs(Code::kInvalidArgument, "--database-password-file"));
+  EXPECT_THAT(status, StatusIs(Code::kInvalidArgument, "PostgresOptions::password_file"));
   EXPECT_THAT(status.ToString(), testing::Not(testing::HasSubstr("hunter2")));
 }
 

@@ -63,7 +63,7 @@ TEST_F(StateFile, OnlyAnAdditionMakesItAndForTheUserAlone) {
 
 TEST_F(StateFile, AFolderThatCannotBeIsReported) {
   WriteFile(scratch_ / "data", "a file");
-  EXPECT_THAT(Open().CheckCanAdd("lab", "toy"), StatusIs(Code::kFailedPrecondition, "--state"));
+  EXPECT_THAT(Open().CheckCanAdd("lab", "toy"), StatusIs(Code::kFailedPrecondition, "another state folder"));
   EXPECT_THAT(Store(StateFolderDatabase("")).Add(Addition("lab")), StatusIs(Code::kFailedPrecondition, "FOVEA_STATE"));
 }
 

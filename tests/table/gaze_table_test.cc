@@ -43,7 +43,7 @@ TEST(GazeTable, TakesUnitsFromTheHeaderOrTheUserAndNeverGuesses) {
   ASSERT_OK_AND_ASSIGN(GazeTable given, ReadGaze("t,x,y\n40,1,2\n", {.time_unit = TimeUnit::kMilliseconds}));
   EXPECT_THAT(given.stimuli[""].rows, ElementsAre(FieldsAre(40'000, 0, 1, 2, 0)));
   ASSERT_OK_AND_ASSIGN(const GazeTable unsaid, ReadGaze("t,x,y\n40,1,2\n"));
-  EXPECT_THAT(unsaid.timing_status, StatusIs(kRefused, "--time-unit"));
+  EXPECT_THAT(unsaid.timing_status, StatusIs(kRefused, "GazeFormat::time_unit"));
 }
 
 TEST(GazeTable, RefusesColumnsThatCannotBeMeant) {
@@ -51,7 +51,7 @@ TEST(GazeTable, RefusesColumnsThatCannotBeMeant) {
   EXPECT_THAT(ReadGaze("start_ms,end_ms,x,y\n500,200,1,2\n"), StatusIs(kRefused, "ends before it starts"));
   EXPECT_THAT(ReadGaze("frame,x [deg],y [deg]\n0,1,2\n"), StatusIs(kRefused, "not in pixels"));
   EXPECT_THAT(ReadGaze("frame,x,y\n0,1,2\n", {.columns = {.observer = "who"}}),
-              StatusIs(kRefused, "--observer-column"));
+              StatusIs(kRefused, "GazeColumnNames::observer"));
 }
 
 TEST(GazeTable, AlignsEachShowingToItsFirstRow) {
@@ -141,8 +141,8 @@ TEST(EyelinkPreset, ReadsOneEyeIfAsked) {
 
 TEST(EyelinkPreset, NeedsOnsetsOnlyForVideos) {
   ASSERT_OK_AND_ASSIGN(GazeTable table, ReadGaze(kSampleReport));
-  EXPECT_THAT(table.timing_status, StatusIs(kRefused, "--onset-column IP_START_TIME"));
-  EXPECT_THAT(table.timing_status.ToString(), testing::Not(testing::HasSubstr("--onset zero")));
+  EXPECT_THAT(table.timing_status, StatusIs(kRefused, "GazeColumnNames::onset IP_START_TIME"));
+  EXPECT_THAT(table.timing_status.ToString(), testing::Not(testing::HasSubstr("OnsetRule::kZero")));
   EXPECT_THAT(table.stimuli["a"].rows, testing::SizeIs(4));
 }
 

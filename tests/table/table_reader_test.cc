@@ -82,10 +82,11 @@ TEST(TableReader, ReadsADoubtfulNumberAsTheOthersProve) {
 }
 
 TEST(TableReader, AsksAboutADoubtfulNumberThatNothingSettles) {
-  EXPECT_THAT(ReadPairs("name;x\na;7\nb;1.234\n"),
-              StatusIs(StatusCode::kInvalidArgument,
-                       R"(table.csv, line 3: x is "1.234", which may mean 1.234 or 1234; give --decimal-mark)"));
-  EXPECT_THAT(ReadPairs("name,x\na,\"1,234\"\n"), StatusIs(StatusCode::kInvalidArgument, "--decimal-mark"));
+  EXPECT_THAT(
+      ReadPairs("name;x\na;7\nb;1.234\n"),
+      StatusIs(StatusCode::kInvalidArgument,
+               R"(table.csv, line 3: x is "1.234", which may mean 1.234 or 1234; give TableOptions::decimal_mark)"));
+  EXPECT_THAT(ReadPairs("name,x\na,\"1,234\"\n"), StatusIs(StatusCode::kInvalidArgument, "TableOptions::decimal_mark"));
   ASSERT_OK_AND_ASSIGN(const auto pairs, ReadPairs("name;x\nb;1.234\n", {.decimal_mark = ','}));
   EXPECT_THAT(pairs, ElementsAre("b=1234"));
 }

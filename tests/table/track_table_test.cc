@@ -68,7 +68,7 @@ TEST(TrackTable, LeavesOutARowOfSums) {
 
 TEST(TrackTable, NamesWhatIsWrong) {
   constexpr auto kInvalid = absl::StatusCode::kInvalidArgument;
-  EXPECT_THAT(ReadTrackRows("frame,x,y\n5,1,2\n"), StatusIs(kInvalid, "--fps"));
+  EXPECT_THAT(ReadTrackRows("frame,x,y\n5,1,2\n"), StatusIs(kInvalid, "TrackTableOptions::frames_per_second"));
   EXPECT_THAT(ReadTrackRows("t,x,y\n0,1,2\n1,left,2\n"), StatusIs(kInvalid, "line 3"));
   std::string mixed = "t,x,y,z\n";
   for (int i = 0; i < 200; ++i) mixed += "0,1,2,\n";
@@ -79,7 +79,8 @@ TEST(TrackTable, UsesARowOfUnits) {
   EXPECT_THAT(*ReadTrackRows("t,x,y\n-,-,-\n0,1,2\n-,-,-\n"), testing::ElementsAre(" 0 1 2 -", " nan nan nan -"));
   EXPECT_THAT(*ReadTrackRows("track,t,x,y,z\n-,ms,cm,cm,[ft]\na,20,100,200,10\ntrack,t,x,y,z\n-,ms,cm,cm,[ft]\n"),
               testing::ElementsAre("a 0.02 1 2 3.05"));
-  EXPECT_THAT(ReadTrackRows("t,x,y\nframes,px,px\n1,2,3\n"), StatusIs(absl::StatusCode::kInvalidArgument, "--fps"));
+  EXPECT_THAT(ReadTrackRows("t,x,y\nframes,px,px\n1,2,3\n"),
+              StatusIs(absl::StatusCode::kInvalidArgument, "TrackTableOptions::frames_per_second"));
 }
 
 TEST(TrackTable, PrefersAnExactName) {

@@ -125,7 +125,7 @@ TEST(Pupil, CountsAFixationOnASurfaceOnceAndDoesNotTakeTheWorldCamerasFrames) {
                        ReadExport("world_index,fixation_id,start_timestamp,duration,norm_pos_x,norm_pos_y,on_surf\n"
                                   "4,1,2.5,120,0.5,0.25,True\n5,1,2.5,120,0.51,0.25,True\n"));
   EXPECT_THAT(tables[0].stimuli[""].rows, ElementsAre(FieldsAre(2'500'000, 120'000, 0.5, 0.25, 0)));
-  EXPECT_THAT(tables[0].timing_status, StatusIs(absl::StatusCode::kInvalidArgument, "--onset-column"));
+  EXPECT_THAT(tables[0].timing_status, StatusIs(absl::StatusCode::kInvalidArgument, "GazeColumnNames::onset"));
 }
 
 constexpr char kBinocularAsc[] =
@@ -146,7 +146,7 @@ TEST(EyelinkAsc, AveragesTheOpenEyesAndJoinsTheirFixations) {
   EXPECT_THAT(tables[0].stimuli[""].rows,
               ElementsAre(FieldsAre(0, 0, 20, 30, 0), FieldsAre(2000, 0, 30, 40, 0), FieldsAre(6000, 0, 50, 60, 0)));
   EXPECT_EQ(tables[0].stimuli[""].lost, 1);
-  EXPECT_THAT(tables[0].timing_status, StatusIs(absl::StatusCode::kInvalidArgument, "--onset-message"));
+  EXPECT_THAT(tables[0].timing_status, StatusIs(absl::StatusCode::kInvalidArgument, "GazeFormat::onset_message"));
   EXPECT_EQ(tables[1].use, GazeUse::kStills);
   EXPECT_THAT(tables[1].stimuli[""].rows, ElementsAre(FieldsAre(0, 6500, 20, 30, 0)));
 }

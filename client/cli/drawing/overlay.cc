@@ -6,9 +6,9 @@
 
 #include "client/cli/drawing/overlay_painter.h"
 #include "fovea/base/status.h"
-#include "fovea/frame/photo.h"
 #include "fovea/frame/render.h"
 #include "src/base/pending_file.h"
+#include "src/frame/tiled_image.h"
 #include "src/media/still/png_bands.h"
 #include "src/media/write/writer.h"
 

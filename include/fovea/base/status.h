@@ -1,4 +1,5 @@
-// Errors are absl::Status values. Their messages name the cause and, where there is one, the remedy.
+// Errors are absl::Status values. Their messages name the cause and, where there is one, the remedy. They name
+// options as the library spells them, never a program's flags.
 #pragma once
 
 #include <string_view>
@@ -53,6 +54,8 @@ inline std::string_view Message(const absl::Status& status) {
 }
 
 // The same error, as "context: message". OK stays OK.
-absl::Status WithContext(const absl::Status& status, std::string_view context);
+inline absl::Status WithContext(const absl::Status& status, std::string_view context) {
+  return status.ok() ? status : Error(status.code(), "{}: {}", context, Message(status));
+}
 
 }  // namespace fovea

@@ -5,9 +5,9 @@
 
 #include <opencv2/core/mat.hpp>
 
-#include "fovea/frame/photo.h"
-
 namespace fovea {
+
+class TiledImage;
 
 // In pixels. A box counts from the picture's top-left corner, so {0, 0, width, height} is the whole picture, and it may
 // cross the picture's edge. Points count from the centre of the top-left pixel. Left is left in the picture.
@@ -30,9 +30,7 @@ class FaceDetector {
   // The faces of a BGR picture of any size, in its pixels, best first, one box for each. The memory that this takes
   // beside smaller copies of the picture does not grow with the picture.
   virtual std::vector<Face> Detect(const cv::Mat3b& picture, const FaceSearch& search) const = 0;
-  virtual std::vector<Face> DetectInPhoto(const Photo& photo, const FaceSearch& search) const {
-    return Detect(photo.Whole(), search);
-  }
+  virtual std::vector<Face> DetectInTiles(const TiledImage& tiles, const FaceSearch& search) const;
 
   // The width in pixels of the narrowest face that it can find.
   virtual float smallest_face() const = 0;

@@ -3,23 +3,25 @@
 #include <array>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
-#include "fovea/frame/photo.h"
 #include "fovea/frame/picture.h"
 
 namespace fovea {
 
-// A view is named by its longer side. Each is exactly half of the one before.
+class TiledImage;
+
+// A view is a thumbnail of a frame, named by its longer side. Each is exactly half of the one before.
 enum class View { k352, k176, k88 };
 
 // The longer side that a picture needs for the largest view to hold real detail.
 inline constexpr int kViewLongSide = 352;
 
-// The ladder goes on upwards, for analyses of fine detail. Only frames that are asked for a step pay for it.
+// Larger levels of the same image pyramid, for analyses of fine detail. Only frames that ask for one pay for it.
 enum class Detail { kNone, k704, k1408, k2816, k5632, k11264 };
 
-// The longer side that a picture needs for a step, and so what a sender may shrink to.
+// The longer side that a picture needs for a level, and so what a sender may shrink to.
 constexpr int LongSide(Detail detail) { return kViewLongSide << static_cast<int>(detail); }
 
 // The size of a view of a picture that is displayed at `display_size`. A view covers the whole picture; its shorter
@@ -42,11 +44,11 @@ class Frame {
   const cv::Mat3b& Lab(View view) const;  // L * 255 / 100, a + 128, b + 128.
 
   // The whole picture with a longer side of LongSide(detail), or of its own if that is less: it is never enlarged. A
-  // step above the frame's own gives the finest that it has, which for Detail::kNone is Gray(View::k352).
+  // level above the frame's own gives the finest that it has, which for Detail::kNone is Gray(View::k352).
   const cv::Mat1b& DetailedGray(Detail detail) const;
   const cv::Mat3b& DetailedBgr(Detail detail) const;
-  // The same, yet to be converted, if that step is a photo's own pixels, or a very large photo.
-  std::optional<Photo> DetailedPhoto(Detail detail) const;
+  // The same, to be converted tile by tile. Only for a JPEG's colours, at their own size or a very large one.
+  std::optional<TiledImage> DetailedTiles(Detail detail) const;
 
   // Whether the picture is one colour, but for noise.
   bool IsBlank() const;
@@ -59,20 +61,20 @@ class Frame {
   };
   template <typename Image>
   using Views = std::array<Cached<Image>, 3>;
-  struct Step {
+  struct Level {
     Picture picture;
     cv::Size size;
     Cached<cv::Mat1b> gray;
     Cached<cv::Mat3b> bgr;
   };
 
-  // Null if the frame has no step above its views.
-  Step* StepFor(Detail detail) const;
+  // Null if the frame has no level above its views.
+  Level* LevelFor(Detail detail) const;
 
   Timestamp time_;
   cv::Size display_size_;
   cv::Mat3b largest_;
-  mutable std::vector<Step> details_;  // From Detail::k704 up.
+  mutable std::vector<Level> details_;  // From Detail::k704 up.
   mutable Views<cv::Mat3b> bgr_;
   mutable Views<cv::Mat1b> gray_;
   mutable Views<cv::Mat3b> lab_;

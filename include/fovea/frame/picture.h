@@ -23,7 +23,7 @@ struct ColorSpace {
   ColorMatrix matrix = ColorMatrix::kBt601;  // YUV formats only.
   ColorRange range = ColorRange::kFull;      // YUV formats and gray only.
   Transfer transfer = Transfer::kSdr;
-  bool display_p3 = false;  // SDR with wider primaries than BT.709's. Only the writers of video heed it.
+  bool display_p3 = false;  // SDR with wider primaries than BT.709's. Only the writers of video use it.
 
   // What players assume of a picture that does not say: limited range for YUV, and BT.709 from 720p up.
   static ColorSpace Untagged(PixelFormat format, cv::Size source_size);

@@ -4,11 +4,11 @@
 
 namespace fovea {
 
-// It fits a message of the default size.
+// A shrunk picture of this many bytes still fits a message of the server's default size.
 inline constexpr int64_t kMostShrunkBytes = int64_t{192} << 20;
 
 // Halves the picture for as long as its longer side stays at `long_side` or more, or it takes over kMostShrunkBytes.
-// The halvings form one ladder, so shrinking in two goes gives the same bytes as shrinking in one: it does not matter
+// The halvings form one pyramid, so shrinking in two goes gives the same bytes as shrinking in one: it does not matter
 // whether client or server does it. YUYV comes back as I420.
 Picture Shrink(Picture picture, int long_side);
 

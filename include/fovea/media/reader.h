@@ -12,7 +12,7 @@
 
 namespace fovea {
 
-// A way for a camera to send its frames. In a wish, what is empty or zero is left to fovea.
+// A way for a camera to send its frames. In ReaderOptions, fovea chooses what is left empty or zero.
 struct CameraMode {
   std::string format;  // As FFmpeg names it: "mjpeg", "yuyv422".
   cv::Size size;

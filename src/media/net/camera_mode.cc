@@ -39,7 +39,7 @@ absl::StatusOr<CameraMode> ChooseCameraMode(std::span<const CameraMode> offered,
                        [&](const CameraMode& mode) { return Meets(mode, wanted); });
   if (fitting.empty()) {
     return InvalidArgument(
-        "the camera has no such mode; choose --camera-format, --camera-size and --camera-rate from these: {}",
+        "the camera has no such mode; choose CameraMode::format, CameraMode::size and CameraMode::rate from these: {}",
         ListModes(offered));
   }
   CameraMode best = std::ranges::max(fitting, {}, [&](const CameraMode& mode) {

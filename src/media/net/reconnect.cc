@@ -40,7 +40,7 @@ class ReconnectingReader : public MediaReader {
     if (!Flows(next)) {
       sound_.Finish();
       if (info_.live && next.ok() && connection_->ending().marked) {
-        return End("its server has marked the end; for a camera that does so, give --url-is live");
+        return End("its server has marked the end; for a camera that does so, give UrlKind::kLive");
       }
       if (MayComeBack(next.status())) next = Reconnect(next.status());
       if (!Flows(next)) return next;
@@ -85,7 +85,7 @@ class ReconnectingReader : public MediaReader {
       if (absl::IsFailedPrecondition(fresh.status())) refusal = fresh.status();  // Such as a new certificate.
       if (absl::IsAlreadyExists(fresh.status())) {
         Tell(
-            "its server sends the same bytes again, so it ends here; give --url-is file for a file, or --url-is live "
+            "its server sends the same bytes again, so it ends here; give UrlKind::kFile for a file, or UrlKind::kLive "
             "for a camera that replays");
         return ending.ok() ? absl::StatusOr<MaybeTimed>(std::nullopt) : ending;
       }

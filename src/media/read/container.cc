@@ -200,12 +200,13 @@ absl::Status Container::Distrust() const {
   if (findings_.untrusted) {
     return absl::FailedPreconditionError(
         "its server's certificate is not trusted here, has expired, or is for another name; check the address, name "
-        "the file of its authority in SSL_CERT_FILE, or accept any certificate with --insecure-input");
+        "the file of its authority in SSL_CERT_FILE, or accept any certificate with ReaderOptions::check_certificates "
+        "off");
   }
   if (!findings_.tls_denied || kind_ != InputKind::kUrl) return absl::OkStatus();
   return absl::FailedPreconditionError(
       "FFmpeg cannot check the certificates of the servers that it leads to, as with DASH; use HLS or a plain file, or "
-      "accept any certificate with --insecure-input");
+      "accept any certificate with ReaderOptions::check_certificates off");
 }
 
 absl::Status Container::Explain(int error) const {

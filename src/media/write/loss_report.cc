@@ -41,8 +41,8 @@ bool StandsInFor(const AuxTrackWriter& track, const AuxTrack& lost) {
 }
 
 absl::Status UnfitTrackError(const std::string& name, std::string_view reason) {
-  return Error(absl::StatusCode::kFailedPrecondition, "{} cannot be kept: {}; --drop-unfit-tracks encodes without it",
-               name, reason);
+  return Error(absl::StatusCode::kFailedPrecondition,
+               "{} cannot be kept: {}; TranscodeOptions::drop_unfit_tracks encodes without it", name, reason);
 }
 
 // A film may have dozens of fonts, and a camera as many tags.
@@ -85,7 +85,8 @@ std::vector<std::string> LossReport::Notes(std::span<const AuxTrackWriter> writt
   withheld.insert(withheld.end(), withheld_.begin(), withheld_.end());
   if (!withheld.empty()) {
     notes.push_back(
-        fmt::format("left out, since they may tell a place, a device or an owner: {}; --keep-private-tags keeps them",
+        fmt::format("left out, since they may tell a place, a device or an owner: {}; "
+                    "TranscodeOptions::keep_private_tags keeps them",
                     ShortList(withheld)));
   }
   return notes;

@@ -148,12 +148,14 @@ class Mp4Transcoder : public Transcoder {
     EnableRegions(fitter_->size(), settings);
     if (fitter_->hdr()) facts_.hdr.AddTo(settings, file_->video());
     if (settings.codec == AV_CODEC_ID_HEVC && std::min(first.width, first.height) < 16) {
-      return InvalidArgument("HEVC needs 16 pixels a side, not {}x{}; use --codec h264", first.width, first.height);
+      return InvalidArgument("HEVC needs 16 pixels a side, not {}x{}; use OutputCodec::kH264", first.width,
+                             first.height);
     }
     absl::StatusOr<PictureEncoder> encoder = PictureEncoder::Open(first, settings);
     if (!encoder.ok() && options_.pass && !options_.pass->first) {  // The first pass took all the other settings.
-      return InvalidArgument("{} kbit/s is too little for it; raise --bitrate or lower --size",
-                             options_.bitrate / 1000);
+      return InvalidArgument(
+          "{} kbit/s is too little for it; raise TranscodeOptions::bitrate or lower TranscodeOptions::size",
+          options_.bitrate / 1000);
     }
     FOVEA_ASSIGN_OR_RETURN(encoder_, std::move(encoder));
 

@@ -67,7 +67,8 @@ absl::StatusOr<std::string> ReadPassword(const std::string& path) {
   if (!password.empty()) return password;
   // Not its path, which may be the password itself, given by mistake.
   return InvalidArgument(
-      "the --database-password-file cannot be read, or its first line is empty; put the database's password there");
+      "the PostgresOptions::password_file cannot be read, or its first line is empty; put the database's password "
+      "there");
 }
 
 }  // namespace
@@ -190,9 +191,11 @@ absl::Status PostgresOptions::Validate() const {
     has_secret |= option->val != nullptr && std::string_view(option->keyword).ends_with("password");
   }
   if (has_secret) {
-    return InvalidArgument("--database holds a password, where others can see it; use --database-password-file");
+    return InvalidArgument(
+        "PostgresOptions::url holds a password, where others can see it; use PostgresOptions::password_file");
   }
-  if (parsed == nullptr) return InvalidArgument("--database is no URL such as postgresql://USER@HOST:PORT/DATABASE");
+  if (parsed == nullptr)
+    return InvalidArgument("PostgresOptions::url is no URL such as postgresql://USER@HOST:PORT/DATABASE");
   return store::ReadPassword(password_file).status();
 }
 

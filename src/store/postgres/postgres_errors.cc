@@ -13,10 +13,11 @@ absl::Status DatabaseUnavailable(std::string_view cause) {
 }
 
 absl::Status RemoteDatabaseUnavailable(std::string_view cause) {
-  return Error(absl::StatusCode::kUnavailable,
-               "{}. A database on another machine must show a certificate for its host name; if that is the trouble, "
-               "add sslrootcert=FILE to --database for its authority, or sslmode=disable on a network that you trust",
-               Message(DatabaseUnavailable(cause)));
+  return Error(
+      absl::StatusCode::kUnavailable,
+      "{}. A database on another machine must show a certificate for its host name; if that is the trouble, "
+      "add sslrootcert=FILE to PostgresOptions::url for its authority, or sslmode=disable on a network that you trust",
+      Message(DatabaseUnavailable(cause)));
 }
 
 absl::Status DatabaseFailure(std::string_view state, std::string_view message) {

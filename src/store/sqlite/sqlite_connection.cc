@@ -106,10 +106,9 @@ absl::Status SqliteConnection::CheckIntegrity() {
 }
 
 absl::Status SqliteConnection::Damaged(std::string_view how) const {
-  return Error(
-      Code::kDataLoss,
-      "{} is damaged ({}) and was left as it is; restore it from a backup, or choose another folder with --state",
-      path_, how);
+  return Error(Code::kDataLoss,
+               "{} is damaged ({}) and was left as it is; restore it from a backup, or choose another state folder",
+               path_, how);
 }
 
 absl::Status SqliteConnection::Failure(int code) const {
@@ -137,7 +136,7 @@ absl::Status SqliteConnection::Failure(int code) const {
     case SQLITE_CANTOPEN:
     case SQLITE_PERM:
       return Error(Code::kFailedPrecondition,
-                   "cannot use {} ({}); check its permissions and its folder's, or choose another with --state", path_,
+                   "cannot use {} ({}); check its permissions and its folder's, or choose another state folder", path_,
                    cause);
     default:
       return Error(Code::kInternal, "cannot use {} ({}); check its disk", path_, cause);

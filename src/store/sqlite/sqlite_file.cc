@@ -47,8 +47,7 @@ absl::Status SystemError(std::string_view action, const fs::path& path) {
   const int error = errno;
   return Error(
       error == ENOSPC || error == EDQUOT ? absl::StatusCode::kResourceExhausted : absl::StatusCode::kFailedPrecondition,
-      "cannot {} {} ({}); choose another state folder with --state", action, path.string(),
-      std::generic_category().message(error));
+      "cannot {} {} ({}); choose another state folder", action, path.string(), std::generic_category().message(error));
 }
 
 // Makes what is missing of the path, and syncs each new entry.
@@ -79,7 +78,7 @@ absl::Status CheckFormat(const SqliteConnection& connection, const std::string& 
   if (format < kFormat) return connection.Damaged("it states no format");
   return Error(absl::StatusCode::kFailedPrecondition,
                "{} has format {}, and this fovea reads up to {}; it was left as it is; use a newer fovea, or choose "
-               "another folder with --state",
+               "another state folder",
                path, format, kFormat);
 }
 
@@ -95,7 +94,7 @@ absl::Status CheckHeader(SqliteConnection& connection, const std::string& path) 
   if (!header.starts_with("SQLite format 3")) return connection.Damaged("it is not a database");
   if (big_endian_at(kApplicationIdOffset) != kApplicationId) {
     return Error(absl::StatusCode::kFailedPrecondition,
-                 "{} is another program's database and was left as it is; choose another folder with --state", path);
+                 "{} is another program's database and was left as it is; choose another state folder", path);
   }
   return CheckFormat(connection, path, big_endian_at(kUserVersionOffset));
 }
@@ -113,7 +112,7 @@ absl::StatusOr<bool> StateFileExists(const fs::path& folder) {
 absl::Status CreateStateFile(const fs::path& folder) {
   if (folder.empty()) {
     return absl::FailedPreconditionError(
-        "there is no state folder, since HOME is not set; give --state or FOVEA_STATE");
+        "HOME is not set, so there is no default state folder; name a state folder or set FOVEA_STATE");
   }
   FOVEA_RETURN_IF_ERROR(MakePrivateFolder(folder));
   const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -18,8 +18,8 @@ absl::Status CheckIsLocal(const std::filesystem::path& folder) {
       folder.empty() ? std::nullopt : NetworkFileSystemOf(folder / kStateFileName);
   if (!system) return absl::OkStatus();
   return Error(absl::StatusCode::kFailedPrecondition,
-               "the state folder {} is on a network file system ({}), where a write can damage it; give --state or "
-               "FOVEA_STATE a folder on a local disk, and copy {} there if you have one, or use --database",
+               "the state folder {} is on a network file system ({}), where a write can damage it; choose "
+               "another state folder, on a local disk, and copy {} there if you have one, or use PostgresOptions::url",
                folder.string(), *system, kStateFileName);
 }
 

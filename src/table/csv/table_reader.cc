@@ -210,8 +210,10 @@ double TableReader::Number(Column column) {
   if (!with_comma || with_comma == with_point) return *with_point;
   if (!with_point) return *with_comma;
   if (const char mark = state_->DecimalMark(column); mark != 0) return mark == '.' ? *with_point : *with_comma;
-  Reject(column, fmt::format("which may mean {} or {}; give --decimal-mark point for the first, comma for the second",
-                             *with_point, *with_comma));
+  Reject(
+      column,
+      fmt::format("which may mean {} or {}; give TableOptions::decimal_mark point for the first, comma for the second",
+                  *with_point, *with_comma));
   return kMissing;
 }
 

@@ -59,8 +59,8 @@ absl::StatusOr<std::string> TextFile::Read() {
 
 absl::Status TextFile::CheckSize(int64_t bytes) const {
   if (bytes <= max_bytes_) return absl::OkStatus();
-  return ResourceExhausted("its {} bytes are past the limit of {}; split the table or raise --max-table-bytes", bytes,
-                           max_bytes_);
+  return ResourceExhausted("its {} bytes are past the limit of {}; split the table or raise TableOptions::max_bytes",
+                           bytes, max_bytes_);
 }
 
 absl::Status TextFile::Fill() {

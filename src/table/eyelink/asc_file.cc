@@ -80,7 +80,7 @@ class AscParser {
     if (file_.trials.empty()) {
       return InvalidArgument(
           "it has no recording that begins with a START line; convert it again with edf2asc, with its events and "
-          "messages, or give --gaze-preset plain if it is a table");
+          "messages, or give GazePreset::kPlain if it is a table");
     }
     std::ranges::stable_sort(file_.samples, {}, &AscGaze::start);
     for (std::vector<AscGaze>& own : fixations_) std::ranges::stable_sort(own, {}, &AscGaze::start);

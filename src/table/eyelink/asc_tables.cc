@@ -53,10 +53,10 @@ class AscDealer {
       return table;
     }
     table.note_for_stills =
-        "a still gets the gaze from its IMGLOAD message on, or else of its whole trial (see --onset-message)";
+        "a still gets the gaze from its IMGLOAD message on, or else of its whole trial (see GazeFormat::onset_message)";
     table.timing_status = InvalidArgument(
         "{}: the onsets are unknown, since it has no VFRAME messages and a trial's recording starts before its "
-        "stimulus; give --onset-message with the message that marks a video's first frame",
+        "stimulus; give GazeFormat::onset_message with the message that marks a video's first frame",
         name_);
     return table;
   }
@@ -119,8 +119,9 @@ absl::StatusOr<std::vector<GazeTable>> ReadAscTables(const std::filesystem::path
                                                      const TableOptions& options, ObserverNumbers& observers) {
   FOVEA_ASSIGN_OR_RETURN(const AscFile asc, ReadAscFile(file, format.eye, options));
   if (asc.samples.empty() && asc.fixations.empty()) {
-    return InvalidArgument("{}: it has no samples and no fixations; check --eye, or convert it again with edf2asc",
-                           file.native());
+    return InvalidArgument(
+        "{}: it has no samples and no fixations; check GazeFormat::eye, or convert it again with edf2asc",
+        file.native());
   }
   std::vector<std::pair<const AscTrial*, AscShowing>> showings;
   for (const AscTrial& trial : asc.trials) {
@@ -131,8 +132,8 @@ absl::StatusOr<std::vector<GazeTable>> ReadAscTables(const std::filesystem::path
   const bool named = std::ranges::any_of(showings, [](const auto& entry) { return !entry.second.name.empty(); });
   if (!named && !format.columns.stimulus.empty()) {
     return InvalidArgument(
-        R"({}: no trial has a variable "{}"; give --stimulus-column one of its TRIAL_VAR, or TRIALID)", file.native(),
-        format.columns.stimulus);
+        R"({}: no trial has a variable "{}"; give GazeColumnNames::stimulus one of its TRIAL_VAR, or TRIALID)",
+        file.native(), format.columns.stimulus);
   }
   AscDealer dealer(file, asc, format, observers.emplace(file, static_cast<int>(observers.size())).first->second);
   for (auto& [trial, showing] : showings) {

@@ -12,7 +12,7 @@ void CountFramesFromZero(GazeTable& table, bool has_frame_zero, std::optional<in
   if (first_frame) return;
   table.note_for_videos =
       fmt::format("the tracker's frame numbers are used, and taken to count from {}, since {}", first,
-                  has_frame_zero ? "there is a frame 0" : "there is no frame 0 (see --first-frame)");
+                  has_frame_zero ? "there is a frame 0" : "there is no frame 0 (see GazeFormat::first_frame)");
 }
 
 }  // namespace fovea

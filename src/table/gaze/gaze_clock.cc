@@ -59,8 +59,8 @@ void RowClock::NoteStep(double start) {
 void RowClock::Finish(const std::string& file, GazeTable& gaze) const {
   if (columns_.frame) return ConvertFrames(gaze);
   if (columns_.time) return ConvertTimes(file, gaze);
-  gaze.timing_status =
-      InvalidArgument("{}: a video needs each row's frame or time; give --frame-column or --time-column", file);
+  gaze.timing_status = InvalidArgument(
+      "{}: a video needs each row's frame or time; give GazeColumnNames::frame or GazeColumnNames::time", file);
 }
 
 void RowClock::ConvertFrames(GazeTable& gaze) const {
@@ -81,13 +81,14 @@ void RowClock::ConvertTimes(const std::string& file, GazeTable& gaze) const {
   if (!unit && columns_.preset == GazePreset::kTobii) {
     unit = long_steps_ > short_steps_ ? 1 : 1e3;
     gaze.note_for_videos =
-        fmt::format(R"("{}" is taken to be in {}, judging by the steps between samples (see --time-unit))",
+        fmt::format(R"("{}" is taken to be in {}, judging by the steps between samples (see GazeFormat::time_unit))",
                     table_.Name(columns_.time), *unit == 1 ? "microseconds" : "milliseconds");
   }
   if (!unit && columns_.time_unit) unit = MicrosecondsIn(*columns_.time_unit);
   if (!unit) {
-    gaze.timing_status = InvalidArgument(R"({}: the unit of "{}" is unknown; give --time-unit s, ms, us or ns)", file,
-                                         table_.Name(columns_.time));
+    gaze.timing_status =
+        InvalidArgument(R"({}: the unit of "{}" is unknown; give GazeFormat::time_unit s, ms, us or ns)", file,
+                        table_.Name(columns_.time));
   }
   gaze.clock = GazeClock::kMicroseconds;
   gaze.time_unit = unit.value_or(1e6);  // For a still, only the sign matters.

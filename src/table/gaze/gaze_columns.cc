@@ -18,9 +18,9 @@ class ColumnFinder {
   Column Find(const Names& names) { return Keep(table_.Find(names)); }
   Column Require(const Names& names, std::string_view remedy) { return Keep(table_.Require(names, remedy)); }
 
-  // The column that the user names with --ROLE-column, which must exist, or else the preset's, which need not.
+  // The column that the user names for `role`, which must exist, or else the preset's, which need not.
   Column Choose(std::string_view role, const std::string& given, const Names& usual) {
-    return given.empty() ? Find(usual) : Require({given}, fmt::format("correct --{}-column", role));
+    return given.empty() ? Find(usual) : Require({given}, fmt::format("correct GazeColumnNames::{}", role));
   }
 
   EyeColumns Find(const EyeNames& eye) {
@@ -70,8 +70,8 @@ std::vector<EyeColumns> FindEyes(ColumnFinder& finder, const PresetNames& names,
       if (const EyeColumns columns = finder.Find(*other); columns.x) return {columns};
     }
   }
-  return {{finder.Require(given.x.empty() ? eye->x : Names{given.x}, "name the gaze's x with --x-column"),
-           finder.Require(given.y.empty() ? eye->y : Names{given.y}, "name the gaze's y with --y-column"),
+  return {{finder.Require(given.x.empty() ? eye->x : Names{given.x}, "name the gaze's x with GazeColumnNames::x"),
+           finder.Require(given.y.empty() ? eye->y : Names{given.y}, "name the gaze's y with GazeColumnNames::y"),
            finder.Find(eye->blink)}};
 }
 
@@ -119,7 +119,8 @@ void FindTiming(ColumnFinder& finder, const PresetNames& names, const GazeFormat
   columns.message = finder.Choose("message", given.message, names.message);
   if (!format.onset_message.empty() && !columns.message && names.preset != GazePreset::kSmi) {
     finder.Require(names.message.empty() ? Names{"message"} : names.message,
-                   "name the column that holds --onset-message with --message-column, or give --onset-column");
+                   "name the column that holds GazeFormat::onset_message with GazeColumnNames::message, or give "
+                   "GazeColumnNames::onset");
   }
 }
 

@@ -41,7 +41,7 @@ bool IsMarkedLost(TableReader& table, const GazeColumns& columns, double least) 
   if (mark == "valid" || mark == "invalid") return mark == "invalid";
   const double value = table.Truth(columns.valid);
   if (value < 0 || value > 1)
-    table.Reject(columns.valid, "but --valid-column takes 1 or 0, or a confidence between them");
+    table.Reject(columns.valid, "but GazeColumnNames::valid takes 1 or 0, or a confidence between them");
   return !(value > 0 && value >= least);
 }
 

@@ -96,8 +96,8 @@ GazeTable GazeTableBuilder::Finish() && {
   gaze_.fixations = columns_.duration || columns_.end || columns_.repeats_fixations ||
                     columns_.space == GazeSpace::kPixelCentres || columns_.preset == GazePreset::kEyelinkFixations;
   if (const Column column = columns_.confidence) {
-    gaze_.note = fmt::format(R"(rows whose "{}" is below {} count as lost (see --min-confidence))", table_.Name(column),
-                             format_.min_confidence);
+    gaze_.note = fmt::format(R"(rows whose "{}" is below {} count as lost (see GazeFormat::min_confidence))",
+                             table_.Name(column), format_.min_confidence);
   }
   // What was recorded before the first message named a stimulus.
   if (const auto unnamed = gaze_.stimuli.find(""); unnamed != gaze_.stimuli.end() && gaze_.stimuli.size() > 1) {
@@ -223,19 +223,21 @@ void GazeTableBuilder::CheckOnsets() {
       return;
     case GazePreset::kTobii:  // Its rows name a stimulus only while it is shown.
       if (alignment_ != Alignment::kNone) return;
-      return refuse_videos(columns_.stimulus ? "export the Event column too, or give --onset first-row"
+      return refuse_videos(columns_.stimulus ? "export the Event column too, or give OnsetRule::kFirstRow"
                                              : "export the Event column too");
     case GazePreset::kSmi:
-      if (gaze_.stimuli.contains("")) refuse_videos("export the Stimulus column too, or give --onset-message");
+      if (gaze_.stimuli.contains(""))
+        refuse_videos("export the Stimulus column too, or give GazeFormat::onset_message");
       return;
     case GazePreset::kPupil:
     case GazePreset::kPupilSurface:
-      return refuse_videos("add a column with the time of its first frame, and give it as --onset-column");
+      return refuse_videos("add a column with the time of its first frame, and give it as GazeColumnNames::onset");
     default:
-      gaze_.note_for_stills = "a still gets all the gaze of its trial that the report holds (see --onset-column)";
+      gaze_.note_for_stills =
+          "a still gets all the gaze of its trial that the report holds (see GazeColumnNames::onset)";
       refuse_videos(fmt::format(
           "a trial's recording starts before its stimulus, so add {} to the report, or set an interest period that "
-          "starts with the video and give --onset-column IP_START_TIME",
+          "starts with the video and give GazeColumnNames::onset IP_START_TIME",
           gaze_.fixations ? "VIDEO_FRAME_INDEX_START and VIDEO_FRAME_INDEX_END" : "VIDEO_FRAME_INDEX"));
   }
 }

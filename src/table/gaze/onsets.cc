@@ -34,7 +34,7 @@ std::map<std::string, int64_t> OnsetTracker::Unaligned() const {
 absl::Status MissingOnset(std::string_view file, int64_t line, std::string_view onset_message) {
   return InvalidArgument(
       "{}, line {}: the trial that starts here has no {}, so its onset is unknown; export the whole trial, drop it, or "
-      "give another --onset-message",
+      "give another GazeFormat::onset_message",
       file, line, onset_message.empty() ? "stimulus start event" : fmt::format("message \"{}\"", onset_message));
 }
 

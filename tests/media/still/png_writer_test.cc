@@ -1,7 +1,7 @@
 #include <opencv2/imgproc.hpp>
 
-#include "fovea/frame/photo.h"
 #include "src/base/spare_threads.h"
+#include "src/frame/tiled_image.h"
 #include "src/media/still/png_bands.h"
 #include "src/media/write/writer.h"
 #include "tests/media/still/stills.h"

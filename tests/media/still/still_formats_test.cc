@@ -3,6 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "fovea/frame/frame.h"
+#include "src/frame/tiled_image.h"
 #include "src/media/write/writer.h"
 #include "tests/media/still/stills.h"
 
@@ -259,7 +260,7 @@ TEST(LargeStill, IsSearchedForFacesWithoutBeingConvertedWhole) {
   Picture photo = {.format = PixelFormat::kI420, .size = size, .geometry = {.source_size = size, .quarter_turns = 1}};
   photo.planes = {cv::Mat1b(size, 50), cv::Mat1b(size / 2, 128), cv::Mat1b(size / 2, 128)};
   photo.planes[0].colRange(0, 6000) = 200;  // The upper half, once turned.
-  const std::optional<Photo> detailed = Frame(photo, {}, Detail::k11264).DetailedPhoto(Detail::k11264);
+  const std::optional<TiledImage> detailed = Frame(photo, {}, Detail::k11264).DetailedTiles(Detail::k11264);
   ASSERT_TRUE(detailed);
   ASSERT_EQ(detailed->size(), cv::Size(2253, 11264));
   EXPECT_EQ(detailed->RgbRows({5600, 5602})(0, 1000), cv::Vec3b(200, 200, 200));

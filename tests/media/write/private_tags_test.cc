@@ -35,7 +35,8 @@ TEST(PrivateTags, GoInEverySpellingUnlessTheyAreAskedFor) {
     for (const auto& [tag, value] : secrets) options.insert(options.end(), {"-metadata", tag + "=" + value});
     const std::string source = WriteFlashAndBeep(folder / name, options);
     ASSERT_OK_AND_ASSIGN(const TranscodeSummary summary, TranscodeAll(source, folder / "plain.mp4"));
-    ASSERT_THAT(summary.notes, ElementsAre(AllOf(HasSubstr("location"), HasSubstr("--keep-private-tags"))));
+    ASSERT_THAT(summary.notes,
+                ElementsAre(AllOf(HasSubstr("location"), HasSubstr("TranscodeOptions::keep_private_tags"))));
     ASSERT_OK_AND_ASSIGN(const auto asked, TranscodeAll(source, folder / "asked.mp4", kKeepingPrivateTags));
     EXPECT_THAT(asked.notes, IsEmpty());
     const std::string plain_tags = AllTagsOf(folder / "plain.mp4"), asked_tags = AllTagsOf(folder / "asked.mp4");

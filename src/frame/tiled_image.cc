@@ -1,4 +1,4 @@
-#include "fovea/frame/photo.h"
+#include "src/frame/tiled_image.h"
 
 #include <libyuv/convert_argb.h>
 #include <opencv2/imgproc.hpp>
@@ -33,15 +33,15 @@ cv::Mat3b RgbRowsOfOnePlane(Picture picture, cv::Range rows) {
 
 }  // namespace
 
-std::optional<Photo> Photo::Of(const Picture& picture, cv::Size size) {
+std::optional<TiledImage> TiledImage::Of(const Picture& picture, cv::Size size) {
   return picture.size == StoredSize(size, picture.geometry) ? Scaled(picture, size) : std::nullopt;
 }
 
-std::optional<Photo> Photo::Scaled(const Picture& picture, cv::Size size) {
+std::optional<TiledImage> TiledImage::Scaled(const Picture& picture, cv::Size size) {
   if (picture.format != PixelFormat::kI420 || picture.color != ColorSpace()) return std::nullopt;
   const Geometry& geometry = picture.geometry;
-  Photo photo;
-  Picture& upright = photo.upright_ = picture;
+  TiledImage tiles;
+  Picture& upright = tiles.upright_ = picture;
   upright.size = size;
   upright.geometry = {.source_size = size};
   if (geometry.quarter_turns != 0 || geometry.mirrored || picture.size != size) {
@@ -49,10 +49,10 @@ std::optional<Photo> Photo::Scaled(const Picture& picture, cv::Size size) {
     ShareWork(static_cast<int>(shapes.size()),
               [&](int i) { upright.planes[i] = Upright(picture.planes[i], geometry, shapes[i].size); });
   }
-  return photo;
+  return tiles;
 }
 
-cv::Mat3b Photo::Whole() const {
+cv::Mat3b TiledImage::Whole() const {
   constexpr int kBandRows = 512;
   cv::Mat3b bgr(size()), seam(4, bgr.cols);
   const auto band = [&](int top, int rows) { return cv::Rect(0, top, bgr.cols, std::min(rows, bgr.rows - top)); };
@@ -68,18 +68,18 @@ cv::Mat3b Photo::Whole() const {
   return bgr;
 }
 
-cv::Mat3b Photo::Quartered() const {
+cv::Mat3b TiledImage::Quartered() const {
   Picture cut = upright_;
   cut.size = size() / 4 * 4;
   for (size_t i = 0; i < cut.planes.size(); ++i) cut.planes[i] = cut.planes[i]({{}, cut.size / (i == 0 ? 1 : 2)});
   return Render(Shrink(cut, std::max(cut.size.width, cut.size.height) / 4), size() / 4);
 }
 
-void Photo::Convert(cv::Rect part, cv::Mat3b bgr) const {
+void TiledImage::Convert(cv::Rect part, cv::Mat3b bgr) const {
   ConvertYuvPart(upright_.planes, libyuv::kYuvJPEGConstants, part, bgr);
 }
 
-cv::Mat3b Photo::RgbRows(cv::Range rows) const {
+cv::Mat3b TiledImage::RgbRows(cv::Range rows) const {
   const int top = std::max(0, rows.start - 1) / 2 * 2, bottom = std::min(size().height, rows.end / 2 * 2 + 2);
   cv::Mat3b rgb(bottom - top, size().width);
   const auto& [y, u, v] = upright_.planes;
@@ -90,7 +90,8 @@ cv::Mat3b Photo::RgbRows(cv::Range rows) const {
 
 std::function<cv::Mat3b(cv::Range)> RenderRgbInBands(const Picture& picture) {
   const cv::Size size = picture.geometry.DisplaySize();
-  if (const std::optional<Photo> photo = Photo::Of(picture, size)) return std::bind_front(&Photo::RgbRows, *photo);
+  if (const std::optional<TiledImage> tiles = TiledImage::Of(picture, size))
+    return std::bind_front(&TiledImage::RgbRows, *tiles);
   if (picture.planes[1].empty() && picture.format != PixelFormat::kYuyv && picture.geometry.pixel_aspect == 1 &&
       picture.size == picture.geometry.source_size) {
     return std::bind_front(RgbRowsOfOnePlane, picture);

@@ -1,4 +1,4 @@
-#include "fovea/frame/photo.h"
+#include "src/frame/tiled_image.h"
 
 #include <gtest/gtest.h>
 #include <opencv2/imgproc.hpp>

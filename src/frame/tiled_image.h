@@ -9,12 +9,12 @@ namespace fovea {
 
 // A picture in the colours of a JPEG, upright and at the size that it holds. Converting the whole of a large one would
 // take more memory than the cache has, so it is converted in the parts that are needed. Thread-safe.
-class Photo {
+class TiledImage {
  public:
   // Nothing for other colours, or if `size` is not that of the upright pixels.
-  static std::optional<Photo> Of(const Picture& picture, cv::Size size);
+  static std::optional<TiledImage> Of(const Picture& picture, cv::Size size);
   // The same at any size, for which it scales the planes.
-  static std::optional<Photo> Scaled(const Picture& picture, cv::Size size);
+  static std::optional<TiledImage> Scaled(const Picture& picture, cv::Size size);
 
   cv::Size size() const { return upright_.size; }
 
