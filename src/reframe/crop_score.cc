@@ -6,22 +6,22 @@
 namespace fovea::reframe {
 namespace {
 
-// The share of a window's worth that comes from its inner parts, which centres a subject when that loses no gaze.
+// This share of the score comes from the window's inner parts. It centres a subject when that loses no gaze.
 constexpr float kCentring = 0.05F;
 constexpr std::array kInnerParts = {0.8F, 0.55F, 0.3F};
 
-// Cutting through a face costs this share of the gaze on it. That is all the gaze on the half that shows, so two half
-// faces are worth nothing, while a bystander may pass the edge.
+// Cutting through a face costs this share of the gaze on it. A half face then scores nothing, while a bystander whom
+// nobody looks at may cross the edge.
 constexpr float kSlicedGaze = 0.5F;
 // A face under this share of the window, as in a crowd, counts for less.
-constexpr float kPlainFace = 0.15F;
+constexpr float kSmallFace = 0.15F;
 // Cutting into the room around a face costs this share of the gaze on it.
 constexpr float kCrampedGaze = 0.1F;
 constexpr float kRoomAroundFace = 0.4F;  // Of its width, for ears, hair and a little air.
 // A box runs from brow to chin. This share of it adds the hair.
 constexpr float kAboveFace = 0.35F;
 
-// The shares of a thing on the wrong side of the edge at which a cost starts, and at which it is full.
+// How much of a box may be cut off before the penalty starts, and where the penalty is full.
 struct Tolerance {
   float free, full;
 };
@@ -30,8 +30,8 @@ constexpr Tolerance kOfRoom = {0, 0.3F};
 constexpr Tolerance kOfHead = {0.08F, 0.2F};
 constexpr float kGazeOnOneOfSeveral = 0.4F, kGazeOnSubject = 0.6F;
 
-void ChargeForCutting(const cv::Rect2f& box, Tolerance tolerance, float cost, const Framing& framing,
-                      std::vector<float>& worth) {
+void PenalizeCut(const cv::Rect2f& box, Tolerance tolerance, float cost, const Framing& framing,
+                 std::vector<float>& scores) {
   const Framing::Span thing = framing.SpanOf(box & cv::Rect2f(framing.area()));
   if (!(thing.length > 0)) return;
   const float most_shown = std::min(thing.length, framing.SpanAt(0).length);
@@ -40,24 +40,24 @@ void ChargeForCutting(const cv::Rect2f& box, Tolerance tolerance, float cost, co
     const float shown =
         std::min(thing.start + thing.length, window.start + window.length) - std::max(thing.start, window.start);
     const float cut = std::min(shown, most_shown - shown) / most_shown;
-    worth[place] -= cost * std::clamp((cut - tolerance.free) / (tolerance.full - tolerance.free), 0.0F, 1.0F);
+    scores[place] -= cost * std::clamp((cut - tolerance.free) / (tolerance.full - tolerance.free), 0.0F, 1.0F);
   }
 }
 
-void ChargeForFace(const cv::Rect2f& face, float gaze, float slice_cost, const Framing& framing,
-                   std::vector<float>& worth) {
+void PenalizeCutFace(const cv::Rect2f& face, float gaze, float slice_cost, const Framing& framing,
+                     std::vector<float>& scores) {
   const float window_length = framing.SpanAt(0).length;
   const auto head_with = [&](float margin) {
     const float beside = margin * face.width, above = (kAboveFace + margin) * face.height;
     return cv::Rect2f(face.x - beside, face.y - above, face.width + 2 * beside, face.height + above + beside);
   };
-  // Of a head that cannot fit, the face is what must stay.
+  // If the whole head cannot fit, only cutting the face counts.
   const cv::Rect2f head = framing.SpanOf(head_with(0)).length < window_length ? head_with(0) : face;
-  const float size = std::min(framing.SpanOf(face).length / (kPlainFace * window_length), 1.0F);
+  const float size = std::min(framing.SpanOf(face).length / (kSmallFace * window_length), 1.0F);
   const float subject = std::clamp((gaze - kGazeOnOneOfSeveral) / (kGazeOnSubject - kGazeOnOneOfSeveral), 0.0F, 1.0F);
   const Tolerance tolerance{(1 - subject) * kOfHead.free, kOfHead.full};
-  ChargeForCutting(head, tolerance, slice_cost * size * size + kSlicedGaze * gaze, framing, worth);
-  ChargeForCutting(head_with(kRoomAroundFace), kOfRoom, kCrampedGaze * gaze, framing, worth);
+  PenalizeCut(head, tolerance, slice_cost * size * size + kSlicedGaze * gaze, framing, scores);
+  PenalizeCut(head_with(kRoomAroundFace), kOfRoom, kCrampedGaze * gaze, framing, scores);
 }
 
 }  // namespace
@@ -72,9 +72,9 @@ float GazeBetween(const std::vector<float>& running, float from, float to) {
   return before(to) - before(from);
 }
 
-std::vector<float> WorthOfPlaces(const CropScene& scene, const Framing& framing, float slice_cost) {
-  std::vector<float> worth(framing.places(), 0.0F);
-  if (scene.blank()) return worth;
+std::vector<float> ScorePlaces(const CropScene& scene, const Framing& framing, float slice_cost) {
+  std::vector<float> scores(framing.places(), 0.0F);
+  if (scene.blank()) return scores;
   const std::vector<float>& gaze = framing.slides_across() ? scene.gaze_across : scene.gaze_down;
   const float picture = framing.SpanOf(cv::Rect({}, scene.display_size)).length;
   for (int place = 0; place < framing.places(); ++place) {
@@ -82,14 +82,14 @@ std::vector<float> WorthOfPlaces(const CropScene& scene, const Framing& framing,
     const float half = window.length / 2 / picture, centre = window.start / picture + half;
     float inner = 0;
     for (const float part : kInnerParts) inner += GazeBetween(gaze, centre - part * half, centre + part * half);
-    worth[place] = (1 - kCentring) * GazeBetween(gaze, centre - half, centre + half) +
-                   kCentring * inner / static_cast<float>(kInnerParts.size());
+    scores[place] = (1 - kCentring) * GazeBetween(gaze, centre - half, centre + half) +
+                    kCentring * inner / static_cast<float>(kInnerParts.size());
   }
   for (const cv::Rect2f& face : scene.faces) {
     const auto [start, length] = framing.SpanOf(face);
-    ChargeForFace(face, GazeBetween(gaze, start / picture, (start + length) / picture), slice_cost, framing, worth);
+    PenalizeCutFace(face, GazeBetween(gaze, start / picture, (start + length) / picture), slice_cost, framing, scores);
   }
-  return worth;
+  return scores;
 }
 
 }  // namespace fovea::reframe

@@ -10,9 +10,9 @@ namespace fovea::reframe {
 // The gaze between two shares of the picture's length, from a scene's `gaze_across` or `gaze_down`.
 float GazeBetween(const std::vector<float>& running, float from, float to);
 
-// How good a picture the window makes at each of its places: about the share of the gaze that it holds, a little more
-// if that lies in its middle, and less for each face that its edge cuts through, the more so the more it is looked at.
-// `slice_cost` is for a face that nobody looks at. A blank scene gives zeros.
-std::vector<float> WorthOfPlaces(const CropScene& scene, const Framing& framing, float slice_cost);
+// The window's score at each of its places: the share of the gaze inside it, with a bonus near its centre and a penalty
+// for each face that its edge cuts. The penalty is `slice_cost`, plus more the more the face is looked at. A blank
+// scene gives zeros.
+std::vector<float> ScorePlaces(const CropScene& scene, const Framing& framing, float slice_cost);
 
 }  // namespace fovea::reframe

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "fovea/base/status.h"
 
@@ -12,6 +13,28 @@ constexpr double kLeastExactShare = 0.97;
 
 int NearestEven(double value) { return 2 * static_cast<int>(std::lround(value / 2)); }
 int EvenBelow(int value) { return value < 2 ? value : value / 2 * 2; }
+
+int VoteOnSide(std::span<const BarReading> readings, int Bars::* side, int cv::Size::* axis, int current,
+               int tolerance) {
+  constexpr int kReadingsPerFind = 4;  // Dark frames and subtitles hide bars, so a minority is enough to find them.
+  const auto allowed = [&](int bar) {
+    const auto allows = [&](const BarReading& reading) { return reading.possible.*axis >= bar - tolerance; };
+    return 2 * std::ranges::count_if(readings, allows) >= std::ssize(readings);
+  };
+  std::vector<int> finds;
+  for (const BarReading& reading : readings) {
+    if (reading.found.*side > 0) finds.push_back(reading.found.*side);
+  }
+  int found = 0;
+  if (!finds.empty()) {
+    std::ranges::nth_element(finds, finds.begin() + std::ssize(finds) / 2);
+    const int median = finds[finds.size() / 2];
+    // An edge that moves is part of the picture.
+    const auto agreeing = std::ranges::count_if(finds, [&](int find) { return std::abs(find - median) <= tolerance; });
+    if (agreeing * kReadingsPerFind >= std::ssize(readings) && allowed(median)) found = median;
+  }
+  return found <= current + tolerance && allowed(current) ? current : found;
+}
 
 }  // namespace
 
@@ -67,6 +90,15 @@ cv::Rect Framing::WindowAt(double place) const {
 double Framing::PlaceOf(const cv::Rect& window) const {
   const Span given = SpanOf(window), first = SpanAt(0);
   return std::clamp((given.start + given.length / 2 - first.start - first.length / 2) / step_, 0.0, places_ - 1.0);
+}
+
+Bars VoteOnBars(std::span<const BarReading> readings, const Bars& current, cv::Size display_size) {
+  const int tolerance = 1 + std::max(display_size.width, display_size.height) / 250;
+  const auto vote = [&](int Bars::* side, int cv::Size::* axis) {
+    return VoteOnSide(readings, side, axis, current.*side, tolerance);
+  };
+  return {vote(&Bars::left, &cv::Size::width), vote(&Bars::top, &cv::Size::height),
+          vote(&Bars::right, &cv::Size::width), vote(&Bars::bottom, &cv::Size::height)};
 }
 
 }  // namespace fovea

@@ -1,6 +1,8 @@
 // The size of a crop's window, and the line along which it slides.
 #pragma once
 
+#include <span>
+
 #include <absl/status/status.h>
 #include <opencv2/core/types.hpp>
 
@@ -17,10 +19,11 @@ absl::Status CheckAspect(double aspect);
 // even size with the nearest aspect. A side of one pixel stays so.
 cv::Size CropSize(cv::Size room, double aspect);
 
-// The window fills the picture inside its bars one way, and slides the other way, from place 0 to places() - 1.
+// Inside the black bars, the window fills the picture along one axis and slides along the other. Its evenly spaced
+// positions there are called places, from 0 to places() - 1.
 class Framing {
  public:
-  // Places lie about this many to the length of the picture, so a speed in places is the same at any resolution.
+  // About this many places span the picture, so a speed in places is the same at any resolution.
   static constexpr int kPlacesPerLength = 200;
 
   // An interval on the axis along which the window slides, in pixels.
@@ -51,5 +54,9 @@ class Framing {
   double first_ = 0;  // In pixels from the area's edge to the window at place 0.
   double step_ = 1;   // In pixels from place to place.
 };
+
+// The bars that a run of frames agrees on. The `current` ones stay for as long as most frames allow them, so that
+// neither a dark shot nor a subtitle changes the window's size.
+Bars VoteOnBars(std::span<const BarReading> readings, const Bars& current, cv::Size display_size);
 
 }  // namespace fovea

@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "src/reframe/fade_in.h"
 #include "src/reframe/framing.h"
 #include "src/reframe/scene.h"
 
@@ -26,8 +25,8 @@ class LiveCropper {
  private:
   bool UpdateBars(const CropScene& scene, bool at_once);
   void StartShot(const CropScene& scene);
-  void Reopen(const CropScene& scene);
-  void Aim(const std::vector<float>& worth, double seconds);
+  void JumpDuringFade(const CropScene& scene);
+  void UpdateTarget(const std::vector<float>& scores, double seconds);
   void Glide(double seconds);
   void Rest();
 
@@ -42,13 +41,13 @@ class LiveCropper {
   bool only_blank_ = true;  // So far in this shot.
 
   std::optional<Framing> framing_;
-  std::vector<float> recent_worth_;  // Of each place.
-  std::vector<float> regret_;        // What each place would have gained over the target, lately.
+  std::vector<float> recent_scores_;  // Of each place.
+  std::vector<float> missed_gain_;    // What each place would have gained over the target, lately.
   int target_ = 0;
-  int heading_ = 0;  // 1 or -1 during a move, which never turns back by itself, and 0 at rest.
+  int direction_ = 0;  // 1 or -1 during a move, which never turns back by itself, and 0 at rest.
   double place_ = 0;
-  double speed_ = 0;  // In places a second.
-  double drift_ = 0;  // The speed of the target while it follows a subject.
+  double speed_ = 0;         // In places a second.
+  double target_speed_ = 0;  // The speed of the target while it follows a subject.
 };
 
 }  // namespace fovea

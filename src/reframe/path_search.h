@@ -20,7 +20,7 @@ struct PathState {
   int speed;
 };
 
-// What it costs to go from one speed to another for the next tick, in seconds of a perfect picture.
+// What it costs to go from one speed to another for the next tick, in score times seconds.
 float MoveCost(int speed_before, int speed);
 
 // The places, one for each row of `gains`, with the greatest sum of gains less costs. A row holds what each place gains

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "src/reframe/bar_vote.h"
 #include "src/reframe/crop_score.h"
 #include "src/reframe/path_search.h"
 
@@ -90,7 +89,7 @@ void CropPlanner::ChooseFraming() {
   for (const Held& held : held_) {
     if (held.scene && held.scene->bars) readings.push_back(*held.scene->bars);
   }
-  const Bars bars = reframe::VoteOnBars(readings, bars_, display_size_);
+  const Bars bars = VoteOnBars(readings, bars_, display_size_);
   if (framing_ && bars == bars_) return;
   bars_ = bars;
   framing_.emplace(display_size_, bars_, aspect_);
@@ -108,7 +107,7 @@ void CropPlanner::ExtendPath(int64_t last_kept) {
   path_.insert(path_.end(), best.begin(), best.begin() + (last_kept - next + 1));
 }
 
-// Each frame counts for as long as it is shown, towards the ticks that are nearest meanwhile.
+// Each frame adds its scores to the ticks during which it is shown, in proportion to the overlap.
 cv::Mat1f CropPlanner::GainsFrom(int64_t first_tick) const {
   constexpr int kTicksToStop = reframe::kTopSpeed / reframe::kTopAcceleration;  // So no path runs into the edge.
   const auto ticks = static_cast<int>(LastTickFor(held_.back().tick) - first_tick) + 1;
@@ -120,17 +119,17 @@ cv::Mat1f CropPlanner::GainsFrom(int64_t first_tick) const {
     while (next < held_.size() && !held_[next].scene) ++next;
     const double length = next < held_.size() ? held_[next].tick - held_[i].tick : usual_length;
     const double from = held_[i].tick - static_cast<double>(first_tick) + 0.5, to = from + length;
-    const std::vector<float> worth = reframe::WorthOfPlaces(*held_[i].scene, *framing_, kPlannedSliceCost);
+    const std::vector<float> scores = reframe::ScorePlaces(*held_[i].scene, *framing_, kPlannedSliceCost);
     for (int row = std::max(static_cast<int>(from), 0); row < to && row < gains.rows; ++row) {
       const double overlap = std::min(to, row + 1.0) - std::max<double>(from, row);
       const auto seconds = static_cast<float>(held_[i].weight * overlap * reframe::kTickSeconds);
-      for (int place = 0; place < gains.cols; ++place) gains(row, place) += seconds * worth[place];
+      for (int place = 0; place < gains.cols; ++place) gains(row, place) += seconds * scores[place];
     }
   }
   return gains;
 }
 
-// A uniform cubic B-spline. Its speed and acceleration never pass those of its guides, and it rests where they do.
+// A uniform cubic B-spline. It is never faster than its control points, and it rests where they do.
 double CropPlanner::PlaceAt(double tick) const {
   const auto guide = path_.begin() + (FirstTickFor(tick) - path_begin_);
   const double u = tick - std::floor(tick), v = 1 - u;

@@ -4,15 +4,14 @@
 #include <optional>
 #include <vector>
 
-#include "src/reframe/fade_in.h"
 #include "src/reframe/framing.h"
 #include "src/reframe/scene.h"
 
 namespace fovea {
 
 // Plans the crop of a file, a shot at a time, as a camera operator who knows what is coming: the window stands still
-// unless a move pays, and then eases in and out. It holds frames back until their shot ends. Of a longer shot than it
-// may hold, it settles the older half of what it has, so memory is bounded and time is linear. Not thread-safe.
+// unless a move pays, and then eases in and out. It holds frames back until their shot ends. When a shot is too long
+// to hold, it settles the older half of the held frames, so memory is bounded and time is linear. Not thread-safe.
 class CropPlanner {
  public:
   static constexpr size_t kMaxHeldFrames = 360;
@@ -57,7 +56,7 @@ class CropPlanner {
   double shot_tick_ = 0;  // When the shot began.
   FadeIn fade_in_;
   bool only_blank_ = true;  // So far in this shot.
-  std::deque<int> path_;    // The settled places, a tick apart. The window follows a spline that they guide.
+  std::deque<int> path_;    // The settled places, a tick apart. They are the control points of the window's spline.
   int64_t path_begin_ = 0;  // The tick of the first.
 };
 

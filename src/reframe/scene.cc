@@ -1,6 +1,7 @@
 #include "src/reframe/scene.h"
 
 #include <numeric>
+#include <utility>
 
 #include <opencv2/core.hpp>
 
@@ -23,6 +24,19 @@ std::vector<float> RunningShares(const Map& density, int summed_dimension) {
 void CropScene::SetGaze(const Map& density) {
   gaze_across = RunningShares(density, 0);
   gaze_down = RunningShares(density, 1);
+}
+
+bool FadeIn::Starts(const CropScene& scene, bool starts_shot) {
+  constexpr int kFaint = 40, kClear = 128;
+  constexpr double kLeastRise = 1.1, kSecondsToRise = 0.6;
+  const bool opens = std::exchange(after_blank_, scene.blank()) || starts_shot;
+  const bool starts = opens && !scene.blank() && scene.contrast < kFaint;
+  if (starts || scene.contrast > kLeastRise * contrast_) {
+    contrast_ = scene.contrast;
+    last_rise_ = scene.seconds;
+  }
+  lasts_ = (starts || lasts_) && scene.contrast < kClear && scene.seconds - last_rise_ < kSecondsToRise;
+  return starts;
 }
 
 }  // namespace fovea

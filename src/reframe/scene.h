@@ -18,14 +18,31 @@ struct CropScene {
   bool follows_cut = false;  // Or any other break, after which the window may jump.
   std::optional<BarReading> bars;
   int contrast = 255;  // In gray levels, from the darkest part of the picture to the brightest.
-  // The share of the gaze that lies left of each of some evenly spaced lines, from 0 at the picture's left edge to 1 at
-  // its right, and likewise from the top. Empty if nothing is salient.
+  // The cumulative distribution of the gaze from left to right, and from top to bottom, at evenly spaced lines. Empty
+  // if nothing is salient.
   std::vector<float> gaze_across, gaze_down;
   std::vector<cv::Rect2f> faces;  // In pixels of the displayed picture. At most kMaxFaces.
 
   // Takes a density of the whole picture, on any grid.
   void SetGaze(const Map& density);
   bool blank() const { return gaze_across.empty(); }
+};
+
+// Follows a picture that comes up out of a blank or faint one. Meanwhile its density and faces are not to be trusted,
+// and a jump of the window is hardly seen.
+class FadeIn {
+ public:
+  // Takes the frames in order. True if a fade starts here, after a blank frame or at the start of a shot.
+  bool Starts(const CropScene& scene, bool starts_shot);
+
+  // Until the picture is clear, or has stopped getting clearer.
+  bool lasts() const { return lasts_; }
+
+ private:
+  bool lasts_ = false;
+  bool after_blank_ = false;
+  int contrast_ = 0;  // When it last rose.
+  double last_rise_ = 0;
 };
 
 }  // namespace fovea

@@ -8,9 +8,9 @@
 namespace fovea {
 namespace {
 
-// A face's new share goes with its old one and its mouth's movement, to these powers. They are the likeliest for the
-// gaze on the training clips, with densities from networks that had not seen the clip and mouths remembered for 0.3 s.
-// A memory of 1 s gives nearly the same (0.64 and 0.93), and TalkWatch's lies between.
+// A face's new share is proportional to its old share and its mouth's movement, raised to these powers. They are
+// maximum-likelihood fits to the gaze on the training clips, with held-out densities and mouth movement averaged over
+// 0.3 s. Averaging over 1 s gives nearly the same (0.64 and 0.93), and the window in use lies between the two.
 constexpr float kPowerOfDensity = 0.65F;
 constexpr float kPowerOfTalk = 0.85F;
 

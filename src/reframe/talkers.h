@@ -11,8 +11,8 @@ struct Talker {
   float talk;  // A logarithm of how much the mouth moves.
 };
 
-// People look at whoever talks, but a density is too coarse to see a mouth. This shares out again the gaze that lies on
-// these faces, and leaves their total and the rest of the picture as they are.
+// People look at whoever talks, but a density is too coarse to see a mouth. This redistributes the gaze among these
+// faces by their mouths' movement. Their total and the rest of the picture do not change.
 void FavourTalkers(std::span<const Talker> talkers, CropScene& scene);
 
 }  // namespace fovea
