@@ -37,7 +37,7 @@ int64_t ScoreFrames(JobArguments dataset) {
         if (survey ? index % kSurveyStep != 0 : gaze.empty()) return;
         pipeline.Measure(work);
         const std::array maps = {CheckedMap(work.prediction.densities.front().map, MapKind::kDensity).value()};
-        survey ? Require(benchmark.Survey(item, maps)) : benchmark.Record(item, scorer.Score(maps, gaze));
+        survey ? Require(benchmark.AddToCenterBias(item, maps)) : benchmark.Record(item, scorer.Score(maps, gaze));
       });
     }
   }

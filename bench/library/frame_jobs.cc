@@ -11,7 +11,7 @@
 #include "src/gaze/crop_scene.h"
 #include "src/payload/points.h"
 #include "src/reframe/planner.h"
-#include "src/saccade/calibration_eye.h"
+#include "src/saccade/calibration_vision.h"
 
 namespace fovea {
 
@@ -85,12 +85,12 @@ int64_t CalibrateHead(JobArguments scene_runs) {
   const Device device = options.head.Describe();
   SimulatedHead head(options.head, ReadScene(scene_runs[0], options.head).value(), options.seed);
   Calibration calibration = Calibration::Create(device, {.seed = options.seed}).value();
-  CalibrationEye eye(std::nullopt, options.seed);
+  CalibrationVision eye(std::nullopt, options.seed);
   for (uint32_t move = 1; calibration.progress().runs < std::stoi(scene_runs[1]); ++move) {
     const HeadState state = head.AwaitStop().value();
     const TimedPicture seen = head.FrameFrom(state.stopped_seconds + device.settle_seconds).value();
-    Require(
-        head.Start(move, eye.Look({seen.picture, seen.time, kLocalizeDetail}, state.position, calibration).value()));
+    Require(head.Start(
+        move, eye.ProcessFrame({seen.picture, seen.time, kLocalizeDetail}, state.position, calibration).value()));
   }
   return calibration.progress().runs;
 }

@@ -17,7 +17,7 @@ double MeanRunsToNinety(int max_corrective, const KohonenSchedule& schedule, dou
     Calibration calibration =
         Calibration::Create(head.device, {MapMethod::kKohonen, max_corrective, seed, schedule}).value();
     int runs = 0;
-    for (double direct = 0; direct < 90; direct = head.Examine(calibration.map(), 2000).direct_percent) {
+    for (double direct = 0; direct < 90; direct = head.Evaluate(calibration.map(), 2000).direct_percent) {
       runs += direct < 85 ? 600 : 200;
       if (runs > 1.3 * to_beat || !head.RunUntil(calibration, runs).ok()) return INFINITY;
     }

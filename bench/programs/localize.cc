@@ -12,7 +12,7 @@
 #include "bench/programs/localize_peers.h"
 #include "bench/programs/stopwatch.h"
 #include "fovea/frame/gaze_point.h"
-#include "src/localize/follower.h"
+#include "src/localize/point_tracker.h"
 #include "tests/support/footage.h"
 
 namespace fovea {
@@ -187,7 +187,7 @@ void TimeFollowing(const std::string& clip, Table& table) {
   for (const RememberedPoint& point : MemorizeAll(frames[0], corners)) {
     cv::Mat1b patch;
     cv::getRectSubPix(frames[0], {33, 33}, point.position(), patch);
-    PointFollower follower({point}, {});
+    PointTracker follower({point}, {});
     follower.Follow(SceneOf(frames[0]), {}, /*starts_shot=*/true);
     Stopwatch watch;
     for (size_t i = 1; i < frames.size(); ++i) {

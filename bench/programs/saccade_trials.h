@@ -27,7 +27,7 @@ class ClosedLoop {
   // Weakens a motor by 30%, and goes on centring random points. Corrective saccades count too.
   Recovery Recover(int joint, cv::RNG& random) {
     head_.motors().Weaken(joint, 0.7);
-    Recovery recovery{.percent_at_first = simulation_.Examine(stream_, 0)->direct_percent};
+    Recovery recovery{.percent_at_first = simulation_.Evaluate(stream_, 0)->direct_percent};
     std::optional<RememberedPoint> point;
     for (int saccades = 0; saccades < 100;) {
       const auto [seconds, scene] = See(head_.AwaitStop()->stopped_seconds + device_.settle_seconds);
@@ -37,7 +37,7 @@ class ClosedLoop {
         point.reset();
         continue;
       }
-      recovery.percent_at_100 = simulation_.Examine(stream_, ++saccades)->direct_percent;
+      recovery.percent_at_100 = simulation_.Evaluate(stream_, ++saccades)->direct_percent;
       if (recovery.percent_at_100 < 95) recovery.saccades_to_95 = -1;
       if (recovery.percent_at_100 >= 95 && recovery.saccades_to_95 < 0) recovery.saccades_to_95 = saccades;
     }

@@ -20,7 +20,7 @@ Curve Learn(Simulation& simulation, int runs, int every) {
   Curve curve;
   for (int run = 0; run <= runs; run += every) {
     if (const absl::Status status = simulation.RunUntil(run); !status.ok()) throw std::runtime_error(status.ToString());
-    curve.emplace_back(run, simulation.Examine()->direct_percent);
+    curve.emplace_back(run, simulation.Evaluate()->direct_percent);
   }
   return curve;
 }
@@ -106,7 +106,7 @@ Chart MeasureSparse(const Connection& connection, const std::vector<std::string>
   fmt::print("a weakened motor: percent at first {}, after 100 saccades {}; saccades until it stays at 95% {}\n",
              Spread(recoveries, &Recovery::percent_at_first), Spread(recoveries, &Recovery::percent_at_100),
              Spread(recoveries, &Recovery::saccades_to_95));
-  fmt::print("a moving point: moves {}, backwards {}, once it rests {}; largest lead {} px, last error {} px\n",
+  fmt::print("a moving point: moves {}, backwards {}, once it rests {}; largest request {} px, last error {} px\n",
              Spread(pursuits, &Pursuit::moves), Spread(pursuits, &Pursuit::moves_back),
              Spread(pursuits, &Pursuit::moves_after_rest), Spread(pursuits, &Pursuit::largest_lead_pixels),
              Spread(pursuits, &Pursuit::last_error_pixels));

@@ -13,7 +13,7 @@ struct SimulationOptions {
   v1::MapMethod method = v1::MAP_METHOD_SPARSE;
   uint32_t max_corrective = 5;
   uint64_t seed = 1;
-  int exam_targets = 1000;
+  int evaluation_targets = 1000;
   std::string name;  // For storing the map; may be empty.
 };
 
@@ -26,11 +26,11 @@ class Simulation {
   // Goes on until this many runs are over in all.
   absl::Status RunUntil(uint32_t runs);
 
-  absl::StatusOr<Accuracy> Examine() { return Examine(stream_, progress_.runs()); }
+  absl::StatusOr<Accuracy> Evaluate() { return Evaluate(stream_, progress_.runs()); }
 
   // Examines any stream's map on the head as it is now. Each `round` has other targets, and none affects the learning.
   template <typename Stream>
-  absl::StatusOr<Accuracy> Examine(Stream& stream, uint32_t round) {
+  absl::StatusOr<Accuracy> Evaluate(Stream& stream, uint32_t round) {
     return Question([&](v1::MapQuery query) { return stream.Query(std::move(query)); }, round);
   }
 

@@ -58,7 +58,7 @@ absl::StatusOr<OpenMotorMap> OpenMotorMap::Create(const Catalogue& catalogue, st
   OpenMotorMap open{loaded.version.id, SaccadeController(*std::move(map)), loaded.version.payload_sha256};
   if (head == nullptr) return open;
   FOVEA_ASSIGN_OR_RETURN(const Device device, FromProto(*head));
-  FOVEA_RETURN_IF_ERROR(WithContext(open.controller.Adopt(device), name));
+  FOVEA_RETURN_IF_ERROR(WithContext(open.controller.RestrictTo(device), name));
   return open;
 }
 

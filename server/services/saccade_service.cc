@@ -2,7 +2,7 @@
 #include "server/services/saccade_session.h"
 #include "server/sessions/frame_intake.h"
 #include "src/payload/points.h"
-#include "src/saccade/calibration_eye.h"
+#include "src/saccade/calibration_vision.h"
 
 namespace fovea {
 namespace {
@@ -26,7 +26,7 @@ class CommandSession : public SaccadeSession<v1::CommandRequest, v1::CommandResp
   absl::Status Step(v1::CommandRequest& request, v1::CommandResponse& response) override {
     FOVEA_ASSIGN_OR_RETURN(const Observation observation, FromProto(request.observation()));
     FOVEA_ASSIGN_OR_RETURN(const SaccadeDecision decision, controller_->Decide(observation));
-    if (decision.lesson) ++lessons_[*decision.lesson];
+    if (decision.learning) ++lessons_[*decision.learning];
     *response.mutable_decision() = ToProto(decision);
     return absl::OkStatus();
   }
@@ -77,7 +77,7 @@ class CalibrateSession : public SaccadeSession<v1::CalibrateRequest, v1::Calibra
     FOVEA_ASSIGN_OR_RETURN(const bool settled, map().device.HasSettled(head, moves_, seconds));
     if (settled) {
       FOVEA_ASSIGN_OR_RETURN(const std::shared_ptr<const Frame> frame, LoadView(std::move(*look.mutable_frame())));
-      const absl::StatusOr<Motion> move = eye_->Look(*frame, head.position, *calibration_);
+      const absl::StatusOr<Motion> move = eye_->ProcessFrame(*frame, head.position, *calibration_);
       EndUnlessOk(move.status());
       if (move.ok()) *response.mutable_lead()->mutable_move() = MoveToProto(moves_.Add(seconds), *move);
     } else {
@@ -97,7 +97,7 @@ class CalibrateSession : public SaccadeSession<v1::CalibrateRequest, v1::Calibra
 
   const MotorMap& map() const override { return calibration_->map(); }
   int64_t StateBytes() const override { return kStoredModelBytes + 3 * kMebibyte; }  // With the sensor and the target.
-  bool is_taught() const override { return calibration_->is_taught(); }
+  bool is_trained() const override { return calibration_->is_trained(); }
   VersionId origin() const override { return {name_}; }
 
   ModelCard Card() const override {
@@ -111,8 +111,8 @@ class CalibrateSession : public SaccadeSession<v1::CalibrateRequest, v1::Calibra
   std::string name_;
   std::string method_;
   std::optional<Calibration> calibration_;
-  std::optional<CalibrationEye> eye_;
-  MovesAsked moves_;
+  std::optional<CalibrationVision> eye_;
+  IssuedMoves moves_;
 };
 
 }  // namespace

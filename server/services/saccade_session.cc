@@ -29,7 +29,7 @@ absl::StatusOr<v1::ModelVersion> MapHolder::Store(const v1::StoreMap& store, Cat
                       .payload = payload,
                       .keep_default = store.keep_default()};
   if (addition.name.empty()) return InvalidArgument("the map has no name; give one in `open` or in `store`");
-  if (!is_taught()) {
+  if (!is_trained()) {
     return absl::FailedPreconditionError(
         "the map has learned nothing yet, so it was not stored; calibrate for more runs");
   }

@@ -20,7 +20,7 @@ class MapHolder {
  private:
   virtual const MotorMap& map() const = 0;
   virtual const Device& limits() const { return map().device; }
-  virtual bool is_taught() const { return true; }
+  virtual bool is_trained() const { return true; }
   // The name that the stream was opened with, and its version if the map comes from one.
   virtual VersionId origin() const = 0;
   virtual ModelCard Card() const = 0;  // But for the kind.

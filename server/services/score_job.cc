@@ -40,7 +40,7 @@ class ScoreJob : public Job {
   }
 
   absl::Status Update(Answers& answers) override {
-    if (sample_.survey() && !maps_.empty()) FOVEA_RETURN_IF_ERROR(setup_.benchmark.Survey(run_->item, maps_));
+    if (sample_.survey() && !maps_.empty()) FOVEA_RETURN_IF_ERROR(setup_.benchmark.AddToCenterBias(run_->item, maps_));
     setup_.benchmark.Record(run_->item, scores_);
 
     v1::ScoreResponse response;

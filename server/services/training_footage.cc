@@ -27,11 +27,11 @@ class TrainingFootage::FrameJob : public Job {
     const Similarity to_scene = found.to_frame.Inverse();
     std::vector<BallSample> samples;
     for (const FoundBall& ball : found.balls) {
-      const auto add = [&](const BallPlace& place) {
+      const auto add = [&](const BallPosition& place) {
         samples.push_back(
             {ball.track, place.seconds, {place.at.x, place.at.y}, ball.radius * to_scene.zoom(), ball.look});
       };
-      std::ranges::for_each(ball.lead_in, add);
+      std::ranges::for_each(ball.earlier_positions, add);
       if (ball.seen && !found.repeat) add({found.seconds.value_or(measured_.seconds), to_scene(ball.centre)});
     }
     answers.push_back(learn_(std::move(received_.status()), samples));

@@ -26,7 +26,7 @@ class AnticipateSession : public FrameSession<v1::AnticipateRequest, v1::Anticip
     FOVEA_ASSIGN_OR_RETURN(resume_, ResumeState::FromToken(open.resume_token()));
     FOVEA_ASSIGN_OR_RETURN(const LoadedTrajectoryModel loaded,
                            OpenTrajectoryModel(open.options().forecast(), context().catalogue, resume_.pins()));
-    FOVEA_RETURN_IF_ERROR(WithContext(loaded.model->CheckServes(options.space), loaded.id.ToString()));
+    FOVEA_RETURN_IF_ERROR(WithContext(loaded.model->CheckSpace(options.space), loaded.id.ToString()));
     FOVEA_ASSIGN_OR_RETURN(anticipator_, Anticipator::Create(loaded.model, options));
     resume_.Describe(info);
     if (options.space == Space::kMetres) return absl::OkStatus();
@@ -57,7 +57,7 @@ class AnticipateSession : public FrameSession<v1::AnticipateRequest, v1::Anticip
     constexpr int64_t kBytesPerTrack = 20 << 10;
     constexpr size_t kLeastTracks = 16;  // Each further step is a chance to be refused, so there are few.
     for (const BallSample& sample : samples) {
-      if (tracks_.size() < Anticipator::kMostTracks) tracks_.insert(sample.track);
+      if (tracks_.size() < Anticipator::kMaxTracks) tracks_.insert(sample.track);
     }
     const int64_t bytes = kBytesPerTrack * static_cast<int64_t>(std::bit_ceil(std::max(tracks_.size(), kLeastTracks)));
     if (bytes == tracks_lease_.bytes()) return absl::OkStatus();

@@ -83,8 +83,8 @@ class TrajectoryTrainingSession : public TrainingSession<TrajectoryTrainRequest>
     if (options.space == Space::kPixels) footage_.emplace(finding);
 
     // For the most that it can take, so that a training that has started is never refused later.
-    FOVEA_ASSIGN_OR_RETURN(
-        lease_, Reserve(context_.budget, TrajectoryTrainer::kMostBytes + finding.StateBytes(), "a training"));
+    FOVEA_ASSIGN_OR_RETURN(lease_,
+                           Reserve(context_.budget, TrajectoryTrainer::kMaxBytes + finding.StateBytes(), "a training"));
     return OneJob(MakeAnswerJob(response.SerializeAsString()));
   }
 

@@ -5,7 +5,7 @@
 #include "fovea/v1/points.pb.h"
 #include "server/models/model_pins.h"
 #include "server/sessions/session.h"
-#include "src/localize/follower.h"
+#include "src/localize/point_tracker.h"
 
 namespace fovea {
 
@@ -20,12 +20,12 @@ class OpenPoints {
 
   size_t size() const { return points_.size(); }
 
-  PointFollower MakeFollower() const { return {points_, options_}; }
+  PointTracker MakeFollower() const { return {points_, options_}; }
   Answers ToProto(const std::vector<Match>& matches) const;
 
  private:
   std::vector<RememberedPoint> points_;
-  PointFollower::Options options_;
+  PointTracker::Options options_;
   Answers blank_answers_;
   ByteBudget::Lease lease_;
 };

@@ -21,9 +21,9 @@ double Displacement(const Similarity& motion, cv::Size size) {
 }  // namespace
 
 absl::Status BallFinderOptions::Validate() const {
-  if (smallest >= kLeastSmallest && smallest <= kMostSmallest) return absl::OkStatus();
+  if (smallest >= kMinDiameter && smallest <= kMaxDiameter) return absl::OkStatus();
   return InvalidArgument("the smallest ball is {} of the picture's longer side; it must be from {} to {}", smallest,
-                         kLeastSmallest, kMostSmallest);
+                         kMinDiameter, kMaxDiameter);
 }
 
 Detail BallFinderOptions::detail() const {
@@ -118,7 +118,7 @@ class BallFinder::Shot {
       if (tracks_.size() == kMostBalls || is_cast(chain.back().candidate)) continue;
       FoundBall& ball = found.balls.emplace_back(Describe(tracks_.emplace_back(next_track++, chain, stage)));
       for (size_t i = 0; i + 1 < chain.size(); ++i)
-        ball.lead_in.push_back({chain[i].seconds, to_display_(chain[i].place)});
+        ball.earlier_positions.push_back({chain[i].seconds, to_display_(chain[i].place)});
       seen.push_back(tracks_.back().oval());
     }
     backdrop_.Learn(step, seen);

@@ -13,8 +13,8 @@
 namespace fovea {
 
 struct BallFinderOptions {
-  static constexpr double kLeastSmallest = 0.002;
-  static constexpr double kMostSmallest = 0.25;
+  static constexpr double kMinDiameter = 0.002;
+  static constexpr double kMaxDiameter = 0.25;
 
   // The diameter of the smallest ball, as a share of the picture's longer side. Half of it costs four times as much.
   double smallest = 0.007;
@@ -25,7 +25,7 @@ struct BallFinderOptions {
 };
 
 // A centre in the still scene: the displayed pixels of an earlier frame, which stay put however the camera moves.
-struct BallPlace {
+struct BallPosition {
   double seconds = 0;
   cv::Point2d at;
 };
@@ -42,7 +42,8 @@ struct FoundBall {
   cv::Point2d centre;  // In displayed pixels of this frame, as is the radius.
   double radius = 0;
   std::optional<BallLook> look;
-  std::vector<BallPlace> lead_in;  // In a track's first frame, the earlier sightings that showed it to be a ball.
+  std::vector<BallPosition>
+      earlier_positions;  // In a track's first frame, the earlier sightings that showed it to be a ball.
 };
 
 struct FoundBalls {

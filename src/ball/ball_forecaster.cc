@@ -70,14 +70,14 @@ std::vector<TrackedBall> BallForecaster::Observe(const FoundBalls& found, double
   std::vector<TrackedBall> balls;
   for (const FoundBall& ball : found.balls) {
     std::deque<BallSample>& trail = trails_[ball.track];
-    const auto observe = [&](const BallPlace& place) {
+    const auto observe = [&](const BallPosition& place) {
       const BallSample sample{
           ball.track, place.seconds, {place.at.x, place.at.y}, ball.radius * to_scene.zoom(), ball.look};
       if (std::isfinite(place.at.x)) trail.push_back(sample);
       return anticipator_.Observe(sample);
     };
-    for (const BallPlace& place : ball.lead_in) observe(place);
-    const BallPlace now{seconds, ball.seen ? to_scene(ball.centre) : cv::Point2d(kHidden, kHidden)};
+    for (const BallPosition& place : ball.earlier_positions) observe(place);
+    const BallPosition now{seconds, ball.seen ? to_scene(ball.centre) : cv::Point2d(kHidden, kHidden)};
     TrackedBall& tracked = balls.emplace_back(TrackedBall{InFrame(observe(now), found.to_frame)});
     while (!trail.empty() && (trail.size() > kLongestTrail || trail.front().seconds < seconds - kTrailSeconds))
       trail.pop_front();

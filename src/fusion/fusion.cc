@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include <fmt/core.h>
 #include <opencv2/core.hpp>
 
 #include "fovea/base/status.h"
@@ -86,6 +87,20 @@ Map Fuse(const Fusion& fusion, std::span<const Map> maps, cv::Size size) {
   }
   if (fusion.center) cv::multiply(map, fusion::CenterWeights(*fusion.center, size), map);
   return fusion.floor > 0 ? fusion::OnFloor(ToDensity(map), fusion.floor) : map;
+}
+
+std::vector<std::pair<std::string, Fusion>> PaperSearchFusions() {
+  std::vector<std::pair<std::string, Fusion>> fusions;
+  int configuration = 0;
+  for (const auto& [high, low] : {std::pair{0.8, 0.5}, std::pair{0.5, 0.2}, std::pair{0.8, 0.2}}) {
+    ++configuration;
+    for (const Fusion::Member& favoured : ManualFusion().members) {
+      Fusion fusion = ManualFusion();
+      for (Fusion::Member& member : fusion.members) member.weight = member.model == favoured.model ? high : low;
+      fusions.emplace_back(fmt::format("search-{}-{}", configuration, favoured.model), std::move(fusion));
+    }
+  }
+  return fusions;
 }
 
 }  // namespace fovea

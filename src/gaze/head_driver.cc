@@ -42,16 +42,16 @@ absl::StatusOr<SaccadeDecision> HeadDriver::Steer(const GazeDecision& gaze, cons
                            size.width, size.height, view.width, view.height);
   }
   FOVEA_RETURN_IF_ERROR(CheckPosition(head->position));
-  controller_.CountOnFrom(head->last_move);
+  controller_.ResumeAfterMove(head->last_move);
   FOVEA_ASSIGN_OR_RETURN(const SaccadeDecision decision, controller_.Decide(observation));
-  if (!decision.hold) under_way_ = MovesAsked{decision.number, observation.seconds};
+  if (!decision.hold) under_way_ = IssuedMoves{decision.number, observation.seconds};
   return decision;
 }
 
 // Once the clock has gone back, the head would else wait for it to reach the time of its last stop again.
 HeadState HeadDriver::OnPresentClock(HeadState head, double seconds) {
   if (std::exchange(last_seconds_, seconds) > seconds) {
-    controller_.ForgetTimeOfMove();
+    controller_.ClearMoveTime();
     under_way_.reset();
     stale_stop_ = head.stopped_seconds;
     restart_seconds_ = seconds;
@@ -67,12 +67,12 @@ void HeadDriver::TimeMove(const HeadState& head) {
   under_way_.reset();
 }
 
-ViewTurn TurnWatch::Since(const Frame* earlier, const Frame& frame, const std::optional<HeadState>& head) {
+PanTiltMotion TurnWatch::Since(const Frame* earlier, const Frame& frame, const std::optional<HeadState>& head) {
   const std::optional<HeadState> before = std::exchange(earlier_head_, head);
   if (earlier == nullptr || !head) return {};
   const bool changed = before && (before->moving || before->position != head->position);
   const bool shaking = head->last_move > 0 && Seconds(earlier->time()) < head->stopped_seconds + settle_seconds_;
-  return head->moving || changed || shaking ? MeasureViewTurn(*earlier, frame) : ViewTurn();
+  return head->moving || changed || shaking ? MeasurePanTiltMotion(*earlier, frame) : PanTiltMotion();
 }
 
 }  // namespace fovea

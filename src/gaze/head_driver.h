@@ -5,7 +5,7 @@
 #include "fovea/frame/frame.h"
 #include "fovea/saccade/controller.h"
 #include "src/gaze/decider.h"
-#include "src/motion/view_turn.h"
+#include "src/motion/camera_motion.h"
 
 namespace fovea {
 
@@ -30,7 +30,7 @@ class HeadDriver {
 
   SaccadeController controller_;
   bool fixed_camera_;
-  std::optional<MovesAsked> under_way_;
+  std::optional<IssuedMoves> under_way_;
   double delay_seconds_ = 0;  // From a frame to the end of the move that it caused, the last time.
   std::optional<double> last_seconds_;
   std::optional<double> stale_stop_;  // The head's `stopped_seconds` when the clock last went back.
@@ -44,7 +44,7 @@ class TurnWatch {
   explicit TurnWatch(double settle_seconds = 0) : settle_seconds_(settle_seconds) {}
 
   // Takes the frames in order. `earlier` is null at the start of a shot.
-  ViewTurn Since(const Frame* earlier, const Frame& frame, const std::optional<HeadState>& head);
+  PanTiltMotion Since(const Frame* earlier, const Frame& frame, const std::optional<HeadState>& head);
 
  private:
   double settle_seconds_;

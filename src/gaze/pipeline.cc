@@ -18,7 +18,7 @@ Reset BreakBetween(const Frame* previous, const Frame& frame) {
 
 Pipeline::Pipeline(DensityMaker densities, int fixations) : densities_(std::move(densities)), fixations_(fixations) {}
 
-void Pipeline::AddPoints(PointFollower points, std::vector<size_t> pictured) {
+void Pipeline::AddPoints(PointTracker points, std::vector<size_t> pictured) {
   points_ = std::move(points);
   pictured_points_ = std::move(pictured);
 }
@@ -82,7 +82,7 @@ void Pipeline::Measure(Work& work) const {
   if (work.turn.abrupt) work.balls.camera = CameraMotion{work.turn.motion};
   if (points_) work.scene.emplace(*work.window.current, work.sensor);
   if (reads_crop_cues_) {
-    work.prediction.bars = ReadBars(*work.window.current);
+    work.prediction.bars = DetectBars(*work.window.current);
     double darkest = 0, brightest = 0;
     cv::minMaxLoc(work.window.current->Gray(View::k88), &darkest, &brightest);
     work.prediction.contrast = static_cast<int>(brightest - darkest);

@@ -17,7 +17,7 @@ constexpr float kFullTurn = 2 * std::numbers::pi_v<float>;
 LogPolarSensor::LogPolarSensor(cv::Size size, float uniform_share)
     : size_(size),
       centre_(cv::Point2f(cv::Point(size.width - 1, size.height - 1)) / 2),
-      uniform_radius_(std::max(1.F, std::clamp(uniform_share, kLeastShare, kLargestShare) *
+      uniform_radius_(std::max(1.F, std::clamp(uniform_share, kMinShare, kMaxShare) *
                                         static_cast<float>(std::max(size.width, size.height)))),
       wedges_(cvRound(kFullTurn * uniform_radius_)),  // Makes the periphery's receptors square.
       rings_(cvCeil(ToReceptor({0, 0}).y) + 1) {

@@ -108,7 +108,7 @@ BarPair ReadBarPair(const Margin& first, const Margin& last, bool has_equal_bars
 }
 
 // Each pair is read between the other, whose black would dilute its lines.
-BarReading ReadBarsOf(const cv::Mat1b& gray, cv::Point equal_cells, const Bars& skipped, cv::Size display) {
+BarDetection ReadBarsOf(const cv::Mat1b& gray, cv::Point equal_cells, const Bars& skipped, cv::Size display) {
   const auto between = [](int first, int last, int count, int displayed) {
     return cv::Range(first * count / displayed, count - last * count / displayed);
   };
@@ -134,12 +134,12 @@ cv::Rect LitPart(const cv::Mat1b& gray) {
   return {left, top, right - left, bottom - top};
 }
 
-std::optional<BarReading> ReadBars(const Frame& frame) {
+std::optional<BarDetection> DetectBars(const Frame& frame) {
   if (frame.IsBlank()) return std::nullopt;
   const cv::Mat1b& coarse = frame.Gray(View::k352);
   const cv::Size display = frame.display_size();
   const cv::Rect lit = LitPart(coarse);
-  if (lit.empty()) return BarReading{.possible = display / 2};
+  if (lit.empty()) return BarDetection{.possible = display / 2};
   const auto across = [&](int lines) { return lines * display.width / coarse.cols; };
   const auto down = [&](int lines) { return lines * display.height / coarse.rows; };
   const Bars unlit{across(lit.x), down(lit.y), across(coarse.cols - lit.br().x), down(coarse.rows - lit.br().y)};

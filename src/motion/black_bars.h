@@ -20,14 +20,14 @@ struct Bars {
   bool operator==(const Bars&) const = default;
 };
 
-struct BarReading {
+struct BarDetection {
   Bars found;
   cv::Size possible;  // The wider black margin of each pair. A dark scene or a subtitle hides bars that this allows.
 };
 
 // To within a pixel of Detail::k704, and rather too wide than too narrow. Nothing if the frame is blank. Bars of
 // unequal width, or one alone, must be pure black but for subtitles, and end in a sharp edge.
-std::optional<BarReading> ReadBars(const Frame& frame);
+std::optional<BarDetection> DetectBars(const Frame& frame);
 
 // InsideBlackBars() for one shot, steadily: bars give way at once to anything that appears in them, but must last a
 // while before they count.

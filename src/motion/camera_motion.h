@@ -35,4 +35,13 @@ enum class MotionPrecision {
 CameraMotion EstimateCameraMotion(const Frame& earlier, const Frame& later,
                                   MotionPrecision precision = MotionPrecision::kCoarse);
 
+// What the turn of a pan-tilt head did to the picture, from one frame to the next.
+struct PanTiltMotion {
+  Similarity motion;    // Takes a point of the earlier frame to the later one. None if the frames share too little.
+  bool abrupt = false;  // It is further than the analyses of motion reach by themselves, or unknown.
+};
+
+// Reaches half of the picture each way. The frames have one size. Thread-safe.
+PanTiltMotion MeasurePanTiltMotion(const Frame& earlier, const Frame& later);
+
 }  // namespace fovea

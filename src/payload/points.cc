@@ -88,17 +88,17 @@ absl::StatusOr<std::vector<RememberedPoint>> FromProto(const v1::RememberedPoint
 }
 
 absl::StatusOr<float> FromProto(const v1::LogPolarSensor& sensor) {
-  const float share = sensor.uniform_share() == 0 ? LogPolarSensor::kUsualShare : sensor.uniform_share();
-  if (share >= LogPolarSensor::kLeastShare && share <= LogPolarSensor::kLargestShare) return share;
-  return InvalidArgument("uniform_share is {}; it must be from {} to {}", share, LogPolarSensor::kLeastShare,
-                         LogPolarSensor::kLargestShare);
+  const float share = sensor.uniform_share() == 0 ? LogPolarSensor::kDefaultShare : sensor.uniform_share();
+  if (share >= LogPolarSensor::kMinShare && share <= LogPolarSensor::kMaxShare) return share;
+  return InvalidArgument("uniform_share is {}; it must be from {} to {}", share, LogPolarSensor::kMinShare,
+                         LogPolarSensor::kMaxShare);
 }
 
-absl::StatusOr<PointFollower::Options> OptionsFromProto(const v1::PointSearch& search) {
+absl::StatusOr<PointTracker::Options> OptionsFromProto(const v1::PointSearch& search) {
   if (!v1::LocateMethod_IsValid(search.method())) {
     return InvalidArgument("method is {}, which is not one of its values", static_cast<int>(search.method()));
   }
-  PointFollower::Options options;
+  PointTracker::Options options;
   if (search.method() == v1::LOCATE_METHOD_PAPER) options.locate.method = LocateMethod::kPaper;
   if (search.has_min_confidence()) options.locate.min_confidence = search.min_confidence();
   FOVEA_RETURN_IF_ERROR(options.locate.Validate());

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "fovea/v1/localization_service.pb.h"
-#include "src/localize/follower.h"
+#include "src/localize/point_tracker.h"
 
 namespace fovea {
 
@@ -17,7 +17,7 @@ absl::StatusOr<std::vector<RememberedPoint>> FromProto(const v1::RememberedPoint
 
 // The uniform share.
 absl::StatusOr<float> FromProto(const v1::LogPolarSensor& sensor);
-absl::StatusOr<PointFollower::Options> OptionsFromProto(const v1::PointSearch& search);
+absl::StatusOr<PointTracker::Options> OptionsFromProto(const v1::PointSearch& search);
 
 // Adds what `match` says to what is known of the point already.
 void Fill(const Match& match, v1::LocatedPoint& point);

@@ -63,9 +63,9 @@ absl::StatusOr<Impact> LoadImpact(const StoredFlight::Bounce& stored) {
 
 void StoreFlightCorrection(const LearnedCorrection& correction, StoredFlight::Correction& stored) {
   *stored.mutable_centre() = ToProto(correction.centre);
-  stored.mutable_usual_level()->set_level(correction.usual_level.level);
-  stored.mutable_usual_level()->set_pull(correction.usual_level.pull);
-  stored.mutable_usual_level()->set_range(correction.usual_level.range);
+  stored.mutable_usual_level()->set_level(correction.mean_bounce_height.level);
+  stored.mutable_usual_level()->set_pull(correction.mean_bounce_height.pull);
+  stored.mutable_usual_level()->set_range(correction.mean_bounce_height.range);
   for (const LearnedCorrection::Input& input : correction.inputs) {
     StoredFlight::Correction::Input& added = *stored.add_inputs();
     added.set_mean(input.mean);
@@ -87,7 +87,7 @@ void StoreFlightCorrection(const LearnedCorrection& correction, StoredFlight::Co
 LearnedCorrection LoadFlightCorrection(const StoredFlight::Correction& stored) {
   const StoredFlight::Correction::UsualLevel& usual = stored.usual_level();
   LearnedCorrection correction{.centre = FromProto(stored.centre()),
-                               .usual_level = {usual.level(), usual.pull(), usual.range()}};
+                               .mean_bounce_height = {usual.level(), usual.pull(), usual.range()}};
   for (const auto& input : stored.inputs()) {
     correction.inputs.push_back({input.mean(), input.sigma(), input.least(), input.most()});
   }

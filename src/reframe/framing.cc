@@ -14,15 +14,15 @@ constexpr double kLeastExactShare = 0.97;
 int NearestEven(double value) { return 2 * static_cast<int>(std::lround(value / 2)); }
 int EvenBelow(int value) { return value < 2 ? value : value / 2 * 2; }
 
-int VoteOnSide(std::span<const BarReading> readings, int Bars::* side, int cv::Size::* axis, int current,
+int VoteOnSide(std::span<const BarDetection> readings, int Bars::* side, int cv::Size::* axis, int current,
                int tolerance) {
   constexpr int kReadingsPerFind = 4;  // Dark frames and subtitles hide bars, so a minority is enough to find them.
   const auto allowed = [&](int bar) {
-    const auto allows = [&](const BarReading& reading) { return reading.possible.*axis >= bar - tolerance; };
+    const auto allows = [&](const BarDetection& reading) { return reading.possible.*axis >= bar - tolerance; };
     return 2 * std::ranges::count_if(readings, allows) >= std::ssize(readings);
   };
   std::vector<int> finds;
-  for (const BarReading& reading : readings) {
+  for (const BarDetection& reading : readings) {
     if (reading.found.*side > 0) finds.push_back(reading.found.*side);
   }
   int found = 0;
@@ -92,7 +92,7 @@ double Framing::PlaceOf(const cv::Rect& window) const {
   return std::clamp((given.start + given.length / 2 - first.start - first.length / 2) / step_, 0.0, places_ - 1.0);
 }
 
-Bars VoteOnBars(std::span<const BarReading> readings, const Bars& current, cv::Size display_size) {
+Bars VoteOnBars(std::span<const BarDetection> readings, const Bars& current, cv::Size display_size) {
   const int tolerance = 1 + std::max(display_size.width, display_size.height) / 250;
   const auto vote = [&](int Bars::* side, int cv::Size::* axis) {
     return VoteOnSide(readings, side, axis, current.*side, tolerance);

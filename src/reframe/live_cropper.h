@@ -34,8 +34,8 @@ class LiveCropper {
   std::optional<cv::Rect> start_;
   cv::Size display_size_;
   Bars bars_;
-  std::vector<BarReading> readings_;  // Since the last vote on the bars.
-  double last_vote_ = 0;              // In seconds.
+  std::vector<BarDetection> readings_;  // Since the last vote on the bars.
+  double last_vote_ = 0;                // In seconds.
   double last_seconds_ = 0;
   FadeIn fade_in_;
   bool only_blank_ = true;  // So far in this shot.

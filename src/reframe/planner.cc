@@ -85,7 +85,7 @@ std::vector<cv::Rect> CropPlanner::Settle(size_t count) {
 
 // Bars that come or go within a shot make a new picture, as a cut does.
 void CropPlanner::ChooseFraming() {
-  std::vector<BarReading> readings;
+  std::vector<BarDetection> readings;
   for (const Held& held : held_) {
     if (held.scene && held.scene->bars) readings.push_back(*held.scene->bars);
   }

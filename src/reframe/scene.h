@@ -16,7 +16,7 @@ struct CropScene {
   double seconds = 0;
   cv::Size display_size;
   bool follows_cut = false;  // Or any other break, after which the window may jump.
-  std::optional<BarReading> bars;
+  std::optional<BarDetection> bars;
   int contrast = 255;  // In gray levels, from the darkest part of the picture to the brightest.
   // The cumulative distribution of the gaze from left to right, and from top to bottom, at evenly spaced lines. Empty
   // if nothing is salient.

@@ -51,17 +51,17 @@ Calibration::Calibration(const Device& device, const CalibrationOptions& options
 }
 
 std::optional<cv::Point2d> Calibration::Expected(Motion position) const {
-  if (!survey_.done() || lead_.look != CalibrationRequest::Look::kFindTarget) return std::nullopt;
-  return device().PixelOf(guide_.map().Landing(run_.latest, *lead_.move, device().Posture(position)[kTilt]));
+  if (!survey_.done() || request_.task != CalibrationRequest::Task::kFindTarget) return std::nullopt;
+  return device().PixelOf(guide_.map().Landing(run_.latest, *request_.move, device().Posture(position)[kTilt]));
 }
 
 absl::Status Calibration::Observe(std::optional<cv::Point2d> target, Motion position) {
-  std::optional<Sighting> sighting;
-  if (target) sighting = device().Sight(*target, position);
-  if (lead_.look == CalibrationRequest::Look::kPickTarget) return StartRun(sighting, position);
+  std::optional<ViewTarget> sighting;
+  if (target) sighting = device().TargetAt(*target, position);
+  if (request_.task == CalibrationRequest::Task::kPickTarget) return StartRun(sighting, position);
 
   std::optional<Movement> movement;
-  if (sighting && !device().AtLimit(position)) movement = {run_.latest, *lead_.move, *sighting};
+  if (sighting && !device().AtLimit(position)) movement = {run_.latest, *request_.move, *sighting};
   if (!survey_.done()) return Surveyed(movement);
   const bool believed = movement && guide_.Teach(*movement) != LearningOutcome::kRejected;
   if (believed) {
@@ -82,7 +82,7 @@ CalibrationProgress Calibration::progress() const {
   return progress;
 }
 
-absl::Status Calibration::StartRun(const std::optional<Sighting>& target, Motion position) {
+absl::Status Calibration::StartRun(const std::optional<ViewTarget>& target, Motion position) {
   if (++failures_in_a_row_ > kMostFailuresInARow) {
     return Error(absl::StatusCode::kFailedPrecondition,
                  "no target could be followed in {} tries; face the head to a still, well-lit scene with detail, and "
@@ -93,12 +93,12 @@ absl::Status Calibration::StartRun(const std::optional<Sighting>& target, Motion
   const bool is_stale = runs_ >= moved_on_at_ + kRunsAtOnePlace;
   if (!target || is_stale || cv::norm(device().Posture(position), cv::NORM_INF) > 0.5) {
     moved_on_at_ = runs_;
-    lead_ = {MoveToMiddle(device(), position, random_), CalibrationRequest::Look::kPickTarget};
+    request_ = {MoveToMiddle(device(), position, random_), CalibrationRequest::Task::kPickTarget};
     return absl::OkStatus();
   }
   run_ = {};
   if (survey_.done()) {
-    const Sighting away{RandomWithin(device().Corner(), random_), target->posture};
+    const ViewTarget away{RandomWithin(device().Corner(), random_), target->posture};
     Move(*target, guide_.map().Wish(*target) - guide_.map().Wish(away), position);
   } else {
     Move(*target, survey_.NextMove(), position);
@@ -118,7 +118,7 @@ absl::Status Calibration::Surveyed(const std::optional<Movement>& movement) {
 }
 
 // Steps 4 and 5 of the paper's listing.
-void Calibration::Landed(const Sighting& target, Motion position) {
+void Calibration::Landed(const ViewTarget& target, Motion position) {
   failures_in_a_row_ = 0;
   const double error = cv::norm(target.offset);
   if (run_.saccades == 0) {
@@ -135,19 +135,19 @@ void Calibration::Landed(const Sighting& target, Motion position) {
     return EndRun(/*lost=*/false);
   }
   Move(target, map().Wish(target), position);
-  run_.sum += *lead_.move;
+  run_.sum += *request_.move;
   ++run_.saccades;
 }
 
-void Calibration::Move(const Sighting& target, Motion wish, Motion position) {
+void Calibration::Move(const ViewTarget& target, Motion wish, Motion position) {
   run_.latest = target;
-  lead_ = {device().Limit(wish, position), CalibrationRequest::Look::kFindTarget};
+  request_ = {device().Limit(wish, position), CalibrationRequest::Task::kFindTarget};
 }
 
 void Calibration::EndRun(bool lost) {
   ++runs_;
   lost_ += lost ? 1 : 0;
-  lead_ = {};
+  request_ = {};
 }
 
 }  // namespace fovea

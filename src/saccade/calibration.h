@@ -25,12 +25,12 @@ struct CalibrationOptions {
 
 // What a calibration needs next.
 struct CalibrationRequest {
-  enum class Look {
+  enum class Task {
     kPickTarget,  // Remember a distinctive point near the centre.
     kFindTarget,
   };
   std::optional<Motion> move;  // Within the limits. Make it first, and look once the head has settled.
-  Look look = Look::kPickTarget;
+  Task task = Task::kPickTarget;
 };
 
 struct CalibrationProgress {
@@ -41,13 +41,13 @@ struct CalibrationProgress {
   double mean_error_pixels = 0;
 };
 
-// A state machine with no clock and no pictures: do as lead() says, tell Observe() the result, and repeat for as many
-// runs as wanted. Not thread-safe.
+// A state machine with no clock and no pictures: do as request() says, tell Observe() the result, and repeat for as
+// many runs as wanted. Not thread-safe.
 class Calibration {
  public:
   static absl::StatusOr<Calibration> Create(const Device& device, const CalibrationOptions& options);
 
-  const CalibrationRequest& lead() const { return lead_; }
+  const CalibrationRequest& request() const { return request_; }
 
   // Where the target is likely to be, once the head is at `position`. Nothing while too little is known.
   std::optional<cv::Point2d> Expected(Motion position) const;
@@ -59,16 +59,16 @@ class Calibration {
   CalibrationProgress progress() const;
 
   // False until the motors have been surveyed and a saccade has been tried.
-  bool is_taught() const { return !first_errors_.empty(); }
+  bool is_trained() const { return !first_errors_.empty(); }
 
  private:
   Calibration(const Device& device, const CalibrationOptions& options);
 
   const Device& device() const { return guide_.map().device; }
-  absl::Status StartRun(const std::optional<Sighting>& target, Motion position);
+  absl::Status StartRun(const std::optional<ViewTarget>& target, Motion position);
   absl::Status Surveyed(const std::optional<Movement>& movement);
-  void Landed(const Sighting& target, Motion position);
-  void Move(const Sighting& target, Motion wish, Motion position);
+  void Landed(const ViewTarget& target, Motion position);
+  void Move(const ViewTarget& target, Motion wish, Motion position);
   void EndRun(bool lost);
 
   CalibrationOptions options_;
@@ -79,10 +79,10 @@ class Calibration {
   // tells false matches.
   MapLearner guide_;
   std::optional<MotorMap> kohonen_;
-  CalibrationRequest lead_;
+  CalibrationRequest request_;
 
   struct Run {
-    Sighting latest;
+    ViewTarget latest;
     int saccades = 0;  // Towards the target.
     Offset start;      // The paper's l, s and e_min.
     Motion sum;

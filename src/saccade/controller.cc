@@ -7,7 +7,7 @@
 
 namespace fovea {
 
-absl::Status SaccadeController::Adopt(const Device& head) {
+absl::Status SaccadeController::RestrictTo(const Device& head) {
   FOVEA_RETURN_IF_ERROR(head.Validate());
   const auto differs = [](std::string_view what) {
     return Error(absl::StatusCode::kFailedPrecondition,
@@ -39,14 +39,14 @@ absl::StatusOr<SaccadeDecision> SaccadeController::Decide(const Observation& obs
   std::optional<Movement> movement = std::exchange(under_way_, std::nullopt);
   if (!target) return SaccadeDecision{.hold = Hold::kLost};
 
-  std::optional<LearningOutcome> lesson;
-  const Sighting sighting = map().device.Sight(*target, head.position);
+  std::optional<LearningOutcome> learning;
+  const ViewTarget sighting = map().device.TargetAt(*target, head.position);
   if (movement && is_landing && !device_.AtLimit(head.position)) {
     movement->after = sighting;
-    lesson = learner_.Teach(*movement);
+    learning = learner_.Teach(*movement);
   }
   SaccadeDecision decision = Suggest(target, head.position);
-  decision.lesson = lesson;
+  decision.learning = learning;
   if (!decision.hold) {
     decision.number = moves_.Add(seconds);
     under_way_ = {.before = sighting, .command = decision.move};
@@ -56,7 +56,7 @@ absl::StatusOr<SaccadeDecision> SaccadeController::Decide(const Observation& obs
 
 SaccadeDecision SaccadeController::Suggest(std::optional<cv::Point2d> target, Motion position) const {
   if (!target) return {.hold = Hold::kLost};
-  const Sighting sighting = map().device.Sight(*target, position);
+  const ViewTarget sighting = map().device.TargetAt(*target, position);
   if (InFovea(sighting.offset)) return {.hold = Hold::kCentred};
   const Motion wish = map().Wish(sighting);
   const Motion move = device_.Limit(wish, position);
@@ -67,13 +67,13 @@ SaccadeDecision SaccadeController::Suggest(std::optional<cv::Point2d> target, Mo
   return {.move = move};
 }
 
-void SaccadeController::CountOnFrom(uint32_t last_move) {
+void SaccadeController::ResumeAfterMove(uint32_t last_move) {
   if (last_move <= moves_.count) return;
   moves_.count = last_move;
-  ForgetTimeOfMove();
+  ClearMoveTime();
 }
 
-void SaccadeController::ForgetTimeOfMove() {
+void SaccadeController::ClearMoveTime() {
   moves_.seconds = -std::numeric_limits<double>::infinity();
   under_way_.reset();
 }

@@ -70,7 +70,7 @@ cv::Vec2d Device::Posture(Motion position) const {
   return position;
 }
 
-absl::StatusOr<bool> Device::HasSettled(const HeadState& head, const MovesAsked& moves, double seconds) const {
+absl::StatusOr<bool> Device::HasSettled(const HeadState& head, const IssuedMoves& moves, double seconds) const {
   FOVEA_RETURN_IF_ERROR(CheckPosition(head.position));
   if (!std::isfinite(seconds) || !std::isfinite(head.stopped_seconds)) {
     return InvalidArgument("time_seconds is {} and head.stopped_seconds is {}; both must be finite", seconds,

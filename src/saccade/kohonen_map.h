@@ -35,7 +35,7 @@ class KohonenMap {
   const std::vector<Unit>& units() const { return units_; }
 
   // The vector of the unit whose place is nearest.
-  Motion Command(const Sighting& target) const { return units_[Winner(target.offset)].motion; }
+  Motion Command(const ViewTarget& target) const { return units_[Winner(target.offset)].motion; }
 
   // The paper's equation 5: the vectors around the target's unit move towards `saccade`.
   void Pull(Offset target, Motion saccade, Plasticity plasticity);

@@ -2,12 +2,12 @@
 
 namespace fovea {
 
-Motion MotorMap::Wish(const Sighting& target) const {
+Motion MotorMap::Wish(const ViewTarget& target) const {
   return std::visit([&](const auto& map) { return map.Command(target); }, units);
 }
 
 Motion MotorMap::Command(cv::Point2d pixel, Motion position) const {
-  return device.Limit(Wish(device.Sight(pixel, position)), position);
+  return device.Limit(Wish(device.TargetAt(pixel, position)), position);
 }
 
 cv::Matx22d MotorMap::Slope() const {
@@ -17,7 +17,7 @@ cv::Matx22d MotorMap::Slope() const {
   return {across[kPan], down[kPan], across[kTilt], down[kTilt]};
 }
 
-Offset MotorMap::Landing(const Sighting& target, Motion move, double posture) const {
+Offset MotorMap::Landing(const ViewTarget& target, Motion move, double posture) const {
   const Motion left = Wish(target) - move;
   const cv::Matx22d inverse = Slope().inv();
   Offset landing;

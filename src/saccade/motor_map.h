@@ -13,7 +13,7 @@ struct MotorMap {
   std::variant<KohonenMap, SparseMap> units;
 
   // Knows no limits.
-  Motion Wish(const Sighting& target) const;
+  Motion Wish(const ViewTarget& target) const;
 
   // The move that centres `pixel` from `position`, within the device's limits.
   Motion Command(cv::Point2d pixel, Motion position) const;
@@ -22,7 +22,7 @@ struct MotorMap {
   cv::Matx22d Slope() const;
 
   // Where a target should be seen after a move, which ends at `posture`.
-  Offset Landing(const Sighting& target, Motion move, double posture) const;
+  Offset Landing(const ViewTarget& target, Motion move, double posture) const;
 };
 
 }  // namespace fovea

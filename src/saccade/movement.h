@@ -6,9 +6,9 @@ namespace fovea {
 
 // What a map learns from: a command, and where one point of the scene was seen before and after it.
 struct Movement {
-  Sighting before;
+  ViewTarget before;
   Motion command;
-  Sighting after;
+  ViewTarget after;
 };
 
 }  // namespace fovea

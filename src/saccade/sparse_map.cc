@@ -51,7 +51,7 @@ SparseMap SparseMap::Untaught(Offset corner) {
   return map;
 }
 
-Motion SparseMap::Command(const Sighting& target) const {
+Motion SparseMap::Command(const ViewTarget& target) const {
   const std::vector<double> responses = Responses(target);
   auto response = responses.begin();
   Motion sum;
@@ -89,7 +89,7 @@ Motion& SparseMap::MotionOf(size_t unit) {
   return unit < broad_.size() ? broad_[unit].motion : local_[unit - broad_.size()].motion;
 }
 
-std::vector<double> SparseMap::Responses(const Sighting& target) const {
+std::vector<double> SparseMap::Responses(const ViewTarget& target) const {
   std::vector<double> responses;
   responses.reserve(size());
   for (const BroadUnit& unit : broad_) {

@@ -36,7 +36,7 @@ class SparseMap {
   const std::vector<BroadUnit>& broad() const { return broad_; }
   const std::vector<LocalUnit>& local() const { return local_; }
 
-  Motion Command(const Sighting& target) const;
+  Motion Command(const ViewTarget& target) const;
 
   // The command should be the difference between the commands for where the point was and for where it landed.
   void Learn(const Movement& movement);
@@ -49,7 +49,7 @@ class SparseMap {
 
   size_t size() const { return broad_.size() + local_.size(); }
   Motion& MotionOf(size_t unit);
-  std::vector<double> Responses(const Sighting& target) const;
+  std::vector<double> Responses(const ViewTarget& target) const;
   void AddDoubt(const PriorStdDev& doubt);
 
   std::vector<BroadUnit> broad_;

@@ -71,14 +71,14 @@ absl::Status Benchmark::AddItem(const StimulusPoints& gaze) {
 
 int64_t Benchmark::StateBytes() const {
   constexpr size_t kCopiesOfScores = 4;  // The sums, their means, a message and its bytes.
-  const size_t survey_bytes = std::min(items(), kMaxSurveyedItems) * kSurveySize.area() * sizeof(float);
+  const size_t survey_bytes = std::min(items(), kMaxCenterBiasItems) * kSurveySize.area() * sizeof(float);
   const size_t column_bytes = survey_bytes + (items() * kCopiesOfScores + Bootstrap::kDraws) * sizeof(MetricScores);
   return static_cast<int64_t>(columns() * column_bytes + 2 * gaze_.points() * sizeof(cv::Point2d));
 }
 
-absl::Status Benchmark::Survey(size_t item, std::span<const Map> maps) {
-  if (surveyed_.size() == kMaxSurveyedItems && !surveyed_.contains(item)) {
-    return ResourceExhausted("more than {} items are surveyed; that many are enough", kMaxSurveyedItems);
+absl::Status Benchmark::AddToCenterBias(size_t item, std::span<const Map> maps) {
+  if (surveyed_.size() == kMaxCenterBiasItems && !surveyed_.contains(item)) {
+    return ResourceExhausted("more than {} items are surveyed; that many are enough", kMaxCenterBiasItems);
   }
   Surveyed& surveyed = surveyed_[item];
   surveyed.sums.resize(maps.size());

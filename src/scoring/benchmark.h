@@ -36,7 +36,7 @@ class Benchmark {
  public:
   static constexpr size_t kMaxItems = 100'000;
   static constexpr size_t kMaxPoints = 1 << 18;
-  static constexpr size_t kMaxSurveyedItems = 256;
+  static constexpr size_t kMaxCenterBiasItems = 256;
 
   // Scores the frames of one item. Thread-safe. The benchmark must outlive it, and gain no items or surveys meanwhile.
   class ItemScorer {
@@ -70,7 +70,7 @@ class Benchmark {
   int64_t StateBytes() const;
 
   // Counts one frame's maps towards each model's mean density, which is its centre bias.
-  absl::Status Survey(size_t item, std::span<const Map> maps);
+  absl::Status AddToCenterBias(size_t item, std::span<const Map> maps);
 
   void Record(size_t item, std::span<const MetricScores> frame_scores);
 

@@ -216,7 +216,8 @@ std::optional<TrackRow> TrackTable::Next() {
     row.z = distance * std::sin(elevation);
   }
   if (row.track != last_track_) last_track_ = row.track, last_place_.reset();
-  if (IsPlaceholder(row) || table_.Truth(visible_) == 0 || table_.Number(confidence_) == 0) row.x = row.y = row.z = NAN;
+  if (IsPlaceholder(row) || table_.Boolean(visible_) == 0 || table_.Number(confidence_) == 0)
+    row.x = row.y = row.z = NAN;
   if (!has_z_ && std::abs(row.z) > 0) {
     table_.Reject(z_, "but the first rows have no z; put tracks in pixels and tracks in metres in separate files");
   }

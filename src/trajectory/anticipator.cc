@@ -62,7 +62,7 @@ struct Anticipator::State {
     if (const auto found = by_number.find(number); found != by_number.end()) {
       balls.splice(balls.end(), balls, found->second);
     } else {
-      if (balls.size() == kMostTracks) End(balls.front().number);
+      if (balls.size() == kMaxTracks) End(balls.front().number);
       by_number[number] = balls.insert(balls.end(), {number});
     }
     return balls.back();
@@ -179,7 +179,7 @@ absl::Status AnticipatorOptions::Validate() const {
 absl::StatusOr<Anticipator> Anticipator::Create(std::shared_ptr<const TrajectoryModel> model,
                                                 const AnticipatorOptions& options) {
   FOVEA_RETURN_IF_ERROR(options.Validate());
-  FOVEA_RETURN_IF_ERROR(model->CheckServes(options.space));
+  FOVEA_RETURN_IF_ERROR(model->CheckSpace(options.space));
   return Anticipator(std::make_unique<State>(std::move(model), options));
 }
 

@@ -26,7 +26,7 @@ struct AnticipatorOptions {
 class Anticipator {
  public:
   // Past this many, the track that has waited longest for a sample is ended.
-  static constexpr int kMostTracks = 1024;
+  static constexpr int kMaxTracks = 1024;
 
   // InvalidArgument for bad options, or a model that was trained in the other space.
   static absl::StatusOr<Anticipator> Create(std::shared_ptr<const TrajectoryModel> model,

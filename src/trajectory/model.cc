@@ -40,7 +40,7 @@ bool IsSound(const LearnedCorrection& correction, int axes) {
   const auto sound_network = [&](const std::vector<float>& network) {
     return network.size() == weights && std::ranges::all_of(network, [](float w) { return Within(w, -1e3, 1e3); });
   };
-  const LearnedCorrection::UsualLevel& usual = correction.usual_level;
+  const LearnedCorrection::MeanBounceHeight& usual = correction.mean_bounce_height;
   return Within(usual.level, -1e15, 1e15) && Within(usual.pull, 0, 1) && Within(usual.range, 0, 1e15) &&
          IsModest(correction.centre) && std::ssize(correction.inputs) == inputs &&
          correction.heads.size() == trajectory::kHeads &&
@@ -84,7 +84,7 @@ FlightPriors FlightPriors::BuiltIn(Space space) {
           .flights = 0.1};
 }
 
-absl::Status TrajectoryModel::CheckServes(Space space) const {
+absl::Status TrajectoryModel::CheckSpace(Space space) const {
   if (!trained || trained->space == space) return absl::OkStatus();
   return InvalidArgument("the model was trained on {}, but these positions are {}; choose or train another model",
                          space == Space::kPixels ? "3-D metres" : "2-D pixels",

@@ -42,7 +42,7 @@ struct LearnedCorrection {
     float most = 0;
   };
   // Forecast bounce points are drawn towards it, along the upright axis.
-  struct UsualLevel {
+  struct MeanBounceHeight {
     double level = 0;
     double pull = 0;   // The share of the way.
     double range = 0;  // Twice as far off, a point is taken to be on another surface, and is left alone.
@@ -52,7 +52,7 @@ struct LearnedCorrection {
   std::vector<Input> inputs;
   std::vector<Head> heads;
   std::vector<std::vector<float>> networks;  // The weights of each. Their answers are averaged.
-  UsualLevel usual_level;
+  MeanBounceHeight mean_bounce_height;
 };
 
 // The paper's model of one axis: (position, velocity, acceleration) becomes transition * that + offset in one step.
@@ -88,7 +88,7 @@ struct TrajectoryModel {
   // InvalidArgument for any size or value that could not be served.
   absl::Status Validate() const;
   // InvalidArgument if it was trained in the other space.
-  absl::Status CheckServes(Space space) const;
+  absl::Status CheckSpace(Space space) const;
 };
 
 // Lines for people to read, with the surfaces and facts.

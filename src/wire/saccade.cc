@@ -69,7 +69,7 @@ v1::SaccadeDecision ToProto(const SaccadeDecision& decision) {
   } else {
     *proto.mutable_move() = MoveToProto(decision.number, decision.move);
   }
-  if (decision.lesson) proto.set_lesson(ToWire<v1::SaccadeDecision::Lesson>(*decision.lesson));
+  if (decision.learning) proto.set_lesson(ToWire<v1::SaccadeDecision::Lesson>(*decision.learning));
   return proto;
 }
 

@@ -96,7 +96,7 @@ TEST(BallFinder, EndsATrackThatLeavesAndNeverRepeatsItsNumber) {
         frame < 60 ? run.Next(footage, frame) : run.Next(Picture::FromMat(other.Render(frame - 60)), frame / 30.0);
     EXPECT_EQ(found.new_scene, frame == 0 || frame == 60);
     for (const FoundBall& ball : found.balls) {
-      if (!ball.lead_in.empty()) begun.push_back(ball.track);
+      if (!ball.earlier_positions.empty()) begun.push_back(ball.track);
     }
     ended.insert(ended.end(), found.ended.begin(), found.ended.end());
   }

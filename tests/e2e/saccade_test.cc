@@ -31,7 +31,7 @@ TEST_F(SaccadeCommand, AStoredMapOutlivesAKillAndAnInterruptedCalibration) {
   const Connection connection = Connection::To(first.address());
   ASSERT_OK_AND_ASSIGN(Simulation whole, Simulation::Start(connection, scene, {.name = "head"}));
   ASSERT_OK(whole.RunUntil(60));
-  const Accuracy taught = whole.Examine().value();
+  const Accuracy taught = whole.Evaluate().value();
   ASSERT_OK(whole.stream().Store());
   const Words commands = CommandsOf(first, "head");
 
@@ -48,7 +48,7 @@ TEST_F(SaccadeCommand, AStoredMapOutlivesAKillAndAnInterruptedCalibration) {
   EXPECT_EQ(CommandsOf(second, "head"), commands);
   ASSERT_OK_AND_ASSIGN(CommandStream stream, CommandStream::Open(Connection::To(second.address()), "head"));
   EXPECT_GT(taught.direct_percent, 95);
-  EXPECT_EQ(whole.Examine(stream, 60)->mean_error_pixels, taught.mean_error_pixels);
+  EXPECT_EQ(whole.Evaluate(stream, 60)->mean_error_pixels, taught.mean_error_pixels);
 }
 
 TEST_F(SaccadeCommand, PrintsTheSameCurveForTheSameSeedAndDraws) {

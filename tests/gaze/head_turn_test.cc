@@ -13,18 +13,18 @@ Pipeline PipelineOf(const std::string& model) {
   return {DensityMaker::Create({Fusion{.members = {{model, 1}}}}).value(), /*fixations=*/1};
 }
 
-TEST(ViewTurn, IsMeasuredUpToHalfOfThePictureAndNotInvented) {
+TEST(PanTiltMotion, IsMeasuredUpToHalfOfThePictureAndNotInvented) {
   const cv::Mat3b scene = DecodeWithFfmpeg(SamplePath("astronaut.png"), {640, 640}, 1).at(0);
   const cv::Rect first(160, 130, 320, 240);
   const Frame earlier(Picture::FromMat(scene(first)), {});
   for (const cv::Point turn : {cv::Point(0, 0), {8, -5}, {-45, 20}, {110, 60}, {-140, 0}, {3, -100}}) {
-    const ViewTurn measured = MeasureViewTurn(earlier, Frame(Picture::FromMat(scene(first + turn)), {}));
+    const PanTiltMotion measured = MeasurePanTiltMotion(earlier, Frame(Picture::FromMat(scene(first + turn)), {}));
     const cv::Point2d middle(160, 120);
     EXPECT_EQ(measured.abrupt, cv::norm(turn) > 20) << turn;
     EXPECT_LT(cv::norm(measured.motion(middle) - middle + cv::Point2d(turn)), measured.abrupt ? 0.5 : 2.6) << turn;
   }
   const cv::Mat3b other = DecodeWithFfmpeg(SamplePath("chelsea.png"), first.size(), 1).at(0);
-  const ViewTurn unknown = MeasureViewTurn(earlier, Frame(Picture::FromMat(other), {}));
+  const PanTiltMotion unknown = MeasurePanTiltMotion(earlier, Frame(Picture::FromMat(other), {}));
   EXPECT_TRUE(unknown.abrupt);
   EXPECT_EQ(unknown.motion.shift, cv::Point2d());
 }

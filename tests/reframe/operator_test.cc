@@ -149,7 +149,7 @@ TEST_P(CameraOperator, TakesItsSizeInsideBarsWhileAFadeIsDim) {
   Scenes scenes = Film(4, [](double) { return std::vector{At(900)}; });
   for (CropScene& scene : scenes) {
     scene.contrast = std::min(5 + static_cast<int>(150 * scene.seconds), 240);
-    scene.bars = scene.contrast < 40 ? BarReading{.possible = kFullHd / 2} : BarReading{{0, 140, 0, 140}, {0, 140}};
+    scene.bars = scene.contrast < 40 ? BarDetection{.possible = kFullHd / 2} : BarDetection{{0, 140, 0, 140}, {0, 140}};
   }
   const Windows windows = Crop(scenes);
   EXPECT_TRUE(IsStill(windows, 6, windows.size()));

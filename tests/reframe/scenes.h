@@ -27,7 +27,7 @@ struct Person {
 inline Person At(double x, float gaze = 1) { return {{static_cast<float>(x), 400}, gaze}; }
 
 inline CropScene SceneWith(const std::vector<Person>& people, double seconds = 0) {
-  CropScene scene{.seconds = seconds, .display_size = kFullHd, .bars = BarReading()};
+  CropScene scene{.seconds = seconds, .display_size = kFullHd, .bars = BarDetection()};
   // The sums along each axis are all that a scene keeps, so a row and a column will do.
   Map across(1, 88, 1e-3F), down(50, 1, 1e-3F);
   for (const Person& person : people) {

@@ -33,9 +33,9 @@ TEST(KohonenMap, PullsByGainTimesNeighbourhood) {
 TEST(Calibration, TeachesAKohonenMapFromRandomVectors) {
   BlindHead head;
   ASSERT_OK_AND_ASSIGN(Calibration calibration, Calibration::Create(head.device, {MapMethod::kKohonen, 10}));
-  EXPECT_LT(head.Examine(calibration.map()).direct_percent, 3);
+  EXPECT_LT(head.Evaluate(calibration.map()).direct_percent, 3);
   ASSERT_OK(head.RunUntil(calibration, 12'000));
-  EXPECT_GT(head.Examine(calibration.map(), 3000).direct_percent, 90);
+  EXPECT_GT(head.Evaluate(calibration.map(), 3000).direct_percent, 90);
 }
 
 TEST(Calibration, TeachesASparseMapToAnyHeadDespiteFalseMatches) {
@@ -46,7 +46,7 @@ TEST(Calibration, TeachesASparseMapToAnyHeadDespiteFalseMatches) {
     head.false_matches = 0.1;
     ASSERT_OK_AND_ASSIGN(Calibration calibration, Calibration::Create(head.device, {}));
     ASSERT_OK(head.RunUntil(calibration, 200));
-    EXPECT_GE(head.Examine(calibration.map()).direct_percent, 98) << options.roll << " " << options.field_of_view;
+    EXPECT_GE(head.Evaluate(calibration.map()).direct_percent, 98) << options.roll << " " << options.field_of_view;
   }
 }
 
@@ -56,11 +56,11 @@ TEST(Calibration, KeepsEveryMoveWithinTheLimitsAndEveryRunWithinItsSaccades) {
   int looks = 0;
   int most_looks = 0;
   while (calibration.progress().runs < 300) {
-    const CalibrationRequest lead = calibration.lead();
-    const Motion goal = head.motors.position() + lead.move.value_or(Motion());
-    ASSERT_LE(cv::norm(lead.move.value_or(Motion()), cv::NORM_INF), 8);
+    const CalibrationRequest request = calibration.request();
+    const Motion goal = head.motors.position() + request.move.value_or(Motion());
+    ASSERT_LE(cv::norm(request.move.value_or(Motion()), cv::NORM_INF), 8);
     ASSERT_TRUE(std::abs(goal[kPan]) < 12 + 1e-9 && std::abs(goal[kTilt]) < 9 + 1e-9) << goal;
-    looks = lead.look == CalibrationRequest::Look::kFindTarget ? looks + 1 : 0;
+    looks = request.task == CalibrationRequest::Task::kFindTarget ? looks + 1 : 0;
     most_looks = std::max(most_looks, looks);
     ASSERT_OK(head.Step(calibration));
   }

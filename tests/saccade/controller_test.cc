@@ -24,14 +24,14 @@ TEST(SaccadeController, HoldsAndLearnsNothingUntilTheHeadHasSettled) {
        {Observation{9, target, {{}, 0, 0}, true}, Observation{2.02, target, {{}, 1, 2}, true}}) {
     ASSERT_OK_AND_ASSIGN(const SaccadeDecision decision, controller.Decide(early));
     EXPECT_EQ(decision.hold, Hold::kUnsettled);
-    EXPECT_EQ(decision.lesson, std::nullopt);
+    EXPECT_EQ(decision.learning, std::nullopt);
   }
   const Observation settled{2.04, cv::Point2d(131.5, 95.5), {{}, 1, 2}, true};
   ASSERT_OK_AND_ASSIGN(const SaccadeDecision decision, controller.Decide(settled));
   EXPECT_EQ(decision.hold, Hold::kCentred);
-  EXPECT_EQ(decision.lesson, LearningOutcome::kLearned);
+  EXPECT_EQ(decision.learning, LearningOutcome::kLearned);
   EXPECT_GT(controller.map().Command(target, {})[kPan], 5);
-  EXPECT_EQ(controller.Decide(settled)->lesson, std::nullopt);
+  EXPECT_EQ(controller.Decide(settled)->learning, std::nullopt);
   EXPECT_EQ(controller.Decide({3, std::nullopt, {{}, 1, 2}})->hold, Hold::kLost);
 }
 
@@ -39,12 +39,12 @@ TEST(SaccadeController, StaysWithinTheNarrowerLimits) {
   SaccadeController controller = LinearController();
   Device narrow = controller.device();
   narrow.joints[kTilt].max_step = 2;
-  ASSERT_OK(controller.Adopt(narrow));
+  ASSERT_OK(controller.RestrictTo(narrow));
   EXPECT_EQ(controller.Decide({1, cv::Point2d(255.5, 31.5), {{42, 0}}})->move, Motion(3, 2));
   EXPECT_EQ(controller.Decide({3, cv::Point2d(255.5, 95.5), {{45, 0}, 1, 2}})->hold, Hold::kAtLimit);
   EXPECT_EQ(controller.Decide({3, cv::Point2d(63.5, 95.5), {{60, 0}, 1, 2}})->move, Motion(-5, 0));
   narrow.joints[kPan].reversed = true;
-  EXPECT_THAT(controller.Adopt(narrow), StatusIs(absl::StatusCode::kFailedPrecondition, "sign of its pan"));
+  EXPECT_THAT(controller.RestrictTo(narrow), StatusIs(absl::StatusCode::kFailedPrecondition, "sign of its pan"));
 }
 
 TEST(SaccadeController, RefusesAStopThatIsOlderThanItsMove) {
@@ -77,7 +77,7 @@ TEST(SaccadeController, IsUnmovedByWildLandings) {
   std::map<LearningOutcome, int> lessons = head.Use(controller, 500);
   EXPECT_GT(lessons[LearningOutcome::kRejected], 150);
   EXPECT_EQ(lessons[LearningOutcome::kMotorsChanged], 0);
-  EXPECT_GE(head.Examine(controller.map()).direct_percent, 98);
+  EXPECT_GE(head.Evaluate(controller.map()).direct_percent, 98);
 }
 
 TEST(SaccadeController, RelearnsAWeakenedMotorAmongWildLandings) {
@@ -86,9 +86,9 @@ TEST(SaccadeController, RelearnsAWeakenedMotorAmongWildLandings) {
     SaccadeController controller = CalibratedController(head);
     head.motors.Weaken(joint, 0.7);
     head.false_matches = 0.2;
-    EXPECT_LT(head.Examine(controller.map()).direct_percent, 40);
+    EXPECT_LT(head.Evaluate(controller.map()).direct_percent, 40);
     head.Use(controller, 100);
-    EXPECT_GE(head.Examine(controller.map()).direct_percent, 95);
+    EXPECT_GE(head.Evaluate(controller.map()).direct_percent, 95);
   }
 }
 

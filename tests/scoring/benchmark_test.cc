@@ -48,7 +48,7 @@ std::vector<MetricScores> ScoreTheTruth(int observers) {
     maps.push_back({truth, truth, bias});
     EXPECT_OK(benchmark.AddItem({kDisplay, Sample(truth, 500, random)}));
   }
-  for (size_t item = 0; item < maps.size(); ++item) EXPECT_OK(benchmark.Survey(item, maps[item]));
+  for (size_t item = 0; item < maps.size(); ++item) EXPECT_OK(benchmark.AddToCenterBias(item, maps[item]));
   for (size_t item = 0; item < maps.size(); ++item) {
     const Benchmark::ItemScorer scorer(benchmark, item);
     for (int frame = 0; frame < 30; ++frame)

@@ -33,9 +33,9 @@ TEST_F(SaccadeServiceTest, CalibratesThroughTheLocaliserWithBothSensors) {
   for (const bool log_polar : {false, true}) {
     ASSERT_OK_AND_ASSIGN(Simulation simulation,
                          Simulation::Start(connection(), scene, {.head = {.log_polar = log_polar}}));
-    EXPECT_LT(simulation.Examine()->direct_percent, 3);
+    EXPECT_LT(simulation.Evaluate()->direct_percent, 3);
     ASSERT_OK(simulation.RunUntil(120));
-    EXPECT_GE(simulation.Examine()->direct_percent, 98);
+    EXPECT_GE(simulation.Evaluate()->direct_percent, 98);
   }
 }
 

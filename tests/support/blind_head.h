@@ -27,9 +27,9 @@ struct BlindHead {
   }
 
   absl::Status Step(Calibration& calibration) {
-    const CalibrationRequest lead = calibration.lead();
-    if (lead.move) motors.Move(*lead.move, random);
-    if (lead.look == CalibrationRequest::Look::kFindTarget) return calibration.Observe(Find(), motors.position());
+    const CalibrationRequest request = calibration.request();
+    if (request.move) motors.Move(*request.move, random);
+    if (request.task == CalibrationRequest::Task::kFindTarget) return calibration.Observe(Find(), motors.position());
     const cv::Point2d pixel = AnyPixel(0.25);
     Pick(pixel);
     return calibration.Observe(pixel, motors.position());
@@ -52,7 +52,7 @@ struct BlindHead {
       const SaccadeDecision decision =
           controller.Decide({last_move + 1.0, Find(), {motors.position(), last_move, last_move + 0.5}, is_landing})
               .value();
-      if (decision.lesson) ++lessons[*decision.lesson];
+      if (decision.learning) ++lessons[*decision.learning];
       if (!decision.hold) {
         motors.Move(decision.move, random);
         last_move = decision.number;
@@ -62,7 +62,7 @@ struct BlindHead {
     return lessons;
   }
 
-  Accuracy Examine(const MotorMap& map, int targets = 1000) {
+  Accuracy Evaluate(const MotorMap& map, int targets = 1000) {
     const Evaluator exam(options, motors, targets, random);
     std::vector<Motion> commands;
     for (const auto& [pixel, position] : exam.questions()) commands.push_back(map.Command(pixel, position));

@@ -165,7 +165,7 @@ TEST(Anticipator, KeepsTracksThatTakeTurnsApart) {
 
 TEST(Anticipator, EndsTheTrackThatHasWaitedLongest) {
   Anticipator anticipator = AnticipatorOf();
-  for (int track = 0; track <= Anticipator::kMostTracks; ++track) anticipator.Observe({.track = track});
+  for (int track = 0; track <= Anticipator::kMaxTracks; ++track) anticipator.Observe({.track = track});
   EXPECT_TRUE(anticipator.Observe({1, 0.1, {NAN}}).known);
   EXPECT_FALSE(anticipator.Observe({0, 0.1, {NAN}}).known);
 }

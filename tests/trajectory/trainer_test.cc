@@ -142,18 +142,18 @@ TEST(TrajectoryTrainer, ThrowsThatShareATrackButNotAClockTeachAsIfApart) {
   EXPECT_EQ(together.scores, apart.scores);
 }
 
-TEST(UsualLevel, PullsAsFarAsTheLevelsAreSurerThanTheForecasts) {
+TEST(MeanBounceHeight, PullsAsFarAsTheLevelsAreSurerThanTheForecasts) {
   const auto fit = [](double level_sigma, double error_sigma) {
     std::mt19937 random(1);
     std::normal_distribution normal;
     std::vector<trajectory::JudgedLanding> landings(2000);
     for (auto& landing : landings) landing = {{0, error_sigma * normal(random)}, 600 + level_sigma * normal(random)};
-    return trajectory::FitUsualLevel(landings, /*up_axis=*/1);
+    return trajectory::FitMeanBounceHeight(landings, /*up_axis=*/1);
   };
   // For normal errors, the best pull is the forecasts' share of the two variances.
   EXPECT_NEAR(fit(2, 2).pull, 0.5, 0.11);
   EXPECT_LT(fit(100, 2).pull, 0.11);
-  const LearnedCorrection::UsualLevel flat = fit(0, 2);
+  const LearnedCorrection::MeanBounceHeight flat = fit(0, 2);
   EXPECT_DOUBLE_EQ(trajectory::PullTowards(flat, 603), -3);
   EXPECT_EQ(trajectory::PullTowards(flat, 550), 0);  // A table that training never saw.
 }

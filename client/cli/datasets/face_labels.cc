@@ -41,7 +41,7 @@ absl::StatusOr<FaceColumns> FindFaceColumns(const TableReader& table) {
 }
 
 bool ReadIgnoreMark(TableReader& table, Column column) {
-  const double number = table.Truth(column);
+  const double number = table.Boolean(column);
   if (number != 0 && number != 1 && !std::isnan(number)) table.Reject(column, "but it must be 0 or 1");
   return number == 1;
 }

@@ -10,7 +10,7 @@ inline void AddSmallestBallFlag(CLI::App& app, const std::function<void(const do
   app.add_option_function<double>(
          "--smallest-ball", set,
          "The diameter of the smallest ball to find, as a share of the picture's longer side (default: 0.007)")
-      ->check(RealRange(BallFinderOptions::kLeastSmallest, BallFinderOptions::kMostSmallest));
+      ->check(RealRange(BallFinderOptions::kMinDiameter, BallFinderOptions::kMaxDiameter));
 }
 
 // For `fovea predict`.

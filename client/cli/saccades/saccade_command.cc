@@ -116,7 +116,8 @@ Command AddSaccadeCommand(CLI::App& parent) {
   app->add_option("--method", flags->method, "The kind of motor map")->check(CLI::IsMember({"sparse", "kohonen"}));
   app->add_option("--max-corrective", simulation.max_corrective, "The most corrective saccades in a run");
   app->add_option("--seed", simulation.seed, "The same seed gives the same result");
-  app->add_option("--targets", simulation.exam_targets, "Fresh targets for each row")->check(CLI::Range(1, 10'000));
+  app->add_option("--targets", simulation.evaluation_targets, "Fresh targets for each row")
+      ->check(CLI::Range(1, 10'000));
   AddHeadFlags(*app, simulation.head);
   app->callback([flags] { CompleteSaccadeTask(*flags); });
   return {saccade,

@@ -32,7 +32,7 @@ absl::StatusOr<std::vector<CurvePoint>> PrintLearningCurve(const SaccadeTask& ta
     if (context.interrupted) return absl::CancelledError("interrupted; no map was stored");
     FOVEA_RETURN_IF_ERROR(simulation.RunUntil(run));
     if (run % task.every != 0 && run != task.runs) continue;
-    FOVEA_ASSIGN_OR_RETURN(const Accuracy accuracy, simulation.Examine());
+    FOVEA_ASSIGN_OR_RETURN(const Accuracy accuracy, simulation.Evaluate());
     curve.push_back({run, accuracy});
     context.console.Result(
         CsvRow().Integer(run).Number(accuracy.direct_percent, 1).Number(accuracy.mean_error_pixels, 2).Line());

@@ -5,8 +5,8 @@
 #include "client/cli/flags/model_flag.h"
 #include "client/cli/score/score.h"
 #include "fovea/base/status.h"
+#include "fovea/fusion/fusion.h"
 #include "fovea/payload/built_in_fusions.h"
-#include "src/fusion/paper_search.h"
 #include "src/payload/fusion.h"
 
 namespace fovea {

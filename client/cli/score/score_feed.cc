@@ -37,7 +37,7 @@ class ScoreSender {
     const size_t items = dataset_.items().size();
     FOVEA_RETURN_IF_ERROR(SendItems());
     FOVEA_RETURN_IF_ERROR(AwaitRoom());
-    const size_t surveyed = NeedsSurvey() ? std::min(items, Benchmark::kMaxSurveyedItems) : 0;
+    const size_t surveyed = NeedsSurvey() ? std::min(items, Benchmark::kMaxCenterBiasItems) : 0;
     for (size_t i = 0; i < surveyed; ++i) FOVEA_RETURN_IF_ERROR(SendFrames(i * items / surveyed, /*survey=*/true));
     for (size_t item = 0; item < items; ++item) FOVEA_RETURN_IF_ERROR(SendFrames(item, /*survey=*/false));
     return absl::OkStatus();

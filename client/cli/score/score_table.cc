@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "src/fusion/paper_search.h"
+#include "fovea/fusion/fusion.h"
 #include "src/payload/scores.h"
 
 namespace fovea {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <absl/status/status.h>
@@ -49,5 +50,9 @@ Fusion ManualFusion();
 // Fuses `maps`, one for each member and each in [0, 1], on a grid of `size` whose cells are square. The result is
 // proportional to the density.
 Map Fuse(const Fusion& fusion, std::span<const Map> maps, cv::Size size);
+
+// The 18 fusions among which Azam et al. (2016) search. In each of three configurations every model in turn gets the
+// higher of two weights. They are named "search-CONFIGURATION-MODEL".
+std::vector<std::pair<std::string, Fusion>> PaperSearchFusions();
 
 }  // namespace fovea

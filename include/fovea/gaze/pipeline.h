@@ -10,7 +10,7 @@
 #include "src/gaze/gaze_tracker.h"
 #include "src/gaze/head_driver.h"
 #include "src/gaze/talk_watch.h"
-#include "src/localize/follower.h"
+#include "src/localize/point_tracker.h"
 #include "src/motion/black_bars.h"
 #include "src/motion/cut_detector.h"
 
@@ -33,7 +33,7 @@ struct Prediction {
   std::vector<TrackedFace> faces;
   std::vector<FiringMap> firing;
   // These three are the cues for a crop.
-  std::optional<BarReading> bars;
+  std::optional<BarDetection> bars;
   int contrast = 0;                        // The gray levels from the darkest cell of View::k88 to the brightest.
   std::vector<std::optional<float>> talk;  // For each face, as TalkWatch gives it.
 };
@@ -49,7 +49,7 @@ class Pipeline {
     ModelMaps maps;
     double seconds = 0;  // Since the frame before.
     std::optional<HeadState> head;
-    ViewTurn turn;
+    PanTiltMotion turn;
     BallFinder::Measured balls;
     std::shared_ptr<const LogPolarSensor> sensor;
     std::optional<Scene> scene;
@@ -61,7 +61,7 @@ class Pipeline {
   Pipeline(DensityMaker densities, int fixations);
 
   // Before the first frame. Each prediction then holds the distance images of the points with the indices `pictured`.
-  void AddPoints(PointFollower points, std::vector<size_t> pictured = {});
+  void AddPoints(PointTracker points, std::vector<size_t> pictured = {});
   void AddFaces(FaceFinder faces) { faces_ = std::move(faces); }
   void AddCropCues() { reads_crop_cues_ = true; }
   void AddBalls(BallFinder finder, BallForecaster forecaster);
@@ -96,7 +96,7 @@ class Pipeline {
   const int fixations_;
   std::optional<BallFinder> ball_finder_;
   std::optional<BallForecaster> ball_forecaster_;
-  std::optional<PointFollower> points_;
+  std::optional<PointTracker> points_;
   std::vector<size_t> pictured_points_;
   std::optional<FaceFinder> faces_;
   bool reads_crop_cues_ = false;

@@ -10,10 +10,10 @@ namespace fovea {
 // pixel apart; beyond it, their spacing and the receptors' size grow in proportion to the radius. Immutable.
 class LogPolarSensor {
  public:
-  static constexpr float kLeastShare = 1.F / 32, kUsualShare = 1.F / 8, kLargestShare = 1.F / 2;
+  static constexpr float kMinShare = 1.F / 32, kDefaultShare = 1.F / 8, kMaxShare = 1.F / 2;
 
   // For gray views of this size. `uniform_share` is the uniform radius over the longer side.
-  explicit LogPolarSensor(cv::Size size, float uniform_share = kUsualShare);
+  explicit LogPolarSensor(cv::Size size, float uniform_share = kDefaultShare);
 
   cv::Size size() const { return size_; }
   int rings() const { return rings_; }

@@ -21,8 +21,8 @@ enum class Hold { kLost, kUnsettled, kCentred, kAtLimit };
 struct SaccadeDecision {
   std::optional<Hold> hold;  // If set, the move is zero.
   Motion move;
-  uint32_t number = 0;                    // Of the move, from 1.
-  std::optional<LearningOutcome> lesson;  // If the observation was a landing that could teach.
+  uint32_t number = 0;                      // Of the move, from 1.
+  std::optional<LearningOutcome> learning;  // If the observation was a landing that could teach.
 };
 
 // Drives one head with a private copy of a map. Not thread-safe.
@@ -32,7 +32,7 @@ class SaccadeController {
 
   // For a client that describes its head. FailedPrecondition unless that has the map's unit, signs and view. From then
   // on the narrower of each limit and the longer settling time hold.
-  absl::Status Adopt(const Device& head);
+  absl::Status RestrictTo(const Device& head);
 
   // An error changes nothing.
   absl::StatusOr<SaccadeDecision> Decide(const Observation& observation);
@@ -41,10 +41,10 @@ class SaccadeController {
   SaccadeDecision Suggest(std::optional<cv::Point2d> target, Motion position) const;
 
   // For a head that has made moves of which this controller knows nothing, as on a stream that was resumed.
-  void CountOnFrom(uint32_t last_move);
+  void ResumeAfterMove(uint32_t last_move);
 
   // For a clock that has gone back, on which the last move may seem to end before it began.
-  void ForgetTimeOfMove();
+  void ClearMoveTime();
 
   const MotorMap& map() const { return learner_.map(); }
   const Device& device() const { return device_; }
@@ -52,7 +52,7 @@ class SaccadeController {
  private:
   Device device_;
   MapLearner learner_;
-  MovesAsked moves_;
+  IssuedMoves moves_;
   std::optional<Movement> under_way_;  // The latest move, until a settled frame shows where it ended.
 };
 

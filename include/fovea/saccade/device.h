@@ -40,7 +40,7 @@ struct HeadState {
 };
 
 // The moves that a stream has asked for.
-struct MovesAsked {
+struct IssuedMoves {
   uint32_t count = 0;
   double seconds = 0;  // When the frame that caused the latest was captured.
 
@@ -55,7 +55,7 @@ struct MovesAsked {
 absl::Status CheckPosition(Motion position);
 
 // A target in the view of a head.
-struct Sighting {
+struct ViewTarget {
   Offset offset;
   double posture = 0;  // The tilt, from -1 to 1 between its limits. A tilted head must pan further for the same target.
 };
@@ -80,12 +80,12 @@ struct Device {
 
   // Whether a frame captured at `seconds` shows the head at rest after the latest of `moves`. InvalidArgument if what
   // the head says cannot be true.
-  absl::StatusOr<bool> HasSettled(const HeadState& head, const MovesAsked& moves, double seconds) const;
+  absl::StatusOr<bool> HasSettled(const HeadState& head, const IssuedMoves& moves, double seconds) const;
 
   Offset Corner() const { return {1, 1 / view.aspectRatio()}; }
   Offset OffsetOf(cv::Point2d pixel) const;
   cv::Point2d PixelOf(Offset offset) const;
-  Sighting Sight(cv::Point2d pixel, Motion position) const { return {OffsetOf(pixel), Posture(position)[kTilt]}; }
+  ViewTarget TargetAt(cv::Point2d pixel, Motion position) const { return {OffsetOf(pixel), Posture(position)[kTilt]}; }
 
   // InvalidArgument unless the pixel is in the view.
   absl::Status CheckInView(cv::Point2d pixel) const;

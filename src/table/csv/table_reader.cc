@@ -224,7 +224,7 @@ double TableReader::WholeNumber(Column column) {
   return kMissing;
 }
 
-double TableReader::Truth(Column column) {
+double TableReader::Boolean(Column column) {
   if (!column) return kMissing;
   const std::string word = NameKey(Text(column));
   if (word == "true" || word == "yes") return 1;

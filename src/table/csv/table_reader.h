@@ -79,7 +79,7 @@ class TableReader {
   // As Number(), but a fraction is a bad value.
   double WholeNumber(Column column);
   // As Number(), but true and yes are 1, and false and no are 0, in any letter case.
-  double Truth(Column column);
+  double Boolean(Column column);
 
   // Ends the reading with the error: FILE, line N: COLUMN is "VALUE", `complaint`.
   void Reject(Column column, std::string_view complaint);

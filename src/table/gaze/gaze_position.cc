@@ -39,7 +39,7 @@ bool IsMarkedLost(TableReader& table, const GazeColumns& columns, double least) 
   if (!columns.valid) return false;
   const std::string mark = NameKey(table.Text(columns.valid));
   if (mark == "valid" || mark == "invalid") return mark == "invalid";
-  const double value = table.Truth(columns.valid);
+  const double value = table.Boolean(columns.valid);
   if (value < 0 || value > 1)
     table.Reject(columns.valid, "but GazeColumnNames::valid takes 1 or 0, or a confidence between them");
   return !(value > 0 && value >= least);

@@ -89,7 +89,7 @@ std::optional<BounceForecast> Corrector::Landing(const Corrections& corrections,
   BounceForecast landing;
   landing.seconds = std::max(time.Apply(BasisOf(path, kLandingTimeHead)).x, 0.0);
   landing.position = place.Apply(BasisOf(path, kLandingPlaceHead));
-  landing.position[up_axis_] += PullTowards(correction_.usual_level, landing.position[up_axis_]);
+  landing.position[up_axis_] += PullTowards(correction_.mean_bounce_height, landing.position[up_axis_]);
   landing.ellipse = {place.sigma, HeadingOf(path)};
   landing.seconds_sigma = time.sigma.x / 1.645;
   return landing;

@@ -6,15 +6,15 @@
 
 namespace fovea::trajectory {
 
-LearnedCorrection::UsualLevel FitUsualLevel(std::span<const JudgedLanding> landings, int up_axis) {
+LearnedCorrection::MeanBounceHeight FitMeanBounceHeight(std::span<const JudgedLanding> landings, int up_axis) {
   std::vector<double> levels;
   std::vector<double> errors;
   for (const JudgedLanding& landing : landings) {
     levels.push_back(landing.level);
     errors.push_back(std::abs(landing.error[up_axis]));
   }
-  LearnedCorrection::UsualLevel usual{.level = Median(levels), .range = 2 * Quantile(errors, 0.95)};
-  LearnedCorrection::UsualLevel best = usual;
+  LearnedCorrection::MeanBounceHeight usual{.level = Median(levels), .range = 2 * Quantile(errors, 0.95)};
+  LearnedCorrection::MeanBounceHeight best = usual;
   const double slight = Median(errors) / 2 + 1e-12;  // Keeps lucky hits from ruling the logarithms.
   double least = INFINITY;
   constexpr int kPulls = 10;
@@ -30,7 +30,7 @@ LearnedCorrection::UsualLevel FitUsualLevel(std::span<const JudgedLanding> landi
   return best;
 }
 
-double PullTowards(const LearnedCorrection::UsualLevel& usual, double level) {
+double PullTowards(const LearnedCorrection::MeanBounceHeight& usual, double level) {
   const double gap = usual.level - level;
   if (!(std::abs(gap) < 2 * usual.range)) return 0;
   return gap * usual.pull * std::min(2 - std::abs(gap) / usual.range, 1.0);

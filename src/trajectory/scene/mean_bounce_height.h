@@ -14,9 +14,9 @@ struct JudgedLanding {
 };
 
 // Chooses the pull that would have made these errors least. There must be some.
-LearnedCorrection::UsualLevel FitUsualLevel(std::span<const JudgedLanding> landings, int up_axis);
+LearnedCorrection::MeanBounceHeight FitMeanBounceHeight(std::span<const JudgedLanding> landings, int up_axis);
 
 // What to add to a forecast's coordinate along the upright axis.
-double PullTowards(const LearnedCorrection::UsualLevel& usual, double level);
+double PullTowards(const LearnedCorrection::MeanBounceHeight& usual, double level);
 
 }  // namespace fovea::trajectory

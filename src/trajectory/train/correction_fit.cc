@@ -200,11 +200,11 @@ void CorrectionFit::JudgeFold() {
 CorrectionFit::Result CorrectionFit::Finish() {
   constexpr size_t kLeastVerdicts = 100;
   Result result;
-  correction_.usual_level = {};
-  if (landings_.size() >= kLeastVerdicts) correction_.usual_level = FitUsualLevel(landings_, up_.axis);
+  correction_.mean_bounce_height = {};
+  if (landings_.size() >= kLeastVerdicts) correction_.mean_bounce_height = FitMeanBounceHeight(landings_, up_.axis);
   for (size_t i = 0; i < landings_.size(); ++i) {
     auto [error, level] = landings_[i];
-    error[up_.axis] += PullTowards(correction_.usual_level, level + error[up_.axis]);
+    error[up_.axis] += PullTowards(correction_.mean_bounce_height, level + error[up_.axis]);
     verdicts_[kLandingPlaceHead].corrected[i] = Length(error);
   }
   for (int i = 0; i < kHeads; ++i) {

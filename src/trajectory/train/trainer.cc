@@ -138,7 +138,7 @@ class TrajectoryTrainer::Work {
 
   TrajectoryTrainingOptions options_;
   const TrainedFlight* parent_ = nullptr;
-  trajectory::TrackArchive archive_{kMostSamples};
+  trajectory::TrackArchive archive_{kMaxSamples};
   Stage stage_ = Stage::kCollect;
   int pass_ = 0;
   size_t track_ = 0;
@@ -202,7 +202,7 @@ absl::StatusOr<TrajectoryTrainer> TrajectoryTrainer::Create(const TrajectoryTrai
   if (!(options.effort >= 0 && options.effort <= 10)) {
     return InvalidArgument("effort is {}; it must be from 0 to 10", options.effort);
   }
-  if (options.parent) FOVEA_RETURN_IF_ERROR(options.parent->CheckServes(options.space));
+  if (options.parent) FOVEA_RETURN_IF_ERROR(options.parent->CheckSpace(options.space));
   if (options.parent && options.parent->trained &&
       (options.method == TrajectoryMethod::kPaper || options.parent->method == TrajectoryMethod::kPaper)) {
     return InvalidArgument("the paper's matrix cannot be trained further; train it anew on all the tracks");

@@ -29,9 +29,9 @@ struct TrainedTrajectoryModel {
 // same model. Not thread-safe.
 class TrajectoryTrainer {
  public:
-  // Past this many, whole stretches of track are passed over at even intervals, so memory stays below kMostBytes.
-  static constexpr int64_t kMostSamples = 200'000;
-  static constexpr int64_t kMostBytes = int64_t{160} << 20;
+  // Past this many, whole stretches of track are passed over at even intervals, so memory stays below kMaxBytes.
+  static constexpr int64_t kMaxSamples = 200'000;
+  static constexpr int64_t kMaxBytes = int64_t{160} << 20;
 
   // InvalidArgument for a parent from the other space, or one that cannot be trained further.
   static absl::StatusOr<TrajectoryTrainer> Create(const TrajectoryTrainingOptions& options);

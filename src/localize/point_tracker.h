@@ -8,14 +8,14 @@
 namespace fovea {
 
 // Follows points through the frames of one stream. Its answers depend on the frames and their time stamps alone.
-class PointFollower {
+class PointTracker {
  public:
   struct Options {
     LocateOptions locate;
     std::optional<float> log_polar_share;  // See LogPolarSensor. Nothing for a uniform sensor.
   };
 
-  PointFollower(std::vector<RememberedPoint> points, const Options& options);
+  PointTracker(std::vector<RememberedPoint> points, const Options& options);
 
   bool has_sensor() const { return options_.log_polar_share.has_value(); }
 

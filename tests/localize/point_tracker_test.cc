@@ -1,4 +1,4 @@
-#include "src/localize/follower.h"
+#include "src/localize/point_tracker.h"
 
 #include <gtest/gtest.h>
 
@@ -16,7 +16,7 @@ class Following : public testing::Test {
 
   const cv::Point2f badge_ = kAstronautPoints[2];
   const cv::Mat1b blank_ = cv::Mat1b(512, 512, 90);
-  PointFollower follower_{{Memorize(Scene(Astronaut()), badge_).value()}, {}};
+  PointTracker follower_{{Memorize(Scene(Astronaut()), badge_).value()}, {}};
   Timestamp time_{};
 };
 

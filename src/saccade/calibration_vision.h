@@ -9,13 +9,13 @@
 namespace fovea {
 
 // Does a calibration's looking, with the localiser. Not thread-safe.
-class CalibrationEye {
+class CalibrationVision {
  public:
   // With a share, it looks through a LogPolarSensor of that uniform share.
-  CalibrationEye(std::optional<float> log_polar_share, uint64_t seed);
+  CalibrationVision(std::optional<float> log_polar_share, uint64_t seed);
 
   // Shows a settled frame to the calibration until that asks for a move. The frame needs kLocalizeDetail.
-  absl::StatusOr<Motion> Look(const Frame& frame, Motion position, Calibration& calibration);
+  absl::StatusOr<Motion> ProcessFrame(const Frame& frame, Motion position, Calibration& calibration);
 
  private:
   std::optional<cv::Point2d> Pick(const Scene& scene);

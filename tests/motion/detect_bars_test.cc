@@ -13,7 +13,9 @@ cv::Mat1b FullHdInBars(const Bars& bars) {
   return picture;
 }
 
-BarReading BarsOf(const cv::Mat1b& picture) { return ReadBars({Picture::FromMat(picture), {}, Detail::k704}).value(); }
+BarDetection BarsOf(const cv::Mat1b& picture) {
+  return DetectBars({Picture::FromMat(picture), {}, Detail::k704}).value();
+}
 
 void ExpectFound(const Bars& bars, const cv::Rect& subtitle = {}) {
   cv::Mat1b picture = FullHdInBars(bars);
@@ -24,19 +26,19 @@ void ExpectFound(const Bars& bars, const cv::Rect& subtitle = {}) {
   }
 }
 
-TEST(ReadBars, FindsThemToAFewPixels) {
+TEST(DetectBars, FindsThemToAFewPixels) {
   for (const cv::Size bars : {cv::Size(0, 0), {0, 21}, {0, 131}, {0, 138}, {240, 0}, {656, 0}, {240, 135}}) {
     ExpectFound({bars.width, bars.height, bars.width, bars.height});
   }
 }
 
-TEST(ReadBars, FindsUnequalAndLoneOnes) {
+TEST(DetectBars, FindsUnequalAndLoneOnes) {
   for (const Bars& bars : {Bars{0, 60, 0, 210}, {500, 0, 812, 0}, {0, 0, 0, 270}, {24, 0, 0, 0}, {480, 0, 0, 270}}) {
     ExpectFound(bars);
   }
 }
 
-TEST(ReadBars, TakesNoNightSkyOrShadowForALoneBar) {
+TEST(DetectBars, TakesNoNightSkyOrShadowForALoneBar) {
   cv::Mat1b stars = FullHdInBars({.top = 400}), glow = stars.clone(), shadow(1080, 1920);
   for (int x = 100; x < 1920; x += 300) cv::circle(stars, {x, 30 + x / 8}, 2, 200, cv::FILLED);
   for (int y = 0; y < 400; ++y) glow.row(y) = 2 + y / 30.0;
@@ -44,7 +46,7 @@ TEST(ReadBars, TakesNoNightSkyOrShadowForALoneBar) {
   for (const cv::Mat1b& picture : {stars, glow, shadow}) EXPECT_EQ(BarsOf(picture).found, Bars());
 }
 
-TEST(ReadBars, TakesNoDarkWallOrStageForBars) {
+TEST(DetectBars, TakesNoDarkWallOrStageForBars) {
   cv::Mat1b wall = FullHdInBars({.left = 450}), hall = FullHdInBars({500, 90, 150, 270});
   wall.setTo(9, wall < 9);
   hall.setTo(9, hall < 9);
@@ -53,18 +55,18 @@ TEST(ReadBars, TakesNoDarkWallOrStageForBars) {
   for (const cv::Mat1b& picture : {wall, hall, stage}) EXPECT_EQ(BarsOf(picture).found, Bars());
 }
 
-TEST(ReadBars, FindsThemUnderASubtitle) {
+TEST(DetectBars, FindsThemUnderASubtitle) {
   for (const Bars& bars : {Bars{0, 138, 0, 138}, {0, 50, 0, 210}, {0, 0, 0, 210}, {240, 135, 240, 135}}) {
     for (const cv::Rect& subtitle : {cv::Rect(560, 980, 800, 50), {560, 850, 800, 180}}) ExpectFound(bars, subtitle);
   }
 }
 
-TEST(ReadBars, AllowsThoseThatACaptionHides) {
+TEST(DetectBars, AllowsThoseThatACaptionHides) {
   cv::Mat1b picture = FullHdInBars({0, 138, 0, 138});
   picture(cv::Rect(400, 50, 1100, 50)) = 255;
   EXPECT_EQ(BarsOf(picture).found, Bars());
   EXPECT_GE(BarsOf(picture).possible.height, 138);
-  EXPECT_FALSE(ReadBars({Picture::FromMat(cv::Mat1b(90, 160, 3)), {}}).has_value());
+  EXPECT_FALSE(DetectBars({Picture::FromMat(cv::Mat1b(90, 160, 3)), {}}).has_value());
 }
 
 }  // namespace

@@ -1,13 +1,13 @@
-#include "src/localize/follower.h"
+#include "src/localize/point_tracker.h"
 
 #include "src/base/checkpoint.h"
 
 namespace fovea {
 
-PointFollower::PointFollower(std::vector<RememberedPoint> points, const Options& options)
+PointTracker::PointTracker(std::vector<RememberedPoint> points, const Options& options)
     : points_(std::move(points)), options_(options) {}
 
-std::shared_ptr<const LogPolarSensor> PointFollower::SensorFor(const Frame& frame) {
+std::shared_ptr<const LogPolarSensor> PointTracker::SensorFor(const Frame& frame) {
   const cv::Size size = frame.DetailedGray(kLocalizeDetail).size();
   if (options_.log_polar_share && (sensor_ == nullptr || sensor_->size() != size)) {
     sensor_ = std::make_shared<const LogPolarSensor>(size, *options_.log_polar_share);
@@ -15,7 +15,7 @@ std::shared_ptr<const LogPolarSensor> PointFollower::SensorFor(const Frame& fram
   return sensor_;
 }
 
-std::vector<Match> PointFollower::Follow(const Scene& scene, Timestamp time, bool starts_shot) {
+std::vector<Match> PointTracker::Follow(const Scene& scene, Timestamp time, bool starts_shot) {
   // A point that stays hidden would otherwise cost the most in every frame.
   constexpr std::chrono::milliseconds kThoroughSearchInterval(500);
   if (starts_shot || tracks_.empty()) tracks_.assign(points_.size(), {.next_thorough_search = time});

@@ -1,9 +1,9 @@
-#include "src/motion/view_turn.h"
-
 #include <cmath>
 #include <optional>
 
 #include <opencv2/imgproc.hpp>
+
+#include "src/motion/camera_motion.h"
 
 namespace fovea {
 namespace {
@@ -57,7 +57,7 @@ Frame ShiftedByCells(const Frame& frame, cv::Point cells) {
 
 }  // namespace
 
-ViewTurn MeasureViewTurn(const Frame& earlier, const Frame& later) {
+PanTiltMotion MeasurePanTiltMotion(const Frame& earlier, const Frame& later) {
   constexpr int kGentleCells = 4;  // The cut detector reaches one further.
   const std::optional<cv::Point> cells = BestWideShift(earlier.Gray(View::k88), later.Gray(View::k88));
   if (!cells) return {.abrupt = true};
