@@ -37,6 +37,8 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(cmake/ProgramDependencies.cmake)
+# What the programs share. Unlike the library, it may name flags and tune its process.
+fovea_library(fovea_program src/program fovea_runtime absl::strings)
 add_subdirectory(server)
 add_subdirectory(client/head)
 add_subdirectory(client/cli)

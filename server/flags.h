@@ -13,9 +13,9 @@
 #include <CLI/Formatter.hpp>
 
 #include "fovea/base/limits.h"
-#include "server/flag_names.h"
 #include "server/options.h"
 #include "src/media/net/secret_filter.h"
+#include "src/program/flag_names.h"
 
 namespace fovea {
 

@@ -13,7 +13,7 @@
 #include "server/server.h"
 #include "src/base/open_files.h"
 #include "src/base/sleep.h"
-#include "src/runtime/process_tuning.h"
+#include "src/program/process_tuning.h"
 #include "src/runtime/worker_pool.h"
 
 namespace fovea {

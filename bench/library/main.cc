@@ -6,7 +6,7 @@
 
 #include "bench/library/jobs.h"
 #include "client/cli/heap.h"
-#include "src/runtime/process_tuning.h"
+#include "src/program/process_tuning.h"
 
 int main(int argc, char** argv) {
   using namespace fovea;

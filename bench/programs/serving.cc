@@ -14,7 +14,7 @@
 #include "fovea/gaze/pipeline.h"
 #include "fovea/payload/built_in_fusions.h"
 #include "server/server.h"
-#include "src/runtime/process_tuning.h"
+#include "src/program/process_tuning.h"
 #include "tests/support/footage.h"
 
 namespace fovea {

@@ -10,7 +10,7 @@
 #include <absl/strings/ascii.h>
 
 #include "fovea/base/status.h"
-#include "server/flag_names.h"
+#include "src/program/flag_names.h"
 
 namespace fovea {
 namespace {

@@ -18,7 +18,7 @@
 #include "fovea/base/status.h"
 #include "fovea/client/retry.h"
 #include "server/server.h"
-#include "src/runtime/process_tuning.h"
+#include "src/program/process_tuning.h"
 #include "src/runtime/worker_pool.h"
 
 namespace fovea {

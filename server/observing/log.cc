@@ -11,7 +11,7 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include "server/flag_names.h"
+#include "src/program/flag_names.h"
 
 namespace fovea {
 namespace {

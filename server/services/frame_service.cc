@@ -2,8 +2,8 @@
 #include "fovea/v1/frame_service.pb.h"
 #include "fovea/wire/frame.h"
 #include "fovea/wire/status.h"
-#include "server/flag_names.h"
 #include "server/sessions/frame_intake.h"
+#include "src/program/flag_names.h"
 
 namespace fovea {
 namespace {

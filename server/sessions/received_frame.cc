@@ -3,7 +3,7 @@
 #include "fovea/frame/render.h"
 #include "fovea/wire/frame.h"
 #include "fovea/wire/status.h"
-#include "server/flag_names.h"
+#include "src/program/flag_names.h"
 #include "src/runtime/running_step.h"
 
 namespace fovea {

@@ -6,9 +6,9 @@
 #include "fovea/base/random_id.h"
 #include "fovea/base/status.h"
 #include "server/field_count.h"
-#include "server/flag_names.h"
 #include "server/observing/log.h"
 #include "server/transport/grpc_status.h"
+#include "src/program/flag_names.h"
 
 namespace fovea {
 namespace {

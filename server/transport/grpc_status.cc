@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "server/flag_names.h"
+#include "src/program/flag_names.h"
 
 namespace fovea {
 

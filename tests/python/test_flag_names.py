@@ -1,28 +1,24 @@
-"""The library's messages name options, and server/flag_names.cc gives the programs' flag for each."""
+"""The library's messages name options, and src/program/flag_names.cc gives the programs' flag for each."""
 
 import re
 from pathlib import Path
 
 from support import ROOT
 
-TABLE_FILE = ROOT / "server/flag_names.cc"
+TABLE_FILE = ROOT / "src/program/flag_names.cc"
 TABLE = dict(re.findall(r'\{"([^"]+)",\s+"([^"]+)"\}', TABLE_FILE.read_text()))
 FLAG = re.compile(r"(?<![\w-])--[a-z{][\w{}-]*")
 OPTION = re.compile(r"\b[A-Z]\w+::\w+")
 TOKEN = re.compile(r"""//.*|'(?:\\.|[^'\\])'|R"(-?)\((.*?)\)\1"|"((?:\\.|[^"\\])*)\"""")
 
 
-def sources(*folders: str) -> list[Path]:
-    found = [path for folder in folders for path in (ROOT / folder).rglob("*") if path.suffix in (".cc", ".h")]
-    return [path for path in found if path != TABLE_FILE]
-
-
-def strings(*folders: str) -> list[str]:
-    texts = [re.sub(r'"\n\s*"', "", path.read_text()) for path in sources(*folders)]
+def strings(*folders: str, without: Path) -> list[str]:
+    files = [path for folder in folders for path in (ROOT / folder).rglob("*") if path.suffix in (".cc", ".h")]
+    texts = [re.sub(r'"\n\s*"', "", path.read_text()) for path in files if not path.is_relative_to(without)]
     return [token[2] or token[3] or "" for text in texts for token in TOKEN.finditer(text)]
 
 
-LIBRARY = strings("src", "include", "client/cpp")
+LIBRARY = strings("src", "include", "client/cpp", without=ROOT / "src/program")
 
 
 def test_no_message_of_the_library_names_a_flag() -> None:
@@ -37,7 +33,8 @@ def test_each_option_that_a_message_names_has_its_flag() -> None:
 
 def test_each_entry_is_said_by_the_library_and_names_a_real_flag() -> None:
     said = "\n".join(LIBRARY)
-    flags = {flag for text in strings("server", "client/cli") for flag in FLAG.findall(text)}
+    programs = strings("server", "client/cli", "src/program", without=TABLE_FILE)
+    flags = {flag for text in programs for flag in FLAG.findall(text)}
     for entry, replacement in TABLE.items():
         assert not any(other in replacement for other in TABLE), entry
         if not entry.startswith("GazeColumnNames::"):  # Both sides put these together from the column's role.

@@ -1,4 +1,4 @@
-#include "src/runtime/process_tuning.h"
+#include "src/program/process_tuning.h"
 
 #include <malloc.h>
 #include <sched.h>

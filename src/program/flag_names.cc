@@ -1,4 +1,4 @@
-#include "server/flag_names.h"
+#include "src/program/flag_names.h"
 
 #include <absl/strings/str_replace.h>
 
