@@ -11,6 +11,7 @@
 #include "src/gaze/crop_scene.h"
 #include "src/payload/points.h"
 #include "src/reframe/planner.h"
+#include "src/saccade/calibration.h"
 #include "src/saccade/calibration_vision.h"
 
 namespace fovea {

@@ -9,8 +9,8 @@
 #include "fovea/client/saccades.h"
 #include "fovea/client/trajectories.h"
 #include "fovea/media/reader.h"
-#include "fovea/saccade/controller.h"
 #include "src/payload/ball.h"
+#include "src/saccade/controller.h"
 #include "src/wire/motor_map.h"
 
 namespace fovea {

@@ -2,7 +2,7 @@
 
 #include "fovea/client/retry.h"
 #include "fovea/v1/frame_service.pb.h"
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 
 namespace fovea {
 

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "client/cpp/resuming_call.h"
+#include "src/wire/frame.h"
+
 namespace fovea {
 namespace {
 
@@ -25,6 +28,12 @@ absl::StatusOr<std::unique_ptr<CropStream>> CropStream::Open(const Connection& c
   if (frames_at_once) stream->window_ = std::min<uint32_t>(stream->window_, std::max(*frames_at_once, 1));
   return stream;
 }
+
+CropStream::~CropStream() = default;
+
+const v1::StreamInfo& CropStream::info() const { return call_->info(); }
+
+void CropStream::CloseSending() { call_->CloseWriting(); }
 
 Sent CropStream::Send(const TimedPicture& timed, uint32_t index) {
   return Send(ShrunkToProto(timed, info().long_side(), index));

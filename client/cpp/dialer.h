@@ -8,7 +8,7 @@
 #include <grpcpp/client_context.h>
 #include <grpcpp/security/credentials.h>
 
-#include "fovea/client/client_access.h"
+#include "fovea/client/connection.h"
 
 namespace fovea {
 

@@ -1,6 +1,7 @@
 #include "fovea/client/faces.h"
 
-#include "fovea/wire/status.h"
+#include "fovea/base/random_id.h"
+#include "fovea/wire/convert.h"
 
 namespace fovea {
 
@@ -10,7 +11,7 @@ absl::StatusOr<FaceTraining> FaceTraining::Open(const Connection& connection, co
   training.call_ = connection.Start(*v1::FaceServiceTrainRequest::descriptor());
   v1::FaceServiceTrainRequest request;
   request.mutable_open()->set_name(name);
-  request.mutable_open()->mutable_guard()->set_request_id(request_id);
+  request.mutable_open()->mutable_guard()->set_request_id(request_id.empty() ? RandomId() : request_id);
   FOVEA_ASSIGN_OR_RETURN(const v1::FaceServiceTrainResponse response, training.Ask(request));
   training.long_side_ = static_cast<int>(response.opened().long_side());
   return training;

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "fovea/base/status.h"
-#include "fovea/wire/frame.h"
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 #include "src/wire/human_gaze.h"
 
 namespace fovea {

@@ -1,4 +1,4 @@
-#include "fovea/client/replay_log.h"
+#include "client/cpp/replay_log.h"
 
 #include <algorithm>
 #include <utility>

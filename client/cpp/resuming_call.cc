@@ -1,4 +1,4 @@
-#include "fovea/client/resuming_call.h"
+#include "client/cpp/resuming_call.h"
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "fovea/client/saccades.h"
 
-#include "fovea/wire/frame.h"
+#include "fovea/wire/convert.h"
 
 namespace fovea {
 

@@ -1,4 +1,4 @@
-#include "fovea/client/send_window.h"
+#include "client/cpp/send_window.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "fovea/client/trajectories.h"
 
 #include "fovea/client/retry.h"
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 
 namespace fovea {
 namespace {

@@ -3,6 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "client/head/simulation.h"
+#include "fovea/frame/render.h"
 #include "src/saccade/random.h"
 
 namespace fovea {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "fovea/saccade/controller.h"
 #include "server/models/catalogue.h"
+#include "src/saccade/controller.h"
 #include "src/wire/motor_map.h"
 
 namespace fovea {

@@ -3,7 +3,7 @@
 
 #include "fovea/base/status.h"
 #include "fovea/gaze/pipeline.h"
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 #include "server/models/built_in_models.h"
 #include "server/models/model_kinds.h"
 #include "server/services/fit_fusion.h"

@@ -1,5 +1,5 @@
 #include "fovea/v1/gaze_service.pb.h"
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 #include "server/services/predictor.h"
 #include "server/sessions/frame_session.h"
 #include "server/sessions/resume_state.h"

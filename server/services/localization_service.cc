@@ -1,5 +1,5 @@
 #include "fovea/v1/localization_service.pb.h"
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 #include "server/models/stored_points.h"
 #include "server/sessions/frame_session.h"
 #include "server/sessions/open_pipeline.h"

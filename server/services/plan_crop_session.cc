@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "fovea/v1/gaze_service.pb.h"
+#include "fovea/wire/convert.h"
 #include "server/models/face_models.h"
 #include "server/sessions/frame_session.h"
 #include "server/sessions/open_crop.h"
@@ -12,7 +13,6 @@
 #include "src/gaze/crop_scene.h"
 #include "src/reframe/planner.h"
 #include "src/wire/crop.h"
-#include "src/wire/map.h"
 
 namespace fovea {
 namespace {

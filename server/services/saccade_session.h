@@ -1,10 +1,10 @@
 #pragma once
 
 #include "fovea/base/status.h"
-#include "fovea/wire/saccade.h"
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 #include "server/sessions/reserve.h"
 #include "server/sessions/session.h"
+#include "src/wire/motor_map.h"
 
 namespace fovea {
 

@@ -1,8 +1,8 @@
 #include "fovea/v1/saliency_service.pb.h"
+#include "fovea/wire/convert.h"
 #include "server/sessions/frame_session.h"
 #include "server/sessions/open_models.h"
 #include "server/sessions/open_pipeline.h"
-#include "src/wire/map.h"
 
 namespace fovea {
 namespace {

@@ -1,11 +1,10 @@
 #include "server/services/score_job.h"
 
 #include "fovea/base/status.h"
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 #include "server/sessions/frame_intake.h"
 #include "src/payload/scores.h"
 #include "src/wire/human_gaze.h"
-#include "src/wire/map.h"
 
 namespace fovea {
 namespace {

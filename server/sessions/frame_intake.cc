@@ -2,9 +2,9 @@
 
 #include "fovea/base/status.h"
 #include "fovea/frame/render.h"
-#include "fovea/wire/frame.h"
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 #include "src/runtime/running_step.h"
+#include "src/wire/frame.h"
 
 namespace fovea {
 namespace {

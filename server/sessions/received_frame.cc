@@ -1,10 +1,10 @@
 #include "server/sessions/received_frame.h"
 
 #include "fovea/frame/render.h"
-#include "fovea/wire/frame.h"
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 #include "src/program/flag_names.h"
 #include "src/runtime/running_step.h"
+#include "src/wire/frame.h"
 
 namespace fovea {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "fovea/base/status.h"
 #include "fovea/frame/render.h"
-#include "fovea/wire/frame.h"
 #include "server/sessions/reserve.h"
 #include "src/payload/video_codec.h"
+#include "src/wire/frame.h"
 
 namespace fovea {
 namespace {

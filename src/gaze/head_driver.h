@@ -3,9 +3,9 @@
 #include <optional>
 
 #include "fovea/frame/frame.h"
-#include "fovea/saccade/controller.h"
 #include "src/gaze/decider.h"
 #include "src/motion/camera_motion.h"
+#include "src/saccade/controller.h"
 
 namespace fovea {
 

@@ -1,8 +1,8 @@
 #include "src/payload/decision.h"
 
-#include "fovea/wire/saccade.h"
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 #include "src/wire/enums.h"
+#include "src/wire/motor_map.h"
 
 namespace fovea {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "fovea/saccade/controller.h"
 #include "fovea/v1/decision.pb.h"
 #include "src/gaze/decider.h"
+#include "src/saccade/controller.h"
 
 namespace fovea {
 

@@ -1,10 +1,10 @@
 #include "src/payload/prediction.h"
 
+#include "fovea/wire/convert.h"
 #include "src/payload/ball.h"
 #include "src/payload/decision.h"
 #include "src/payload/face.h"
 #include "src/wire/enums.h"
-#include "src/wire/map.h"
 
 namespace fovea {
 

@@ -1,4 +1,4 @@
-#include "fovea/saccade/controller.h"
+#include "src/saccade/controller.h"
 
 #include <limits>
 #include <utility>

@@ -1,45 +1,14 @@
-#include "fovea/wire/frame.h"
+#include "src/wire/frame.h"
 
 #include <cmath>
 
 #include "fovea/base/status.h"
-#include "fovea/frame/render.h"
 #include "src/wire/enums.h"
 
 namespace fovea {
 
 static_assert(InStep(PixelFormat::kGray, v1::PixelFormat_MAX) && InStep(ColorMatrix::kBt2020, v1::ColorMatrix_MAX) &&
               InStep(ColorRange::kFull, v1::ColorRange_MAX) && InStep(Transfer::kPq, v1::Transfer_MAX));
-
-v1::Frame ToProto(const TimedPicture& timed, uint32_t index) {
-  const Picture& picture = timed.picture;
-  v1::Frame frame;
-  frame.set_index(index);
-  frame.set_time_seconds(Seconds(timed.time));
-  frame.set_source_width(picture.geometry.source_size.width);
-  frame.set_source_height(picture.geometry.source_size.height);
-  frame.set_pixel_aspect(picture.geometry.pixel_aspect);
-  frame.set_rotation_degrees(90 * picture.geometry.quarter_turns);
-  frame.set_mirrored(picture.geometry.mirrored);
-  frame.set_color_matrix(ToWire<v1::ColorMatrix>(picture.color.matrix));
-  frame.set_color_range(ToWire<v1::ColorRange>(picture.color.range));
-  frame.set_transfer(ToWire<v1::Transfer>(picture.color.transfer));
-
-  v1::RawPixels& pixels = *frame.mutable_pixels();
-  pixels.set_format(ToWire<v1::PixelFormat>(picture.format));
-  pixels.set_width(picture.size.width);
-  pixels.set_height(picture.size.height);
-  std::string& data = *pixels.mutable_data();
-  data.reserve(picture.ByteSize());
-  for (const cv::Mat& plane : picture.planes) {
-    for (int y = 0; y < plane.rows; ++y) data.append(plane.ptr<char>(y), plane.cols * plane.elemSize());
-  }
-  return frame;
-}
-
-v1::Frame ShrunkToProto(const TimedPicture& timed, int64_t long_side, uint32_t index) {
-  return ToProto({Shrink(timed.picture, cv::saturate_cast<int>(long_side)), timed.time}, index);
-}
 
 absl::StatusOr<Timestamp> TimeFromProto(const v1::Frame& frame) {
   constexpr double kMaxSeconds = 1e12;

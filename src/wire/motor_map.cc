@@ -6,11 +6,8 @@
 namespace fovea {
 namespace {
 
-static_assert(InStep(MotorUnit::kSteps, v1::MotorUnit_MAX));
-
-// Of each joint: the usual sign, then the reversed one.
-constexpr v1::Device::Direction kJointDirections[2][2] = {{v1::Device::DIRECTION_RIGHT, v1::Device::DIRECTION_LEFT},
-                                                          {v1::Device::DIRECTION_UP, v1::Device::DIRECTION_DOWN}};
+static_assert(InStep(Hold::kAtLimit, v1::SaccadeDecision::Hold_MAX) &&
+              InStep(LearningOutcome::kMotorsChanged, v1::SaccadeDecision::Lesson_MAX));
 
 absl::Status CheckUnit(Offset place, Motion motion) {
   constexpr double kFarthestPlace = 100;
@@ -86,51 +83,6 @@ void AddUnits(const SparseMap& map, v1::MotorMap& proto) {
 
 }  // namespace
 
-v1::Motion ToProto(const Motion& motion) {
-  v1::Motion proto;
-  proto.set_pan(motion[kPan]);
-  proto.set_tilt(motion[kTilt]);
-  return proto;
-}
-
-v1::Device ToProto(const Device& device) {
-  v1::Device proto;
-  proto.set_unit(ToWire<v1::MotorUnit>(device.unit));
-  for (const int axis : {kPan, kTilt}) {
-    const Joint& joint = device.joints[axis];
-    v1::Device::Joint& described = axis == kPan ? *proto.mutable_pan() : *proto.mutable_tilt();
-    described.set_positive(kJointDirections[axis][joint.reversed ? 1 : 0]);
-    described.set_min(joint.min);
-    described.set_max(joint.max);
-    described.set_max_step(joint.max_step);
-  }
-  proto.set_view_width(device.view.width);
-  proto.set_view_height(device.view.height);
-  proto.set_settle_seconds(device.settle_seconds);
-  return proto;
-}
-
-absl::StatusOr<Device> FromProto(const v1::Device& proto) {
-  if (proto.unit() == v1::MOTOR_UNIT_UNSPECIFIED || !v1::MotorUnit_IsValid(proto.unit())) {
-    return InvalidArgument("device.unit is {}; it must be degrees, radians or steps", static_cast<int>(proto.unit()));
-  }
-  Device device{.unit = static_cast<MotorUnit>(proto.unit() - 1),
-                .view = {cv::saturate_cast<int>(proto.view_width()), cv::saturate_cast<int>(proto.view_height())},
-                .settle_seconds = proto.settle_seconds()};
-  for (const int axis : {kPan, kTilt}) {
-    const v1::Device::Joint& joint = axis == kPan ? proto.pan() : proto.tilt();
-    const auto [usual, reversed] = kJointDirections[axis];
-    if (joint.positive() != usual && joint.positive() != reversed) {
-      return InvalidArgument("device.{}.positive is {}; it must be {} or {}", kJointNames[axis],
-                             static_cast<int>(joint.positive()), v1::Device::Direction_Name(usual),
-                             v1::Device::Direction_Name(reversed));
-    }
-    device.joints[axis] = {joint.positive() == reversed, joint.min(), joint.max(), joint.max_step()};
-  }
-  FOVEA_RETURN_IF_ERROR(device.Validate());
-  return device;
-}
-
 v1::MotorMap ToProto(const MotorMap& map) {
   v1::MotorMap proto;
   *proto.mutable_device() = ToProto(map.device);
@@ -146,6 +98,36 @@ absl::StatusOr<MotorMap> FromProto(const v1::MotorMap& map) {
   }
   FOVEA_ASSIGN_OR_RETURN(SparseMap units, SparseFromProto(map.sparse()));
   return MotorMap{device, std::move(units)};
+}
+
+v1::SaccadeDecision ToProto(const SaccadeDecision& decision) {
+  v1::SaccadeDecision proto;
+  if (decision.hold) {
+    proto.set_hold(ToWire<v1::SaccadeDecision::Hold>(*decision.hold));
+  } else {
+    *proto.mutable_move() = MoveToProto(decision.number, decision.move);
+  }
+  if (decision.learning) proto.set_lesson(ToWire<v1::SaccadeDecision::Lesson>(*decision.learning));
+  return proto;
+}
+
+absl::StatusOr<CalibrationOptions> FromProto(const v1::CalibrateRequest::Open& open) {
+  if (!v1::MapMethod_IsValid(open.method())) {
+    return InvalidArgument("method is {}, which is not one of its values", static_cast<int>(open.method()));
+  }
+  CalibrationOptions options{.seed = open.seed()};
+  if (open.method() == v1::MAP_METHOD_KOHONEN) options.method = MapMethod::kKohonen;
+  if (open.has_max_corrective()) options.max_corrective = static_cast<int>(std::min(open.max_corrective(), 1U << 30));
+  return options;
+}
+
+v1::CalibrationProgress ToProto(const CalibrationProgress& progress) {
+  v1::CalibrationProgress proto;
+  proto.set_runs(progress.runs);
+  proto.set_lost_runs(progress.lost);
+  proto.set_direct_percent(progress.direct_percent);
+  proto.set_mean_error_pixels(progress.mean_error_pixels);
+  return proto;
 }
 
 }  // namespace fovea

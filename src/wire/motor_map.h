@@ -1,19 +1,18 @@
+// Motor maps, their calibration and their decisions, to and from the API's messages.
 #pragma once
 
-#include <absl/status/statusor.h>
-
-#include "fovea/v1/motor_map.pb.h"
-#include "src/saccade/motor_map.h"
+#include "fovea/wire/saccade.h"
+#include "src/saccade/calibration.h"
+#include "src/saccade/controller.h"
 
 namespace fovea {
 
-v1::Motion ToProto(const Motion& motion);
-inline Motion FromProto(const v1::Motion& motion) { return {motion.pan(), motion.tilt()}; }
-
-v1::Device ToProto(const Device& device);
-absl::StatusOr<Device> FromProto(const v1::Device& device);
-
 v1::MotorMap ToProto(const MotorMap& map);
 absl::StatusOr<MotorMap> FromProto(const v1::MotorMap& map);
+
+v1::SaccadeDecision ToProto(const SaccadeDecision& decision);
+
+absl::StatusOr<CalibrationOptions> FromProto(const v1::CalibrateRequest::Open& open);
+v1::CalibrationProgress ToProto(const CalibrationProgress& progress);
 
 }  // namespace fovea

@@ -1,8 +1,8 @@
 // A frame as it comes over the wire, on its way to the views that the analyses see. The bytes also count as a still.
 #include "fovea/frame/frame.h"
-#include "fovea/wire/frame.h"
+#include "fovea/wire/convert.h"
 #include "src/payload/video_codec.h"
-#include "src/wire/map.h"
+#include "src/wire/frame.h"
 #include "tests/fuzz/fuzzer.h"
 
 namespace fovea {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "client/cli/load/load_tally.h"
-#include "fovea/client/live_window.h"
+#include "client/cpp/send_window.h"
 
 namespace fovea {
 namespace {

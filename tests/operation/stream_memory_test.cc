@@ -1,7 +1,7 @@
 // The budget against the memory that the system says a real server takes.
 #include <google/protobuf/text_format.h>
 
-#include "fovea/wire/frame.h"
+#include "fovea/wire/convert.h"
 #include "tests/operation/secured.h"
 
 namespace fovea {

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 #include "tests/server/fixture.h"
 #include "tests/support/files.h"
 

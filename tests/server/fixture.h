@@ -4,8 +4,8 @@
 #include <opencv2/core.hpp>
 
 #include "fovea/client/client.h"
+#include "fovea/wire/convert.h"
 #include "server/server.h"
-#include "src/wire/map.h"
 #include "tests/support/eventually.h"
 #include "tests/support/files.h"
 #include "tests/support/footage.h"

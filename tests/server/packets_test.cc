@@ -1,5 +1,5 @@
 #include "fovea/media/reader.h"
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 #include "tests/server/packet_frames.h"
 
 namespace fovea {

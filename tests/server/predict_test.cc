@@ -2,6 +2,7 @@
 
 #include "fovea/payload/built_in_fusions.h"
 #include "src/payload/prediction.h"
+#include "src/wire/frame.h"
 #include "tests/server/fixture.h"
 #include "tests/support/files.h"
 

@@ -1,5 +1,6 @@
 #include <latch>
 
+#include "client/cpp/replay_log.h"
 #include "fovea/client/faces.h"
 #include "fovea/client/retry.h"
 #include "tests/server/import_fusion.h"

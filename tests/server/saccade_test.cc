@@ -1,4 +1,5 @@
 #include "client/head/simulation.h"
+#include "src/wire/motor_map.h"
 #include "tests/server/model_fixture.h"
 
 namespace fovea {

@@ -1,4 +1,4 @@
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 #include "src/wire/human_gaze.h"
 #include "tests/server/fixture.h"
 

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "client/head/evaluator.h"
-#include "fovea/saccade/controller.h"
 #include "src/saccade/calibration.h"
+#include "src/saccade/controller.h"
 #include "src/saccade/random.h"
 
 namespace fovea {

@@ -3,7 +3,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "client/cli/drawing/prediction_marks.h"
-#include "src/wire/map.h"
+#include "fovea/frame/render.h"
+#include "fovea/wire/convert.h"
 
 namespace fovea {
 namespace {

@@ -10,7 +10,7 @@
 #include "client/cli/input/stream_frames.h"
 #include "client/cli/results/result_folder.h"
 #include "fovea/client/faces.h"
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 #include "src/base/pending_file.h"
 #include "src/table/csv/csv_writer.h"
 

@@ -2,6 +2,7 @@
 
 #include "client/cli/datasets/face_labels.h"
 #include "client/cli/input/still_batch.h"
+#include "fovea/base/random_id.h"
 #include "fovea/client/faces.h"
 #include "fovea/client/retry.h"
 #include "fovea/media/reader.h"

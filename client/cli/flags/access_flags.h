@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "fovea/client/client_access.h"
+#include "fovea/client/connection.h"
 #include "server/flags.h"
 
 namespace fovea {

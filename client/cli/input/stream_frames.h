@@ -6,6 +6,7 @@
 
 #include "client/cli/input/frames_under_way.h"
 #include "client/cli/input/inputs.h"
+#include "client/cpp/send_window.h"
 #include "fovea/client/frame_stream.h"
 #include "fovea/media/reader.h"
 

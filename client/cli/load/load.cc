@@ -7,6 +7,7 @@
 #include "client/cli/input/open_input.h"
 #include "client/cli/load/load_tally.h"
 #include "fovea/client/client.h"
+#include "fovea/frame/render.h"
 #include "fovea/media/reader.h"
 #include "src/base/open_files.h"
 

@@ -3,7 +3,7 @@
 #include <opencv2/core/types.hpp>
 
 #include "client/cli/command_context.h"
-#include "fovea/client/camera_load.h"
+#include "client/cli/load/camera_load.h"
 
 namespace fovea {
 

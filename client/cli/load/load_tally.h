@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "fovea/client/camera_load.h"
+#include "client/cli/load/camera_load.h"
 
 namespace fovea {
 

@@ -7,7 +7,7 @@
 #include "client/cli/input/outputs.h"
 #include "client/cli/input/stream_frames.h"
 #include "client/cli/thread_budget.h"
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 #include "src/base/pending_file.h"
 #include "src/runtime/worker_pool.h"
 #include "src/table/csv/csv_writer.h"

@@ -10,8 +10,7 @@
 #include "client/cli/input/still_call.h"
 #include "client/cli/input/stream_frames.h"
 #include "fovea/client/client.h"
-#include "fovea/wire/status.h"
-#include "src/wire/map.h"
+#include "fovea/wire/convert.h"
 
 namespace fovea {
 namespace {

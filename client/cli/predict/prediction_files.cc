@@ -5,7 +5,7 @@
 #include "client/cli/drawing/prediction_marks.h"
 #include "client/cli/predict/json_line.h"
 #include "fovea/base/status.h"
-#include "src/wire/map.h"
+#include "fovea/wire/convert.h"
 
 namespace fovea {
 namespace {

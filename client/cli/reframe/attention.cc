@@ -2,8 +2,7 @@
 
 #include "client/cli/input/open_input.h"
 #include "fovea/client/client.h"
-#include "fovea/wire/status.h"
-#include "src/wire/map.h"
+#include "fovea/wire/convert.h"
 
 namespace fovea {
 namespace {

@@ -4,7 +4,7 @@
 #include "client/cli/input/stream_frames.h"
 #include "fovea/client/client.h"
 #include "fovea/client/crop_stream.h"
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 
 namespace fovea {
 namespace {

@@ -5,6 +5,7 @@
 #include "client/cli/flags/model_flag.h"
 #include "client/cli/saccades/simulate_saccades.h"
 #include "client/cli/saccades/watch.h"
+#include "src/saccade/calibration.h"
 #include "src/store/names.h"
 
 namespace fovea {

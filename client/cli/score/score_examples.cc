@@ -7,8 +7,8 @@
 #include "client/cli/drawing/overlay_painter.h"
 #include "fovea/base/status.h"
 #include "fovea/frame/render.h"
+#include "fovea/wire/convert.h"
 #include "src/media/write/writer.h"
-#include "src/wire/map.h"
 
 namespace fovea {
 namespace {

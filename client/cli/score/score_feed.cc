@@ -4,16 +4,14 @@
 
 #include "client/cli/datasets/outside_maps.h"
 #include "client/cli/thread_budget.h"
+#include "client/cpp/send_window.h"
 #include "fovea/base/status.h"
 #include "fovea/client/retry.h"
-#include "fovea/client/send_window.h"
 #include "fovea/v1/saliency_service.pb.h"
-#include "fovea/wire/frame.h"
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 #include "src/runtime/worker_pool.h"
 #include "src/scoring/benchmark.h"
 #include "src/wire/human_gaze.h"
-#include "src/wire/map.h"
 
 namespace fovea {
 namespace {

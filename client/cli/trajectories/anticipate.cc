@@ -12,7 +12,7 @@
 #include "client/cli/trajectories/anticipation_table.h"
 #include "client/cli/trajectories/gaze_comparison.h"
 #include "fovea/client/trajectories.h"
-#include "fovea/wire/status.h"
+#include "fovea/wire/convert.h"
 #include "src/base/pending_file.h"
 #include "src/runtime/worker_pool.h"
 

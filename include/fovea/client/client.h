@@ -10,10 +10,8 @@
 
 namespace fovea {
 
-using PredictStream =
-    FrameStream<v1::PredictRequest, v1::PredictResponse, v1::Prediction, &v1::PredictResponse::mutable_prediction>;
-using ComputeStream =
-    FrameStream<v1::ComputeRequest, v1::ComputeResponse, v1::FrameMaps, &v1::ComputeResponse::mutable_maps>;
+using PredictStream = FrameStream<v1::PredictRequest, v1::PredictResponse, v1::Prediction>;
+using ComputeStream = FrameStream<v1::ComputeRequest, v1::ComputeResponse, v1::FrameMaps>;
 
 absl::StatusOr<v1::Prediction> PredictImage(const Connection& connection, v1::Frame frame,
                                             const v1::PredictOptions& options = {});

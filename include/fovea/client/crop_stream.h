@@ -21,13 +21,15 @@ class CropStream {
   static absl::StatusOr<std::unique_ptr<CropStream>> Open(const Connection& connection, v1::PlanCropRequest::Open open,
                                                           std::optional<int> frames_at_once = std::nullopt);
 
-  const v1::StreamInfo& info() const { return call_->info(); }
+  ~CropStream();
+
+  const v1::StreamInfo& info() const;
 
   // Shrinks the picture to what the server needs, and sends it.
   Sent Send(const TimedPicture& timed, uint32_t index);
   // Returns once the server has room for another frame.
   Sent Send(v1::Frame frame);
-  void CloseSending() { call_->CloseWriting(); }
+  void CloseSending();
 
   // The next answer, or nothing once the stream has ended well.
   absl::StatusOr<std::optional<Answer>> Receive();

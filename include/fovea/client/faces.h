@@ -3,22 +3,21 @@
 
 #include <span>
 
-#include "fovea/base/random_id.h"
 #include "fovea/client/frame_stream.h"
 #include "fovea/v1/face_service.pb.h"
 
 namespace fovea {
 
-using DetectStream =
-    FrameStream<v1::DetectRequest, v1::DetectResponse, v1::FrameFaces, &v1::DetectResponse::mutable_faces>;
+using DetectStream = FrameStream<v1::DetectRequest, v1::DetectResponse, v1::FrameFaces>;
 
 // Trains a rank-order model on the server. Destroying it before Commit() stores nothing. For one thread.
 class FaceTraining {
  public:
   using Answer = v1::FaceServiceTrainResponse::Example;
 
+  // Without a request id it makes a fresh one; give your own to repeat a training safely.
   static absl::StatusOr<FaceTraining> Open(const Connection& connection, const std::string& name,
-                                           const std::string& request_id = RandomId());
+                                           const std::string& request_id = "");
 
   // Waits for the answer. A bad picture is an error, after which training may go on.
   absl::StatusOr<Answer> Add(const Picture& picture, std::span<const v1::Face> faces);

@@ -6,8 +6,7 @@
 
 namespace fovea {
 
-using LocateStream =
-    FrameStream<v1::LocateRequest, v1::LocateResponse, v1::FramePoints, &v1::LocateResponse::mutable_points>;
+using LocateStream = FrameStream<v1::LocateRequest, v1::LocateResponse, v1::FramePoints>;
 
 // Shrinks the picture to what the server needs, and sends it as the request's frame. A request that names a model and
 // has no request id gets a fresh one.

@@ -7,8 +7,8 @@
 #include "fovea/base/status.h"
 #include "fovea/client/connection.h"
 #include "fovea/frame/picture.h"
+#include "fovea/wire/convert.h"
 #include "fovea/wire/saccade.h"
-#include "fovea/wire/status.h"
 
 namespace fovea {
 

@@ -7,8 +7,7 @@
 
 namespace fovea {
 
-using AnticipateStream = FrameStream<v1::AnticipateRequest, v1::AnticipateResponse, v1::AnticipatedBalls,
-                                     &v1::AnticipateResponse::mutable_balls>;
+using AnticipateStream = FrameStream<v1::AnticipateRequest, v1::AnticipateResponse, v1::AnticipatedBalls>;
 
 // Anticipate, for measured positions. If its server goes away, or has ended the call as idle, it opens another with the
 // same version of the model, and sends the latest samples again as a warm-up. Destroying it cancels it. Not

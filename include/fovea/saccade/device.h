@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include <absl/status/statusor.h>
 #include <opencv2/core/types.hpp>
@@ -37,6 +38,14 @@ struct HeadState {
   uint32_t last_move = 0;      // The number of the last move that it has finished.
   double stopped_seconds = 0;  // When it finished that, on the frames' clock.
   bool moving = false;
+};
+
+// What one frame showed.
+struct Observation {
+  double seconds = 0;                 // When it was captured.
+  std::optional<cv::Point2d> target;  // In pixels. Nothing if it is lost.
+  HeadState head;
+  bool is_landing = false;  // The target is the point that the last move aimed at, and has not itself moved.
 };
 
 // The moves that a stream has asked for.

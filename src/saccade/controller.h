@@ -8,14 +8,6 @@
 
 namespace fovea {
 
-// What one frame showed.
-struct Observation {
-  double seconds = 0;                 // When it was captured.
-  std::optional<cv::Point2d> target;  // In pixels. Nothing if it is lost.
-  HeadState head;
-  bool is_landing = false;  // The target is the point that the last move aimed at, and has not itself moved.
-};
-
 enum class Hold { kLost, kUnsettled, kCentred, kAtLimit };
 
 struct SaccadeDecision {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <thread>
 
+#include "client/cpp/replay_log.h"
 #include "fovea/client/connection.h"
-#include "fovea/client/replay_log.h"
 #include "fovea/client/retry.h"
 #include "fovea/v1/common.pb.h"
 

@@ -1,4 +1,4 @@
-// Frames on the wire. Errors name the field, its value and what is allowed.
+// Reading the frames that a client has sent. Errors name the field, its value and what is allowed.
 #pragma once
 
 #include <memory>
@@ -6,16 +6,9 @@
 #include <absl/status/statusor.h>
 
 #include "fovea/base/limits.h"
-#include "fovea/frame/picture.h"
-#include "fovea/v1/frame.pb.h"
+#include "fovea/wire/convert.h"
 
 namespace fovea {
-
-// Raw pixels, with everything that describes them.
-v1::Frame ToProto(const TimedPicture& timed, uint32_t index);
-
-// The same, after Shrink() to the `long_side` that a server has asked for.
-v1::Frame ShrunkToProto(const TimedPicture& timed, int64_t long_side, uint32_t index = 0);
 
 // The most video packets that a server leaves unanswered while it waits for more: more than any codec holds back.
 inline constexpr size_t kMaxHeldPackets = 32;

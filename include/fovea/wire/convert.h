@@ -1,0 +1,26 @@
+// Pictures, maps and errors, to and from the API's messages.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include "fovea/frame/map.h"
+#include "fovea/frame/picture.h"
+#include "fovea/v1/common.pb.h"
+#include "fovea/v1/frame.pb.h"
+
+namespace fovea {
+
+// Raw pixels, with everything that describes them.
+v1::Frame ToProto(const TimedPicture& timed, uint32_t index);
+
+// The same, but halved for as long as its longer side stays at least the `long_side` that a server has asked for.
+v1::Frame ShrunkToProto(const TimedPicture& timed, int64_t long_side, uint32_t index = 0);
+
+v1::DensityMap ToProto(const Map& map);
+absl::StatusOr<Map> FromProto(const v1::DensityMap& map);
+
+// An error that concerns one frame or request, and leaves its stream open. An unset one is OK.
+v1::Error ToProto(const absl::Status& status);
+absl::Status FromProto(const v1::Error& error);
+
+}  // namespace fovea

@@ -1,0 +1,77 @@
+#include "fovea/wire/convert.h"
+
+#include <bit>
+#include <cstring>
+
+#include "fovea/base/limits.h"
+#include "fovea/base/status.h"
+#include "fovea/frame/render.h"
+#include "src/wire/enums.h"
+
+namespace fovea {
+
+static_assert(std::endian::native == std::endian::little);
+
+v1::Frame ToProto(const TimedPicture& timed, uint32_t index) {
+  const Picture& picture = timed.picture;
+  v1::Frame frame;
+  frame.set_index(index);
+  frame.set_time_seconds(Seconds(timed.time));
+  frame.set_source_width(picture.geometry.source_size.width);
+  frame.set_source_height(picture.geometry.source_size.height);
+  frame.set_pixel_aspect(picture.geometry.pixel_aspect);
+  frame.set_rotation_degrees(90 * picture.geometry.quarter_turns);
+  frame.set_mirrored(picture.geometry.mirrored);
+  frame.set_color_matrix(ToWire<v1::ColorMatrix>(picture.color.matrix));
+  frame.set_color_range(ToWire<v1::ColorRange>(picture.color.range));
+  frame.set_transfer(ToWire<v1::Transfer>(picture.color.transfer));
+
+  v1::RawPixels& pixels = *frame.mutable_pixels();
+  pixels.set_format(ToWire<v1::PixelFormat>(picture.format));
+  pixels.set_width(picture.size.width);
+  pixels.set_height(picture.size.height);
+  std::string& data = *pixels.mutable_data();
+  data.reserve(picture.ByteSize());
+  for (const cv::Mat& plane : picture.planes) {
+    for (int y = 0; y < plane.rows; ++y) data.append(plane.ptr<char>(y), plane.cols * plane.elemSize());
+  }
+  return frame;
+}
+
+v1::Frame ShrunkToProto(const TimedPicture& timed, int64_t long_side, uint32_t index) {
+  return ToProto({Shrink(timed.picture, cv::saturate_cast<int>(long_side)), timed.time}, index);
+}
+
+v1::DensityMap ToProto(const Map& map) {
+  const Map continuous = map.isContinuous() ? map : map.clone();
+  v1::DensityMap proto;
+  proto.set_width(map.cols);
+  proto.set_height(map.rows);
+  proto.set_values(continuous.ptr<char>(), map.total() * sizeof(float));
+  return proto;
+}
+
+absl::StatusOr<Map> FromProto(const v1::DensityMap& map) {
+  FOVEA_RETURN_IF_ERROR(FrameLimits().Check(map.width(), map.height()));
+  const size_t bytes = sizeof(float) * map.width() * map.height();
+  if (map.values().size() != bytes) {
+    return InvalidArgument("the map has {} bytes of values, but {}x{} floats take {}", map.values().size(), map.width(),
+                           map.height(), bytes);
+  }
+  Map result(static_cast<int>(map.height()), static_cast<int>(map.width()));
+  std::memcpy(result.data, map.values().data(), bytes);
+  return result;
+}
+
+v1::Error ToProto(const absl::Status& status) {
+  v1::Error error;
+  error.set_code(status.raw_code());
+  error.set_message(std::string(status.message()));
+  return error;
+}
+
+absl::Status FromProto(const v1::Error& error) {
+  return {static_cast<absl::StatusCode>(error.code()), error.message()};
+}
+
+}  // namespace fovea
