@@ -6,7 +6,7 @@
 #include <google/protobuf/message.h>
 
 #include "fovea/base/status.h"
-#include "server/field_count.h"
+#include "src/wire/field_count.h"
 
 namespace fovea {
 

@@ -5,10 +5,10 @@
 
 #include "fovea/base/random_id.h"
 #include "fovea/base/status.h"
-#include "server/field_count.h"
 #include "server/observing/log.h"
 #include "server/transport/grpc_status.h"
 #include "src/program/flag_names.h"
+#include "src/wire/field_count.h"
 
 namespace fovea {
 namespace {

@@ -3,16 +3,11 @@
 #include <deque>
 #include <map>
 
+#include "fovea/ball/ball.h"
 #include "src/ball/ball_finder.h"
 #include "src/trajectory/anticipator.h"
 
 namespace fovea {
-
-// A ball in one frame. All is in that frame's displayed pixels, and motion is relative to the scene, not the camera.
-struct TrackedBall {
-  Anticipation anticipation;
-  std::vector<cv::Point2f> trail;  // Where it was seen in the last second, the latest last.
-};
 
 // Forecasts the balls that a BallFinder finds. It works in the still scene, where balls obey physics however the camera
 // moves.

@@ -9,11 +9,6 @@
 
 namespace fovea {
 
-struct TrackedFace {
-  uint32_t id;  // From 1. It is never given to another face of the stream.
-  Face face;
-};
-
 // Carries faces from frame to frame by their pixels, and lets detections correct them. So boxes follow motion at once,
 // while the detector's noise is damped. In pixels of the displayed picture. Not thread-safe.
 class FaceTracker {

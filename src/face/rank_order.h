@@ -31,12 +31,6 @@ struct RankOrderModel {
   absl::Status Validate() const;
 };
 
-// When the neurons of one map fired: 255 for the first, 1 for the last, and 0 for those that stayed silent.
-struct FiringMap {
-  std::string name;
-  cv::Mat1b times;
-};
-
 class RankOrderDetector : public FaceDetector {
  public:
   // The ON and OFF cells fire at times from 0 to 255. The wave is stopped after `last_latency`.

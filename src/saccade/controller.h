@@ -8,15 +8,6 @@
 
 namespace fovea {
 
-enum class Hold { kLost, kUnsettled, kCentred, kAtLimit };
-
-struct SaccadeDecision {
-  std::optional<Hold> hold;  // If set, the move is zero.
-  Motion move;
-  uint32_t number = 0;                      // Of the move, from 1.
-  std::optional<LearningOutcome> learning;  // If the observation was a landing that could teach.
-};
-
 // Drives one head with a private copy of a map. Not thread-safe.
 class SaccadeController {
  public:

@@ -6,12 +6,6 @@
 
 namespace fovea {
 
-enum class LearningOutcome {
-  kLearned,
-  kRejected,       // The landing is too far from what the map expects: probably a false match.
-  kMotorsChanged,  // Recent landings agree on other gains than the map's, and it has taken those on.
-};
-
 // Improves a map that is roughly right. Wild landings scatter, while those of a changed motor all err by one linear
 // map: so an odd landing teaches nothing until most recent ones agree with it.
 class MapLearner {

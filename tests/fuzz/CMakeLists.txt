@@ -16,7 +16,7 @@ fovea_fuzzer(tables SOURCES client/cli/datasets/face_labels.cc client/cli/datase
 # Only the server's files that check payloads. The linker drops their functions that need the rest of it.
 fovea_fuzzer(models USES fovea_payload fovea_nn ZLIB::ZLIB SOURCES server/models/built_in_models.cc
   server/models/face_models.cc
-  server/field_count.cc server/models/model_kinds.cc server/models/motor_maps.cc server/models/stored_points.cc
+  server/models/model_kinds.cc server/models/motor_maps.cc server/models/stored_points.cc
   server/models/trajectory_models.cc)
 target_compile_options(fuzz-models PRIVATE -ffunction-sections)
 target_link_options(fuzz-models PRIVATE -Wl,--gc-sections)

@@ -1,6 +1,8 @@
 // Faces, and what finds them in one picture.
 #pragma once
 
+#include <cstdint>
+#include <string>
 #include <vector>
 
 #include <opencv2/core/mat.hpp>
@@ -15,6 +17,17 @@ struct Face {
   cv::Rect2f box;   // From brow to chin, and from cheek to cheek.
   float score = 0;  // 0 to 1.
   cv::Point2f left_eye, right_eye, mouth;
+};
+
+struct TrackedFace {
+  uint32_t id;  // From 1. It is never given to another face of the stream.
+  Face face;
+};
+
+// When the neurons of one map fired: 255 for the first, 1 for the last, and 0 for those that stayed silent.
+struct FiringMap {
+  std::string name;
+  cv::Mat1b times;
 };
 
 struct FaceSearch {

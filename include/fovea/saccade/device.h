@@ -100,4 +100,19 @@ struct Device {
   absl::Status CheckInView(cv::Point2d pixel) const;
 };
 
+enum class LearningOutcome {
+  kLearned,
+  kRejected,       // The landing is too far from what the map expects: probably a false match.
+  kMotorsChanged,  // Recent landings agree on other gains than the map's, and it has taken those on.
+};
+
+enum class Hold { kLost, kUnsettled, kCentred, kAtLimit };
+
+struct SaccadeDecision {
+  std::optional<Hold> hold;  // If set, the move is zero.
+  Motion move;
+  uint32_t number = 0;                      // Of the move, from 1.
+  std::optional<LearningOutcome> learning;  // If the observation was a landing that could teach.
+};
+
 }  // namespace fovea

@@ -1,4 +1,4 @@
-#include "server/field_count.h"
+#include "src/wire/field_count.h"
 
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/wire_format.h>
