@@ -42,3 +42,5 @@ fovea_area(gaze LAYER 6 USES base frame motion reframe saliency localize ball fa
 fovea_area(payload LAYER 7 USES base frame store media trajectory saliency scoring localize ball face fusion saccade gaze wire)
 fovea_embed(fovea_payload ${PROJECT_SOURCE_DIR}/models/classic.txtpb kClassicText)
 fovea_embed(fovea_payload ${PROJECT_SOURCE_DIR}/models/rank-order.txtpb kRankOrderText)
+
+fovea_area(render LAYER 10 USES base frame media)

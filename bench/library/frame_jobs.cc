@@ -68,7 +68,7 @@ int64_t EncodeFrames(JobArguments clip) {
   Pipeline pipeline = BenchPipeline("map", "");
   EmphasisPlanner planner(/*strength=*/1, /*look_ahead=*/true);
   const auto write_ready = [&] {
-    while (const std::optional<FramePlan> plan = planner.Take()) Require(transcoder->Write(*plan));
+    while (const std::optional<FrameRoi> plan = planner.Take()) Require(transcoder->Write(*plan));
   };
   while (const auto timed = transcoder->reader().Next().value()) {
     const Prediction seen = pipeline.Process(timed->picture, timed->time);

@@ -56,4 +56,10 @@ std::filesystem::path UnfinishedPath(const std::filesystem::path& destination);
 // Writes a small file whole or not at all.
 absl::Status WriteWholeFile(const std::filesystem::path& destination, std::string_view bytes);
 
+// With its parents. It may exist.
+absl::Status MakeFolder(const std::filesystem::path& folder);
+
+// InvalidArgument if `result` is the very file that `input` reads: by any name, or as standard input ("-").
+absl::Status CheckSparesInput(const std::filesystem::path& result, const std::filesystem::path& input);
+
 }  // namespace fovea

@@ -18,7 +18,7 @@ std::vector<float> LeadOfTheLeft(bool cut, bool look_ahead) {
   std::vector<float> leads;
   for (int i = 0; i <= 60; ++i) {
     i < 60 ? planner.Add(LookingAtHalf(i, i < 30, cut && i == 30)) : planner.End();
-    while (const std::optional<FramePlan> plan = planner.Take()) {
+    while (const std::optional<FrameRoi> plan = planner.Take()) {
       EXPECT_EQ(plan->time, Timestamp(40'000 * leads.size()));
       leads.push_back(plan->qp_offsets(10, 35) - plan->qp_offsets(10, 4));
     }

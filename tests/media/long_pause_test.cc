@@ -90,7 +90,7 @@ TEST(Transcoder, KeepsSoundThatGoesOnBetweenTwoFrames) {
   const ScratchFolder folder;
   Ffmpeg({"-f", "lavfi", "-i", "testsrc=s=64x48:r=1/30:d=90", "-f", "lavfi", "-i", "sine=r=8000:d=90", "-c:v", "ffv1",
           "-c:a", "flac", "-frame_size", "32", folder / "in.mkv"});
-  ASSERT_OK(TranscodeAll(folder / "in.mkv", folder / "out.mp4", {.preset = "veryfast", .recording = true}));
+  ASSERT_OK(RecordAll(folder / "in.mkv", folder / "out.mp4", {.preset = "veryfast"}));
   EXPECT_THAT(ProbeTimes(folder / "out.mp4"), TimesNear({0, 30, 60}, 1e-6));
   const auto samples = [](const std::string& file) { return Ffmpeg({"-i", file, "-f", "s16le", "-"}); };
   EXPECT_TRUE(samples(folder / "out.mp4") == samples(folder / "in.mkv"));

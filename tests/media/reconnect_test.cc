@@ -141,7 +141,7 @@ std::vector<std::string> RecordTwo(const std::string& first, const std::string& 
     return std::ranges::count_if(told, [](const std::string& line) { return line.ends_with(" s"); }) == 2;
   }};
   const auto transcoder = Transcoder::Open("http://" + server.address(), until_the_second_ends, file,
-                                           {.preset = "ultrafast", .reconnecting = {30, tell}, .recording = true})
+                                           {.preset = "ultrafast"}, {.reconnecting = {30, tell}, .recording = true})
                               .value();
   while (const std::optional<TimedPicture> next = transcoder->reader().Next().value()) {
     EXPECT_OK(transcoder->Write({next->time, {0, 0, 64, 48}, cv::Mat1f(1, 1, 0.0F)}));

@@ -5,7 +5,7 @@
 #include "client/cli/drawing/firing_picture.h"
 #include "client/cli/input/each_source.h"
 #include "client/cli/input/open_input.h"
-#include "client/cli/input/still_call.h"
+#include "client/cli/input/still_batch.h"
 #include "client/cli/input/still_rows.h"
 #include "client/cli/input/stream_frames.h"
 #include "client/cli/results/result_folder.h"
@@ -41,12 +41,12 @@ FaceRows RowsOfFaces(const Source& source, const auto& answer) {
 }
 
 absl::StatusOr<std::unique_ptr<DetectStream>> OpenDetection(const FacesTask& task, const CommandContext& context,
-                                                            bool still, OverloadPolicy pace) {
+                                                            bool still, OverloadPolicy overload) {
   v1::DetectRequest::Open open;
   *open.mutable_options() = task.options;
   open.set_stills(still);
   open.set_explain(task.explain);
-  open.set_overload(OverloadFor(pace));
+  open.set_overload(OverloadFor(overload));
   return DetectStream::Open(context.connection, open);
 }
 
@@ -61,21 +61,22 @@ absl::Status WriteExplanation(const Source& source, const v1::FrameFaces& answer
 }
 
 // `folder` is for the explanations.
-absl::Status DetectInSource(const Source& source, const FacesTask& task, const StillCall& still_call, ThreadBudget plan,
-                            ResultFolder* folder, const CommandContext& context,
+absl::Status DetectInSource(const Source& source, const FacesTask& task, const StillCall& still_call,
+                            ThreadBudget budget, ResultFolder* folder, const CommandContext& context,
                             const std::function<void(FaceRows)>& take) {
   FOVEA_RETURN_IF_ERROR(source.error);
   std::atomic<bool> done = false;
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
-                         OpenInput(source.location, context, plan.decoder_threads, done));
+                         OpenInput(source.location, context, budget.decoder_threads, done));
   const MediaInfo info = reader->info();
   if (info.still && !task.explain) {
     FOVEA_ASSIGN_OR_RETURN(const StillCall::Answer answer, still_call.Ask(*reader));
     take(RowsOfFaces(source, answer.prediction));
     return absl::OkStatus();
   }
-  const OverloadPolicy pace = DefaultOverloadPolicy(source, info);
-  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<DetectStream> stream, OpenDetection(task, context, info.still, pace));
+  const OverloadPolicy overload = DefaultOverloadPolicy(source.location, info);
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<DetectStream> stream,
+                         OpenDetection(task, context, info.still, overload));
 
   int64_t frames = 0;
   const auto use = [&](const TimedPicture& timed, v1::FrameFaces& answer) {
@@ -89,8 +90,8 @@ absl::Status DetectInSource(const Source& source, const FacesTask& task, const S
                             context.console);
   };
   const StreamingResult result = StreamFrames(
-      *reader, *stream, {.pace = pace, .limits = {.frames = plan.frames_at_once}, .stop_reading = [&] { done = true; }},
-      use);
+      *reader, *stream,
+      {.overload = overload, .frames_at_once = budget.frames_at_once, .stop_reading = [&] { done = true; }}, use);
   if (context.interrupted)
     return source.IsStream() ? absl::OkStatus() : absl::CancelledError("interrupted; the table is incomplete");
   FOVEA_RETURN_IF_ERROR(result.answers);
@@ -120,11 +121,11 @@ absl::StatusOr<bool> ListFaces(const FacesTask& task, const CommandContext& cont
                                           stills.Finish(source, RowsOfFaces(source, prediction));
                                           return absl::OkStatus();
                                         }};
-  const auto detect = [&](const Source& source, ThreadBudget plan) {
+  const auto detect = [&](const Source& source, ThreadBudget budget) {
     const bool side_by_side = source.LooksLikeStill();
     FaceRows held;
     const absl::Status status =
-        DetectInSource(source, task, still_call, plan, folder.get(), context, [&](const FaceRows& rows) {
+        DetectInSource(source, task, still_call, budget, folder.get(), context, [&](const FaceRows& rows) {
           for (const std::string& row : rows) side_by_side ? held.push_back(row) : context.console.Result(row);
         });
     if (side_by_side) stills.Finish(source, std::move(held));

@@ -5,12 +5,12 @@
 
 #include <absl/strings/str_split.h>
 
-#include "client/cli/thread_budget.h"
 #include "fovea/base/random_id.h"
 #include "fovea/base/status.h"
 #include "fovea/client/fit_fusion_stream.h"
 #include "fovea/client/retry.h"
 #include "src/payload/fit_summary.h"
+#include "src/render/thread_budget.h"
 #include "src/runtime/worker_pool.h"
 
 namespace fovea {
@@ -91,17 +91,17 @@ absl::StatusOr<v1::FittedFusion> Fit(const TrainFusionTask& task, const std::str
   open.mutable_members()->Add(task.members.begin(), task.members.end());
   if (task.shrinkage) open.set_shrinkage(*task.shrinkage);
   open.set_request_id(request_id);
-  const ThreadBudget plan = ThreadBudget::For(context.threads, AvailableCores());
+  const ThreadBudget budget = ThreadBudget::For(context.threads, AvailableCores());
   FOVEA_ASSIGN_OR_RETURN(
       FitFusionStream stream,
-      FitFusionStream::Open(context.connection, open, context.remote ? 0 : plan.frames_at_once.value_or(0)));
+      FitFusionStream::Open(context.connection, open, context.remote ? 0 : budget.frames_at_once.value_or(0)));
 
   // This thread may be waiting for the server when the user interrupts.
   const std::jthread watcher([&](const std::stop_token& stop) {
     while (!stop.stop_requested() && !context.interrupted) std::this_thread::sleep_for(std::chrono::milliseconds(20));
     if (context.interrupted) stream.Cancel();
   });
-  FOVEA_RETURN_IF_ERROR(SendDatasets(task, stream, plan.decoder_threads, context));
+  FOVEA_RETURN_IF_ERROR(SendDatasets(task, stream, budget.decoder_threads, context));
   const auto show = [&](double share) { context.console.Progress("fitting", share, ""); };
   show(0);
   return stream.Commit(show);

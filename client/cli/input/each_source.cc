@@ -21,12 +21,12 @@ class SourceRunner {
   bool server_gone() const { return server_gone_; }
   size_t left_out() const { return left_out_; }
 
-  void Run(const Source& source, ThreadBudget plan) {
+  void Run(const Source& source, ThreadBudget budget) {
     if (server_gone_) {
       ++left_out_;
       return;
     }
-    Report(source, context_.interrupted ? absl::CancelledError() : work_(source, plan));
+    Report(source, context_.interrupted ? absl::CancelledError() : work_(source, budget));
   }
 
   void RunStill(const Source& source) {
@@ -77,7 +77,7 @@ void RunStills(const std::vector<const Source*>& stills, const CommandContext& c
   const int count = static_cast<int>(stills.size());
   const size_t batch_size = std::min(stills.size() / context.threads, StillBatch::kMostStills);
   std::atomic<size_t> next = 0;
-  const auto take_turns = [&] {
+  const auto work_through_stills = [&] {
     std::optional<StillBatch> batch;
     if (by_prediction != nullptr && batch_size > 1) batch.emplace(by_prediction->call, context, batch_size);
     for (size_t i = next++; i < stills.size(); i = next++) {
@@ -89,7 +89,7 @@ void RunStills(const std::vector<const Source*>& stills, const CommandContext& c
   };
   const SpareThreads spare(std::min(context.threads, AvailableCores()) - count);
   WorkerPool pool(std::min(context.threads, count));
-  for (int i = 0; i < pool.size(); ++i) pool.Post(take_turns);
+  for (int i = 0; i < pool.size(); ++i) pool.Post(work_through_stills);
 }
 
 }  // namespace
@@ -105,9 +105,9 @@ bool ForEachSource(const std::vector<Source>& sources, const CommandContext& con
   }
 
   // A video fills the threads by itself.
-  ThreadBudget plan = ThreadBudget::For(context.threads, AvailableCores());
-  if (context.remote && (context.threads > 1 || !encodes)) plan.frames_at_once.reset();
-  for (const Source* source : others) runner.Run(*source, plan);
+  ThreadBudget budget = ThreadBudget::For(context.threads, AvailableCores());
+  if (context.remote && (context.threads > 1 || !encodes)) budget.frames_at_once.reset();
+  for (const Source* source : others) runner.Run(*source, budget);
   if (runner.left_out() > 0) {
     context.console.Complain(Error(absl::StatusCode::kUnavailable,
                                    "the server is gone, so {} more of the inputs were left out", runner.left_out()));

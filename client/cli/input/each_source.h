@@ -5,8 +5,8 @@
 
 #include "client/cli/command_context.h"
 #include "client/cli/input/inputs.h"
-#include "client/cli/input/still_call.h"
-#include "client/cli/thread_budget.h"
+#include "client/cli/input/still_batch.h"
+#include "src/render/thread_budget.h"
 
 namespace fovea {
 

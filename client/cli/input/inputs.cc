@@ -9,6 +9,7 @@
 #include "fovea/base/status.h"
 #include "fovea/media/reader.h"
 #include "src/base/pending_file.h"
+#include "src/render/paced_reader.h"
 
 namespace fovea {
 namespace {
@@ -102,10 +103,7 @@ void MakeNamesUnambiguous(std::vector<Source>& sources) {
 
 }  // namespace
 
-bool Source::IsStream() const {
-  std::error_code ignored;
-  return location == "-" || !fs::is_regular_file(location, ignored);
-}
+bool Source::IsStream() const { return IsStreamInput(location); }
 
 bool Source::LooksLikeStill() const { return IsNamedLikeStill(location) && !IsStream(); }
 

@@ -16,10 +16,9 @@ struct Source {
   std::string location;  // For MediaReader.
   std::string label;     // For messages and rows. It holds none of a URL's secrets, and no other source has it.
   std::string name;      // A file's name without its folder, unless another source has that too. Else the label.
-  std::string stem;      // What its results would like to be called.
-  std::string
-      identity;        // Its resolved path, or its URL. Empty for a pipe or a camera, which never give the same twice.
-  absl::Status error;  // Set for a folder with nothing to read.
+  std::string stem;      // The name of its results, unless that is taken.
+  std::string identity;  // Its resolved path or its URL. Empty for a pipe or a camera, whose content never repeats.
+  absl::Status error;    // Set for a folder with nothing to read.
 
   bool IsStream() const;
   bool LooksLikeStill() const;

@@ -5,18 +5,39 @@
 
 #include "client/cli/command_context.h"
 #include "client/cli/input/inputs.h"
-#include "client/cli/input/still_call.h"
+#include "fovea/client/client.h"
 
 namespace fovea {
 
-// Beside a file of more, copying the pixels costs little.
+// How each of a command's stills is analysed: in one call, since a stream and a thread would cost more than a small
+// picture does.
+struct StillCall {
+  struct Answer {
+    TimedPicture still;
+    v1::Prediction prediction;
+  };
+
+  Connection connection;
+  v1::PredictOptions options;
+  uint32_t long_side;  // The size that the server asks for with these options.
+
+  absl::StatusOr<Answer> Ask(MediaReader& reader) const {
+    FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> still, reader.Next());
+    if (!still) return InvalidArgument("it gave no frame");
+    v1::Frame frame = ShrunkToProto({still->picture}, long_side);
+    FOVEA_ASSIGN_OR_RETURN(v1::Prediction prediction, PredictImage(connection, std::move(frame), options));
+    return Answer{*still, std::move(prediction)};
+  }
+};
+
+// A larger file is decoded here: beside that, copying its pixels costs little.
 inline constexpr int64_t kMostStillFileBytes = 8 * kMebibyte;
 
-// Stills that go to the server in one call and as the files that they are, since a call, and copying the pixels, each
-// cost a good part of what a small picture's analysis does.
+// Sends several stills in one call, as undecoded files. For a small picture, a call and a copy of its pixels each cost
+// a good part of the analysis.
 class StillBatch {
  public:
-  // What the server said of a still. Nothing if it has to be read here instead, which also tells best what is wrong.
+  // No prediction means that the still must be decoded here, which also gives the clearest error.
   struct Answer {
     const Source* source;
     std::optional<v1::Prediction> prediction;
@@ -41,7 +62,7 @@ class StillBatch {
   const size_t most_stills_;
   std::vector<Answer> answers_;
   std::vector<v1::Frame> stills_;
-  int64_t pixels_ = 0;  // Or bytes, of a file that has more of those.
+  int64_t pixels_ = 0;  // A file with more bytes than pixels counts by its bytes.
 };
 
 }  // namespace fovea

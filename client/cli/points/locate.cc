@@ -4,11 +4,10 @@
 
 #include "client/cli/drawing/distance_picture.h"
 #include "client/cli/input/open_input.h"
-#include "client/cli/input/outputs.h"
 #include "client/cli/input/stream_frames.h"
-#include "client/cli/thread_budget.h"
 #include "fovea/wire/convert.h"
 #include "src/base/pending_file.h"
+#include "src/render/thread_budget.h"
 #include "src/runtime/worker_pool.h"
 #include "src/table/csv/csv_writer.h"
 
@@ -92,25 +91,26 @@ absl::Status LocatePoints(const LocateTask& task, const CommandContext& context)
     search.mutable_remembered()->Swap(table.response.mutable_remembered());
   }
 
-  const ThreadBudget plan = ThreadBudget::For(context.threads, AvailableCores());
+  const ThreadBudget budget = ThreadBudget::For(context.threads, AvailableCores());
   std::atomic<bool> done = false;
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
-                         OpenInput(task.target, context, plan.decoder_threads, done));
+                         OpenInput(task.target, context, budget.decoder_threads, done));
   const MediaInfo info = reader->info();
   const bool draws = !task.distance_image.empty();
   if (draws) {
     FOVEA_ASSIGN_OR_RETURN(const int index, DistancePointIndex(task, table, info));
     open.add_distance_images(index);
   }
-  const OverloadPolicy pace = DefaultOverloadPolicy({.location = task.target}, info);
-  open.set_overload(OverloadFor(pace));
+  const OverloadPolicy overload = DefaultOverloadPolicy(task.target, info);
+  open.set_overload(OverloadFor(overload));
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<LocateStream> stream, LocateStream::Open(context.connection, open));
 
   LocationPrinter printer(table, !info.still, context.console);
   const StreamingResult result =
       StreamFrames(*reader, *stream,
-                   {.pace = pace,
-                    .limits = {.frames = plan.frames_at_once, .keep_pictures = draws},
+                   {.overload = overload,
+                    .frames_at_once = budget.frames_at_once,
+                    .keep_pictures = draws,
                     .stop_reading = [&] { done = true; }},
                    [&](const TimedPicture& timed, v1::FramePoints& answer) {
                      FOVEA_RETURN_IF_ERROR(WithContext(FromProto(answer.frame().error()), DisplayName(task.target)));

@@ -7,7 +7,7 @@
 #include "client/cli/input/each_source.h"
 #include "client/cli/input/inputs.h"
 #include "client/cli/input/open_input.h"
-#include "client/cli/input/still_call.h"
+#include "client/cli/input/still_batch.h"
 #include "client/cli/input/stream_frames.h"
 #include "fovea/client/client.h"
 #include "fovea/wire/convert.h"
@@ -16,20 +16,20 @@ namespace fovea {
 namespace {
 
 absl::StatusOr<std::unique_ptr<PredictStream>> OpenStream(const PredictTask& task, const CommandContext& context,
-                                                          bool still, OverloadPolicy pace) {
+                                                          bool still, OverloadPolicy overload) {
   v1::PredictRequest::Open open;
   *open.mutable_options() = task.options;
   open.set_stills(still);
-  open.set_overload(OverloadFor(pace));
+  open.set_overload(OverloadFor(overload));
   return PredictStream::Open(context.connection, open);
 }
 
 // Null if the task wants none.
 absl::StatusOr<std::unique_ptr<LiveOverlay>> OpenLiveOverlay(const PredictTask& task, const Source& source,
-                                                             OverloadPolicy pace, const CommandContext& context,
+                                                             OverloadPolicy overload, const CommandContext& context,
                                                              std::function<void()> left) {
   if (task.live == LiveView::kNone) return nullptr;
-  const bool skips = pace != OverloadPolicy::kEveryFrame;
+  const bool skips = overload != OverloadPolicy::kEveryFrame;
   FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<Viewer> viewer, task.live == LiveView::kWindow
                                                              ? Viewer::InWindow("fovea: " + source.label, skips)
                                                              : Viewer::AtStandardOutput(skips));
@@ -82,22 +82,24 @@ absl::Status PredictStill(const Source& source, MediaReader& reader, ResultFolde
 
 // `done` makes the reader end.
 absl::Status PredictVideo(const Source& source, MediaReader& reader, std::atomic<bool>& done, ResultFolder* folder,
-                          const PredictTask& task, ThreadBudget plan, const CommandContext& context) {
+                          const PredictTask& task, ThreadBudget budget, const CommandContext& context) {
   const MediaInfo info = reader.info();
-  const OverloadPolicy pace = task.pace.value_or(DefaultOverloadPolicy(source, info));
-  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<PredictStream> stream, OpenStream(task, context, /*still=*/false, pace));
+  const OverloadPolicy overload = task.overload.value_or(DefaultOverloadPolicy(source.location, info));
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<PredictStream> stream,
+                         OpenStream(task, context, /*still=*/false, overload));
   FOVEA_ASSIGN_OR_RETURN(PredictionFiles files,
-                         PredictionFiles::Open(folder, source, task.kinds, reader, plan.encoder_threads));
+                         PredictionFiles::Open(folder, source, task.kinds, reader, budget.encoder_threads));
   if (IsStandardOutput(task.out)) files.PrintTo(context.console);
   std::atomic<bool> viewer_left = false;
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<LiveOverlay> live,
-                         OpenLiveOverlay(task, source, pace, context, [&] { done = viewer_left = true; }));
+                         OpenLiveOverlay(task, source, overload, context, [&] { done = viewer_left = true; }));
 
   Tally tally;
   const StreamingResult result =
       StreamFrames(reader, *stream,
-                   {.pace = pace,
-                    .limits = {.frames = plan.frames_at_once, .keep_pictures = task.kinds.overlay || live},
+                   {.overload = overload,
+                    .frames_at_once = budget.frames_at_once,
+                    .keep_pictures = task.kinds.overlay || live,
                     .stop_reading = [&] { done = true; }},
                    [&](const TimedPicture& timed, v1::Prediction& prediction) {
                      FOVEA_RETURN_IF_ERROR(FromProto(prediction.frame().error()));
@@ -137,13 +139,13 @@ absl::Status PredictVideo(const Source& source, MediaReader& reader, std::atomic
 }
 
 absl::Status PredictOne(const Source& source, ResultFolder* folder, const PredictTask& task,
-                        const StillCall& still_call, ThreadBudget plan, const CommandContext& context) {
+                        const StillCall& still_call, ThreadBudget budget, const CommandContext& context) {
   FOVEA_RETURN_IF_ERROR(source.error);
   std::atomic<bool> done = false;
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
-                         OpenInput(source.location, context, plan.decoder_threads, done));
+                         OpenInput(source.location, context, budget.decoder_threads, done));
   if (reader->info().still) return PredictStill(source, *reader, folder, task, still_call, context);
-  return PredictVideo(source, *reader, done, folder, task, plan, context);
+  return PredictVideo(source, *reader, done, folder, task, budget, context);
 }
 
 }  // namespace
@@ -188,8 +190,8 @@ absl::StatusOr<bool> Predict(const PredictTask& task, const CommandContext& cont
   const bool draws = task.kinds.overlay || task.live != LiveView::kNone;
   return ForEachSource(
       sources, context, draws,
-      [&](const Source& source, ThreadBudget plan) {
-        return PredictOne(source, folder.get(), task, still_call, plan, context);
+      [&](const Source& source, ThreadBudget budget) {
+        return PredictOne(source, folder.get(), task, still_call, budget, context);
       },
       draws ? nullptr : &by_prediction);
 }

@@ -19,7 +19,7 @@ struct PredictTask {
   PredictionFiles::Kinds kinds;
   bool kinds_chosen = false;        // By the user. Otherwise they follow an `out` that names a file or standard output.
   LiveView live = LiveView::kNone;  // Where the overlay goes as it is made. It takes a single input.
-  std::optional<OverloadPolicy> pace;  // Unset for what suits each input.
+  std::optional<OverloadPolicy> overload;  // Unset for what suits each input.
 };
 
 // The kinds of file that a task writes, which are none if it prints. InvalidArgument if they do not fit its `out`.

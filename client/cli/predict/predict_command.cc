@@ -63,7 +63,7 @@ Command AddPredictCommand(CLI::App& parent) {
     task.options.mutable_balls()->set_trails(draws);
     if (task.options.has_decision()) task.options.mutable_decision()->set_fixed_camera(true);
     if (!flags->overload.empty())
-      task.pace = flags->overload == "latest" ? OverloadPolicy::kLatest : OverloadPolicy::kEveryFrame;
+      task.overload = flags->overload == "latest" ? OverloadPolicy::kLatest : OverloadPolicy::kEveryFrame;
     task.options.set_max_fixations(flags->fixations);
     if (!flags->remembered.empty()) task.options.mutable_remembered()->set_name(flags->remembered);
   });

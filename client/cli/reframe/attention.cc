@@ -8,12 +8,13 @@ namespace fovea {
 namespace {
 
 absl::StatusOr<std::unique_ptr<PredictStream>> OpenAttentionStream(const AttentionSettings& settings,
-                                                                   OverloadPolicy pace, const CommandContext& context) {
+                                                                   OverloadPolicy overload,
+                                                                   const CommandContext& context) {
   v1::PredictRequest::Open open;
   open.mutable_options()->add_analyses(v1::ANALYSIS_MAP);
   *open.mutable_options()->mutable_model() = settings.model;
   if (settings.aspect) open.mutable_options()->mutable_crop()->set_aspect(*settings.aspect);
-  open.set_overload(OverloadFor(pace));
+  open.set_overload(OverloadFor(overload));
   return PredictStream::Open(context.connection, open);
 }
 
@@ -36,21 +37,22 @@ absl::Status CheckAttentionSettings(const AttentionSettings& settings, const Com
   return OpenAttentionStream(settings, OverloadPolicy::kEveryFrame, context).status();
 }
 
-StreamingResult FollowAttention(MediaReader& reader, const AttentionSettings& settings, const StreamingOptions& feeding,
-                                const CommandContext& context, const AttentionUse& use) {
-  const auto stream = OpenAttentionStream(settings, feeding.pace, context);
+StreamingResult FollowAttention(MediaReader& reader, const AttentionSettings& settings,
+                                const StreamingOptions& streaming, const CommandContext& context,
+                                const AttentionUse& use) {
+  const auto stream = OpenAttentionStream(settings, streaming.overload, context);
   if (!stream.ok()) return {.answers = stream.status()};
   const MediaInfo info = reader.info();
-  return StreamFrames(reader, **stream, feeding, [&](const TimedPicture& timed, v1::Prediction& answer) {
+  return StreamFrames(reader, **stream, streaming, [&](const TimedPicture& timed, v1::Prediction& answer) {
     FOVEA_ASSIGN_OR_RETURN(FrameAttention frame, AttentionOf(timed.time, answer.frame(), answer.map(), answer.crop()));
     return use(info, std::move(frame));
   });
 }
 
-absl::Status PlanAttention(const Source& source, const AttentionSettings& settings, ThreadBudget plan,
+absl::Status PlanAttention(const Source& source, const AttentionSettings& settings, ThreadBudget budget,
                            const CommandContext& context, const AttentionUse& use) {
   if (settings.aspect) {
-    return CropSource(source, {.aspect = *settings.aspect, .model = settings.model, .maps = true}, plan, context,
+    return CropSource(source, {.aspect = *settings.aspect, .model = settings.model, .maps = true}, budget, context,
                       [&](const MediaInfo& info, Timestamp time, v1::FrameCrop& crop) {
                         FOVEA_ASSIGN_OR_RETURN(FrameAttention frame,
                                                AttentionOf(time, crop.frame(), crop.map(), crop.window()));
@@ -58,9 +60,9 @@ absl::Status PlanAttention(const Source& source, const AttentionSettings& settin
                       });
   }
   std::atomic<bool> done = false;
-  FOVEA_ASSIGN_OR_RETURN(const auto reader, OpenInput(source.location, context, plan.decoder_threads, done));
-  const StreamingOptions feeding = {.limits = {.frames = plan.frames_at_once}, .stop_reading = [&] { done = true; }};
-  const StreamingResult result = FollowAttention(*reader, settings, feeding, context, use);
+  FOVEA_ASSIGN_OR_RETURN(const auto reader, OpenInput(source.location, context, budget.decoder_threads, done));
+  const StreamingOptions streaming = {.frames_at_once = budget.frames_at_once, .stop_reading = [&] { done = true; }};
+  const StreamingResult result = FollowAttention(*reader, settings, streaming, context, use);
   return result.answers.ok() ? result.source : result.answers;
 }
 

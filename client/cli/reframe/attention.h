@@ -26,7 +26,7 @@ StreamingResult FollowAttention(MediaReader& reader, const AttentionSettings& se
                                 const CommandContext& context, const AttentionUse& use);
 
 // Reads a file, and plans its windows a shot at a time. A damaged file gives what it has, and then DataLoss.
-absl::Status PlanAttention(const Source& source, const AttentionSettings& settings, ThreadBudget plan,
+absl::Status PlanAttention(const Source& source, const AttentionSettings& settings, ThreadBudget budget,
                            const CommandContext& context, const AttentionUse& use);
 
 }  // namespace fovea

@@ -52,11 +52,11 @@ Map EmphasisPlanner::SmoothedDensity() const {
   return sum;
 }
 
-std::optional<FramePlan> EmphasisPlanner::Take() {
+std::optional<FrameRoi> EmphasisPlanner::Take() {
   if (next_ == frames_.size() || (look_ahead_ && !ended_ && InReach(frames_.size() - 1))) return std::nullopt;
   for (; next_ > 0 && (frames_[next_].starts_shot || !InReach(0)); --next_) frames_.pop_front();
   const FrameAttention& frame = frames_[next_];
-  FramePlan plan = {frame.time, frame.window, OffsetsFor(SmoothedDensity(), frame, strength_)};
+  FrameRoi plan = {frame.time, frame.window, OffsetsFor(SmoothedDensity(), frame, strength_)};
   ++next_;
   return plan;
 }

@@ -28,7 +28,7 @@ class EmphasisPlanner {
   void End() { ended_ = true; }
 
   // The frames' plans in order. Nothing while the next one waits for later frames.
-  std::optional<FramePlan> Take();
+  std::optional<FrameRoi> Take();
 
  private:
   bool InReach(size_t other) const;

@@ -20,12 +20,12 @@ constexpr const char* kEncodedSuffix = ".mp4";
 
 class InputEncoding {
  public:
-  InputEncoding(const Source& source, ResultSet& results, const EncodeTask& task, ThreadBudget plan,
+  InputEncoding(const Source& source, ResultSet& results, const EncodeTask& task, ThreadBudget budget,
                 const CommandContext& context)
-      : source_(source), results_(results), task_(task), plan_(plan), context_(context) {
-    options_.threads = plan.encoder_threads;
-    options_.recording = source.IsStream();
-    options_.reconnecting = ReconnectingOf(context);
+      : source_(source), results_(results), task_(task), budget_(budget), context_(context) {
+    setup_.threads = budget.encoder_threads;
+    setup_.recording = source.IsStream();
+    setup_.reconnecting = ReconnectingOf(context);
   }
 
   absl::Status Run() { return source_.IsStream() ? EncodeStream() : EncodeFile(); }
@@ -45,12 +45,14 @@ class InputEncoding {
     const bool can_wait = source_.location.starts_with("http") || source_.location.starts_with("ftp");
     int64_t skipped = 0;
     // Counting the pictures, which the transcoder keeps anyway, bounds their memory.
-    const StreamingOptions feeding = {
-        .pace = can_wait ? OverloadPolicy::kEveryFrame : DefaultOverloadPolicy(source_, transcoder.reader().info()),
-        .limits = {.frames = plan_.frames_at_once, .keep_pictures = true},
+    const StreamingOptions streaming = {
+        .overload = can_wait ? OverloadPolicy::kEveryFrame
+                             : DefaultOverloadPolicy(source_.location, transcoder.reader().info()),
+        .frames_at_once = budget_.frames_at_once,
+        .keep_pictures = true,
         .stop_reading = [this] { done_ = true; },
-        .passed_over = [&](Timestamp time) { transcoder.Skip(time); }};
-    const StreamingResult result = FollowAttention(transcoder.reader(), task_.attention, feeding, context_,
+        .on_skip = [&](Timestamp time) { transcoder.Skip(time); }};
+    const StreamingResult result = FollowAttention(transcoder.reader(), task_.attention, streaming, context_,
                                                    [&](const MediaInfo& info, FrameAttention frame) {
                                                      ShowProgress(info, frame.time, "encoding");
                                                      if (frame.density.empty()) {
@@ -79,7 +81,7 @@ class InputEncoding {
     FOVEA_RETURN_IF_ERROR(Interruption());
     if (plans.frames() == 0 || !(damage_.ok() || absl::IsDataLoss(damage_))) return damage_;
     if (options_.size.empty()) options_.size = plans.UsualSize();
-    options_.frame_rate = plans.FrameRate();
+    setup_.frame_rate = plans.FrameRate();
     FOVEA_ASSIGN_OR_RETURN(const Attempt attempt, options_.bitrate > 0 ? MeetBitrate(plans) : Pass(plans, "encoding"));
     FOVEA_RETURN_IF_ERROR(Keep(attempt, damage_.ok()));
     return damage_;
@@ -88,11 +90,11 @@ class InputEncoding {
   absl::Status Analyse(PlanFile& plans) {
     EmphasisPlanner planner(task_.strength, /*look_ahead=*/true);
     const auto keep_ready = [&] {
-      while (const std::optional<FramePlan> plan = planner.Take()) FOVEA_RETURN_IF_ERROR(plans.Add(*plan));
+      while (const std::optional<FrameRoi> budget = planner.Take()) FOVEA_RETURN_IF_ERROR(plans.Add(*budget));
       return absl::OkStatus();
     };
     absl::Status status =
-        PlanAttention(source_, task_.attention, plan_, context_, [&](const MediaInfo& info, FrameAttention frame) {
+        PlanAttention(source_, task_.attention, budget_, context_, [&](const MediaInfo& info, FrameAttention frame) {
           ShowProgress(info, frame.time, "looking");
           planner.Add(std::move(frame));
           return keep_ready();
@@ -109,9 +111,9 @@ class InputEncoding {
       std::error_code ignored;
       std::filesystem::remove_all(folder, ignored);
     };
-    options_.pass = {.folder = folder, .first = true};
+    setup_.pass = {.folder = folder, .first = true};
     FOVEA_RETURN_IF_ERROR(Pass(plans, "measuring").status());
-    options_.pass->first = false;
+    setup_.pass->first = false;
     FOVEA_ASSIGN_OR_RETURN(Attempt best, Pass(plans, "encoding"));
 
     const auto wanted = static_cast<double>(task_.video.bitrate);
@@ -134,11 +136,11 @@ class InputEncoding {
   absl::StatusOr<Attempt> Pass(const PlanFile& plans, std::string_view stage) {
     FOVEA_ASSIGN_OR_RETURN(Attempt attempt, Open());
     MediaReader& reader = attempt.transcoder->reader();
-    const absl::Status written = plans.ForEach([&](const FramePlan& plan) {
+    const absl::Status written = plans.ForEach([&](const FrameRoi& budget) {
       FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> timed, reader.Next());
-      if (!timed || timed->time != plan.time) return absl::AbortedError("it changed while it was read; try again");
-      ShowProgress(reader.info(), plan.time, stage);
-      return attempt.transcoder->Write(plan);
+      if (!timed || timed->time != budget.time) return absl::AbortedError("it changed while it was read; try again");
+      ShowProgress(reader.info(), budget.time, stage);
+      return attempt.transcoder->Write(budget);
     });
     // Sound may go on after the last picture, and be cut short there.
     if (written.ok()) damage_.Update(reader.Next().status());
@@ -149,9 +151,9 @@ class InputEncoding {
   }
 
   absl::StatusOr<Attempt> Open() {
-    const ReaderOptions reading = ReadingOf(context_, plan_.decoder_threads, done_);
+    const ReaderOptions reading = ReadingOf(context_, budget_.decoder_threads, done_);
     Attempt attempt;
-    FOVEA_ASSIGN_OR_RETURN(attempt.transcoder, Transcoder::Open(source_.location, reading, output_, options_));
+    FOVEA_ASSIGN_OR_RETURN(attempt.transcoder, Transcoder::Open(source_.location, reading, output_, options_, setup_));
     return attempt;
   }
 
@@ -179,10 +181,11 @@ class InputEncoding {
   const Source& source_;
   ResultSet& results_;
   const EncodeTask& task_;
-  const ThreadBudget plan_;
+  const ThreadBudget budget_;
   const CommandContext& context_;
   const std::filesystem::path output_ = results_.PathOf(kEncodedSuffix);
   TranscodeOptions options_ = task_.video;
+  TranscodeSetup setup_;
   std::atomic<bool> done_ = false;
   absl::Status damage_;  // A truncated file is encoded as far as it goes.
 };
@@ -200,11 +203,11 @@ absl::StatusOr<bool> EncodeVideos(const EncodeTask& task, const CommandContext& 
       fmt::format("{:.4f} {}x{}", task.attention.aspect.value_or(0), task.video.size.width, task.video.size.height);
   const std::vector<Source> sources = ListSources(task.inputs, layout, &context.console);
   FOVEA_ASSIGN_OR_RETURN(const auto folder, ResultFolder::Open(layout, sources, context.console));
-  return ForEachSource(sources, context, /*encodes=*/true, [&](const Source& source, ThreadBudget plan) {
+  return ForEachSource(sources, context, /*encodes=*/true, [&](const Source& source, ThreadBudget budget) {
     // A file's passes run one after the other, so each can have the threads.
-    if (!source.IsStream()) plan.encoder_threads = std::max(1, context.threads - (plan.decoder_threads - 1));
+    if (!source.IsStream()) budget.encoder_threads = std::max(1, context.threads - (budget.decoder_threads - 1));
     FOVEA_ASSIGN_OR_RETURN(const auto results, folder->Start(source, /*grow=*/source.IsStream()));
-    return InputEncoding(source, *results, task, plan, context).Run();
+    return InputEncoding(source, *results, task, budget, context).Run();
   });
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "client/cli/input/each_source.h"
-#include "client/cli/input/outputs.h"
 #include "client/cli/input/still_rows.h"
 #include "client/cli/input/stream_frames.h"
 #include "client/cli/reframe/crop_script.h"
@@ -52,13 +51,13 @@ absl::StatusOr<std::filesystem::path> KeepCropScript(const CropScript& script, c
 }
 
 // A frame that a live input had to skip keeps the window of the one before.
-absl::Status ListCropsOf(const Source& source, const CropSettings& settings, ThreadBudget plan,
+absl::Status ListCropsOf(const Source& source, const CropSettings& settings, ThreadBudget budget,
                          const CommandContext& context,
                          const std::function<absl::Status(int64_t, Timestamp, cv::Size, cv::Rect)>& take) {
   int64_t frames = 0;
   cv::Size display_size;
   cv::Rect window;
-  return CropSource(source, settings, plan, context, [&](const MediaInfo& info, Timestamp time, v1::FrameCrop& crop) {
+  return CropSource(source, settings, budget, context, [&](const MediaInfo& info, Timestamp time, v1::FrameCrop& crop) {
     if (crop.has_window()) {
       display_size = cv::Size(static_cast<int>(crop.frame().width()), static_cast<int>(crop.frame().height()));
       window = FromProto(crop.window());
@@ -85,7 +84,7 @@ absl::StatusOr<bool> ListCrops(const CropTask& task, const CommandContext& conte
   context.console.Result(named ? "frame,t,x,y,w,h,input" : "frame,t,x,y,w,h");
 
   StillRowPrinter stills(sources, context.console);
-  return ForEachSource(sources, context, /*encodes=*/false, [&](const Source& source, ThreadBudget plan) {
+  return ForEachSource(sources, context, /*encodes=*/false, [&](const Source& source, ThreadBudget budget) {
     const bool side_by_side = source.LooksLikeStill();
     StillRowPrinter::Rows held;
     CropScript script;
@@ -100,7 +99,7 @@ absl::StatusOr<bool> ListCrops(const CropTask& task, const CommandContext& conte
       };
     }
     const absl::Status status = ListCropsOf(
-        source, settings, plan, context, [&](int64_t frame, Timestamp time, cv::Size display, cv::Rect window) {
+        source, settings, budget, context, [&](int64_t frame, Timestamp time, cv::Size display, cv::Rect window) {
           std::string row = CropRow(frame, time, window, named ? &source : nullptr);
           side_by_side ? held.push_back(std::move(row)) : context.console.Result(row);
           if (!script_file) return context.console.CheckResultsAreRead();

@@ -23,7 +23,7 @@ absl::StatusOr<PlanFile> PlanFile::Create(const std::filesystem::path& output) {
   return PlanFile(std::move(file));
 }
 
-absl::Status PlanFile::Add(const FramePlan& plan) {
+absl::Status PlanFile::Add(const FrameRoi& plan) {
   const PlanHeader header = {plan.time, plan.window, plan.qp_offsets.size()};
   cv::Mat levels;
   plan.qp_offsets.convertTo(levels, CV_8S, kLevelsAStep);
@@ -35,7 +35,7 @@ absl::Status PlanFile::Add(const FramePlan& plan) {
   return absl::OkStatus();
 }
 
-absl::Status PlanFile::ForEach(const std::function<absl::Status(const FramePlan&)>& use) const {
+absl::Status PlanFile::ForEach(const std::function<absl::Status(const FrameRoi&)>& use) const {
   std::ifstream in(file_.working_path(), std::ios::binary);
   for (int64_t frame = 0; frame < frames_; ++frame) {
     PlanHeader header{};
@@ -43,7 +43,7 @@ absl::Status PlanFile::ForEach(const std::function<absl::Status(const FramePlan&
     cv::Mat levels(header.grid, CV_8S);
     in.read(reinterpret_cast<char*>(levels.data), header.grid.area());
     if (!in) return absl::DataLossError("cannot read the frames' plans back from the disk");
-    FramePlan plan = {.time = header.time, .window = header.window};
+    FrameRoi plan = {.time = header.time, .window = header.window};
     levels.convertTo(plan.qp_offsets, CV_32F, 1 / kLevelsAStep);
     FOVEA_RETURN_IF_ERROR(use(plan));
   }

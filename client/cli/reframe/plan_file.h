@@ -16,10 +16,10 @@ class PlanFile {
   static absl::StatusOr<PlanFile> Create(const std::filesystem::path& output);
 
   // Offsets are kept to a quarter of a step, from -32 to 32.
-  absl::Status Add(const FramePlan& plan);
+  absl::Status Add(const FrameRoi& plan);
 
   // Stops at the first error.
-  absl::Status ForEach(const std::function<absl::Status(const FramePlan&)>& use) const;
+  absl::Status ForEach(const std::function<absl::Status(const FrameRoi&)>& use) const;
 
   int64_t frames() const { return frames_; }
   std::optional<double> FrameRate() const;  // The mean. Nothing for a single frame.

@@ -19,14 +19,14 @@ v1::PlanCropRequest::Open PlannedCropRequest(const CropSettings& settings, bool 
   return open;
 }
 
-v1::PredictRequest::Open LiveCropRequest(const CropSettings& settings, OverloadPolicy pace) {
+v1::PredictRequest::Open LiveCropRequest(const CropSettings& settings, OverloadPolicy overload) {
   v1::PredictRequest::Open open;
   v1::PredictOptions& options = *open.mutable_options();
   options.add_analyses(settings.maps ? v1::ANALYSIS_MAP : v1::ANALYSIS_FACES);
   options.mutable_crop()->set_aspect(settings.aspect);
   *options.mutable_model() = settings.model;
   *options.mutable_faces() = settings.faces;
-  open.set_overload(OverloadFor(pace));
+  open.set_overload(OverloadFor(overload));
   return open;
 }
 
@@ -45,12 +45,12 @@ absl::Status CheckCropSettings(const CropSettings& settings, const CommandContex
   return CropStream::Open(context.connection, PlannedCropRequest(settings, /*still=*/false)).status();
 }
 
-absl::Status CropSource(const Source& source, const CropSettings& settings, ThreadBudget plan,
+absl::Status CropSource(const Source& source, const CropSettings& settings, ThreadBudget budget,
                         const CommandContext& context, const CropUse& use) {
   FOVEA_RETURN_IF_ERROR(source.error);
   std::atomic<bool> done = false;
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
-                         OpenInput(source.location, context, plan.decoder_threads, done));
+                         OpenInput(source.location, context, budget.decoder_threads, done));
   const MediaInfo info = reader->info();
 
   bool any = false;
@@ -59,24 +59,25 @@ absl::Status CropSource(const Source& source, const CropSettings& settings, Thre
     any = any || crop.has_window();
     return use(info, timed.time, crop);
   };
-  StreamingOptions feeding{.pace = DefaultOverloadPolicy(source, info), .stop_reading = [&] { done = true; }};
+  StreamingOptions streaming{.overload = DefaultOverloadPolicy(source.location, info),
+                             .stop_reading = [&] { done = true; }};
   if (settings.started) {
-    feeding.started = [&](const Picture& first) { return settings.started(reader->info(), first.geometry); };
+    streaming.on_first_picture = [&](const Picture& first) { return settings.started(reader->info(), first.geometry); };
   }
   StreamingResult result;
   if ((settings.live || info.live) && !info.still) {
     FOVEA_ASSIGN_OR_RETURN(const auto stream,
-                           PredictStream::Open(context.connection, LiveCropRequest(settings, feeding.pace)));
-    feeding.limits.frames = plan.frames_at_once;
-    result = StreamFrames(*reader, *stream, feeding, [&](const TimedPicture& timed, v1::Prediction& prediction) {
+                           PredictStream::Open(context.connection, LiveCropRequest(settings, streaming.overload)));
+    streaming.frames_at_once = budget.frames_at_once;
+    result = StreamFrames(*reader, *stream, streaming, [&](const TimedPicture& timed, v1::Prediction& prediction) {
       v1::FrameCrop crop = AsFrameCrop(prediction);
       return take(timed, crop);
     });
   } else {
     FOVEA_ASSIGN_OR_RETURN(
         const auto stream,
-        CropStream::Open(context.connection, PlannedCropRequest(settings, info.still), plan.frames_at_once));
-    result = StreamFrames(*reader, *stream, feeding, take);
+        CropStream::Open(context.connection, PlannedCropRequest(settings, info.still), budget.frames_at_once));
+    result = StreamFrames(*reader, *stream, streaming, take);
   }
   if (context.interrupted) return source.IsStream() ? absl::OkStatus() : absl::CancelledError("interrupted");
   FOVEA_RETURN_IF_ERROR(result.answers);

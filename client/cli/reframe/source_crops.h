@@ -5,10 +5,10 @@
 
 #include "client/cli/command_context.h"
 #include "client/cli/input/inputs.h"
-#include "client/cli/thread_budget.h"
 #include "fovea/media/reader.h"
 #include "fovea/v1/crop.pb.h"
 #include "fovea/v1/face.pb.h"
+#include "src/render/thread_budget.h"
 
 namespace fovea {
 
@@ -32,7 +32,7 @@ using CropUse = std::function<absl::Status(const MediaInfo& info, Timestamp time
 // the answers of a file trail its reading by up to a shot: to cut them, read the file a second time in step with `use`.
 // A damaged input gives the answers that it has, and then its error. So does Ctrl-C, as Cancelled, but a stream ends
 // well on it.
-absl::Status CropSource(const Source& source, const CropSettings& settings, ThreadBudget plan,
+absl::Status CropSource(const Source& source, const CropSettings& settings, ThreadBudget budget,
                         const CommandContext& context, const CropUse& use);
 
 }  // namespace fovea

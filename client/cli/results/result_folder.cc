@@ -5,7 +5,6 @@
 #include <absl/strings/ascii.h>
 
 #include "client/cli/input/folder_listing.h"
-#include "client/cli/input/outputs.h"
 #include "fovea/base/status.h"
 #include "src/base/pending_file.h"
 

@@ -1,7 +1,6 @@
 #include "client/cli/saccades/simulate_saccades.h"
 
 #include "client/cli/drawing/saccade_pictures.h"
-#include "client/cli/input/outputs.h"
 #include "src/base/pending_file.h"
 #include "src/payload/model.h"
 #include "src/table/csv/csv_writer.h"

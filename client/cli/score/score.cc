@@ -1,7 +1,6 @@
 #include "client/cli/score/score.h"
 
 #include "client/cli/datasets/outside_maps.h"
-#include "client/cli/input/outputs.h"
 #include "client/cli/results/named_result.h"
 #include "client/cli/score/report.h"
 #include "client/cli/score/score_feed.h"

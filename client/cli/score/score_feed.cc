@@ -3,12 +3,12 @@
 #include <thread>
 
 #include "client/cli/datasets/outside_maps.h"
-#include "client/cli/thread_budget.h"
 #include "client/cpp/send_window.h"
 #include "fovea/base/status.h"
 #include "fovea/client/retry.h"
 #include "fovea/v1/saliency_service.pb.h"
 #include "fovea/wire/convert.h"
+#include "src/render/thread_budget.h"
 #include "src/runtime/worker_pool.h"
 #include "src/scoring/benchmark.h"
 #include "src/wire/human_gaze.h"
@@ -73,7 +73,7 @@ class ScoreSender {
 
   absl::Status SendFrames(size_t item, bool survey) {
     FOVEA_ASSIGN_OR_RETURN(const auto reader,
-                           dataset_.Read(item, {.limits = context_.limits, .threads = plan_.decoder_threads}));
+                           dataset_.Read(item, {.limits = context_.limits, .threads = budget_.decoder_threads}));
     FOVEA_ASSIGN_OR_RETURN(const auto outside, OpenMaps(item));
     uint32_t index = 0;
     for (;; ++index) {
@@ -107,8 +107,9 @@ class ScoreSender {
 
   // For the next frame, before it is decoded.
   absl::Status AwaitRoom() {
-    const bool limited = plan_.frames_at_once && !context_.remote;
-    return window_.Await(limited ? *plan_.frames_at_once : info_.window()) ? absl::OkStatus() : absl::CancelledError();
+    const bool limited = budget_.frames_at_once && !context_.remote;
+    return window_.Await(limited ? *budget_.frames_at_once : info_.window()) ? absl::OkStatus()
+                                                                             : absl::CancelledError();
   }
 
   absl::StatusOr<std::vector<std::unique_ptr<OutsideMaps>>> OpenMaps(size_t item) const {
@@ -135,7 +136,7 @@ class ScoreSender {
   ClientCall& call_;
   const v1::StreamInfo& info_;
   SendWindow& window_;
-  const ThreadBudget plan_ = ThreadBudget::For(context_.threads, AvailableCores());
+  const ThreadBudget budget_ = ThreadBudget::For(context_.threads, AvailableCores());
 };
 
 // Pins the models in `open` to the versions that answer.

@@ -5,15 +5,14 @@
 #include "client/cli/datasets/track_batches.h"
 #include "client/cli/drawing/ball_marks.h"
 #include "client/cli/input/open_input.h"
-#include "client/cli/input/outputs.h"
 #include "client/cli/input/stream_frames.h"
 #include "client/cli/results/named_result.h"
-#include "client/cli/thread_budget.h"
 #include "client/cli/trajectories/anticipation_table.h"
 #include "client/cli/trajectories/gaze_comparison.h"
 #include "fovea/client/trajectories.h"
 #include "fovea/wire/convert.h"
 #include "src/base/pending_file.h"
+#include "src/render/thread_budget.h"
 #include "src/runtime/worker_pool.h"
 
 namespace fovea {
@@ -115,32 +114,33 @@ void AddFrameBalls(const v1::AnticipatedBalls& answer, AnticipationOutput& outpu
 absl::Status AnticipateVideo(const AnticipateTask& task, const CommandContext& context) {
   constexpr int kDrawnPathPoints = 8;
   FOVEA_ASSIGN_OR_RETURN(AnticipationOutput output, AnticipationOutput::Open(task, /*has_z=*/false, context.console));
-  const ThreadBudget plan = ThreadBudget::For(context.threads, AvailableCores());
+  const ThreadBudget budget = ThreadBudget::For(context.threads, AvailableCores());
   std::atomic<bool> done = false;
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
-                         OpenInput(task.input, context, plan.decoder_threads, done));
+                         OpenInput(task.input, context, budget.decoder_threads, done));
   const MediaInfo info = reader->info();
   if (info.still) return InvalidArgument("{} is a still, and finding a ball takes motion", DisplayName(task.input));
-  const OverloadPolicy pace = DefaultOverloadPolicy({.location = task.input}, info);
+  const OverloadPolicy overload = DefaultOverloadPolicy(task.input, info);
   v1::AnticipateRequest::Open open = task.open;
-  open.set_overload(OverloadFor(pace));
+  open.set_overload(OverloadFor(overload));
   std::unique_ptr<NamedResult> overlay_result;
   std::unique_ptr<OverlayWriter> overlay;
   if (!task.overlay.empty()) {
     FOVEA_ASSIGN_OR_RETURN(overlay_result, NamedResult::Open("--overlay", task.overlay, ".mp4", task.input,
                                                              context.console, /*grows=*/info.live));
     FOVEA_ASSIGN_OR_RETURN(overlay,
-                           OverlayWriter::Open(task.overlay, *reader, plan.encoder_threads, reader->info().live));
+                           OverlayWriter::Open(task.overlay, *reader, budget.encoder_threads, reader->info().live));
     open.mutable_options()->set_trails(true);
     open.mutable_options()->mutable_forecast()->set_path_points(kDrawnPathPoints);
   }
   FOVEA_ASSIGN_OR_RETURN(const auto stream, AnticipateStream::Open(context.connection, open));
 
-  const StreamingOptions feeding{.pace = pace,
-                                 .limits = {.frames = plan.frames_at_once, .keep_pictures = overlay != nullptr},
-                                 .stop_reading = [&] { done = true; }};
+  const StreamingOptions streaming{.overload = overload,
+                                   .frames_at_once = budget.frames_at_once,
+                                   .keep_pictures = overlay != nullptr,
+                                   .stop_reading = [&] { done = true; }};
   const StreamingResult result =
-      StreamFrames(*reader, *stream, feeding, [&](const TimedPicture& timed, v1::AnticipatedBalls& answer) {
+      StreamFrames(*reader, *stream, streaming, [&](const TimedPicture& timed, v1::AnticipatedBalls& answer) {
         FOVEA_RETURN_IF_ERROR(WithContext(FromProto(answer.frame().error()), DisplayName(task.input)));
         OverlayMarks marks;
         AddFrameBalls(answer, output, marks);

@@ -6,11 +6,11 @@
 
 #include "client/cli/datasets/track_batches.h"
 #include "client/cli/input/inputs.h"
-#include "client/cli/thread_budget.h"
 #include "fovea/base/random_id.h"
 #include "fovea/client/retry.h"
 #include "fovea/client/trajectories.h"
 #include "fovea/media/reader.h"
+#include "src/render/thread_budget.h"
 #include "src/runtime/worker_pool.h"
 
 namespace fovea {
@@ -63,11 +63,11 @@ absl::StatusOr<v1::TrajectorySpace> SpaceOfAll(const std::vector<std::string>& f
                          examples[v1::TRAJECTORY_SPACE_PIXELS], examples[v1::TRAJECTORY_SPACE_METRES]);
 }
 
-absl::Status SendTrainingVideo(const std::string& file, TrajectoryTraining& training, ThreadBudget plan,
+absl::Status SendTrainingVideo(const std::string& file, TrajectoryTraining& training, ThreadBudget budget,
                                const CommandContext& context) {
   FOVEA_ASSIGN_OR_RETURN(
       const std::unique_ptr<MediaReader> reader,
-      MediaReader::Open(file, {.limits = context.limits, .threads = plan.decoder_threads, .should_stop = [&] {
+      MediaReader::Open(file, {.limits = context.limits, .threads = budget.decoder_threads, .should_stop = [&] {
                                  return context.interrupted.load();
                                }}));
   for (uint32_t index = 0;; ++index) {
@@ -84,15 +84,15 @@ absl::StatusOr<v1::ModelVersion> RunTrajectoryTraining(const TrainTrajectoryTask
   v1::TrajectoryServiceTrainRequest::Open open = task.open;
   open.set_space(space);
   open.mutable_guard()->set_request_id(request_id);
-  const ThreadBudget plan = ThreadBudget::For(context.threads, AvailableCores());
+  const ThreadBudget budget = ThreadBudget::For(context.threads, AvailableCores());
   FOVEA_ASSIGN_OR_RETURN(
       TrajectoryTraining training,
-      TrajectoryTraining::Open(context.connection, open, context.remote ? 0 : plan.frames_at_once.value_or(0)));
+      TrajectoryTraining::Open(context.connection, open, context.remote ? 0 : budget.frames_at_once.value_or(0)));
   int number = 0;
   for (const std::string& file : files) {
     context.console.Progress("reading", number++ / static_cast<double>(files.size()), DisplayName(file));
     if (!LooksLikeTrackTable(file)) {
-      FOVEA_RETURN_IF_ERROR(SendTrainingVideo(file, training, plan, context));
+      FOVEA_RETURN_IF_ERROR(SendTrainingVideo(file, training, budget, context));
       continue;
     }
     FOVEA_ASSIGN_OR_RETURN(TrackTable table, TrackTable::Open(file, task.tables));

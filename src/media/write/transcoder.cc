@@ -13,23 +13,24 @@ namespace {
 // Sound that starts earlier than this before the first picture delays the pictures. Less is an encoder's warm-up.
 constexpr int64_t kLongestPriming = 50'000;
 
-EncoderSettings SettingsFor(const TranscodeOptions& options, const SourceFacts& facts, bool hdr) {
+EncoderSettings SettingsFor(const TranscodeOptions& options, const TranscodeSetup& setup, const SourceFacts& facts,
+                            bool hdr) {
   const bool hevc = options.codec.value_or(hdr ? OutputCodec::kHevc : OutputCodec::kH264) == OutputCodec::kHevc;
   EncoderSettings settings = {.codec = hevc ? AV_CODEC_ID_HEVC : AV_CODEC_ID_H264,
                               .preset = options.preset,
                               .crf = options.crf,
                               .bitrate = options.bitrate,
-                              .threads = options.threads,
+                              .threads = setup.threads,
                               .time_unit = facts.time_unit};
   const double stated = av_q2d(facts.frame_rate);
   if (stated > 0 && stated <= 1000) settings.frame_rate = facts.frame_rate;
-  if (options.frame_rate && std::abs(av_q2d(settings.frame_rate) / *options.frame_rate - 1) > 5e-4) {
-    settings.frame_rate = av_d2q(std::clamp(*options.frame_rate, 0.001, 1000.0), 100'000);
+  if (setup.frame_rate && std::abs(av_q2d(settings.frame_rate) / *setup.frame_rate - 1) > 5e-4) {
+    settings.frame_rate = av_d2q(std::clamp(*setup.frame_rate, 0.001, 1000.0), 100'000);
   }
-  if (options.pass) {
-    settings.flags = options.pass->first ? AV_CODEC_FLAG_PASS1 : AV_CODEC_FLAG_PASS2;
-    settings.parameters["stats"] = options.pass->folder / "pass";
-    if (hevc) settings.parameters.emplace("pass", options.pass->first ? "1" : "2");  // Its wrapper ignores the flags.
+  if (setup.pass) {
+    settings.flags = setup.pass->first ? AV_CODEC_FLAG_PASS1 : AV_CODEC_FLAG_PASS2;
+    settings.parameters["stats"] = setup.pass->folder / "pass";
+    if (hevc) settings.parameters.emplace("pass", setup.pass->first ? "1" : "2");  // Its wrapper ignores the flags.
   }
   if (!options.keep_grain) {
     settings.parameters.emplace(hevc ? "psy-rd" : "psy", "0");
@@ -40,8 +41,10 @@ EncoderSettings SettingsFor(const TranscodeOptions& options, const SourceFacts& 
 
 class Mp4Transcoder : public Transcoder {
  public:
-  Mp4Transcoder(std::unique_ptr<SourceVideo> source, std::unique_ptr<Mp4File> file, TranscodeOptions options)
+  Mp4Transcoder(std::unique_ptr<SourceVideo> source, std::unique_ptr<Mp4File> file, TranscodeOptions options,
+                TranscodeSetup setup)
       : options_(std::move(options)),
+        setup_(std::move(setup)),
         source_(std::move(source)),
         facts_(source_->facts()),
         tags_(source_->tags()),
@@ -72,13 +75,13 @@ class Mp4Transcoder : public Transcoder {
 
   void Skip(Timestamp time) override { source_->Forget(time); }
 
-  absl::Status Write(const FramePlan& plan) override {
-    std::optional<OriginalPicture> original = source_->Take(plan.time);
-    if (!original) return InvalidArgument("no picture at {} s waits to be written", Seconds(plan.time));
+  absl::Status Write(const FrameRoi& roi) override {
+    std::optional<OriginalPicture> original = source_->Take(roi.time);
+    if (!original) return InvalidArgument("no picture at {} s waits to be written", Seconds(roi.time));
     const cv::Size whole = original->timed.picture.geometry.DisplaySize();
-    cv::Rect window = plan.window;
-    if (window.empty() || (window & cv::Rect({}, whole)) != window || plan.qp_offsets.empty()) {
-      return InvalidArgument("the plan at {} s needs offsets, and a window inside the picture", Seconds(plan.time));
+    cv::Rect window = roi.window;
+    if (window.empty() || (window & cv::Rect({}, whole)) != window || roi.qp_offsets.empty()) {
+      return InvalidArgument("the frame at {} s needs offsets, and a window inside the picture", Seconds(roi.time));
     }
     // Losing an odd row or column keeps the others sharp.
     for (int* side : {&window.width, &window.height}) *side -= *side > 1 ? *side % 2 : 0;
@@ -88,7 +91,7 @@ class Mp4Transcoder : public Transcoder {
       facts_.UpdateFrom(*original->frame);
     }
     FOVEA_ASSIGN_OR_RETURN(Owned<AVFrame> frame, fitter_->Fit(*std::move(original), window));
-    const cv::Size2d cell(1.0 * whole.width / plan.qp_offsets.cols, 1.0 * whole.height / plan.qp_offsets.rows);
+    const cv::Size2d cell(1.0 * whole.width / roi.qp_offsets.cols, 1.0 * whole.height / roi.qp_offsets.rows);
     const cv::Rect2d cells(window.x / cell.width, window.y / cell.height, window.width / cell.width,
                            window.height / cell.height);
     if (!encoder_) {
@@ -97,7 +100,7 @@ class Mp4Transcoder : public Transcoder {
     }
     // x264 repeats a mark for 3D in the pictures, where televisions look for it.
     if (!marked_3d_) av_frame_remove_side_data(frame.get(), AV_FRAME_DATA_STEREO3D);
-    AttachRegions(plan.qp_offsets, cells, fitter_->Place(window.size()), encoder_->codec().codec_id, *frame);
+    AttachRegions(roi.qp_offsets, cells, fitter_->Place(window.size()), encoder_->codec().codec_id, *frame);
     ++summary_.frames;
     return Advance(std::move(frame));
   }
@@ -116,7 +119,7 @@ class Mp4Transcoder : public Transcoder {
   absl::Status Commit(const std::filesystem::path& name) override { return file_->Commit(name); }
 
  private:
-  bool only_measures() const { return options_.pass && options_.pass->first; }
+  bool only_measures() const { return setup_.pass && setup_.pass->first; }
 
   absl::Status AccountForLosses() {
     for (const AuxTrackWriter& track : file_->tracks()) {
@@ -124,7 +127,7 @@ class Mp4Transcoder : public Transcoder {
     }
     for (const AuxTrack& track : source_->late_tracks()) losses_.Lose(track, "it appears only after the start");
     // To fail a recording now would lose what cannot be made again.
-    if (!options_.drop_unfit_tracks && !options_.recording) FOVEA_RETURN_IF_ERROR(losses_.Refusal(file_->tracks(), {}));
+    if (!options_.drop_unfit_tracks && !setup_.recording) FOVEA_RETURN_IF_ERROR(losses_.Refusal(file_->tracks(), {}));
     for (const std::string& name : tags_.withheld()) losses_.Withhold(name);
     std::ranges::move(losses_.Notes(file_->tracks(), source_->extra_tracks()), std::back_inserter(summary_.notes));
     return absl::OkStatus();
@@ -144,7 +147,7 @@ class Mp4Transcoder : public Transcoder {
   }
 
   absl::Status StartFile(const AVFrame& first, bool whole) {
-    EncoderSettings settings = SettingsFor(options_, facts_, fitter_->hdr());
+    EncoderSettings settings = SettingsFor(options_, setup_, facts_, fitter_->hdr());
     EnableRegions(fitter_->size(), settings);
     if (fitter_->hdr()) facts_.hdr.AddTo(settings, file_->video());
     if (settings.codec == AV_CODEC_ID_HEVC && std::min(first.width, first.height) < 16) {
@@ -152,7 +155,7 @@ class Mp4Transcoder : public Transcoder {
                              first.height);
     }
     absl::StatusOr<PictureEncoder> encoder = PictureEncoder::Open(first, settings);
-    if (!encoder.ok() && options_.pass && !options_.pass->first) {  // The first pass took all the other settings.
+    if (!encoder.ok() && setup_.pass && !setup_.pass->first) {  // The first pass took all the other settings.
       return InvalidArgument(
           "{} kbit/s is too little for it; raise TranscodeOptions::bitrate or lower TranscodeOptions::size",
           options_.bitrate / 1000);
@@ -178,6 +181,7 @@ class Mp4Transcoder : public Transcoder {
   }
 
   const TranscodeOptions options_;
+  const TranscodeSetup setup_;
   const std::unique_ptr<SourceVideo> source_;
   SourceFacts facts_;
   SourceTags tags_;
@@ -197,15 +201,12 @@ class Mp4Transcoder : public Transcoder {
 
 absl::StatusOr<std::unique_ptr<Transcoder>> Transcoder::Open(const std::string& input, const ReaderOptions& reading,
                                                              const std::filesystem::path& output,
-                                                             const TranscodeOptions& options) {
-  if (options.size.width % 2 != 0 || options.size.height % 2 != 0) {
-    return InvalidArgument("a video's sides must be even, not {}x{}", options.size.width, options.size.height);
-  }
+                                                             const TranscodeOptions& options,
+                                                             const TranscodeSetup& setup) {
   // The file comes first, so that a pipe is still unread if its name is taken.
-  FOVEA_ASSIGN_OR_RETURN(auto file, Mp4File::Create(output, options.recording));
-  FOVEA_ASSIGN_OR_RETURN(auto source,
-                         SourceVideo::Open(input, reading, options.reconnecting, options.keep_private_tags));
-  auto transcoder = std::make_unique<Mp4Transcoder>(std::move(source), std::move(file), options);
+  FOVEA_ASSIGN_OR_RETURN(auto file, Mp4File::Create(output, setup.recording));
+  FOVEA_ASSIGN_OR_RETURN(auto source, SourceVideo::Open(input, reading, setup.reconnecting, options.keep_private_tags));
+  auto transcoder = std::make_unique<Mp4Transcoder>(std::move(source), std::move(file), options, setup);
   FOVEA_RETURN_IF_ERROR(transcoder->Start());
   return transcoder;
 }

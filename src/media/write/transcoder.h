@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "fovea/media/transcode_options.h"
 #include "src/media/net/reconnect.h"
 
 namespace fovea {
@@ -17,46 +18,29 @@ inline constexpr double kUnseenStretch = 1.02;
 // x265 gains no more where people look from steeper offsets than this, and loses much elsewhere.
 inline constexpr double kHevcShareOfOffsets = 0.7;
 
-enum class OutputCodec { kH264, kHevc };
-
 // One of several passes over the same frames. The first only measures them, and writes no video.
 struct RatePass {
   std::filesystem::path folder;  // For the measurements.
   bool first = false;
 };
 
-struct TranscodeOptions {
-  std::optional<OutputCodec> codec;  // Unset: HEVC for HDR, which few players take in H.264, and else H.264.
-  std::string preset = "medium";
-  double crf = 23;
-  int64_t bitrate = 0;  // Of the video, in bits a second. It overrides `crf`.
+// The circumstances of one run, which are not the user's to choose.
+struct TranscodeSetup {
   std::optional<RatePass> pass;
   std::optional<double> frame_rate;  // The mean, if it is known better than the container says.
-  cv::Size size;                     // Even. Empty for that of the first window, less an odd row or column.
-  bool tone_map = false;             // HDR becomes SDR. Otherwise it stays HDR, in 10 bits.
-  bool drop_unfit_tracks = false;    // Otherwise it is an error to lose a second video, or a language's only sound.
-  bool keep_private_tags = false;    // Otherwise what may tell a place, a device or an owner is left out.
-  bool keep_grain = false;           // The encoder may accept more error for a texture that looks like the source's.
   int threads = 1;
   ReconnectOptions reconnecting = {.patience_seconds = 0};  // For a live input.
   bool recording = false;                                   // As in WriterOptions.
 };
 
-// What becomes of one picture.
-struct FramePlan {
+// The regions of interest of one picture: what is cut out, and where its bits go.
+struct FrameRoi {
   Timestamp time{};  // As the reader gave it.
   // In pixels of the displayed picture. If the video has another shape, it lies between black bars.
   cv::Rect window;
   // Added to the encoder's quantiser, on any grid over the whole displayed picture. Six less halve its step.
   // HEVC takes kHevcShareOfOffsets of them.
   cv::Mat1f qp_offsets;
-};
-
-struct TranscodeSummary {
-  int64_t frames = 0;
-  cv::Size size;
-  double bitrate = 0;              // Of the video, in bits a second.
-  std::vector<std::string> notes;  // What was converted or left out.
 };
 
 // Makes an MP4: upright, progressive, with square pixels and the source's times. The file appears only when it is
@@ -66,14 +50,15 @@ class Transcoder {
   // InvalidArgument for a still, and FailedPrecondition for a track that cannot be kept.
   static absl::StatusOr<std::unique_ptr<Transcoder>> Open(const std::string& input, const ReaderOptions& reading,
                                                           const std::filesystem::path& output,
-                                                          const TranscodeOptions& options);
+                                                          const TranscodeOptions& options,
+                                                          const TranscodeSetup& setup = {});
   virtual ~Transcoder() = default;
 
   // Each picture that it gives waits in memory for Write().
   virtual MediaReader& reader() = 0;
 
   // It forgets the earlier pictures that still wait.
-  virtual absl::Status Write(const FramePlan& plan) = 0;
+  virtual absl::Status Write(const FrameRoi& roi) = 0;
   // Forgets this picture alone. The thread that reads may call it too.
   virtual void Skip(Timestamp time) = 0;
 

@@ -40,7 +40,8 @@ TEST(CameraExtras, TimeCodeIsKeptFromEveryPlace) {
     const std::string source =
         WriteTestCard(folder / name, pictures, {"-fps_mode", "vfr", "-timecode", start, "-c:v", codec});
     for (const bool recording : {false, true}) {
-      ASSERT_OK(TranscodeAll(source, folder / "out.mp4", {.preset = "ultrafast", .recording = recording}));
+      ASSERT_OK(recording ? RecordAll(source, folder / "out.mp4", {.preset = "ultrafast"})
+                          : TranscodeAll(source, folder / "out.mp4", {.preset = "ultrafast"}));
       EXPECT_THAT(Probe(folder / "out.mp4", "v", "stream_tags=timecode"), ElementsAre(start)) << name;
       EXPECT_THAT(ProbeTimes(folder / "out.mp4"), TimesNear(ReadAll(source).Times(), 1e-4)) << name;
     }

@@ -57,7 +57,8 @@ TEST(PrivateTags, GoFromTitlesAndFromAnUnfinishedRecording) {
             "title=Stop at 10.1250, 20.5000\n[CHAPTER]\nTIMEBASE=1/10\nSTART=4\nEND=10\ntitle=Home again\n");
   const std::string source = WriteFlashAndBeep(folder / "in.mkv", {"-i", folder / "tags", "-map_metadata", "2", "-c:a",
                                                                    "aac", "-metadata:s:a", "title=Mic S/N XK4471"});
-  ASSERT_OK_AND_ASSIGN(const auto transcoder, Transcoder::Open(source, {}, folder / "out.mp4", {.recording = true}));
+  ASSERT_OK_AND_ASSIGN(const auto transcoder,
+                       Transcoder::Open(source, {}, folder / "out.mp4", {}, {.recording = true}));
   while (const std::optional<TimedPicture> next = transcoder->reader().Next().value()) {
     ASSERT_OK(transcoder->Write({next->time, {0, 0, 64, 48}, cv::Mat1f(1, 1, 0.0F)}));
   }

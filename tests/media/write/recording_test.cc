@@ -4,8 +4,6 @@
 namespace fovea {
 namespace {
 
-const TranscodeOptions kAsRecording = {.preset = "veryfast", .crf = 8, .recording = true};
-
 // Four seconds at an uneven rate, and sound with a gap.
 std::string WriteUnevenClip(const std::string& file, std::vector<std::string> options) {
   options.insert(options.begin(), {"-f", "lavfi", "-i", "testsrc=s=64x48:r=20:d=4,select='lt(mod(n*n,7),3)'", "-f",
@@ -17,10 +15,9 @@ std::string WriteUnevenClip(const std::string& file, std::vector<std::string> op
 
 void ExpectRecordedAsWritten(const std::string& input, std::optional<OutputCodec> codec = std::nullopt) {
   const ScratchFolder folder;
-  TranscodeOptions options = kAsRecording;
+  TranscodeOptions options = kQuickAndFine;
   options.codec = codec;
-  ASSERT_OK(TranscodeAll(input, folder / "recorded.mp4", options));
-  options.recording = false;
+  ASSERT_OK(RecordAll(input, folder / "recorded.mp4", options));
   ASSERT_OK(TranscodeAll(input, folder / "written.mp4", options));
   EXPECT_FALSE(std::filesystem::exists(folder / "recorded.unfinished.mp4"));
   const std::string bytes = ReadFile(folder / "recorded.mp4");
@@ -97,7 +94,7 @@ TEST(RecordedVideo, DoesNotTakeAPipesChaptersForSubtitles) {
   const ScratchFolder folder;
   WriteFile(folder / "chapters", ";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/1\nSTART=0\nEND=4\ntitle=All\n");
   const Pipe pipe(WriteUnevenClip(folder / "in.mp4", {"-i", folder / "chapters", "-movflags", "faststart"}));
-  ASSERT_OK(TranscodeAll(pipe.path(), folder / "out.mp4", kAsRecording));
+  ASSERT_OK(RecordAll(pipe.path(), folder / "out.mp4"));
   EXPECT_THAT(Probe(folder / "out.mp4", "s", "stream=index:chapter_tags=title"), testing::ElementsAre("All"));
 }
 

@@ -8,12 +8,13 @@ namespace fovea {
 
 inline const TranscodeOptions kQuickAndFine = {.preset = "veryfast", .crf = 8};
 
-// Gives every picture the same plan. An empty window is the whole picture.
+// Gives every picture the same window and offsets. An empty window is the whole picture.
 inline absl::StatusOr<TranscodeSummary> TranscodeAll(const std::string& input, const std::string& output,
                                                      const TranscodeOptions& options = kQuickAndFine,
                                                      const cv::Rect& window = {},
-                                                     const cv::Mat1f& qp_offsets = cv::Mat1f(1, 1, 0.0F)) {
-  FOVEA_ASSIGN_OR_RETURN(const auto transcoder, Transcoder::Open(input, {}, output, options));
+                                                     const cv::Mat1f& qp_offsets = cv::Mat1f(1, 1, 0.0F),
+                                                     const TranscodeSetup& setup = {}) {
+  FOVEA_ASSIGN_OR_RETURN(const auto transcoder, Transcoder::Open(input, {}, output, options, setup));
   for (;;) {
     FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> next, transcoder->reader().Next());
     if (!next) break;
@@ -23,6 +24,11 @@ inline absl::StatusOr<TranscodeSummary> TranscodeAll(const std::string& input, c
   FOVEA_ASSIGN_OR_RETURN(TranscodeSummary summary, transcoder->Finish());
   FOVEA_RETURN_IF_ERROR(transcoder->Commit());
   return summary;
+}
+
+inline absl::StatusOr<TranscodeSummary> RecordAll(const std::string& input, const std::string& output,
+                                                  const TranscodeOptions& options = kQuickAndFine) {
+  return TranscodeAll(input, output, options, {}, cv::Mat1f(1, 1, 0.0F), {.recording = true});
 }
 
 }  // namespace fovea
