@@ -1,4 +1,4 @@
-"""Prints docs/paper-tables.md: the tables of Azam et al. (2016) beside ours, on the paper's twelve clips.
+"""Prints the tables of Azam et al. (2016) beside ours, on the paper's twelve clips.
 
 Usage: paper_tables.py [DATASET]   By default $FOVEA_DATA/video/val/sfu. It needs build/release/bin/fovea.
 """
@@ -15,8 +15,8 @@ MODELS = ["achanta", "context", "gbvs", "pqft", "random-surround", "wavelet"]
 INTRODUCTION = """# The benchmark paper's tables
 
 Our AUC-Borji, with that of Azam et al. (VISAPP 2016) in brackets, on the twelve SFU clips (gaze: Hadizadeh, Enriquez
-and Bajić, IEEE TIP 2012). Maps are scored as they are, as in the paper. [Scoring](scoring.md#beside-the-paper) explains
-the differences. `python3 bench/paper_tables.py > docs/paper-tables.md` makes this page.
+and Bajić, IEEE TIP 2012). Maps are scored as they are, as in the paper.
+docs/evaluation.md#beside-the-paper explains the differences.
 """
 Scores = dict[tuple[str, str], dict[str, str]]
 

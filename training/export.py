@@ -1,4 +1,4 @@
-"""Quantises a network and writes the file that `nn/` reads. docs/networks.md gives the format."""
+"""Quantises a network and writes the file that `nn/` reads. docs/training.md gives the format."""
 
 import struct
 import zlib

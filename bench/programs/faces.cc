@@ -1,4 +1,5 @@
-// Average precision, false faces and time of face models, beside OpenCV's Haar cascade. docs/faces.md has the method.
+// Average precision, false faces and time of face models, beside OpenCV's Haar cascade.
+// docs/evaluation.md#faces has the method.
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>

@@ -1,4 +1,4 @@
-// The figures of docs/saccades.md: a server calibrates the default simulated head, through the localiser.
+// The figures of docs/evaluation.md#saccades: a server calibrates the default simulated head, through the localiser.
 // Usage: bench-saccades FIGURE.svg SCENE... The Kohonen map sees the first scene only; with - for a figure, none.
 #include <algorithm>
 

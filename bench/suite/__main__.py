@@ -1,4 +1,4 @@
-"""Times every feature through every interface that offers it, and prints the tables of docs/performance.md.
+"""Times every feature through every interface that offers it, and prints the results as tables.
 
 The first run also makes the inputs, in build/bench. Run it on a quiet machine.
 """
@@ -11,7 +11,7 @@ from . import cold_start, tables, timing
 from .cases import CASES, Case
 from .processes import PROGRAMS, ROOT, Cost, hold_to_avx2, output_of
 
-PAGE = ROOT / "docs" / "performance.md"
+PAGE = ROOT / "docs" / "evaluation.md"
 
 
 def time_case(case: Case, scale: float, with_growth: bool, rounds: int) -> tables.Result:
@@ -25,9 +25,16 @@ def time_case(case: Case, scale: float, with_growth: bool, rounds: int) -> table
 
 
 def write_into_page(name: str, table: str) -> None:
-    """Replaces the table under the line <!-- name -->, if the page has that."""
-    pattern = rf"(<!-- {re.escape(name)} -->\n)(\|.*\n)*"
-    PAGE.write_text(re.sub(pattern, lambda found: f"{found[1]}{table}\n", PAGE.read_text()))
+    """Updates the table under the line <!-- name -->. The page chooses the rows, by their first cells."""
+    without_targets = re.sub(rf"\*\*| {tables.MISSED}| of [\d.]+x", "", table)
+    header, rule, *rows = without_targets.splitlines()
+    measured = {row.split("|")[1]: row for row in rows}
+
+    def updated(found: re.Match[str]) -> str:
+        chosen = [measured[row.split("|")[1]] for row in found[2].splitlines()[2:]]
+        return found[1] + "\n".join([header, rule, *chosen, ""])
+
+    PAGE.write_text(re.sub(rf"(<!-- {re.escape(name)} -->\n)((?:\|.*\n)*)", updated, PAGE.read_text()))
 
 
 def main() -> None:
@@ -38,10 +45,10 @@ def main() -> None:
     parser.add_argument("--avx2", action="store_true", help="hold oneDNN, Highway and OpenCV to AVX2, as on a laptop")
     parser.add_argument("--quick", action="store_true", help="a tenth of each input, and no growth")
     parser.add_argument("--rounds", type=int, default=1, help="take the best of so many runs")
-    parser.add_argument("--write", action="store_true", help="also put the tables into docs/performance.md")
+    parser.add_argument("--write", action="store_true", help="also update the two tables in docs/evaluation.md")
     options = parser.parse_args()
-    if options.write and (options.only or options.quick):
-        parser.error("--write needs the whole run")
+    if options.write and (options.only or options.quick or options.avx2):
+        parser.error("--write needs the whole run, without --avx2")
     if options.avx2:
         hold_to_avx2()
 
@@ -56,11 +63,12 @@ def main() -> None:
         "cold start": cold_start.table() if re.search(options.only, "cold start") else "",
         "workers": output_of([PROGRAMS / "bench-serving"]) if re.search(options.only, "workers") else "",
     }
-    for name, table in sections.items():
+    for table in sections.values():
         if table:
             print(f"\n{table}")
-            if options.write:
-                write_into_page(f"{name} with AVX2" if options.avx2 else name, table)
+    if options.write:
+        for name in ("peers", "cold start"):
+            write_into_page(name, sections[name])
     print(f"\n{''.join(sections.values()).count(tables.MISSED)} figures miss their targets.")
 
 

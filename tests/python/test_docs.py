@@ -1,4 +1,7 @@
-"""Runs the commands of the README and the docs, page by page, and follows their links."""
+"""Runs the commands and the Python in the docs, page by page, compiles their C++, and follows their links.
+
+A block that cannot run here says why after its language, as in "```sh needs=camera". All others run.
+"""
 
 import os
 import re
@@ -8,28 +11,55 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pytest
 from support import CLIP, CLIP_FRAMES, PHOTO, PROGRAMS, ROOT, ffmpeg
 
-GUIDES = [ROOT / "README.md", *sorted(ROOT.glob("docs/guides/*.md"))]
-REFERENCE = sorted(ROOT.glob("docs/*.md"))
-# On a reference page, a block is left out if it builds, or needs research data, a tracker, a camera, root or an engine.
-NEEDS_MORE = re.compile(
-    r"FOVEA_DATA|bench|ninja|cmake|pip |scripts/|docker|kubectl|postgresql:|/dev/video|stimuli/|labelled/|--seconds 60"
-    + ("" if (ROOT / "build/tools/bin/grpcurl").exists() else "|grpcurl")
+PAGES = sorted(
+    page for files in ("*.md", "docs/**/*.md", "models/*.md", "client/python/*.md") for page in ROOT.glob(files)
 )
+CHECKED_LANGUAGES = {"sh", "python", "cpp"}
+SHOWN_LANGUAGES = {"text", "json", "cmake"}
+AVAILABLE = {"grpcurl"} if (ROOT / "build/tools/bin/grpcurl").exists() else set()
+KNOWN_NEEDS = {"build", "camera", "dataset", "docker", "grpcurl", "kubernetes", "postgresql", "pypi"}
+
+
+class Block(NamedTuple):
+    language: str
+    needs: str
+    code: str
+
+
+def blocks_of(page: Path) -> list[Block]:
+    found = re.findall(r"^ *```(\S*) ?(.*)\n((?:.*\n)*?) *```$", page.read_text(), re.MULTILINE)
+    return [Block(language, marker.removeprefix("needs="), code) for language, marker, code in found]
+
+
+def code_of(page: Path, language: str) -> str:
+    usable = (block for block in blocks_of(page) if not block.needs or block.needs in AVAILABLE)
+    return "".join(block.code for block in usable if block.language == language)
 
 
 def script_of(page: Path) -> str:
-    script = ""
-    for language, code in re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE):
-        if language == "python" and page in GUIDES:
-            script += f"{sys.executable} <<'END'\n{code}END\n"
-        elif language == "sh" and (page in GUIDES or not NEEDS_MORE.search(code)):
-            script += code
-    return re.sub(r"^scripts/test\b.*", "", script, flags=re.MULTILINE)  # It is what runs this.
+    """The page's commands, and then its Python as one program."""
+    python = code_of(page, "python")
+    return code_of(page, "sh") + (f"{sys.executable} <<'END'\n{python}END\n" if python else "")
+
+
+def name_of(page: Path) -> str:
+    return str(page.relative_to(ROOT))
+
+
+def test_every_block_is_checked_or_says_why_not() -> None:
+    unknown = [
+        (name_of(page), block)
+        for page in PAGES
+        for block in blocks_of(page)
+        if block.language not in CHECKED_LANGUAGES | SHOWN_LANGUAGES or (block.needs and block.needs not in KNOWN_NEEDS)
+    ]
+    assert not unknown
 
 
 def on_own_ports(script: str) -> str:
@@ -81,16 +111,15 @@ def inputs(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 
 @pytest.mark.timeout(90)
-@pytest.mark.parametrize("page", GUIDES + [page for page in REFERENCE if script_of(page)], ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [page for page in PAGES if script_of(page)], ids=name_of)
 def test_the_commands_succeed(page: Path, inputs: Path, tmp_path: Path) -> None:
     shutil.copytree(inputs, tmp_path, dirs_exist_ok=True)
-    if page not in GUIDES:  # The guides make their own.
+    if page.parent.name != "guides":  # The guides make their own maps.
         for name in "ab":
             np.save(tmp_path / f"maps/{name}.npy", np.random.default_rng(1).random((CLIP_FRAMES, 24, 32)))
     for name in ("build", "scripts"):
         (tmp_path / name).symlink_to(ROOT / name)
     path = os.pathsep.join([str(PROGRAMS), str(ROOT / "build/tools/bin"), os.environ["PATH"]])
-    assert script_of(page).strip()
     with (tmp_path / "log").open("w") as log:
         shell = subprocess.Popen(
             ["bash", "-euxo", "pipefail", "-c", on_own_ports(script_of(page))],
@@ -108,19 +137,63 @@ def test_the_commands_succeed(page: Path, inputs: Path, tmp_path: Path) -> None:
     assert shell.wait() == 0, (tmp_path / "log").read_text()[-2000:]
 
 
-def anchors_of(page: Path) -> set[str]:
-    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+@pytest.mark.timeout(180)
+def test_the_cpp_compiles_with_the_public_headers() -> None:
+    code = "".join(code_of(page, "cpp") for page in PAGES)
+    assert code
+    folders = [ROOT / "include", PROGRAMS.parent / "proto", "/usr/include/opencv4", "/usr/include/eigen3"]
+    command = ["c++", "-std=c++20", "-fsyntax-only", *(f"-I{folder}" for folder in folders), "-xc++", "-"]
+    subprocess.run(command, input=code, text=True, check=True)
+
+
+def exists(target: Path, anchor: str) -> bool:
+    if not target.exists() or not anchor:
+        return target.exists()
+    prose = re.sub(r"```.*?```", "", target.read_text(), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return anchor in {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def test_links_lead_somewhere() -> None:
-    broken = []
-    for page in [*GUIDES, *REFERENCE, *ROOT.glob("models/*.md"), ROOT / "client/python/README.md"]:
-        for name, anchor in set(re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())):
-            target = page.parent / name if name else page
-            if not target.exists() or (anchor and anchor not in anchors_of(target)):
-                broken.append(f"{page.name}: {name}#{anchor}")
+    broken = [
+        f"{name_of(page)}: {name}#{anchor}"
+        for page in PAGES
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())
+        if not exists(page.parent / name if name else page, anchor)
+    ]
     assert not broken
+
+
+def test_the_paths_that_the_pages_name_exist() -> None:
+    folders = "bench|client|cmake|deploy|examples|include|models|proto|scripts|server|src|tests|training"
+    missing = [
+        f"{name_of(page)}: {name}"
+        for page in PAGES
+        if page.name != "CHANGELOG.md"
+        for name in re.findall(rf"`((?:{folders})/[a-z0-9_./-]*)[` ]", page.read_text())
+        if not (ROOT / name).exists()
+    ]
+    assert not missing
+
+
+def test_the_pages_that_the_code_names_exist() -> None:
+    folders = (
+        "bench",
+        "client",
+        "cmake",
+        "deploy",
+        "include",
+        "proto",
+        "scripts",
+        "server",
+        "src",
+        "tests",
+        "training",
+    )
+    search = ["grep", "-rIoE", r"\b(docs|models)/[a-z/-]+\.md(#[a-z-]+)?", "Dockerfile", *folders]
+    mentions = subprocess.run(search, cwd=ROOT, check=True, capture_output=True, text=True).stdout.splitlines()
+    targets = {mention: mention.partition(":")[2].partition("#") for mention in mentions}
+    assert [mention for mention, (name, _, anchor) in targets.items() if not exists(ROOT / name, anchor)] == []
 
 
 def test_the_tests_that_the_papers_page_names_exist() -> None:

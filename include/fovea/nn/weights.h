@@ -1,4 +1,4 @@
-// A convolutional network as its file holds it. docs/networks.md gives the format.
+// A convolutional network as its file holds it. docs/training.md gives the format.
 #pragma once
 
 #include <cstdint>
