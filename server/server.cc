@@ -1,6 +1,6 @@
 #include "server/server.h"
 
-#include <list>
+#include <map>
 #include <thread>
 
 #include <absl/synchronization/mutex.h>
@@ -58,7 +58,7 @@ class GrpcServer final : public Server {
         budget_(options_.limits.total_bytes / 2),
         uploads_(options_.limits.frame_cache_bytes, std::chrono::duration<double>(options_.limits.frame_cache_seconds)),
         catalogue_(options_),
-        health_(*access_, calls_),
+        health_(*access_),
         pool_(options_.workers) {}
 
   ~GrpcServer() override { Stop({}); }
@@ -81,18 +81,19 @@ class GrpcServer final : public Server {
       for (const Route& route : routes) AddEndpoint(route);
     }
     std::set<std::string> names = {Health::kServiceName};
-    for (const auto& [name, service] : services_) names.insert(name);
+    for (const auto& [path, endpoint] : endpoints_) names.insert(endpoint.route.method->service()->full_name());
     for (const Route& route : ReflectionRoutes(names)) AddEndpoint(route);
-    for (auto& [name, service] : services_) builder.RegisterService(&service);
-    builder.RegisterService(health_.MakeService(names, *queue_));
-    AddServerGauges(endpoints_.front().server);
+    health_.set_services(names);
+    builder.RegisterAsyncGenericService(&service_);
+    AddServerGauges(endpoints_.begin()->second.server);
     metrics_.Sample("fovea_accepting", "Whether new clients can connect.", [this] { return IsAccepting() ? 1 : 0; });
 
     server_ = builder.BuildAndStart();
-    for (int i = 0; i <= options_.workers / 4; ++i) pollers_.emplace_back([this] { Completion::Poll(*queue_); });
+    for (int i = 0; i <= options_.workers / 4; ++i) pollers_.emplace_back([this] { PollQueue(*queue_); });
     if (server_ == nullptr) return absl::InternalError("gRPC could not start; the log says why");
-    for (const Endpoint& endpoint : endpoints_) Call::Await(endpoint);
-    health_.Start();
+    for (size_t i = 0; i < pollers_.size(); ++i) {
+      AcceptCalls(service_, *queue_, calls_, std::bind_front(&GrpcServer::Dispatch, this));
+    }
     if (!is_public) return absl::OkStatus();
     listener_->Start(std::bind_front(&GrpcServer::HandOver, this), std::bind_front(&Health::SetAccepting, &health_));
     upkeep_ = std::jthread([this](const std::stop_token& stop) { KeepUp(stop); });
@@ -133,10 +134,21 @@ class GrpcServer final : public Server {
  private:
   void AddEndpoint(const Route& route) {
     const google::protobuf::MethodDescriptor& method = *route.method;
-    endpoints_.push_back({.route = route,
-                          .server = {options_, *access_, budget_, uploads_, catalogue_, metrics_, pool_, calls_},
-                          .series = metrics_.ForRpc(method.service()->name() + "/" + method.name()),
-                          .request_call = services_[method.service()->full_name()].Add(RpcPath(method), *queue_)});
+    endpoints_.emplace(RpcPath(method),
+                       Endpoint{route,
+                                {options_, *access_, budget_, uploads_, catalogue_, metrics_, pool_, calls_},
+                                metrics_.ForRpc(method.service()->name() + "/" + method.name())});
+  }
+
+  std::function<void()> Dispatch(const std::shared_ptr<RawCall>& call) {
+    const std::string& path = call->context.method();
+    if (const auto found = endpoints_.find(path); found != endpoints_.end()) return Call::Serve(found->second, call);
+    if (path == "/grpc.health.v1.Health/Check") return health_.Serve(/*watches=*/false, call);
+    if (path == "/grpc.health.v1.Health/Watch") return health_.Serve(/*watches=*/true, call);
+    call->stream.Finish(
+        {grpc::StatusCode::UNIMPLEMENTED, "this server has no such RPC; it may be older than its client"},
+        WhenComplete([call](bool) {}));
+    return [] {};
   }
 
   void HandOver(int listening, int connection) {
@@ -169,9 +181,9 @@ class GrpcServer final : public Server {
   Metrics metrics_;
   CallRegistry calls_;
   Health health_;
-  std::list<Endpoint> endpoints_;
-  WorkerPool pool_;  // After all that its tasks use.
-  std::map<std::string, RawService> services_;
+  std::map<std::string, Endpoint> endpoints_;  // By path.
+  WorkerPool pool_;                            // After all that its tasks use.
+  grpc::AsyncGenericService service_;
   std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   std::unique_ptr<grpc::Server> server_;
   std::vector<std::jthread> pollers_;

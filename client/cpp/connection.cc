@@ -4,16 +4,13 @@
 #include <optional>
 #include <vector>
 
-#include <grpcpp/grpcpp.h>
-#include <grpcpp/impl/codegen/client_unary_call.h>
-#include <grpcpp/impl/codegen/proto_utils.h>
-#include <grpcpp/support/sync_stream.h>
-
+#include "client/cpp/blocking_stream.h"
 #include "client/cpp/dialer.h"
 #include "client/cpp/shared_bytes.h"
 #include "fovea/base/limits.h"
 #include "fovea/base/status.h"
 #include "fovea/client/retry.h"
+#include "src/wire/grpc_bytes.h"
 #include "src/wire/rpc.h"
 
 namespace fovea {
@@ -44,7 +41,6 @@ class OpenCalls {
 namespace {
 
 using ProtoMessage = google::protobuf::Message;
-using grpc::internal::RpcMethod;  // With the factories below, what generated stubs are made of.
 
 grpc::ChannelArguments Arguments() {
   grpc::ChannelArguments arguments;
@@ -85,51 +81,48 @@ absl::Status FromGrpc(const grpc::Status& status, grpc::Channel& channel, const 
   return WithContext(result, fmt::format("the server at {} {}", address, ConnectionAdvice(status.error_message())));
 }
 
+absl::Status ParseReply(grpc::ByteBuffer& reply, ProtoMessage& response, const std::string& address) {
+  if (ParseBytes(reply, response)) return absl::OkStatus();
+  return Error(absl::StatusCode::kInternal, "the server at {} sent no valid {}; check that it is fovea's", address,
+               response.GetTypeName());
+}
+
 class GrpcCall final : public ClientCall {
  public:
-  GrpcCall(std::shared_ptr<grpc::Channel> channel, std::shared_ptr<grpc::ClientContext> context, std::string path,
-           std::string address)
-      : channel_(std::move(channel)),
-        path_(std::move(path)),
+  GrpcCall(const Connection& connection, const std::string& path, std::string address)
+      : channel_(connection.channel()),
         address_(std::move(address)),
-        context_(std::move(context)),
-        stream_(grpc::internal::ClientReaderWriterFactory<grpc::ByteBuffer, grpc::ByteBuffer>::Create(
-            channel_.get(), RpcMethod(path_.c_str(), RpcMethod::BIDI_STREAMING), context_.get())) {}
+        context_(connection.NewContext()),
+        stream_(channel_, *context_, path) {}
 
   ~GrpcCall() override {
     if (!result_) Cancel();
   }
 
-  bool Write(const ProtoMessage& request) override {
-    grpc::ByteBuffer bytes;
-    bool owned = false;
-    return grpc::SerializationTraits<ProtoMessage>::Serialize(request, &bytes, &owned).ok() && stream_->Write(bytes);
-  }
+  bool Write(const ProtoMessage& request) override { return stream_.Write(BufferOf(request.SerializeAsString())); }
   bool Write(const std::shared_ptr<const ProtoMessage>& request) override {
-    return stream_->Write(SerializeSharing(request));
+    return stream_.Write(SerializeSharing(request));
   }
-  void CloseWriting() override { stream_->WritesDone(); }
+  void CloseWriting() override { stream_.CloseWriting(); }
   void Cancel() override { context_->TryCancel(); }
 
   absl::StatusOr<bool> Read(ProtoMessage& response) override {
-    // As bytes: gRPC reports a reply that does not parse as the end, and Finish() would then wait for ever.
-    if (grpc::ByteBuffer reply; !result_ && stream_->Read(&reply)) {
-      if (grpc::SerializationTraits<ProtoMessage>::Deserialize(&reply, &response).ok()) return true;
+    if (grpc::ByteBuffer reply; !result_ && stream_.Read(reply)) {
+      const absl::Status parsed = ParseReply(reply, response, address_);
+      if (parsed.ok()) return true;
       Cancel();
-      result_ = Error(absl::StatusCode::kInternal, "the server at {} sent no valid {}; check that it is fovea's",
-                      address_, response.GetTypeName());
+      result_ = parsed;
     }
-    if (!result_) result_ = FromGrpc(stream_->Finish(), *channel_, address_);
+    if (!result_) result_ = FromGrpc(stream_.Finish(), *channel_, address_);
     if (!result_->ok()) return *result_;
     return false;
   }
 
  private:
   const std::shared_ptr<grpc::Channel> channel_;
-  const std::string path_;
   const std::string address_;
   const std::shared_ptr<grpc::ClientContext> context_;
-  std::unique_ptr<grpc::ClientReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>> stream_;
+  BlockingStream stream_;
   std::optional<absl::Status> result_;
 };
 
@@ -181,20 +174,27 @@ std::shared_ptr<grpc::ClientContext> Connection::NewContext() const {
 }
 
 std::unique_ptr<ClientCall> Connection::Start(const google::protobuf::Descriptor& request) const {
-  return std::make_unique<GrpcCall>(channel_, NewContext(), RpcPath(RpcTaking(request)), address_);
+  return std::make_unique<GrpcCall>(*this, RpcPath(RpcTaking(request)), address_);
 }
 
-absl::Status Connection::Call(const google::protobuf::Descriptor& type, const auto& request,
+absl::Status Connection::Call(const google::protobuf::Descriptor& type, const grpc::ByteBuffer& request,
                               ProtoMessage& response) const {
-  const std::string path = RpcPath(RpcTaking(type));
+  grpc::CompletionQueue queue;
   const std::shared_ptr<grpc::ClientContext> context = NewContext();
-  return FromGrpc(grpc::internal::BlockingUnaryCall(channel_.get(), RpcMethod(path.c_str(), RpcMethod::NORMAL_RPC),
-                                                    context.get(), request, &response),
-                  *channel_, address_);
+  const auto call =
+      grpc::GenericStub(channel_).PrepareUnaryCall(context.get(), RpcPath(RpcTaking(type)), request, &queue);
+  grpc::ByteBuffer reply;
+  grpc::Status status;
+  void* tag = &status;
+  bool ok = false;
+  call->StartCall();
+  call->Finish(&reply, &status, tag);
+  queue.Next(&tag, &ok);
+  return status.ok() ? ParseReply(reply, response, address_) : FromGrpc(status, *channel_, address_);
 }
 
 absl::Status Connection::Call(const ProtoMessage& request, ProtoMessage& response) const {
-  return Call(*request.GetDescriptor(), request, response);
+  return Call(*request.GetDescriptor(), BufferOf(request.SerializeAsString()), response);
 }
 
 absl::Status Connection::Call(const std::shared_ptr<const ProtoMessage>& request, ProtoMessage& response) const {

@@ -4,13 +4,13 @@
 #include <atomic>
 
 #include <absl/time/time.h>
-#include <google/protobuf/stubs/common.h>
 #include <google/protobuf/stubs/logging.h>
 #include <grpc/support/log.h>
 #include <spdlog/async.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include "src/base/utf8.h"
 #include "src/program/flag_names.h"
 
 namespace fovea {
@@ -27,20 +27,17 @@ spdlog::level::level_enum SpdlogLevel(LogLevel level) { return kSpdlogLevels.at(
 
 std::string JsonString(std::string_view text) {
   constexpr size_t kMostBytes = 1000;
-  size_t size = std::min(text.size(), kMostBytes);
-  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
-  const bool is_utf8 = google::protobuf::internal::IsStructurallyValidUTF8(text.data(), static_cast<int>(size));
   std::string quoted = "\"";
-  for (const char letter : text.substr(0, size)) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if (byte < 0x20 || byte == 0x7F || (byte >= 0x80 && !is_utf8)) {
-      quoted += fmt::format("\\u{:04x}", byte);
-      continue;
-    }
-    if (letter == '"' || letter == '\\') quoted += '\\';
-    quoted += letter;
+  std::string_view rest = text;
+  while (!rest.empty() && text.size() - rest.size() < kMostBytes) {
+    const char* const start = rest.data();
+    const char32_t point = TakeUtf8Character(rest).value_or(0);
+    if (point == '"' || point == '\\') quoted += '\\';
+    const bool printable = point >= 0x20 && point != 0x7F;
+    quoted +=
+        printable ? std::string(start, rest.data()) : fmt::format("\\u{:04x}", static_cast<unsigned char>(*start));
   }
-  return quoted + (size < text.size() ? "...\"" : "\"");
+  return quoted + (rest.empty() ? "\"" : "...\"");
 }
 
 std::string LogBody(std::string_view message) {

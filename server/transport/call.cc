@@ -1,14 +1,13 @@
 #include "server/transport/call.h"
 
 #include <absl/strings/match.h>
-#include <grpcpp/impl/codegen/proto_utils.h>
 
 #include "fovea/base/random_id.h"
 #include "fovea/base/status.h"
 #include "server/observing/log.h"
-#include "server/transport/grpc_status.h"
 #include "src/program/flag_names.h"
 #include "src/wire/field_count.h"
+#include "src/wire/grpc_bytes.h"
 
 namespace fovea {
 namespace {
@@ -39,48 +38,43 @@ LogLevel LevelOfEnding(const absl::Status& status, bool is_stream) {
 
 }  // namespace
 
-void Call::Await(const Endpoint& endpoint) {
-  const auto call = std::make_shared<Call>(endpoint);
-  call->context_.AsyncNotifyWhenDone(call->done_.Begin(call));
-  endpoint.request_call(&call->context_, &call->wire_, call->start_.Begin(call));
+std::function<void()> Call::Serve(const Endpoint& endpoint, std::shared_ptr<RawCall> raw) {
+  const auto call = std::make_shared<Call>(endpoint, std::move(raw));
+  call->Start();
+  return std::bind_front(&Call::OnDone, call);
 }
-
-Call::Call(const Endpoint& endpoint) : endpoint_(endpoint), entry_(endpoint.server.calls) {}
 
 void Call::Close(absl::Status status) {
   stream_->Close(std::move(status));
   Advance();
 }
 
-void Call::EndIfIdle(std::chrono::duration<double> patience) {
+void Call::EndIfIdle(std::chrono::duration<double> timeout) {
   {
     const std::lock_guard lock(mutex_);
     if (stream_->IsWorking()) last_active_ = Clock::now();
-    if (Clock::now() - last_active_ < patience) return;
+    if (Clock::now() - last_active_ < timeout) return;
   }
   Abort(Error(absl::StatusCode::kDeadlineExceeded,
-              "the stream neither sent nor read for {} s; open a new one, or raise --idle-seconds", patience.count()));
+              "the stream neither sent nor read for {} s; open a new one, or raise --idle-seconds", timeout.count()));
 }
 
 void Call::EndIfRevoked() {
   const int64_t version = endpoint_.server.access.tokens_version();
   if (std::exchange(tokens_version_, version) == version) return;
-  const absl::StatusOr<Caller> caller = endpoint_.server.access.Identify(context_);
+  const absl::StatusOr<Caller> caller = endpoint_.server.access.Identify(raw_->context);
   if (caller.ok() && *caller == state_->caller) return;
   Abort(absl::UnauthenticatedError("the credentials of this call were withdrawn or changed; call again"));
 }
 
-void Call::OnStart(bool ok) {
-  if (!ok) return done_.Abandon();  // A call that never starts is never done.
-  Await(endpoint_);
+void Call::Start() {
   const ServerParts& server = endpoint_.server;
   tokens_version_ = server.access.tokens_version();
-  const absl::StatusOr<Caller> caller = server.access.Identify(context_);
+  const absl::StatusOr<Caller> caller = server.access.Identify(raw_->context);
   {
     const std::lock_guard lock(mutex_);
-    if (ended_) return;  // Another thread has already seen it done.
     id_ = RandomId().substr(0, 16);
-    peer_ = context_.peer();
+    peer_ = raw_->context.peer();
     began_ = last_active_ = Clock::now();
     state_.reset(new State{caller.value_or(Caller{"", CallerRole::kUse}), {server.metrics, endpoint_.series}});
     stream_ = std::make_shared<Stream>(Stream::Options{.pool = &server.pool,
@@ -103,7 +97,7 @@ absl::Status Call::Admit() {
   if (!server.budget.HasRoom()) {
     return ResourceExhausted("the server's queues hold all that they may; try again later or raise --max-total-bytes");
   }
-  FOVEA_RETURN_IF_ERROR(entry_.Admit(weak_from_this(), state_->caller.name, server.options.limits));
+  FOVEA_RETURN_IF_ERROR(raw_->entry.Admit(weak_from_this(), state_->caller.name, server.options.limits));
   state_->session = endpoint_.route.make_session(
       {.options = server.options,
        .budget = server.budget,
@@ -156,7 +150,7 @@ absl::Status Call::Receive() {
   try {
     const std::unique_ptr<Message> request(
         google::protobuf::MessageFactory::generated_factory()->GetPrototype(type)->New());
-    if (!fields || !grpc::SerializationTraits<Message>::Deserialize(&received_, request.get()).ok()) {
+    if (!fields || !ParseBytes(received_, *request)) {
       return InvalidArgument("the message is not a {}", type->full_name());
     }
     return Enqueue(state_->session->Receive(*request), bytes + kParsedBytesPerField * *fields);
@@ -181,13 +175,11 @@ void Call::OnWrite(bool ok) {
   Advance();
 }
 
-// After the status went out, or the client cancelled, vanished or ran out of time.
 void Call::OnDone() {
   const std::lock_guard lock(mutex_);
-  if (!ended_ || (context_.IsCancelled() && !status_decided_)) ended_ = WhyGrpcEnded(context_);
-  if (stream_ == nullptr) return;
+  if (!ended_ || (raw_->context.IsCancelled() && !status_decided_)) ended_ = WhyGrpcEnded(raw_->context);
   stream_->Cancel();
-  entry_.Release();
+  raw_->entry.Release();
   LogEnd();
   state_->metrics.CallClosed(ended_->code());
 }
@@ -199,7 +191,7 @@ void Call::Abort(const absl::Status& status) {
   status_decided_ = true;
   if (!writing_) return Finish(status);
   ended_ = status;
-  context_.TryCancel();  // A status would wait behind the answer that the client does not take.
+  raw_->context.TryCancel();  // A status would wait behind the answer that the client does not take.
 }
 
 // The operations begin outside the lock, since they wake the threads that need it next.
@@ -208,7 +200,7 @@ void Call::Advance() {
   if (ended_) return;
   std::optional<std::string> answer = writing_ ? std::nullopt : stream_->PopAnswer();
   if (answer) {
-    if (!std::exchange(has_written_, true)) context_.AddInitialMetadata(kStreamIdHeader, id_);
+    if (!std::exchange(has_written_, true)) raw_->context.AddInitialMetadata(kStreamIdHeader, id_);
     writing_ = true;
   } else if (const std::optional<absl::Status> result = writing_ ? std::nullopt : stream_->Result()) {
     status_decided_ = state_->session == nullptr;
@@ -217,19 +209,21 @@ void Call::Advance() {
   const bool read = !reading_ && stream_->WantsInput();
   reading_ = reading_ || read;
   lock.unlock();
-  if (answer) wire_.Write(BufferOf(*std::move(answer)), write_.Begin(shared_from_this()));
-  if (read) wire_.Read(&received_, read_.Begin(shared_from_this()));
+  if (answer)
+    raw_->stream.Write(BufferOf(*std::move(answer)), WhenComplete(std::bind_front(&Call::OnWrite, shared_from_this())));
+  if (read) raw_->stream.Read(&received_, WhenComplete(std::bind_front(&Call::OnRead, shared_from_this())));
 }
 
 void Call::Finish(const absl::Status& status) {
   ended_ = status;
-  entry_.Release();  // Before the client hears of it, so that it can take the place again at once.
-  context_.AddTrailingMetadata(kStreamIdHeader, id_);
+  raw_->entry.Release();  // Before the client hears of it, so that it can take the place again at once.
+  raw_->context.AddTrailingMetadata(kStreamIdHeader, id_);
   if (IsWorthRetrying(status)) {
     // Spread over a second, so that those who were refused together do not come back together.
-    context_.AddTrailingMetadata("grpc-retry-pushback-ms", std::to_string(500 + std::hash<std::string>()(id_) % 1000));
+    raw_->context.AddTrailingMetadata("grpc-retry-pushback-ms",
+                                      std::to_string(500 + std::hash<std::string>()(id_) % 1000));
   }
-  wire_.Finish(ToGrpc(status), finish_.Begin(shared_from_this()));
+  raw_->stream.Finish(ToGrpc(status), WhenComplete([self = shared_from_this()](bool) {}));
 }
 
 void Call::LogEnd() const {

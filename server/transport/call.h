@@ -6,8 +6,7 @@
 
 #include "server/access/access.h"
 #include "server/sessions/session.h"
-#include "server/transport/call_registry.h"
-#include "server/transport/completion.h"
+#include "server/transport/raw_call.h"
 #include "src/runtime/stream.h"
 
 namespace fovea {
@@ -29,23 +28,22 @@ struct Endpoint {
   Route route;
   ServerParts server;
   RpcSeries& series;
-  CallRequester request_call;
 };
 
 // Admits one call, moves its messages between the network and its Stream, and never blocks. The operations that are
 // under way keep it alive.
 class Call : public std::enable_shared_from_this<Call> {
  public:
-  // Serves the endpoint until the server shuts down.
-  static void Await(const Endpoint& endpoint);
+  // As a CallHandler.
+  static std::function<void()> Serve(const Endpoint& endpoint, std::shared_ptr<RawCall> raw);
 
-  explicit Call(const Endpoint& endpoint);
+  Call(const Endpoint& endpoint, std::shared_ptr<RawCall> raw) : raw_(std::move(raw)), endpoint_(endpoint) {}
 
   // Takes no more requests, answers those received, and ends with `status`.
   void Close(absl::Status status);
 
-  // Ends the call if no message has moved for `patience`, while the server had nothing to do for it.
-  void EndIfIdle(std::chrono::duration<double> patience);
+  // Ends the call if no message has moved for `timeout`, while the server had nothing to do for it.
+  void EndIfIdle(std::chrono::duration<double> timeout);
 
   // Ends the call if its credentials no longer stand for the same caller. Cheap while the tokens stay the same.
   void EndIfRevoked();
@@ -60,7 +58,7 @@ class Call : public std::enable_shared_from_this<Call> {
     std::unique_ptr<Session> session;  // Null if the call was refused.
   };
 
-  void OnStart(bool ok);
+  void Start();
   void OnRead(bool ok);
   void OnWrite(bool ok);
   void OnDone();
@@ -73,10 +71,8 @@ class Call : public std::enable_shared_from_this<Call> {
   void Finish(const absl::Status& status);
   void LogEnd() const;
 
+  const std::shared_ptr<RawCall> raw_;  // First, so that it is destroyed last.
   const Endpoint& endpoint_;
-  CallRegistry::Entry entry_;  // Goes last, since the server may be destroyed once no entry is left.
-  grpc::ServerContext context_;
-  Wire wire_{&context_};
   grpc::ByteBuffer received_;
   std::string id_;  // For the log and the client.
   std::string peer_;
@@ -84,12 +80,6 @@ class Call : public std::enable_shared_from_this<Call> {
   Clock::time_point began_;
   std::shared_ptr<State> state_;
   std::shared_ptr<Stream> stream_;
-
-  Completion start_{[this](bool ok) { OnStart(ok); }};
-  Completion read_{[this](bool ok) { OnRead(ok); }};
-  Completion write_{[this](bool ok) { OnWrite(ok); }};
-  Completion finish_{[](bool) {}};
-  Completion done_{[this](bool) { OnDone(); }};
 
   std::mutex mutex_;
   bool reading_ = false;

@@ -40,10 +40,10 @@ void CallRegistry::Entry::Release() {
   registry_.changed_.notify_all();
 }
 
-std::vector<std::shared_ptr<Call>> CallRegistry::AwaitClosed(std::chrono::duration<double> patience) {
+std::vector<std::shared_ptr<Call>> CallRegistry::AwaitClosed(std::chrono::duration<double> timeout) {
   std::vector<std::shared_ptr<Call>> calls;
   std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, patience, [this] { return open_.empty(); });
+  changed_.wait_for(lock, timeout, [this] { return open_.empty(); });
   for (const auto& [entry, weak] : open_) {
     if (std::shared_ptr<Call> call = weak.lock()) calls.push_back(std::move(call));
   }

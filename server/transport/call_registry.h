@@ -35,7 +35,7 @@ class CallRegistry {
   };
 
   // Waits until no call is open, and returns those that still are when the time is up.
-  std::vector<std::shared_ptr<Call>> AwaitClosed(std::chrono::duration<double> patience);
+  std::vector<std::shared_ptr<Call>> AwaitClosed(std::chrono::duration<double> timeout);
 
   std::vector<std::shared_ptr<Call>> Open() { return AwaitClosed({}); }
 

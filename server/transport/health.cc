@@ -1,21 +1,34 @@
 #include "server/transport/health.h"
 
-#include <grpcpp/impl/codegen/proto_utils.h>
-
 #include "grpc/health/v1/health.pb.h"
+#include "src/wire/grpc_bytes.h"
 
 namespace fovea {
 
 // One call of Check or Watch.
 class Health::Probe : public std::enable_shared_from_this<Probe> {
  public:
-  static void Await(Health& health, bool watches) {
-    const auto probe = std::make_shared<Probe>(health, watches);
-    probe->context_.AsyncNotifyWhenDone(probe->done_.Begin(probe));
-    (watches ? health.watch_ : health.check_)(&probe->context_, &probe->wire_, probe->start_.Begin(probe));
+  Probe(Health& health, bool watches, std::shared_ptr<RawCall> raw)
+      : raw_(std::move(raw)), health_(health), watches_(watches) {}
+
+  void Start() {
+    const bool trusted = health_.access_.Identify(raw_->context).ok();
+    const std::lock_guard lock(health_.mutex_);
+    health_.open_.push_back(shared_from_this());
+    if (health_.open_.size() > kMaxOpen) {
+      health_.open_.front()->raw_->context.TryCancel();
+      health_.open_.pop_front();
+    }
+    busy_ = trusted;
+    if (trusted) raw_->stream.Read(&received_, WhenComplete(std::bind_front(&Probe::OnRead, shared_from_this())));
+    Advance();
   }
 
-  Probe(Health& health, bool watches) : health_(health), watches_(watches), entry_(health.calls_) {}
+  void OnDone() {
+    const std::lock_guard lock(health_.mutex_);
+    ended_ = true;
+    health_.open_.remove(shared_from_this());
+  }
 
   // With the lock held.
   void Advance() {
@@ -25,11 +38,12 @@ class Health::Probe : public std::enable_shared_from_this<Probe> {
                                         : serving ? Reply::SERVING
                                                   : Reply::NOT_SERVING;
     if (!known_ && !watches_) return Finish({grpc::StatusCode::NOT_FOUND, "this server has no such service"});
-    if (!told_ || (watches_ && *told_ != status)) {
+    if (!last_sent_ || (watches_ && *last_sent_ != status)) {
       Reply reply;
-      reply.set_status(*(told_ = status));
+      reply.set_status(*(last_sent_ = status));
       busy_ = true;
-      wire_.Write(BufferOf(reply.SerializeAsString()), write_.Begin(shared_from_this()));
+      raw_->stream.Write(BufferOf(reply.SerializeAsString()),
+                         WhenComplete(std::bind_front(&Probe::OnWrite, shared_from_this())));
     } else if (!watches_) {
       Finish(grpc::Status::OK);
     } else if (health_.stopping_) {
@@ -41,29 +55,12 @@ class Health::Probe : public std::enable_shared_from_this<Probe> {
   using Reply = grpc::health::v1::HealthCheckResponse;
 
   // Each may hold a flow-control window of bytes. The oldest makes way, so strangers cannot keep a new one out.
-  static constexpr size_t kMostOpen = 64;
-  static constexpr size_t kMostRequestBytes = 1024;
-
-  void OnStart(bool ok) {
-    if (!ok) return done_.Abandon();
-    Await(health_, watches_);
-    const bool trusted = health_.access_.Identify(context_).ok();
-    const std::lock_guard lock(health_.mutex_);
-    if (ended_) return;
-    health_.open_.push_back(shared_from_this());
-    if (health_.open_.size() > kMostOpen) {
-      health_.open_.front()->context_.TryCancel();
-      health_.open_.pop_front();
-    }
-    busy_ = trusted;
-    if (trusted) wire_.Read(&received_, read_.Begin(shared_from_this()));
-    Advance();
-  }
+  static constexpr size_t kMaxOpen = 64;
+  static constexpr size_t kMaxRequestBytes = 1024;
 
   void OnRead(bool ok) {
     grpc::health::v1::HealthCheckRequest request;
-    known_ = ok && received_.Length() <= kMostRequestBytes &&
-             grpc::SerializationTraits<google::protobuf::Message>::Deserialize(&received_, &request).ok() &&
+    known_ = ok && received_.Length() <= kMaxRequestBytes && ParseBytes(received_, request) &&
              (request.service().empty() || health_.names_.contains(request.service()));
     received_.Clear();
     OnWrite(true);
@@ -75,45 +72,25 @@ class Health::Probe : public std::enable_shared_from_this<Probe> {
     Advance();
   }
 
-  void OnDone() {
-    const std::lock_guard lock(health_.mutex_);
-    ended_ = true;
-    health_.open_.remove(shared_from_this());
-  }
-
   void Finish(const grpc::Status& status) {
     ended_ = true;
-    wire_.Finish(status, finish_.Begin(shared_from_this()));
+    raw_->stream.Finish(status, WhenComplete([self = shared_from_this()](bool) {}));
   }
 
+  const std::shared_ptr<RawCall> raw_;  // First, so that it is destroyed last.
   Health& health_;
   const bool watches_;
-  CallRegistry::Entry entry_;
-  grpc::ServerContext context_;
-  Wire wire_{&context_};
   grpc::ByteBuffer received_;
-
-  Completion start_{[this](bool ok) { OnStart(ok); }};
-  Completion read_{[this](bool ok) { OnRead(ok); }};
-  Completion write_{[this](bool ok) { OnWrite(ok); }};
-  Completion finish_{[](bool) {}};
-  Completion done_{[this](bool) { OnDone(); }};
-
   bool known_ = true;
   bool busy_ = false;
   bool ended_ = false;
-  std::optional<Reply::ServingStatus> told_;
+  std::optional<Reply::ServingStatus> last_sent_;
 };
 
-grpc::Service* Health::MakeService(std::set<std::string> names, grpc::ServerCompletionQueue& queue) {
-  names_ = std::move(names);
-  check_ = service_.Add(std::string("/") + kServiceName + "/Check", queue);
-  watch_ = service_.Add(std::string("/") + kServiceName + "/Watch", queue);
-  return &service_;
-}
-
-void Health::Start() {
-  for (const bool watches : {false, true}) Probe::Await(*this, watches);
+std::function<void()> Health::Serve(bool watches, std::shared_ptr<RawCall> raw) {
+  const auto probe = std::make_shared<Probe>(*this, watches, std::move(raw));
+  probe->Start();
+  return std::bind_front(&Probe::OnDone, probe);
 }
 
 void Health::SetAccepting(bool accepting) {

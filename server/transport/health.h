@@ -6,8 +6,7 @@
 #include <string>
 
 #include "server/access/access.h"
-#include "server/transport/call_registry.h"
-#include "server/transport/completion.h"
+#include "server/transport/raw_call.h"
 
 namespace fovea {
 
@@ -17,13 +16,13 @@ class Health {
  public:
   static constexpr const char* kServiceName = "grpc.health.v1.Health";
 
-  Health(const Access& access, CallRegistry& calls) : access_(access), calls_(calls) {}
+  explicit Health(const Access& access) : access_(access) {}
 
-  // Before the server is built. `names` are the services that it speaks for.
-  grpc::Service* MakeService(std::set<std::string> names, grpc::ServerCompletionQueue& queue);
+  // The services that it speaks for. Before the first call.
+  void set_services(std::set<std::string> names) { names_ = std::move(names); }
 
-  // Once the server is built.
-  void Start();
+  // As a CallHandler, for Check or Watch.
+  std::function<void()> Serve(bool watches, std::shared_ptr<RawCall> raw);
 
   // It reports that it is not serving while the server accepts no connections.
   void SetAccepting(bool accepting);
@@ -35,10 +34,6 @@ class Health {
   class Probe;
 
   const Access& access_;
-  CallRegistry& calls_;
-  RawService service_;
-  CallRequester check_;
-  CallRequester watch_;
   std::set<std::string> names_;
 
   std::mutex mutex_;                        // Also guards the probes.

@@ -1,13 +1,13 @@
 #include "src/store/version.h"
 
 #include <array>
-#include <bit>
 
 #include <absl/strings/escaping.h>
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 
 #include "fovea/base/status.h"
+#include "src/base/utf8.h"
 
 namespace fovea {
 namespace {
@@ -18,18 +18,9 @@ constexpr size_t kMaxSummaryBytes = size_t{64} << 10;
 
 // UTF-8 that a terminal shows and does not obey. Protobuf refuses a whole reply over one malformed string.
 bool IsPlainText(std::string_view text) {
-  constexpr std::array<char32_t, 5> kLeastOfLength = {0, 0, 0xA0, 0x800, 0x10000};
-  for (size_t i = 0; i < text.size();) {
-    const auto lead = static_cast<unsigned char>(text[i++]);
-    const int length = std::countl_one(lead);
-    if (length == 0 && (lead == '\n' || lead == '\t' || (lead >= ' ' && lead != 0x7F))) continue;
-    if (length < 2 || length > 4) return false;
-    char32_t point = lead & (0x7F >> length);
-    for (int k = 1; k < length; ++k, ++i) {
-      if (i == text.size() || (text[i] & 0xC0) != 0x80) return false;
-      point = point << 6 | (text[i] & 0x3F);
-    }
-    if (point < kLeastOfLength[length] || point > 0x10FFFF || (point >= 0xD800 && point <= 0xDFFF)) return false;
+  while (!text.empty()) {
+    const char32_t point = TakeUtf8Character(text).value_or(0);
+    if ((point < ' ' && point != '\n' && point != '\t') || (point >= 0x7F && point < 0xA0)) return false;
   }
   return true;
 }

@@ -1,10 +1,17 @@
 #include "src/wire/field_count.h"
 
 #include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/wire_format.h>
 
 namespace fovea {
 namespace {
+
+using google::protobuf::FieldDescriptor;
+
+bool IsVarint(FieldDescriptor::Type type) {
+  using enum FieldDescriptor::Type;
+  return type == TYPE_INT32 || type == TYPE_INT64 || type == TYPE_UINT32 || type == TYPE_UINT64 ||
+         type == TYPE_SINT32 || type == TYPE_SINT64 || type == TYPE_BOOL || type == TYPE_ENUM;
+}
 
 class FieldCounter {
  public:
@@ -15,28 +22,29 @@ class FieldCounter {
   // False if the message is malformed, or has too many fields.
   bool Walk(const google::protobuf::Descriptor& type) {
     while (const uint32_t tag = input_.ReadTag()) {
-      const Lite::WireType wire_type = Lite::GetTagWireType(tag);
-      if (++count_ > most_ || wire_type == Lite::WIRETYPE_START_GROUP) return false;
-      const bool sized = wire_type == Lite::WIRETYPE_LENGTH_DELIMITED;
-      if (!(sized ? WalkSized(type.FindFieldByNumber(Lite::GetTagFieldNumber(tag))) : Lite::SkipField(&input_, tag))) {
-        return false;
-      }
+      if (++count_ > most_ || !WalkField(type, tag)) return false;
     }
     return input_.ConsumedEntireMessage();
   }
 
  private:
-  using Lite = google::protobuf::internal::WireFormatLite;
-  using Full = google::protobuf::internal::WireFormat;
+  // https://protobuf.dev/programming-guides/encoding/#structure. The API has no groups.
+  bool WalkField(const google::protobuf::Descriptor& type, uint32_t tag) {
+    enum WireType { kVarint = 0, kFixed64 = 1, kSized = 2, kFixed32 = 5 };
+    const uint32_t wire_type = tag & 7;
+    if (uint64_t value = 0; wire_type == kVarint) return input_.ReadVarint64(&value);
+    if (wire_type == kSized) return WalkSized(type.FindFieldByNumber(static_cast<int>(tag >> 3)));
+    return (wire_type == kFixed64 && input_.Skip(8)) || (wire_type == kFixed32 && input_.Skip(4));
+  }
 
-  bool WalkSized(const google::protobuf::FieldDescriptor* field) {
+  bool WalkSized(const FieldDescriptor* field) {
     int size = 0;
     if (!input_.ReadVarintSizeAsInt(&size)) return false;
     if (field != nullptr && field->message_type() != nullptr) {
       const auto [outer_limit, depth_left] = input_.IncrementRecursionDepthAndPushLimit(size);
       return depth_left >= 0 && Walk(*field->message_type()) && input_.DecrementRecursionDepthAndPopLimit(outer_limit);
     }
-    if (field != nullptr && Full::WireTypeForFieldType(field->type()) == Lite::WIRETYPE_VARINT) count_ += size / 8;
+    if (field != nullptr && IsVarint(field->type())) count_ += size / 8;
     return input_.Skip(size);
   }
 

@@ -3,23 +3,20 @@
 
 #include <optional>
 
-#include <grpcpp/channel.h>
-#include <grpcpp/client_context.h>
-#include <grpcpp/support/sync_stream.h>
-
+#include "client/cpp/blocking_stream.h"
 #include "fovea/client/connection.h"
 
 namespace fovea {
 
 class ByteCall {
  public:
-  ByteCall(const Connection& connection, std::string path, std::chrono::milliseconds patience = std::chrono::minutes(2),
+  ByteCall(const Connection& connection, const std::string& path,
+           std::chrono::milliseconds timeout = std::chrono::minutes(2),
            grpc_compression_algorithm compression = GRPC_COMPRESS_NONE)
-      : path_(std::move(path)), context_(connection.NewContext()) {
-    context_->set_deadline(std::chrono::system_clock::now() + patience);
+      : context_(connection.NewContext()) {
+    context_->set_deadline(std::chrono::system_clock::now() + timeout);
     if (compression != GRPC_COMPRESS_NONE) context_->set_compression_algorithm(compression);
-    stream_.reset(grpc::internal::ClientReaderWriterFactory<grpc::ByteBuffer, grpc::ByteBuffer>::Create(
-        connection.channel().get(), {path_.c_str(), grpc::internal::RpcMethod::BIDI_STREAMING}, context_.get()));
+    stream_.emplace(connection.channel(), *context_, path);
   }
 
   bool Write(const std::string& bytes) {
@@ -30,14 +27,14 @@ class ByteCall {
   std::optional<std::string> Read() {
     grpc::ByteBuffer buffer;
     grpc::Slice slice;
-    if (!stream_->Read(&buffer) || !buffer.DumpToSingleSlice(&slice).ok()) return std::nullopt;
+    if (!stream_->Read(buffer) || !buffer.DumpToSingleSlice(&slice).ok()) return std::nullopt;
     return std::string(slice.begin(), slice.end());
   }
 
   // Sends the requests, half-closes, and keeps the replies.
   absl::Status Finish(const std::vector<std::string>& requests = {}) {
     for (const std::string& request : requests) Write(request);
-    stream_->WritesDone();
+    stream_->CloseWriting();
     while (std::optional<std::string> reply = Read()) replies.push_back(*reply);
     const grpc::Status status = stream_->Finish();
     return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
@@ -52,9 +49,8 @@ class ByteCall {
   std::vector<std::string> replies;
 
  private:
-  std::string path_;
   std::shared_ptr<grpc::ClientContext> context_;
-  std::unique_ptr<grpc::ClientReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>> stream_;
+  std::optional<BlockingStream> stream_;
 };
 
 }  // namespace fovea

@@ -1,7 +1,7 @@
 // Where gRPC and Protobuf, left to themselves, would do harm. docs/libraries.md explains each.
 #include <google/protobuf/wrappers.pb.h>
 
-#include "server/transport/grpc_status.h"
+#include "server/transport/raw_call.h"
 #include "tests/operation/byte_call.h"
 #include "tests/operation/secured.h"
 #include "tests/support/loopback_socket.h"

@@ -34,19 +34,19 @@ TEST(TokenReload, EndsACallThatWasStartingWhileItsTokenWasWithdrawn) {
   Metrics metrics;
   CallRegistry calls;
   WorkerPool pool(1);
-  RawService service;
+  grpc::AsyncGenericService service;
   grpc::ServerBuilder builder;
   const std::unique_ptr<grpc::ServerCompletionQueue> queue = builder.AddCompletionQueue();
   const google::protobuf::MethodDescriptor& method = RpcTaking(*v1::PredictRequest::descriptor());
   const Endpoint endpoint{.route = {&method, withdraw_once_identified},
                           .server = {options, *access, budget, uploads, catalogue, metrics, pool, calls},
-                          .series = metrics.ForRpc("Predict"),
-                          .request_call = service.Add(RpcPath(method), *queue)};
+                          .series = metrics.ForRpc("Predict")};
   const std::string address = "unix:" + (folder / "socket");
-  const std::unique_ptr<grpc::Server> server =
-      builder.RegisterService(&service).AddListeningPort(address, grpc::InsecureServerCredentials()).BuildAndStart();
-  const std::jthread poller([&] { Completion::Poll(*queue); });
-  Call::Await(endpoint);
+  const std::unique_ptr<grpc::Server> server = builder.RegisterAsyncGenericService(&service)
+                                                   .AddListeningPort(address, grpc::InsecureServerCredentials())
+                                                   .BuildAndStart();
+  const std::jthread poller([&] { PollQueue(*queue); });
+  AcceptCalls(service, *queue, calls, std::bind_front(&Call::Serve, std::cref(endpoint)));
 
   ByteCall call(Connection::To(address, {.token = kUserToken}).value(), RpcPath(method));
   EXPECT_EQ(is_withdrawn.wait_for(std::chrono::minutes(1)), std::future_status::ready);

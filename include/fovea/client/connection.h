@@ -7,6 +7,7 @@
 #include <google/protobuf/message.h>
 
 namespace grpc {
+class ByteBuffer;
 class Channel;
 class ClientContext;
 }  // namespace grpc
@@ -95,7 +96,7 @@ class Connection {
   absl::Status Call(const google::protobuf::Message& request, google::protobuf::Message& response) const;
   absl::Status Call(const std::shared_ptr<const google::protobuf::Message>& request,
                     google::protobuf::Message& response) const;
-  absl::Status Call(const google::protobuf::Descriptor& type, const auto& request,
+  absl::Status Call(const google::protobuf::Descriptor& type, const grpc::ByteBuffer& request,
                     google::protobuf::Message& response) const;
 
   std::shared_ptr<class Dialer> dialer_;  // Null within a process.
