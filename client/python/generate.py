@@ -26,8 +26,8 @@ Field = FieldDescriptorProto
 
 # Requests and responses are envelopes that users never see, but for these.
 RENAMED = {"GetModelResponse": "ModelDetails", "MemorizeResponse": "Memorized", "UploadResponse": "Upload"}
-# What stands in for a message. _plain.py converts these.
-STAND_INS = {
+# The Python types that replace these messages. _from_proto.py converts these.
+SUBSTITUTES = {
     "DensityMap": "NDArray[np.float32]",
     "DistanceImage": "NDArray[np.uint8]",
     "Error": "Exception",
@@ -48,7 +48,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Literal, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,7 +60,7 @@ def type_of(field: Field) -> str:
         return SCALARS.get(field.type, "int")
     name = field.type_name.removeprefix(".").removeprefix("fovea.v1.")
     outer, dot, inner = name.partition(".")
-    return STAND_INS.get(name, RENAMED.get(outer, outer) + dot + inner)
+    return SUBSTITUTES.get(name, RENAMED.get(outer, outer) + dot + inner)
 
 
 def declaration(message: DescriptorProto, field: Field) -> str:
@@ -110,7 +110,17 @@ class FileWriter:
 
 
 def is_shown(name: str) -> bool:
-    return name in RENAMED or not (name in HIDDEN or name in STAND_INS or name.endswith(("Request", "Response")))
+    return name in RENAMED or not (name in HIDDEN or name in SUBSTITUTES or name.endswith(("Request", "Response")))
+
+
+def analysis_options(files: FileDescriptorSet) -> Iterator[str]:
+    """The keywords of predict() that are named after an analysis, so that a new analysis needs no Python."""
+    (options,) = (message for file in files.file for message in file.message_type if message.name == "PredictOptions")
+    analyses = {value.name for file in files.file for enum in file.enum_type for value in enum.value}
+    yield from ("", "class AnalysisOptions(TypedDict, total=False):")
+    for field in options.field:
+        if f"ANALYSIS_{field.name.upper()}" in analyses:
+            yield f"    {field.name}: {type_of(field)}"
 
 
 def messages_module(files: FileDescriptorSet) -> str:
@@ -125,6 +135,7 @@ def messages_module(files: FileDescriptorSet) -> str:
             if is_shown(message.name):
                 names.append(RENAMED.get(message.name, message.name))
                 lines += writer.message(message, (file.MESSAGE_TYPE_FIELD_NUMBER, place))
+    lines += analysis_options(files)
     return "\n".join([*lines, "", f"RENAMED = {RENAMED!r}", f"__all__ = {sorted(names)!r}", ""])
 
 

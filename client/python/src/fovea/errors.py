@@ -124,7 +124,7 @@ def error_for(code: int, message: str) -> FoveaError:
     return _BY_CODE.get(code, FoveaError)(message)
 
 
-def named(error: Exception, what: object, index: int) -> Exception:
+def with_frame_name(error: Exception, what: object, index: int) -> Exception:
     """Says in a frame's error which frame it was."""
     is_path = isinstance(what, str | os.PathLike) and "://" not in str(what)  # A URL may hold a password.
     if not isinstance(error, FoveaError) or (is_path and str(what) in str(error)):

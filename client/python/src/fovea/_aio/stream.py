@@ -39,7 +39,7 @@ class AsyncStream(Generic[Answer]):
     def __init__(self, open_stream: Callable[[], Stream[Answer]]) -> None:
         self._opener = _Opener(open_stream)
         self._worker: Worker | None = None
-        self._unclaimed: deque[asyncio.Future[tuple[Any, Answer] | None]] = deque()  # Their waits were cancelled.
+        self._abandoned: deque[asyncio.Future[tuple[Any, Answer] | None]] = deque()  # Their waits were cancelled.
         self._entered = False
         self._closed = False
 
@@ -105,12 +105,12 @@ class AsyncStream(Generic[Answer]):
     async def _next(self) -> tuple[Any, Answer] | None:
         if self._closed:
             return None
-        coming = self._unclaimed.popleft() if self._unclaimed else self._submit(self._opener.next)
+        coming = self._abandoned.popleft() if self._abandoned else self._submit(self._opener.next)
         try:
             return await (asyncio.shield(coming) if self._entered else coming)
         except asyncio.CancelledError:
             if self._entered:  # The next wait takes the answer up.
-                self._unclaimed.append(coming)
+                self._abandoned.append(coming)
             else:  # Nothing else would close the stream, since a cancelled task holds on to its frames.
                 self._drop()
             raise

@@ -7,18 +7,18 @@ from typing import Any, Unpack
 import numpy as np
 
 from .._api import find_rpc
-from .._filling import filled
+from .._from_proto import from_proto
 from .._pictures.frame import Source
-from .._plain import plain
 from .._streams.batch import Batch, run_batch
 from .._streams.frame_stream import FrameStream
 from .._streams.pump import Pump
-from .._streams.replay import Parcel
-from .._streams.resuming_call import Course, ResumingCall
-from .._streams.sources import Footage, Reading, Streaming, blocking
+from .._streams.replay import PendingRequest
+from .._streams.resuming_call import ResumingCall, StreamSpec
+from .._streams.sources import FrameSource, Reading, Streaming, blocking
 from .._streams.stream import Stream
 from .._tables.ball_table import BallTable
-from .._tables.samples import MOST_SAMPLES, Samples, sample_requests
+from .._tables.samples import MAX_SAMPLES, Samples, sample_requests
+from .._to_proto import with_fields
 from ..errors import InvalidArgumentError
 from ..messages import AnticipatedBalls, ModelVersion, TrajectoryMethod, TrajectorySpace
 from .base import Calls, Reference, guard
@@ -70,26 +70,26 @@ class BallCalls(Calls):
         """Forecasts from positions as they are measured: a table for each Samples. With no source, use ask()."""
         rpc = find_rpc(_ANTICIPATE)
         forecast = {"model": model, "horizon_seconds": horizon_seconds, "path_points": path_points}
-        request = filled(rpc.request(), open={"options": {"forecast": forecast}, "space": space})
+        request = with_fields(rpc.request(), open={"options": {"forecast": forecast}, "space": space})
         indices, pages = itertools.count(), list[tuple[bytes, int]]()
 
-        def pack(_: Pump, samples: Samples) -> Iterator[Parcel]:
+        def pack(_: Pump, samples: Samples) -> Iterator[PendingRequest]:
             parts = itertools.chain(sample_requests(rpc.request(), samples, space), [None])
             for part, following in itertools.pairwise(parts):
                 assert part
-                yield Parcel(next(indices), part[0], samples, weight=part[1], shown=following is None)
+                yield PendingRequest(next(indices), part[0], samples, weight=part[1], shown=following is None)
 
-        def read(parcel: Parcel, _: object, reply: bytes) -> BallTable | None:
-            pages.append((reply, parcel.weight))
-            if not parcel.shown:
+        def read(pending: PendingRequest, _: object, reply: bytes) -> BallTable | None:
+            pages.append((reply, pending.weight))
+            if not pending.shown:
                 return None
             table = BallTable(pages, 3 if space == "metres" else 2)
             pages.clear()
             return table
 
-        course = Course(rpc, request, warm_up=MOST_SAMPLES, of_frames=False)
+        spec = StreamSpec(rpc, request, warm_up=MAX_SAMPLES, of_frames=False)
         given = None if source is None else blocking([source] if isinstance(source, Samples) else source)
-        return Stream(Pump(functools.partial(ResumingCall, self._connection, course), pack, given), read)
+        return Stream(Pump(functools.partial(ResumingCall, self._connection, spec), pack, given), read)
 
     def anticipate_table(
         self,
@@ -124,7 +124,7 @@ class BallCalls(Calls):
         """Learns how balls fly and bounce from a list of tables, or a list of videos."""
         if isinstance(data, str) or not isinstance(data, Sequence):
             raise InvalidArgumentError("data takes a list of fovea.Samples or of videos, even for one")
-        parts: list[Any] = [part if isinstance(part, Samples) else Footage(part, reading) for part in data]
+        parts: list[Any] = [part if isinstance(part, Samples) else FrameSource(part, reading) for part in data]
         rpc_name = "TrajectoryService/Train"
 
         def train(batch: Batch) -> ModelVersion:
@@ -135,7 +135,7 @@ class BallCalls(Calls):
                 else:
                     for index, (_, frame) in enumerate(part):
                         batch.send_frame("frame", frame, index, f"data[{number}]")
-            version: ModelVersion = plain(batch.conclude("trained"))
+            version: ModelVersion = from_proto(batch.finish("trained"))
             return version
 
         opening = {"name": name, "space": space, "method": method, "parent": parent, "effort": effort}

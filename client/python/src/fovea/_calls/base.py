@@ -2,7 +2,7 @@ import uuid
 from typing import Any, TypeAlias
 
 from .._api import find_rpc
-from .._filling import filled
+from .._to_proto import with_fields
 from .._transport.connection import Connection
 from ..messages import Fusion, Memorized, ModelVersion, PointSearch, RememberedPoints
 
@@ -27,4 +27,4 @@ class Calls:
 
     def _ask(self, rpc_name: str, /, **fields: object) -> Any:
         rpc = find_rpc(rpc_name)
-        return self._connection.ask(rpc, filled(rpc.request(), **fields).SerializeToString())
+        return self._connection.ask(rpc, with_fields(rpc.request(), **fields).SerializeToString())

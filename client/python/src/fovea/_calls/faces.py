@@ -2,9 +2,9 @@ from collections.abc import AsyncIterable, Iterable, Sequence
 from typing import Unpack
 
 from .._api import Message
+from .._from_proto import from_proto
 from .._pictures.encode import as_frame
 from .._pictures.frame import Picture, Source
-from .._plain import plain
 from .._streams.batch import Batch, run_batch
 from .._streams.frame_stream import FrameStream
 from .._streams.sources import Streaming, blocking
@@ -15,7 +15,7 @@ from .base import Calls, Reference, guard
 
 
 def _faces_in(prediction: Message) -> FrameFaces:
-    return FrameFaces(frame=plain(prediction.frame), faces=list(map(plain, prediction.faces)))
+    return FrameFaces(frame=from_proto(prediction.frame), faces=list(map(from_proto, prediction.faces)))
 
 
 class FaceCalls(Calls):
@@ -57,7 +57,7 @@ class FaceCalls(Calls):
             batch.on_answer = note
             for index, (picture, faces) in enumerate(blocking(examples)):
                 batch.send_frame("example.frame", as_frame(picture), index, "examples", example={"faces": faces})
-            version: ModelVersion = plain(batch.conclude("version"))
+            version: ModelVersion = from_proto(batch.finish("version"))
             return version
 
         opening = {"name": name, "guard": guard(etag, request_id)}

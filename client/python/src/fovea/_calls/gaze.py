@@ -1,18 +1,18 @@
 from collections.abc import Mapping, Sequence
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack, get_args
 
 from .._api import find_rpc
-from .._filling import filled
+from .._from_proto import from_proto
 from .._pictures.encode import encode
 from .._pictures.frame import Picture, PixelFormat, Source
-from .._plain import plain
 from .._streams.frame_stream import FrameStream
 from .._streams.sources import Reading, Streaming
 from .._streams.stream import Stream
+from .._to_proto import with_fields
 from ..errors import InvalidArgumentError
 from ..messages import (
     Analysis,
-    BallOptions,
+    AnalysisOptions,
     CropOptions,
     DecisionOptions,
     FaceOptions,
@@ -25,16 +25,14 @@ from .points import POINTS_LONG_SIDE
 _MAP_LONG_SIDE = 352
 
 
-class Predicting(TypedDict, total=False):
+class Predicting(AnalysisOptions, total=False):
     """The fields of PredictOptions."""
 
     analyses: Sequence[Analysis]
-    """The default is "map" and "fixations". Giving `faces` or `balls` adds that analysis."""
+    """The default is "map" and "fixations". Giving an analysis's options, such as `faces`, adds it."""
     model: SaliencyModel
     max_fixations: int
     remembered: Points
-    faces: FaceOptions
-    balls: BallOptions
     decision: DecisionOptions
     crop: str | float | tuple[float, float] | CropOptions
     """An aspect such as "9:16", for a window that is chosen from the past alone."""
@@ -47,8 +45,7 @@ class PredictingStream(Predicting, Streaming, total=False):
 def _analyses(options: Mapping[str, Any]) -> list[str]:
     asked = options.get("analyses") or ["map", "fixations"]
     asked = [asked] if isinstance(asked, str) else list(asked)
-    implied = {"faces": "faces", "crop": "faces", "balls": "balls"}
-    return list(dict.fromkeys(asked + [name for option, name in implied.items() if options.get(option) is not None]))
+    return list(dict.fromkeys(asked + [name for name in get_args(Analysis) if options.get(name) is not None]))
 
 
 class GazeCalls(Calls):
@@ -61,7 +58,7 @@ class GazeCalls(Calls):
         streaming = {name: value for name, value in options.items() if name in Streaming.__annotations__}
         fields = {name: value for name, value in options.items() if name not in streaming} | {"analyses": analyses}
         stream = FrameStream(source, streaming)
-        # The rest costs much to set up for each call.
+        # Other options are too slow to set up anew for each batch.
         if fields.keys() <= {"analyses", "model", "max_fixations", "faces"} and "balls" not in analyses:
             stream.allow_batches(fields)
         return stream.open(self._connection, "GazeService/Predict", options=fields)
@@ -94,13 +91,14 @@ class GazeCalls(Calls):
         """Where people look in one picture."""
         rpc = find_rpc("GazeService/PredictImage")
         analyses = _analyses(options)
-        request = filled(rpc.request(), options={**options, "analyses": analyses}) if options else rpc.request()
-        # This call has no reply that tells what is enough. Where the usual size is not, the answer says so.
-        usual = 0 if "faces" in analyses else POINTS_LONG_SIDE if options.get("remembered") else _MAP_LONG_SIDE
+        request = with_fields(rpc.request(), options={**options, "analyses": analyses}) if options else rpc.request()
+        # No StreamInfo tells the size that is needed. If the usual one is too small, the answer says so.
+        finds_faces = "faces" in analyses or options.get("crop") is not None
+        usual = 0 if finds_faces else POINTS_LONG_SIDE if options.get("remembered") else _MAP_LONG_SIDE
         for long_side in (usual, 0):
             encoded = encode(picture, long_side, layout=format)
             answer = self._connection.ask(rpc, encoded.within(request, "frame")).prediction
             if not (encoded.is_shrunk and answer.frame.too_small):
                 break
-        prediction: Prediction = plain(answer)
+        prediction: Prediction = from_proto(answer)
         return prediction

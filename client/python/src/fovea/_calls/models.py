@@ -1,9 +1,9 @@
 from typing import Any
 
 from .._api import find_rpc
-from .._filling import filled
-from .._plain import plain
+from .._from_proto import from_proto
 from .._tables.rows import Rows
+from .._to_proto import with_fields
 from .._transport.call import Call
 from ..errors import InvalidArgumentError
 from ..messages import Model, ModelDetails, ModelVersion
@@ -20,7 +20,7 @@ class ModelCalls(Calls):
         return list(self._all_pages("ModelService/ListModels", "models"))
 
     def get_model(self, reference: Reference) -> ModelDetails:
-        details: ModelDetails = plain(self._ask("ModelService/GetModel", reference=reference))
+        details: ModelDetails = from_proto(self._ask("ModelService/GetModel", reference=reference))
         return details
 
     def list_versions(self, name: str) -> Rows[ModelVersion]:
@@ -55,7 +55,7 @@ class ModelCalls(Calls):
     def export_model(self, reference: Reference) -> bytes:
         """The content of a file for import_model() or `fovea models import`."""
         rpc = find_rpc("ModelService/ExportModel")
-        request = filled(rpc.request(), reference=reference).SerializeToString()
+        request = with_fields(rpc.request(), reference=reference).SerializeToString()
 
         def attempt() -> bytes:
             with Call(self._connection, rpc) as call:
@@ -82,12 +82,12 @@ class ModelCalls(Calls):
 
         def attempt() -> ModelVersion:
             with Call(self._connection, rpc) as call:
-                call.send(filled(rpc.request(), open=opening).SerializeToString())
+                call.send(with_fields(rpc.request(), open=opening).SerializeToString())
                 for start in range(0, len(exported), _CHUNK_BYTES):
                     call.send(rpc.request(chunk=bytes(exported[start : start + _CHUNK_BYTES])).SerializeToString())
                 call.send(rpc.request(commit={}).SerializeToString())
                 call.finish_sending()
-                version: ModelVersion = plain(call.expect().version)
+                version: ModelVersion = from_proto(call.expect().version)
                 call.end()
                 return version
 

@@ -5,13 +5,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._api import find_rpc
-from .._filling import filled
+from .._from_proto import from_proto
 from .._pictures.encode import encode
 from .._pictures.frame import Picture, PixelFormat, Source
-from .._plain import plain
 from .._streams.frame_stream import FrameStream
 from .._streams.sources import Streaming
 from .._streams.stream import Stream
+from .._to_proto import with_fields
 from ..errors import InvalidArgumentError
 from ..messages import FramePoints, LogPolarSensor, Memorized
 from .base import Calls, Points, guard
@@ -40,9 +40,9 @@ class PointCalls(Calls):
             raise InvalidArgumentError("points takes a list of (x, y) or (x, y, label), even for one point")
         rpc = find_rpc("LocalizationService/Memorize")
         writing = guard(etag, request_id) if name else None
-        request = filled(rpc.request(), points=places, sensor=sensor, name=name, guard=writing)
+        request = with_fields(rpc.request(), points=places, sensor=sensor, name=name, guard=writing)
         encoded = encode(picture, POINTS_LONG_SIDE, layout=format).within(request, "frame")
-        memorized: Memorized = plain(self._connection.ask(rpc, encoded))
+        memorized: Memorized = from_proto(self._connection.ask(rpc, encoded))
         return memorized
 
     def locate(

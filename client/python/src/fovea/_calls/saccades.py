@@ -3,10 +3,10 @@ from collections.abc import Sequence
 from typing import Any, Self, TypeAlias
 
 from .._api import find_rpc
-from .._filling import filled
+from .._from_proto import from_proto
 from .._pictures.encode import as_frame, encode
 from .._pictures.frame import Picture
-from .._plain import plain
+from .._to_proto import with_fields
 from .._transport.call import open_call
 from .._transport.connection import Connection
 from ..errors import CancelledError, InvalidArgumentError
@@ -33,7 +33,7 @@ class MapSession:
 
     def __init__(self, connection: Connection, rpc_name: str, opening: object) -> None:
         rpc = find_rpc(rpc_name)
-        request = filled(rpc.request(), open=opening)
+        request = with_fields(rpc.request(), open=opening)
         self._request = rpc.request
         self._call, self._opened = connection.retrying(lambda: open_call(connection, rpc, request))
         self._turn = threading.Lock()
@@ -41,7 +41,7 @@ class MapSession:
     def query(self, targets: Sequence[Pixel], position: Motion) -> list[Motion]:
         """The move that the map would now give for each target, from one position. It neither moves nor teaches."""
         cases = [{"target": target, "position": position} for target in targets]
-        return list(map(plain, self._step(query={"cases": cases}).answers.moves))
+        return list(map(from_proto, self._step(query={"cases": cases}).answers.moves))
 
     def store(
         self,
@@ -53,7 +53,7 @@ class MapSession:
     ) -> ModelVersion:
         """Adds the map as it stands as a new version, by default of the name that the stream was opened with."""
         step = {"name": name, "keep_default": keep_default, "guard": guard(etag, request_id)}
-        version: ModelVersion = plain(self._step(store=step).stored)
+        version: ModelVersion = from_proto(self._step(store=step).stored)
         return version
 
     def close(self) -> None:
@@ -69,7 +69,7 @@ class MapSession:
         self.close()
 
     def _step(self, **step: object) -> Any:
-        return self._exchange(filled(self._request(), **step).SerializeToString())
+        return self._exchange(with_fields(self._request(), **step).SerializeToString())
 
     def _exchange(self, request: bytes) -> Any:
         with self._turn:
@@ -82,7 +82,7 @@ class MapSession:
                 self._call.cancel()
                 raise
         if response.HasField("error"):
-            raise plain(response.error)
+            raise from_proto(response.error)
         return response
 
 
@@ -95,7 +95,7 @@ class Commands(MapSession):
     @property
     def device(self) -> Device:
         """With the limits that hold on this stream."""
-        device: Device = plain(self._opened.device)
+        device: Device = from_proto(self._opened.device)
         return device
 
     def decide(
@@ -108,7 +108,7 @@ class Commands(MapSession):
         is_landing: the target is the still point that the last move aimed at, so the map may learn from the miss.
         """
         seen = {"time_seconds": time_seconds, "target": target, "head": head, "is_landing": is_landing}
-        decision: SaccadeDecision = plain(self._step(observation=seen).decision)
+        decision: SaccadeDecision = from_proto(self._step(observation=seen).decision)
         return decision
 
 
@@ -117,9 +117,9 @@ class Calibration(MapSession):
         """Takes a fovea.Frame with its time of capture. Make the move that comes back, if any, and look again."""
         if as_frame(picture).time_seconds is None:
             raise InvalidArgumentError("give fovea.Frame(picture, time_seconds=...), on the clock of stopped_seconds")
-        request = filled(self._request(), look={"head": head})
+        request = with_fields(self._request(), look={"head": head})
         encoded = encode(picture, self._opened.long_side).within(request, "look.frame")
-        lead: CalibrationLead = plain(self._exchange(encoded).lead)
+        lead: CalibrationLead = from_proto(self._exchange(encoded).lead)
         return lead
 
 

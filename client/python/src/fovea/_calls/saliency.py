@@ -5,8 +5,8 @@ from typing import Unpack
 
 import numpy as np
 
+from .._from_proto import from_proto
 from .._pictures.frame import Source
-from .._plain import plain
 from .._streams.batch import Batch, run_batch
 from .._streams.frame_stream import FrameStream
 from .._streams.sources import Reading, Streaming
@@ -17,9 +17,9 @@ from ..messages import Baseline, FittedFusion, FrameMaps, FrameScores, MapKind, 
 from .base import Calls, Reference, SaliencyModel, write_id
 
 # The server's limits, and the command line's way to meet them.
-_MOST_ITEM_POINTS = 262_144
-_MOST_SURVEYED_ITEMS = 256
-_SURVEY_STEP = 10
+_MAX_ITEM_POINTS = 262_144
+_MAX_CENTER_BIAS_ITEMS = 256
+_CENTER_BIAS_FRAME_STEP = 10
 
 
 @dataclass(slots=True)
@@ -37,13 +37,13 @@ class Scoring:
 
 def _send_items(batch: Batch, items: list[Item], sizes: list[tuple[int, int]]) -> None:
     """Each with an even sample of its gaze, which serves the others as negatives for shuffled AUC."""
-    share = min(1, (_MOST_ITEM_POINTS - 1) / max(1, sum(len(points) for item in items for points in item.gaze)))
+    share = min(1, (_MAX_ITEM_POINTS - 1) / max(1, sum(len(points) for item in items for points in item.gaze)))
     before = 0
     for item, (width, height) in zip(items, sizes, strict=True):
         points = np.concatenate([points for points in item.gaze if len(points)] or [np.empty((0, 2))])
         due = np.diff(np.floor(share * np.arange(before, before + len(points) + 1))) > 0
         before += len(points)
-        batch.tell(item={"width": width, "height": height, "gaze": human_gaze(points[due])})
+        batch.send_without_answer(item={"width": width, "height": height, "gaze": human_gaze(points[due])})
 
 
 def _send_samples(batch: Batch, item: Item, number: int, outside: Sequence[str], *, survey: bool) -> None:
@@ -51,7 +51,7 @@ def _send_samples(batch: Batch, item: Item, number: int, outside: Sequence[str],
         if len(item.maps.get(name, ())) != len(item.gaze):
             raise InvalidArgumentError(f"{item.label} needs maps[{name!r}], with one map for each of its frames")
     for index, frame in item.frames():
-        counts = index % _SURVEY_STEP == 0 if survey else len(item.gaze[index]) > 0
+        counts = index % _CENTER_BIAS_FRAME_STEP == 0 if survey else len(item.gaze[index]) > 0
         sample = {
             "item": number,
             "survey": survey and counts,
@@ -86,7 +86,7 @@ class SaliencyCalls(Calls):
         Each item is read more than once, so its source cannot be a generator. The options are those of ScoreOptions.
         """
         known = items_of(items, reading)
-        if not all(item.footage.is_repeatable for item in known):
+        if not all(item.frame_source.is_repeatable for item in known):
             raise InvalidArgumentError("score() reads each source more than once; give paths or lists, not generators")
         kinds = dict(outside or {})
         if outside is None and (name := next((name for item in known for name in item.maps), None)):
@@ -95,17 +95,17 @@ class SaliencyCalls(Calls):
         firsts = (frame for item in known for _, frame in itertools.islice(item.frames(), 1))
         sizes = [(a.frame.width, a.frame.height) for a in self.compute_maps(firsts, models=["center"], stills=True)]
         has_density = len(models) > 0 or any(kind != "saliency" for kind in kinds.values())
-        surveyed = min(len(known), _MOST_SURVEYED_ITEMS) if has_density and not maps_as_they_are and known[1:] else 0
+        surveyed = min(len(known), _MAX_CENTER_BIAS_ITEMS) if has_density and not maps_as_they_are and known[1:] else 0
 
         def run(batch: Batch) -> Scoring:
             frames: list[FrameScores] = []
-            batch.on_answer = lambda answer: frames.extend([plain(answer)] if answer.scores else [])
+            batch.on_answer = lambda answer: frames.extend([from_proto(answer)] if answer.scores else [])
             _send_items(batch, known, sizes)
             for number in (place * len(known) // surveyed for place in range(surveyed)):
                 _send_samples(batch, known[number], number, list(kinds), survey=True)
             for number, item in enumerate(known):
                 _send_samples(batch, item, number, list(kinds), survey=False)
-            return Scoring(list(batch.info.models), plain(batch.conclude("summary", commit=False)), frames)
+            return Scoring(list(batch.info.models), from_proto(batch.finish("summary", commit=False)), frames)
 
         opening = {"models": models, "outside_models": list(kinds.items()), "human": human, "baseline": baseline}
         opening |= {"sigma_pixels": sigma_pixels, "maps_as_they_are": maps_as_they_are, "return_map": return_map}
@@ -127,14 +127,14 @@ class SaliencyCalls(Calls):
 
         def fit(batch: Batch) -> FittedFusion:
             for item in known:
-                batch.tell(item={"set": item.set})
+                batch.send_without_answer(item={"set": item.set})
                 for index, frame in item.frames():
                     step = {"gaze": human_gaze(item.gaze[index])}
                     batch.send_frame("frame.frame", frame, index, item.label, frame=step)
-            fitted: FittedFusion = plain(batch.conclude("fitted", on_progress=on_progress))
+            fitted: FittedFusion = from_proto(batch.finish("fitted", on_progress=on_progress))
             return fitted
 
         opening = {"name": name, "members": members, "shrinkage": shrinkage}
         opening["request_id"] = write_id(request_id)
-        repeatable = all(item.footage.is_repeatable for item in known)
+        repeatable = all(item.frame_source.is_repeatable for item in known)
         return run_batch(self._connection, "SaliencyService/FitFusion", opening, fit, repeatable=repeatable)

@@ -9,7 +9,7 @@ from .frame import PixelFormat
 from .shrink import Plane, halve_rows
 
 _MID_GREY = 128
-_MOST_VALUES = (1 << 31) - (1 << 10)  # A Protobuf message holds under 2 GiB.
+_MAX_VALUES = (1 << 31) - (1 << 10)  # A Protobuf message holds under 2 GiB.
 _SHAPES = {
     "rgb": "(height, width), or (height, width, 1, 3 or 4)",
     "bgr": "(height, width), or (height, width, 1, 3 or 4)",
@@ -32,7 +32,7 @@ def planes_of(image: Any, layout: str, *, known_alpha: bool = False) -> tuple[st
     """
     check_format(layout)
     given = np.asarray(image)
-    if not 0 < given.size <= _MOST_VALUES:
+    if not 0 < given.size <= _MAX_VALUES:
         remedy = "is too large to send; shrink it first" if given.size else "is empty; check how it was read or cut"
         raise InvalidArgumentError(f"the array has the shape {given.shape}, and {remedy}")
     pixels = _as_bytes(given[..., None] if given.ndim == 2 else given)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from .._api import Message, heads, join, message_class
-from .._filling import filled
+from .._to_proto import with_fields
 from ..errors import InvalidArgumentError
 from ..messages import Upload
 from .arrays import planes_of
@@ -52,7 +52,7 @@ def encode(picture: Picture, long_side: int, *, layout: str | None = None, index
     except TypeError:
         raise InvalidArgumentError(f"time_seconds cannot be {frame.time_seconds!r}; give a number") from None
     if frame.head is not None:
-        filled(header, head=frame.head)
+        with_fields(header, head=frame.head)
     image: Any = frame.image
     tags = _tags_of(frame)
     if isinstance(image, np.ndarray):
@@ -61,7 +61,7 @@ def encode(picture: Picture, long_side: int, *, layout: str | None = None, index
         is_described = None not in (frame.rotation_degrees, frame.mirrored, frame.pixel_aspect)
         pixels = _av_frames().pixels_of(image, is_described=is_described)
     elif isinstance(image, Upload | Packet):
-        filled(header, **{"packet": image} if isinstance(image, Packet) else {"upload_id": image.id})
+        with_fields(header, **{"packet": image} if isinstance(image, Packet) else {"upload_id": image.id})
         return Encoded([header.SerializeToString(), _described(tags)])
     elif isinstance(image, bytes | bytearray | memoryview):
         return _still(header, tags, bytes(image))
@@ -93,7 +93,7 @@ def _still(header: Message, tags: tuple[Any, ...], still: bytes) -> Encoded:
 # These two seldom change within a stream.
 @functools.lru_cache(maxsize=64)
 def _described(tags: tuple[Any, ...]) -> bytes:
-    return bytes(filled(_Frame(), **Tags(*tags)._asdict()).SerializeToString())
+    return bytes(with_fields(_Frame(), **Tags(*tags)._asdict()).SerializeToString())
 
 
 @functools.lru_cache(maxsize=64)
@@ -101,7 +101,7 @@ def _before_pixels(
     tags: tuple[Any, ...], own_tags: Tags, pixel_format: str, whole: tuple[int, ...], sent: tuple[int, ...], size: int
 ) -> bytes:
     pixels = {"format": pixel_format, "height": sent[0], "width": sent[1]}
-    frame = filled(_Frame(), source_height=whole[0], source_width=whole[1], pixels=pixels)
+    frame = with_fields(_Frame(), source_height=whole[0], source_width=whole[1], pixels=pixels)
     description = _described(Tags(*tags).over(own_tags))
     return b"".join((description, frame.SerializeToString(), heads(_Frame.DESCRIPTOR, "pixels.data", size)))
 

@@ -50,7 +50,7 @@ def kind_of(file: Content) -> Kind:
     return Kind.STILL if _ALWAYS_STILL.match(head) else Kind.OTHER
 
 
-def comes_alone(head: bytes) -> bool:
+def is_single_image_format(head: bytes) -> bool:
     """Whether it starts a picture of a format that never runs on as a video, so that its end is sure to come."""
     return kind_of(head) is not Kind.OTHER and not head.startswith((_JPEG, _PNG, b"GIF8", b"BM", b"P"))
 

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from .._api import Message, find_rpc
-from .._filling import filled
+from .._from_proto import from_proto
 from .._pictures.encode import encode
 from .._pictures.frame import Frame
-from .._plain import plain
+from .._to_proto import with_fields
 from .._transport.call import Call, open_call
 from .._transport.connection import Connection
-from ..errors import FoveaError, UnavailableError, named
+from ..errors import FoveaError, UnavailableError, with_frame_name
 
 T = TypeVar("T")
 
@@ -26,9 +26,9 @@ class Batch:
         self._unanswered: deque[tuple[str, object]] = deque()
         self.on_answer: Callable[[Message], None] = lambda answer: None
 
-    def tell(self, **step: object) -> None:
+    def send_without_answer(self, **step: object) -> None:
         """Sends a request that gets no answer."""
-        self._call.send(filled(self._request(), **step).SerializeToString())
+        self._call.send(with_fields(self._request(), **step).SerializeToString())
 
     def send(self, request: bytes, label: str, origin: object = None) -> None:
         self._call.send(request)
@@ -38,19 +38,19 @@ class Batch:
 
     def send_frame(self, path: str, frame: Frame, index: int, label: str, /, **step: object) -> None:
         """`path` is where the frame goes in the request, and `step` is the rest of that."""
-        request = filled(self._request(), **step)
+        request = with_fields(self._request(), **step)
         try:
             encoded = encode(frame, self.info.long_side, index=index).within(request, path)
         except FoveaError as error:
-            raise type(error)(f"{label}, {named(error, frame.image, index)}") from None
+            raise type(error)(f"{label}, {with_frame_name(error, frame.image, index)}") from None
         self.send(encoded, label, frame.image)
 
-    def conclude(
+    def finish(
         self, result: str, *, commit: bool = True, on_progress: Callable[[float], object] | None = None
     ) -> Message:
         self._await_answers(0)
         if commit:
-            self.tell(commit={})
+            self.send_without_answer(commit={})
         self._call.finish_sending()
         while not (response := self._call.expect()).HasField(result):
             if on_progress:
@@ -65,7 +65,7 @@ class Batch:
             answer = getattr(response, response.WhichOneof("step"))
             status = getattr(answer, "frame", answer)
             if status.HasField("error"):
-                error = named(plain(status.error), origin, status.index)
+                error = with_frame_name(from_proto(status.error), origin, status.index)
                 raise type(error)(f"{label}, {error}")
             self.on_answer(answer)
 
@@ -73,7 +73,7 @@ class Batch:
 def run_batch(connection: Connection, name: str, opening: object, work: Callable[[Batch], T], *, repeatable: bool) -> T:
     """Only the server has the sums so far, so after an outage the work starts again, if its input can be read again."""
     rpc = find_rpc(name)
-    request = filled(rpc.request(), open=opening)
+    request = with_fields(rpc.request(), open=opening)
     lost: UnavailableError | None = None
 
     def attempt() -> T | None:

@@ -6,16 +6,16 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from .._api import Message, Rpc, find_rpc, message_class
-from .._filling import filled
+from .._from_proto import from_proto
 from .._pictures.encode import Encoded, encode
 from .._pictures.frame import Packet, Source
-from .._plain import plain
+from .._to_proto import with_fields
 from .._transport.connection import Connection
-from ..errors import FoveaError, named
+from ..errors import FoveaError, with_frame_name
 from .pump import Pump
-from .replay import Parcel
-from .resuming_call import Course, ResumingCall
-from .sources import Footage
+from .replay import PendingRequest
+from .resuming_call import ResumingCall, StreamSpec
+from .sources import FrameSource
 from .still_batches import PREDICT_IMAGES, StillBatches
 from .stream import Stream
 
@@ -38,53 +38,55 @@ class FrameStream:
         self._live = bool(streaming.get("live"))
         self._keep_going = bool(streaming.get("keep_going"))
         self._batching: tuple[Message, Callable[[Message], Any]] | None = None
-        self.footage = Footage(() if source is None else source, streaming)
+        self.frame_source = FrameSource(() if source is None else source, streaming)
 
-    def allow_batches(self, options: Mapping[str, Any], read: Callable[[Message], Any] = plain) -> None:
+    def allow_batches(self, options: Mapping[str, Any], read: Callable[[Message], Any] = from_proto) -> None:
         """A list of stills may go to PredictImages with these options. `read` makes an answer of its Prediction."""
-        if self.footage.listed_stills and not self._live:
-            self._batching = filled(PREDICT_IMAGES.request(), options=options), read
+        if self.frame_source.listed_stills and not self._live:
+            self._batching = with_fields(PREDICT_IMAGES.request(), options=options), read
 
     def open(self, connection: Connection, name: str, **fields: object) -> Stream[Any]:
-        rpc, footage = find_rpc(name), self.footage
-        request = filled(rpc.request(), open={"overload": "latest" if self._live else "lossless", **fields})
-        if footage.is_stills and hasattr(request.open, "stills"):
+        rpc, frame_source = find_rpc(name), self.frame_source
+        request = with_fields(rpc.request(), open={"overload": "latest" if self._live else "lossless", **fields})
+        if frame_source.is_stills and hasattr(request.open, "stills"):
             request.open.stills = True
-        course = Course(rpc, request, warm_up=0 if self._live or footage.is_stills else _WARM_UP_FRAMES)
-        source = footage.items() if self._has_source else None
+        spec = StreamSpec(rpc, request, warm_up=0 if self._live or frame_source.is_stills else _WARM_UP_FRAMES)
+        source = frame_source.items() if self._has_source else None
         if self._batching:
             options, read = self._batching
-            batches = functools.partial(StillBatches, connection, course, options, footage.listed_stills)
-            pump = Pump(batches, _Packer(PREDICT_IMAGES, "frames", footage, self._keeps_inputs), source)
+            batches = functools.partial(StillBatches, connection, spec, options, frame_source.listed_stills)
+            pump = Pump(batches, _Packer(PREDICT_IMAGES, "frames", frame_source, self._keeps_inputs), source)
         else:
-            call, read = functools.partial(ResumingCall, connection, course), plain
-            pump = Pump(call, _Packer(rpc, "frame", footage, self._keeps_inputs), source, live=self._live)
+            call, read = functools.partial(ResumingCall, connection, spec), from_proto
+            pump = Pump(call, _Packer(rpc, "frame", frame_source, self._keeps_inputs), source, live=self._live)
         return Stream(pump, _AnswerReader(pump, read, self._keep_going))
 
 
 class _Packer:
-    def __init__(self, rpc: Rpc, field: str, footage: Footage, keeps_inputs: bool) -> None:
+    def __init__(self, rpc: Rpc, field: str, frame_source: FrameSource, keeps_inputs: bool) -> None:
         self._blank = rpc.request()
         self._field = field
-        self._footage = footage
+        self._frame_source = frame_source
         self._keeps_inputs = keeps_inputs
         self._count = 0
 
-    def __call__(self, pump: Pump, item: Any) -> list[Parcel]:
-        frame = self._footage.frame_of(item, self._count)
-        parcel = Parcel(self._count, b"", item if self._keeps_inputs or isinstance(item, str | os.PathLike) else None)
+    def __call__(self, pump: Pump, item: Any) -> list[PendingRequest]:
+        frame = self._frame_source.frame_of(item, self._count)
+        pending = PendingRequest(
+            self._count, b"", item if self._keeps_inputs or isinstance(item, str | os.PathLike) else None
+        )
         self._count += 1
         if isinstance(frame.image, Packet):
-            parcel.is_packet, parcel.starts_afresh = True, frame.image.key_frame
-            parcel.shown = not frame.image.hidden
+            pending.is_packet, pending.decodes_alone = True, frame.image.key_frame
+            pending.shown = not frame.image.hidden
         elif not pump.admits():
             return []
         try:
-            encoded = encode(frame, pump.call.info.long_side, index=parcel.index)
+            encoded = encode(frame, pump.call.info.long_side, index=pending.index)
         except (FoveaError, OSError) as error:  # The server answers an empty frame with an error, in its turn.
-            parcel.error, encoded = error, Encoded([message_class("Frame")(index=parcel.index).SerializeToString()])
-        parcel.request = encoded.within(self._blank, self._field)
-        return [parcel]
+            pending.error, encoded = error, Encoded([message_class("Frame")(index=pending.index).SerializeToString()])
+        pending.request = encoded.within(self._blank, self._field)
+        return [pending]
 
 
 class _AnswerReader:
@@ -93,22 +95,22 @@ class _AnswerReader:
         self._pump = pump
         self._keep_going = keep_going
         self._calls = 1
-        self._owes_reset = False
+        self._reset_pending = False
         self._shown_packets = 0
 
-    def __call__(self, parcel: Parcel, origin: object, message: Message) -> Any:
+    def __call__(self, pending: PendingRequest, origin: object, message: Message) -> Any:
         if self._calls != self._pump.call.calls:
-            self._calls, self._owes_reset = self._pump.call.calls, True
-        if not parcel.shown:
+            self._calls, self._reset_pending = self._pump.call.calls, True
+        if not pending.shown:
             return None
         answer = self._read(message)
         status = answer.frame
-        if parcel.is_packet:  # They went out in the order of decoding.
+        if pending.is_packet:  # They went out in the order of decoding.
             status.index, self._shown_packets = self._shown_packets + self._pump.skipped, self._shown_packets + 1
         if status.error:
-            status.error = named(parcel.error or status.error, origin, status.index)
+            status.error = with_frame_name(pending.error or status.error, origin, status.index)
             if not self._keep_going:
                 raise status.error
-        elif self._owes_reset:
-            status.reset, self._owes_reset = status.reset or "resumed", False
+        elif self._reset_pending:
+            status.reset, self._reset_pending = status.reset or "resumed", False
         return answer

@@ -10,16 +10,33 @@ from typing import Any, TypeAlias
 from .._api import Message
 from .._scope import Scope, current_scope, new_scope
 from ..errors import CancelledError, InvalidArgumentError
-from .replay import Parcel
+from .replay import PendingRequest
 from .resuming_call import ResumingCall
 from .still_batches import StillBatches
-from .window import LiveWindow
 
-_MOST_HELD_PACKETS = 32  # What the server's decoder may hold back to reorder.
+_MAX_HELD_PACKETS = 32  # What the server's decoder may hold back to reorder.
 _SOURCE_GRACE_SECONDS = 1
+_ANSWERS_TO_WIDEN = 30
 
-Pack: TypeAlias = Callable[["Pump", Any], Iterable[Parcel]]
+Pack: TypeAlias = Callable[["Pump", Any], Iterable[PendingRequest]]
 """The requests for one item of a source, or for one question."""
+
+
+class LiveWindow:
+    """How many frames a live source keeps unanswered. It narrows when frames wait, which only makes answers late."""
+
+    def __init__(self, offered: int) -> None:
+        self._offered = self.size = offered
+        self._answers_since_narrowing = 0
+
+    def narrow(self) -> None:
+        self.size = max(1, self.size - 1)
+        self._answers_since_narrowing = 0
+
+    def answered(self) -> None:
+        self._answers_since_narrowing += 1
+        if self._answers_since_narrowing % _ANSWERS_TO_WIDEN == 0:
+            self.size = min(self._offered, self.size + 1)
 
 
 class Pump:
@@ -42,7 +59,7 @@ class Pump:
         self._receiving = False
         self._source_error: BaseException | None = None
         self._wake_at = -1  # The sender sleeps until no more than so many are under way.
-        self._alarm: queue.SimpleQueue[None] = queue.SimpleQueue()  # Unlike a lock, it is safe in a finalizer.
+        self._wakeup: queue.SimpleQueue[None] = queue.SimpleQueue()  # Unlike a lock, it is safe in a finalizer.
         self._scope.add(self)
         if source is None:
             self._pack = pack
@@ -57,7 +74,7 @@ class Pump:
 
     def admits(self) -> bool:
         """Whether the frame that the source has just given is worth encoding."""
-        if not self._live or self.call.under_way < self._window.size:
+        if not self._live or self.call.in_flight < self._window.size:
             return True
         if not self._receiving:  # It is the caller who is slow, and answers would grow old waiting for it.
             self._window.narrow()
@@ -65,26 +82,26 @@ class Pump:
         return False
 
     def put(self, question: object) -> None:
-        for parcel in self._pack(self, question):
-            if parcel.is_packet:
+        for pending in self._pack(self, question):
+            if pending.is_packet:
                 raise InvalidArgumentError("a packet's answer may need later packets; give read_packets() as a source")
-            self.call.send(parcel)
+            self.call.send(pending)
 
-    def receive(self) -> tuple[Parcel, Message] | None:
+    def receive(self) -> tuple[PendingRequest, Message] | None:
         """The next new answer. After the last one it raises what the source raised, if anything."""
         self._receiving = True
         try:
             while reply := self.call.receive():
-                if self.call.under_way <= self._wake_at:
+                if self.call.in_flight <= self._wake_at:
                     self._wake_at = -1
-                    self._alarm.put(None)
-                parcel, answer = reply
-                if parcel and parcel.shown and self._live and answer.frame.skipped:
+                    self._wakeup.put(None)
+                pending, answer = reply
+                if pending and pending.shown and self._live and answer.frame.skipped:
                     self._skipped += 1
                     self._window.narrow()
-                elif parcel:
+                elif pending:
                     self._window.answered()
-                    return parcel, answer
+                    return pending, answer
         finally:
             self._receiving = False
         if self._source_error:
@@ -95,7 +112,7 @@ class Pump:
         """From any thread, and without waiting."""
         if not self._scope.cancelled:
             self._scope.cancel()
-        self._alarm.put(None)
+        self._wakeup.put(None)
 
     def close(self) -> None:
         """Also waits a moment for the source's present step, so that the caller can safely release a camera next."""
@@ -107,10 +124,10 @@ class Pump:
         current_scope.set(self._scope)
         try:
             for item in source:
-                for parcel in pack(self, item):
-                    self.call.send(parcel)
-                    if parcel.is_packet:  # These are never dropped here, since later ones need them.
-                        self._await_room(self.call.info.window + _MOST_HELD_PACKETS)
+                for pending in pack(self, item):
+                    self.call.send(pending)
+                    if pending.is_packet:  # These are never dropped here, since later ones need them.
+                        self._await_room(self.call.info.window + _MAX_HELD_PACKETS)
                     elif not self._live:
                         self._await_room(self.call.info.window)
                     if self._scope.cancelled:
@@ -126,10 +143,10 @@ class Pump:
 
     def _await_room(self, most: int) -> None:
         """Once it is full, for half a window. Frames that go in a burst cost fewer wake-ups, and find caches warm."""
-        if self.call.under_way >= most:
+        if self.call.in_flight >= most:
             enough = most - max(1, self.call.info.window // 2)
             while not self._scope.cancelled:
                 self._wake_at = enough
-                if self.call.under_way <= enough:
+                if self.call.in_flight <= enough:
                     break
-                self._alarm.get()
+                self._wakeup.get()

@@ -4,12 +4,12 @@ import collections
 from dataclasses import dataclass
 from typing import Any
 
-_MOST_SETTLED_BYTES = 64 << 20
-_MOST_SETTLED_REQUESTS = 4096
+_MAX_ANSWERED_BYTES = 64 << 20
+_MAX_ANSWERED_REQUESTS = 4096
 
 
 @dataclass(slots=True)
-class Parcel:
+class PendingRequest:
     """One request, which gets one answer."""
 
     index: int
@@ -18,7 +18,7 @@ class Parcel:
     error: Exception | None = None  # It could not be encoded. The request only holds its place among the answers.
     weight: int = 1  # Frames or samples.
     is_packet: bool = False
-    starts_afresh: bool = True  # It can be decoded without those before it.
+    decodes_alone: bool = True  # It can be decoded without those before it.
     shown: bool = True  # An edit list may hide packets that later ones need.
     answered: bool = False
 
@@ -28,39 +28,39 @@ class ReplayLog:
 
     def __init__(self, warm_up: int) -> None:
         self._warm_up = warm_up
-        self._waiting: collections.deque[Parcel] = collections.deque()  # From the oldest unanswered one on.
-        self._settled: collections.deque[Parcel] = collections.deque()
-        self._settled_bytes = 0
-        self.unanswered: dict[int, Parcel] = {}
+        self._waiting: collections.deque[PendingRequest] = collections.deque()  # From the oldest unanswered one on.
+        self._answered: collections.deque[PendingRequest] = collections.deque()
+        self._answered_bytes = 0
+        self.unanswered: dict[int, PendingRequest] = {}
 
-    def add(self, parcel: Parcel) -> None:
-        self.unanswered[parcel.index] = parcel
-        self._waiting.append(parcel)
+    def add(self, pending: PendingRequest) -> None:
+        self.unanswered[pending.index] = pending
+        self._waiting.append(pending)
 
-    def answer(self, index: int) -> Parcel | None:
+    def answer(self, index: int) -> PendingRequest | None:
         """None if it has been answered before."""
-        if parcel := self.unanswered.pop(index, None):
-            parcel.answered = True
+        if pending := self.unanswered.pop(index, None):
+            pending.answered = True
         while self._waiting and self._waiting[0].answered:
-            self._settled.append(self._waiting.popleft())
-            self._settled_bytes += len(self._settled[-1].request)
+            self._answered.append(self._waiting.popleft())
+            self._answered_bytes += len(self._answered[-1].request)
             self._trim()
-        return parcel
+        return pending
 
-    def parcels(self) -> list[Parcel]:
-        return [*self._settled, *self._waiting]
+    def requests(self) -> list[PendingRequest]:
+        return [*self._answered, *self._waiting]
 
     def _trim(self) -> None:
         needed, weight = 0, 0
-        for parcel in reversed(self._settled):
-            needed, weight = needed + 1, weight + parcel.weight
-            if weight >= self._warm_up and parcel.starts_afresh:
+        for pending in reversed(self._answered):
+            needed, weight = needed + 1, weight + pending.weight
+            if weight >= self._warm_up and pending.decodes_alone:
                 break
-            if weight > self._warm_up and parcel.is_packet:  # The key frame is the oldest that is kept.
-                needed = len(self._settled)
+            if weight > self._warm_up and pending.is_packet:  # The key frame is the oldest that is kept.
+                needed = len(self._answered)
                 break
-        while len(self._settled) > min(needed, _MOST_SETTLED_REQUESTS) or self._settled_bytes > _MOST_SETTLED_BYTES:
-            self._settled_bytes -= len(self._settled.popleft().request)
+        while len(self._answered) > min(needed, _MAX_ANSWERED_REQUESTS) or self._answered_bytes > _MAX_ANSWERED_BYTES:
+            self._answered_bytes -= len(self._answered.popleft().request)
 
 
 def as_warm_up(request_class: Any, request: bytes) -> bytes:

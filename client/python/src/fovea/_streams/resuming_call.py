@@ -1,4 +1,4 @@
-"""A stream that outlives its call."""
+"""A stream that survives a broken call: it opens another with the resume token, and sends unanswered frames again."""
 
 import contextlib
 import queue
@@ -9,10 +9,10 @@ from collections import deque
 from dataclasses import dataclass
 
 from .._api import Message, Rpc
-from .._plain import plain
+from .._from_proto import from_proto
 from .._scope import Scope
 from .._transport.call import Call, open_call
-from .._transport.connection import Connection, is_refusal_for_now
+from .._transport.connection import Connection, is_server_full
 from ..errors import (
     CancelledError,
     DeadlineExceededError,
@@ -22,14 +22,16 @@ from ..errors import (
     UnimplementedError,
 )
 from ..messages import StreamInfo
-from .replay import Parcel, ReplayLog, as_warm_up
+from .replay import PendingRequest, ReplayLog, as_warm_up
 
-_MOST_FRUITLESS_CALLS = 3  # A frame that brings down every server which it reaches must not be taken to them all.
+_MAX_STALLED_CALLS = 3  # A frame that brings down every server which it reaches must not be taken to them all.
 _CLOSED_CHECK_SECONDS = 0.25  # Closing the client wakes only those who wait on a call.
 
 
 @dataclass(frozen=True)
-class Course:
+class StreamSpec:
+    """What it takes to open a stream, and to open it again."""
+
     rpc: Rpc
     open: Message
     warm_up: int
@@ -39,92 +41,92 @@ class Course:
 
 
 def open_stream(
-    connection: Connection, course: Course, scope: Scope, *, again: bool = False
+    connection: Connection, spec: StreamSpec, scope: Scope, *, again: bool = False
 ) -> tuple[Call, StreamInfo]:
-    """Keeps the server's resume token in the course's opening request."""
-    call, opened = open_call(connection, course.rpc, course.open, scope)
+    """Keeps the server's resume token in the spec's opening request."""
+    call, opened = open_call(connection, spec.rpc, spec.open, scope)
     # One that gives no token has ignored these fields, and would answer wrongly.
-    if not opened.resume_token and (again or getattr(course.open.open, "stills", False)):
+    if not opened.resume_token and (again or getattr(spec.open.open, "stills", False)):
         task = "resume a stream" if again else "take stills"
         raise UnimplementedError(f"the server is too old to {task} for this client; upgrade it")
-    course.open.open.resume_token = opened.resume_token
-    return call, plain(opened)
+    spec.open.open.resume_token = opened.resume_token
+    return call, from_proto(opened)
 
 
 class ResumingCall:
     """One thread may send while another receives."""
 
-    def __init__(self, connection: Connection, course: Course, scope: Scope) -> None:
+    def __init__(self, connection: Connection, spec: StreamSpec, scope: Scope) -> None:
         self._connection = connection
-        self._course = course
+        self._spec = spec
         self._scope = scope
-        self._call, self.info = connection.retrying(lambda: open_stream(connection, course, scope), scope)
+        self._call, self.info = connection.retrying(lambda: open_stream(connection, spec, scope), scope)
         self.calls = 1
-        self._fruitless_calls = 0
-        self._patient_until: float | None = None  # From a break until the next new answer.
+        self._stalled_calls = 0  # In a row, that broke without a new answer.
+        self._retry_until: float | None = None  # From a break until the next new answer.
         self._last_receipt = -1
 
         self._lock = threading.Lock()  # Guards what follows, and replacing the call.
-        self._log = ReplayLog(course.warm_up)
+        self._log = ReplayLog(spec.warm_up)
         self._in_order: deque[int] = deque()
         self._last_sent = -1
         self._finished = False
-        self._call_had_news = False  # It got a request, or gave an answer, that no earlier call did.
+        self._call_made_progress = False  # It got a request, or gave an answer, that no earlier call did.
         self._awaits_work = False
-        self._alarm: queue.SimpleQueue[None] = queue.SimpleQueue()  # Unlike a lock, it is safe in a finalizer.
+        self._wakeup: queue.SimpleQueue[None] = queue.SimpleQueue()  # Unlike a lock, it is safe in a finalizer.
         scope.add(self)
 
     @property
-    def under_way(self) -> int:
+    def in_flight(self) -> int:
         """The requests that have neither an answer nor a receipt."""
         return min(len(self._log.unanswered), self._last_sent - self._last_receipt)
 
-    def send(self, parcel: Parcel) -> None:
+    def send(self, pending: PendingRequest) -> None:
         with self._lock:
-            self._log.add(parcel)
-            self._write(parcel)
-            self._call_had_news = True
+            self._log.add(pending)
+            self._write(pending)
+            self._call_made_progress = True
             if self._awaits_work:
-                self._alarm.put(None)
+                self._wakeup.put(None)
 
     def finish_sending(self) -> None:
         with self._lock:
             self._finished = True
             self._call.finish_sending()
-        self._alarm.put(None)
+        self._wakeup.put(None)
 
     def cancel(self) -> None:
-        self._alarm.put(None)
+        self._wakeup.put(None)
 
-    def receive(self) -> tuple[Parcel | None, Message] | None:
-        """The next reply, with its parcel unless it is a receipt or has come before. None after the last."""
+    def receive(self) -> tuple[PendingRequest | None, Message] | None:
+        """The next reply, with its request unless it is a receipt or has come before. None after the last."""
         if (reply := self._next_reply()) is None:
             if self._log.unanswered:
                 raise InternalError("the server did not give one answer for each frame")
             return None
-        if self._course.of_frames:
-            response = self._course.rpc.response.FromString(reply)
+        if self._spec.of_frames:
+            response = self._spec.rpc.response.FromString(reply)
             step = response.WhichOneof("step")
             answer = getattr(response, step)
             if step == "receipt":
                 self._last_receipt = max(self._last_receipt, answer)
                 return None, answer
             if token := getattr(response, "resume_token", None):
-                self._course.open.open.resume_token = token
+                self._spec.open.open.resume_token = token
             index = answer.frame.index
         else:
             answer, index = reply, self._in_order.popleft()
         with self._lock:
-            parcel = self._log.answer(index)
-        if parcel:
-            self._fruitless_calls, self._patient_until, self._call_had_news = 0, None, True
-        return parcel, answer
+            pending = self._log.answer(index)
+        if pending:
+            self._stalled_calls, self._retry_until, self._call_made_progress = 0, None, True
+        return pending, answer
 
-    def _write(self, parcel: Parcel) -> None:
-        self._last_sent = parcel.index
-        if not self._course.of_frames:
-            self._in_order.append(parcel.index)
-        request = as_warm_up(self._course.rpc.request, parcel.request) if parcel.answered else parcel.request
+    def _write(self, pending: PendingRequest) -> None:
+        self._last_sent = pending.index
+        if not self._spec.of_frames:
+            self._in_order.append(pending.index)
+        request = as_warm_up(self._spec.rpc.request, pending.request) if pending.answered else pending.request
         self._call.send(request)
 
     def _next_reply(self) -> bytes | None:
@@ -141,7 +143,7 @@ class ResumingCall:
         # The server cancels an idle call whose answers are not read, since a status would wait behind them.
         idle = silent or isinstance(cause, CancelledError)
         # A server may find that it is full only at the first frame of a call that was opened again.
-        refused = is_refusal_for_now(cause) and time.monotonic() < (self._patient_until or 0)
+        refused = is_server_full(cause) and time.monotonic() < (self._retry_until or 0)
         if not (idle or refused or isinstance(cause, UnavailableError)):
             raise cause
         if idle:
@@ -153,8 +155,8 @@ class ResumingCall:
         if refused:
             self._scope.sleep(random.SystemRandom().uniform(0.5, 1))
         else:
-            self._patient_until = time.monotonic() + self._connection.retry_seconds
-            self._fruitless_calls += bool(self._log.unanswered) and not silent
+            self._retry_until = time.monotonic() + self._connection.retry_seconds
+            self._stalled_calls += bool(self._log.unanswered) and not silent
         try:
             self._resume(cause if isinstance(cause, UnavailableError) else None)
         except FoveaError as error:
@@ -166,37 +168,37 @@ class ResumingCall:
         """A planner and a video decoder hold frames until more come.
 
         Whether those are all that is unanswered, or a frame was lost as the call ended, shows when they are sent
-        again: a call that then falls silent without news has lost nothing.
+        again: a call that then falls silent without progress has lost nothing.
         """
         while True:
             self._connection.check_open()
             self._scope.check()
             with self._lock:
-                owed = self._log.unanswered and (self._call_had_news or not server_had_nothing_to_do)
+                owed = self._log.unanswered and (self._call_made_progress or not server_had_nothing_to_do)
                 self._awaits_work = not (owed or self._finished)
             if not self._awaits_work:
                 return
             with contextlib.suppress(queue.Empty):
-                self._alarm.get(timeout=_CLOSED_CHECK_SECONDS)
+                self._wakeup.get(timeout=_CLOSED_CHECK_SECONDS)
 
     def _open_again(self) -> Call:
-        """The stream had its place, so a server that has filled up since counts as away."""
+        """The stream was admitted once, so a server that is full now counts as an outage."""
         try:
-            return open_stream(self._connection, self._course, self._scope, again=True)[0]
+            return open_stream(self._connection, self._spec, self._scope, again=True)[0]
         except FoveaError as error:
-            raise UnavailableError(str(error)) if is_refusal_for_now(error) else error from None
+            raise UnavailableError(str(error)) if is_server_full(error) else error from None
 
     def _resume(self, outage: UnavailableError | None) -> None:
-        if self._fruitless_calls > _MOST_FRUITLESS_CALLS:
-            raise UnavailableError(f"it broke {self._fruitless_calls} times at the same frame")
+        if self._stalled_calls > _MAX_STALLED_CALLS:
+            raise UnavailableError(f"it broke {self._stalled_calls} times at the same frame")
         call = self._connection.retrying(self._open_again, self._scope, after=outage)
         with self._lock:
-            parcels = self._log.parcels()
-            if parcels and not parcels[0].starts_afresh:
+            requests = self._log.requests()
+            if requests and not requests[0].decodes_alone:
                 raise UnavailableError("its last key frame is too long ago")
-            self._call, self.calls, self._call_had_news = call, self.calls + 1, False
+            self._call, self.calls, self._call_made_progress = call, self.calls + 1, False
             self._in_order.clear()
-            for parcel in parcels:
-                self._write(parcel)
+            for pending in requests:
+                self._write(pending)
             if self._finished:
                 call.finish_sending()

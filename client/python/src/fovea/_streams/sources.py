@@ -84,7 +84,7 @@ def _is_many(source: Any) -> bool:
     return getattr(source, "ndim", 4) >= 4 or getattr(getattr(source, "dtype", None), "kind", "") in ("O", "U", "T")
 
 
-class Footage:
+class FrameSource:
     """A source, iterated as pairs of what the caller gave and its frame."""
 
     def __init__(self, source: Source, reading: Mapping[str, Any]) -> None:

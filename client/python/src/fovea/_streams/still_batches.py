@@ -1,4 +1,4 @@
-"""A list of stills, several in each call. Beside a thumbnail's analysis, a message for each costs much."""
+"""A list of stills, several in each call. For small pictures, a message for each costs much of the time."""
 
 import contextlib
 import functools
@@ -10,19 +10,19 @@ from typing import NamedTuple
 
 from .._api import Message, find_rpc
 from .._scope import Scope
-from .._transport.connection import Connection, is_refusal_for_now
+from .._transport.connection import Connection, is_server_full
 from ..errors import FoveaError, ResourceExhaustedError, UnavailableError
 from ..messages import StreamInfo
-from .replay import Parcel
-from .resuming_call import Course, open_stream
+from .replay import PendingRequest
+from .resuming_call import StreamSpec, open_stream
 
 PREDICT_IMAGES = find_rpc("GazeService/PredictImages")
-_MOST_STILLS = 32
+_MAX_STILLS = 32
 _ENOUGH_BYTES = 256 << 10
 
 
 class _Batch(NamedTuple):
-    parcels: list[Parcel]
+    requests: list[PendingRequest]
     await_reply: Callable[[], Message]
 
 
@@ -31,38 +31,38 @@ class StillBatches:
 
     calls = 1
 
-    def __init__(self, connection: Connection, course: Course, options: Message, count: int, scope: Scope) -> None:
-        """The stream of `course` is only opened to check the options, and for a resume token and the picture size."""
+    def __init__(self, connection: Connection, spec: StreamSpec, options: Message, count: int, scope: Scope) -> None:
+        """The stream of `spec` is only opened to check the options, and for a resume token and the picture size."""
 
-        def consult() -> StreamInfo:
-            call, info = open_stream(connection, course, scope)
+        def fetch_info() -> StreamInfo:
+            call, info = open_stream(connection, spec, scope)
             call.end()
             return info
 
         self._connection = connection
         self._scope = scope
-        self.info = connection.retrying(consult, scope)
+        self.info = connection.retrying(fetch_info, scope)
         options.resume_token = self.info.resume_token
         self._options: bytes = options.SerializeToString()
-        self._size = min(_MOST_STILLS, count // self.info.window)  # A call keeps only one worker busy.
-        self._gathered: list[Parcel] = []
+        self._size = min(_MAX_STILLS, count // self.info.window)  # A call keeps only one worker busy.
+        self._gathered: list[PendingRequest] = []
         self._gathered_bytes = 0
         self._sent: deque[_Batch] = deque()
         self._has_more: queue.SimpleQueue[bool] = queue.SimpleQueue()  # True for each batch, and then False.
         self._sending = threading.Lock()
         self._one_at_a_time = False
-        self._answers: deque[tuple[Parcel, Message]] = deque()
-        self._refused: deque[Parcel] = deque()  # They go alone, since their batch may have been too large.
+        self._answers: deque[tuple[PendingRequest, Message]] = deque()
+        self._refused: deque[PendingRequest] = deque()  # They go alone, since their batch may have been too large.
         scope.add(self)
 
     @property
-    def under_way(self) -> int:
+    def in_flight(self) -> int:
         """In batches."""
         return len(self._sent)
 
-    def send(self, parcel: Parcel) -> None:
-        self._gathered.append(parcel)
-        self._gathered_bytes += len(parcel.request)
+    def send(self, pending: PendingRequest) -> None:
+        self._gathered.append(pending)
+        self._gathered_bytes += len(pending.request)
         if len(self._gathered) >= self._size or self._gathered_bytes >= _ENOUGH_BYTES:
             self._flush()
 
@@ -76,7 +76,7 @@ class StillBatches:
     def cancel(self) -> None:
         self._has_more.put(False)
 
-    def receive(self) -> tuple[Parcel, Message] | None:
+    def receive(self) -> tuple[PendingRequest, Message] | None:
         self._connection.check_open()
         while not self._answers:
             if self._refused:
@@ -91,39 +91,39 @@ class StillBatches:
         return self._answers.popleft()
 
     def _flush(self) -> None:
-        parcels, self._gathered, self._gathered_bytes = self._gathered, [], 0
+        requests, self._gathered, self._gathered_bytes = self._gathered, [], 0
         with self._sending:
-            await_reply = functools.partial(self._call, parcels) if self._one_at_a_time else self._begin(parcels)
-            self._sent.append(_Batch(parcels, await_reply))
+            await_reply = functools.partial(self._call, requests) if self._one_at_a_time else self._begin(requests)
+            self._sent.append(_Batch(requests, await_reply))
         self._has_more.put(True)
 
-    def _begin(self, parcels: list[Parcel]) -> Callable[[], Message]:
-        request = b"".join([self._options, *(parcel.request for parcel in parcels)])
+    def _begin(self, requests: list[PendingRequest]) -> Callable[[], Message]:
+        request = b"".join([self._options, *(pending.request for pending in requests)])
         return self._connection.begin(PREDICT_IMAGES, request, self._scope)
 
-    def _call(self, parcels: list[Parcel]) -> Message:
-        """A stream would have kept its place, so a server that has filled up since counts as away."""
+    def _call(self, requests: list[PendingRequest]) -> Message:
+        """A stream would have stayed admitted, so a server that is full now counts as an outage."""
         try:
-            return self._begin(parcels)()
+            return self._begin(requests)()
         except ResourceExhaustedError as error:
-            if is_refusal_for_now(error):
+            if is_server_full(error):
                 raise UnavailableError(str(error)) from None
             raise
 
     def _collect(self, batch: _Batch) -> None:
         try:
-            self._take(batch.parcels, batch.await_reply())
+            self._take(batch.requests, batch.await_reply())
         except ResourceExhaustedError:  # A server that has room for a stream may have none for so many calls.
             self._make_room()
-            self._refused.extend(batch.parcels)
+            self._refused.extend(batch.requests)
         except UnavailableError:
-            self._ask(batch.parcels)
+            self._ask(batch.requests)
 
-    def _ask(self, parcels: list[Parcel]) -> None:
-        self._take(parcels, self._connection.retrying(functools.partial(self._call, parcels), self._scope))
+    def _ask(self, requests: list[PendingRequest]) -> None:
+        self._take(requests, self._connection.retrying(functools.partial(self._call, requests), self._scope))
 
-    def _take(self, parcels: list[Parcel], reply: Message) -> None:
-        self._answers.extend(zip(parcels, reply.predictions, strict=True))
+    def _take(self, requests: list[PendingRequest], reply: Message) -> None:
+        self._answers.extend(zip(requests, reply.predictions, strict=True))
 
     def _make_room(self) -> None:
         with self._sending:

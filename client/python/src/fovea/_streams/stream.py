@@ -9,10 +9,10 @@ from .._process import finalizer
 from ..errors import CancelledError, FoveaError, InvalidArgumentError
 from ..messages import StreamInfo
 from .pump import Pump
-from .replay import Parcel
+from .replay import PendingRequest
 
 Answer = TypeVar("Answer")
-Reader: TypeAlias = Callable[[Parcel, object, Message], Answer | None]  # None for an answer that is not shown.
+Reader: TypeAlias = Callable[[PendingRequest, object, Message], Answer | None]  # None for an answer that is not shown.
 
 
 class Stream(Generic[Answer]):
@@ -94,14 +94,14 @@ class Stream(Generic[Answer]):
 
     def _next(self) -> tuple[Any, Answer] | None:
         while received := self._receive():
-            parcel, message = received
-            origin, parcel.origin = parcel.origin, None  # The parcel is kept for a while yet.
-            if (answer := self._read(parcel, origin, message)) is not None:
+            pending, message = received
+            origin, pending.origin = pending.origin, None  # The request stays in the replay log for a while.
+            if (answer := self._read(pending, origin, message)) is not None:
                 return origin, answer
         self.close()
         return None
 
-    def _receive(self) -> tuple[Parcel, Message] | None:
+    def _receive(self) -> tuple[PendingRequest, Message] | None:
         try:
             return self._pump.receive() if self._close.alive else None
         except BaseException as error:

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar, overload
 
 from .._api import Message, message_class
-from .._plain import plain
+from .._from_proto import from_proto
 
 Row = TypeVar("Row")
-_MOST_ROWS_SHOWN = 20
+_MAX_ROWS_SHOWN = 20
 
 
 class Rows(Sequence[Row]):
@@ -28,7 +28,7 @@ class Rows(Sequence[Row]):
         return self._starts[-1]
 
     def __iter__(self) -> Iterator[Row]:
-        return map(plain, self._messages())
+        return map(from_proto, self._messages())
 
     @overload
     def __getitem__(self, row: int) -> Row: ...
@@ -39,14 +39,14 @@ class Rows(Sequence[Row]):
         if isinstance(place, range):
             return [self[each] for each in place]
         page = bisect.bisect_right(self._starts, place) - 1
-        made: Row = plain(self._page(page)[place - self._starts[page]])
+        made: Row = from_proto(self._page(page)[place - self._starts[page]])
         return made
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Rows | list) and len(self) == len(other) and list(self) == list(other)
 
     def __repr__(self) -> str:
-        if len(self) <= _MOST_ROWS_SHOWN:
+        if len(self) <= _MAX_ROWS_SHOWN:
             return repr(list(self))
         return f"<fovea.{type(self).__name__} of {len(self)} rows>"
 

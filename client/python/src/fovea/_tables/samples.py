@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._api import Message, join, message_class
-from .._filling import filled
+from .._to_proto import with_fields
 from ..errors import InvalidArgumentError
 from ..messages import BallLook
 from .track_units import check_units
 
-MOST_SAMPLES = 4096  # In one request.
+MAX_SAMPLES = 4096  # In one request.
 _Sample = message_class("BallSamples.Sample")
 # An integer travels as digits of seven bits, each but the last with its top bit set.
 _DIGIT_SHIFTS = np.arange(0, 64, 7, dtype=np.uint64)
@@ -46,10 +46,10 @@ def sample_requests(request: Message, samples: Samples, space: str) -> Iterator[
     times, positions, tracks, radii = _columns(samples, space)
     if not samples.trust_units:
         check_units(times, positions, tracks)
-    look = b"" if samples.look is None else filled(_Sample(), look=samples.look).SerializeToString()
+    look = b"" if samples.look is None else with_fields(_Sample(), look=samples.look).SerializeToString()
     blank = _blank_row(positions.shape[1], look)
-    for start in range(0, len(times) or 1, MOST_SAMPLES):
-        part = slice(start, start + MOST_SAMPLES)
+    for start in range(0, len(times) or 1, MAX_SAMPLES):
+        part = slice(start, start + MAX_SAMPLES)
         rows = blank.repeat(len(times[part]))
         track = (tracks[part] if tracks.ndim else tracks).astype(np.uint64)
         rows["track"] = (track[..., None] >> _DIGIT_SHIFTS).astype(np.uint8) & 127 | _MORE_DIGITS

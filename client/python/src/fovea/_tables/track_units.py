@@ -8,16 +8,16 @@ from numpy.typing import NDArray
 from ..errors import InvalidArgumentError
 
 _LONGEST_STEP, _SHORTEST_STEP = 0.9, 1.1e-4  # Seconds.
-_MOST_PIXELS_A_SECOND, _MOST_METRES_A_SECOND = 50_000, 150
-_LEAST_PIXELS, _LEAST_METRES = 25, 0.1
-_PULL_SPACING = 0.08  # Seconds between samples that show an acceleration through their noise.
-_STRONGEST_PULL, _STRONGEST_FALL, _GRAVITY_IN_FEET = 150, 26, 32.2
-_LEAST_HITS, _LEAST_MOVES, _LONG_RUN = 3, 7, 10
+_MAX_PIXELS_A_SECOND, _MAX_METRES_A_SECOND = 50_000, 150
+_MIN_PIXELS, _MIN_METRES = 25, 0.1
+_ACCELERATION_SPACING = 0.08  # Seconds between samples that show an acceleration through their noise.
+_MAX_ACCELERATION, _MAX_GRAVITY, _GRAVITY_IN_FEET = 150, 26, 32.2
+_MIN_HITS, _MIN_MOVES, _LONG_RUN = 3, 7, 10
 
 
 def check_units(times: NDArray[Any], positions: NDArray[Any], tracks: NDArray[Any]) -> None:
     """Raises InvalidArgumentError. Two axes are pixels and three are metres."""
-    if len(times) > _LEAST_HITS and (finding := _finding(times, positions, np.broadcast_to(tracks, times.shape))):
+    if len(times) > _MIN_HITS and (finding := _finding(times, positions, np.broadcast_to(tracks, times.shape))):
         raise InvalidArgumentError(f"{finding}. If the samples are right as they are, give trust_units=True")
 
 
@@ -33,34 +33,34 @@ def _finding(times: NDArray[Any], positions: NDArray[Any], tracks: NDArray[Any])
         return "samples are a tenth of a millisecond apart or less; time_seconds takes seconds"
     moves = follows & (distances > 0)
     speeds = distances[moves] / steps[moves]
-    farthest = abs(positions).max() if len(speeds) >= _LEAST_MOVES else np.inf
+    farthest = abs(positions).max() if len(speeds) >= _MIN_MOVES else np.inf
     if positions.shape[1] == 2:
-        if _shows(speeds > _MOST_PIXELS_A_SECOND):
+        if _shows(speeds > _MAX_PIXELS_A_SECOND):
             return "the positions move by over 50,000 pixels a second; time_seconds takes seconds"
-        if farthest < _LEAST_PIXELS:
+        if farthest < _MIN_PIXELS:
             return f"no position is more than {farthest:.3g} from zero, so they are not pixels; convert them"
         return None
-    pulls = _pulls(times, positions, tracks)
-    strengths = np.linalg.norm(pulls, axis=1)
-    in_feet = (abs(strengths / _GRAVITY_IN_FEET - 1) < 0.06) | (pulls[:, 2] < -_STRONGEST_FALL)
-    signs = speeds > _MOST_METRES_A_SECOND, strengths > _STRONGEST_PULL, in_feet
-    if farthest < _LEAST_METRES or any(map(_shows, signs)):
-        return f"the positions move too {'little' if farthest < _LEAST_METRES else 'fast'} to be metres; convert them"
+    accelerations = _accelerations(times, positions, tracks)
+    strengths = np.linalg.norm(accelerations, axis=1)
+    in_feet = (abs(strengths / _GRAVITY_IN_FEET - 1) < 0.06) | (accelerations[:, 2] < -_MAX_GRAVITY)
+    signs = speeds > _MAX_METRES_A_SECOND, strengths > _MAX_ACCELERATION, in_feet
+    if farthest < _MIN_METRES or any(map(_shows, signs)):
+        return f"the positions move too {'little' if farthest < _MIN_METRES else 'fast'} to be metres; convert them"
     return None
 
 
-def _pulls(times: NDArray[Any], positions: NDArray[Any], tracks: NDArray[Any]) -> NDArray[Any]:
+def _accelerations(times: NDArray[Any], positions: NDArray[Any], tracks: NDArray[Any]) -> NDArray[Any]:
     """The accelerations, a row for each."""
-    spaced = (np.diff(times // _PULL_SPACING, prepend=np.nan) != 0) | (np.diff(tracks, prepend=tracks[:1]) != 0)
+    spaced = (np.diff(times // _ACCELERATION_SPACING, prepend=np.nan) != 0) | (np.diff(tracks, prepend=tracks[:1]) != 0)
     times, positions, tracks = times[spaced], positions[spaced], tracks[spaced]
     steps = np.where((np.diff(tracks) == 0) & (np.diff(times) > 0), np.diff(times), np.nan)
     velocities = np.diff(positions, axis=0) / steps[:, None]
-    pulls = 2 * np.diff(velocities, axis=0) / (steps[1:] + steps[:-1])[:, None]
-    return np.compress(~np.isnan(pulls[:, 0]), pulls, axis=0)
+    accelerations = 2 * np.diff(velocities, axis=0) / (steps[1:] + steps[:-1])[:, None]
+    return np.compress(~np.isnan(accelerations[:, 0]), accelerations, axis=0)
 
 
 def _shows(hits: NDArray[Any], long_run: int = 4 * _LONG_RUN) -> bool:
     """Whether most are hits, or many in a row, as when tables in different units were joined."""
     sums = np.cumsum(np.append(0, hits))
     in_a_row = (sums[long_run:] - sums[:-long_run] == long_run).any()
-    return bool(in_a_row or (sums[-1] >= _LEAST_HITS and 2 * sums[-1] > len(hits)))
+    return bool(in_a_row or (sums[-1] >= _MIN_HITS and 2 * sums[-1] > len(hits)))

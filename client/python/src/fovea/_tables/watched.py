@@ -1,4 +1,4 @@
-"""Footage with human gaze, as scoring and fitting take it."""
+"""Stills and videos with human gaze, as scoring and fitting take it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._pictures.frame import Frame, Source
-from .._streams.sources import Footage, Reading
+from .._streams.sources import FrameSource, Reading
 from ..errors import InvalidArgumentError
 
 
@@ -33,13 +33,13 @@ class Item:
     def __init__(self, watched: Watched, number: int, reading: Reading) -> None:
         self.label = f"items[{number}]"
         self.set = watched.set
-        self.footage = Footage(watched.source, reading)
+        self.frame_source = FrameSource(watched.source, reading)
         self.gaze = [self._points(each) for each in self._per_frame(watched.gaze)]
         self.maps = {name: self._per_frame(maps) for name, maps in (watched.maps or {}).items()}
 
     def frames(self) -> Iterator[tuple[int, Frame]]:
         count = 0
-        for count, (_, frame) in enumerate(self.footage, start=1):
+        for count, (_, frame) in enumerate(self.frame_source, start=1):
             if count <= len(self.gaze):
                 yield count - 1, frame
         if count != len(self.gaze):
@@ -48,7 +48,7 @@ class Item:
             )
 
     def _per_frame(self, values: Any) -> Any:
-        return [values] if self.footage.is_single else values
+        return [values] if self.frame_source.is_single else values
 
     def _points(self, rows: ArrayLike) -> NDArray[np.float64]:
         points = np.asarray(rows, np.float64)

@@ -52,10 +52,10 @@ _ADVICE = {
 }
 WORKERS_REMEDY = 'start workers with "spawn", and let each make a fovea.Client for client.address'
 _LONG_ATTEMPT_SECONDS = 10
-_MOST_OUTAGES = 4
+_MAX_OUTAGES = 4
 
 
-def is_refusal_for_now(error: FoveaError) -> bool:
+def is_server_full(error: FoveaError) -> bool:
     """Whether the server is full, rather than the request past a limit."""
     return isinstance(error, ResourceExhaustedError) and "try again later" in str(error)
 
@@ -122,12 +122,14 @@ class Connection:
             except FoveaError as error:
                 now = time.monotonic()
                 # In an outage the servers that are left may be full for a while.
-                passing = isinstance(error, UnavailableError) or failures and isinstance(error, ResourceExhaustedError)
-                if now - began > _LONG_ATTEMPT_SECONDS and outages < _MOST_OUTAGES:  # As a fit runs: a new outage.
+                transient = (
+                    isinstance(error, UnavailableError) or failures and isinstance(error, ResourceExhaustedError)
+                )
+                if now - began > _LONG_ATTEMPT_SECONDS and outages < _MAX_OUTAGES:  # A long call met a new outage.
                     failures, outages = 0, outages + 1
                 if not failures:
                     give_up = now + self.retry_seconds
-                if not passing or not self.reached or now >= give_up:
+                if not transient or not self.reached or now >= give_up:
                     raise
                 if not failures:
                     log.warning("trying again for up to %g s: %s", self.retry_seconds, error)

@@ -14,7 +14,7 @@ from .access import FilePath
 
 # The shell's input is a pipe from this process, which ends however the process does. PR_SET_PDEATHSIG would not do: it
 # fires when the thread that started the server ends.
-_KEEPER = """
+_SUPERVISOR = """
 folder=$1; shift
 exec 3<&0
 "$@" 3<&- & server=$!
@@ -46,8 +46,8 @@ class LocalServer:
         settings = ["--listen", self.address, "--log-level=error", "--log-format=text", "--grace-seconds=0"]
         environment = {key: value for key, value in os.environ.items() if not key.startswith(_NOT_INHERITED)}
         self._messages = tempfile.TemporaryFile()  # noqa: SIM115
-        self._keeper = subprocess.Popen(
-            ["/bin/sh", "-c", _KEEPER, "fovea-keeper", folder, found, *settings, *flags],
+        self._supervisor = subprocess.Popen(
+            ["/bin/sh", "-c", _SUPERVISOR, "fovea-keeper", folder, found, *settings, *flags],
             stdin=subprocess.PIPE,
             stdout=self._messages,
             stderr=self._messages,
@@ -57,25 +57,25 @@ class LocalServer:
         )
         try:
             if not self._await_socket(path):
-                raise UnavailableError(f"{found} did not start: {self._last_words()}")
+                raise UnavailableError(f"{found} did not start: {self._last_output()}")
         except BaseException:
             self.stop()
             raise
 
     def stop(self) -> None:
         with self._messages:
-            self._keeper.communicate(b"\n")  # Closing alone would not do, if a forked child holds the pipe too.
+            self._supervisor.communicate(b"\n")  # Closing alone would not do, if a forked child holds the pipe too.
 
     def explain_end(self) -> UnavailableError:
-        return UnavailableError(f"the server of fovea.local() has ended; start another. {self._last_words()}".strip())
+        return UnavailableError(f"the server of fovea.local() has ended; start another. {self._last_output()}".strip())
 
-    def _last_words(self) -> str:
+    def _last_output(self) -> str:
         size = os.fstat(file := self._messages.fileno()).st_size
         return os.pread(file, _LAST_BYTES, max(0, size - _LAST_BYTES)).decode(errors="replace").strip()
 
     def _await_socket(self, path: str) -> bool:
         deadline = time.monotonic() + _START_SECONDS
-        while self._keeper.poll() is None and time.monotonic() < deadline:
+        while self._supervisor.poll() is None and time.monotonic() < deadline:
             with socket.socket(socket.AF_UNIX) as probe, contextlib.suppress(OSError):
                 probe.connect(path)
                 return True

@@ -1,4 +1,4 @@
-"""The packets of a file's main video, and the verdict on the file at its end."""
+"""The packets of a file's main video, and a check at its end that the file was complete."""
 
 import contextlib
 import io
@@ -14,18 +14,17 @@ from av.container import InputContainer
 
 from .._pictures.stills import is_url
 from ..errors import DataLossError, FoveaError, InvalidArgumentError, UnavailableError
+from .byte_sources import WatchedPipe, WebFile
 from .headers import TrackHeader, mp4_tracks, track_headers
-from .names import display_name
-from .network import open_url
-from .second_look import WatchedPipe, WebFile
+from .network import display_name, open_url
 from .streamed_still import StillFinder
-from .timeline import JumpCloser
+from .timeline import DiscontinuityFixer
 from .tracks import main_video
 from .truncation import TruncationCheck
 
 Video: TypeAlias = str | os.PathLike[str] | InputContainer
 
-_MOST_PIXEL_ASPECT = 8
+_MAX_PIXEL_ASPECT = 8
 # Before version 19, PyAV refuses a file whose title is not UTF-8 unless it is told otherwise.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # libav's own pass over the transparency.
@@ -82,11 +81,11 @@ class Demuxer:
         aspect = float(self.stream.sample_aspect_ratio or 1)
         if (crop := self.header.crop) and self.header.shown_aspect:
             aspect = self.header.shown_aspect * crop.height / crop.width
-        return aspect if 1 / _MOST_PIXEL_ASPECT <= aspect <= _MOST_PIXEL_ASPECT else 1
+        return aspect if 1 / _MAX_PIXEL_ASPECT <= aspect <= _MAX_PIXEL_ASPECT else 1
 
     def packets(self) -> Iterator[Any]:
         may_jump = av.format.Flags.ts_discont in av.format.Flags(self._container.format.flags)
-        jumps = JumpCloser(self.stream.time_base) if may_jump else None
+        jumps = DiscontinuityFixer(self.stream.time_base) if may_jump else None
         index, first = self.stream.index, None
         try:
             for packet in itertools.chain(self._read_ahead, self._container.demux(self._streams)):
@@ -107,7 +106,7 @@ class Demuxer:
                 raise UnavailableError(f"{self.name} broke off ({error.strerror}); check the sender") from None
             self.damaged = True
 
-    def judge(self, frames: int) -> None:
+    def check_complete(self, frames: int) -> None:
         """After the last packet. A live stream is expected to lose some."""
         if not self.is_live and self._truncation.lacks_part(self.stream):
             raise DataLossError(f"{self.name} lacks a part that its playlist names: read {frames} frames")
@@ -115,13 +114,13 @@ class Demuxer:
             raise DataLossError(f"{self.name} is truncated or damaged: read {frames} frames; get the file again")
 
     def _is_truncated(self) -> bool:
-        with self._second_look():
+        with self._reading_bytes():
             size = self._pipe.size if self._pipe else self._size
             return self._truncation.is_truncated(self._streams, size, self._bytes)
         return False
 
     @contextlib.contextmanager
-    def _second_look(self) -> Iterator[None]:
+    def _reading_bytes(self) -> Iterator[None]:
         """Leaves the position where libav has it."""
         position = self._bytes.tell() if self._bytes else 0
         try:
@@ -139,7 +138,7 @@ class Demuxer:
         try:
             container = self._open(name, opened)
         except (InvalidArgumentError, DataLossError):
-            self.still = StillFinder(url, self._pipe, self.name).despite_libav()
+            self.still = StillFinder(url, self._pipe, self.name).after_open_failed()
             if not self.still:
                 raise
             return None
@@ -199,7 +198,7 @@ class Demuxer:
         videos = self._container.streams.video
         headers = [TrackHeader()] * len(videos)
         if self._bytes:
-            with self._second_look():
+            with self._reading_bytes():
                 headers = track_headers(self._bytes, self.format, videos)
         chosen = main_video(list(zip(videos, headers, strict=True)))
         if chosen and chosen[1].encrypted:

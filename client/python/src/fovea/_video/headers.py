@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO, Any, NamedTuple
 
-_MOST_ENTRY_BYTES = 1 << 16
-_MOST_FILE_BYTES = 1 << 43  # A damaged size may lie past where a file system can seek.
+_MAX_ENTRY_BYTES = 1 << 16
+_MAX_FILE_BYTES = 1 << 43  # A damaged size may lie past where a file system can seek.
 _MP4_PARENTS = {b"moov": 0, b"trak": 0, b"tref": 0, b"mdia": 0, b"minf": 0, b"stbl": 0, b"stsd": 8}  # Bytes to skip.
 
 # Matroska's elements, from RFC 9559.
@@ -94,7 +94,7 @@ def _boxes_of_index(file: IO[bytes]) -> Iterator[tuple[bytes, bytes, bytes]]:
     while file.seek(start) == start and len(head := file.read(8)) == 8:
         size, kind = struct.unpack(">I4s", head)
         size = int.from_bytes(file.read(8)) if size == 1 else size
-        if size < 8 or kind == b"moof" or size > _MOST_FILE_BYTES:
+        if size < 8 or kind == b"moof" or size > _MAX_FILE_BYTES:
             return
         end = start + size
         if kind in _MP4_PARENTS:
@@ -102,7 +102,7 @@ def _boxes_of_index(file: IO[bytes]) -> Iterator[tuple[bytes, bytes, bytes]]:
             start = file.tell() + _MP4_PARENTS[kind]
         else:
             if len(parents) > 1:
-                yield parents[-1][0], kind, file.read(max(0, min(end - file.tell(), _MOST_ENTRY_BYTES)))
+                yield parents[-1][0], kind, file.read(max(0, min(end - file.tell(), _MAX_ENTRY_BYTES)))
             start = end
         while start + 8 > parents[-1][1]:
             closed, closed_end = parents.pop()
@@ -144,7 +144,7 @@ def _matroska_tracks(file: IO[bytes]) -> dict[int, TrackHeader]:
         elif kind == _TRACK_ENTRY:
             entries.append({})
         elif kind not in (SEGMENT, _VIDEO, _ENCODINGS, _ENCODING):
-            if size is None or size > _MOST_FILE_BYTES:
+            if size is None or size > _MAX_FILE_BYTES:
                 break
             end = file.tell() + size
             if entries:
@@ -178,7 +178,7 @@ def _mxf_track(file: IO[bytes]) -> TrackHeader:
             break
         end = file.tell() + length
         track.encrypted |= key.startswith(_CRYPTOGRAPHY, 8)
-        if key.startswith(_PICTURE_DESCRIPTORS, 8) and length <= _MOST_ENTRY_BYTES:
+        if key.startswith(_PICTURE_DESCRIPTORS, 8) and length <= _MAX_ENTRY_BYTES:
             _read_picture_descriptor(file.read(length), track)
         file.seek(end)
     return track

@@ -1,5 +1,6 @@
 """What libav may do on the network. Left alone, the one in PyAV 18 takes any certificate."""
 
+import re
 import ssl
 import urllib.parse
 import warnings
@@ -18,6 +19,19 @@ _IN_PLAYLISTS = "hls,dash,mpegts,mp4,matroska,aac,ac3,eac3,mp3,webvtt"
 
 # A site without TLS has no use for the options that demand a certificate, but might have redirected to one with it.
 warnings.filterwarnings("ignore", "The demuxer did not use these options", module=__name__)
+
+
+def display_name(name: str) -> str:
+    """A URL keeps its scheme and host alone, since a password or a key can stand in any other part."""
+    scheme, separator, rest = name.partition("://")
+    if not separator:
+        return name
+    authority, *after = re.split(r"[/?#]", rest, maxsplit=1)
+    host = authority.rpartition("@")[2]
+    # People write passwords with a bare "/", "?" or "@", before the host or in the path. Then no part is safe.
+    if "@" in "".join(after) or not re.fullmatch(r"(\[[\da-fA-F:.]+\]|[\w.-]*)(:\d{1,5})?", host):
+        return f"{scheme}://..."
+    return f"{scheme}://{host}/..." if any(after) else f"{scheme}://{host}"
 
 
 def open_url(url: str, name: str, **settings: Any) -> Any:

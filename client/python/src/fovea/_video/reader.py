@@ -16,7 +16,7 @@ from .demuxer import Demuxer, Video
 from .filters import cropped, progressive
 from .timeline import SECOND, PictureClock, microseconds
 
-_MOST_THREADS = 4  # Each holds pictures of its own, and four outrun every analysis.
+_MAX_THREADS = 4  # Each holds pictures of its own, and four outrun every analysis.
 _ONE_THREAD_PIXELS = 640 * 360  # Up to here one thread outruns it, and more only cost time in handing over.
 _HALF_THE_CORES_PIXELS = 1280 * 720  # Up to here the analysis costs about as much, and needs the other half.
 _BURST_FRAMES = 8
@@ -25,7 +25,7 @@ _SERVER_CODECS = ("h264", "hevc", "vp8", "vp9", "av1")
 # These decoders put grey in the place of a picture that they never got. The others give nothing, or an error.
 _INVENT_REFERENCES = {"hevc", "mpeg1video", "mpeg2video", "mpeg4", "msmpeg4v1", "msmpeg4v2", "msmpeg4", "theora"}
 _INVENT_REFERENCES |= {"h263", "h263p", "flv", "wmv1", "wmv2", "wmv3", "vc1"}
-_LONGEST_WAIT = 600  # Pictures. A stream that goes this long without a key frame has renewed itself stripe by stripe.
+_MAX_KEYFRAME_WAIT = 600  # Pictures. A stream that goes this long without a key frame uses intra refresh.
 
 
 def decode(video: Video, *, pass_stills_on: bool = False) -> Generator[Frame, None, None]:
@@ -48,7 +48,7 @@ def decode(video: Video, *, pass_stills_on: bool = False) -> Generator[Frame, No
                 duration = round(SECOND / codec.framerate) if codec.framerate else 0
             count += 1
             yield _described(picture, clock.next(stamp, duration), turn, aspect)
-        demuxer.judge(count)
+        demuxer.check_complete(count)
 
 
 def decode_still(path: str | os.PathLike[str]) -> Frame:
@@ -74,7 +74,7 @@ def packets(path: str | os.PathLike[str]) -> Iterator[Frame]:
         first = first or next(iter(_decoded(demuxer, None)), None)
         del ahead
         if first is None:
-            return demuxer.judge(0)
+            return demuxer.check_complete(0)
         turn, aspect, count = orientation(first, name), demuxer.pixel_aspect(), 0
         for packet in rest:
             if packet.pts is None or first.pts is None or not demuxer.has_times:
@@ -85,14 +85,14 @@ def packets(path: str | os.PathLike[str]) -> Iterator[Frame]:
             time = microseconds(packet.pts, unit) - microseconds(first.pts, unit)
             count += 1
             yield _described(content, time, turn, aspect)
-        demuxer.judge(count)
+        demuxer.check_complete(count)
 
 
 def _threads_for(pixels: int) -> int:
     if 0 < pixels <= _ONE_THREAD_PIXELS:
         return 1
     cores = os.cpu_count() or 1
-    return min(max(1, cores // 2) if 0 < pixels <= _HALF_THE_CORES_PIXELS else cores, _MOST_THREADS)
+    return min(max(1, cores // 2) if 0 < pixels <= _HALF_THE_CORES_PIXELS else cores, _MAX_THREADS)
 
 
 def _described(image: Image, time: int, turn: tuple[int, bool] | None, aspect: float) -> Frame:
@@ -120,7 +120,7 @@ def _pictures(demuxer: Demuxer) -> Iterator[av.VideoFrame]:
         for picture in _decoded(demuxer, packet):
             if not started:
                 is_key = picture.key_frame or picture.pict_type == PictureType.I
-                if not (has_key_frame or is_key or awaited == _LONGEST_WAIT):
+                if not (has_key_frame or is_key or awaited == _MAX_KEYFRAME_WAIT):
                     awaited += 1
                     continue
                 # A recording may start anywhere, and then its first packets refer to what it lacks.

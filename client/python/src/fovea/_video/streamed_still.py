@@ -10,9 +10,9 @@ import av
 
 from .._pictures.still_formats import HEAD_BYTES, Kind, kind_of
 from ..errors import InvalidArgumentError, UnavailableError
-from .second_look import MOST_STILL_BYTES, WatchedPipe, WebFile
+from .byte_sources import MAX_STILL_BYTES, WatchedPipe, WebFile
 
-_ROWS_OF_STILLS = ("jpeg_pipe", "mjpeg", "png_pipe", "bmp_pipe", "ppm_pipe", "pgm_pipe", "pam_pipe")
+_IMAGE_SEQUENCE_FORMATS = ("jpeg_pipe", "mjpeg", "png_pipe", "bmp_pipe", "ppm_pipe", "pgm_pipe", "pam_pipe")
 
 
 class StillFinder:
@@ -26,7 +26,7 @@ class StillFinder:
     def within(self, container: Any) -> bytes | None:
         """Nothing if libav is to decode it."""
         demuxer, brand = container.format.name, container.metadata.get("major_brand", "")
-        if demuxer in _ROWS_OF_STILLS:
+        if demuxer in _IMAGE_SEQUENCE_FORMATS:
             return self._only_picture(container)
         if not demuxer.endswith(("_pipe", "image2")) and not brand.startswith(("avif", "hei", "mif")):
             return None
@@ -37,7 +37,7 @@ class StillFinder:
                 f"{self._name} is a still, and its site refuses a second request; download it, and give its bytes"
             ) from None
 
-    def despite_libav(self) -> bytes | None:
+    def after_open_failed(self) -> bytes | None:
         """For an input that libav could not open."""
         with contextlib.suppress(OSError):
             return self._whole_file()
@@ -60,10 +60,10 @@ class StillFinder:
         with io.BufferedReader(WebFile(self._url, sys.maxsize)) as file:
             if kind_of(head := file.read(HEAD_BYTES)) is Kind.OTHER:
                 return None
-            return self._checked(head + file.read(MOST_STILL_BYTES))
+            return self._checked(head + file.read(MAX_STILL_BYTES))
 
     def _checked(self, content: bytes | None) -> bytes:
-        if content is None or len(content) > MOST_STILL_BYTES:
+        if content is None or len(content) > MAX_STILL_BYTES:
             raise InvalidArgumentError(f"{self._name} is too large to take from a pipe or a site; give it as a file")
         if kind_of(content) is not Kind.STILL:
             raise InvalidArgumentError(f"{self._name} is an animation, which must be read from a file; save it as one")

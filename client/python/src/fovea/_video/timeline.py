@@ -4,14 +4,14 @@ from fractions import Fraction
 
 SECOND = 1_000_000
 _LONGEST_PAUSE = 10 * SECOND
-_LEAST_STEP = 1000
+_MIN_STEP = 1000
 
 
 def microseconds(ticks: int, unit: Fraction) -> int:
     return (2 * SECOND * ticks * unit.numerator + unit.denominator) // (2 * unit.denominator)
 
 
-class JumpCloser:
+class DiscontinuityFixer:
     """For transport and program streams, whose clock may jump where two recordings were joined."""
 
     def __init__(self, unit: Fraction) -> None:
@@ -48,7 +48,7 @@ class PictureClock:
                 self._origin = stamp - time
             time = stamp - self._origin
             if self._last is not None:
-                time = time if time > self._last else self._last + _LEAST_STEP
+                time = time if time > self._last else self._last + _MIN_STEP
                 self._step = time - self._last
         self._step = duration or self._step
         self._last = time

@@ -6,7 +6,7 @@ from av.stream import Disposition
 
 from .headers import TrackHeader
 
-_MOST_STILLS = 3  # A track of no more frames is a cover, or the stills of a motion photo.
+_MAX_STILLS = 3  # A track of no more frames is a cover, or the stills of a motion photo.
 _SLOWEST_MOTION = 5  # Frames a second. Below it lie previews and chapters' pictures.
 
 
@@ -18,7 +18,7 @@ def main_video(videos: list[tuple[Any, TrackHeader]]) -> tuple[Any, TrackHeader]
 def _rank(video: tuple[Any, TrackHeader]) -> tuple[int, ...]:
     stream, header = video
     codec = stream.codec_context  # None if there is no decoder.
-    holds_stills = stream.frames <= _MOST_STILLS if stream.frames else codec and codec.name in ("mjpeg", "png")
+    holds_stills = stream.frames <= _MAX_STILLS if stream.frames else codec and codec.name in ("mjpeg", "png")
     return (
         not header.auxiliary,
         stream.frames != 1,

@@ -4,19 +4,19 @@ import dataclasses
 import functools
 from collections.abc import Callable, Mapping
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
 import numpy as np
 
 from . import messages
 from ._api import Message
-from ._plain import is_repeated, words_of
+from ._from_proto import enum_names, is_repeated
 from .errors import InvalidArgumentError
 
 _Setter: TypeAlias = Callable[[Message, Any], None]
 
 
-def filled(message: Message, **values: object) -> Message:
+def with_fields(message: Message, **values: object) -> Message:
     """Sets the fields whose values are not None."""
     _fill(message, values)
     return message
@@ -75,10 +75,10 @@ def _scalar(field: Any, value: Any) -> Any:
         return f"{value.name}@{value.version}"
     if field.enum_type is None:
         return value.item() if isinstance(value, np.generic) else value
-    for number, word in words_of(field.enum_type).items():
+    for number, word in enum_names(field.enum_type).items():
         if word == value:
             return number
-    raise InvalidArgumentError(f"{field.name} takes {', '.join(words_of(field.enum_type).values())}, not {value!r}")
+    raise InvalidArgumentError(f"{field.name} takes {', '.join(enum_names(field.enum_type).values())}, not {value!r}")
 
 
 def _fields_of(descriptor: Any, value: Any) -> Mapping[str, object]:
@@ -102,10 +102,9 @@ def _fields_of(descriptor: Any, value: Any) -> Mapping[str, object]:
             return {"aspect": _aspect(value)}
         case "CropOptions", (Real() as width, Real() as height):
             return {"aspect": _aspect(f"{width}:{height}")}
-        case "FaceOptions" | "BallOptions", bool():
-            raise InvalidArgumentError(
-                f'{value} is no fovea.{descriptor.name}; choose what to find with analyses=["map", "faces", "balls"]'
-            )
+        case name, bool() if name.endswith("Options"):
+            analyses = list(get_args(messages.Analysis))
+            raise InvalidArgumentError(f"{value} is no fovea.{name}; choose what to find with analyses={analyses}")
         case "DensityMap", _:
             grid = np.asarray(value, "<f4")
             if grid.ndim != 2:

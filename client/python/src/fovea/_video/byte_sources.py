@@ -1,4 +1,4 @@
-"""Ways to look at an input's bytes beside libav, where that is more than opening a file."""
+"""The bytes of a pipe or a web file, for reading the header fields that libav does not report."""
 
 import base64
 import http.client
@@ -8,11 +8,11 @@ import urllib.parse
 import urllib.request
 from typing import IO, Any
 
-from .._pictures.still_formats import HEAD_BYTES, comes_alone
+from .._pictures.still_formats import HEAD_BYTES, is_single_image_format
 from .network import SILENCE_SECONDS
 
-MOST_STILL_BYTES = 256 << 20
-_MOST_KEPT_BYTES = 16 << 20
+MAX_STILL_BYTES = 256 << 20
+_MAX_KEPT_BYTES = 16 << 20
 _LONGEST_SKIP = 1 << 20  # Up to here, reading on is quicker than a new request.
 
 
@@ -23,15 +23,17 @@ class WatchedPipe:
         self.start = io.BytesIO()
         self.size = 0
         self._pipe = pipe
-        self._most_kept = _MOST_KEPT_BYTES
+        self._most_kept = _MAX_KEPT_BYTES
 
     def read(self, count: int) -> bytes:
         data = self._pipe.read(count)
         if self.size < self._most_kept:
             self.start.seek(self.size)
             self.start.write(data)
-        if self.size < HEAD_BYTES <= self.size + len(data) and comes_alone(self.start.getvalue()[:HEAD_BYTES]):
-            self._most_kept = MOST_STILL_BYTES
+        if self.size < HEAD_BYTES <= self.size + len(data) and is_single_image_format(
+            self.start.getvalue()[:HEAD_BYTES]
+        ):
+            self._most_kept = MAX_STILL_BYTES
         self.size += len(data)
         return data
 

@@ -13,7 +13,7 @@ from ._api import Message
 from .errors import error_for
 
 
-def plain(message: Message) -> Any:
+def from_proto(message: Message) -> Any:
     return _reader(message.DESCRIPTOR)(message)
 
 
@@ -26,7 +26,7 @@ _SPECIAL_READERS: dict[str, Callable[[Message], Any]] = {
     "DistanceImage": lambda grid: _grid(grid, "u1"),
     "FiringMap": lambda grid: messages.FiringMap(grid.name, grid.width, grid.height, _grid(grid, "u1")),
     "Error": lambda error: error_for(error.code, error.message),
-    "SaliencyModel": lambda model: model.name or plain(model.fusion),
+    "SaliencyModel": lambda model: model.name or from_proto(model.fusion),
     "Timestamp": lambda time: time.ToDatetime(UTC),
 }
 
@@ -55,7 +55,7 @@ def _reader(descriptor: Any) -> Callable[[Message], Any]:
 def _field_reader(field: Any) -> Callable[[Any], Any] | None:
     if field.message_type and field.message_type.GetOptions().map_entry:
         return dict
-    one = _reader(field.message_type) if field.message_type else field.enum_type and words_of(field.enum_type).get
+    one = _reader(field.message_type) if field.message_type else field.enum_type and enum_names(field.enum_type).get
     if not is_repeated(field):
         return one or None
     return (lambda values: list(map(one, values))) if one else list
@@ -68,6 +68,6 @@ def is_repeated(field: Any) -> bool:
 
 
 @functools.cache
-def words_of(enum: Any) -> dict[int, str]:
+def enum_names(enum: Any) -> dict[int, str]:
     prefix = enum.values[0].name.removesuffix("UNSPECIFIED")
     return {value.number: value.name.removeprefix(prefix).lower() for value in enum.values[1:]}
