@@ -5,4 +5,4 @@ target_link_libraries(fovea_server PRIVATE fovea::grpc fovea_reflection_proto Op
 target_compile_definitions(fovea_server PUBLIC FOVEA_VERSION="${PROJECT_VERSION}")
 
 add_executable(fovea-server main.cc)
-target_link_libraries(fovea-server PRIVATE fovea_server CLI11::CLI11 spdlog::spdlog)
+target_link_libraries(fovea-server PRIVATE fovea_server spdlog::spdlog)

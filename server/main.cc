@@ -6,13 +6,12 @@
 #include <spdlog/spdlog.h>
 
 #include "fovea/base/status.h"
-#include "server/database_flags.h"
-#include "server/flags.h"
 #include "server/metrics_endpoint.h"
 #include "server/observing/log.h"
 #include "server/server.h"
 #include "src/base/open_files.h"
 #include "src/base/sleep.h"
+#include "src/program/flags.h"
 #include "src/program/process_tuning.h"
 #include "src/runtime/worker_pool.h"
 
@@ -24,45 +23,40 @@ struct Settings {
   std::string metrics_listen;
   bool probe = false;
   double grace_seconds = 5;
-  std::string log_format = isatty(STDERR_FILENO) == 1 ? "text" : "json";
-  std::string log_level = "info";
+  LogFormat log_format = isatty(STDERR_FILENO) == 1 ? LogFormat::kText : LogFormat::kJson;
+  LogLevel log_level = LogLevel::kInfo;
 };
 
-const std::map<std::string, LogLevel> kLogLevels = {{"debug", LogLevel::kDebug},
-                                                    {"info", LogLevel::kInfo},
-                                                    {"warning", LogLevel::kWarning},
-                                                    {"error", LogLevel::kError}};
-
 void AddAccessFlags(CLI::App& app, ServerOptions& server) {
+  app.option_defaults()->group("TLS and tokens (advanced)");
   const auto add_file = [&](const char* name, std::string& path, const char* description) {
-    app.add_option(name, path, description)->type_name("FILE")->group("Access");
+    app.add_option(name, path, description)->type_name("FILE");
   };
-  add_file("--tls-cert", server.access.certificate, "The server's certificate chain, in PEM; it turns TLS on");
-  add_file("--tls-key", server.access.key, "Its private key");
-  add_file("--tls-client-ca", server.access.client_ca, "Callers need a certificate from one of these authorities");
-  add_file("--tokens", server.access.tokens, "Callers need a token from these lines of NAME use|change TOKEN");
-  app.add_flag("--insecure", server.insecure,
-               "Serve other machines without TLS, or trust every caller without asking who it is")
-      ->group("Access");
+  add_file("--tls-cert", server.access.certificate, "Use TLS, with the certificate chain in this PEM file");
+  add_file("--tls-key", server.access.key, "The private key of that certificate");
+  add_file("--tls-client-ca", server.access.client_ca,
+           "Require client certificates from an authority in this PEM file");
+  add_file(
+      "--tokens", server.access.tokens,
+      "Require a token from this file. Its lines are NAME ROLE TOKEN, where ROLE is 'use', or 'change' for callers "
+      "who may also store and delete models");
+  app.add_flag("--insecure", server.insecure, "Allow serving other machines without TLS, or without authentication");
 }
 
-void AddFlags(CLI::App& app, Settings& settings) {
-  app.option_defaults()->always_capture_default();
-  app.add_option("--listen", settings.server.listen, "Where to serve gRPC: HOST:PORT or unix:PATH");
-  app.add_option("--metrics-listen", settings.metrics_listen, "Where to serve /metrics: HOST:PORT");
-  app.add_option("--state", settings.server.state, "The folder for what is learned; else ~/.local/share/fovea");
-  app.add_flag("--probe", settings.probe, "Do not serve: exit with 0 if the server at --metrics-listen is ready");
-  AddDatabaseFlags(app, settings.server.database);
-  AddThreadsFlag(app, settings.server.workers, "Workers that decode and analyse frames");
-  app.add_option("--grace-seconds", settings.grace_seconds, "How long open streams may go on after SIGTERM")
-      ->check(RealRange(0.0, 86400.0));
-  app.add_option("--log-format", settings.log_format, "How the log is written")->check(CLI::IsMember({"json", "text"}));
-  app.add_option("--log-level", settings.log_level, "The least that is logged")->check(CLI::IsMember(kLogLevels));
-  AddAccessFlags(app, settings.server);
+void AddDatabaseFlags(CLI::App& app, PostgresOptions& database) {
+  app.option_defaults()->group("PostgreSQL (advanced)");
+  app.add_option("--database", database.url,
+                 "Store models in this database instead of --state, to share them among replicas")
+      ->type_name("URL");
+  app.add_option("--database-password-file", database.password_file, "A file with the database's password")
+      ->type_name("FILE");
+  app.add_option("--database-timeout-seconds", database.timeout_seconds, "How long one SQL statement may take")
+      ->check(RealRange(0.1, 3600.0));
+}
 
-  ServerLimits& limits = settings.server.limits;
+void AddLimitFlags(CLI::App& app, ServerLimits& limits) {
+  app.option_defaults()->group(kLimitsGroup);
   AddFrameLimitFlags(app, limits.frame);
-  app.option_defaults()->group("Limits");
   const auto add_bytes = [&](const char* name, int64_t& bytes, const char* description, int64_t most) {
     app.add_option(name, bytes, description)
         ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
@@ -72,24 +66,61 @@ void AddFlags(CLI::App& app, Settings& settings) {
   };
   constexpr int64_t kTebibyte = kMebibyte * kMebibyte;
   add_bytes("--max-message-bytes", limits.message_bytes, "The largest request", 2047 * kMebibyte);
-  add_bytes("--max-stream-bytes", limits.stream_bytes, "Bytes queued for one stream", kTebibyte);
-  add_bytes("--max-total-bytes", limits.total_bytes,
-            "Bytes in all streams' queues, state and work, and in network buffers", kTebibyte);
-  add_bytes("--max-still-bytes", limits.still_bytes, "The memory that decoding one still may take", kTebibyte);
-  add_bytes("--frame-cache-bytes", limits.frame_cache_bytes, "Bytes of uploaded frames", kTebibyte);
+  add_bytes("--max-stream-bytes", limits.stream_bytes, "The memory for one stream's queued requests and answers",
+            kTebibyte);
+  add_bytes("--max-total-bytes", limits.total_bytes, "The memory for all streams and network buffers together",
+            kTebibyte);
+  add_bytes("--max-still-bytes", limits.still_bytes, "The memory for decoding one photo", kTebibyte);
+  add_bytes("--frame-cache-bytes", limits.frame_cache_bytes, "The memory for frames that clients upload to reuse",
+            kTebibyte);
   add_bytes("--max-model-bytes", limits.model_bytes, "The largest model to store", 2047 * kMebibyte);
-  app.add_option("--frame-cache-seconds", limits.frame_cache_seconds, "How long an upload is kept")
+  app.add_option("--frame-cache-seconds", limits.frame_cache_seconds, "How long to keep an uploaded frame")
       ->check(RealRange(0.001, 1e9));
-  app.add_option("--max-streams", limits.streams, "Open calls and streams")->check(CLI::Range(1, 1 << 20));
-  app.add_option("--max-caller-streams", limits.caller_streams, "Those of one caller; 0 for no limit of its own")
+  app.add_option("--max-streams", limits.streams, "The most calls and streams open at once")
+      ->check(CLI::Range(1, 1 << 20));
+  app.add_option("--max-caller-streams", limits.caller_streams, "The same for each caller; 0 for no such limit")
       ->check(CLI::Range(0, 1 << 20));
-  app.add_option("--max-message-fields", limits.message_fields, "Fields in one request, at every depth")
+  app.add_option("--max-message-fields", limits.message_fields,
+                 "The most Protobuf fields in a request, nested ones included")
       ->check(CLI::Range(16, 1 << 30));
-  app.add_option("--idle-seconds", limits.idle_seconds, "How long a client may neither send nor read")
+  app.add_option("--idle-seconds", limits.idle_seconds,
+                 "End a call whose client has neither sent nor read for this long")
       ->check(RealRange(0.1, 1e9));
-  app.add_option("--ping-seconds", limits.ping_seconds, "The time between pings, and how long one may go unanswered")
+  app.add_option("--ping-seconds", limits.ping_seconds, "The interval and the timeout of keepalive pings")
       ->check(RealRange(0.1, 86400.0));
-  AddPointLimitFlag(app, limits);
+  AddPointLimitFlag(app, limits.points, kMostPoints);
+}
+
+void AddFlags(CLI::App& app, Settings& settings) {
+  DescribeCommand(app, "Serve fovea's gaze prediction and other analyses over gRPC",
+                  "# Serve this machine, with Prometheus metrics\n"
+                  "fovea-server --listen 127.0.0.1:50051 --metrics-listen 127.0.0.1:9464 &\n"
+                  "# Let it analyse a video\n"
+                  "fovea predict clip.mp4 --server 127.0.0.1:50051");
+  app.add_option("--listen", settings.server.listen,
+                 "Where to serve gRPC, at HOST:PORT or unix:PATH. Serving other machines needs the TLS and token flags")
+      ->type_name("HOST:PORT");
+  app.add_option("--metrics-listen", settings.metrics_listen, "Where to serve /metrics, /ready and /live over HTTP")
+      ->type_name("HOST:PORT");
+  app.add_option("--state", settings.server.state, "The folder for stored models")
+      ->type_name("DIR")
+      ->default_str("~/.local/share/fovea");
+  AddThreadsFlag(app, settings.server.workers, "How many threads decode and analyse frames");
+  app.add_flag("--probe", settings.probe,
+               "Run a health check instead of serving: exit with 0 if the server at --metrics-listen is ready");
+  app.add_option("--grace-seconds", settings.grace_seconds, "How long open streams may go on after SIGTERM")
+      ->check(RealRange(0.0, 86400.0));
+  AddChoiceFlag<LogFormat>(app, "--log-format", &settings.log_format,
+                           {{"json", LogFormat::kJson}, {"text", LogFormat::kText}},
+                           "The format of the log on standard error")
+      ->default_str("text on a terminal, else json");
+  using enum LogLevel;
+  AddChoiceFlag<LogLevel>(app, "--log-level", &settings.log_level,
+                          {{"debug", kDebug}, {"info", kInfo}, {"warning", kWarning}, {"error", kError}},
+                          "The lowest severity to log");
+  AddAccessFlags(app, settings.server);
+  AddDatabaseFlags(app, settings.server.database);
+  AddLimitFlags(app, settings.server.limits);
 }
 
 // Before any thread starts, so that all inherit the mask and only sigwait() sees these signals.
@@ -138,14 +169,13 @@ absl::Status Serve(const Settings& settings, const sigset_t& stop_signals, std::
 }  // namespace fovea
 
 int main(int argc, char** argv) {
-  CLI::App app("Serves fovea's gRPC API.", "fovea-server");
+  CLI::App app("", "fovea-server");
   fovea::Settings settings;
   fovea::AddFlags(app, settings);
   if (const std::optional<int> exit_code = fovea::ParseFlags(app, argc, argv)) return *exit_code;
   const sigset_t stop_signals = fovea::BlockStopSignals();
   std::jthread last_resort;  // Outlives the log, whose reader may have stalled.
-  const fovea::Log log(settings.log_format == "json" ? fovea::LogFormat::kJson : fovea::LogFormat::kText,
-                       fovea::kLogLevels.at(settings.log_level));
+  const fovea::Log log(settings.log_format, settings.log_level);
   const absl::Status status = fovea::Serve(settings, stop_signals, last_resort);
   if (status.ok()) return 0;
   spdlog::error("{}", fovea::Message(status));

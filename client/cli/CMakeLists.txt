@@ -1,6 +1,6 @@
-# The files that declare flags go into the program, as one unit, since CLI11 is slow to compile. The rest is a library
-# that the tests and the benchmarks link too.
-file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS *_command.cc *_commands.cc flags/*.cc)
+# The commands and their flags go into the program, as one unit, since CLI11 is slow to compile. What they are built
+# from is a library, which the tests and the benchmarks link too.
+file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS *_command.cc flags/*.cc)
 list(APPEND program_sources main.cc heap.cc interrupts.cc)
 list(TRANSFORM program_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ REGEX "^[^/]")
 fovea_sources(library_sources client/cli)
@@ -14,5 +14,5 @@ target_link_libraries(fovea_commands
 fovea_embed(fovea_commands score/report.html kReportHtml)
 
 add_executable(fovea ${program_sources})
-target_link_libraries(fovea PRIVATE fovea_commands fovea_server absl::synchronization CLI11::CLI11 spdlog::spdlog)
+target_link_libraries(fovea PRIVATE fovea_commands fovea_server absl::synchronization spdlog::spdlog)
 set_target_properties(fovea PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -1,21 +1,32 @@
+// A command of the program: its flags, and what it does once they are parsed.
 #pragma once
 
-#include <functional>
-#include <string>
-
 #include "client/cli/command_context.h"
+#include "client/cli/flags/shared_flags.h"
 #include "fovea/base/status.h"
-#include "server/flags.h"
 
 namespace fovea {
 
-// A subcommand whose flags are declared. It runs once they are parsed. False means that it failed in part, and has said
-// so.
 struct Command {
   CLI::App* app;
+  // False means that some inputs failed, and that it has said so.
   std::function<absl::StatusOr<bool>(const CommandContext&)> run;
-  bool lock_step = false;  // It and its server each wait for the other all the time.
 };
+
+// The arguments are as for DescribeCommand().
+inline CLI::App* AddCommand(CLI::App& parent, const std::string& name, const std::string& description,
+                            const std::string& examples) {
+  CLI::App* command = parent.add_subcommand(name)->group("Commands");
+  DescribeCommand(*command, description, examples);
+  return command;
+}
+
+// A command that needs one of its subcommands, and runs that.
+inline Command OneOf(CLI::App* parent, const std::vector<Command>& commands) {
+  return {parent->require_subcommand(1), [commands](const CommandContext& context) {
+            return std::ranges::find_if(commands, [](const Command& one) { return one.app->parsed(); })->run(context);
+          }};
+}
 
 // The outcome of a command that cannot fail in part.
 inline absl::StatusOr<bool> AllOrNothing(const absl::Status& status) {
@@ -23,27 +34,21 @@ inline absl::StatusOr<bool> AllOrNothing(const absl::Status& status) {
   return true;
 }
 
-inline void AddInputsArgument(CLI::App& app, std::vector<std::string>& inputs) {
-  app.add_option("INPUT", inputs, "Videos, stills, folders, cameras, stream URLs, or - for standard input")->required();
-}
-
-// A flag that takes some of `choices`, with commas between them.
-inline void AddListFlag(CLI::App& app, const std::string& name, std::vector<std::string>& list,
-                        const std::vector<std::string>& choices, const std::string& description) {
-  app.add_option(name, list, description)->delimiter(',')->allow_extra_args(false)->check(CLI::IsMember(choices));
-}
-
+// Each is in a *_command.cc in the folder of its feature.
 Command AddAnticipateCommand(CLI::App& parent);
 Command AddCropCommand(CLI::App& parent);
 Command AddEncodeCommand(CLI::App& parent);
+Command AddFacesCommand(CLI::App& parent);
 Command AddLoadCommand(CLI::App& parent);
 Command AddLocateCommand(CLI::App& parent);
 Command AddMemorizeCommand(CLI::App& parent);
 Command AddModelsCommand(CLI::App& parent);
 Command AddPredictCommand(CLI::App& parent);
-Command AddSaccadeCommand(CLI::App& parent);
 Command AddScoreCommand(CLI::App& parent);
-Command AddTrainCommand(CLI::App& parent);
+Command AddSimulateCommand(CLI::App& saccade);
+Command AddTrainFacesCommand(CLI::App& train);
+Command AddTrainFusionCommand(CLI::App& train);
 Command AddTrainTrajectoryCommand(CLI::App& train);
+Command AddWatchCommand(CLI::App& saccade);
 
 }  // namespace fovea

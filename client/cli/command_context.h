@@ -4,7 +4,9 @@
 
 #include "client/cli/console.h"
 #include "fovea/base/limits.h"
+#include "fovea/base/random_id.h"
 #include "fovea/client/connection.h"
+#include "fovea/client/retry.h"
 #include "fovea/media/reader.h"
 
 namespace fovea {
@@ -22,5 +24,15 @@ struct CommandContext {
   UrlKind url_kind = UrlKind::kAsItSays;
   CameraMode camera;
 };
+
+// Runs a training, and starts it again if the server is lost, since only that had the examples so far. Each attempt
+// gets the same request id, so that at most one version is stored.
+template <typename Train>
+auto TrainWithRetries(const CommandContext& context, const Train& train) {
+  const std::string request_id = RandomId();
+  auto trained = WithRetries(context.connection, [&] { return train(request_id); });
+  if (!trained.ok() && context.interrupted) trained = absl::CancelledError("interrupted");
+  return trained;
+}
 
 }  // namespace fovea

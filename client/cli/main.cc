@@ -10,25 +10,27 @@
 #include <spdlog/spdlog.h>
 
 #include "client/cli/command.h"
-#include "client/cli/faces/face_commands.h"
-#include "client/cli/flags/access_flags.h"
-#include "client/cli/flags/input_flags.h"
 #include "client/cli/heap.h"
 #include "client/cli/interrupts.h"
 #include "fovea/base/status.h"
 #include "fovea/client/retry.h"
 #include "server/server.h"
+#include "src/media/net/reconnect.h"
 #include "src/program/process_tuning.h"
 #include "src/runtime/worker_pool.h"
 
 namespace fovea {
 namespace {
 
+// The flags that every command takes.
 struct CommonFlags {
   std::string server;
   ClientAccess access;
   double retry_seconds = RetryPolicy().seconds();
-  InputFlags input;
+  double reconnect_seconds = ReconnectOptions().patience_seconds;
+  bool insecure_input = false;
+  UrlKind url_kind = UrlKind::kAsItSays;
+  CameraMode camera;
   ServerOptions local{.workers = AvailableCores()};
 };
 
@@ -43,22 +45,100 @@ std::string ServerAddressMistake(const std::string& address) {
   return "it must be HOST:PORT, such as localhost:50051, or unix:PATH";
 }
 
+void AddLiveInputFlags(CLI::App& app, CommonFlags& flags) {
+  app.option_defaults()->group("Cameras and stream URLs (advanced)");
+  app.add_option("--reconnect-seconds", flags.reconnect_seconds,
+                 "How long to keep reconnecting to a camera or a live stream that drops")
+      ->check(RealRange(0.0, 1e9));
+  AddChoiceFlag<UrlKind>(app, "--url-is", &flags.url_kind, {{"file", UrlKind::kFile}, {"live", UrlKind::kLive}},
+                         "Treat an input URL as a file, to read once, or as a live stream, to reopen whenever it ends");
+  app.add_flag("--insecure-input", flags.insecure_input, "Do not verify the TLS certificate of an input URL");
+  app.add_option("--camera-format", flags.camera.format, "The camera's pixel format or codec, such as mjpeg or yuyv422")
+      ->type_name("NAME")
+      ->default_str("its fastest");
+  AddSizeFlag(
+      app, "--camera-size", [&](cv::Size size) { flags.camera.size = size; }, "The camera's resolution")
+      ->default_str("its current one");
+  app.add_option("--camera-rate", flags.camera.rate, "The camera's frame rate")
+      ->check(RealRange(0.01, 10000.0))
+      ->default_str("its highest");
+}
+
+// A secret is never a flag's value, since every user of a machine can list its command lines.
+void AddConnectionFlags(CLI::App& app, CommonFlags& flags) {
+  app.option_defaults()->group("TLS, tokens and retries for --server (advanced)");
+  ClientAccess& access = flags.access;
+  app.add_flag("--tls", access.tls, "Use TLS, and trust the system's certificate authorities");
+  app.add_option("--tls-ca", access.ca_file, "Use TLS, and trust the certificate authorities in this PEM file")
+      ->type_name("FILE");
+  app.add_option("--tls-name", access.server_name, "The name in the server's certificate, if it is not the host's")
+      ->type_name("NAME");
+  app.add_option("--client-cert", access.certificate_file, "The client's certificate chain, for mutual TLS")
+      ->type_name("FILE");
+  app.add_option("--client-key", access.key_file, "The private key of that certificate")->type_name("FILE");
+  app.add_option("--token-file", access.token_file, "A file with the access token; or put the token in FOVEA_TOKEN")
+      ->type_name("FILE");
+  app.add_flag("--insecure", access.insecure, "Allow the token to go to another machine without TLS");
+  app.add_option("--retry-seconds", flags.retry_seconds, "How long to keep retrying if the server goes away")
+      ->check(RealRange(0.0, 86400.0));
+}
+
+// They may stand before a command or after it, so each command gets them too.
 void AddCommonFlags(CLI::App& app, CommonFlags& flags) {
-  app.add_option("--server", flags.server, "Use this fovea-server, not one inside this process")
+  app.option_defaults()->group("Options");
+  app.add_option("--server", flags.server, "Let this fovea-server do the analysis, at HOST:PORT or unix:PATH")
       ->check(ServerAddressMistake)
       ->type_name("HOST:PORT");
-  app.add_option("--retry-seconds", flags.retry_seconds, "How long to wait for a --server that has gone away")
-      ->check(RealRange(0.0, 86400.0));
-  AddInputFlags(app, flags.input);
-  app.add_option("--state", flags.local.state, "The folder for what is learned, without --server")->type_name("DIR");
-  AddThreadsFlag(app, flags.local.workers, "The most threads to keep busy, decoding included");
-  AddClientAccessFlags(app, flags.access);
+  app.add_option("--state", flags.local.state, "The folder for stored models, unless there is a --server")
+      ->type_name("DIR")
+      ->default_str("~/.local/share/fovea");
+  AddThreadsFlag(app, flags.local.workers, "The most threads to keep busy, decoding and encoding included");
+  AddLiveInputFlags(app, flags);
+  AddConnectionFlags(app, flags);
   AddFrameLimitFlags(app, flags.local.limits.frame);
   if (app.get_parent() == nullptr || app.get_option_no_throw("--points") != nullptr ||
       app.get_option_no_throw("--remembered") != nullptr) {
-    AddPointLimitFlag(app, flags.local.limits);
+    AddPointLimitFlag(app, flags.local.limits.points, kMostPoints);
   }
   for (CLI::App* command : app.get_subcommands(nullptr)) AddCommonFlags(*command, flags);
+}
+
+Command AddTrainCommand(CLI::App& parent) {
+  CLI::App* train = AddCommand(parent, "train", "Train a model on your own data, and store it",
+                               "# Fit a gaze model to the videos and eye-tracking data in clips/\n"
+                               "fovea train fusion clips/ --name lab\n"
+                               "# Use it\n"
+                               "fovea predict clip.mp4 --model lab");
+  return OneOf(train, {AddTrainFusionCommand(*train), AddTrainFacesCommand(*train), AddTrainTrajectoryCommand(*train)});
+}
+
+Command AddSaccadeCommand(CLI::App& parent) {
+  CLI::App* saccade = AddCommand(parent, "saccade",
+                                 "Teach a simulated pan-tilt camera to point at targets\n"
+                                 "A saccade is the one quick move that brings a target to the centre of the view",
+                                 "# Learn the moves, and store them as 'head'\n"
+                                 "fovea saccade simulate photo.jpg --runs 50 --name head > learning.csv\n"
+                                 "# Let that camera follow the action in a video\n"
+                                 "fovea saccade watch clip.mp4 --motor-map head > watched.csv");
+  return OneOf(saccade, {AddSimulateCommand(*saccade), AddWatchCommand(*saccade)});
+}
+
+// In the order of the help.
+Command AddAllCommands(CLI::App& app) {
+  DescribeCommand(app, "Predict where people look in videos and photos, and crop and encode by it",
+                  "# Draw a heat map of where people will look, in fovea-out/\n"
+                  "fovea predict clip.mp4\n"
+                  "# Make a portrait version that follows the action\n"
+                  "fovea encode clip.mp4 --aspect 9:16 --out portrait.mp4");
+  std::vector<Command> commands;
+  const auto add_group = [&](const char* title, std::initializer_list<Command (*)(CLI::App&)> adders) {
+    for (const auto add : adders) commands.emplace_back(add(app)).app->group(title);
+  };
+  add_group("Common commands", {AddPredictCommand, AddEncodeCommand, AddCropCommand, AddFacesCommand});
+  add_group("Evaluating and training models", {AddScoreCommand, AddTrainCommand, AddModelsCommand});
+  add_group("Tracking and robotics", {AddAnticipateCommand, AddMemorizeCommand, AddLocateCommand, AddSaccadeCommand});
+  add_group("Running a server", {AddLoadCommand});
+  return OneOf(&app, commands);
 }
 
 absl::StatusOr<bool> Run(const Command& command, const CommonFlags& flags, Console& console) {
@@ -79,25 +159,21 @@ absl::StatusOr<bool> Run(const Command& command, const CommonFlags& flags, Conso
                       .limits = flags.local.limits.frame,
                       .console = console,
                       .interrupted = watcher.interrupted(),
-                      .reconnect_seconds = flags.input.reconnect_seconds,
-                      .check_certificates = !flags.input.insecure,
-                      .url_kind = flags.input.url_kind,
-                      .camera = flags.input.camera});
+                      .reconnect_seconds = flags.reconnect_seconds,
+                      .check_certificates = !flags.insecure_input,
+                      .url_kind = flags.url_kind,
+                      .camera = flags.camera});
 }
 
 int Main(int argc, char** argv) {
-  CLI::App app("Predicts where people look in video.", "fovea");
-  app.require_subcommand(1);
+  CLI::App app("", "fovea");
+  const Command command = AddAllCommands(app);
   CommonFlags flags;
-  const std::vector<Command> commands = {AddPredictCommand(app),  AddScoreCommand(app),      AddTrainCommand(app),
-                                         AddMemorizeCommand(app), AddLocateCommand(app),     AddSaccadeCommand(app),
-                                         AddFacesCommand(app),    AddAnticipateCommand(app), AddModelsCommand(app),
-                                         AddCropCommand(app),     AddEncodeCommand(app),     AddLoadCommand(app)};
+  if (const char* token = std::getenv("FOVEA_TOKEN")) flags.access.token = token;
   AddCommonFlags(app, flags);
   if (const std::optional<int> exit_code = ParseFlags(app, argc, argv)) return *exit_code;
 
-  const auto chosen = std::ranges::find_if(commands, [](const Command& command) { return command.app->parsed(); });
-  if (!chosen->lock_step) TuneProcessForFrames();  // On a busy machine, each turn would wait for a time slice.
+  TuneProcessForFrames();
   BlockInterrupts();
   std::signal(SIGPIPE, SIG_IGN);
   cv::setNumThreads(0);
@@ -107,7 +183,7 @@ int Main(int argc, char** argv) {
   grpc_init();  // Never undone, so that the end need not wait for its threads.
   spdlog::set_level(spdlog::level::off);
   Console console(SecretFilter({argv, argv + argc}));
-  const absl::StatusOr<bool> done = Run(*chosen, flags, console);
+  const absl::StatusOr<bool> done = Run(command, flags, console);
   if (!done.ok()) console.Complain(done.status());
   return done.value_or(false) && console.CheckResultsAreRead().ok() ? 0 : kFailureExit;
 }

@@ -54,10 +54,11 @@ TEST(Observing, TheLogIsJsonWithTheClientsStreamIdWhateverTheClientSends) {
 }
 
 TEST(Environment, GivesEveryFlagOfTheServerAndLosesToTheCommandLine) {
-  const std::string help = RunProgram({FOVEA_BIN_DIR "/fovea-server", "--help"}).out;
-  for (const std::string& line : Lines(help)) {
-    if (!line.starts_with("  --") || line.starts_with("  --version")) continue;
-    EXPECT_THAT(line, HasSubstr("Env:FOVEA_"));
+  const Words flags = absl::StrSplit(RunProgram({FOVEA_BIN_DIR "/fovea-server", "--help-all"}).out, "\n  --");
+  ASSERT_GT(flags.size(), 30);
+  for (const std::string& flag : std::span(flags).subspan(1)) {
+    if (flag.starts_with("version") || flag.starts_with("help-all")) continue;
+    EXPECT_THAT(flag, HasSubstr("[$FOVEA_"));
   }
   const Process server({"env", "FOVEA_LISTEN=127.0.0.1:0", "FOVEA_THREADS=3", "FOVEA_LOG_FORMAT=json",
                         "FOVEA_MAX_TOTAL_BYTES=1GiB", FOVEA_BIN_DIR "/fovea-server", "--log-format", "text"});

@@ -9,7 +9,7 @@ namespace fovea {
 
 // --analyses, which spells the API's own in lower case.
 inline void AddAnalysesFlag(CLI::App& app, std::vector<std::string>& names) {
-  AddListFlag(app, "--analyses", names, {"map", "fixations", "faces", "balls"}, "What to find");
+  AddListFlag(app, "--analyses", names, {"map", "fixations", "faces", "balls"}, "What to find in each frame");
 }
 
 inline void AskFor(const std::string& name, v1::PredictOptions& options) {

@@ -16,7 +16,6 @@ struct ModelsFlags {
   bool all = false;
   bool keep_default = false;
   v1::WriteGuard guard;
-  std::function<absl::Status(const CommandContext&, const ModelsFlags&)> action;
 
   bool names_version() const { return model.find('@') != std::string::npos; }
   ModelReference reference() const { return ModelReference::Parse(model).value(); }  // Checked with the flags.
@@ -24,16 +23,11 @@ struct ModelsFlags {
 
 absl::Status CheckReference(std::string_view text) { return ModelReference::Parse(text).status(); }
 
-CLI::Option* AddRequired(CLI::App& app, const std::string& name, std::string& value, const std::string& description,
-                         absl::Status (*check)(std::string_view)) {
-  return app.add_option(name, value, description)->required()->check([check](const std::string& text) {
+void AddRequiredName(CLI::App& app, const std::string& name, std::string& value, const std::string& description,
+                     absl::Status (*check)(std::string_view)) {
+  app.add_option(name, value, description)->required()->type_name("NAME")->check([check](const std::string& text) {
     return std::string(Message(check(text)));
   });
-}
-
-void AddGuardFlags(CLI::App& app, v1::WriteGuard& guard) {
-  app.add_option("--etag", *guard.mutable_etag(), "Fail if the model has changed since `models list` showed this etag");
-  app.add_option("--request-id", *guard.mutable_request_id(), "Run again with the same id, the command acts only once");
 }
 
 absl::Status ChangeAlias(const CommandContext& context, const ModelsFlags& flags) {
@@ -63,71 +57,84 @@ absl::Status ImportFile(const CommandContext& context, const ModelsFlags& flags)
   return absl::OkStatus();
 }
 
-CLI::App& AddAction(CLI::App& models, ModelsFlags& flags, const std::string& name, const std::string& description,
-                    decltype(ModelsFlags::action) action) {
-  return *models.add_subcommand(name, description)->preparse_callback([&flags, action](size_t) {
-    flags.action = action;
-  });
+void AddReadingCommands(CLI::App& models, ModelsFlags& flags, std::vector<Command>& commands) {
+  constexpr const char* kReferenceHelp = "NAME for its default version, NAME@VERSION or NAME@ALIAS";
+  CLI::App* list = AddCommand(models, "list", "List the built-in and the stored models, as CSV",
+                              "# See which names --model takes\nfovea models list");
+  commands.push_back({list, [](const CommandContext& context) { return AllOrNothing(PrintModels(context)); }});
+
+  CLI::App* versions = AddCommand(models, "versions", "List a model's versions, as CSV",
+                                  "# List the versions of the stored model 'lab'\nfovea models versions lab");
+  AddRequiredName(*versions, "NAME", flags.model, "The model's name", CheckModelName);
+  commands.push_back({versions, [&](auto& context) { return AllOrNothing(PrintVersions(context, flags.model)); }});
+
+  CLI::App* show = AddCommand(models, "show", "Show a model's settings, training summary and scores",
+                              "# Show the built-in model 'classic'\nfovea models show classic");
+  AddRequiredName(*show, "MODEL", flags.model, kReferenceHelp, CheckReference);
+  commands.push_back({show, [&](auto& context) { return AllOrNothing(PrintVersion(context, flags.model)); }});
+
+  CLI::App* to_file = AddCommand(models, "export", "Write one version of a model to a file",
+                                 "# Save version 1 of 'lab'\nfovea models export lab@1 lab.fovea");
+  AddRequiredName(*to_file, "MODEL", flags.model, kReferenceHelp, CheckReference);
+  to_file->add_option("FILE", flags.file, "The file to write")->required();
+  commands.push_back(
+      {to_file, [&](auto& context) { return AllOrNothing(ExportToFile(context, flags.model, flags.file)); }});
 }
 
-void AddReadingActions(CLI::App& models, ModelsFlags& flags) {
-  constexpr const char* kReferenceHelp = "NAME, NAME@VERSION or NAME@ALIAS";
-  AddAction(models, flags, "list", "List the built-in and the stored models, as CSV",
-            [](const CommandContext& context, const ModelsFlags&) { return PrintModels(context); });
+void AddWritingCommands(CLI::App& models, ModelsFlags& flags, std::vector<Command>& commands) {
+  CLI::App* from_file =
+      AddCommand(models, "import", "Store an exported file as a model's next version",
+                 "# Store a colleague's model as 'theirs'\nfovea models import lab.fovea --name theirs");
+  from_file->add_option("FILE", flags.file, "A file from 'fovea models export'")->required();
+  AddRequiredName(*from_file, "--name", flags.model, "The name to store it under", CheckModelName);
+  from_file->add_flag("--keep-default", flags.keep_default, "Do not make the new version the model's default");
+  commands.push_back({from_file, [&](auto& context) { return AllOrNothing(ImportFile(context, flags)); }});
 
-  CLI::App& versions = AddAction(
-      models, flags, "versions", "List a model's versions, as CSV",
-      [](const CommandContext& context, const ModelsFlags& given) { return PrintVersions(context, given.model); });
-  AddRequired(versions, "NAME", flags.model, "The model", CheckModelName);
-
-  CLI::App& show = AddAction(
-      models, flags, "show", "Describe one version",
-      [](const CommandContext& context, const ModelsFlags& given) { return PrintVersion(context, given.model); });
-  AddRequired(show, "MODEL", flags.model, kReferenceHelp, CheckReference);
-
-  CLI::App& to_file = AddAction(models, flags, "export", "Write one version to a file",
-                                [](const CommandContext& context, const ModelsFlags& given) {
-                                  return ExportToFile(context, given.model, given.file);
-                                });
-  AddRequired(to_file, "MODEL", flags.model, kReferenceHelp, CheckReference);
-  to_file.add_option("FILE", flags.file, "The file to write")->required();
-}
-
-void AddWritingActions(CLI::App& models, ModelsFlags& flags) {
-  CLI::App& from_file = AddAction(models, flags, "import", "Add an exported file as a new version", ImportFile);
-  from_file.add_option("FILE", flags.file, "A file from `fovea models export`")->required();
-  AddRequired(from_file, "--name", flags.model, "The model that gets the version", CheckModelName);
-  from_file.add_flag("--keep-default", flags.keep_default, "Leave the alias `default` where it is");
-
-  CLI::App& alias = AddAction(models, flags, "alias", "Point an alias to a version, or remove it", ChangeAlias);
-  AddRequired(alias, "MODEL", flags.model, "NAME@VERSION or NAME@ALIAS; with --remove, NAME", CheckReference);
-  AddRequired(alias, "ALIAS", flags.alias, "`default` is the one that NAME alone means", CheckAlias);
-  alias.add_flag("--remove", flags.remove, "Remove the alias; its version stays");
-  alias.callback([&flags] {
+  CLI::App* alias = AddCommand(models, "alias", "Give a version an alias such as 'stable', or remove one",
+                               "# Let lab@stable mean version 1\nfovea models alias lab@1 stable\n"
+                               "# Remove that alias\nfovea models alias lab stable --remove");
+  AddRequiredName(*alias, "MODEL", flags.model, "NAME@VERSION or NAME@ALIAS; with --remove, just NAME", CheckReference);
+  AddRequiredName(*alias, "ALIAS", flags.alias, "The alias. 'default' chooses the version that NAME alone means",
+                  CheckAlias);
+  alias->add_flag("--remove", flags.remove, "Remove the alias; its version stays");
+  alias->callback([&flags] {
     if (flags.remove != flags.names_version()) return;
     throw CLI::ValidationError("write `alias NAME@VERSION ALIAS` to set an alias, or `alias NAME ALIAS --remove`");
   });
+  commands.push_back({alias, [&](auto& context) { return AllOrNothing(ChangeAlias(context, flags)); }});
 
-  CLI::App& erase = AddAction(models, flags, "delete", "Delete one version, or all, for good", DeleteVersions);
-  AddRequired(erase, "MODEL", flags.model, "NAME@VERSION; with --all, NAME", CheckReference);
-  erase.add_flag("--all", flags.all, "Delete every version and alias of the model");
-  erase.callback([&flags] {
+  CLI::App* erase = AddCommand(models, "delete", "Delete one version of a model, or all; it cannot be undone",
+                               "# Delete a version that no alias points to\nfovea models delete lab@1\n"
+                               "# Delete the whole model\nfovea models delete lab --all");
+  AddRequiredName(*erase, "MODEL", flags.model, "NAME@VERSION; with --all, just NAME", CheckReference);
+  erase->add_flag("--all", flags.all, "Delete every version and alias of the model");
+  erase->callback([&flags] {
     if (flags.all ? !flags.names_version() : flags.reference().number != 0) return;
     throw CLI::ValidationError("write `delete NAME@VERSION` with the version's number, or `delete NAME --all`");
   });
+  commands.push_back({erase, [&](auto& context) { return AllOrNothing(DeleteVersions(context, flags)); }});
 
-  for (CLI::App* action : {&from_file, &alias, &erase}) AddGuardFlags(*action, flags.guard);
+  for (CLI::App* app : {from_file, alias, erase}) {
+    app->add_option("--etag", *flags.guard.mutable_etag(),
+                    "Fail if the model has changed since 'fovea models list' showed this etag");
+    app->add_option("--request-id", *flags.guard.mutable_request_id(),
+                    "Make retries safe: if repeated with the same id within 24 hours, the command acts only once");
+  }
 }
 
 }  // namespace
 
 Command AddModelsCommand(CLI::App& parent) {
-  CLI::App& models = *parent.add_subcommand("models", "List, move and delete models and their versions");
-  models.require_subcommand(1);
+  CLI::App* models = AddCommand(parent, "models",
+                                "List, export, import and delete models\n"
+                                "Whatever fovea learns is stored under a name, in numbered versions that never change",
+                                "# List all models\nfovea models list");
   const auto flags = std::make_shared<ModelsFlags>();
-  AddReadingActions(models, *flags);
-  AddWritingActions(models, *flags);
-  return {&models, [flags](const CommandContext& context) { return AllOrNothing(flags->action(context, *flags)); }};
+  std::vector<Command> commands;
+  AddReadingCommands(*models, *flags, commands);
+  AddWritingCommands(*models, *flags, commands);
+  // The subcommands refer to `flags`, so this keeps them alive.
+  return {models, [flags, run = OneOf(models, commands).run](const CommandContext& context) { return run(context); }};
 }
 
 }  // namespace fovea

@@ -9,11 +9,14 @@
 
 namespace fovea {
 
+inline constexpr const char* kPointTableHelp =
+    "A table of points with the columns x and y, in pixels, and optionally label";
+
 struct MemorizeTask {
   std::string picture;  // A still, or anything else whose first frame serves.
   std::filesystem::path points;
   TableOptions table = kPointTableOptions;
-  std::optional<v1::LogPolarSensor> sensor;
+  bool log_polar = false;
   std::string name;  // Empty to store nothing.
 };
 

@@ -1,11 +1,7 @@
 #include <algorithm>
 
 #include "client/cli/command.h"
-#include "client/cli/faces/face_commands.h"
 #include "client/cli/flags/analyses_flag.h"
-#include "client/cli/flags/ball_flags.h"
-#include "client/cli/flags/decision_flags.h"
-#include "client/cli/flags/model_flag.h"
 #include "client/cli/predict/predict.h"
 
 namespace fovea {
@@ -13,39 +9,43 @@ namespace fovea {
 Command AddPredictCommand(CLI::App& parent) {
   struct Flags {
     PredictTask task;
-    std::string remembered;
     std::vector<std::string> analyses = {"map", "fixations", "faces"};
     std::vector<std::string> write = {"jsonl", "overlay"};
-    std::string overload;
     uint32_t fixations = 5;
   };
   const auto flags = std::make_shared<Flags>();
-  CLI::App* app = parent.add_subcommand("predict", "Predict where people look in videos and stills");
+  CLI::App* app = AddCommand(parent, "predict",
+                             "Predict where people look in videos and photos\n"
+                             "For each input it writes a line of JSON for each frame (jsonl), and a copy with a heat "
+                             "map drawn on it (overlay). It can also write the heat maps as a NumPy array (maps)",
+                             "# Write fovea-out/clip.jsonl and fovea-out/clip.overlay.mp4\n"
+                             "fovea predict clip.mp4\n"
+                             "# Write the heat map of every photo in a folder, as a picture and as numbers\n"
+                             "fovea predict photos/ --out heat --write overlay,maps");
   AddInputsArgument(*app, flags->task.inputs);
-  app->option_defaults()->always_capture_default();
   app->add_option("--out", flags->task.out,
-                  "The folder for the results. For one input also a file, or - to print the JSON lines")
+                  "The folder for the results. With one input it may be a file, or - to print the JSON lines")
       ->type_name("DIR|FILE");
-  AddModelFlag(*app, *flags->task.options.mutable_model());
-  AddAnalysesFlag(*app, flags->analyses);
   AddListFlag(*app, "--write", flags->write, {"jsonl", "overlay", "maps", "none"}, "Which files to write");
-  app->add_option("--fixations", flags->fixations, "The most fixations a frame")->check(CLI::Range(1, 32));
-  app->add_option("--remembered", flags->remembered, "Also find these stored points")->type_name("NAME");
-  AddDecisionFlags(*app, flags->task.options, "Also give the saccade that this stored map would command");
+  AddAnalysesFlag(*app, flags->analyses);
+  AddModelFlag(*app, *flags->task.options.mutable_model());
+  app->add_option("--fixations", flags->fixations, "The most fixations (likely points of gaze) to give for each frame")
+      ->check(CLI::Range(1, 32));
+  CLI::Option* const show = app->add_flag_callback(
+      "--show", [flags] { flags->task.live = LiveView::kWindow; }, "Show the overlay in a window, using ffplay");
+  AddChoiceFlag<LiveView>(*app, "--live", &flags->task.live, {{"-", LiveView::kStandardOutput}},
+                          "Stream the overlay to standard output, as H.264 in Matroska")
+      ->excludes(show);
+  AddChoiceFlag<OverloadPolicy>(*app, "--overload", &flags->task.overload,
+                                {{"lossless", OverloadPolicy::kEveryFrame}, {"latest", OverloadPolicy::kLatest}},
+                                "When the analysis falls behind: analyse every frame, or skip to the latest")
+      ->default_str("only cameras and live streams skip");
+  app->option_defaults()->group("Faces (advanced)");
   AddFaceFlags(*app, "--face-model", "--min-face-score", *flags->task.options.mutable_faces());
   AddBallFlags(*app, *flags->task.options.mutable_balls());
-
-  CLI::Option* const live =
-      app->add_option_function<std::string>(
-             "--live", [flags](const std::string&) { flags->task.live = LiveView::kStandardOutput; },
-             "With -, stream the overlay to standard output, as H.264 in Matroska")
-          ->check(CLI::IsMember({"-"}));
-  app->add_flag_callback(
-         "--show", [flags] { flags->task.live = LiveView::kWindow; }, "Show the overlay in a window")
-      ->excludes(live);
-  app->add_option("--overload", flags->overload,
-                  "When frames come too fast: wait, or skip to the latest. By default only live inputs skip")
-      ->check(CLI::IsMember({"lossless", "latest"}));
+  app->option_defaults()->group("Remembered points and pan-tilt cameras (advanced)");
+  AddDecisionFlags(*app, flags->task.options,
+                   "Also give the move that would centre the target, by this motor map from 'fovea saccade'");
 
   app->callback([flags, app] {
     const auto writes = [&](const char* kind) { return std::ranges::count(flags->write, kind) > 0; };
@@ -62,10 +62,7 @@ Command AddPredictCommand(CLI::App& parent) {
     for (const std::string& name : flags->analyses) AskFor(name, task.options);
     task.options.mutable_balls()->set_trails(draws);
     if (task.options.has_decision()) task.options.mutable_decision()->set_fixed_camera(true);
-    if (!flags->overload.empty())
-      task.overload = flags->overload == "latest" ? OverloadPolicy::kLatest : OverloadPolicy::kEveryFrame;
     task.options.set_max_fixations(flags->fixations);
-    if (!flags->remembered.empty()) task.options.mutable_remembered()->set_name(flags->remembered);
   });
   return {app, [flags](const CommandContext& context) { return Predict(flags->task, context); }};
 }

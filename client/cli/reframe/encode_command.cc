@@ -2,21 +2,10 @@
 #include <absl/strings/numbers.h>
 
 #include "client/cli/command.h"
-#include "client/cli/flags/aspect_flag.h"
-#include "client/cli/flags/model_flag.h"
-#include "client/cli/flags/size_flag.h"
 #include "client/cli/reframe/encode.h"
 
 namespace fovea {
 namespace {
-
-cv::Size ParseVideoSize(const std::string& text) {
-  const cv::Size size = ParseSizeFlag("--size", text);
-  if (size.width % 2 != 0 || size.height % 2 != 0) {
-    throw CLI::ValidationError("--size", text + " is not an even width and height, such as 1080x1920");
-  }
-  return size;
-}
 
 int64_t ParseBitrate(const std::string& text) {
   const char unit = text.empty() ? ' ' : absl::ascii_tolower(text.back());
@@ -32,52 +21,51 @@ int64_t ParseBitrate(const std::string& text) {
 }  // namespace
 
 Command AddEncodeCommand(CLI::App& parent) {
-  using Text = const std::string&;
   const auto task = std::make_shared<EncodeTask>();
   TranscodeOptions& video = task->video;
   AttentionSettings& attention = task->attention;
-  CLI::App* app =
-      parent.add_subcommand("encode", "Write MP4s, reframed if asked, with their bits spent where people look");
-  const auto add_text = [&](const char* name, const std::function<void(Text)>& set, const char* description) {
-    return app->add_option_function<std::string>(name, set, description);
+  CLI::App* app = AddCommand(parent, "encode",
+                             "Encode MP4s with the best quality where people look\n"
+                             "It can also crop them to another aspect ratio, following what people look at",
+                             "# Make a portrait version of a video\n"
+                             "fovea encode clip.mp4 --aspect 9:16 --out portrait.mp4\n"
+                             "# Compress every video in a folder\n"
+                             "fovea encode clips/ --out small --crf 28");
+  app->add_option("INPUT", task->inputs, "Videos, folders of them, cameras, stream URLs, or - for standard input")
+      ->required();
+  app->add_option("--out", task->out, "The folder for the results. With one input it may be an .mp4 file")
+      ->type_name("DIR|FILE");
+  AddAspectFlag(*app, [&](double aspect) { attention.aspect = aspect; }, "Crop to this aspect ratio, such as 9:16");
+  const auto set_size = [&video](cv::Size size) {
+    if (size.width % 2 != 0 || size.height % 2 != 0) {
+      throw CLI::ValidationError(
+          "--size", fmt::format("{}x{} is not an even width and height, such as 1080x1920", size.width, size.height));
+    }
+    video.size = size;
   };
-  app->add_option("INPUT", task->inputs, "Videos, folders, cameras, stream URLs, or - for standard input")->required();
-  app->add_option("--out", task->out, "The folder for the results, or an MP4's name for one input")
-      ->type_name("DIR|FILE")
-      ->capture_default_str();
-  AddAspectFlag(*app, [&](double aspect) { attention.aspect = aspect; }, "Reframe to this shape, such as 9:16");
-  add_text(
-      "--size", [&](Text text) { video.size = ParseVideoSize(text); },
-      "Scale to this size. Without --aspect, a picture of another shape lies between bars")
-      ->type_name("WxH");
-  CLI::Option* crf = app->add_option("--crf", video.crf, "The quality: lower is better and larger")
-                         ->check(RealRange(1, 51))
-                         ->capture_default_str();
-  add_text(
-      "--bitrate", [&](Text text) { video.bitrate = ParseBitrate(text); },
-      "The video's mean bits a second, such as 500k, without the sound")
+  AddSizeFlag(*app, "--size", set_size, "Scale to this size. Without --aspect, black bars fill any space that is left");
+  CLI::Option* crf = app->add_option("--crf", video.crf, "The quality, as for x264: lower is better, and a larger file")
+                         ->check(RealRange(1, 51));
+  app->add_option_function<std::string>(
+         "--bitrate", [&](const std::string& text) { video.bitrate = ParseBitrate(text); },
+         "Aim at this average bitrate, such as 500k or 2.5M, not counting the sound")
       ->type_name("RATE")
       ->excludes(crf);
-  app->add_option("--preset", video.preset, "Slower makes smaller files")
+  app->add_option("--preset", video.preset, "The encoder's speed; slower makes smaller files")
       ->check(CLI::IsMember(
-          {"ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow", "placebo"}))
-      ->capture_default_str();
-  add_text(
-      "--codec", [&](Text text) { video.codec = text == "hevc" ? OutputCodec::kHevc : OutputCodec::kH264; },
-      "By default hevc for HDR, and else h264")
-      ->check(CLI::IsMember({"h264", "hevc"}));
-  add_text(
-      "--hdr", [&](Text text) { video.tone_map = text == "tone-map"; }, "Keep HDR in 10 bits, or make it SDR")
-      ->check(CLI::IsMember({"keep", "tone-map"}))
-      ->default_str("keep");
-  app->add_option("--strength", task->strength, "How far the bits follow the gaze; 0 spreads them as usual")
-      ->check(RealRange(0, 2))
-      ->capture_default_str();
+          {"ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow", "placebo"}));
+  AddChoiceFlag<OutputCodec>(*app, "--codec", &video.codec,
+                             {{"h264", OutputCodec::kH264}, {"hevc", OutputCodec::kHevc}}, "The video codec")
+      ->default_str("hevc for HDR, else h264");
+  AddChoiceFlag<bool>(*app, "--hdr", &video.tone_map, {{"keep", false}, {"tone-map", true}},
+                      "Keep HDR video in 10 bits, or tone-map it to SDR");
+  app->add_option("--strength", task->strength, "How strongly to favour where people look, up to 2; 0 favours nothing")
+      ->check(RealRange(0, 2));
   app->add_flag("--keep-grain", video.keep_grain, "Spend bits on the look of grain and texture, as plain x264 does");
   app->add_flag("--drop-unfit-tracks", video.drop_unfit_tracks,
-                "Encode even if a second video, or the only sound in some language, cannot be kept");
+                "Encode even if that loses a second video track, or a language's only sound track");
   app->add_flag("--keep-private-tags", video.keep_private_tags,
-                "Keep the tags, titles and tracks that may tell a place, a device or an owner");
+                "Keep metadata that may reveal a location, a device or an owner, which is otherwise removed");
   AddModelFlag(*app, attention.model);
 
   app->callback([&video, &attention] {

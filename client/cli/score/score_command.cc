@@ -1,8 +1,6 @@
 #include <set>
 
 #include "client/cli/command.h"
-#include "client/cli/flags/dataset_flags.h"
-#include "client/cli/flags/model_flag.h"
 #include "client/cli/score/score.h"
 #include "fovea/base/status.h"
 #include "fovea/fusion/fusion.h"
@@ -17,7 +15,7 @@ struct ScoreFlags {
   std::vector<std::string> models;
   std::vector<std::string> maps;
   std::vector<std::string> kinds;
-  std::string baseline = "uniform";
+  v1::Baseline baseline = v1::BASELINE_UNIFORM;
   double sigma = 0;
   bool as_they_are = false;
 };
@@ -75,7 +73,7 @@ void CompleteTask(ScoreFlags& flags) {
     throw CLI::ValidationError(path.string(), "it is named for two results; give each its own file");
   }
   task.options.set_sigma_pixels(flags.sigma);
-  task.options.set_baseline(flags.baseline == "center" ? v1::BASELINE_CENTER : v1::BASELINE_UNIFORM);
+  task.options.set_baseline(flags.baseline);
   task.options.set_maps_as_they_are(flags.as_they_are);
 }
 
@@ -83,25 +81,37 @@ void CompleteTask(ScoreFlags& flags) {
 
 Command AddScoreCommand(CLI::App& parent) {
   const auto flags = std::make_shared<ScoreFlags>();
-  CLI::App* app = parent.add_subcommand("score", "Score models against human gaze");
-  app->add_option("DATASET", flags->task.dataset, "Videos or stills with their gaze")->required();
-  app->add_option("--model", flags->models, "Names, weights such as gbvs=0.8+pqft=0.2, human, or paper-search")
+  CLI::App* app = AddCommand(parent, "score",
+                             "Score gaze models against eye-tracking data\n"
+                             "It prints CSV with the metrics of the MIT/Tuebingen saliency benchmark, such as AUC and "
+                             "NSS, for each video or photo and each model",
+                             "# Score on the videos in clips/, each with a NAME.gaze.csv beside it\n"
+                             "fovea score clips/ --model learned,center,human --report report.html");
+  app->add_option("DATASET", flags->task.dataset, "A video, a photo, or a folder of them")->required();
+  app->add_option(
+         "--model", flags->models,
+         "The models, with commas between them: names, mixes such as gbvs=0.8+pqft=0.2, human for how well the "
+         "viewers predict each other, or paper-search for 18 fixed mixes of the classic models")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->type_name("M,M...");
-  app->add_option("--maps", flags->maps, "Maps that another tool made, as a model of that name")
+      ->type_name("LIST")
+      ->default_str("learned,center,human");
+  app->add_option("--maps", flags->maps, "Also score another tool's maps, found at PATH, under this NAME")
       ->allow_extra_args(false)
       ->type_name("NAME=PATH");
   AddListFlag(*app, "--maps-kind", flags->kinds, {"density", "log-density", "saliency"}, "What those maps hold");
-  app->add_option("--sigma", flags->sigma, "The gaze's blur in pixels; by default 1/32 of the longer side")
-      ->check(RealRange(0.5, 1e5));
-  app->add_option("--baseline", flags->baseline, "What information gain is measured against")
-      ->check(CLI::IsMember({"uniform", "center"}))
-      ->capture_default_str();
-  app->add_flag("--as-they-are", flags->as_they_are, "Do not derive each metric's best map from a density");
-  app->add_option("--report", flags->task.report, "Write an HTML page")->type_name("FILE");
-  app->add_option("--frames", flags->task.frames, "Write each frame's scores")->type_name("FILE");
-  app->add_option("--intervals", flags->task.intervals, "Write the intervals of all means and paired differences")
+  app->add_option("--sigma", flags->sigma, "The Gaussian blur of the recorded gaze, in pixels")
+      ->check(RealRange(0.5, 1e5))
+      ->default_str("1/32 of the picture's longer side");
+  AddChoiceFlag<v1::Baseline>(*app, "--baseline", &flags->baseline,
+                              {{"uniform", v1::BASELINE_UNIFORM}, {"center", v1::BASELINE_CENTER}},
+                              "The baseline for information gain");
+  app->add_flag("--as-they-are", flags->as_they_are,
+                "Score each density unchanged, as older papers did, without deriving the best map for each metric");
+  app->add_option("--report", flags->task.report, "Also write an HTML report with tables and plots")->type_name("FILE");
+  app->add_option("--frames", flags->task.frames, "Also write each frame's scores, as CSV")->type_name("FILE");
+  app->add_option("--intervals", flags->task.intervals,
+                  "Also write 95% confidence intervals for the means and the differences between models, as CSV")
       ->type_name("FILE");
   AddDatasetFlags(*app, flags->task.dataset_options);
   app->callback([flags] { CompleteTask(*flags); });

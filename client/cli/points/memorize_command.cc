@@ -1,10 +1,11 @@
-#include "client/cli/points/memorize.h"
-
 #include <cmath>
 
+#include "client/cli/command.h"
 #include "client/cli/input/open_input.h"
+#include "client/cli/points/memorize.h"
 #include "fovea/frame/gaze_point.h"
 #include "fovea/media/reader.h"
+#include "src/payload/model.h"
 #include "src/payload/points.h"
 
 namespace fovea {
@@ -35,7 +36,7 @@ absl::StatusOr<MemorizedRows> MemorizeTable(const MemorizeTask& task, const Comm
 
   v1::MemorizeRequest request;
   request.set_name(task.name);
-  if (task.sensor) *request.mutable_sensor() = *task.sensor;
+  if (task.log_polar) request.mutable_sensor();
   for (const PointRow& row : result.rows) {
     const absl::Status usable = WithContext(CheckOnPicture(row, picture.geometry.DisplaySize()), place(row));
     result.indices.push_back(usable.ok() ? std::optional(request.points_size()) : std::nullopt);
@@ -64,6 +65,31 @@ absl::StatusOr<MemorizedRows> MemorizeTable(const MemorizeTask& task, const Comm
         place(row), row.x, row.y));
   }
   return result;
+}
+
+Command AddMemorizeCommand(CLI::App& parent) {
+  const auto task = std::make_shared<MemorizeTask>();
+  CLI::App* app = AddCommand(parent, "memorize", "Store points of a picture, to find them again later",
+                             "# Store the points of photo.jpg that points.csv lists\n"
+                             "fovea memorize photo.jpg --points points.csv --name marks\n"
+                             "# Find them in a video\n"
+                             "fovea locate marks clip.mp4");
+  app->add_option("PICTURE", task->picture, "A photo, or a video whose first frame is used")->required();
+  app->add_option("--points", task->points, kPointTableHelp)->required()->type_name("FILE");
+  app->add_option("--name", task->name, "Store the points under this name, as its next version")
+      ->required()
+      ->type_name("NAME");
+  AddChoiceFlag<bool>(*app, "--sensor", &task->log_polar, {{"uniform", false}, {"log-polar", true}},
+                      "log-polar sees PICTURE like a retina, sharp only near the centre");
+  AddTableFlags(*app, task->table);
+  app->callback([task] {
+    if (task->name.empty()) throw CLI::ValidationError("--name", "it is empty");
+  });
+  return {app, [task](const CommandContext& context) -> absl::StatusOr<bool> {
+            FOVEA_ASSIGN_OR_RETURN(const MemorizedRows stored, MemorizeTable(*task, context));
+            context.console.Result(IdOf(stored.response.version()).ToString());
+            return true;
+          }};
 }
 
 }  // namespace fovea

@@ -1,7 +1,8 @@
-#include "client/cli/trajectories/anticipate.h"
-
+#include <filesystem>
 #include <future>
+#include <string>
 
+#include "client/cli/command.h"
 #include "client/cli/datasets/track_batches.h"
 #include "client/cli/drawing/ball_marks.h"
 #include "client/cli/input/open_input.h"
@@ -10,13 +11,25 @@
 #include "client/cli/trajectories/anticipation_table.h"
 #include "client/cli/trajectories/gaze_comparison.h"
 #include "fovea/client/trajectories.h"
+#include "fovea/v1/trajectory_service.pb.h"
 #include "fovea/wire/convert.h"
 #include "src/base/pending_file.h"
 #include "src/render/thread_budget.h"
 #include "src/runtime/worker_pool.h"
+#include "src/table/track_table.h"
 
 namespace fovea {
 namespace {
+
+struct AnticipateTask {
+  std::string input;  // A table of tracks, or anything that MediaReader opens.
+  v1::AnticipateRequest::Open open;
+  TrackTableOptions tables;
+  // Each is optional.
+  std::filesystem::path gaze;
+  std::filesystem::path index;
+  std::filesystem::path overlay;
+};
 
 // Where the answers go: to the table, and to the comparison with a person's gaze.
 class AnticipationOutput {
@@ -160,8 +173,7 @@ absl::Status AnticipateVideo(const AnticipateTask& task, const CommandContext& c
   return output.Finish();
 }
 
-}  // namespace
-
+// Prints a row for each sample, or for each ball that is found.
 absl::Status Anticipate(const AnticipateTask& task, const CommandContext& context) {
   for (const std::filesystem::path& result : {task.index, task.overlay}) {
     for (const std::string& input : {task.input, task.gaze.string()}) {
@@ -171,6 +183,43 @@ absl::Status Anticipate(const AnticipateTask& task, const CommandContext& contex
   const absl::Status status =
       LooksLikeTrackTable(task.input) ? AnticipateTable(task, context) : AnticipateVideo(task, context);
   return !status.ok() && context.interrupted ? absl::CancelledError("interrupted; the table is incomplete") : status;
+}
+
+}  // namespace
+
+Command AddAnticipateCommand(CLI::App& parent) {
+  const auto task = std::make_shared<AnticipateTask>();
+  v1::BallOptions& options = *task->open.mutable_options();
+  v1::ForecastOptions& forecast = *options.mutable_forecast();
+  CLI::App* app = AddCommand(parent, "anticipate",
+                             "Forecast where a ball will be, and where it will bounce\n"
+                             "It prints CSV, with a row for each position of a ball",
+                             "# Find the balls in a video, and draw their forecasts on a copy of it\n"
+                             "fovea anticipate clip.mp4 --overlay forecast.mp4 > forecasts.csv\n"
+                             "# Forecast half a second ahead from measured positions\n"
+                             "fovea anticipate tracks.csv --horizon 0.5 > forecasts.csv");
+  app->add_option("INPUT", task->input, "A video, or a table with the columns track, t, x, y and optionally z")
+      ->required();
+  app->add_option_function<double>(
+         "--horizon", [&forecast](double seconds) { forecast.set_horizon_seconds(seconds); },
+         "How many seconds ahead to forecast")
+      ->check(RealRange(0.0, 5.0))
+      ->default_str("0.2");
+  app->add_option("--model", *forecast.mutable_model(), "physics, paper-kalman, or one from 'fovea train trajectory'")
+      ->type_name("NAME")
+      ->default_str("physics");
+  app->add_option("--overlay", task->overlay, "Also write an MP4 with the forecasts drawn on the video")
+      ->type_name("FILE");
+  AddSmallestBallFlag(*app, [&options](double share) { options.set_smallest_ball(share); });
+  CLI::Option* gaze = app->add_option("--gaze", task->gaze,
+                                      "Compare where fovea would look with a person's recorded gaze: a table with the "
+                                      "columns t, x, y and optionally track")
+                          ->type_name("FILE");
+  app->add_option("--index", task->index, "Write that comparison as CSV, with a performance index for each track")
+      ->needs(gaze)
+      ->type_name("FILE");
+  AddTrackTableFlags(*app, task->tables);
+  return {app, [task](const CommandContext& context) { return AllOrNothing(Anticipate(*task, context)); }};
 }
 
 }  // namespace fovea

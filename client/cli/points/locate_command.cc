@@ -1,10 +1,11 @@
-#include "client/cli/points/locate.h"
-
 #include <cmath>
 
+#include "client/cli/command.h"
 #include "client/cli/drawing/distance_picture.h"
 #include "client/cli/input/open_input.h"
 #include "client/cli/input/stream_frames.h"
+#include "client/cli/points/memorize.h"
+#include "fovea/localize/locate.h"
 #include "fovea/wire/convert.h"
 #include "src/base/pending_file.h"
 #include "src/render/thread_budget.h"
@@ -13,6 +14,17 @@
 
 namespace fovea {
 namespace {
+
+struct LocateTask {
+  std::string reference;         // A picture; or, without `points`, the name of stored points.
+  std::filesystem::path points;  // May be empty.
+  TableOptions table = kPointTableOptions;
+  std::string target;
+  bool log_polar = false;
+  v1::PointSearch search;                // All but the points.
+  std::filesystem::path distance_image;  // A PNG to write; may be empty.
+  int distance_point = 1;                // Its point, counted from 1.
+};
 
 // Prints the answers against the rows of the user's table, or for stored points against the points themselves.
 class LocationPrinter {
@@ -77,11 +89,11 @@ absl::Status WriteDistanceImage(const std::filesystem::path& file, const Picture
   return WriteWholeFile(file, png);
 }
 
-}  // namespace
-
+// Prints a row for each point, and for a video for each frame too.
 absl::Status LocatePoints(const LocateTask& task, const CommandContext& context) {
   v1::LocateRequest::Open open;
   v1::PointSearch& search = *open.mutable_search() = task.search;
+  if (task.log_polar) search.mutable_sensor();
   MemorizedRows table;
   if (task.points.empty()) {
     search.set_name(task.reference);
@@ -125,6 +137,54 @@ absl::Status LocatePoints(const LocateTask& task, const CommandContext& context)
   FOVEA_RETURN_IF_ERROR(result.source);
   if (context.interrupted && !info.live) return absl::CancelledError("interrupted; the table is incomplete");
   return printer.empty() ? InvalidArgument("{}: it gave no frame", DisplayName(task.target)) : absl::OkStatus();
+}
+
+}  // namespace
+
+Command AddLocateCommand(CLI::App& parent) {
+  const auto task = std::make_shared<LocateTask>();
+  v1::PointSearch& search = task->search;
+  search.set_method(v1::LOCATE_METHOD_VERIFIED);
+  search.set_min_confidence(LocateOptions().min_confidence);
+  CLI::App* app = AddCommand(parent, "locate",
+                             "Find points of one picture in another, or through a video\n"
+                             "It prints CSV: where each point was found, and with what confidence",
+                             "# Find the points of photo.jpg that points.csv lists, in a video\n"
+                             "fovea locate photo.jpg clip.mp4 --points points.csv");
+  app->add_option("REFERENCE", task->reference,
+                  "The picture that --points refers to, or the name under which 'fovea memorize' stored points")
+      ->required();
+  app->add_option("TARGET", task->target,
+                  "Where to look: a photo, a video, a camera, a stream URL, or - for standard input")
+      ->required();
+  app->add_option("--points", task->points, kPointTableHelp)->type_name("FILE");
+  AddChoiceFlag<v1::LocateMethod>(
+      *app, "--method", [&search](auto method) { search.set_method(method); },
+      {{"verified", v1::LOCATE_METHOD_VERIFIED}, {"paper", v1::LOCATE_METHOD_PAPER}},
+      "paper takes the nearest match of filter responses, after Rao and Ballard; verified also checks each match")
+      ->default_str("verified");
+  app->add_option_function<float>(
+         "--min-confidence", [&search](float confidence) { search.set_min_confidence(confidence); },
+         "A point with a lower confidence counts as not found; 0 gives the best guess")
+      ->check(RealRange(0.0, 1.0))
+      ->default_str(fmt::format("{}", search.min_confidence()));
+  AddChoiceFlag<bool>(*app, "--sensor", &task->log_polar, {{"uniform", false}, {"log-polar", true}},
+                      "log-polar sees TARGET like a retina, sharp only near the centre");
+  CLI::Option* image = app->add_option("--distance-image", task->distance_image,
+                                       "Write a PNG that shows how well each place in TARGET matches one point")
+                           ->type_name("FILE");
+  app->add_option("--distance-point", task->distance_point, "Which point that is, counted from 1")
+      ->check(CLI::Range(1, 1 << 30))
+      ->needs(image);
+  AddTableFlags(*app, task->table);
+  app->callback([task] {
+    std::error_code missing;
+    const bool is_path_or_url = task->reference.find('/') != std::string::npos;
+    if (task->points.empty() && (is_path_or_url || std::filesystem::is_regular_file(task->reference, missing))) {
+      throw CLI::ValidationError("--points", "it is required when REFERENCE is a picture");
+    }
+  });
+  return {app, [task](const CommandContext& context) { return AllOrNothing(LocatePoints(*task, context)); }};
 }
 
 }  // namespace fovea

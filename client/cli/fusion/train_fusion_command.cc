@@ -1,20 +1,30 @@
-#include "client/cli/fusion/train_fusion.h"
-
+#include <filesystem>
+#include <optional>
 #include <set>
+#include <string>
 #include <thread>
+#include <vector>
 
 #include <absl/strings/str_split.h>
 
-#include "fovea/base/random_id.h"
-#include "fovea/base/status.h"
+#include "client/cli/command.h"
+#include "client/cli/datasets/dataset.h"
 #include "fovea/client/fit_fusion_stream.h"
-#include "fovea/client/retry.h"
+#include "src/fusion/fit.h"
 #include "src/payload/fit_summary.h"
 #include "src/render/thread_budget.h"
 #include "src/runtime/worker_pool.h"
 
 namespace fovea {
 namespace {
+
+struct TrainFusionTask {
+  std::vector<std::filesystem::path> datasets;
+  DatasetOptions dataset_options;
+  std::string name;
+  std::vector<std::string> members;  // Empty for the server's choice.
+  std::optional<double> shrinkage;
+};
 
 // A guess at how long an item takes to send, in frames.
 double EffortOf(const DatasetItem& item) {
@@ -107,18 +117,42 @@ absl::StatusOr<v1::FittedFusion> Fit(const TrainFusionTask& task, const std::str
   return stream.Commit(show);
 }
 
+// Prints NAME@VERSION as its result. Any item that cannot be read fails the whole fit, and nothing is stored.
+absl::Status TrainFusion(const TrainFusionTask& task, const CommandContext& context) {
+  const auto fit = [&](const std::string& request_id) { return Fit(task, request_id, context); };
+  FOVEA_ASSIGN_OR_RETURN(const v1::FittedFusion fitted, TrainWithRetries(context, fit));
+  const std::vector<std::string> lines = absl::StrSplit(Describe(fitted.summary()), '\n');
+  for (const std::string& line : lines) context.console.Say(line);
+  context.console.Result(fitted.model());
+  return absl::OkStatus();
+}
+
 }  // namespace
 
-absl::Status TrainFusion(const TrainFusionTask& task, const CommandContext& context) {
-  // The server alone has the frames so far, so a fit that loses its server starts again.
-  const std::string request_id = RandomId();
-  const absl::StatusOr<v1::FittedFusion> fitted =
-      WithRetries(context.connection, [&] { return Fit(task, request_id, context); });
-  if (!fitted.ok()) return context.interrupted ? absl::CancelledError("interrupted") : fitted.status();
-  const std::vector<std::string> lines = absl::StrSplit(Describe(fitted->summary()), '\n');
-  for (const std::string& line : lines) context.console.Say(line);
-  context.console.Result(fitted->model());
-  return absl::OkStatus();
+Command AddTrainFusionCommand(CLI::App& train) {
+  const auto task = std::make_shared<TrainFusionTask>();
+  CLI::App* app = AddCommand(train, "fusion",
+                             "Fit a weighted mix of gaze models to eye-tracking data\n"
+                             "'fovea models show' then gives its weights and scores, and --model uses it",
+                             "# Fit to the videos in clips/, each with a NAME.gaze.csv beside it\n"
+                             "fovea train fusion clips/ --name lab");
+  app->add_option("DATA", task->datasets, "Folders of videos or photos, with their eye-tracking data")->required();
+  app->add_option("--name", task->name, "Store the model under this name, as its next version")
+      ->required()
+      ->type_name("NAME");
+  app->add_option("--members", task->members, "The models to mix, with commas between them")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("LIST")
+      ->default_str("learned,faces");
+  app->add_option(
+         "--shrinkage", task->shrinkage,
+         "How strongly to regularise towards the model 'learned', or without it towards the centre bias. Raise "
+         "it if the mix must also suit footage unlike yours")
+      ->check(RealRange(0.0, FitOptions::kMaxShrinkage))
+      ->default_str(fmt::format("{}", FitOptions().shrinkage));
+  AddDatasetFlags(*app, task->dataset_options);
+  return {app, [task](const CommandContext& context) { return AllOrNothing(TrainFusion(*task, context)); }};
 }
 
 }  // namespace fovea

@@ -1,17 +1,25 @@
-#include "client/cli/faces/train_faces.h"
+#include <filesystem>
+#include <string>
+#include <vector>
 
+#include "client/cli/command.h"
 #include "client/cli/datasets/face_labels.h"
 #include "client/cli/input/still_batch.h"
-#include "fovea/base/random_id.h"
 #include "fovea/client/faces.h"
-#include "fovea/client/retry.h"
 #include "fovea/media/reader.h"
 #include "src/media/still/still_file.h"
 #include "src/payload/face.h"
 #include "src/payload/model.h"
+#include "src/table/csv/table_reader.h"
 
 namespace fovea {
 namespace {
+
+struct TrainFacesTask {
+  std::vector<std::string> data;  // Folders or tables.
+  std::string name;
+  TableOptions table_options;
+};
 
 struct FaceExample {
   std::string file;
@@ -91,15 +99,30 @@ absl::StatusOr<v1::ModelVersion> SendFaceExamples(const TrainFacesTask& task, co
   return training.Commit();
 }
 
+// Trains a rank-order model on the labelled faces, stores it and prints its version. It says which faces it left out.
+absl::Status TrainFaces(const TrainFacesTask& task, const CommandContext& context) {
+  const auto train = [&](const std::string& request_id) { return SendFaceExamples(task, request_id, context); };
+  FOVEA_ASSIGN_OR_RETURN(const v1::ModelVersion version, TrainWithRetries(context, train));
+  context.console.Result(IdOf(version).ToString());
+  return absl::OkStatus();
+}
+
 }  // namespace
 
-absl::Status TrainFaces(const TrainFacesTask& task, const CommandContext& context) {
-  const std::string request_id = RandomId();
-  const absl::StatusOr<v1::ModelVersion> version =
-      WithRetries(context.connection, [&] { return SendFaceExamples(task, request_id, context); });
-  if (!version.ok()) return context.interrupted ? absl::CancelledError("interrupted") : version.status();
-  context.console.Result(IdOf(*version).ToString());
-  return absl::OkStatus();
+Command AddTrainFacesCommand(CLI::App& train) {
+  const auto task = std::make_shared<TrainFacesTask>();
+  CLI::App* app = AddCommand(train, "faces",
+                             "Train a face detector on photos with labelled faces\n"
+                             "It trains the rank-order spiking network. The labels are a table with the columns that "
+                             "'fovea faces' prints: the image, the box, the eyes and the mouth",
+                             "# Train on labelled/faces.csv and the photos in labelled/images/\n"
+                             "fovea train faces labelled/ --name mine");
+  app->add_option("DATA", task->data, "Folders with faces.csv and images/, or such tables themselves")->required();
+  app->add_option("--name", task->name, "Store the model under this name, as its next version")
+      ->required()
+      ->type_name("NAME");
+  AddTableFlags(*app, task->table_options);
+  return {app, [task](const CommandContext& context) { return AllOrNothing(TrainFaces(*task, context)); }};
 }
 
 }  // namespace fovea

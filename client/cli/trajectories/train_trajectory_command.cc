@@ -1,20 +1,27 @@
-#include "client/cli/trajectories/train_trajectory.h"
-
 #include <set>
+#include <string>
+#include <vector>
 
 #include <absl/strings/str_split.h>
 
+#include "client/cli/command.h"
 #include "client/cli/datasets/track_batches.h"
 #include "client/cli/input/inputs.h"
-#include "fovea/base/random_id.h"
-#include "fovea/client/retry.h"
 #include "fovea/client/trajectories.h"
 #include "fovea/media/reader.h"
+#include "fovea/v1/trajectory_service.pb.h"
 #include "src/render/thread_budget.h"
 #include "src/runtime/worker_pool.h"
+#include "src/table/track_table.h"
 
 namespace fovea {
 namespace {
+
+struct TrainTrajectoryTask {
+  std::vector<std::string> data;  // Tables of tracks, videos, or folders of either.
+  v1::TrajectoryServiceTrainRequest::Open open;
+  TrackTableOptions tables;
+};
 
 // A folder stands for its videos or, if it has none, for its tables. Tables beside videos are usually their labels.
 absl::StatusOr<std::vector<std::string>> ListTrajectoryData(const std::vector<std::string>& arguments) {
@@ -104,19 +111,46 @@ absl::StatusOr<v1::ModelVersion> RunTrajectoryTraining(const TrainTrajectoryTask
   return training.Commit();
 }
 
+// Stores a version, and prints its name.
+absl::Status TrainTrajectory(const TrainTrajectoryTask& task, const CommandContext& context) {
+  const auto train = [&](const std::string& request_id) { return RunTrajectoryTraining(task, request_id, context); };
+  FOVEA_ASSIGN_OR_RETURN(const v1::ModelVersion version, TrainWithRetries(context, train));
+  const std::vector<std::string> lines = absl::StrSplit(version.training_summary(), '\n');
+  for (const std::string& line : lines) context.console.Say(line);
+  const std::map<std::string, double> scores(version.scores().begin(), version.scores().end());
+  for (const auto& [name, score] : scores) context.console.Say(fmt::format("  {} {:.3g}", name, score));
+  context.console.Result(fmt::format("{}@{}", version.name(), version.version()));
+  return absl::OkStatus();
+}
+
 }  // namespace
 
-absl::Status TrainTrajectory(const TrainTrajectoryTask& task, const CommandContext& context) {
-  const std::string request_id = RandomId();
-  const absl::StatusOr<v1::ModelVersion> version =
-      WithRetries(context.connection, [&] { return RunTrajectoryTraining(task, request_id, context); });
-  if (!version.ok()) return context.interrupted ? absl::CancelledError("interrupted") : version.status();
-  const std::vector<std::string> lines = absl::StrSplit(version->training_summary(), '\n');
-  for (const std::string& line : lines) context.console.Say(line);
-  const std::map<std::string, double> scores(version->scores().begin(), version->scores().end());
-  for (const auto& [name, score] : scores) context.console.Say(fmt::format("  {} {:.3g}", name, score));
-  context.console.Result(fmt::format("{}@{}", version->name(), version->version()));
-  return absl::OkStatus();
+Command AddTrainTrajectoryCommand(CLI::App& train) {
+  const auto task = std::make_shared<TrainTrajectoryTask>();
+  v1::TrajectoryServiceTrainRequest::Open& open = task->open;
+  CLI::App* app = AddCommand(train, "trajectory",
+                             "Learn how balls fly and bounce in your setting\n"
+                             "It needs no labels. 'fovea anticipate --model' uses the result",
+                             "# Learn from a table with the columns track, t, x and y\n"
+                             "fovea train trajectory tracks.csv --name court");
+  app->add_option("DATA", task->data, "Tables of ball positions, videos, or folders of either")->required();
+  app->add_option("--name", *open.mutable_name(), "Store the model under this name, as its next version")
+      ->required()
+      ->type_name("NAME");
+  app->add_option("--from", *open.mutable_parent(), "Go on training this model, or NAME@VERSION")->type_name("NAME");
+  AddChoiceFlag<v1::TrajectoryMethod>(
+      *app, "--method", [&open](auto method) { open.set_method(method); },
+      {{"physics", v1::TRAJECTORY_METHOD_PHYSICS}, {"paper", v1::TRAJECTORY_METHOD_PAPER}},
+      "physics fits a model of flight and bounces with a learned correction; paper fits a linear Kalman filter")
+      ->default_str("physics");
+  app->add_option_function<double>(
+         "--effort", [&open](double effort) { open.set_effort(effort); },
+         "How long to train the learned correction: 2 is twice as long, and 0 leaves it out")
+      ->check(RealRange(0.0, 10.0))
+      ->default_str("1");
+  AddSmallestBallFlag(*app, [&open](double share) { open.set_smallest_ball(share); });
+  AddTrackTableFlags(*app, task->tables);
+  return {app, [task](const CommandContext& context) { return AllOrNothing(TrainTrajectory(*task, context)); }};
 }
 
 }  // namespace fovea

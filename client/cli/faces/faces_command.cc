@@ -1,7 +1,9 @@
-#include "client/cli/faces/list_faces.h"
-
 #include <algorithm>
+#include <filesystem>
+#include <string>
+#include <vector>
 
+#include "client/cli/command.h"
 #include "client/cli/drawing/firing_picture.h"
 #include "client/cli/input/each_source.h"
 #include "client/cli/input/open_input.h"
@@ -10,12 +12,20 @@
 #include "client/cli/input/stream_frames.h"
 #include "client/cli/results/result_folder.h"
 #include "fovea/client/faces.h"
+#include "fovea/v1/face.pb.h"
 #include "fovea/wire/convert.h"
 #include "src/base/pending_file.h"
 #include "src/table/csv/csv_writer.h"
 
 namespace fovea {
 namespace {
+
+struct FacesTask {
+  std::vector<std::string> inputs;
+  v1::FaceOptions options;
+  bool explain = false;  // Writes OUT/STEM.explain.png for each input's first frame.
+  std::filesystem::path out = "fovea-out";
+};
 
 constexpr const char* kExplainSuffix = ".explain.png";
 constexpr std::string_view kFacesHeader =
@@ -99,8 +109,8 @@ absl::Status DetectInSource(const Source& source, const FacesTask& task, const S
   return frames == 0 ? InvalidArgument("it gave no frame") : absl::OkStatus();
 }
 
-}  // namespace
-
+// Prints a row for each face: those of the stills in their order, and then those of the other inputs. It reports an
+// input that fails and goes on to the next; the result is then false. An error means that nothing could be done.
 absl::StatusOr<bool> ListFaces(const FacesTask& task, const CommandContext& context) {
   // A trial, so that a wrong model is reported once. It also tells how far stills may shrink.
   FOVEA_ASSIGN_OR_RETURN(auto trial, OpenDetection(task, context, /*still=*/true, OverloadPolicy::kEveryFrame));
@@ -132,6 +142,26 @@ absl::StatusOr<bool> ListFaces(const FacesTask& task, const CommandContext& cont
     return status;
   };
   return ForEachSource(sources, context, /*encodes=*/false, detect, task.explain ? nullptr : &by_prediction);
+}
+
+}  // namespace
+
+Command AddFacesCommand(CLI::App& parent) {
+  const auto task = std::make_shared<FacesTask>();
+  CLI::App* app = AddCommand(parent, "faces",
+                             "Find the faces in videos and photos\n"
+                             "It prints CSV, with a row for each face: its box, eyes, mouth and confidence",
+                             "# List the faces in a folder of photos and in a video\n"
+                             "fovea faces photos/ clip.mp4 > faces.csv");
+  AddInputsArgument(*app, task->inputs);
+  AddFaceFlags(*app, "--model", "--min-score", task->options);
+  CLI::Option* explain = app->add_flag(
+      "--explain", task->explain, "Use the rank-order detector, and draw when its neurons fired in NAME.explain.png");
+  app->add_option("--out", task->out, "The folder for those pictures")->type_name("DIR")->needs(explain);
+  app->callback([task] {
+    if (task->explain && task->options.model().empty()) task->options.set_model("rank-order");
+  });
+  return {app, [task](const CommandContext& context) { return ListFaces(*task, context); }};
 }
 
 }  // namespace fovea

@@ -1,19 +1,34 @@
-#include "client/cli/saccades/watch.h"
+#include <filesystem>
+#include <string>
 
+#include "client/cli/command.h"
 #include "client/cli/drawing/prediction_marks.h"
 #include "client/cli/drawing/watch_picture.h"
+#include "client/cli/flags/analyses_flag.h"
 #include "client/cli/input/inputs.h"
 #include "client/cli/input/open_input.h"
 #include "client/cli/input/stream_frames.h"
 #include "client/cli/results/result_folder.h"
+#include "client/head/head_options.h"
 #include "client/head/watcher.h"
 #include "fovea/base/random_id.h"
 #include "fovea/client/models.h"
+#include "fovea/v1/gaze_service.pb.h"
 #include "src/media/write/writer.h"
 #include "src/table/csv/csv_writer.h"
 
 namespace fovea {
 namespace {
+
+struct WatchTask {
+  std::string video;
+  std::filesystem::path out = "fovea-out";
+  v1::PredictOptions options;  // Without a motor map, the head is calibrated first.
+  std::vector<std::string> analyses = {"faces", "balls"};
+  HeadOptions head;
+  double span = 1.5;  // The video's size, in views.
+  uint64_t seed = 1;
+};
 
 constexpr const char* kWatchedSuffix = ".watched.mp4";
 
@@ -48,8 +63,7 @@ std::string GlanceRow(const WatchedFrame& glance, Watcher& watcher) {
   return row.Line();
 }
 
-}  // namespace
-
+// Lets a simulated head watch a video. Prints where it looked, and writes what it saw to STEM.watched.mp4.
 absl::Status WatchVideo(const WatchTask& task, const CommandContext& context) {
   FOVEA_ASSIGN_OR_RETURN(const OutputLayout layout, LayoutOf(task.out, {kWatchedSuffix}));
   const std::vector<Source> sources = ListSources({task.video}, layout, &context.console);
@@ -88,6 +102,35 @@ absl::Status WatchVideo(const WatchTask& task, const CommandContext& context) {
   for (const std::string& note : writer->notes()) context.console.Say(fmt::format("{}: {}", source.label, note));
   for (const std::string& file : results->kept()) context.console.Say("wrote " + file);
   return next.ok() ? finished : next.status();
+}
+
+}  // namespace
+
+Command AddWatchCommand(CLI::App& saccade) {
+  const auto task = std::make_shared<WatchTask>();
+  CLI::App* app = AddCommand(saccade, "watch",
+                             "Let a simulated pan-tilt camera follow the action in a video\n"
+                             "It prints where the camera pointed as CSV, and writes what it saw to NAME.watched.mp4",
+                             "# Write fovea-out/clip.watched.mp4\n"
+                             "fovea saccade watch clip.mp4 > watched.csv");
+  app->add_option("VIDEO", task->video, "The video, which plays on a screen in front of the camera")->required();
+  app->add_option("--out", task->out, "The folder for the result")->type_name("DIR");
+  AddModelFlag(*app, *task->options.mutable_model());
+  AddListFlag(*app, "--analyses", task->analyses, {"faces", "balls", "map"},
+              "What to look for; the gaze map is always used");
+  AddDecisionFlags(*app, task->options,
+                   "A motor map from 'fovea saccade simulate'; without one, the camera is calibrated first");
+  AddBallFlags(*app, *task->options.mutable_balls());
+  app->add_option("--span", task->span, "The screen's size, as a multiple of the camera's view")
+      ->check(RealRange(0.5, 2.6));
+  app->add_option("--seed", task->seed, "The random seed; the same seed gives the same result");
+  AddHeadFlags(*app, task->head);
+  app->callback([task] {
+    RequireValid(task->head.Validate());
+    AskFor("map", task->options);
+    for (const std::string& name : task->analyses) AskFor(name, task->options);
+  });
+  return {app, [task](const CommandContext& context) { return AllOrNothing(WatchVideo(*task, context)); }};
 }
 
 }  // namespace fovea
