@@ -29,7 +29,7 @@ add_dependencies(bench-ball_facts fovea)
 
 # What bench/run needs besides the programs.
 file(GLOB library_jobs CONFIGURE_DEPENDS library/*.cc)
-add_executable(bench-library ${library_jobs} ../client/cli/heap.cc)
+add_executable(bench-library ${library_jobs})
 set_target_properties(bench-library PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(bench-library PRIVATE fovea_commands)
 add_library(bench-avx2 MODULE programs/avx2.cc)

@@ -13,8 +13,8 @@ set(CPACK_DEBIAN_PROGRAMS_PACKAGE_NAME fovea)
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SECTION video)
 set(CPACK_DEBIAN_PROGRAMS_DESCRIPTION "The command line and the gRPC server, with their built-in models.")
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SHLIBDEPS ON)
-# From 1.16 on, libheif's decoder for HEIC is a package of its own.
-set(CPACK_DEBIAN_PROGRAMS_PACKAGE_DEPENDS "libheif1 (<< 1.16) | libheif-plugin-libde265")
+# libavfilter is loaded late, where no tool sees it. From 1.16 on, libheif's decoder for HEIC is a package of its own.
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_DEPENDS "libavfilter8, libheif1 (<< 1.16) | libheif-plugin-libde265")
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_RECOMMENDS "ca-certificates, libavdevice59")
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SUGGESTS "ffmpeg")  # Its ffplay is the window of `predict --show`.
 

@@ -10,13 +10,14 @@ find_package(OpenMP REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(SQLite3 3.35 REQUIRED)
+find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(FOVEA_HIGHWAY REQUIRED IMPORTED_TARGET libhwy)
-pkg_check_modules(FOVEA_LIBAV REQUIRED IMPORTED_TARGET libavcodec libavformat libavfilter libavutil libswscale libswresample)
-pkg_check_modules(FOVEA_LIBAVDEVICE REQUIRED libavdevice)  # Not linked: it is loaded when a camera is opened.
+pkg_check_modules(FOVEA_LIBAV REQUIRED IMPORTED_TARGET libavcodec libavformat libavutil libswscale libswresample)
+pkg_check_modules(FOVEA_LIBAV_LATE REQUIRED libavdevice libavfilter)  # Not linked: each is loaded when first needed.
 pkg_check_modules(FOVEA_LIBPQ REQUIRED IMPORTED_TARGET libpq>=14)
 pkg_check_modules(FOVEA_STILLS REQUIRED IMPORTED_TARGET
-  lcms2 libavif>=0.11 libheif>=1.15 libjpeg libjxl>=0.7 libpng libtiff-4>=4.5 libwebp libwebpdemux)
+  lcms2 libavif>=0.11 libheif>=1.15 libisal libjpeg libjxl>=0.7 libpng libtiff-4>=4.5 libwebp libwebpdemux)
 find_library(FOVEA_CSV_LIBRARY csv REQUIRED)
 find_library(FOVEA_DNNL_LIBRARY dnnl REQUIRED)
 find_library(FOVEA_YUV_LIBRARY yuv REQUIRED)

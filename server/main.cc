@@ -9,7 +9,6 @@
 #include "server/metrics_endpoint.h"
 #include "server/observing/log.h"
 #include "server/server.h"
-#include "src/base/open_files.h"
 #include "src/base/sleep.h"
 #include "src/program/flags.h"
 #include "src/program/process_tuning.h"
@@ -147,7 +146,7 @@ std::jthread ExitSoonAnyway() {
 absl::Status Serve(const Settings& settings, const sigset_t& stop_signals, std::jthread& last_resort) {
   if (settings.probe) return MetricsEndpoint::Probe(settings.metrics_listen);
   AllowManyOpenFiles();
-  TuneProcessForFrames();
+  TuneHeapForFrames();
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<Server> server, Server::Start(settings.server));
   std::unique_ptr<MetricsEndpoint> metrics;
   if (!settings.metrics_listen.empty()) {

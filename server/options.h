@@ -42,7 +42,8 @@ struct ServerOptions {
   // callers may change models.
   bool insecure = false;
   int workers = 1;
-  std::string state;  // The folder for what is learned. Empty for the user's own.
+  int threads_per_frame = 1;  // More than one pays only if there are fewer frames than cores, as with a single photo.
+  std::string state;          // The folder for what is learned. Empty for the user's own.
   ServerLimits limits;
   PostgresOptions database;  // With a URL, it takes the place of `state`.
   AccessOptions access;

@@ -3,9 +3,7 @@
 #include <map>
 #include <thread>
 
-#include <absl/synchronization/mutex.h>
 #include <grpcpp/grpcpp.h>
-#include <opencv2/core/utility.hpp>
 
 #include "fovea/base/status.h"
 #include "server/access/address.h"
@@ -17,6 +15,7 @@
 #include "server/transport/listener.h"
 #include "server/transport/reflection.h"
 #include "src/base/sleep.h"
+#include "src/program/process_tuning.h"
 
 namespace fovea {
 namespace {
@@ -59,7 +58,7 @@ class GrpcServer final : public Server {
         uploads_(options_.limits.frame_cache_bytes, std::chrono::duration<double>(options_.limits.frame_cache_seconds)),
         catalogue_(options_),
         health_(*access_),
-        pool_(options_.workers) {}
+        pool_(options_.workers, options_.threads_per_frame) {}
 
   ~GrpcServer() override { Stop({}); }
 
@@ -198,9 +197,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(ServerOptions options) {
   FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<Access> access, Access::Open(options.access));
   FOVEA_RETURN_IF_ERROR(CheckMayListen(options));
   if (!options.database.url.empty()) FOVEA_RETURN_IF_ERROR(options.database.Validate());
-  cv::setNumThreads(0);
-  // Debian's Abseil would otherwise search a graph of all of gRPC's mutexes whenever one is taken.
-  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  TuneLibraries();
   auto server = std::make_unique<GrpcServer>(std::move(options), std::move(access));
   FOVEA_RETURN_IF_ERROR(server->Listen());
   return server;

@@ -1,4 +1,4 @@
-fovea_area(base LAYER 1 PUBLIC absl::status absl::statusor fmt::fmt Threads::Threads)
+fovea_area(base LAYER 1 PUBLIC absl::status absl::statusor fmt::fmt Threads::Threads PRIVATE TBB::tbb)
 
 fovea_area(frame LAYER 2 USES base PUBLIC fovea::opencv_core fovea::opencv_imgproc PRIVATE ${FOVEA_YUV_LIBRARY} PkgConfig::FOVEA_HIGHWAY)
 fovea_area(runtime LAYER 2 USES base)
@@ -6,6 +6,7 @@ fovea_area(store LAYER 2 USES base PRIVATE absl::strings OpenSSL::Crypto PkgConf
 
 fovea_area(media LAYER 3 USES base frame PRIVATE PkgConfig::FOVEA_LIBAV ${FOVEA_YUV_LIBRARY} ${CMAKE_DL_LIBS}
   PkgConfig::FOVEA_STILLS ZLIB::ZLIB)
+target_compile_options(fovea_media PRIVATE -fopenmp-simd)
 fovea_area(table LAYER 3 USES base PRIVATE ${FOVEA_CSV_LIBRARY})
 fovea_area(motion LAYER 3 USES base frame)
 target_compile_options(fovea_motion PRIVATE -fopenmp-simd -fno-trapping-math)

@@ -2,10 +2,8 @@
 #include <map>
 
 #include <fmt/core.h>
-#include <opencv2/core/utility.hpp>
 
 #include "bench/library/jobs.h"
-#include "client/cli/heap.h"
 #include "src/program/process_tuning.h"
 
 int main(int argc, char** argv) {
@@ -25,9 +23,8 @@ int main(int argc, char** argv) {
       {"repeat-version", RepeatStoredVersion},
       {"small-calls", TimeSmallCalls},
   };
-  TuneProcessForFrames();  // As the command line does, so that page faults do not raise the floor.
-  TuneHeap(1);
-  cv::setNumThreads(0);
+  TuneHeapForStills(1);  // The best that the command line does, so that page faults do not raise the floor.
+  TuneLibraries();
   const std::vector<std::string> words(argv + 1, argv + argc);
   const int64_t answers = jobs.at(words.at(0))(std::span(words).subspan(1));
   fmt::print(stderr, "{} answers\n", answers);

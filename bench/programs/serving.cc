@@ -163,7 +163,7 @@ void ReportWorkers(const Clip& clip) {
 }  // namespace fovea
 
 int main(int argc, char** argv) {
-  fovea::TuneProcessForFrames();
+  fovea::TuneHeapForFrames();
   if (argc == 3 && std::string_view(argv[1]) == "--library") {
     fovea::ReportLibrary(argv[2]);
   } else {

@@ -1,7 +1,7 @@
 # The commands and their flags go into the program, as one unit, since CLI11 is slow to compile. What they are built
 # from is a library, which the tests and the benchmarks link too.
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS *_command.cc flags/*.cc)
-list(APPEND program_sources main.cc heap.cc interrupts.cc)
+list(APPEND program_sources main.cc interrupts.cc)
 list(TRANSFORM program_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ REGEX "^[^/]")
 fovea_sources(library_sources client/cli)
 list(REMOVE_ITEM library_sources ${program_sources})

@@ -3,14 +3,12 @@
 #include <cstdlib>
 
 #include <absl/strings/numbers.h>
-#include <absl/synchronization/mutex.h>
 #include <grpc/grpc.h>
 #include <grpc/support/log.h>
-#include <opencv2/core/utility.hpp>
 #include <spdlog/spdlog.h>
 
 #include "client/cli/command.h"
-#include "client/cli/heap.h"
+#include "client/cli/input/inputs.h"
 #include "client/cli/interrupts.h"
 #include "fovea/base/status.h"
 #include "fovea/client/retry.h"
@@ -165,6 +163,19 @@ absl::StatusOr<bool> Run(const Command& command, const CommonFlags& flags, Conso
                       .camera = flags.camera});
 }
 
+// Goes by the inputs' names, since the heap must be tuned before anything is read. A few stills share the cores.
+void TuneForInputs(const CLI::App& command, ServerOptions& local) {
+  const CLI::Option* option = command.get_option_no_throw("INPUT");
+  if (option == nullptr || !option->get_required()) return TuneHeapForFrames();
+  const std::vector<std::string>& inputs = option->results();
+  const auto count = [&](auto is) { return static_cast<size_t>(std::ranges::count_if(inputs, is)); };
+  std::error_code ignored;
+  const size_t folders = count([&](const std::string& input) { return std::filesystem::is_directory(input, ignored); });
+  const size_t stills = count([](const std::string& input) { return Source{input}.LooksLikeStill(); });
+  stills + folders == inputs.size() ? TuneHeapForStills(local.workers) : TuneHeapForFrames();
+  if (stills == inputs.size()) local.threads_per_frame = std::max(1, local.workers / static_cast<int>(stills));
+}
+
 int Main(int argc, char** argv) {
   CLI::App app("", "fovea");
   const Command command = AddAllCommands(app);
@@ -173,14 +184,12 @@ int Main(int argc, char** argv) {
   AddCommonFlags(app, flags);
   if (const std::optional<int> exit_code = ParseFlags(app, argc, argv)) return *exit_code;
 
-  TuneProcessForFrames();
+  TuneForInputs(*app.get_subcommands().at(0), flags.local);
   BlockInterrupts();
   std::signal(SIGPIPE, SIG_IGN);
-  cv::setNumThreads(0);
+  TuneLibraries();
   gpr_set_log_function([](gpr_log_func_args*) {});  // What matters comes back as a status.
-  TuneHeap(flags.local.workers);
-  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);  // As a server does, which says why.
-  grpc_init();  // Never undone, so that the end need not wait for its threads.
+  grpc_init();                                      // Never undone, so that the end need not wait for its threads.
   spdlog::set_level(spdlog::level::off);
   Console console(SecretFilter({argv, argv + argc}));
   const absl::StatusOr<bool> done = Run(command, flags, console);

@@ -7,7 +7,7 @@
 
 #include "learned-faces.nn.h"
 #include "src/base/checkpoint.h"
-#include "src/base/spare_threads.h"
+#include "src/base/parallel.h"
 #include "src/face/blend_faces.h"
 #include "src/face/box_index.h"
 #include "src/frame/tiled_image.h"
@@ -112,7 +112,7 @@ struct LearnedFaceDetector::Level {
 std::vector<Face> LearnedFaceDetector::Candidates(const Level& level) const {
   const std::vector<TileSpan> rows = TileSpans(level.size.height), columns = TileSpans(level.size.width);
   std::vector<std::vector<Face>> by_tile(rows.size() * columns.size());
-  ShareWork(static_cast<int>(by_tile.size()), [&](int i) {
+  ParallelFor(static_cast<int>(by_tile.size()), [&](int i) {
     if (by_tile.size() > 1) Checkpoint();  // The small pictures of saliency models come under a lock.
     const TileSpan &down = rows[i / columns.size()], &across = columns[i % columns.size()];
     const cv::Point corner(across.seen.start, down.seen.start);
@@ -170,8 +170,8 @@ std::vector<Face> LearnedFaceDetector::Search(const Level& finest, int scale, co
       }
     }
   };
-  // The rest have too few tiles to keep spare threads busy by themselves.
-  ShareWork(2, [&](int part) { part == 0 ? search_finest() : search_the_rest(); });
+  // The rest have too few tiles to keep several threads busy by themselves.
+  ParallelFor(2, [&](int part) { part == 0 ? search_finest() : search_the_rest(); });
   candidates.insert(candidates.end(), coarse.begin(), coarse.end());
 
   std::vector<Face> faces;

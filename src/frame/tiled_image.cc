@@ -4,7 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "fovea/frame/render.h"
-#include "src/base/spare_threads.h"
+#include "src/base/parallel.h"
 #include "src/frame/upright.h"
 
 namespace fovea {
@@ -46,8 +46,8 @@ std::optional<TiledImage> TiledImage::Scaled(const Picture& picture, cv::Size si
   upright.geometry = {.source_size = size};
   if (geometry.quarter_turns != 0 || geometry.mirrored || picture.size != size) {
     const std::vector<PlaneShape> shapes = PlaneShapes(picture.format, size);
-    ShareWork(static_cast<int>(shapes.size()),
-              [&](int i) { upright.planes[i] = Upright(picture.planes[i], geometry, shapes[i].size); });
+    ParallelFor(static_cast<int>(shapes.size()),
+                [&](int i) { upright.planes[i] = Upright(picture.planes[i], geometry, shapes[i].size); });
   }
   return tiles;
 }
@@ -56,7 +56,7 @@ cv::Mat3b TiledImage::Whole() const {
   constexpr int kBandRows = 512;
   cv::Mat3b bgr(size()), seam(4, bgr.cols);
   const auto band = [&](int top, int rows) { return cv::Rect(0, top, bgr.cols, std::min(rows, bgr.rows - top)); };
-  ShareWork(cv::divUp(bgr.rows, kBandRows), [&](int i) {
+  ParallelFor(cv::divUp(bgr.rows, kBandRows), [&](int i) {
     const cv::Rect part = band(i * kBandRows, kBandRows);
     Convert(part, bgr(part));
   });

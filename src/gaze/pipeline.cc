@@ -1,6 +1,6 @@
 #include "fovea/gaze/pipeline.h"
 
-#include "src/base/spare_threads.h"
+#include "src/base/parallel.h"
 #include "src/gaze/candidates.h"
 #include "src/gaze/home_pull.h"
 
@@ -75,7 +75,7 @@ void Pipeline::ForgetFrames() {
 
 void Pipeline::Measure(Work& work) const {
   if (ball_finder_) work.balls = ball_finder_->Measure(work.window);
-  ShareWork(2, [&](int part) {
+  ParallelFor(2, [&](int part) {
     if (part == 0) work.prediction.densities = densities_.Compute(work.maps);
     if (part == 1 && faces_) faces_->Measure(work.window, work.faces);
   });

@@ -64,10 +64,7 @@ Parameters Int8Parameters(const Weights& network, const Convolution& layer, cons
 }  // namespace
 
 const dnnl::engine& Cpu() {
-  static const dnnl::engine engine = [] {
-    dnnl::set_jit_profiling_flags(DNNL_JIT_PROFILE_NONE);  // Else it searches for VTune's library at every kernel.
-    return dnnl::engine(dnnl::engine::kind::cpu, 0);
-  }();
+  static const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
   return engine;
 }
 

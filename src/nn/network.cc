@@ -9,19 +9,6 @@
 namespace fovea::nn {
 namespace {
 
-// Workers are the threads. oneDNN asks OpenMP how many it may use, both when it compiles and when it runs.
-static_assert(DNNL_CPU_THREADING_RUNTIME == DNNL_RUNTIME_OMP);
-class OneThread {
- public:
-  OneThread() { omp_set_num_threads(1); }
-  OneThread(const OneThread&) = delete;
-  OneThread& operator=(const OneThread&) = delete;
-  ~OneThread() { omp_set_num_threads(before_); }
-
- private:
-  int before_ = omp_get_max_threads();
-};
-
 size_t BytesOf(const std::list<std::unique_ptr<Program>>& programs) {
   size_t bytes = 0;
   for (const auto& program : programs) bytes += program->bytes();
@@ -39,7 +26,6 @@ std::vector<cv::Mat> Network::Run(const cv::Mat& input, Precision precision) con
 }
 
 std::vector<cv::Mat> Network::Run(cv::Size size, const std::function<void(cv::Mat&)>& fill, Precision precision) const {
-  const OneThread one_thread;
   std::unique_ptr<Program> program = Borrow(size, precision);
   std::vector<cv::Mat> outputs = program->Run(fill);
   GiveBack(std::move(program));

@@ -7,10 +7,24 @@
 
 #include <opencv2/core/utility.hpp>
 
-#include "src/base/spare_threads.h"
+#include "src/base/parallel.h"
 
 namespace fovea::nn {
 namespace {
+
+// oneDNN asks OpenMP how many threads it may use, both when it compiles and when it runs. The setting is the calling
+// thread's own, and is put back afterwards.
+static_assert(DNNL_CPU_THREADING_RUNTIME == DNNL_RUNTIME_OMP);
+class OneThread {
+ public:
+  OneThread() { omp_set_num_threads(1); }
+  OneThread(const OneThread&) = delete;
+  OneThread& operator=(const OneThread&) = delete;
+  ~OneThread() { omp_set_num_threads(before_); }
+
+ private:
+  int before_ = omp_get_max_threads();
+};
 
 dnnl::memory::data_type StorageOf(Activation activation, Precision precision) {
   using enum dnnl::memory::data_type;
@@ -59,8 +73,8 @@ Program::Program(const Weights& weights, cv::Size size, Precision precision)
     : weights_(weights), size_(size), precision_(precision), stream_(Cpu()) {
   PlaceTensors();
   kernels_.resize(weights.layers.size());
-  ShareWork(static_cast<int>(kernels_.size()), [&](int i) {
-    omp_set_num_threads(1);  // For spare threads; Network::Run() sees to the caller's.
+  ParallelFor(static_cast<int>(kernels_.size()), [&](int i) {
+    const OneThread one_thread;
     const Convolution& layer = weights.layers[i];
     dnnl::stream stream(Cpu());
     kernels_[i] = Kernel(weights, layer, tensors_[layer.source], tensors_[i + 1], stream);
@@ -96,6 +110,7 @@ void Program::PlaceTensors() {
 }
 
 std::vector<cv::Mat> Program::Run(const std::function<void(cv::Mat&)>& fill) {
+  const OneThread one_thread;
   cv::Mat first = MatOf(tensors_[0]);
   cv::Mat bytes = precision_ == Precision::kFloat ? cv::Mat(size_, CV_8UC(first.channels())) : first;
   fill(bytes);

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "src/base/parallel.h"
 #include "src/runtime/cpu_quota.h"
 
 namespace fovea {
@@ -55,7 +56,7 @@ WorkerPool::Blocking::~Blocking() {
   worker.has_place.wait(lock, [&] { return worker.activity != Activity::kBlocked; });
 }
 
-WorkerPool::WorkerPool(int workers) : size_(workers) {
+WorkerPool::WorkerPool(int workers, int threads_per_task) : size_(workers), threads_per_task_(threads_per_task) {
   const Lock lock(mutex_);
   for (int i = 0; i < workers; ++i) AddWorker();
   watcher_ = std::jthread([this](const std::stop_token& stop) { WatchForOverdue(stop); });
@@ -113,6 +114,7 @@ WorkerPool::Worker*& WorkerPool::CurrentWorker() {
 void WorkerPool::Work(Worker& worker) {
   CurrentWorker() = &worker;
   pthread_setname_np(pthread_self(), "fovea-worker");
+  const ParallelScope parallel(threads_per_task_);
   Lock lock(mutex_);
   while (true) {
     if (!tasks_.empty() && FreePlaces() > 0) {

@@ -35,7 +35,7 @@ class WorkerPool {
     bool left_place_ = false;
   };
 
-  explicit WorkerPool(int workers);
+  explicit WorkerPool(int workers, int threads_per_task = 1);  // The second is for ParallelFor().
   ~WorkerPool();  // Runs the tasks that are left, and those that they post.
 
   int size() const { return size_; }
@@ -103,6 +103,7 @@ class WorkerPool {
   void AwaitSlowPlace(Worker& worker, Lock& lock, const std::stop_token& stop);
 
   const int size_;
+  const int threads_per_task_;
   std::mutex mutex_;
   std::condition_variable task_ready_;
   std::condition_variable worker_ended_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/cli/datasets/dataset.h"
+#include "src/media/still/png_writer.h"
 #include "src/media/write/writer.h"
 #include "tests/support/files.h"
 #include "tests/support/status_matchers.h"

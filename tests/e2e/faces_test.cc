@@ -1,4 +1,4 @@
-#include "src/media/write/writer.h"
+#include "src/media/still/png_writer.h"
 #include "src/payload/face.h"
 #include "tests/e2e/models_fixture.h"
 #include "tests/support/portraits.h"

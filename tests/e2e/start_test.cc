@@ -3,7 +3,7 @@
 namespace fovea {
 namespace {
 
-TEST(ColdStart, GivesAPhotoTheSameResultsWithOrWithoutSpareThreads) {
+TEST(ColdStart, GivesAPhotoTheSameResultsOnAnyNumberOfThreads) {
   const ScratchFolder folder;
   // Large enough for tiles.
   Ffmpeg({"-loop", "1", "-i", SamplePath("astronaut.png"), "-vf", "tile=3x1,pad=4000:1000", "-frames", "1",

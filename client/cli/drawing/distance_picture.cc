@@ -5,7 +5,7 @@
 #include "client/cli/drawing/overlay_painter.h"
 #include "fovea/base/status.h"
 #include "fovea/frame/render.h"
-#include "src/media/write/writer.h"
+#include "src/media/still/png_writer.h"
 #include "src/payload/points.h"
 
 namespace fovea {

@@ -7,7 +7,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "fovea/base/status.h"
-#include "src/media/write/writer.h"
+#include "src/media/still/png_writer.h"
 #include "src/payload/rank_order.h"
 
 namespace fovea {

@@ -9,7 +9,7 @@
 #include "fovea/frame/render.h"
 #include "src/base/pending_file.h"
 #include "src/frame/tiled_image.h"
-#include "src/media/still/png_bands.h"
+#include "src/media/still/png_writer.h"
 #include "src/media/write/writer.h"
 
 namespace fovea {

@@ -3,7 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "client/cli/drawing/charts.h"
-#include "src/media/write/writer.h"
+#include "src/media/still/png_writer.h"
 
 namespace fovea {
 namespace {

@@ -4,7 +4,6 @@
 
 #include "client/cli/input/still_batch.h"
 #include "fovea/base/status.h"
-#include "src/base/spare_threads.h"
 #include "src/runtime/worker_pool.h"
 
 namespace fovea {
@@ -87,8 +86,7 @@ void RunStills(const std::vector<const Source*>& stills, const CommandContext& c
     }
     if (batch) runner.RunBatch(*batch, *by_prediction);
   };
-  const SpareThreads spare(std::min(context.threads, AvailableCores()) - count);
-  WorkerPool pool(std::min(context.threads, count));
+  WorkerPool pool(std::min(context.threads, count), context.threads / std::max(count, 1));
   for (int i = 0; i < pool.size(); ++i) pool.Post(work_through_stills);
 }
 

@@ -11,7 +11,7 @@
 #include "fovea/client/client.h"
 #include "fovea/frame/render.h"
 #include "fovea/media/reader.h"
-#include "src/base/open_files.h"
+#include "src/program/process_tuning.h"
 
 namespace fovea {
 namespace {

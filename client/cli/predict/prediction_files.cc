@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include <google/protobuf/util/json_util.h>
+
 #include "client/cli/drawing/prediction_marks.h"
-#include "client/cli/predict/json_line.h"
 #include "fovea/base/status.h"
 #include "fovea/wire/convert.h"
 
@@ -14,6 +15,16 @@ constexpr const char* kJsonl = ".jsonl";
 constexpr const char* kVideoOverlay = ".overlay.mp4";
 constexpr const char* kStillOverlay = ".overlay.png";
 constexpr const char* kMaps = ".maps.npy";
+
+absl::StatusOr<std::string> JsonLine(const v1::Prediction& prediction) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  options.always_print_primitive_fields = true;  // Else frame 0 would have no index.
+  std::string json;
+  const auto printed = google::protobuf::util::MessageToJsonString(prediction, &json, options);
+  if (!printed.ok()) return absl::InternalError("cannot print a prediction as JSON: " + printed.ToString());
+  return json + '\n';
+}
 
 }  // namespace
 
@@ -66,9 +77,10 @@ absl::Status PredictionFiles::Add(const TimedPicture& timed, v1::Prediction pred
   }
   const OverlayMarks marks = overlay_ ? MarksOf(prediction, density) : OverlayMarks();
   for (v1::Ball& ball : *prediction.mutable_balls()) ball.clear_trail();  // The lines before hold the same.
-  if (jsonl_) FOVEA_RETURN_IF_ERROR(jsonl_->Append(JsonLine(prediction)));
+  FOVEA_ASSIGN_OR_RETURN(const std::string line, jsonl_ || printer_ != nullptr ? JsonLine(prediction) : "");
+  if (jsonl_) FOVEA_RETURN_IF_ERROR(jsonl_->Append(line));
   if (printer_ != nullptr) {
-    printer_->Result(JsonLine(prediction));
+    printer_->Result(line);
     FOVEA_RETURN_IF_ERROR(printer_->CheckResultsAreRead());
   }
   if (overlay_ && !prediction.frame().skipped()) FOVEA_RETURN_IF_ERROR(overlay_->Write(timed, marks));

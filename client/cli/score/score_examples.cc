@@ -8,7 +8,7 @@
 #include "fovea/base/status.h"
 #include "fovea/frame/render.h"
 #include "fovea/wire/convert.h"
-#include "src/media/write/writer.h"
+#include "src/media/still/png_writer.h"
 
 namespace fovea {
 namespace {

@@ -1,5 +1,7 @@
 #include "src/media/libav/filter_chain.h"
 
+#include <dlfcn.h>
+
 #include "fovea/base/status.h"
 
 extern "C" {
@@ -9,6 +11,25 @@ extern "C" {
 
 namespace fovea {
 namespace {
+
+// Loaded on first use: with what it depends on, it would add a quarter to the start of every program that links fovea.
+struct AvfilterLibrary {
+  void* handle = dlopen("libavfilter.so." AV_STRINGIFY(LIBAVFILTER_VERSION_MAJOR), RTLD_LAZY);
+#define FOVEA_LOAD(name) decltype(&::name) name = reinterpret_cast<decltype(&::name)>(dlsym(handle, #name))
+  FOVEA_LOAD(avfilter_graph_alloc);
+  FOVEA_LOAD(avfilter_graph_config);
+  FOVEA_LOAD(avfilter_graph_free);
+  FOVEA_LOAD(avfilter_graph_get_filter);
+  FOVEA_LOAD(avfilter_graph_parse_ptr);
+  FOVEA_LOAD(av_buffersink_get_frame);
+  FOVEA_LOAD(av_buffersrc_add_frame);
+#undef FOVEA_LOAD
+};
+
+const AvfilterLibrary& Avfilter() {
+  static const AvfilterLibrary library;
+  return library;
+}
 
 bool IsPicture(const AVFrame& frame) { return frame.nb_samples == 0; }
 
@@ -23,10 +44,16 @@ std::string DescribeSource(const AVFrame& frame) {
 
 }  // namespace
 
+void LibavDeleter::operator()(AVFilterGraph* graph) const { Avfilter().avfilter_graph_free(&graph); }
+
 absl::StatusOr<FilterChain> FilterChain::Open(const AVFrame& first, const std::string& filters) {
+  if (Avfilter().handle == nullptr) {
+    return Error(absl::StatusCode::kFailedPrecondition, "it needs libavfilter; install the package libavfilter{}",
+                 LIBAVFILTER_VERSION_MAJOR);
+  }
   FilterChain chain;
   chain.source_description_ = DescribeSource(first);
-  chain.graph_.reset(avfilter_graph_alloc());
+  chain.graph_.reset(Avfilter().avfilter_graph_alloc());
   if (!chain.graph_) throw std::bad_alloc();
   AVFilterGraph* graph = chain.graph_.get();
   graph->nb_threads = 1;
@@ -35,23 +62,23 @@ absl::StatusOr<FilterChain> FilterChain::Open(const AVFrame& first, const std::s
   const char* sink_options = IsPicture(first) ? "" : "=all_channel_counts=1";  // Also channels without names.
   const std::string description =
       fmt::format("{},{},{}sink@out{}", chain.source_description_, filters, kind, sink_options);
-  int result = avfilter_graph_parse_ptr(graph, description.c_str(), nullptr, nullptr, nullptr);
-  if (result >= 0) result = avfilter_graph_config(graph, nullptr);
+  int result = Avfilter().avfilter_graph_parse_ptr(graph, description.c_str(), nullptr, nullptr, nullptr);
+  if (result >= 0) result = Avfilter().avfilter_graph_config(graph, nullptr);
   FOVEA_RETURN_IF_ERROR(LibavStatus(result, "set up " + filters));
-  chain.source_ = avfilter_graph_get_filter(graph, (kind + "@in").c_str());
-  chain.sink_ = avfilter_graph_get_filter(graph, (kind + "sink@out").c_str());
+  chain.source_ = Avfilter().avfilter_graph_get_filter(graph, (kind + "@in").c_str());
+  chain.sink_ = Avfilter().avfilter_graph_get_filter(graph, (kind + "sink@out").c_str());
   return chain;
 }
 
 bool FilterChain::Accepts(const AVFrame& frame) const { return DescribeSource(frame) == source_description_; }
 
 absl::Status FilterChain::Push(Owned<AVFrame> frame) {
-  return LibavStatus(av_buffersrc_add_frame(source_, frame.get()), "filter a frame");
+  return LibavStatus(Avfilter().av_buffersrc_add_frame(source_, frame.get()), "filter a frame");
 }
 
 Owned<AVFrame> FilterChain::Pull() {
   Owned<AVFrame> frame = NewFrame();
-  if (av_buffersink_get_frame(sink_, frame.get()) < 0) return nullptr;
+  if (Avfilter().av_buffersink_get_frame(sink_, frame.get()) < 0) return nullptr;
   return frame;
 }
 

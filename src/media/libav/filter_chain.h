@@ -8,7 +8,7 @@
 
 namespace fovea {
 
-// A row of libavfilter's filters that runs on the calling thread, for pictures or sound of one format.
+// A chain of libavfilter's filters that runs on the calling thread, for pictures or sound of one format.
 class FilterChain {
  public:
   // `filters` is in the syntax of ffmpeg's -vf and -af. All frames must be like `first`, with times in microseconds.

@@ -45,7 +45,9 @@ Owned<AVPacket> NewPacket(std::string_view bytes) {
 
 Owned<AVCodecContext> NewCodec(const AVCodec* codec) {
   CaptureLibavLog();
-  return Adopt(avcodec_alloc_context3(codec));
+  Owned<AVCodecContext> context = Adopt(avcodec_alloc_context3(codec));
+  context->log_level_offset = kOwnLogLevelOffset;
+  return context;
 }
 
 Owned<AVCodecParameters> NewParameters() { return Adopt(avcodec_parameters_alloc()); }

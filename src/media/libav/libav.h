@@ -11,10 +11,12 @@
 
 extern "C" {
 #include <libavcodec/avcodec.h>
-#include <libavfilter/avfilter.h>
 #include <libavformat/avformat.h>
 #include <libswscale/swscale.h>
 }
+
+struct AVFilterContext;
+struct AVFilterGraph;
 
 namespace fovea {
 
@@ -24,7 +26,7 @@ inline constexpr AVRational kMicroseconds = {1, 1'000'000};
 struct LibavDeleter {
   void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
   void operator()(AVCodecParameters* parameters) const { avcodec_parameters_free(&parameters); }
-  void operator()(AVFilterGraph* graph) const { avfilter_graph_free(&graph); }
+  void operator()(AVFilterGraph* graph) const;
   void operator()(AVFormatContext* container) const;  // Leaves its byte stream open, unless it opened it itself.
   void operator()(AVFrame* frame) const { av_frame_free(&frame); }
   void operator()(AVIOContext* bytes) const { avio_closep(&bytes); }

@@ -4,7 +4,6 @@
 #include <array>
 #include <cinttypes>
 #include <mutex>
-#include <set>
 #include <string_view>
 #include <utility>
 
@@ -15,27 +14,13 @@ namespace {
 
 thread_local LogFindings* listening = nullptr;
 
-// The program around this library may have decoders of its own, whose `opaque` is something else.
-struct KnownFindings {
-  std::mutex mutex;
-  std::set<void*> addresses;
-};
-
-KnownFindings& Known() {
-  static auto* const known = new KnownFindings;
-  return *known;
-}
-
-LogFindings* AsFindings(void* opaque) {
-  const std::lock_guard lock(Known().mutex);
-  return Known().addresses.contains(opaque) ? static_cast<LogFindings*>(opaque) : nullptr;
-}
-
-// `source` starts with a pointer to its class, which says where its parent is.
-LogFindings* FindingsOfDecoder(void* source) {
+// The codec of fovea's that a message comes from, if any. `source` starts with a pointer to its class, which says where
+// its parent is.
+const AVCodecContext* OwnCodecOf(void* source) {
   while (source != nullptr) {
     const AVClass* type = *static_cast<const AVClass**>(source);
-    if (type == avcodec_get_class()) return AsFindings(static_cast<AVCodecContext*>(source)->opaque);
+    const auto* codec = static_cast<const AVCodecContext*>(source);
+    if (type == avcodec_get_class()) return codec->log_level_offset == kOwnLogLevelOffset ? codec : nullptr;
     if (type == nullptr || type->parent_log_context_offset == 0) break;
     source = *reinterpret_cast<void**>(static_cast<char*>(source) + type->parent_log_context_offset);
   }
@@ -52,7 +37,6 @@ constexpr auto kLogPhrases = std::to_array<LogPhrase>({
     {"File ended prematurely", &LogFindings::ended_early},
     {"EOI missing", &LogFindings::ended_early},
     {"concealing %d DC", &LogFindings::concealed},
-    {"moov atom not found", &LogFindings::index_missing},
     {"Peer certificate failed", &LogFindings::untrusted},
     {"The certificate's owner", &LogFindings::untrusted},
     {"Protocol '%s' not on whitelist", &LogFindings::tls_denied},
@@ -66,12 +50,16 @@ constexpr auto kLogPhrases = std::to_array<LogPhrase>({
     {"sof0: picture: %dx%d", nullptr},
 });
 
-void OnLog(void* source, int /*level*/, const char* format, va_list arguments) {
+void OnLog(void* source, int level, const char* format, va_list arguments) {
+  LogFindings* findings = listening;
+  if (findings == nullptr) {
+    const AVCodecContext* codec = OwnCodecOf(source);
+    if (codec == nullptr) return av_log_default_callback(source, level, format, arguments);
+    findings = static_cast<LogFindings*>(codec->opaque);
+  }
   const std::string_view text = format;
   const auto* phrase = std::ranges::find_if(kLogPhrases, [&](const LogPhrase& p) { return text.starts_with(p.start); });
-  if (phrase == kLogPhrases.end()) return;
-  LogFindings* findings = listening != nullptr ? listening : FindingsOfDecoder(source);
-  if (findings == nullptr) return;
+  if (phrase == kLogPhrases.end() || findings == nullptr) return;
   if (phrase->finding == nullptr) {
     findings->claimed_size = ClaimedSize{va_arg(arguments, uint32_t), va_arg(arguments, uint32_t)};
   } else if (phrase->finding == &LogFindings::body_cut) {
@@ -84,17 +72,9 @@ void OnLog(void* source, int /*level*/, const char* format, va_list arguments) {
 
 }  // namespace
 
-LogFindings::LogFindings() {
-  const std::lock_guard lock(Known().mutex);
-  Known().addresses.insert(this);
+LogListener::LogListener(LogFindings* findings) : outer_(std::exchange(listening, findings ? findings : &unread_)) {
+  CaptureLibavLog();
 }
-
-LogFindings::~LogFindings() {
-  const std::lock_guard lock(Known().mutex);
-  Known().addresses.erase(this);
-}
-
-LogListener::LogListener(LogFindings& findings) : outer_(std::exchange(listening, &findings)) { CaptureLibavLog(); }
 
 LogListener::~LogListener() { listening = outer_; }
 

@@ -1,4 +1,5 @@
-// FFmpeg's libraries tell some facts to their log alone. It is read here, and never printed.
+// FFmpeg reports some losses in its log alone, so the log is read here. What fovea's own work logs is not printed,
+// since it may quote a URL's password. All else goes on to FFmpeg's default callback.
 #pragma once
 
 #include <atomic>
@@ -12,12 +13,8 @@ struct alignas(8) ClaimedSize {
 };
 
 struct LogFindings {
-  LogFindings();
-  ~LogFindings();
-
-  std::atomic<bool> ended_early = false;  // A Matroska element or a JPEG stops before its end.
-  std::atomic<bool> concealed = false;    // A decoder has filled in damage. Its threads lose the frame's own flag.
-  std::atomic<bool> index_missing = false;
+  std::atomic<bool> ended_early = false;   // A Matroska element or a JPEG stops before its end.
+  std::atomic<bool> concealed = false;     // A decoder has filled in damage. Its threads lose the frame's own flag.
   std::atomic<bool> untrusted = false;     // A server's certificate was refused.
   std::atomic<bool> tls_denied = false;    // A demuxer wanted TLS that it may not have.
   std::atomic<bool> part_missing = false;  // Of a playlist.
@@ -27,20 +24,24 @@ struct LogFindings {
   std::atomic<ClaimedSize> claimed_size;   // The latest that a header gave, even if libav went on to refuse it.
 };
 
-// While it lives, what libav logs on this thread goes to `findings`. A decoder's own threads report to the findings
-// that its `opaque` points to.
+// While it lives, what libav logs on this thread goes to `findings`, or without any is dropped. A decoder's own threads
+// report to the findings that its `opaque` points to.
 class LogListener {
  public:
-  explicit LogListener(LogFindings& findings);
+  explicit LogListener(LogFindings* findings = nullptr);
   LogListener(const LogListener&) = delete;
   LogListener& operator=(const LogListener&) = delete;
   ~LogListener();
 
  private:
+  LogFindings unread_;
   LogFindings* outer_;
 };
 
-// Takes the log away from the terminal, for the whole process.
+// Tells fovea's codecs from those of the program around it, whose `opaque` is something else.
+inline constexpr int kOwnLogLevelOffset = 0xF0EA;
+
+// Sets FFmpeg's log callback, once.
 void CaptureLibavLog();
 
 }  // namespace fovea

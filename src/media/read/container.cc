@@ -49,7 +49,7 @@ std::string SoundDecoderNames() {
 
 absl::StatusOr<std::unique_ptr<Container>> Container::Open(const std::string& input, const ReaderOptions& options) {
   std::unique_ptr<Container> container(new Container(KindOf(input), options));
-  const LogListener listener(container->findings_);
+  const LogListener listener(&container->findings_);
   switch (container->kind_) {
     case InputKind::kLocal:
       FOVEA_RETURN_IF_ERROR(container->OpenLocal(input));
@@ -122,7 +122,12 @@ absl::Status Container::OpenBytes(AVIOContext& bytes, const std::string& url) {
   if (copied_bytes_) copied_bytes_->Stop();
   if (result >= 0) return absl::OkStatus();
   if (copied_bytes_ && copied_bytes_->io().error == AVERROR(ENOSPC)) return Explain(AVERROR(ENOSPC));
-  if (given_up_ != 0 || findings_.index_missing || !Distrust().ok()) return Explain(result);
+  if (given_up_ != 0 || !Distrust().ok()) return Explain(result);
+  if (IsOneOf(*demuxer, "mp4") && header_.tracks.empty()) {
+    return Error(absl::StatusCode::kDataLoss,
+                 "the MP4 is truncated or unfinished: its index (the moov atom) is missing, and no frame can be read "
+                 "without it; get the whole file, or let the recording finish");
+  }
   if (IsOneOf(*demuxer, "concat,hls,sdp,dash,imf") && kind_ == InputKind::kLocal) {
     return InvalidArgument("it only refers to other files or streams; name those instead");
   }
@@ -217,11 +222,6 @@ absl::Status Container::Explain(int error) const {
     return Error(absl::StatusCode::kUnavailable, "nothing came for {:g} s; check the address and the sender",
                  Seconds(options_.timeout));
   }
-  if (findings_.index_missing) {
-    return Error(absl::StatusCode::kDataLoss,
-                 "the MP4 is truncated or unfinished: its index (the moov atom) is missing, and no frame can be read "
-                 "without it; get the whole file, or let the recording finish");
-  }
   if (error == AVERROR(ENOSPC)) {
     return ResourceExhausted("the temporary folder cannot take a copy of it; give it as a file, or set TMPDIR");
   }
@@ -266,7 +266,7 @@ int Container::Read(AVPacket& packet) {
 }
 
 int Container::ReadFromDemuxer(AVPacket& packet) {
-  const LogListener listener(findings_);
+  const LogListener listener(&findings_);
   last_progress_ = Clock::now();
   int result = AVERROR(EAGAIN);
   while (result == AVERROR(EAGAIN) && !ShouldGiveUp()) {

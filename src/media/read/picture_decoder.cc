@@ -82,7 +82,7 @@ absl::StatusOr<std::unique_ptr<PictureDecoder>> PictureDecoder::Open(const AVCod
   }
 
   std::unique_ptr<PictureDecoder> decoder(new PictureDecoder(options));
-  const LogListener listener(*decoder);
+  const LogListener listener(decoder.get());
   decoder->codec_ = NewCodec(implementation);
   AVCodecContext& codec = *decoder->codec_;
   FOVEA_RETURN_IF_ERROR(LibavStatus(avcodec_parameters_to_context(&codec, &stream), "set up the decoder"));
@@ -144,7 +144,7 @@ absl::Status PictureDecoder::Explain(int error) const {
 
 absl::Status PictureDecoder::Decode(const AVPacket* packet) {
   if (packet != nullptr && packet->size == 0) return absl::OkStatus();  // libav would take it for the end.
-  const LogListener listener(*this);
+  const LogListener listener(this);
   if (packet != nullptr && codec_->codec_id == AV_CODEC_ID_PNG) {
     orientation_ = OrientationOfPng(Bytes(*packet)).value_or(Orientation());
   } else if (packet != nullptr && codec_->codec_id == AV_CODEC_ID_TIFF) {

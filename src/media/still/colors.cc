@@ -8,7 +8,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "fovea/frame/render.h"
-#include "src/base/spare_threads.h"
+#include "src/base/parallel.h"
 
 namespace fovea {
 namespace {
@@ -211,7 +211,7 @@ void SrgbConverter::ConvertPlanes(Picture& picture) const {
   if (picture.format == PixelFormat::kGray) return follow_gray_curve(picture.planes[0]);
   if (!transform_) return;
   const auto& planes = picture.planes;
-  ShareWork(cv::divUp(planes[1].rows, kChromaRows), [&](int band) {
+  ParallelFor(cv::divUp(planes[1].rows, kChromaRows), [&](int band) {
     const cv::Range rows(band * kChromaRows, std::min((band + 1) * kChromaRows, planes[1].rows));
     cv::Mat luma = planes[0].rowRange(2 * rows.start, std::min(2 * rows.end, planes[0].rows));
     cv::Mat even = luma, mean, colors, shown;

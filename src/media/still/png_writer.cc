@@ -1,97 +1,90 @@
-#include <png.h>
-#include <zlib.h>
+// ISA-L compresses, three to six times as fast as the zlib that libpng is tied to, and to no larger files.
+#include "src/media/still/png_writer.h"
+
+#include <endian.h>
 
 #include <algorithm>
-#include <csetjmp>
+#include <vector>
 
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
 #include <opencv2/imgproc.hpp>
 
 #include "fovea/base/status.h"
-#include "src/base/spare_threads.h"
+#include "src/base/parallel.h"
 #include "src/media/still/bytes.h"
-#include "src/media/still/png_bands.h"
-#include "src/media/write/writer.h"
 
 namespace fovea {
 namespace {
 
-class PngEncoder {
- public:
-  explicit PngEncoder(const ByteSink& append) : append_(append) {
-    if (info_ == nullptr) throw std::bad_alloc();
-    png_set_write_fn(png_, this, Append, [](png_structp) {});
+std::string BigEndianBytes(uint32_t number) {
+  number = htobe32(number);
+  return std::string(AsBytes(reinterpret_cast<const uint8_t*>(&number), sizeof(number)));
+}
+
+std::string PngChunk(std::string_view type, std::string_view content) {
+  std::string chunk = BigEndianBytes(content.size()).append(type).append(content);
+  return chunk.append(BigEndianBytes(crc32_gzip_refl(0, reinterpret_cast<uint8_t*>(&chunk[4]), chunk.size() - 4)));
+}
+
+// PNG's filter "Up": each row starts with its number, 2, and holds the differences from the row above.
+cv::Mat1b FilterUp(const cv::Mat1b& rows, const cv::Mat1b& above_first) {
+  cv::Mat1b filtered(rows.rows, 1 + rows.cols);
+  for (int y = 0, width = rows.cols; y < rows.rows; ++y) {
+    const uint8_t *row = rows[y], *above = y > 0 ? rows[y - 1] : above_first[0];
+    uint8_t* const to = filtered[y];
+    to[0] = 2;
+#pragma omp simd
+    for (int x = 0; x < width; ++x) to[1 + x] = row[x] - above[x];
   }
-  PngEncoder(const PngEncoder&) = delete;
-  PngEncoder& operator=(const PngEncoder&) = delete;
-  ~PngEncoder() { png_destroy_write_struct(&png_, &info_); }
+  return filtered;
+}
 
-  const absl::Status& status() const { return status_; }
-
-  void Start(cv::Size size) {
-    Try([&] {
-      png_set_IHDR(png_, info_, size.width, size.height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
-                   PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-      // Several times quicker than the defaults, and for a photo about as small.
-      png_set_filter(png_, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
-      png_set_compression_level(png_, Z_BEST_SPEED);
-      png_set_compression_strategy(png_, Z_RLE);
-      png_set_compression_buffer_size(png_, 1 << 18);
-      png_write_info(png_, info_);
-    });
-  }
-
-  void Write(const cv::Mat3b& rgb) {
-    Try([&] {
-      for (int y = 0; y < rgb.rows; ++y) png_write_row(png_, rgb.ptr(y));
-    });
-  }
-
-  void Finish() {
-    Try([&] { png_write_end(png_, nullptr); });
-  }
-
- private:
-  // libpng jumps out of `calls` when it gives up.
-  void Try(const auto& calls) {
-    if (!status_.ok()) return;
-    if (setjmp(png_jmpbuf(png_)) == 0) calls();
-  }
-
-  static void Append(png_structp png, png_bytep bytes, size_t count) {
-    auto& encoder = *static_cast<PngEncoder*>(png_get_io_ptr(png));
-    if (encoder.status_.ok()) encoder.status_ = encoder.append_(AsBytes(bytes, count));
-  }
-
-  [[noreturn]] static void GiveUp(png_structp png, const char* cause) {
-    *static_cast<absl::Status*>(png_get_error_ptr(png)) = InvalidArgument("cannot write the PNG: {}", cause);
-    png_longjmp(png, 1);
-  }
-
-  const ByteSink& append_;
-  absl::Status status_;
-  png_structp png_ = png_create_write_struct(PNG_LIBPNG_VER_STRING, &status_, GiveUp, [](png_structp, const char*) {});
-  png_infop info_ = png_create_info_struct(png_);
-};
+absl::Status WriteDataChunks(isal_zstream& stream, const cv::Mat1b& filtered, const ByteSink& append) {
+  std::vector<uint8_t> buffer(1 << 18);
+  stream.next_in = filtered.data;
+  stream.avail_in = filtered.total();
+  do {
+    stream.next_out = buffer.data();
+    stream.avail_out = buffer.size();
+    if (isal_deflate(&stream) != COMP_OK) return absl::InternalError("cannot compress the PNG");
+    FOVEA_RETURN_IF_ERROR(append(PngChunk("IDAT", AsBytes(buffer.data(), buffer.size() - stream.avail_out))));
+  } while (stream.avail_in > 0 || (stream.end_of_stream != 0 && stream.internal_state.state != ZSTATE_END));
+  return absl::OkStatus();
+}
 
 }  // namespace
 
 absl::Status WritePng(cv::Size size, const RowSource& rows, const ByteSink& append) {
-  constexpr int kBandPixels = 1 << 19;
+  using namespace std::string_literals;
+  constexpr int kBandPixels = 1 << 18;
   if (size.empty()) return InvalidArgument("a PNG needs at least one pixel");
-  PngEncoder encoder(append);
-  encoder.Start(size);
+  const std::string header =
+      BigEndianBytes(size.width) + BigEndianBytes(size.height) + "\x08\x02\0\0\0"s;  // 8-bit RGB.
+  absl::Status status = append("\x89PNG\r\n\x1A\n" + PngChunk("IHDR", header));
+
+  const auto stream = std::make_unique<isal_zstream>();
+  std::vector<uint8_t> workspace(ISAL_DEF_LVL1_DEFAULT);
+  isal_deflate_init(stream.get());
+  stream->gzip_flag = IGZIP_ZLIB;
+  stream->level = 1;
+  stream->level_buf = workspace.data();
+  stream->level_buf_size = workspace.size();
+
   const int band_rows = std::max(16, kBandPixels / size.width);
-  cv::Mat3b ready, next;
-  for (int top = 0; top < size.height && encoder.status().ok(); top += band_rows) {
-    ShareWork(2, [&](int part) {  // A spare thread makes the next band meanwhile.
-      if (part == 0) return encoder.Write(ready);
-      next = rows({top, std::min(top + band_rows, size.height)});
+  cv::Mat1b ready, next, last_row = cv::Mat1b::zeros(1, 3 * size.width);
+  for (int top = 0; top < size.height + band_rows && status.ok(); top += band_rows) {
+    stream->end_of_stream = top >= size.height ? 1 : 0;
+    ParallelFor(2, [&](int part) {  // One band is compressed while the next is made.
+      if (part == 0 && top > 0) status = WriteDataChunks(*stream, ready, append);
+      if (part == 0 || top >= size.height) return;
+      const cv::Mat1b band = rows({top, std::min(top + band_rows, size.height)}).reshape(1);
+      next = FilterUp(band, last_row);
+      band.row(band.rows - 1).copyTo(last_row);
     });
     ready = next;
   }
-  encoder.Write(ready);
-  encoder.Finish();
-  return encoder.status();
+  return status.ok() ? append(PngChunk("IEND", "")) : status;
 }
 
 absl::StatusOr<std::string> EncodePng(const cv::Mat3b& bgr) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "src/media/libav/log_listener.h"
 #include "src/media/tracks/aux_tracks.h"
 
 extern "C" {
@@ -14,6 +15,7 @@ namespace {
 
 // Whether `start` is a label that a count at this rate gives.
 bool CountsAt(const std::string& start, AVRational rate) {
+  const LogListener quiet;
   AVTimecode parsed{};
   std::array<char, AV_TIMECODE_STR_SIZE> again{};
   if (av_timecode_init_from_string(&parsed, rate, start.c_str(), nullptr) < 0) return false;

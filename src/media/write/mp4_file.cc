@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fovea/base/status.h"
+#include "src/media/libav/log_listener.h"
 
 namespace fovea {
 
@@ -84,6 +85,7 @@ int Mp4File::FinestTimeScale() const {
 }
 
 absl::Status Mp4File::WriteHeader() {
+  const LogListener quiet;
   LibavOptions options = {
       {"movflags", own_tag_names_ ? "faststart+prefer_icc+use_metadata_tags" : "faststart+prefer_icc"},
       {"video_track_timescale", std::to_string(FinestTimeScale())}};
@@ -103,6 +105,7 @@ absl::Status Mp4File::Put(Owned<AVPacket> packet) {
 }
 
 absl::Status Mp4File::Write(Packets pictures) {
+  const LogListener quiet;
   const int64_t picture_delay = av_rescale_q_rnd(delay_, kMicroseconds, picture_unit_, AV_ROUND_UP);
   for (Owned<AVPacket>& packet : pictures) {
     MeasureSample(*packet);
@@ -153,6 +156,7 @@ absl::Status Mp4File::CopyJournal() {
 }
 
 absl::Status Mp4File::Finish() {
+  const LogListener quiet;
   FOVEA_RETURN_IF_ERROR(WriteSideTracks());
   for (AuxTrackWriter& track : writers_) FOVEA_RETURN_IF_ERROR(WriteSide(track, nullptr));
   if (journal_) FOVEA_RETURN_IF_ERROR(CopyJournal());

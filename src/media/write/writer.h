@@ -45,7 +45,4 @@ class VideoWriter {
   virtual std::vector<std::string> notes() const { return {}; }
 };
 
-// The bytes of a PNG file.
-absl::StatusOr<std::string> EncodePng(const cv::Mat3b& bgr);
-
 }  // namespace fovea

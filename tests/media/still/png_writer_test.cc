@@ -1,9 +1,11 @@
+#include "src/media/still/png_writer.h"
+
+#include <png.h>
+
 #include <opencv2/imgproc.hpp>
 
-#include "src/base/spare_threads.h"
+#include "src/base/parallel.h"
 #include "src/frame/tiled_image.h"
-#include "src/media/still/png_bands.h"
-#include "src/media/write/writer.h"
 #include "tests/media/still/stills.h"
 
 namespace fovea {
@@ -13,12 +15,27 @@ TEST(EncodePng, JoinsBandsOfNoiseAndOfOneColourFromSeveralThreads) {
   const ScratchFolder folder;
   cv::Mat3b picture(1600, 701, cv::Vec3b(9, 99, 199));
   cv::RNG(1).fill(picture.rowRange(50, 300), cv::RNG::UNIFORM, 0, 256);
-  const SpareThreads spare(3);
+  const ParallelScope scope(4);
   ASSERT_OK_AND_ASSIGN(const std::string png, EncodePng(picture));
   WriteFile(folder / "out.png", png);
   const std::string decoded =
       Ffmpeg({"-err_detect", "crccheck+explode", "-i", folder / "out.png", "-pix_fmt", "bgr24", "-f", "rawvideo", "-"});
   EXPECT_TRUE(decoded == std::string_view(picture.ptr<char>(), 3 * picture.total()));
+}
+
+TEST(EncodePng, IsReadByLibpngWhereverTheLastBandEnds) {
+  for (const cv::Size size : {cv::Size(1, 1), {1, 300'000}, {512, 511}, {512, 512}, {512, 513}, {20'000, 32}}) {
+    cv::Mat3b picture(size);
+    cv::RNG(2).fill(picture, cv::RNG::UNIFORM, 0, 256);
+    ASSERT_OK_AND_ASSIGN(const std::string png, EncodePng(picture));
+    png_image image = {.version = PNG_IMAGE_VERSION};
+    ASSERT_TRUE(png_image_begin_read_from_memory(&image, png.data(), png.size())) << size;
+    image.format = PNG_FORMAT_BGR;
+    cv::Mat3b decoded(static_cast<int>(image.height), static_cast<int>(image.width));
+    ASSERT_TRUE(png_image_finish_read(&image, nullptr, decoded.data, 0, nullptr)) << size;
+    EXPECT_EQ(image.warning_or_error, 0U) << size << image.message;
+    EXPECT_EQ(cv::norm(decoded, picture, cv::NORM_INF), 0) << size;
+  }
 }
 
 TEST(RenderRgbInBands, GivesTheRowsOfTheWholeUnderEveryOrientation) {

@@ -4,7 +4,7 @@
 
 #include "fovea/frame/frame.h"
 #include "src/frame/tiled_image.h"
-#include "src/media/write/writer.h"
+#include "src/media/still/png_writer.h"
 #include "tests/media/still/stills.h"
 
 namespace fovea {

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "src/media/still/png_writer.h"
 #include "tests/media/reading.h"
 #include "tests/media/write/flash_and_beep.h"
 

@@ -1,10 +1,11 @@
-// Writing a PNG without ever holding the whole of it, or of its picture.
+// Writing 8-bit RGB PNGs, which hold the pixels and no metadata.
 #pragma once
 
 #include <functional>
+#include <string>
 #include <string_view>
 
-#include <absl/status/status.h>
+#include <absl/status/statusor.h>
 #include <opencv2/core/mat.hpp>
 
 namespace fovea {
@@ -12,10 +13,13 @@ namespace fovea {
 // Gives these rows of the picture, in RGB. Each row is asked for once, from the top down, but not always on one thread.
 using RowSource = std::function<cv::Mat3b(cv::Range)>;
 
-// Gets the file's bytes in their order.
+// Gets a file's bytes in their order.
 using ByteSink = std::function<absl::Status(std::string_view)>;
 
-// The file holds the pixels and no metadata.
+// Never holds the whole of the picture, or of the file.
 absl::Status WritePng(cv::Size size, const RowSource& rows, const ByteSink& append);
+
+// The bytes of a PNG file.
+absl::StatusOr<std::string> EncodePng(const cv::Mat3b& bgr);
 
 }  // namespace fovea
