@@ -1,6 +1,6 @@
 #include "bench/library/jobs.h"
 #include "client/cli/datasets/dataset.h"
-#include "client/cli/datasets/face_labels.h"
+#include "client/cli/faces/face_labels.h"
 #include "src/fusion/fit.h"
 #include "src/fusion/frame_sampler.h"
 #include "src/scoring/benchmark.h"

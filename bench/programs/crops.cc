@@ -29,7 +29,7 @@ struct Clip {
 };
 
 absl::StatusOr<Clip> Watch(const Dataset& dataset, size_t item) {
-  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<WatchedReader> reader, dataset.Read(item, {}));
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<GazeReader> reader, dataset.Read(item, {}));
   FOVEA_ASSIGN_OR_RETURN(DensityMaker densities, DensityMaker::Create({Fusion{.members = {{"learned", 1}}}}));
   Pipeline pipeline(std::move(densities), /*fixations=*/0);
   pipeline.AddFaces({{std::shared_ptr<void>(), &LearnedFaces()}, {}});

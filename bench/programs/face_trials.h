@@ -12,7 +12,7 @@
 #include <opencv2/objdetect.hpp>
 
 #include "bench/programs/stopwatch.h"
-#include "client/cli/datasets/face_labels.h"
+#include "client/cli/faces/face_labels.h"
 #include "src/face/face_finder.h"
 
 namespace fovea {

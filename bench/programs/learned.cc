@@ -8,7 +8,7 @@
 #include <opencv2/core/utility.hpp>
 
 #include "bench/programs/stopwatch.h"
-#include "client/cli/datasets/npy_writer.h"
+#include "client/cli/datasets/npy.h"
 #include "fovea/base/status.h"
 #include "fovea/gaze/pipeline.h"
 #include "fovea/media/reader.h"

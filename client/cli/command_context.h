@@ -19,7 +19,7 @@ struct CommandContext {
   FrameLimits limits;
   Console& console;
   const std::atomic<bool>& interrupted;  // The user pressed Ctrl-C.
-  double reconnect_seconds = 0;          // How long a live input may be away.
+  double reconnect_seconds = 0;          // How long to keep reconnecting to a live input.
   bool check_certificates = true;        // Of the servers that inputs come from.
   UrlKind url_kind = UrlKind::kAsItSays;
   CameraMode camera;

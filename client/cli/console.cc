@@ -15,7 +15,7 @@
 namespace fovea {
 namespace {
 
-// A file's name must not steer the terminal.
+// Replaces control characters, so that a file's name cannot send escape sequences to the terminal.
 std::string Printable(std::string_view text) {
   std::string result(text);
   std::ranges::replace_if(result, absl::ascii_iscntrl, '?');

@@ -15,7 +15,7 @@ sigset_t Interrupts() {
   sigaddset(&signals, SIGTERM);
   struct sigaction hang_up{};
   sigaction(SIGHUP, nullptr, &hang_up);
-  if (hang_up.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);  // Else this runs under nohup.
+  if (hang_up.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);  // Under nohup it is ignored, and stays so.
   return signals;
 }
 
@@ -41,8 +41,8 @@ void InterruptWatcher::Watch(const std::function<void()>& abandon) {
   sigwait(&signals, &signal);
   interrupted_ = !done_;
   const auto first = std::chrono::steady_clock::now();
-  for (constexpr timespec kPatience{.tv_sec = 3}; !done_;) {
-    signal = sigtimedwait(&signals, nullptr, &kPatience);
+  for (constexpr timespec kGracePeriod{.tv_sec = 3}; !done_;) {
+    signal = sigtimedwait(&signals, nullptr, &kGracePeriod);
     if (signal < 0) abandon();
     if (signal > 0 && !done_ && std::chrono::steady_clock::now() - first > std::chrono::seconds(1)) _exit(128 + signal);
   }

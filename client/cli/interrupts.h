@@ -9,7 +9,7 @@ namespace fovea {
 // Call it before any thread starts, so that all inherit the mask and only an InterruptWatcher sees the signals.
 void BlockInterrupts();
 
-// Turns SIGINT, SIGTERM and SIGHUP into a request to wind up. If the command still runs some seconds later, it calls
+// Turns SIGINT, SIGTERM and SIGHUP into a request to finish. If the command still runs some seconds later, it calls
 // `abandon`. Another signal ends the program, unless it comes at once: `timeout` and shells send theirs twice.
 class InterruptWatcher {
  public:

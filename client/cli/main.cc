@@ -143,7 +143,7 @@ absl::StatusOr<bool> Run(const Command& command, const CommonFlags& flags, Conso
   std::unique_ptr<Server> server;
   if (flags.server.empty()) {
     ServerOptions options = flags.local;
-    options.limits.idle_seconds = 1e9;  // Its only client may wait for a camera or a pipe for as long as it likes.
+    options.limits.idle_seconds = 1e9;  // Its only client may wait indefinitely for a camera or a pipe.
     FOVEA_ASSIGN_OR_RETURN(server, Server::Start(options));
   }
   FOVEA_ASSIGN_OR_RETURN(const Connection connection, server ? Connection::Over(server->LocalChannel())
@@ -189,7 +189,7 @@ int Main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   TuneLibraries();
   gpr_set_log_function([](gpr_log_func_args*) {});  // What matters comes back as a status.
-  grpc_init();                                      // Never undone, so that the end need not wait for its threads.
+  grpc_init();                                      // Never shut down, so that exiting need not wait for its threads.
   spdlog::set_level(spdlog::level::off);
   Console console(SecretFilter({argv, argv + argc}));
   const absl::StatusOr<bool> done = Run(command, flags, console);
@@ -202,8 +202,8 @@ int Main(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   const int exit_code = fovea::Main(argc, argv);
-#ifndef __SANITIZE_ADDRESS__  // It looks for leaks at the end.
-  // Every file is closed by now, and taking the networks apart would only take time.
+#ifndef __SANITIZE_ADDRESS__  // LeakSanitizer needs a normal exit.
+  // Every file is closed by now, and destroying the neural networks would only take time.
   std::fflush(nullptr);
   std::quick_exit(exit_code);
 #endif

@@ -99,7 +99,7 @@ TEST_F(DatasetTest, RowsPastTheLastFrameAndAtZeroAreCounted) {
     ASSERT_OK_AND_ASSIGN(const auto reader, dataset->Read(0, {}));
     while (reader->Next().value()) continue;
   }
-  EXPECT_THAT(dataset->census(),
+  EXPECT_THAT(dataset->stats(),
               testing::FieldsAre(testing::_, 3, 1, 0, 1, testing::ElementsAre(testing::HasSubstr("exactly 0, 0"))));
 }
 

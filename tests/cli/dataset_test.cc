@@ -42,7 +42,7 @@ TEST_F(DatasetTest, KeepsStimuliOfOneNameInDifferentFoldersApart) {
   AddStill("all/cats/1.png");
   GiveTable("gaze.csv", "image,x,y\nC:\\lab\\cats\\1.png,2,2\nC:\\lab\\dogs\\1.png,3,3\nD:\\other\\cats\\1.png,4,4\n");
   EXPECT_EQ(Dealt("all/cats"), (Lines{"1 0 0 2 2", "1 0 0 4 4"}));
-  EXPECT_THAT(Open("all/cats").value()->census().notes, ElementsAre(HasSubstr("dogs")));
+  EXPECT_THAT(Open("all/cats").value()->stats().notes, ElementsAre(HasSubstr("dogs")));
   AddStill("all/dogs/1.png");
   EXPECT_EQ(Dealt("all"), (Lines{"cats/1 0 0 2 2", "cats/1 0 0 4 4", "dogs/1 0 0 3 3"}));
   AddStill("pets/1.png");
@@ -63,9 +63,9 @@ TEST_F(DatasetTest, CountsWhatItLeavesOut) {
   GiveTable("gaze.csv",
             "video,time_ms,x,y\na,-5,9,9\na,0,9,9\na,10,,\na,20,200,9\na,999,8,8\na,1000,9,9\ngone,0,9,9\n");
   ASSERT_OK_AND_ASSIGN(const auto dataset, Open());
-  EXPECT_THAT(dataset->census(), testing::FieldsAre("samples", 2, 1, 1, 2,
-                                                    ElementsAre(HasSubstr("without gaze are left out: unseen.png"),
-                                                                HasSubstr("without media is left out: gone"))));
+  EXPECT_THAT(dataset->stats(), testing::FieldsAre("samples", 2, 1, 1, 2,
+                                                   ElementsAre(HasSubstr("without gaze are left out: unseen.png"),
+                                                               HasSubstr("without media is left out: gone"))));
   ASSERT_OK_AND_ASSIGN(const std::vector<GazePoint> points, dataset->Gaze(0));
   ASSERT_EQ(points.size(), 2);
   EXPECT_EQ(points[1].pixel, cv::Point2f(7.5, 7.5));

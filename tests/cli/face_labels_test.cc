@@ -1,4 +1,4 @@
-#include "client/cli/datasets/face_labels.h"
+#include "client/cli/faces/face_labels.h"
 
 #include "tests/support/files.h"
 #include "tests/support/status_matchers.h"

@@ -9,8 +9,8 @@ function(fovea_fuzzer name)
 endfunction()
 
 fovea_fuzzer(frames USES fovea_payload)
-fovea_fuzzer(tables SOURCES client/cli/datasets/face_labels.cc client/cli/datasets/npy_reader.cc
-  client/cli/datasets/point_table.cc
+fovea_fuzzer(tables SOURCES client/cli/faces/face_labels.cc client/cli/datasets/npy.cc
+  client/cli/points/point_table.cc
   USES fovea_frame fovea_table)
 
 # Only the server's files that check payloads. The linker drops their functions that need the rest of it.

@@ -4,9 +4,9 @@
 
 #include <string>
 
-#include "client/cli/datasets/face_labels.h"
-#include "client/cli/datasets/npy_reader.h"
-#include "client/cli/datasets/point_table.h"
+#include "client/cli/datasets/npy.h"
+#include "client/cli/faces/face_labels.h"
+#include "client/cli/points/point_table.h"
 #include "src/table/gaze/gaze_table.h"
 #include "src/table/track_table.h"
 #include "tests/fuzz/fuzzer.h"

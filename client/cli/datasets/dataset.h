@@ -28,9 +28,9 @@ enum class Placement {
 
 // What a table's x and y measure: the screen if it or a placement is given, else the picture.
 struct GazeCoordinates {
-  std::optional<GazeUnits> units;  // By default the table's own, like the origin and the screen.
+  std::optional<GazeUnits> units;  // Unset: as the table says. So too `origin` and `screen`.
   std::optional<GazeOrigin> origin;
-  std::optional<PixelOrigin> pixel_origin;  // By default the corner, but the centre in the layout for stills.
+  std::optional<PixelOrigin> pixel_origin;  // Unset: the corner, but the centre for fixations.csv of stills.
   std::optional<cv::Size> screen;
   Placement placement = Placement::kUnknown;
   cv::Rect rect;  // For kRect: the picture, in pixels from the screen's top-left corner.
@@ -52,7 +52,7 @@ struct DatasetItem {
   bool still = false;
   cv::Size display_size;
   std::optional<Timestamp> duration;
-  int64_t gaze_points = 0;  // Those that are on the picture.
+  int64_t gaze_points = 0;  // Counts only those on the picture.
 };
 
 // What the tables held.
@@ -68,7 +68,7 @@ struct GazeStats {
 };
 
 // An item's frames, each with the gaze that fell on it while it was shown.
-class WatchedReader : public MediaReader {
+class GazeReader : public MediaReader {
  public:
   // For the picture that Next() gave last. All of its points are on that picture.
   virtual const std::vector<GazePoint>& gaze() const = 0;
@@ -82,10 +82,10 @@ class Dataset {
                                                        const FrameLimits& limits);
   virtual ~Dataset() = default;
 
-  // At least one, by set and name.
+  // At least one, sorted by set and name.
   virtual const std::vector<DatasetItem>& items() const = 0;
   // Gaze past the last frame of a video is known, and counted, only once that has been read to its end.
-  virtual GazeStats census() const = 0;
+  virtual GazeStats stats() const = 0;
   virtual std::vector<std::filesystem::path> tables() const = 0;
 
   // All of an item's gaze, without decoding its media: a point for each row, however many frames it covers.
@@ -93,7 +93,7 @@ class Dataset {
 
   // The dataset must outlive the reader. If the gaze turns out not to fit the video's length, Next() gives
   // InvalidArgument in place of the end.
-  virtual absl::StatusOr<std::unique_ptr<WatchedReader>> Read(size_t item, const ReaderOptions& options) const = 0;
+  virtual absl::StatusOr<std::unique_ptr<GazeReader>> Read(size_t item, const ReaderOptions& options) const = 0;
 };
 
 }  // namespace fovea

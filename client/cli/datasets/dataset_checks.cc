@@ -11,15 +11,15 @@
 namespace fovea {
 namespace {
 
-constexpr int64_t kEnoughRows = 20;  // Fewer may be odd by chance.
+constexpr int64_t kEnoughRows = 20;  // With fewer, odd statistics may be chance.
 
-// Whether `count` of `rows` is more than the `allowed` share. Among few rows, a couple may stray by chance.
+// Whether `count` of `rows` is more than the `allowed` share. In a short table, two outliers are allowed.
 bool Exceeds(int64_t count, int64_t rows, double allowed) {
   const double slack = rows < kEnoughRows ? 2 : 0;
   return count == rows || static_cast<double>(count) > allowed * static_cast<double>(rows) + slack;
 }
 
-absl::Status Misfit(std::string_view finding, std::string_view cause) {
+absl::Status MismatchError(std::string_view finding, std::string_view cause) {
   return InvalidArgument("{}. {}; or give --trust-gaze if it is right as it is", finding, cause);
 }
 
@@ -66,9 +66,10 @@ absl::Status CheckDurations(std::span<const GazeRow> rows) {
   const auto too_short =
       std::ranges::count_if(rows, [](const GazeRow& row) { return row.length > 0 && row.length < kShortest; });
   if (2 * std::max(too_long, too_short) <= std::ssize(rows)) return absl::OkStatus();
-  return Misfit(fmt::format("most fixations last {}", too_long > too_short ? "over 10 s" : "under 1 ms"),
-                "Their durations seem to be in another unit than their starts: end each column's name with its unit, "
-                "as in start_s and duration_ms");
+  return MismatchError(
+      fmt::format("most fixations last {}", too_long > too_short ? "over 10 s" : "under 1 ms"),
+      "Their durations seem to be in another unit than their starts: end each column's name with its unit, "
+      "as in start_s and duration_ms");
 }
 
 }  // namespace
@@ -90,33 +91,33 @@ void ScaleCheck::Add(std::span<const GazeRow> rows, const GazeTransform& transfo
   in_pixels_ = !transform.of_fractions;
 }
 
-absl::Status ScaleCheck::Verdict(const GazeCoordinates& coordinates) const {
+absl::Status ScaleCheck::Check(const GazeCoordinates& coordinates) const {
   if (rows_ == 0) return absl::OkStatus();
   const auto share = [&](int64_t count) { return static_cast<double>(count) / static_cast<double>(rows_); };
   const std::string range = fmt::format("x runs from {:g} to {:g} and y from {:g} to {:g}, for a picture of {}x{}",
                                         least_.x, most_.x, least_.y, most_.y, picture_.width, picture_.height);
-  if (const auto cause = CauseOfHuddle(coordinates)) return Misfit(range, *cause);
+  if (const auto cause = ExplainSmallNumbers(coordinates)) return MismatchError(range, *cause);
   // Viewers do look beside a small picture, but gaze in a picture's own pixels rarely leaves it.
   const double allowed = via_screen_ ? 0.5 : 0.2;
   if (Exceeds(off_picture_, rows_, allowed)) {
-    return Misfit(fmt::format("{:.0f}% of the gaze is off the picture: {}", 100 * share(off_picture_), range),
-                  CauseOfStrays(coordinates));
+    return MismatchError(fmt::format("{:.0f}% of the gaze is off the picture: {}", 100 * share(off_picture_), range),
+                         ExplainOffPicture(coordinates));
   }
-  // Several people do not roam over the top-left quarter, and never leave it.
+  // Gaze of several people that covers the top-left quarter and never leaves it must have the wrong scale.
   const bool roams = most_.x - least_.x > 0.25 * picture_.width || most_.x <= 100;
   if (in_pixels_ && !via_screen_ && rows_ >= 10 * kEnoughRows && observers_.size() >= 3 && roams &&
       share(in_first_quarter_) > 0.995) {
-    return Misfit(fmt::format("the gaze keeps to the picture's top-left quarter: {}", range),
-                  "It looks measured on a smaller copy, or in percent: give that size (100x100 for percent) as "
-                  "--screen WxH, with --placement stretch");
+    return MismatchError(fmt::format("the gaze keeps to the picture's top-left quarter: {}", range),
+                         "It looks measured on a smaller copy, or in percent: give that size (100x100 for percent) as "
+                         "--screen WxH, with --placement stretch");
   }
   return absl::OkStatus();
 }
 
 // For gaze whose numbers are too small to be pixels.
-std::optional<std::string_view> ScaleCheck::CauseOfHuddle(const GazeCoordinates& coordinates) const {
+std::optional<std::string_view> ScaleCheck::ExplainSmallNumbers(const GazeCoordinates& coordinates) const {
   constexpr int kLargePicture = 400;
-  constexpr float kMostDegrees = 45, kMostPercent = 110;
+  constexpr float kMaxDegrees = 45, kMaxPercent = 110;
   if (!in_pixels_) return std::nullopt;
   const bool around_zero = 4 * negative_ > rows_;
   if (10 * near_zero_ > 9 * rows_ && (rows_ >= 3 || std::min(picture_.width, picture_.height) >= kLargePicture)) {
@@ -127,12 +128,12 @@ std::optional<std::string_view> ScaleCheck::CauseOfHuddle(const GazeCoordinates&
   }
   if (rows_ < 5 || std::max(picture_.width, picture_.height) < kLargePicture) return std::nullopt;
   const float farthest = std::max({most_.x, most_.y, -least_.x, -least_.y});
-  if (farthest <= kMostDegrees) return "These look like degrees or centimetres: convert them to pixels";
-  if (farthest > kMostPercent || around_zero || coordinates.origin == GazeOrigin::kCentre) return std::nullopt;
+  if (farthest <= kMaxDegrees) return "These look like degrees or centimetres: convert them to pixels";
+  if (farthest > kMaxPercent || around_zero || coordinates.origin == GazeOrigin::kCentre) return std::nullopt;
   return R"-(These look like percent: if so, end the columns' names with their unit, as in "x (%)")-";
 }
 
-std::string_view ScaleCheck::CauseOfStrays(const GazeCoordinates& coordinates) const {
+std::string_view ScaleCheck::ExplainOffPicture(const GazeCoordinates& coordinates) const {
   if (coordinates.units == GazeUnits::kFractions && 2 * near_zero_ < rows_) {
     return "These look like pixels: give --gaze-units pixels";
   }
@@ -170,14 +171,16 @@ absl::Status CheckTimes(std::span<const GazeRow> rows, Timestamp duration, TimeR
   const bool starts_early = extent.first < 0.3 * extent.last;
   for (const double factor : {1e3, 1e6, 1e9, 1e-3, 1e-6, 1e-9}) {
     if (!is_near(factor) || (factor > 1 && !starts_early)) continue;
-    if (const auto advice = AdviceOnTimeUnit(reading.unit, factor)) return Misfit(finding, *advice);
+    if (const auto advice = AdviceOnTimeUnit(reading.unit, factor)) return MismatchError(finding, *advice);
   }
   if (onsets_assumed && !too_short) {
-    return Misfit(finding,
-                  "The times seem to be on the tracker's clock: say when the clip began, with --onset-column or "
-                  "--onset-message. --onset first-row is right only if the gaze begins with the clip's first frame");
+    return MismatchError(
+        finding,
+        "The times seem to be on the tracker's clock: say when the clip began, with --onset-column or "
+        "--onset-message. --onset first-row is right only if the gaze begins with the clip's first frame");
   }
-  return Misfit(finding, "Check that it is the clip that was shown, and the onset (--onset-column, --onset-message)");
+  return MismatchError(finding,
+                       "Check that it is the clip that was shown, and the onset (--onset-column, --onset-message)");
 }
 
 absl::Status CheckFrames(std::span<const GazeRow> rows, int64_t frames) {
@@ -188,12 +191,12 @@ absl::Status CheckFrames(std::span<const GazeRow> rows, int64_t frames) {
   const std::string finding = fmt::format("the gaze runs from frame {} to {}, but the clip's frames from 0 to {}",
                                           extent.first, extent.last, frames - 1);
   if (extent.first == 1 && extent.last == end && extent.after > 0) {
-    return Misfit(finding, "Its frames seem to count from 1: give --first-frame 1");
+    return MismatchError(finding, "Its frames seem to count from 1: give --first-frame 1");
   }
   if (Exceeds(extent.after, std::ssize(rows), 0.1) || (enough && extent.last + 1 < 0.55 * end)) {
-    return Misfit(finding,
-                  "It seems to be for another cut or frame rate of the clip: use that one, or give times with "
-                  "--time-column");
+    return MismatchError(finding,
+                         "It seems to be for another cut or frame rate of the clip: use that one, or give times with "
+                         "--time-column");
   }
   return absl::OkStatus();
 }

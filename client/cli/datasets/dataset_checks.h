@@ -1,4 +1,4 @@
-// Telling gaze that plainly does not fit its media. Each error names the likely cause and the flag that mends it.
+// Sanity checks of gaze against its video or still. Each error names the likely cause and the flag that fixes it.
 #pragma once
 
 #include <limits>
@@ -10,19 +10,19 @@
 
 namespace fovea {
 
-// Judges where gaze falls, on one picture or on all that a table speaks of.
+// Checks the units and the origin of gaze positions, for one picture or for a whole table.
 class ScaleCheck {
  public:
   void Add(std::span<const GazeRow> rows, const GazeTransform& transform, cv::Size picture);
-  absl::Status Verdict(const GazeCoordinates& coordinates) const;
+  absl::Status Check(const GazeCoordinates& coordinates) const;
 
  private:
-  std::optional<std::string_view> CauseOfHuddle(const GazeCoordinates& coordinates) const;
-  std::string_view CauseOfStrays(const GazeCoordinates& coordinates) const;
+  std::optional<std::string_view> ExplainSmallNumbers(const GazeCoordinates& coordinates) const;
+  std::string_view ExplainOffPicture(const GazeCoordinates& coordinates) const;
 
   int64_t rows_ = 0;
   int64_t off_picture_ = 0;
-  int64_t near_zero_ = 0;  // As fractions are.
+  int64_t near_zero_ = 0;  // Rows small enough to be fractions.
   int64_t negative_ = 0;
   int64_t in_first_quarter_ = 0;
   cv::Point2f least_{std::numeric_limits<float>::max(), std::numeric_limits<float>::max()};
@@ -36,7 +36,7 @@ class ScaleCheck {
 // How a table's times were read.
 struct TimeReading {
   bool onsets_assumed = false;
-  double unit = 0;  // In microseconds. 0 if it is not known, or beyond doubt.
+  double unit = 0;  // In microseconds. 0 if there is no point in suggesting another unit.
 };
 
 // `rows` count microseconds.

@@ -19,7 +19,7 @@ bool IsFile(const fs::path& path) {
   return fs::is_regular_file(path, ignored);
 }
 
-// A set may keep its stills in a folder "images", which is no set of its own.
+// A subfolder "images" belongs to the set of its parent folder.
 fs::path SetFolder(const fs::path& media) {
   const fs::path folder = media.parent_path();
   return folder.filename() == "images" && !IsFile(folder / kSetTableName) ? folder.parent_path() : folder;

@@ -16,8 +16,8 @@ struct MediaFile {
 
 struct TableFile {
   std::filesystem::path path;
-  std::vector<size_t> media;  // Those that it may speak of. Empty for all.
-  bool of_one_item = false;   // It lies beside its one medium, and bears its name.
+  std::vector<size_t> media;  // Indices of the media that it may refer to. Empty for all.
+  bool of_one_item = false;   // It is NAME.gaze.csv, beside the one video or still NAME.
 };
 
 struct DatasetFiles {

@@ -4,14 +4,37 @@
 
 #include <fmt/format.h>
 
-#include "client/cli/datasets/dataset_media.h"
+#include "client/cli/datasets/dataset.h"
+#include "client/cli/datasets/dataset_files.h"
+#include "client/cli/input/inputs.h"
 #include "fovea/base/status.h"
+#include "src/media/still/still_file.h"
 
 namespace fovea {
 namespace {
 
 // With this many rows, one picture's gaze is judged by itself, and not only with the rest of its table.
 constexpr size_t kRowsToJudgeAlone = 100;
+
+// An item with its size and duration, but no name or gaze yet. Decodes one picture at most.
+absl::StatusOr<DatasetItem> ProbeMedia(const MediaFile& file, const FrameLimits& limits) {
+  DatasetItem item{.set = file.set, .media = file.path};
+  constexpr int64_t kLargestToPeekAt = 64 * kMebibyte;
+  if (const auto still =
+          Source{.location = file.path}.LooksLikeStill() ? ReadStillFile(file.path, kLargestToPeekAt) : std::nullopt) {
+    FOVEA_RETURN_IF_ERROR(WithContext(limits.Check(still->size.width, still->size.height), file.path.native()));
+    item.still = true;
+    item.display_size = still->size;
+    return item;
+  }
+  FOVEA_ASSIGN_OR_RETURN(const auto reader, MediaReader::Open(file.path, {.limits = limits}));
+  FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> first, reader->Next());
+  if (!first) return InvalidArgument("{}: it has no pictures; get the file again", file.path.native());
+  item.still = reader->info().still;
+  item.display_size = first->picture.geometry.DisplaySize();
+  item.duration = reader->info().duration;
+  return item;
+}
 
 std::string UnitOf(const GazeTable& table) {
   if (table.fixations) return "fixations";
@@ -20,7 +43,7 @@ std::string UnitOf(const GazeTable& table) {
              : "samples";
 }
 
-// The medium of a table that names no stimulus: the only one, or the one whose name the file bears.
+// For a table without a stimulus column: the only media file, or the one named like the table.
 absl::StatusOr<size_t> OnlyMedium(const TableFile& file, const GazeTable& table, const StimulusIndex& index,
                                   bool trust) {
   if (table.several_trials && !file.of_one_item && !trust) {
@@ -41,7 +64,7 @@ absl::StatusOr<size_t> OnlyMedium(const TableFile& file, const GazeTable& table,
                          index.candidates().size());
 }
 
-// By the names of the table's stimuli, without those that have no medium.
+// Maps the table's stimulus names to media files. Names without a file are left out.
 absl::StatusOr<std::map<std::string, size_t>> MediaOfStimuli(const TableFile& file, const GazeTable& table,
                                                              const StimulusIndex& index, bool trust) {
   if (table.stimuli.size() == 1 && (file.of_one_item || table.stimuli.contains(""))) {
@@ -62,14 +85,14 @@ bool IsInTime(const GazeRow& row, const DatasetItem& item, GazeClock clock) {
 }  // namespace
 
 absl::Status DatasetLoader::Add(const TableFile& file) {
-  ObserverNumbers own_observers;  // So that such a table gives the same numbers when it is read again by itself.
+  ObserverNumbers own_observers;  // An item's own table must number its observers alike when read again.
   GazeFormat format = options_.format;
   format.ignore_placement = options_.coordinates.placement != Placement::kUnknown;
   FOVEA_ASSIGN_OR_RETURN(
       std::vector<GazeTable> readings,
       ReadGazeTables(file.path, format, options_.table, file.of_one_item ? own_observers : observers_));
   table_names_.push_back(file.path);
-  // Tables that are named one by one share all the media, and there may be thousands of both.
+  // Tables given with --gaze share one index, since there may be thousands of tables and of media.
   if (!index_ || file.media != indexed_) index_.emplace(media_, indexed_ = file.media);
   for (GazeTable& reading : readings) FOVEA_RETURN_IF_ERROR(AddReading(file, std::move(reading)));
   return absl::OkStatus();
@@ -90,7 +113,7 @@ absl::Status DatasetLoader::AddReading(const TableFile& file, GazeTable table) {
     FOVEA_ASSIGN_OR_RETURN(LoadedItem * loaded, Item(media->at(name)));
     const bool still = loaded->item.still;
     if (table.use != GazeUse::kAny && still == (table.use == GazeUse::kVideos)) {
-      if (table.use == GazeUse::kOutsideVideos) census_.outside_time += std::ssize(stimulus.rows) + stimulus.lost;
+      if (table.use == GazeUse::kOutsideVideos) stats_.outside_time += std::ssize(stimulus.rows) + stimulus.lost;
       continue;
     }
     used = true;
@@ -102,14 +125,14 @@ absl::Status DatasetLoader::AddReading(const TableFile& file, GazeTable table) {
     units_.insert(UnitOf(table));
   }
   if (!used) return absl::OkStatus();
-  census_.outside_time += table.between_stimuli;
-  // A tracker also records between stimuli. Elsewhere such rows are a slip, such as merged cells.
+  stats_.outside_time += table.between_stimuli;
+  // A tracker also records between stimuli. In other tables such rows are a mistake, such as merged cells.
   if (table.between_stimuli > 0 && (table.space == GazeSpace::kUnstated || table.space == GazeSpace::kPixelCentres)) {
-    census_.notes.push_back(
+    stats_.notes.push_back(
         fmt::format("{}: rows that name no stimulus are left out: {}", table_name, table.between_stimuli));
   }
   return options_.trust_gaze ? absl::OkStatus()
-                             : WithContext(table_check.Verdict(CoordinatesOf(table, options_.coordinates)), table_name);
+                             : WithContext(table_check.Check(CoordinatesOf(table, options_.coordinates)), table_name);
 }
 
 absl::StatusOr<LoadedItem*> DatasetLoader::Item(size_t medium) {
@@ -132,13 +155,13 @@ absl::Status DatasetLoader::AddStimulus(const GazeTable& table, StimulusGaze sti
   if (!options_.trust_gaze && !item.still && item.duration && table.clock == GazeClock::kMicroseconds) {
     FOVEA_RETURN_IF_ERROR(CheckTimes(rows, *item.duration, {table.onsets_assumed, table.time_unit}));
   }
-  census_.lost += stimulus.lost;
+  stats_.lost += stimulus.lost;
   // Many trackers write a blink as (0, 0), and nobody looks at the very corner.
   if (coordinates.origin != GazeOrigin::kCentre && table.space != GazeSpace::kPixelsFromPictureCentre) {
     at_zero_ += std::erase_if(rows, [](const GazeRow& row) { return row.x == 0 && row.y == 0; });
   }
-  census_.outside_time += stimulus.outside_time;
-  census_.outside_time += std::erase_if(rows, [&](const GazeRow& row) { return !IsInTime(row, item, table.clock); });
+  stats_.outside_time += stimulus.outside_time;
+  stats_.outside_time += std::erase_if(rows, [&](const GazeRow& row) { return !IsInTime(row, item, table.clock); });
 
   FOVEA_ASSIGN_OR_RETURN(const GazeTransform transform, PlaceGaze(table.space, coordinates, item.display_size));
   table_check.Add(rows, transform, item.display_size);
@@ -146,43 +169,43 @@ absl::Status DatasetLoader::AddStimulus(const GazeTable& table, StimulusGaze sti
   if (!options_.trust_gaze && table.stimuli.size() > 1 && !transform.via_screen && rows.size() >= kRowsToJudgeAlone) {
     ScaleCheck check;
     check.Add(rows, transform, item.display_size);
-    FOVEA_RETURN_IF_ERROR(check.Verdict(coordinates));
+    FOVEA_RETURN_IF_ERROR(check.Check(coordinates));
   }
   for (GazeRow& row : rows) {
     const cv::Point2f pixel = transform(row);
     row.x = pixel.x;
     row.y = pixel.y;
   }
-  census_.off_picture +=
+  stats_.off_picture +=
       std::erase_if(rows, [&](const GazeRow& row) { return !IsOnPicture({row.x, row.y}, item.display_size); });
-  census_.kept += std::ssize(rows);
+  stats_.kept += std::ssize(rows);
   item.gaze_points += std::ssize(rows);
   loaded.gaze.rows.insert(loaded.gaze.rows.end(), rows.begin(), rows.end());
   return absl::OkStatus();
 }
 
-GazeStats DatasetLoader::Census() const {
-  GazeStats census = census_;
-  census.unit = fmt::to_string(fmt::join(units_, " and "));
-  census.lost += at_zero_;
-  std::ranges::copy_if(guesses_, std::back_inserter(census.notes),
+GazeStats DatasetLoader::Stats() const {
+  GazeStats stats = stats_;
+  stats.unit = fmt::to_string(fmt::join(units_, " and "));
+  stats.lost += at_zero_;
+  std::ranges::copy_if(guesses_, std::back_inserter(stats.notes),
                        [](const std::string& note) { return !note.empty(); });
   if (at_zero_ > 0)
-    census.notes.push_back(
+    stats.notes.push_back(
         fmt::format("rows at exactly 0, 0 count as lost, since trackers write that for a blink: {}", at_zero_));
   std::vector<std::string> unwatched;
   for (size_t i = 0; i < media_.size(); ++i) {
     if (!items_.contains(i) || items_.at(i).item.gaze_points == 0) unwatched.push_back(media_[i].path.filename());
   }
-  if (!unwatched.empty()) census.notes.push_back("media without gaze are left out: " + ListSome(unwatched));
+  if (!unwatched.empty()) stats.notes.push_back("media without gaze are left out: " + ListSome(unwatched));
   if (!unmatched_.empty()) {
-    census.notes.push_back("gaze without media is left out: " +
-                           ListSome(std::vector(unmatched_.begin(), unmatched_.end())));
+    stats.notes.push_back("gaze without media is left out: " +
+                          ListSome(std::vector(unmatched_.begin(), unmatched_.end())));
   }
-  return census;
+  return stats;
 }
 
-absl::Status DatasetLoader::ExplainEmptiness() const {
+absl::Status DatasetLoader::NoGazeError() const {
   if (items_.empty() && !unmatched_.empty()) {
     return InvalidArgument(
         "no stimulus of the tables ({}) is the name of a file here, such as {}; rename the files, or "
@@ -192,7 +215,7 @@ absl::Status DatasetLoader::ExplainEmptiness() const {
   return InvalidArgument(
       "there is no usable gaze in {}: {} rows have no position, {} are off the picture and {} have no stimulus or "
       "time; check that the columns are filled, and --eye",
-      ListSome(table_names_), census_.lost + at_zero_, census_.off_picture, census_.outside_time);
+      ListSome(table_names_), stats_.lost + at_zero_, stats_.off_picture, stats_.outside_time);
 }
 
 }  // namespace fovea

@@ -7,16 +7,21 @@
 #include "client/cli/datasets/dataset_checks.h"
 #include "client/cli/datasets/dataset_files.h"
 #include "client/cli/datasets/dataset_names.h"
-#include "client/cli/datasets/dataset_reader.h"
 
 namespace fovea {
+
+// An item's gaze, checked and on its picture: x and y are those of a GazePoint.
+struct ItemGaze {
+  GazeClock clock = GazeClock::kNone;
+  std::vector<GazeRow> rows;
+};
 
 struct LoadedItem {
   DatasetItem item;
   ItemGaze gaze;
 };
 
-// Joins tables to the media that they speak of, checks that they fit, and counts what is left out.
+// Joins tables to the media that they refer to, checks that they fit, and counts what is left out.
 class DatasetLoader {
  public:
   // Keeps references to its arguments.
@@ -28,10 +33,10 @@ class DatasetLoader {
   // By index in the media. Only those that a table has named are here.
   std::map<size_t, LoadedItem>& items() { return items_; }
 
-  GazeStats Census() const;
+  GazeStats Stats() const;
 
   // Why no item has gaze.
-  absl::Status ExplainEmptiness() const;
+  absl::Status NoGazeError() const;
 
  private:
   absl::Status AddReading(const TableFile& file, GazeTable table);
@@ -45,7 +50,7 @@ class DatasetLoader {
   std::optional<StimulusIndex> index_;
   ObserverNumbers observers_;
   std::map<size_t, LoadedItem> items_;
-  GazeStats census_;
+  GazeStats stats_;
   std::vector<std::string> table_names_;
   std::set<std::string> units_;
   std::set<std::string> guesses_;

@@ -37,7 +37,7 @@ std::vector<std::string> DistinguishingParts(std::string path) {
   return parts;
 }
 
-// Of names that all lead to `medium`, drops those that its path contradicts where it bears another out.
+// Several names match `medium`. If they differ in extension or folder, keeps those that agree with its path.
 absl::Status KeepNamesOf(const fs::path& medium, std::vector<std::string>& names, bool may_share) {
   std::error_code unknown;
   const std::vector<std::string> own = DistinguishingParts(fs::absolute(medium, unknown).lexically_normal());
@@ -53,7 +53,7 @@ absl::Status KeepNamesOf(const fs::path& medium, std::vector<std::string>& names
     if (examples.contains(own[level])) {
       std::erase_if(names,
                     [&](const std::string& name) { return !part_of(name).empty() && part_of(name) != own[level]; });
-    } else if (level <= 1 && !may_share) {  // Farther out, folders differ from one tracker's computer to the next.
+    } else if (level <= 1 && !may_share) {  // Outer folders vary between recording computers.
       return InvalidArgument(
           R"(the stimuli "{}" and "{}" may each be {}; give the file the folder and the extension of the one that it )"
           "is, or give --trust-gaze if they are the same",

@@ -12,10 +12,10 @@
 
 namespace fovea {
 
-// Finds the medium that a table means by a stimulus name.
+// Finds the media file that a stimulus name in a table refers to.
 class StimulusIndex {
  public:
-  // Without `candidates`, all the media are.
+  // Searches only the `candidates`, or all media if that is empty.
   StimulusIndex(std::span<const MediaFile> media, std::vector<size_t> candidates);
 
   const std::vector<size_t>& candidates() const { return candidates_; }
@@ -25,7 +25,7 @@ class StimulusIndex {
   absl::StatusOr<std::optional<size_t>> Find(std::string name) const;
 
   // The media of one table's stimuli, without those that have none. "cats/1.jpg" and "dogs/1.jpg" are two stimuli, so
-  // a medium goes only to the one that its own folder, or extension, bears out. If it bears out none of them, that is
+  // a file matches only the one with its own folder or extension. If that fits none of them, the result is
   // InvalidArgument, unless `may_share`.
   absl::StatusOr<std::map<std::string, size_t>> FindAll(std::span<const std::string> names, bool may_share) const;
 

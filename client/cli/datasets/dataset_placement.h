@@ -17,10 +17,10 @@ struct GazeTransform {
   }
 };
 
-// The user's word, and the table's for what that leaves open.
+// The user's settings, with the table's own for those that are unset.
 GazeCoordinates CoordinatesOf(const GazeTable& table, GazeCoordinates given);
 
-// `coordinates` come from CoordinatesOf(). InvalidArgument if it would take a guess at the screen's size or the
+// `coordinates` come from CoordinatesOf(). InvalidArgument if it would have to guess the screen's size or the
 // picture's place on it.
 absl::StatusOr<GazeTransform> PlaceGaze(GazeSpace space, const GazeCoordinates& coordinates, cv::Size picture);
 

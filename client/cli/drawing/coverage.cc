@@ -37,7 +37,7 @@ void BlendRow(const Brush& brush, int y, cv::Range columns, const Weight& weight
   }
 }
 
-// `share` is none at 0 or less, and all at 1 or more.
+// `share` is clamped to the range from 0 to 1.
 template <typename Share>
 void CoverRow(const Brush& brush, int y, float from, float to, const Share& share) {
   BlendRow(brush, y, WholeNumbers(from, to, {0, brush.plane.cols}),

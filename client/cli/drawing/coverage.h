@@ -1,4 +1,4 @@
-// Smooth shapes, by the share of each pixel that they cover. A pixel does not depend on what else is on the plane, so a
+// Anti-aliased shapes, blended by how much of each pixel they cover. No pixel depends on its neighbours, so a
 // picture may be painted in bands.
 #pragma once
 

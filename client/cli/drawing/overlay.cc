@@ -45,7 +45,7 @@ class StillOverlay : public OverlayWriter {
   bool written_ = false;
 };
 
-// The source's own, where browsers know it: that spares converting every pixel.
+// The source's own colour matrix if browsers support it, which avoids converting every pixel.
 ColorMatrix MatrixFor(const Picture& picture) {
   const bool rgb = picture.format == PixelFormat::kBgr || picture.format == PixelFormat::kRgb ||
                    picture.format == PixelFormat::kBgra;

@@ -11,10 +11,10 @@ namespace {
 
 constexpr int kLevels = 256;
 constexpr double kMaxOpacity = 0.5;
-constexpr double kLeastHottest = 2.5;  // Times the uniform density, so that a flat map is not blown up into peaks.
+constexpr double kLeastHottest = 2.5;  // As a multiple of the uniform density. It keeps a flat map from showing peaks.
 constexpr double kAdaptSeconds = 0.4;  // The colour scale follows the peak this slowly, so it does not flicker.
 constexpr int kMaxHeatSide = 256;      // Colours are looked up at this size at most; the rest is interpolation.
-constexpr int kPlainHeatPixels = 4;    // Cells of the map that are no larger show no corners, even unsmoothed.
+constexpr int kPlainHeatPixels = 4;    // Map cells up to this size do not look blocky, even without smoothing.
 
 // For each level, its colour and its opacity.
 const cv::Mat4b& HeatColors() {
@@ -22,7 +22,8 @@ const cv::Mat4b& HeatColors() {
     cv::Mat1b shades(1, kLevels), opacities(1, kLevels);
     for (int level = 0; level < kLevels; ++level) {
       const double heat = level / (kLevels - 1.0);
-      shades(level) = cv::saturate_cast<uint8_t>(255 * std::lerp(0.3, 0.92, heat));  // Its dark end looks like dirt.
+      shades(level) =
+          cv::saturate_cast<uint8_t>(255 * std::lerp(0.3, 0.92, heat));  // The darkest colours would look like dirt.
       const double fade = std::clamp((heat - 0.03) / 0.5, 0.0, 1.0);
       opacities(level) = cv::saturate_cast<uint8_t>(255 * kMaxOpacity * fade * fade * (3 - 2 * fade));
     }
@@ -35,7 +36,7 @@ const cv::Mat4b& HeatColors() {
 }
 
 void DrawMarks(const OverlayMarks& marks, Pen pen) {
-  // White with a black edge shows on any ground.
+  // White with a black edge shows on any background.
   constexpr float kBlack = 0;
   constexpr float kWhite = 255;
   for (const Face& face : marks.faces) {

@@ -82,7 +82,7 @@ class Pen {
   }
 
  private:
-  static constexpr float kSpread = 0.65F;  // Pixels beyond their edge, by which shapes match the strokes of letters.
+  static constexpr float kSpread = 0.65F;  // Shapes grow by this many pixels, to look as bold as text.
 
   static int Thickness(float pixels) { return std::max(1, cvRound(pixels)); }
   static float Reach(int thickness) { return static_cast<float>(thickness > 1 ? (thickness + 1) >> 1 : 0) + kSpread; }

@@ -1,10 +1,10 @@
-#include <algorithm>
-#include <filesystem>
-#include <string>
-#include <vector>
+#include <array>
+#include <numeric>
+
+#include <absl/status/statusor.h>
+#include <opencv2/imgproc.hpp>
 
 #include "client/cli/command.h"
-#include "client/cli/drawing/firing_picture.h"
 #include "client/cli/input/each_source.h"
 #include "client/cli/input/open_input.h"
 #include "client/cli/input/still_batch.h"
@@ -13,8 +13,11 @@
 #include "client/cli/results/result_folder.h"
 #include "fovea/client/faces.h"
 #include "fovea/v1/face.pb.h"
+#include "fovea/v1/face_service.pb.h"
 #include "fovea/wire/convert.h"
 #include "src/base/pending_file.h"
+#include "src/media/still/png_writer.h"
+#include "src/payload/rank_order.h"
 #include "src/table/csv/csv_writer.h"
 
 namespace fovea {
@@ -58,6 +61,36 @@ absl::StatusOr<std::unique_ptr<DetectStream>> OpenDetection(const FacesTask& tas
   open.set_explain(task.explain);
   open.set_overload(OverloadFor(overload));
   return DetectStream::Open(context.connection, open);
+}
+
+// A PNG of the rank-order network's maps, a layer in each row. The sooner a neuron fired, the brighter it is.
+absl::StatusOr<std::string> FiringPicture(const v1::FrameFaces& answer) {
+  // The input beside the ON and OFF cells, the orientations in two rows, and the features beside the face.
+  constexpr std::array kMapsInRow = {3, 4, 4, 4};
+  constexpr int kPanelSide = 288, kGap = 10, kCaption = 26;
+  if (answer.firing_size() != std::reduce(kMapsInRow.begin(), kMapsInRow.end())) {
+    return absl::InternalError("the server did not send the network's maps");
+  }
+  FOVEA_ASSIGN_OR_RETURN(const FiringMap input, FromProto(answer.firing(0)));
+  const int zoom = std::max(1, kPanelSide / std::max(input.times.cols, input.times.rows));
+  const cv::Size panel = input.times.size() * zoom;
+  const cv::Size pitch(std::max(panel.width, 100) + kGap, panel.height + kCaption + kGap);
+  cv::Mat3b sheet(pitch.height * static_cast<int>(kMapsInRow.size()), pitch.width * 4 + kGap, cv::Vec3b::all(255));
+
+  for (int index = 0, top = kCaption; const int maps : kMapsInRow) {
+    for (int column = 0; column < maps; ++column, ++index) {
+      FOVEA_ASSIGN_OR_RETURN(const FiringMap map, FromProto(answer.firing(index)));
+      cv::Mat shades = map.times;
+      // Even the neuron that fired last is brighter than one that never did.
+      if (index > 0) cv::addWeighted(map.times, 0.8, map.times > 0, 0.2, 0, shades);
+      cv::resize(shades, shades, panel, 0, 0, cv::INTER_NEAREST);
+      const cv::Point corner(kGap + column * pitch.width, top);
+      cv::cvtColor(shades, sheet({corner, panel}), cv::COLOR_GRAY2BGR);
+      cv::putText(sheet, map.name, corner - cv::Point(0, 7), cv::FONT_HERSHEY_SIMPLEX, 0.55, {}, 1, cv::LINE_AA);
+    }
+    top += pitch.height;
+  }
+  return EncodePng(sheet);
 }
 
 absl::Status WriteExplanation(const Source& source, const v1::FrameFaces& answer, ResultFolder& folder, ResultKind kind,
@@ -112,7 +145,7 @@ absl::Status DetectInSource(const Source& source, const FacesTask& task, const S
 // Prints a row for each face: those of the stills in their order, and then those of the other inputs. It reports an
 // input that fails and goes on to the next; the result is then false. An error means that nothing could be done.
 absl::StatusOr<bool> ListFaces(const FacesTask& task, const CommandContext& context) {
-  // A trial, so that a wrong model is reported once. It also tells how far stills may shrink.
+  // A trial stream reports a wrong model once, not for each input, and tells how far stills may be shrunk.
   FOVEA_ASSIGN_OR_RETURN(auto trial, OpenDetection(task, context, /*still=*/true, OverloadPolicy::kEveryFrame));
   StillCall still_call = {.connection = context.connection, .long_side = trial->info().long_side()};
   still_call.options.add_analyses(v1::ANALYSIS_FACES);

@@ -1,9 +1,5 @@
-#include <filesystem>
-#include <string>
-#include <vector>
-
 #include "client/cli/command.h"
-#include "client/cli/datasets/face_labels.h"
+#include "client/cli/faces/face_labels.h"
 #include "client/cli/input/still_batch.h"
 #include "fovea/client/faces.h"
 #include "fovea/media/reader.h"
@@ -64,7 +60,7 @@ absl::StatusOr<Picture> ReadFaceExample(const std::string& file, const FrameLimi
   return timed->picture;
 }
 
-// A file is smaller than its pixels. One that the server does not take is read here, which tells best what is wrong.
+// Sends the file, which is smaller than its pixels. If the server refuses it, decoding it here gives a better error.
 absl::StatusOr<FaceTraining::Answer> SendFaceExample(const FaceExample& example, FaceTraining& training,
                                                      const FrameLimits& limits) {
   std::optional<StillFile> file = ReadStillFile(example.file, kMostStillFileBytes);

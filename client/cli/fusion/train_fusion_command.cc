@@ -1,9 +1,5 @@
-#include <filesystem>
-#include <optional>
 #include <set>
-#include <string>
 #include <thread>
-#include <vector>
 
 #include <absl/strings/str_split.h>
 
@@ -33,35 +29,16 @@ double EffortOf(const DatasetItem& item) {
   return item.still ? kStill : kFramesPerSecond * Seconds(item.duration.value_or(std::chrono::seconds(10))) + 1;
 }
 
-class ItemSender {
- public:
-  ItemSender(FitFusionStream& stream, const CommandContext& context, int codec_threads, double total_effort)
-      : stream_(stream), context_(context), codec_threads_(codec_threads), total_effort_(total_effort) {}
-
-  absl::Status SendItem(const Dataset& dataset, size_t index, const std::string& set) {
-    const DatasetItem& item = dataset.items()[index];
-    FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<WatchedReader> reader,
-                           dataset.Read(index, {.limits = context_.limits, .threads = codec_threads_}));
-    FOVEA_RETURN_IF_ERROR(stream_.BeginItem(set));
-    while (true) {
-      FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> timed, reader->Next());
-      if (!timed) break;
-      FOVEA_RETURN_IF_ERROR(stream_.Send(*timed, reader->gaze()));
-      const double share =
-          item.duration && *item.duration > timed->time ? Seconds(timed->time) / Seconds(*item.duration) : 1;
-      context_.console.Progress("reading", (effort_ + share * EffortOf(item)) / total_effort_, item.name);
-    }
-    effort_ += EffortOf(item);
-    return absl::OkStatus();
+// `progress` gets the share of the item that has been sent.
+absl::Status SendFusionItem(const DatasetItem& item, GazeReader& reader, FitFusionStream& stream,
+                            const std::function<void(double)>& progress) {
+  while (true) {
+    FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> timed, reader.Next());
+    if (!timed) return absl::OkStatus();
+    FOVEA_RETURN_IF_ERROR(stream.Send(*timed, reader.gaze()));
+    progress(item.duration && *item.duration > timed->time ? Seconds(timed->time) / Seconds(*item.duration) : 1);
   }
-
- private:
-  FitFusionStream& stream_;
-  const CommandContext& context_;
-  int codec_threads_;
-  double total_effort_;
-  double effort_ = 0;
-};
+}
 
 absl::Status SendDatasets(const TrainFusionTask& task, FitFusionStream& stream, int codec_threads,
                           const CommandContext& context) {
@@ -70,8 +47,8 @@ absl::Status SendDatasets(const TrainFusionTask& task, FitFusionStream& stream, 
   double effort = 0;
   for (const std::filesystem::path& path : task.datasets) {
     FOVEA_ASSIGN_OR_RETURN(datasets.emplace_back(), Dataset::Open(path, task.dataset_options, context.limits));
-    const GazeStats census = datasets.back()->census();
-    for (const std::string& note : census.notes) context.console.Say(note);
+    const GazeStats stats = datasets.back()->stats();
+    for (const std::string& note : stats.notes) context.console.Say(note);
     for (const DatasetItem& item : datasets.back()->items()) {
       effort += EffortOf(item);
       std::error_code ignored;
@@ -80,15 +57,20 @@ absl::Status SendDatasets(const TrainFusionTask& task, FitFusionStream& stream, 
                              item.media.string());
     }
   }
-  ItemSender sender(stream, context, codec_threads, effort);
+  double sent = 0;
   for (size_t i = 0; i < datasets.size(); ++i) {
-    const std::vector<DatasetItem>& items = datasets[i]->items();
-    for (size_t item = 0; item < items.size(); ++item) {
-      FOVEA_RETURN_IF_ERROR(sender.SendItem(*datasets[i], item, fmt::format("{}/{:.200}", i, items[item].set)));
+    for (size_t index = 0; const DatasetItem& item : datasets[i]->items()) {
+      FOVEA_ASSIGN_OR_RETURN(const auto reader,
+                             datasets[i]->Read(index++, {.limits = context.limits, .threads = codec_threads}));
+      FOVEA_RETURN_IF_ERROR(stream.BeginItem(fmt::format("{}/{:.200}", i, item.set)));
+      FOVEA_RETURN_IF_ERROR(SendFusionItem(item, *reader, stream, [&](double share) {
+        context.console.Progress("reading", (sent + share * EffortOf(item)) / effort, item.name);
+      }));
+      sent += EffortOf(item);
     }
-    const GazeStats census = datasets[i]->census();
-    if (census.lost + census.off_picture + census.outside_time > 0) {
-      context.console.Say(fmt::format("{}: {}", task.datasets[i].string(), census.LeftOut()));
+    const GazeStats stats = datasets[i]->stats();
+    if (stats.lost + stats.off_picture + stats.outside_time > 0) {
+      context.console.Say(fmt::format("{}: {}", task.datasets[i].string(), stats.LeftOut()));
     }
   }
   return absl::OkStatus();

@@ -16,7 +16,7 @@ struct CameraLoad {
   double seconds = 10;
   int window = 0;  // Unanswered frames for each camera. With 0, what FrameStream would keep.
   v1::PredictRequest::Open open;
-  std::vector<v1::Frame> clip;  // Played forth and back, so that it has no cuts of its own.
+  std::vector<v1::Frame> clip;  // Played forwards and backwards, so that it has no cuts of its own.
 };
 
 // What became of one frame. Times are seconds since the cameras started.

@@ -17,7 +17,7 @@ namespace fovea {
 namespace {
 
 struct LoadTask {
-  CameraLoad load;    // But for the clip. Its seconds leave out the warm-up.
+  CameraLoad load;    // Without its clip. Its seconds do not include the warm-up.
   std::string input;  // What the cameras show. Empty for a drawn scene.
   cv::Size size{640, 360};
   std::vector<std::string> analyses = {"map", "fixations"};
@@ -30,7 +30,7 @@ struct LoadTask {
 constexpr int kLoadClipFrames = 30;
 constexpr int64_t kLoadClipBytes = 128 * kMebibyte;
 
-// A bright disc that crosses a mottled ground.
+// A bright disc that crosses a mottled background.
 Picture DrawnLoadScene(int frame) {
   cv::Mat3b coarse(18, 32);
   cv::RNG(1).fill(coarse, cv::RNG::UNIFORM, 40, 160);
@@ -71,7 +71,7 @@ absl::StatusOr<v1::StreamInfo> TryLoadStream(const LoadTask& task, const Connect
   return stream->info();
 }
 
-// Prints a row as each period ends, of the frames that were settled in it, and one of all that were due in the run.
+// Prints a row as each period ends, for the frames that finished in it, and at the end one for all frames of the run.
 class LoadTable {
  public:
   LoadTable(const LoadTask& task, Console& console)
@@ -79,9 +79,9 @@ class LoadTable {
     console_.Result(LoadTally::kHeader);
   }
 
-  void Add(const FrameTiming& fate) {
-    if (fate.settled >= task_.warm_up_seconds) period_.Add(fate);
-    if (fate.due >= task_.warm_up_seconds) whole_.Add(fate);
+  void Add(const FrameTiming& timing) {
+    if (timing.settled >= task_.warm_up_seconds) period_.Add(timing);
+    if (timing.due >= task_.warm_up_seconds) whole_.Add(timing);
   }
 
   void Advance(double now) {

@@ -18,9 +18,9 @@ class LoadTally {
 
   explicit LoadTally(double deadline_ms) : deadline_ms_(deadline_ms) {}
 
-  void Add(const FrameTiming& fate);
+  void Add(const FrameTiming& timing);
 
-  // The time from when a frame was due to its answer that this share of the analysed frames kept to. It is rounded up,
+  // A percentile of the analysed frames' latency, from when a frame was due until its answer. It is rounded up,
   // by at most half a percent.
   std::optional<double> PercentileMs(double share) const;
 
@@ -28,9 +28,9 @@ class LoadTally {
 
  private:
   double deadline_ms_;
-  std::array<int64_t, 4> fates_{};
+  std::array<int64_t, 4> counts_{};
   int64_t on_time_ = 0;
-  std::map<int, int64_t> latencies_;  // By their logarithm.
+  std::map<int, int64_t> latencies_;  // A histogram with logarithmic bins.
   double longest_ms_ = 0;
 };
 

@@ -1,13 +1,21 @@
 #include <cmath>
 
+#include <absl/status/statusor.h>
+#include <opencv2/imgproc.hpp>
+
 #include "client/cli/command.h"
-#include "client/cli/drawing/distance_picture.h"
+#include "client/cli/drawing/overlay_painter.h"
 #include "client/cli/input/open_input.h"
 #include "client/cli/input/stream_frames.h"
 #include "client/cli/points/memorize.h"
+#include "fovea/frame/picture.h"
+#include "fovea/frame/render.h"
 #include "fovea/localize/locate.h"
+#include "fovea/v1/localization_service.pb.h"
 #include "fovea/wire/convert.h"
 #include "src/base/pending_file.h"
+#include "src/media/still/png_writer.h"
+#include "src/payload/points.h"
 #include "src/render/thread_budget.h"
 #include "src/runtime/worker_pool.h"
 #include "src/table/csv/csv_writer.h"
@@ -26,7 +34,7 @@ struct LocateTask {
   int distance_point = 1;                // Its point, counted from 1.
 };
 
-// Prints the answers against the rows of the user's table, or for stored points against the points themselves.
+// Prints a row for each row of the user's table, or for each stored point.
 class LocationPrinter {
  public:
   LocationPrinter(const MemorizedRows& table, bool video, Console& console)
@@ -77,6 +85,21 @@ absl::StatusOr<int> DistancePointIndex(const LocateTask& task, const MemorizedRo
   if (row < table.rows.size() && table.indices[row]) return *table.indices[row];
   return InvalidArgument("--distance-point is {}, but that is no usable row of the {} in {}", task.distance_point,
                          table.rows.size(), task.points.string());
+}
+
+// A PNG of the target beside a point's distance image, with the point marked on both if it was found.
+absl::StatusOr<std::string> DistancePicture(const Picture& target, const v1::DistanceImage& image,
+                                            const v1::LocatedPoint& point) {
+  FOVEA_ASSIGN_OR_RETURN(const cv::Mat1b nearness, FromProto(image));
+  cv::Mat3b heat;
+  cv::applyColorMap(nearness, heat, cv::COLORMAP_INFERNO);
+  OverlayMarks marks;
+  if (point.found()) marks.points.push_back({{point.x(), point.y()}, ""});
+  std::array<cv::Mat3b, 2> panels = {Render(target, nearness.size()), heat};
+  for (cv::Mat3b& panel : panels) PaintStill(marks, target.geometry.DisplaySize(), panel);
+  cv::Mat3b both;
+  cv::hconcat(panels[0], panels[1], both);
+  return EncodePng(both);
 }
 
 absl::Status WriteDistanceImage(const std::filesystem::path& file, const Picture& target, const v1::FramePoints& answer,

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "client/cli/command_context.h"
-#include "client/cli/datasets/point_table.h"
+#include "client/cli/points/point_table.h"
 #include "fovea/client/points.h"
 
 namespace fovea {

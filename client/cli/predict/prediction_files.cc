@@ -76,7 +76,7 @@ absl::Status PredictionFiles::Add(const TimedPicture& timed, v1::Prediction pred
     prediction.clear_map();
   }
   const OverlayMarks marks = overlay_ ? MarksOf(prediction, density) : OverlayMarks();
-  for (v1::Ball& ball : *prediction.mutable_balls()) ball.clear_trail();  // The lines before hold the same.
+  for (v1::Ball& ball : *prediction.mutable_balls()) ball.clear_trail();  // Earlier lines already hold these positions.
   FOVEA_ASSIGN_OR_RETURN(const std::string line, jsonl_ || printer_ != nullptr ? JsonLine(prediction) : "");
   if (jsonl_) FOVEA_RETURN_IF_ERROR(jsonl_->Append(line));
   if (printer_ != nullptr) {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "client/cli/datasets/npy_writer.h"
+#include "client/cli/datasets/npy.h"
 #include "client/cli/drawing/overlay.h"
 #include "client/cli/results/result_folder.h"
 #include "fovea/v1/gaze_service.pb.h"
@@ -53,7 +53,7 @@ class PredictionFiles {
   std::vector<std::string> notes() const { return overlay_ ? overlay_->notes() : std::vector<std::string>(); }
 
  private:
-  std::unique_ptr<ResultSet> results_;  // It must outlive the files, to name those that they leave unfinished.
+  std::unique_ptr<ResultSet> results_;  // It must outlive the files, to report those left unfinished.
   const char* overlay_suffix_ = nullptr;
   std::optional<PendingFile> jsonl_;
   std::unique_ptr<OverlayWriter> overlay_;

@@ -17,7 +17,7 @@ absl::Status CheckResultName(std::string_view flag, const std::filesystem::path&
   if (std::error_code absent; !is_directory(file.parent_path() / ".", absent)) {
     return NotFound("{}: its folder does not exist; make it first", file.string());
   }
-  // Other endings, such as .txt or .m4v, promise no other format.
+  // Only these extensions would mislead; others, such as .txt or .m4v, are allowed.
   constexpr std::array kFormats = {".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".html", ".pdf", ".png",
                                    ".jpg", ".gif", ".mp4",  ".mkv",  ".webm",  ".avi",  ".ts",  ".m3u8"};
   const std::string given = absl::AsciiStrToLower(file.extension().string());

@@ -14,7 +14,7 @@ struct OutputLayout {
   std::filesystem::path folder;
   std::vector<std::string> suffixes;  // All that the command can write, whether or not this run does.
   bool for_stills = true;             // Otherwise the stills in a folder are passed over.
-  std::string shape;                  // Results of one source that differ in this never replace each other.
+  std::string shape;                  // Such as the aspect. Results that differ in it never replace each other.
   std::filesystem::path file_name;    // Set if the user has named the one result, which then has the one suffix.
 };
 

@@ -54,16 +54,16 @@ absl::StatusOr<std::unique_ptr<ResultFolder>> ResultFolder::Open(OutputLayout la
                  "{} exists, and is no earlier result of this input in this shape; remove it, or choose another name",
                  (IsNameTaken(file) ? file : UnfinishedPath(file)).string());
   }
-  folder->PlanStems(sources);
+  folder->AssignStems(sources);
   return folder;
 }
 
-// Each source keeps the stem of its earlier results. Then come those that can have their own, and then the rest.
-void ResultFolder::PlanStems(const std::vector<Source>& sources) {
+// In order of priority: the stem of a source's earlier results, its own stem, and a numbered one.
+void ResultFolder::AssignStems(const std::vector<Source>& sources) {
   const auto try_stem = [&](const Source& source, const std::string& stem) {
-    if (planned_stems_.contains(&source) || !source.error.ok()) return;
+    if (assigned_stems_.contains(&source) || !source.error.ok()) return;
     if (!MayTake(stem, source, ResultKind::kWhole, source.IsStream())) return;
-    if (stems_in_use_.insert(absl::AsciiStrToLower(stem)).second) planned_stems_[&source] = stem;
+    if (stems_in_use_.insert(absl::AsciiStrToLower(stem)).second) assigned_stems_[&source] = stem;
   };
   for (const Source& source : sources) {
     for (const std::string& stem : index_.StemsOf(ShortHash(source.identity))) {
@@ -72,7 +72,7 @@ void ResultFolder::PlanStems(const std::vector<Source>& sources) {
   }
   for (const Source& source : sources) try_stem(source, WantedStem(source));
   for (const Source& source : sources) {
-    while (source.error.ok() && !planned_stems_.contains(&source)) try_stem(source, NextStem(source));
+    while (source.error.ok() && !assigned_stems_.contains(&source)) try_stem(source, NextStem(source));
   }
 }
 
@@ -80,7 +80,7 @@ std::string ResultFolder::WantedStem(const Source& source) const {
   return layout_.file_name.empty() ? source.stem : layout_.file_name.stem().string();
 }
 
-// One with a number, which no source of this command has.
+// A numbered stem that no source of this command uses.
 std::string ResultFolder::NextStem(const Source& source) {
   const std::string wanted = WantedStem(source);
   int& number = last_numbers_.try_emplace(absl::AsciiStrToLower(wanted), 1).first->second;
@@ -124,7 +124,7 @@ bool ResultFolder::HasWholeResult(const std::string& stem) const {
 
 absl::StatusOr<std::unique_ptr<ResultSet>> ResultFolder::Start(const Source& source, bool grow) {
   FOVEA_RETURN_IF_ERROR(source.error);
-  std::unique_ptr<ResultSet> results(new ResultSet(*this, source, planned_stems_.at(&source), grow));
+  std::unique_ptr<ResultSet> results(new ResultSet(*this, source, assigned_stems_.at(&source), grow));
   if (grow) FOVEA_RETURN_IF_ERROR(results->LockStem(ResultKind::kWhole));
   return results;
 }

@@ -30,7 +30,7 @@ class ResultSet {
  public:
   ResultSet(const ResultSet&) = delete;
   ResultSet& operator=(const ResultSet&) = delete;
-  ~ResultSet();  // Names the unfinished files that a stream leaves.
+  ~ResultSet();  // Tells the user of unfinished files that a stream leaves.
 
   // Where to create a result. Its name may yet change, if another command takes it meanwhile.
   std::filesystem::path PathOf(const std::string& suffix) const;
@@ -60,7 +60,7 @@ class ResultSet {
 // The folder of one command's results. Thread-safe, and other commands may write there at the same time.
 class ResultFolder {
  public:
-  // Makes the folder, and plans a stem for each source. `sources` must outlive the result. If the user has named a
+  // Makes the folder, and assigns a stem to each source. `sources` must outlive the result. If the user has named a
   // file, it fails unless there is one source, whose result may take that name.
   static absl::StatusOr<std::unique_ptr<ResultFolder>> Open(OutputLayout layout, const std::vector<Source>& sources,
                                                             Console& console);
@@ -75,7 +75,7 @@ class ResultFolder {
   friend class ResultSet;
   ResultFolder(OutputLayout layout, Console& console);
 
-  void PlanStems(const std::vector<Source>& sources);
+  void AssignStems(const std::vector<Source>& sources);
   std::string WantedStem(const Source& source) const;
   std::string NextStem(const Source& source);
   std::string Ending(const std::string& suffix) const;
@@ -87,9 +87,9 @@ class ResultFolder {
   const std::filesystem::path resolved_folder_;
   Console& console_;
   std::unordered_set<std::string> source_files_;
-  std::unordered_map<const Source*, std::string> planned_stems_;
+  std::unordered_map<const Source*, std::string> assigned_stems_;
 
-  std::mutex mutex_;  // For the rest. Stems are in lower case here, since some file systems compare them so.
+  std::mutex mutex_;  // Guards the rest. Stems are in lower case here, since some file systems compare them so.
   ResultIndex index_;
   std::unordered_set<std::string> stems_in_use_;
   std::unordered_map<std::string, int> last_numbers_;

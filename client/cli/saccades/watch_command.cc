@@ -1,9 +1,8 @@
-#include <filesystem>
-#include <string>
+#include <opencv2/imgproc.hpp>
 
 #include "client/cli/command.h"
+#include "client/cli/drawing/overlay_painter.h"
 #include "client/cli/drawing/prediction_marks.h"
-#include "client/cli/drawing/watch_picture.h"
 #include "client/cli/flags/analyses_flag.h"
 #include "client/cli/input/inputs.h"
 #include "client/cli/input/open_input.h"
@@ -13,7 +12,9 @@
 #include "client/head/watcher.h"
 #include "fovea/base/random_id.h"
 #include "fovea/client/models.h"
+#include "fovea/frame/render.h"
 #include "fovea/v1/gaze_service.pb.h"
+#include "fovea/wire/convert.h"
 #include "src/media/write/writer.h"
 #include "src/table/csv/csv_writer.h"
 
@@ -32,7 +33,60 @@ struct WatchTask {
 
 constexpr const char* kWatchedSuffix = ".watched.mp4";
 
-// A stream holds on to its map, so one that is made for this run alone can go as soon as the stream is open.
+// Draws what a head saw, with the overlay, beside the screen that it faced, with the outline of its view.
+class WatchPainter {
+ public:
+  // I420, of one size for one head. `screen` is the part of the camera's wall to show.
+  Picture Paint(const WatchedFrame& watched, const Camera& camera, cv::Rect screen, Timestamp time);
+
+ private:
+  OverlayPainter overlay_{cv::Matx34f::eye()};
+  cv::Size panel_;  // For the screen. The first picture sets it.
+};
+
+// Dimmed outside the view, whose sides the lens bends.
+cv::Mat3b ScreenWithView(const WatchedFrame& watched, const Camera& camera, cv::Rect screen, cv::Size size) {
+  constexpr int kStepsASide = 6;
+  const cv::Size2d view = watched.view.size();
+  const std::array<cv::Point2d, 5> corners = {{{}, {view.width, 0}, {view.width, view.height}, {0, view.height}, {}}};
+  std::vector<cv::Point> outline;
+  for (int i = 0; i < 4 * kStepsASide; ++i) {
+    const cv::Point2d from = corners[i / kStepsASide], to = corners[i / kStepsASide + 1];
+    const cv::Point2d pixel = from + (to - from) * (i % kStepsASide) / kStepsASide;
+    const cv::Point2d at = camera.OnWall(camera.lens().DirectionOf(pixel, watched.pose)) - cv::Point2d(screen.tl());
+    outline.emplace_back(cvRound(at.x * size.width / screen.width), cvRound(at.y * size.height / screen.height));
+  }
+  cv::Mat3b bright, picture;
+  cv::resize(camera.wall()(screen), bright, size);
+  bright.convertTo(picture, CV_8U, 0.5);
+  cv::Mat1b seen(size, 0);
+  cv::fillPoly(seen, outline, 255);
+  bright.copyTo(picture, seen);
+  cv::polylines(picture, outline, /*isClosed=*/true, cv::Scalar::all(255), 1, cv::LINE_AA);
+  return picture;
+}
+
+Picture WatchPainter::Paint(const WatchedFrame& watched, const Camera& camera, cv::Rect screen, Timestamp time) {
+  constexpr int kMinHeight = 360;
+  const double zoom = std::max(1.0, 1.0 * kMinHeight / watched.view.rows);
+  cv::Mat3b view;
+  cv::resize(watched.view, view, {}, zoom, zoom);
+  OverlayMarks marks = MarksOf(watched.prediction, FromProto(watched.prediction.map()).value_or(Map()));
+  marks.gaze.reset();
+  marks.fixations.clear();
+  OverlayPlanes planes;
+  cv::split(view, planes.data());
+  overlay_.Paint(marks, watched.view.size(), time, planes);
+  cv::merge(planes.data(), planes.size(), view);
+  cv::drawMarker(view, cv::Point(view.size()) / 2, cv::Scalar::all(255), cv::MARKER_CROSS, view.rows / 24);
+
+  if (panel_.empty()) panel_ = {cvRound(view.rows * std::clamp(screen.size().aspectRatio(), 0.25, 4.0)), view.rows};
+  cv::Mat3b both;
+  cv::hconcat(view, ScreenWithView(watched, camera, screen, panel_), both);
+  return RenderI420(Picture::FromMat(both), both.size(), ColorMatrix::kBt709);
+}
+
+// An open stream keeps its motor map, so a temporary one is deleted as soon as the stream is open.
 absl::StatusOr<Watcher> StartWatcher(const WatchTask& task, cv::Size video, const CommandContext& context) {
   v1::PredictOptions options = task.options;
   const cv::Rect screen = ScreenFor(task.head, video, task.span);
@@ -47,11 +101,12 @@ absl::StatusOr<Watcher> StartWatcher(const WatchTask& task, cv::Size video, cons
   return watcher;
 }
 
-std::string GlanceRow(const WatchedFrame& glance, Watcher& watcher) {
-  const v1::FrameStatus& frame = glance.prediction.frame();
-  const v1::GazeDecision& decision = glance.prediction.decision();
-  const cv::Point2d centre = watcher.InVideo(cv::Point2d(glance.view.cols - 1, glance.view.rows - 1) / 2, glance.pose);
-  const cv::Point2d target = watcher.InVideo({decision.x(), decision.y()}, glance.pose);
+std::string WatchedFrameRow(const WatchedFrame& watched, Watcher& watcher) {
+  const v1::FrameStatus& frame = watched.prediction.frame();
+  const v1::GazeDecision& decision = watched.prediction.decision();
+  const cv::Point2d centre =
+      watcher.InVideo(cv::Point2d(watched.view.cols - 1, watched.view.rows - 1) / 2, watched.pose);
+  const cv::Point2d target = watcher.InVideo({decision.x(), decision.y()}, watched.pose);
   CsvRow row;
   row.Integer(frame.index()).Number(frame.time_seconds(), 3).Number(centre.x, 1).Number(centre.y, 1);
   row.Text(ReasonInWords(decision.reason())).Number(target.x, 1).Number(target.y, 1);
@@ -89,11 +144,11 @@ absl::Status WatchVideo(const WatchTask& task, const CommandContext& context) {
   WatchPainter painter;
   for (; next.ok() && next->has_value(); next = reader->Next()) {
     const Timestamp time = (*next)->time;
-    FOVEA_ASSIGN_OR_RETURN(const WatchedFrame glance, watcher.Watch(**next));
-    context.console.Result(GlanceRow(glance, watcher));
-    FOVEA_RETURN_IF_ERROR(writer->Write({painter.Paint(glance, watcher.camera(), watcher.screen(), time), time}));
+    FOVEA_ASSIGN_OR_RETURN(const WatchedFrame watched, watcher.Watch(**next));
+    context.console.Result(WatchedFrameRow(watched, watcher));
+    FOVEA_RETURN_IF_ERROR(writer->Write({painter.Paint(watched, watcher.camera(), watcher.screen(), time), time}));
     context.console.Progress(source.label, ShareDone(info, time),
-                             fmt::format("{} frames", glance.prediction.frame().index() + 1));
+                             fmt::format("{} frames", watched.prediction.frame().index() + 1));
   }
   if (context.interrupted && !source.IsStream()) return absl::CancelledError("interrupted; no video was written");
   const absl::Status finished =

@@ -28,8 +28,8 @@ std::string InWords(const Estimate& estimate, Metric metric) {
 }
 
 // The paper's search picks by AUC.
-std::optional<std::string> SearchVerdict(const ScoreTable& table) {
-  std::optional<std::string> verdict;
+std::optional<std::string> BestOfPaperSearch(const ScoreTable& table) {
+  std::optional<std::string> line;
   double best = 0;
   for (const auto& [name, fusion] : PaperSearchFusions()) {
     const size_t model = std::ranges::find(table.labels(), name) - table.labels().begin();
@@ -38,9 +38,9 @@ std::optional<std::string> SearchVerdict(const ScoreTable& table) {
     std::vector<std::string> terms;
     for (const Fusion::Member& member : fusion.members)
       terms.push_back(fmt::format("{}={}", member.model, member.weight));
-    verdict = fmt::format("The search's best by auc is {}: --model {}", name, fmt::join(terms, "+"));
+    line = fmt::format("The search's best by auc is {}: --model {}", name, fmt::join(terms, "+"));
   }
-  return verdict;
+  return line;
 }
 
 }  // namespace
@@ -85,19 +85,19 @@ std::map<std::string, std::vector<MetricScores>> ScoreTable::BySet() const {
   return by_set;
 }
 
-size_t ScoreTable::Leader() const {
-  size_t leader = 0;
+size_t ScoreTable::BestModel() const {
+  size_t best_model = 0;
   for (size_t model = 1; model < labels_.size(); ++model) {
-    if (labels_[model] != "human" && OfModel(model).mean[kNss] > OfModel(leader).mean[kNss]) leader = model;
+    if (labels_[model] != "human" && OfModel(model).mean[kNss] > OfModel(best_model).mean[kNss]) best_model = model;
   }
-  return leader;
+  return best_model;
 }
 
 std::vector<std::string> ScoreTable::Method() const {
-  const GazeStats census = dataset_.census();
+  const GazeStats stats = dataset_.stats();
   std::vector<std::string> lines = {
-      fmt::format("Scored {} {}. Items: {}. {}", census.kept, census.unit, items().size(), census.LeftOut())};
-  lines.insert(lines.end(), census.notes.begin(), census.notes.end());
+      fmt::format("Scored {} {}. Items: {}. {}", stats.kept, stats.unit, items().size(), stats.LeftOut())};
+  lines.insert(lines.end(), stats.notes.begin(), stats.notes.end());
   if (labels_.back() == "human" && std::isnan(OfModel(labels_.size() - 1).mean[kNss])) {
     lines.emplace_back("The human ceiling needs two observers on a frame; name their column with --observer-column.");
   }
@@ -138,18 +138,18 @@ std::string ScoreTable::IntervalsCsv() const {
   return text;
 }
 
-std::vector<std::string> ScoreTable::Digest() const {
-  const size_t leader = Leader();
+std::vector<std::string> ScoreTable::Summary() const {
+  const size_t best_model = BestModel();
   size_t width = 5;
   for (const std::string& label : labels_) width = std::max(width, label.size());
   const auto line = [&](auto... cells) { return fmt::format("{1:{0}}  {2:24}  {3:24}  {4}", width, cells...); };
   std::vector<std::string> lines = {
-      line("model", "auc", "nss", labels_.size() > 1 ? "nss minus " + labels_[leader] + "'s" : "")};
+      line("model", "auc", "nss", labels_.size() > 1 ? "nss minus " + labels_[best_model] + "'s" : "")};
   for (size_t model = 0; model < labels_.size(); ++model) {
     lines.push_back(line(labels_[model], InWords(OfModel(model), kAuc), InWords(OfModel(model), kNss),
-                         model == leader ? "" : InWords(OfDifference(model, leader), kNss)));
+                         model == best_model ? "" : InWords(OfDifference(model, best_model), kNss)));
   }
-  if (std::optional<std::string> verdict = SearchVerdict(*this)) lines.push_back(*std::move(verdict));
+  if (std::optional<std::string> line = BestOfPaperSearch(*this)) lines.push_back(*std::move(line));
   return lines;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "client/cli/score/score_feed.h"
+#include "client/cli/score/score_dataset.h"
 #include "src/scoring/bootstrap.h"
 #include "src/table/csv/csv_writer.h"
 
@@ -28,14 +28,14 @@ class ScoreTable {
   std::map<std::string, std::vector<MetricScores>> BySet() const;
 
   // The model with the highest NSS, the human ceiling aside.
-  size_t Leader() const;
+  size_t BestModel() const;
 
   // What was scored, and how.
   std::vector<std::string> Method() const;
 
   std::string Csv() const;
   std::string IntervalsCsv() const;
-  std::vector<std::string> Digest() const;  // For a terminal.
+  std::vector<std::string> Summary() const;  // For a terminal.
 
  private:
   const Dataset& dataset_;

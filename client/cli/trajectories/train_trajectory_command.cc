@@ -1,12 +1,10 @@
 #include <set>
-#include <string>
-#include <vector>
 
 #include <absl/strings/str_split.h>
 
 #include "client/cli/command.h"
-#include "client/cli/datasets/track_batches.h"
 #include "client/cli/input/inputs.h"
+#include "client/cli/trajectories/track_batches.h"
 #include "fovea/client/trajectories.h"
 #include "fovea/media/reader.h"
 #include "fovea/v1/trajectory_service.pb.h"

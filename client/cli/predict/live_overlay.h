@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "client/cli/drawing/overlay.h"
-#include "client/cli/drawing/viewer.h"
+#include "client/cli/predict/viewer.h"
 
 namespace fovea {
 

@@ -1,4 +1,4 @@
-#include "client/cli/datasets/face_labels.h"
+#include "client/cli/faces/face_labels.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "client/cli/datasets/point_table.h"
+#include "client/cli/points/point_table.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
-#include "client/cli/score/score_feed.h"
+#include "client/cli/score/score_dataset.h"
 
 #include <thread>
 
-#include "client/cli/datasets/outside_maps.h"
+#include "client/cli/score/outside_maps.h"
 #include "client/cpp/send_window.h"
 #include "fovea/base/status.h"
 #include "fovea/client/retry.h"
@@ -16,7 +16,7 @@
 namespace fovea {
 namespace {
 
-constexpr int kSurveyStep = 10;  // Frames. A centre bias needs no more.
+constexpr int kCenterBiasStep = 10;  // Frames. A centre bias needs no more.
 
 class ScoreSender {
  public:
@@ -35,14 +35,14 @@ class ScoreSender {
     const size_t items = dataset_.items().size();
     FOVEA_RETURN_IF_ERROR(SendItems());
     FOVEA_RETURN_IF_ERROR(AwaitRoom());
-    const size_t surveyed = NeedsSurvey() ? std::min(items, Benchmark::kMaxCenterBiasItems) : 0;
+    const size_t surveyed = NeedsCenterBias() ? std::min(items, Benchmark::kMaxCenterBiasItems) : 0;
     for (size_t i = 0; i < surveyed; ++i) FOVEA_RETURN_IF_ERROR(SendFrames(i * items / surveyed, /*survey=*/true));
     for (size_t item = 0; item < items; ++item) FOVEA_RETURN_IF_ERROR(SendFrames(item, /*survey=*/false));
     return absl::OkStatus();
   }
 
  private:
-  bool NeedsSurvey() const {
+  bool NeedsCenterBias() const {
     const bool has_density =
         !options_.models().empty() || std::ranges::any_of(options_.outside_models(), [](const auto& model) {
           return model.kind() != v1::MAP_KIND_SALIENCY;
@@ -84,7 +84,7 @@ class ScoreSender {
       v1::ScoreRequest request;
       v1::ScoreRequest::Sample& sample = *request.mutable_sample();
       sample.set_item(item);
-      sample.set_survey(survey && index % kSurveyStep == 0);
+      sample.set_survey(survey && index % kCenterBiasStep == 0);
       if (!survey) *sample.mutable_gaze() = ToProto(reader->gaze());
       const bool counts = sample.survey() || !sample.gaze().x().empty();
       if (options_.models().empty()) {
@@ -181,7 +181,7 @@ absl::StatusOr<ScoreOutcome> ScoreInOneCall(const Dataset& dataset, v1::ScoreReq
 
 }  // namespace
 
-// The server alone has the sums so far, so a run that loses its server starts again. Its answers are the same.
+// Only the server has the sums so far, so a run that loses it starts again, and skips frames already reported.
 absl::StatusOr<ScoreOutcome> ScoreDataset(const Dataset& dataset, const v1::ScoreOptions& options,
                                           const std::vector<std::filesystem::path>& outside_paths,
                                           const CommandContext& context,

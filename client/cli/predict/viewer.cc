@@ -1,4 +1,4 @@
-#include "client/cli/drawing/viewer.h"
+#include "client/cli/predict/viewer.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -57,7 +57,7 @@ absl::StatusOr<std::unique_ptr<Viewer>> Viewer::AtStandardOutput(bool live) {
 }
 
 absl::StatusOr<std::unique_ptr<Viewer>> Viewer::InWindow(const std::string& title, bool live) {
-  // Without any of these, ffplay would play to nobody.
+  // Without any of these there is no display, and ffplay would show nothing.
   const auto is_set = [](const char* name) { return getenv(name) != nullptr && *getenv(name) != 0; };
   if (std::ranges::none_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"}, is_set)) {
     return absl::FailedPreconditionError("there is no display for a window; set DISPLAY, or pipe `--live -` elsewhere");

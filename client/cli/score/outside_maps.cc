@@ -1,4 +1,4 @@
-#include "client/cli/datasets/outside_maps.h"
+#include "client/cli/score/outside_maps.h"
 
 #include <algorithm>
 #include <cstring>
@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 #include <opencv2/core.hpp>
 
-#include "client/cli/datasets/npy_reader.h"
+#include "client/cli/datasets/npy.h"
 #include "fovea/base/status.h"
 #include "fovea/frame/render.h"
 
@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The more exact kinds first.
+// In order of preference: lossless formats first.
 constexpr std::array kEndings = {".npy", ".maps.npy", ".png",  ".tif", ".tiff", ".pgm",
                                  ".bmp", ".jpg",      ".jpeg", ".mkv", ".mp4",  ".avi"};
 

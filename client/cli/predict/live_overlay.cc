@@ -1,4 +1,4 @@
-#include "client/cli/drawing/live_overlay.h"
+#include "client/cli/predict/live_overlay.h"
 
 #include <utility>
 

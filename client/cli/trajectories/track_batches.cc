@@ -1,4 +1,4 @@
-#include "client/cli/datasets/track_batches.h"
+#include "client/cli/trajectories/track_batches.h"
 
 #include <absl/strings/ascii.h>
 

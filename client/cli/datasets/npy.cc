@@ -1,4 +1,4 @@
-#include "client/cli/datasets/npy_reader.h"
+#include "client/cli/datasets/npy.h"
 
 #include <algorithm>
 #include <bit>
@@ -14,6 +14,9 @@
 
 namespace fovea {
 namespace {
+
+// Fixed, so that the header can be written again.
+constexpr int kHeaderBytes = 128;
 
 std::string Field(const std::string& header, const std::string& pattern) {
   std::smatch match;
@@ -34,6 +37,32 @@ std::vector<int64_t> Shape(const std::string& text) {
 }
 
 }  // namespace
+
+absl::Status NpyWriter::Add(const Map& density) {
+  ++added_;
+  if (!density.empty()) {
+    last_ =
+        last_.empty() || density.size() == last_.size() ? density.clone() : ToDensity(Resample(density, last_.size()));
+  }
+  const std::string_view bytes(reinterpret_cast<const char*>(last_.data), last_.total() * sizeof(float));
+  for (; !last_.empty() && written_ < added_; ++written_) {
+    FOVEA_RETURN_IF_ERROR(file_.Overwrite(kHeaderBytes + written_ * std::ssize(bytes), bytes));
+  }
+  return WriteHeader();  // So that the file is readable even if it is never finished.
+}
+
+absl::Status NpyWriter::Finish(const std::filesystem::path& name) {
+  FOVEA_RETURN_IF_ERROR(WriteHeader());
+  return file_.Commit(name);
+}
+
+absl::Status NpyWriter::WriteHeader() {
+  constexpr std::array<char, 10> kPreamble = {'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, kHeaderBytes - 10, 0};
+  const std::string fields = fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}, {})}}", written_,
+                                         last_.rows, last_.cols);
+  return file_.Overwrite(0, std::string(kPreamble.begin(), kPreamble.end()) +
+                                fmt::format("{:{}}\n", fields, kHeaderBytes - kPreamble.size() - 1));
+}
 
 absl::StatusOr<NpyReader> NpyReader::Open(const std::filesystem::path& file, const FrameLimits& limits) {
   NpyReader reader;
@@ -85,7 +114,7 @@ absl::StatusOr<Map> NpyReader::Read(int64_t frame) {
   if (long_integers_) {  // OpenCV has no such type.
     for (double& value : cv::Mat1d(stored)) value = static_cast<double>(std::bit_cast<int64_t>(value));
   }
-  // Doubles that are all tiny would become zeros. Only ratios matter in such a map.
+  // As floats, doubles that are all tiny would become zeros. Only ratios matter in such a map.
   const double largest = depth_ == CV_64F ? cv::norm(stored, cv::NORM_INF) : 1;
   Map map;
   stored.convertTo(map, CV_32F, largest > 1e-300 && largest < 1e-20 ? 1 / largest : 1);
