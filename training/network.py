@@ -35,7 +35,7 @@ class Network(nn.Module):
     def __init__(self, layers: list[Layer], input_channels: int = 3, normalised: bool = True) -> None:
         super().__init__()
         self.layers = layers
-        self.settled = 0  # The first layers keep the statistics that they were pretrained with.
+        self.pretrained_layers = 0  # The first layers keep the statistics that they were pretrained with.
         self.channels = [input_channels] + [layer.channels for layer in layers]
         self.convolutions = nn.ModuleList()
         self.norms = nn.ModuleList()
@@ -49,7 +49,7 @@ class Network(nn.Module):
 
     def _convolve(self, index: int, source: torch.Tensor) -> torch.Tensor:
         convolution, norm = self.convolutions[index], self.norms[index]
-        if index >= self.settled:
+        if index >= self.pretrained_layers:
             return norm(convolution(source))
         # Fixed statistics can be folded into the weights, which saves a third of the time.
         gains = norm.weight * (norm.running_var + norm.eps).rsqrt()

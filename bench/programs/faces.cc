@@ -46,7 +46,7 @@ BoxStyle FitBoxStyle(const std::string& set, const FaceDetector& detector) {
 
 // The area under the envelope of the precision-recall curve. A second box on a face is false.
 double AveragePrecision(const std::vector<LabelledPicture>& pictures, const FaceDetector& detector, BoxStyle style) {
-  std::vector<std::pair<float, bool>> verdicts;
+  std::vector<std::pair<float, bool>> detections;
   double faces = 0;
   for (const LabelledPicture& picture : pictures) {
     std::vector<cv::Rect2f> open, ignored;
@@ -58,12 +58,12 @@ double AveragePrecision(const std::vector<LabelledPicture>& pictures, const Face
       const auto nearest = std::ranges::max_element(open, {}, overlap);
       const bool hit = nearest != open.end() && meets(*nearest);
       if (hit) open.erase(nearest);
-      if (hit || std::ranges::none_of(ignored, meets)) verdicts.emplace_back(-face.score, hit);
+      if (hit || std::ranges::none_of(ignored, meets)) detections.emplace_back(-face.score, hit);
     }
   }
-  std::ranges::stable_sort(verdicts, {}, &std::pair<float, bool>::first);
+  std::ranges::stable_sort(detections, {}, &std::pair<float, bool>::first);
   std::vector<double> precisions;  // At each hit.
-  for (double seen = 0; const auto& [score, hit] : verdicts) {
+  for (double seen = 0; const auto& [score, hit] : detections) {
     ++seen;
     if (hit) precisions.push_back(static_cast<double>(precisions.size() + 1) / seen);
   }

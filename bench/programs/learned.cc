@@ -31,15 +31,15 @@ absl::Status RunOn(const std::filesystem::path& input, const LearnedGaze& model,
     writer.emplace(std::move(file));
   }
   Pipeline shots({}, /*fixations=*/0);
-  std::shared_ptr<const TemporalSaliencyState> moment;
+  std::shared_ptr<const TemporalSaliencyState> state;
   for (int index = 0;; ++index) {
     FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> next, reader->Next());
     if (!next || index == most_frames) return writer ? writer->Finish() : absl::OkStatus();
     const FrameWindow window = shots.Plan(std::make_shared<const Frame>(next->picture, next->time)).window;
     Stopwatch watch;
     watch.LapMilliseconds();
-    moment = model.Follow(window, moment);
-    const Map density = ToDensity(moment->map());
+    state = model.Follow(window, state);
+    const Map density = ToDensity(state->map());
     cost.milliseconds += watch.LapMilliseconds();
     ++cost.frames;
     if (writer) FOVEA_RETURN_IF_ERROR(writer->Add(density));
@@ -58,7 +58,7 @@ int main(int argc, char** argv) {
   CLI::App app("Prints the mean milliseconds that `learned` takes for a frame of the inputs, on one thread.");
   app.add_option("inputs", inputs, "Videos or stills")->required();
   app.add_option("--out", out, "Writes each input's densities into this folder")->check(CLI::ExistingDirectory);
-  app.add_option("--look-seconds", options.seconds_between_looks, "Between runs of the appearance network");
+  app.add_option("--look-seconds", options.keyframe_interval_seconds, "Between runs of the appearance network");
   app.add_flag("--floats", floats, "Runs the networks without rounding between their layers");
   CLI11_PARSE(app, argc, argv);
 

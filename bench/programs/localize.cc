@@ -187,12 +187,12 @@ void TimeFollowing(const std::string& clip, Table& table) {
   for (const RememberedPoint& point : MemorizeAll(frames[0], corners)) {
     cv::Mat1b patch;
     cv::getRectSubPix(frames[0], {33, 33}, point.position(), patch);
-    PointTracker follower({point}, {});
-    follower.Follow(SceneOf(frames[0]), {}, /*starts_shot=*/true);
+    PointTracker tracker({point}, {});
+    tracker.Follow(SceneOf(frames[0]), {}, /*starts_shot=*/true);
     Stopwatch watch;
     for (size_t i = 1; i < frames.size(); ++i) {
       watch.LapMilliseconds();
-      const Match match = follower.Follow(SceneOf(frames[i]), kFrameTime * i, /*starts_shot=*/false).front();
+      const Match match = tracker.Follow(SceneOf(frames[i]), kFrameTime * i, /*starts_shot=*/false).front();
       const double own_ms = watch.LapMilliseconds();
       MatchPatch(patch, frames[i]);
       table.Add(name, "template ms", watch.LapMilliseconds());

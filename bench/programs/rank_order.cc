@@ -6,7 +6,7 @@
 #include "bench/programs/face_trials.h"
 #include "client/cli/drawing/charts.h"
 #include "src/base/pending_file.h"
-#include "src/face/spikes.h"
+#include "src/face/spiking/layers.h"
 
 namespace fovea {
 namespace {
@@ -105,7 +105,7 @@ std::string EarlyStopPlot(const RankOrderModel& model, const OrlParts& orl, cons
               .range = {0, 0, 100, 100},
               .lines = {{"the other half of the views", 0}, {"other people", 1}}};
   fmt::print("\n| spikes | other half | other people | ms at 640x480 |\n|---|---|---|---|\n");
-  for (const int last_latency : {90, 105, 120, 140, RankOrderDetector::kUsualLastLatency, 210, 255}) {
+  for (const int last_latency : {90, 105, 120, 140, RankOrderDetector::kDefaultLastLatency, 210, 255}) {
     const RankOrderDetector detector(model, last_latency);
     const float least = Findings(empty, detector).ThresholdFor(0.2);
     const double share = PercentOfSpikes(orl.other_half, last_latency);

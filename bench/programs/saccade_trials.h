@@ -76,7 +76,7 @@ class ClosedLoop {
       const cv::Point place = start + cv::Point(2 * way * std::min(frame, kMovingFrames), 0);
       cv::Mat3b picture = wall.clone();
       patch.copyTo(picture(around(place)));
-      camera.Hang(picture);
+      camera.SetPicture(picture);
       const auto [seconds, scene] = See(settled);
       const cv::Point2d truth = camera.lens().PixelOf(camera.Towards(place), head_.PoseAt(seconds));
       if (!point) point = Memorize(scene, truth).value();
@@ -90,7 +90,7 @@ class ClosedLoop {
       pursuit.largest_lead_pixels = std::max(pursuit.largest_lead_pixels, error.x * way);
       pursuit.last_error_pixels = cv::norm(error);
     }
-    camera.Hang(wall);
+    camera.SetPicture(wall);
     return pursuit;
   }
 

@@ -60,27 +60,28 @@ void PrintModel(std::string_view dataset, std::string_view name, const Trajector
                 const LabelledTracks& test, std::string_view training = "") {
   Anticipator anticipator = Anticipator::Create(std::make_shared<TrajectoryModel>(model), {test.space}).value();
   int samples = 0;
-  Stopwatch watch;
-  watch.LapMilliseconds();
+  Stopwatch estimator;
+  estimator.LapMilliseconds();
   const ForecastScores scores = ScoreForecasts(test, [&](const BallSample& sample) {
     ++samples;
     return anticipator.Observe(sample);
   });
   PrintRow(dataset, name, scores, test.space,
-           fmt::format("{:.0f} us a sample{}", 1000 * watch.LapMilliseconds() / samples, training));
+           fmt::format("{:.0f} us a sample{}", 1000 * estimator.LapMilliseconds() / samples, training));
 }
 
 void PrintTrained(std::string_view dataset, std::string_view name, TrajectoryMethod method, const LabelledTracks& train,
                   const LabelledTracks& test) {
-  Stopwatch watch;
-  watch.LapMilliseconds();
+  Stopwatch estimator;
+  estimator.LapMilliseconds();
   TrajectoryTrainer trainer = TrajectoryTrainer::Create({train.space, method}).value();
   for (const LabelledTrack& track : train.tracks) {
     for (const BallSample& sample : track.samples) trainer.Add(sample);
   }
   while (!trainer.done()) trainer.Step();
   const TrainedTrajectoryModel trained = trainer.Finish().value();
-  PrintModel(dataset, name, trained.model, test, fmt::format(", {:.1f} s to train", watch.LapMilliseconds() / 1000));
+  PrintModel(dataset, name, trained.model, test,
+             fmt::format(", {:.1f} s to train", estimator.LapMilliseconds() / 1000));
 }
 
 void PrintDataset(const std::filesystem::path& folder, const std::string& dataset, bool on_val, std::string_view rows) {

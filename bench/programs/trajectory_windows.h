@@ -63,12 +63,12 @@ inline void ScoreWindows(const LabelledTrack& track, const std::vector<Anticipat
     if (samples[i].seconds - samples[i - 7].seconds > 12 * step || after == samples.end()) continue;
     const double span = after->seconds - after[-1].seconds;
     if (span > 2.5 * step && after->seconds > due + 1e-4) continue;
-    const Vec3 miss =
-        Between(after[-1].position, after->position, (due - after[-1].seconds) / span) - answers[i].ahead.position;
+    const Vec3 residual =
+        Lerp(after[-1].position, after->position, (due - after[-1].seconds) / span) - answers[i].ahead.position;
     const bool bounces = std::ranges::any_of(
         track.bounces, [&](size_t bounce) { return bounce > i && samples[bounce].seconds <= due + 1e-4; });
-    (bounces ? scores.bounce_errors : scores.flight_errors).push_back(Length(miss));
-    scores.inside += answers[i].ahead.ellipse.Reach(miss) <= 1 ? 1 : 0;
+    (bounces ? scores.bounce_errors : scores.flight_errors).push_back(Length(residual));
+    scores.inside += answers[i].ahead.ellipse.NormalizedDistance(residual) <= 1 ? 1 : 0;
   }
 }
 

@@ -22,10 +22,10 @@ Camera::Camera(const HeadOptions& options, const cv::Mat3b& picture)
     for (int x = 0; x < rays_.cols; ++x) rays_(y, x) = cv::Vec2d(lens_.DirectionOf(cv::Point(x, y), {}).val);
   }
   SeededRandom(0, 0).fill(noise_, cv::RNG::NORMAL, 0, options.pixel_noise);
-  Hang(picture);
+  SetPicture(picture);
 }
 
-void Camera::Hang(const cv::Mat3b& picture) {
+void Camera::SetPicture(const cv::Mat3b& picture) {
   const double scale = std::max(1.0 * wall_size_.width / picture.cols, 1.0 * wall_size_.height / picture.rows);
   const cv::Size part(std::clamp(cvRound(wall_size_.width / scale), 1, picture.cols),
                       std::clamp(cvRound(wall_size_.height / scale), 1, picture.rows));
@@ -34,7 +34,7 @@ void Camera::Hang(const cv::Mat3b& picture) {
   cv::cvtColor(wall_, gray_wall_, cv::COLOR_BGR2GRAY);
 }
 
-cv::Mat2f Camera::PlacesSeen(Pose pose) const {
+cv::Mat2f Camera::RemapTable(Pose pose) const {
   const cv::Matx33f to_wall = projection_ * Lens::Rotation(pose);
   cv::Mat2f places(rays_.size());
   const auto* ray = rays_.ptr<float>();
@@ -55,21 +55,21 @@ cv::Mat1s Camera::SomeNoise(cv::RNG& random) const {
   return noise_(cv::Rect(corner, rays_.size()));
 }
 
-cv::Mat1b Camera::Photograph(Pose pose, cv::RNG& random) const {
-  cv::Mat1b photograph;
-  cv::remap(gray_wall_, photograph, PlacesSeen(pose), cv::noArray(), cv::INTER_LINEAR, cv::BORDER_CONSTANT, kWallGray);
-  cv::add(photograph, SomeNoise(random), photograph, cv::noArray(), CV_8U);
-  return photograph;
+cv::Mat1b Camera::Capture(Pose pose, cv::RNG& random) const {
+  cv::Mat1b image;
+  cv::remap(gray_wall_, image, RemapTable(pose), cv::noArray(), cv::INTER_LINEAR, cv::BORDER_CONSTANT, kWallGray);
+  cv::add(image, SomeNoise(random), image, cv::noArray(), CV_8U);
+  return image;
 }
 
-cv::Mat3b Camera::PhotographInColor(Pose pose, cv::RNG& random) const {
-  cv::Mat3b photograph;
-  cv::remap(wall_, photograph, PlacesSeen(pose), cv::noArray(), cv::INTER_LINEAR, cv::BORDER_CONSTANT,
+cv::Mat3b Camera::CaptureInColor(Pose pose, cv::RNG& random) const {
+  cv::Mat3b image;
+  cv::remap(wall_, image, RemapTable(pose), cv::noArray(), cv::INTER_LINEAR, cv::BORDER_CONSTANT,
             cv::Scalar::all(kWallGray));
   cv::Mat noise;
   cv::merge(std::vector<cv::Mat>(3, SomeNoise(random)), noise);
-  cv::add(photograph, noise, photograph, cv::noArray(), CV_8U);
-  return photograph;
+  cv::add(image, noise, image, cv::noArray(), CV_8U);
+  return image;
 }
 
 cv::Point2d Camera::OnWall(cv::Vec3d direction) const {

@@ -4,7 +4,7 @@
 
 namespace fovea {
 
-// Photographs a picture that hangs on a gray wall straight ahead.
+// A simulated camera, in front of a picture on a gray wall.
 class Camera {
  public:
   static constexpr uint8_t kWallGray = 128;
@@ -16,20 +16,20 @@ class Camera {
   static cv::Size WallSize(const HeadOptions& options) { return options.view * 13 / 5; }
 
   // Replaces the picture, as for the next frame of a video.
-  void Hang(const cv::Mat3b& picture);
+  void SetPicture(const cv::Mat3b& picture);
   const cv::Mat3b& wall() const { return wall_; }
 
   const Lens& lens() const { return lens_; }
 
-  cv::Mat1b Photograph(Pose pose, cv::RNG& random) const;
-  cv::Mat3b PhotographInColor(Pose pose, cv::RNG& random) const;
+  cv::Mat1b Capture(Pose pose, cv::RNG& random) const;
+  cv::Mat3b CaptureInColor(Pose pose, cv::RNG& random) const;
 
   // Between directions and pixels of wall().
   cv::Point2d OnWall(cv::Vec3d direction) const;
   cv::Vec3d Towards(cv::Point2d wall_pixel) const;
 
  private:
-  cv::Mat2f PlacesSeen(Pose pose) const;
+  cv::Mat2f RemapTable(Pose pose) const;
   cv::Mat1s SomeNoise(cv::RNG& random) const;
 
   Lens lens_;

@@ -27,7 +27,7 @@ struct HeadOptions {
 
   absl::Status Validate() const;
 
-  // What the head tells the server: nothing of its imperfections.
+  // What the head tells the server, which leaves out its imperfections.
   Device Describe() const;
 
   // Signed.

@@ -9,7 +9,7 @@ namespace fovea {
 // A camera's pan and tilt in degrees, with right and up positive.
 using Pose = cv::Vec2d;
 
-// Where the simulated camera sees what. A direction has x to the right, y down and z ahead. The tilt joint rides on the
+// The simulated camera's projection. A direction has x to the right, y down and z ahead. The tilt joint rides on the
 // pan joint, and both axes pass through the lens.
 class Lens {
  public:

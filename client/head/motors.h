@@ -15,7 +15,7 @@ class Motors {
 
   Pose pose() const { return pose_; }
 
-  // Puts the head anywhere in the middle third of its ranges, as if it had come from any side.
+  // Puts the head at a random position in the middle third of its ranges, with the backlash on a random side.
   void Scatter(cv::RNG& random);
 
   // Multiplies a motor's gain.

@@ -36,13 +36,13 @@ absl::StatusOr<TimedPicture> SimulatedHead::FrameFrom(double seconds) {
   next_frame_ = std::max(next_frame_, static_cast<int64_t>(std::ceil(earliest / kFrameSeconds)));
   const double captured = static_cast<double>(next_frame_++) * kFrameSeconds;
   now_ = std::max(now_, captured + options_.latency_seconds);
-  return TimedPicture{Picture::FromMat(camera_.Photograph(PoseAt(captured), random_)),
+  return TimedPicture{Picture::FromMat(camera_.Capture(PoseAt(captured), random_)),
                       std::chrono::round<Timestamp>(std::chrono::duration<double>(captured))};
 }
 
 cv::Mat3b SimulatedHead::CaptureInColor(double seconds) {
   now_ = std::max(now_, seconds + options_.latency_seconds);
-  return camera_.PhotographInColor(PoseAt(seconds), random_);
+  return camera_.CaptureInColor(PoseAt(seconds), random_);
 }
 
 Pose SimulatedHead::PoseAt(double seconds) const {

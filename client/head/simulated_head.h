@@ -33,7 +33,7 @@ class SimulatedHead : public Robot {
   // For a new stream, whose moves count from 1 again.
   void ForgetMoves() { before_.last_move = after_.last_move = 0; }
 
-  // The simulator's truth, which only judges and pictures may use.
+  // The simulator's ground truth, which is only for evaluation and drawing.
   const HeadOptions& options() const { return options_; }
   Camera& camera() { return camera_; }
   Motors& motors() { return motors_; }
@@ -52,8 +52,8 @@ class SimulatedHead : public Robot {
   cv::RNG random_;
   double now_ = 0;
   int64_t next_frame_ = 0;
-  HeadState before_, after_;  // The latest move.
-  std::deque<Turn> turns_;    // That a frame on its way may still show.
+  HeadState before_, after_;  // The states around the latest move.
+  std::deque<Turn> turns_;    // Those that a delayed frame may still show.
   std::deque<Pose> stops_ = {{}};
 };
 

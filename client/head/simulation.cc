@@ -25,18 +25,18 @@ absl::Status Simulation::RunUntil(uint32_t runs) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Accuracy> Simulation::Question(const Examinee& examinee, uint32_t round) {
-  constexpr uint64_t kFirstExamPurpose = 100;
-  cv::RNG random = SeededRandom(options_.seed, kFirstExamPurpose + round);
-  const Evaluator exam(options_.head, head_.motors(), options_.evaluation_targets, random);
+absl::StatusOr<Accuracy> Simulation::EvaluateWith(const MapQueryFunction& query_map, uint32_t round) {
+  constexpr uint64_t kFirstEvaluationPurpose = 100;
+  cv::RNG random = SeededRandom(options_.seed, kFirstEvaluationPurpose + round);
+  const Evaluator evaluator(options_.head, head_.motors(), options_.evaluation_targets, random);
   v1::MapQuery query;
-  for (const auto& [target, position] : exam.questions()) *query.add_cases() = CaseToProto(target, position);
-  FOVEA_ASSIGN_OR_RETURN(const v1::MapAnswers answers, examinee(std::move(query)));
+  for (const auto& [target, position] : evaluator.trials()) *query.add_cases() = CaseToProto(target, position);
+  FOVEA_ASSIGN_OR_RETURN(const v1::MapAnswers answers, query_map(std::move(query)));
   if (answers.moves_size() != options_.evaluation_targets)
     return absl::InternalError("the server left targets unanswered");
   std::vector<Motion> commands;
   for (const v1::Motion& move : answers.moves()) commands.push_back(FromProto(move));
-  return exam.Mark(commands, random);
+  return evaluator.Score(commands, random);
 }
 
 absl::StatusOr<cv::Mat3b> ReadScene(const std::string& input, const HeadOptions& head, const FrameLimits& limits) {

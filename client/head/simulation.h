@@ -23,15 +23,15 @@ class Simulation {
   static absl::StatusOr<Simulation> Start(const Connection& connection, const cv::Mat3b& scene,
                                           const SimulationOptions& options);
 
-  // Goes on until this many runs are over in all.
+  // Continues until this many runs have finished in all.
   absl::Status RunUntil(uint32_t runs);
 
   absl::StatusOr<Accuracy> Evaluate() { return Evaluate(stream_, progress_.runs()); }
 
-  // Examines any stream's map on the head as it is now. Each `round` has other targets, and none affects the learning.
+  // Evaluates any stream's map on the head as it is now. Each `round` has other targets, and none affects the learning.
   template <typename Stream>
   absl::StatusOr<Accuracy> Evaluate(Stream& stream, uint32_t round) {
-    return Question([&](v1::MapQuery query) { return stream.Query(std::move(query)); }, round);
+    return EvaluateWith([&](v1::MapQuery query) { return stream.Query(std::move(query)); }, round);
   }
 
   SimulatedHead& head() { return head_; }
@@ -39,12 +39,12 @@ class Simulation {
   const v1::CalibrationProgress& progress() const { return progress_; }
 
  private:
-  using Examinee = std::function<absl::StatusOr<v1::MapAnswers>(v1::MapQuery)>;
+  using MapQueryFunction = std::function<absl::StatusOr<v1::MapAnswers>(v1::MapQuery)>;
 
   Simulation(const SimulationOptions& options, const cv::Mat3b& scene, CalibrateStream stream)
       : options_(options), head_(options.head, scene, options.seed), stream_(std::move(stream)) {}
 
-  absl::StatusOr<Accuracy> Question(const Examinee& examinee, uint32_t round);
+  absl::StatusOr<Accuracy> EvaluateWith(const MapQueryFunction& query_map, uint32_t round);
 
   SimulationOptions options_;
   SimulatedHead head_;

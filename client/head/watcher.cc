@@ -11,7 +11,7 @@ namespace {
 
 cv::Mat3b BareWall(const HeadOptions& head) { return {Camera::WallSize(head), cv::Vec3b::all(Camera::kWallGray)}; }
 
-// A bare wall offers nothing that would lead a head back.
+// Limits the head to the screen, since nothing on the bare wall would draw it back.
 Device KeptToScreen(HeadOptions head, cv::Size screen) {
   const cv::Size2d reach = cv::Size2d(screen) / 2.0 - cv::Size2d(head.view) / 5.0;
   for (const auto& [axis, pixels] : {std::pair(kPan, reach.width), {kTilt, reach.height}}) {
@@ -48,22 +48,22 @@ absl::StatusOr<WatchedFrame> Watcher::Watch(const TimedPicture& video) {
   cv::Mat3b wall = BareWall(head_.options());
   video_size_ = video.picture.geometry.DisplaySize();
   Render(video.picture, screen_.size()).copyTo(wall(screen_));
-  head_.camera().Hang(wall);
+  head_.camera().SetPicture(wall);
 
-  WatchedFrame glance{.view = head_.CaptureInColor(Seconds(video.time)), .pose = head_.PoseAt(Seconds(video.time))};
-  v1::Frame frame = ShrunkToProto({Picture::FromMat(glance.view), video.time}, stream_->info().long_side(), index_++);
+  WatchedFrame watched{.view = head_.CaptureInColor(Seconds(video.time)), .pose = head_.PoseAt(Seconds(video.time))};
+  v1::Frame frame = ShrunkToProto({Picture::FromMat(watched.view), video.time}, stream_->info().long_side(), index_++);
   *frame.mutable_head() = ToProto(head_.state());
   stream_->Send(std::move(frame));
   FOVEA_ASSIGN_OR_RETURN(std::optional<v1::Prediction> answer, stream_->Receive());
   if (!answer) return absl::InternalError("the server ended the stream");
-  glance.prediction = *std::move(answer);
-  const v1::GazeDecision& decision = glance.prediction.decision();
-  FOVEA_RETURN_IF_ERROR(FromProto(glance.prediction.frame().error()));
+  watched.prediction = *std::move(answer);
+  const v1::GazeDecision& decision = watched.prediction.decision();
+  FOVEA_RETURN_IF_ERROR(FromProto(watched.prediction.frame().error()));
   FOVEA_RETURN_IF_ERROR(FromProto(decision.saccade_error()));
   if (decision.saccade().has_move()) {
     FOVEA_RETURN_IF_ERROR(head_.Start(decision.saccade().move().number(), FromProto(decision.saccade().move().by())));
   }
-  return glance;
+  return watched;
 }
 
 cv::Point2d Watcher::InVideo(cv::Point2d view_pixel, Pose pose) {

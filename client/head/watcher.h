@@ -11,7 +11,7 @@ namespace fovea {
 struct WatchedFrame {
   cv::Mat3b view;
   v1::Prediction prediction;
-  Pose pose;  // The simulator's truth at the moment of capture.
+  Pose pose;  // The true pose at the moment of capture.
 };
 
 // Where a video that spans `span` views lies on the camera's wall.
@@ -45,7 +45,7 @@ class Watcher {
   uint32_t index_ = 0;
 };
 
-// Teaches a sparse map to a head like this in front of a test pattern, and stores it as a version of `name`.
+// Trains a sparse map for such a head in front of a test pattern, and stores it as a version of `name`.
 absl::Status CalibrateOnPattern(const Connection& connection, const HeadOptions& head, const std::string& name,
                                 uint64_t seed);
 

@@ -40,7 +40,7 @@ std::string DescribeMotorMap(std::string_view payload) {
                         joint.max, kUnitNames.at(static_cast<size_t>(device.unit)), kWays[axis][joint.reversed ? 1 : 0],
                         joint.max_step);
   }
-  const cv::Matx22d slope = map->Slope() * (200.0 / device.view.width);
+  const cv::Matx22d slope = map->Jacobian() * (200.0 / device.view.width);
   return text + fmt::format(
                     "settles in {:g} s\n"
                     "100 pixels to the right take about pan {:.3g}, tilt {:.3g}\n"

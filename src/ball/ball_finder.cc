@@ -1,15 +1,15 @@
 #include "src/ball/ball_finder.h"
 
 #include "fovea/base/status.h"
-#include "src/ball/ball_track.h"
-#include "src/ball/cadence_clock.h"
+#include "src/ball/repeated_frames.h"
+#include "src/ball/track/ball_track.h"
 
 namespace fovea {
 namespace {
 
-constexpr double kLeastBallPixels = 4.9;  // Across.
+constexpr double kMinBallPixels = 4.9;  // In diameter.
 
-// The farthest that a corner of the picture goes.
+// The largest displacement of a corner of the picture.
 double Displacement(const Similarity& motion, cv::Size size) {
   double most = 0;
   for (const cv::Point2d corner : {cv::Point(), {size.width, 0}, {0, size.height}, {size.width, size.height}}) {
@@ -28,7 +28,7 @@ absl::Status BallFinderOptions::Validate() const {
 
 Detail BallFinderOptions::detail() const {
   for (const Detail detail : {Detail::k704, Detail::k1408}) {
-    if (smallest * LongSide(detail) >= kLeastBallPixels) return detail;
+    if (smallest * LongSide(detail) >= kMinBallPixels) return detail;
   }
   return Detail::k2816;
 }
@@ -42,38 +42,38 @@ int64_t BallFinderOptions::StateBytes() const {
 class BallFinder::Shot {
  public:
   Shot(const Measured& first, double smallest)
-      : backdrop_(first.bgr),
+      : background_(first.bgr),
         repeats_(first.thumbnail, first.seconds),
         clock_(first.seconds),
         stamp_(first.seconds),
         seconds_(first.seconds),
         least_radius_(
-            static_cast<float>(0.4 * std::max(kLeastBallPixels, smallest * std::max(first.bgr.cols, first.bgr.rows)))) {
+            static_cast<float>(0.4 * std::max(kMinBallPixels, smallest * std::max(first.bgr.cols, first.bgr.rows)))) {
     const double scale =
         1.0 * std::max(first.display_size.width, first.display_size.height) / std::max(first.bgr.cols, first.bgr.rows);
     to_display_ = {{scale, 0}, {(scale - 1) / 2, (scale - 1) / 2}};
   }
 
-  // Else the frame starts a new shot: after a long gap or a great zoom nothing is where it was.
-  bool GoesOnWith(const Measured& measured) const {
-    constexpr double kLongestGap = 1;
+  // If not, the frame starts a new shot: after a long gap or a large zoom, the state is of no use.
+  bool Continues(const Measured& measured) const {
+    constexpr double kMaxGapSeconds = 1;
     const double gap = measured.seconds - stamp_, zoom = to_frame_.zoom();
-    return measured.camera && measured.bgr.size() == backdrop_.size() && gap > 0 && gap < kLongestGap && zoom > 0.1 &&
-           zoom < 10;
+    return measured.camera && measured.bgr.size() == background_.size() && gap > 0 && gap < kMaxGapSeconds &&
+           zoom > 0.1 && zoom < 10;
   }
 
   FoundBalls Update(const Measured& measured, int64_t& next_track) {
-    std::vector<Oval> in_sight;
+    std::vector<Ellipse> in_sight;
     for (const BallTrack& track : tracks_) {
-      if (track.seen()) in_sight.push_back(track.oval());
+      if (track.seen()) in_sight.push_back(track.ellipse());
     }
     stamp_ = measured.seconds;
-    const Showing showing = repeats_.Judge(measured.thumbnail, stamp_, in_sight, clock_.ExpectsRepeat());
-    CadenceClock::Reading taken = clock_.Read(stamp_, showing);
+    const FrameKind kind = repeats_.Classify(measured.thumbnail, stamp_, in_sight, clock_.ExpectsRepeat());
+    CadenceClock::Reading taken = clock_.Read(stamp_, kind);
     if (!taken.revised.empty()) Retime(taken.revised);
-    unspent_motion_ = unspent_motion_.Then(measured.camera->background);
-    // While all balls are hidden, a picture that stands still is no sign that they do.
-    const bool repeat = showing == Showing::kRepeat && (tracks_.empty() || !in_sight.empty());
+    pending_motion_ = pending_motion_.Then(measured.camera->background);
+    // While all balls are hidden, an unchanged picture does not show that the frame is a repeat.
+    const bool repeat = kind == FrameKind::kRepeat && (tracks_.empty() || !in_sight.empty());
     FoundBalls found = repeat ? Repeated() : Search(measured.bgr, taken.seconds, next_track);
     found.seconds = seconds_;
     found.retimed = std::move(taken.revised);
@@ -84,7 +84,7 @@ class BallFinder::Shot {
  private:
   void Retime(const std::map<double, double>& times) {
     seconds_ = Retimed(seconds_, times);
-    starter_.Retime(times);
+    initiator_.Retime(times);
     for (BallTrack& track : tracks_) track.Retime(times);
   }
 
@@ -94,111 +94,113 @@ class BallFinder::Shot {
     FoundBalls found;
     const double step = seconds - std::exchange(seconds_, seconds);
     found.new_scene = tracks_.empty() && HasDrifted();
-    if (found.new_scene) to_frame_ = {}, starter_ = {};
-    const Similarity moved = CameraStep(std::exchange(unspent_motion_, {}));
+    if (found.new_scene) to_frame_ = {}, initiator_ = {};
+    const Similarity moved = CameraStep(std::exchange(pending_motion_, {}));
     to_frame_ = to_frame_.Then(moved);
-    backdrop_.Compare(bgr, moved);
-    const BallStage stage{backdrop_, to_frame_, seconds_};
+    background_.Compare(bgr, moved);
+    const TrackingContext context{background_, to_frame_, seconds_};
 
-    std::vector<Oval> seen = FollowTracks(stage);
-    const std::vector<GlimpseChain> chains = starter_.Add(UnclaimedGlimpses(stage, seen), step);
-    // A gray ball looks like a shadow, so it is believed only until another ball shows what may have cast it.
-    const auto is_cast = [&](const BallCandidate& candidate) {
-      return std::ranges::any_of(chains, [&](const GlimpseChain& chain) {
-        return !chain.back().candidate.shadow && candidate.MayBeShadowOf(chain.back().candidate.contrast);
+    std::vector<Ellipse> seen = MatchTracks(context);
+    const std::vector<Tracklet> tracklets = initiator_.Add(UnmatchedDetections(context, seen), step);
+    // A gray ball looks like a shadow, so it is accepted only until another ball appears that may have cast it.
+    const auto is_shadow = [&](const BallCandidate& candidate) {
+      return std::ranges::any_of(tracklets, [&](const Tracklet& tracklet) {
+        return !tracklet.back().candidate.shadow && candidate.MayBeShadowOf(tracklet.back().candidate.contrast);
       });
     };
     std::erase_if(tracks_, [&](const BallTrack& track) {
-      const bool over = track.IsOver(seconds_) || is_cast(track.first());
+      const bool over = track.IsOver(seconds_) || is_shadow(track.first());
       if (over) found.ended.push_back(track.id());
       return over;
     });
     found.balls = TrackedBalls();
-    for (const GlimpseChain& chain : chains) {
-      if (tracks_.size() == kMostBalls || is_cast(chain.back().candidate)) continue;
-      FoundBall& ball = found.balls.emplace_back(Describe(tracks_.emplace_back(next_track++, chain, stage)));
-      for (size_t i = 0; i + 1 < chain.size(); ++i)
-        ball.earlier_positions.push_back({chain[i].seconds, to_display_(chain[i].place)});
-      seen.push_back(tracks_.back().oval());
+    for (const Tracklet& tracklet : tracklets) {
+      if (tracks_.size() == kMaxBalls || is_shadow(tracklet.back().candidate)) continue;
+      FoundBall& ball = found.balls.emplace_back(Describe(tracks_.emplace_back(next_track++, tracklet, context)));
+      for (size_t i = 0; i + 1 < tracklet.size(); ++i)
+        ball.earlier_positions.push_back({tracklet[i].seconds, to_display_(tracklet[i].position)});
+      seen.push_back(tracks_.back().ellipse());
     }
-    backdrop_.Learn(step, seen);
+    background_.Update(step, seen);
     return found;
   }
 
   std::vector<FoundBall> TrackedBalls() const {
     std::vector<FoundBall> balls;
     for (const BallTrack& track : tracks_) {
-      if (IsWorthTelling(track)) balls.push_back(Describe(track));
+      if (ShouldReport(track)) balls.push_back(Describe(track));
     }
     return balls;
   }
 
-  // Then "down" and "a pixel" in the still scene no longer mean what they do in the frame.
+  // Whether directions and lengths in stabilised coordinates differ too much from those in the frame.
   bool HasDrifted() const {
     return cv::norm(to_frame_.linear - cv::Point2d(1, 0)) > 0.15 ||
-           cv::norm(to_frame_.shift) > backdrop_.size().width + backdrop_.size().height;
+           cv::norm(to_frame_.shift) > background_.size().width + background_.size().height;
   }
 
-  // The errors of estimates must not make a fixed camera wander.
-  Similarity CameraStep(const Similarity& background) const {
-    constexpr double kLeastPixels = 0.25;
-    const Similarity moved = to_display_.Then(background).Then(to_display_.Inverse());
-    return Displacement(moved, backdrop_.size()) < kLeastPixels ? Similarity() : moved;
+  // Tiny motions count as none, so that estimation errors do not make a fixed camera drift.
+  Similarity CameraStep(const Similarity& motion_in_display) const {
+    constexpr double kMinPixels = 0.25;
+    const Similarity moved = to_display_.Then(motion_in_display).Then(to_display_.Inverse());
+    return Displacement(moved, background_.size()) < kMinPixels ? Similarity() : moved;
   }
 
-  // Those that were just seen choose first, so that a hidden ball's track does not jump to another ball.
-  std::vector<Oval> FollowTracks(const BallStage& stage) {
+  // The most recently seen tracks are matched first, so that a hidden ball's track does not jump to another ball.
+  std::vector<Ellipse> MatchTracks(const TrackingContext& context) {
     std::vector<BallTrack*> order;
     for (BallTrack& track : tracks_) order.push_back(&track);
     std::ranges::stable_sort(order, std::greater(), &BallTrack::last_seen);
-    std::vector<Oval> seen;
+    std::vector<Ellipse> seen;
     for (BallTrack* track : order) {
-      track->Follow(stage, seen);
-      if (track->seen()) seen.push_back(track->oval());
+      track->Follow(context, seen);
+      if (track->seen()) seen.push_back(track->ellipse());
     }
     return seen;
   }
 
-  // The frame's candidates, but for those that are a hidden ball come out again; these join `seen`.
-  std::vector<BallGlimpse> UnclaimedGlimpses(const BallStage& stage, std::vector<Oval>& seen) {
-    constexpr float kLeastSupport = 0.6F;
-    std::vector<BallGlimpse> glimpses;
-    for (const BallCandidate& candidate : FindBallCandidates(backdrop_, least_radius_, seen)) {
+  // The frame's detections that belong to no track. Those that resume a hidden ball's track are added to `seen`
+  // instead.
+  std::vector<BallDetection> UnmatchedDetections(const TrackingContext& context, std::vector<Ellipse>& seen) {
+    constexpr float kMinSupport = 0.6F;
+    std::vector<BallDetection> detections;
+    for (const BallCandidate& candidate : FindBallCandidates(background_, least_radius_, seen)) {
       const auto casts = [&](const BallTrack& track) { return candidate.MayBeShadowOf(track.first().contrast); };
       if (std::ranges::any_of(tracks_, casts)) continue;
-      const BallGlimpse glimpse{candidate, seconds_, to_frame_.Inverse()(candidate.oval.centre)};
-      const auto owner = std::ranges::find_if(tracks_, [&](const BallTrack& track) { return track.CouldBe(glimpse); });
-      if (owner != tracks_.end() && candidate.support >= kLeastSupport) {
-        owner->Resume(glimpse, stage);
-        seen.push_back(candidate.oval);
+      const BallDetection detection{candidate, seconds_, to_frame_.Inverse()(candidate.ellipse.centre)};
+      const auto owner =
+          std::ranges::find_if(tracks_, [&](const BallTrack& track) { return track.CouldBe(detection); });
+      if (owner != tracks_.end() && candidate.support >= kMinSupport) {
+        owner->Resume(detection, context);
+        seen.push_back(candidate.ellipse);
       } else {
-        glimpses.push_back(glimpse);
+        detections.push_back(detection);
       }
     }
-    return glimpses;
+    return detections;
   }
 
-  bool IsWorthTelling(const BallTrack& track) const {
-    constexpr double kLongestGuess = 0.35;
-    return track.seen() || (seconds_ - track.last_seen() <= kLongestGuess &&
-                            cv::Rect2f({}, backdrop_.size()).contains(track.oval().centre));
+  bool ShouldReport(const BallTrack& track) const {
+    constexpr double kMaxCoastSeconds = 0.35;
+    return track.seen() || (seconds_ - track.last_seen() <= kMaxCoastSeconds &&
+                            cv::Rect2f({}, background_.size()).contains(track.ellipse().centre));
   }
 
   FoundBall Describe(const BallTrack& track) const {
-    return {track.id(), track.seen(), to_display_(track.oval().centre), to_display_.zoom() * track.radius(),
+    return {track.id(), track.seen(), to_display_(track.ellipse().centre), to_display_.zoom() * track.radius(),
             track.look()};
   }
 
-  BackgroundModel backdrop_;
-  RepeatWatch repeats_;
+  BackgroundModel background_;
+  RepeatDetector repeats_;
   CadenceClock clock_;
   double stamp_;
   double seconds_;             // When the picture that was searched last was taken.
-  Similarity unspent_motion_;  // The camera's, since that picture.
+  Similarity pending_motion_;  // The camera's motion since that picture.
   float least_radius_;
   Similarity to_display_;
   Similarity to_frame_;
-  TrackStarter starter_;
+  TrackInitiator initiator_;
   std::vector<BallTrack> tracks_;
 };
 
@@ -218,7 +220,7 @@ BallFinder::Measured BallFinder::Measure(const FrameWindow& window) const {
 }
 
 FoundBalls BallFinder::Update(const Measured& measured) {
-  if (shot_ && shot_->GoesOnWith(measured)) return shot_->Update(measured, next_track_);
+  if (shot_ && shot_->Continues(measured)) return shot_->Update(measured, next_track_);
   shot_ = std::make_unique<Shot>(measured, options_.smallest);
   return {.new_scene = true, .seconds = measured.seconds};
 }

@@ -16,21 +16,21 @@ struct BallFinderOptions {
   static constexpr double kMinDiameter = 0.002;
   static constexpr double kMaxDiameter = 0.25;
 
-  // The diameter of the smallest ball, as a share of the picture's longer side. Half of it costs four times as much.
+  // The diameter of the smallest ball, as a share of the picture's longer side. Halving it costs four times as much.
   double smallest = 0.007;
 
   absl::Status Validate() const;
-  Detail detail() const;       // What the frames must hold.
-  int64_t StateBytes() const;  // About what a finder keeps of a wide picture.
+  Detail detail() const;       // The resolution that the frames must hold.
+  int64_t StateBytes() const;  // About the memory that a finder needs for a 16:9 picture.
 };
 
-// A centre in the still scene: the displayed pixels of an earlier frame, which stay put however the camera moves.
+// A ball's centre in stabilised coordinates: the displayed pixels of an earlier frame, free of the camera's motion.
 struct BallPosition {
   double seconds = 0;
   cv::Point2d at;
 };
 
-// The time that FoundBalls::retimed has for a picture, or else its old one.
+// A picture's corrected time from FoundBalls::retimed, or its old time if that has none.
 inline double Retimed(double seconds, const std::map<double, double>& retimed) {
   const auto found = retimed.find(seconds);
   return found == retimed.end() ? seconds : found->second;
@@ -42,26 +42,26 @@ struct FoundBall {
   cv::Point2d centre;  // In displayed pixels of this frame, as is the radius.
   double radius = 0;
   std::optional<BallLook> look;
-  std::vector<BallPosition>
-      earlier_positions;  // In a track's first frame, the earlier sightings that showed it to be a ball.
+  std::vector<BallPosition> earlier_positions;  // In a track's first frame: the detections that started it.
 };
 
 struct FoundBalls {
-  std::vector<FoundBall> balls;      // The oldest track first.
-  std::vector<int64_t> ended;        // Tracks that will not come back.
-  Similarity to_frame;               // From the still scene to this frame.
-  bool new_scene = false;            // The still scene is now this frame's, and no earlier track goes on.
-  bool repeat = false;               // The frame shows the picture before again, and so do the balls: they are no news.
-  std::optional<double> seconds;     // When the picture was taken: its time stamp, unless pictures are repeated.
-  std::map<double, double> retimed;  // Once the rhythm of repeats is known: earlier pictures' times, and better ones.
+  std::vector<FoundBall> balls;   // The oldest track first.
+  std::vector<int64_t> ended;     // Tracks that will not come back.
+  Similarity to_frame;            // From stabilised coordinates to this frame's.
+  bool new_scene = false;         // Stabilised coordinates start again at this frame, and all earlier tracks end.
+  bool repeat = false;            // The frame repeats the picture before, so the balls are not new measurements.
+  std::optional<double> seconds;  // When the picture was taken: its time stamp, unless pictures are repeated.
+  // Old and corrected times of earlier pictures, when the cadence of repeats changes.
+  std::map<double, double> retimed;
 };
 
-// Finds and follows the balls of one stream. Its answers depend on the frames and their time stamps alone.
+// Detects and tracks the balls of one stream. Its answers depend on the frames and their time stamps alone.
 class BallFinder {
  public:
-  static constexpr size_t kMostBalls = 16;
+  static constexpr size_t kMaxBalls = 16;
 
-  // What can be had of a frame without the stream's state.
+  // The part of the work on a frame that needs no state.
   struct Measured {
     cv::Mat3b bgr;
     cv::Size display_size;

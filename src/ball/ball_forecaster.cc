@@ -47,7 +47,7 @@ std::vector<TrackedBall> BallForecaster::Update(const FoundBalls& found, double 
   return balls;
 }
 
-// The tracks begin again from their trails.
+// Restarts each track from its trail, with the corrected times.
 void BallForecaster::Retime(const std::map<double, double>& times) {
   for (auto& [track, trail] : trails_) {
     anticipator_.EndTrack(track);
@@ -60,7 +60,7 @@ void BallForecaster::Retime(const std::map<double, double>& times) {
 
 std::vector<TrackedBall> BallForecaster::Observe(const FoundBalls& found, double seconds) {
   constexpr double kTrailSeconds = 1;
-  constexpr size_t kLongestTrail = 64;
+  constexpr size_t kMaxTrailSamples = 64;
   constexpr double kHidden = std::numeric_limits<double>::quiet_NaN();
   latest_seconds_ = seconds;
   if (found.new_scene) anticipator_.Reset(), trails_.clear();
@@ -70,16 +70,16 @@ std::vector<TrackedBall> BallForecaster::Observe(const FoundBalls& found, double
   std::vector<TrackedBall> balls;
   for (const FoundBall& ball : found.balls) {
     std::deque<BallSample>& trail = trails_[ball.track];
-    const auto observe = [&](const BallPosition& place) {
+    const auto observe = [&](const BallPosition& position) {
       const BallSample sample{
-          ball.track, place.seconds, {place.at.x, place.at.y}, ball.radius * to_scene.zoom(), ball.look};
-      if (std::isfinite(place.at.x)) trail.push_back(sample);
+          ball.track, position.seconds, {position.at.x, position.at.y}, ball.radius * to_scene.zoom(), ball.look};
+      if (std::isfinite(position.at.x)) trail.push_back(sample);
       return anticipator_.Observe(sample);
     };
-    for (const BallPosition& place : ball.earlier_positions) observe(place);
+    for (const BallPosition& position : ball.earlier_positions) observe(position);
     const BallPosition now{seconds, ball.seen ? to_scene(ball.centre) : cv::Point2d(kHidden, kHidden)};
     TrackedBall& tracked = balls.emplace_back(TrackedBall{InFrame(observe(now), found.to_frame)});
-    while (!trail.empty() && (trail.size() > kLongestTrail || trail.front().seconds < seconds - kTrailSeconds))
+    while (!trail.empty() && (trail.size() > kMaxTrailSamples || trail.front().seconds < seconds - kTrailSeconds))
       trail.pop_front();
     if (!with_trails_) continue;
     for (const BallSample& sample : trail)

@@ -9,8 +9,8 @@
 
 namespace fovea {
 
-// Forecasts the balls that a BallFinder finds. It works in the still scene, where balls obey physics however the camera
-// moves.
+// Forecasts the balls that a BallFinder finds. It works in stabilised coordinates, where balls obey physics however the
+// camera moves.
 class BallForecaster {
  public:
   // The anticipator is for Space::kPixels.
@@ -26,7 +26,7 @@ class BallForecaster {
 
   Anticipator anticipator_;
   bool with_trails_;
-  std::map<int64_t, std::deque<BallSample>> trails_;  // Each ball's latest sightings.
+  std::map<int64_t, std::deque<BallSample>> trails_;  // Each ball's latest samples.
   std::vector<TrackedBall> latest_;                   // For the last picture that was no repeat.
   double latest_seconds_ = 0;
 };

@@ -44,9 +44,10 @@ FaceFinder::Work FaceFinder::Plan(const FrameWindow& window) {
     interval = std::max(interval, later - Seconds(frame->time()));
     later = Seconds(frame->time());
   }
-  // A tenth of an interval is left for rounded time stamps. A new face shows a whole one after the key frame at best.
-  const bool key_frame = window.earlier.empty() || now + 0.9 * interval - last_key_frame_ > kMaxGapSeconds;
-  if (key_frame) last_key_frame_ = now;
+  // A tenth of an interval allows for rounded time stamps. A new face appears one interval after a keyframe at the
+  // earliest.
+  const bool key_frame = window.earlier.empty() || now + 0.9 * interval - last_keyframe_ > kMaxGapSeconds;
+  if (key_frame) last_keyframe_ = now;
   return {.key_frame = key_frame};
 }
 

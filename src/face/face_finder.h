@@ -19,14 +19,14 @@ struct FaceFinderOptions {
   absl::Status Validate() const;
 };
 
-// The faces of one stream, in the three steps of a Pipeline. The detector runs on key frames, and a FaceTracker fills
+// The faces of one stream, in the three steps of a Pipeline. The detector runs on keyframes, and a FaceTracker fills
 // the gaps.
 class FaceFinder {
  public:
   struct Work {
     bool key_frame = false;
     std::optional<std::vector<Face>> detections;
-    std::vector<FiringMap> firing;  // On key frames, with `explain`.
+    std::vector<FiringMap> firing;  // On keyframes, with `explain`.
   };
 
   // The options must be valid.
@@ -44,8 +44,8 @@ class FaceFinder {
   FaceFinderOptions options_;
   float min_score_;
   Detail detail_;
-  double last_key_frame_ = 0;  // In seconds. Belongs to Plan.
-  FaceTracker tracker_;        // Belongs to Update.
+  double last_keyframe_ = 0;  // In seconds. Used only by Plan.
+  FaceTracker tracker_;       // Used only by Update.
 };
 
 // The part of a box that lies on a picture, in whole pixels. It may be empty.

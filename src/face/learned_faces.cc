@@ -8,8 +8,7 @@
 #include "learned-faces.nn.h"
 #include "src/base/checkpoint.h"
 #include "src/base/parallel.h"
-#include "src/face/blend_faces.h"
-#include "src/face/box_index.h"
+#include "src/face/face_geometry.h"
 #include "src/frame/tiled_image.h"
 
 namespace fovea {
@@ -18,18 +17,19 @@ namespace {
 constexpr int kCellPixels = 8;
 constexpr int kCoarsestStride = 32;
 constexpr float kUnitPixels = 32;
-constexpr float kHopelessLogit = -4.6F;  // One in a hundred.
+constexpr float kMinLogit = -4.6F;  // One in a hundred.
 
-// One level answers for faces of up to about 100 pixels, so the next may be a quarter of its size.
+// One level finds faces of up to about 100 pixels, so the next may be a quarter of its size.
 constexpr int kLevelRatio = 4;
 constexpr float kNarrowestOnCoarseLevels = 15;
 constexpr int kSmallestLevel = 12;
 
-constexpr int kLongestTile = 1664;  // Six for a phone's photo. Shorter ones overlap more, and longer ones idle cores.
+// Six tiles for a phone's photo. Shorter ones overlap more, and longer ones leave cores idle.
+constexpr int kMaxTileSide = 1664;
 
-using CellAnswer = cv::Vec<float, 11>;
+using CellOutput = cv::Vec<float, 11>;
 
-// A stretch of one axis: the network sees `seen`, and its answers count within `owned`.
+// A tile's range on one axis: the network sees `seen`, and its outputs count within `owned`.
 struct TileSpan {
   cv::Range seen, owned;
 };
@@ -37,7 +37,7 @@ struct TileSpan {
 // Tiles of one length, so that the network is compiled once for them all.
 std::vector<TileSpan> TileSpans(int length) {
   constexpr int kMargin = 96;  // More than half of the largest head.
-  const int count = length <= kLongestTile ? 1 : cv::divUp(length - 2 * kMargin, kLongestTile - 2 * kMargin);
+  const int count = length <= kMaxTileSide ? 1 : cv::divUp(length - 2 * kMargin, kMaxTileSide - 2 * kMargin);
   const int overlaps = 2 * kMargin * (count - 1);
   const int tile = kCoarsestStride * cv::divUp(length + overlaps, count * kCoarsestStride);
   std::vector<TileSpan> spans;
@@ -48,19 +48,19 @@ std::vector<TileSpan> TileSpans(int length) {
   return spans;
 }
 
-Face FaceAt(const CellAnswer& answer, cv::Point2f cell_centre) {
+Face FaceAt(const CellOutput& output, cv::Point2f cell_centre) {
   const auto length = [](float logarithm) { return kUnitPixels * std::exp(std::clamp(logarithm, -3.F, 3.F)); };
-  const cv::Size2f size(length(answer[3]), length(answer[4]));
-  const auto point = [&](int i) { return cell_centre + size.width * cv::Point2f(answer[i], answer[i + 1]); };
+  const cv::Size2f size(length(output[3]), length(output[4]));
+  const auto point = [&](int i) { return cell_centre + size.width * cv::Point2f(output[i], output[i + 1]); };
   const cv::Point2f half_pixel(0.5F, 0.5F);
   return {.box = {point(1) - cv::Point2f(size) / 2, size},
-          .score = 1 / (1 + std::exp(-answer[0])),
+          .score = 1 / (1 + std::exp(-output[0])),
           .left_eye = point(5) - half_pixel,
           .right_eye = point(7) - half_pixel,
           .mouth = point(9) - half_pixel};
 }
 
-// Several cells see each face. Their mean is steadier than the best of them.
+// Box voting: several cells see each face, and their mean is steadier than the best of them.
 void AverageWithNeighbours(const std::vector<Face>& candidates, std::vector<Face>& faces) {
   BoxIndex index;
   for (size_t i = 0; i < candidates.size(); ++i) index.Add(candidates[i].box, i);
@@ -119,12 +119,12 @@ std::vector<Face> LearnedFaceDetector::Candidates(const Level& level) const {
     const cv::Rect tile(corner, cv::Size(across.seen.size(), down.seen.size()));
     const cv::Rect owned(across.owned.start, down.owned.start, across.owned.size(), down.owned.size());
     const auto fill = [&](cv::Mat& input) { level.CopyTile(tile, input); };
-    const cv::Mat_<CellAnswer> answers = network_.Run(tile.size(), fill, precision_).front();
-    for (int y = 0; y < answers.rows; ++y) {
-      for (int x = 0; x < answers.cols; ++x) {
-        if (answers(y, x)[0] < kHopelessLogit) continue;
+    const cv::Mat_<CellOutput> outputs = network_.Run(tile.size(), fill, precision_).front();
+    for (int y = 0; y < outputs.rows; ++y) {
+      for (int x = 0; x < outputs.cols; ++x) {
+        if (outputs(y, x)[0] < kMinLogit) continue;
         const cv::Point centre = corner + kCellPixels * cv::Point(x, y) + cv::Point(kCellPixels, kCellPixels) / 2;
-        if (owned.contains(centre)) by_tile[i].push_back(FaceAt(answers(y, x), centre));
+        if (owned.contains(centre)) by_tile[i].push_back(FaceAt(outputs(y, x), centre));
       }
     }
   });
@@ -146,7 +146,7 @@ std::vector<Face> LearnedFaceDetector::Detect(const cv::Mat3b& picture, const Fa
 std::vector<Face> LearnedFaceDetector::DetectInTiles(const TiledImage& tiles, const FaceSearch& search) const {
   static_assert(kLevelRatio == 4);
   const auto [short_side, long_side] = std::minmax({tiles.size().width, tiles.size().height});
-  if (long_side <= kLongestTile || short_side < kSmallestLevel || 2 * smallest_face() <= search.smallest_face) {
+  if (long_side <= kMaxTileSide || short_side < kSmallestLevel || 2 * smallest_face() <= search.smallest_face) {
     return Detect(tiles.Whole(), search);
   }
   return Search(
@@ -163,10 +163,11 @@ std::vector<Face> LearnedFaceDetector::Search(const Level& finest, int scale, co
   };
   const auto search_the_rest = [&] {
     cv::Mat3b level;
-    for (int step = kLevelRatio; short_side / step >= kSmallestLevel; step *= kLevelRatio) {
+    for (int factor = kLevelRatio; short_side / factor >= kSmallestLevel; factor *= kLevelRatio) {
       level = level.empty() ? next() : HalvedLevel(level, kLevelRatio);
       for (const Face& face : Candidates(Level::Of(level))) {
-        if (face.box.width >= kNarrowestOnCoarseLevels) coarse.push_back(MoveFace(face, scale * cv::Point(step, step)));
+        if (face.box.width >= kNarrowestOnCoarseLevels)
+          coarse.push_back(MoveFace(face, scale * cv::Point(factor, factor)));
       }
     }
   };

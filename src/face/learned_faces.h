@@ -5,8 +5,8 @@
 
 namespace fovea {
 
-// A network that answers, for every 8 pixels, whether a face is there and where its parts are. The score is the chance
-// that the box holds a face. models/learned-faces.md is its card.
+// A fully convolutional network that predicts, every 8 pixels, whether a face is there, and its box and landmarks. The
+// score is the probability that the box holds a face. models/learned-faces.md is its card.
 class LearnedFaceDetector : public FaceDetector {
  public:
   // The weights have the inputs and outputs of training/faces/designs.py.

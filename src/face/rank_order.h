@@ -34,10 +34,10 @@ struct RankOrderModel {
 class RankOrderDetector : public FaceDetector {
  public:
   // The ON and OFF cells fire at times from 0 to 255. The wave is stopped after `last_latency`.
-  static constexpr int kUsualLastLatency = 170;
+  static constexpr int kDefaultLastLatency = 170;
 
   // The model must be valid.
-  explicit RankOrderDetector(const RankOrderModel& model, int last_latency = kUsualLastLatency);
+  explicit RankOrderDetector(const RankOrderModel& model, int last_latency = kDefaultLastLatency);
 
   std::vector<Face> Detect(const cv::Mat3b& picture, const FaceSearch& search) const override;
   float smallest_face() const override;

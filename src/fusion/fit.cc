@@ -3,11 +3,18 @@
 #include <algorithm>
 #include <utility>
 
+#include <opencv2/core.hpp>
+
 #include "fovea/base/status.h"
 #include "src/fusion/fold_fit.h"
+#include "src/fusion/operations.h"
 
 namespace fovea {
 namespace {
+
+int CellOf(float pixel, int pixels, int cells) {
+  return std::clamp(static_cast<int>((pixel + 0.5) * cells / pixels), 0, cells - 1);
+}
 
 class CrossValidatedFit : public FusionFit {
  public:
@@ -40,8 +47,8 @@ class CrossValidatedFit : public FusionFit {
   }
 
  private:
-  // Items are dealt out in turn, so that each fold has its share of each set. A lone item is cut into stretches, since
-  // neighbouring frames would give each other away.
+  // Items are assigned round-robin, so that each fold has its share of each set. A single item is cut into contiguous
+  // parts, since neighbouring frames would leak into each other.
   void AddPart(size_t fold, size_t folds, bool hold_out, const FitOptions& options) {
     std::vector<fusion::WeightedFrame> training;
     std::vector<fusion::WeightedFrame> held_out;
@@ -63,6 +70,23 @@ class CrossValidatedFit : public FusionFit {
 };
 
 }  // namespace
+
+FitFrame FitFrame::From(std::span<const Map> maps, cv::Size grid, std::span<const GazePoint> gaze,
+                        cv::Size display_size, double offset) {
+  const cv::Size coarse((grid.width + 1) / 2, (grid.height + 1) / 2);
+  FitFrame frame;
+  for (const Map& map : maps) {
+    Map log = Resample(fusion::LogOf(map, offset, grid), coarse);
+    frame.logs.push_back(log -= cv::mean(log));
+  }
+  Map counts = Map::zeros(coarse);
+  for (const GazePoint& point : gaze) {
+    ++counts(CellOf(point.pixel.y, display_size.height, coarse.height),
+             CellOf(point.pixel.x, display_size.width, coarse.width));
+  }
+  frame.gaze = ToDensity(counts);
+  return frame;
+}
 
 absl::Status FitOptions::Validate() const {
   if (folds < 0 || folds == 1) return InvalidArgument("folds is {}; it must be 0 or at least 2", folds);

@@ -93,14 +93,14 @@ Parameters FoldFit::Anchor() const {
   return StartingParameters(center_ ? members_ : 0);
 }
 
-// Adds the pull towards the anchor. Its share fades as items are added.
+// Adds the L2 penalty towards the anchor. Its share fades as items are added.
 void FoldFit::FinishEvaluation() {
   constexpr double kShapeShrinkage = 0.01;  // Only enough that a handful of gaze points cannot drive it to a bound.
   const Eigen::VectorXd away = minimizer_.trial() - Anchor();
-  Eigen::VectorXd pull = options_.shrinkage * ln2 * away;
-  // A base has a pull to the centre of its own, which a few items must not bend. The floor and the blur stay free.
-  for (int i = HasBase() ? kFloor : kShiftX; i < kFirstMember; ++i) pull[i] = kShapeShrinkage * ln2 * away[i];
-  minimizer_.Report((cost_ + pull.dot(away)) / weight_, (gradient_ + 2 * pull) / weight_);
+  Eigen::VectorXd penalty = options_.shrinkage * ln2 * away;
+  // A base has a centre bias of its own, which a few items must not distort. The floor and the blur stay free.
+  for (int i = HasBase() ? kFloor : kShiftX; i < kFirstMember; ++i) penalty[i] = kShapeShrinkage * ln2 * away[i];
+  minimizer_.Report((cost_ + penalty.dot(away)) / weight_, (gradient_ + 2 * penalty) / weight_);
   visited_ = 0;
 }
 

@@ -24,13 +24,13 @@ struct ScoreSums {
   HeldOutScores Mean() const;
 };
 
-// Fits a centre prior, then a whole fusion from there, and then scores both on the frames that were held out.
+// Fits a centre bias, then a whole fusion from there, and then scores both on the frames that were held out.
 class FoldFit {
  public:
   FoldFit(int members, std::vector<WeightedFrame> training, std::vector<WeightedFrame> held_out,
           const FitOptions& options);
 
-  // Visits a few frames. False once all is done.
+  // Processes a few frames. False once all is done.
   bool Advance();
 
   const Parameters& parameters() const { return minimizer_.best(); }

@@ -6,9 +6,8 @@
 namespace fovea {
 namespace {
 
-// Multiples of the golden ratio, modulo 1. The arrivals with the lowest lots lie almost evenly apart, in no rhythm that
-// a clip could share.
-uint64_t LotOf(uint64_t arrival) { return arrival * 0x9E3779B97F4A7C15; }
+// Fibonacci hashing. The frames with the lowest hashes lie almost evenly apart, with no period that a clip could share.
+uint64_t HashOf(uint64_t arrival) { return arrival * 0x9E3779B97F4A7C15; }
 
 }  // namespace
 
@@ -21,7 +20,7 @@ std::shared_ptr<FitFrame> FrameSampler::Offer() {
   const Sets::iterator set = sets_.try_emplace(set_).first;
   Item& item = set->second.items[item_];
   ++arrivals_;
-  const std::weak_ptr<FitFrame> place = (item[LotOf(arrivals_)] = {arrivals_, std::make_shared<FitFrame>()}).frame;
+  const std::weak_ptr<FitFrame> place = (item[HashOf(arrivals_)] = {arrivals_, std::make_shared<FitFrame>()}).frame;
   ++set->second.frames;
   ++frames_;
   if (std::ssize(item) > limits_.frames_per_item) DropFrame(set, item_);
@@ -51,7 +50,7 @@ std::vector<FitItem> FrameSampler::Take() {
     const double weight = std::min(1.0, limits_.items_per_set_weight / static_cast<double>(set.items.size()));
     for (const auto& [number, item] : set.items) {
       std::map<uint64_t, FitFrame*> by_arrival;
-      for (const auto& [lot, kept] : item) by_arrival[kept.arrival] = kept.frame.get();
+      for (const auto& [hash, kept] : item) by_arrival[kept.arrival] = kept.frame.get();
       items.push_back({.weight = weight});
       for (const auto& [arrival, frame] : by_arrival) items.back().frames.push_back(std::move(*frame));
     }

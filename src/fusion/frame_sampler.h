@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "src/fusion/fit_frame.h"
+#include "src/fusion/fit.h"
 
 namespace fovea {
 
@@ -24,11 +24,11 @@ class FrameSampler {
 
   void BeginItem(std::string set);
 
-  // The place for the item's next frame, which any thread may fill before Take(). Null if the frame is not wanted, so
-  // that it need not be measured. A later frame may push it out again.
+  // A slot for the item's next frame, which any thread may fill before Take(). Null if the frame is not sampled, so
+  // that it need not be computed. A later frame may evict it.
   std::shared_ptr<FitFrame> Offer();
 
-  // By set, and in each by arrival. Leaves the sampler empty.
+  // Ordered by set, and in each by arrival. Leaves the sampler empty.
   std::vector<FitItem> Take();
 
  private:
@@ -36,7 +36,7 @@ class FrameSampler {
     uint64_t arrival;
     std::shared_ptr<FitFrame> frame;
   };
-  using Item = std::map<uint64_t, Kept>;  // By lot. The highest is the first to go.
+  using Item = std::map<uint64_t, Kept>;  // By hash. The highest is evicted first.
   struct Set {
     std::map<int64_t, Item> items;  // None is empty.
     int frames = 0;

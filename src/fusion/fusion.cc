@@ -7,7 +7,7 @@
 #include <opencv2/core.hpp>
 
 #include "fovea/base/status.h"
-#include "src/fusion/steps.h"
+#include "src/fusion/operations.h"
 
 namespace fovea {
 namespace {
@@ -86,7 +86,7 @@ Map Fuse(const Fusion& fusion, std::span<const Map> maps, cv::Size size) {
     RaiseToPower(fusion.sharpening, map);
   }
   if (fusion.center) cv::multiply(map, fusion::CenterWeights(*fusion.center, size), map);
-  return fusion.floor > 0 ? fusion::OnFloor(ToDensity(map), fusion.floor) : map;
+  return fusion.floor > 0 ? fusion::MixWithUniform(ToDensity(map), fusion.floor) : map;
 }
 
 std::vector<std::pair<std::string, Fusion>> PaperSearchFusions() {

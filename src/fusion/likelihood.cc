@@ -7,7 +7,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "src/fusion/steps.h"
+#include "src/fusion/operations.h"
 
 namespace fovea::fusion {
 namespace {
@@ -19,7 +19,7 @@ struct Range {
 
   double ValueAt(double parameter) const { return low + (high - low) / (1 + std::exp(-parameter)); }
   double ParameterOf(double value) const { return std::log((value - low) / (high - value)); }
-  double SlopeAt(double parameter) const {
+  double DerivativeAt(double parameter) const {
     const double value = ValueAt(parameter);
     return (value - low) * (high - value) / (high - low);
   }
@@ -43,7 +43,7 @@ Fusion ShapeOf(const Parameters& parameters, Round round) {
 }
 
 // The derivative of BlurTaps() by the blur.
-Map TapSlopes(const Map& taps, double blur, cv::Size grid) {
+Map TapDerivatives(const Map& taps, double blur, cv::Size grid) {
   const double sigma = blur * std::max(grid.width, grid.height);
   const int radius = taps.rows / 2;
   Map squares(taps.size());
@@ -87,7 +87,7 @@ void Likelihood::UseGrid(cv::Size grid) {
   sigmas_across_ = SigmasFromCenter(grid.width, center.shift.x, center.sigma.x);
   sigmas_down_ = SigmasFromCenter(grid.height, center.shift.y, center.sigma.y);
   taps_ = BlurTaps(shape_.blur, grid);
-  tap_slopes_ = TapSlopes(taps_, shape_.blur, grid);
+  tap_derivatives_ = TapDerivatives(taps_, shape_.blur, grid);
 }
 
 const Map& Likelihood::Density(const FitFrame& frame) {
@@ -102,7 +102,7 @@ const Map& Likelihood::Density(const FitFrame& frame) {
     cv::multiply(peaks_, center_, peaks_);
   }
   peaks_ = ToDensity(peaks_);
-  density_ = OnFloor(peaks_, shape_.floor);
+  density_ = MixWithUniform(peaks_, shape_.floor);
   return density_;
 }
 
@@ -132,7 +132,7 @@ double Likelihood::AddGradient(const FitFrame& frame, double weight, Eigen::Vect
   own[kFloor] = (1 - all_explained) / shape_.floor - all_explained / above_floor;
   AddCenterGradient(own);
   if (members() > 0) AddMemberGradient(frame, own);
-  for (int i = 0; i < kFirstMember; ++i) own[i] *= kRanges[i].SlopeAt(parameters_[i]);
+  for (int i = 0; i < kFirstMember; ++i) own[i] *= kRanges[i].DerivativeAt(parameters_[i]);
   gradient += weight * own;
   return log_likelihood;
 }
@@ -156,9 +156,9 @@ void Likelihood::AddCenterGradient(Eigen::VectorXd& gradient) const {
 void Likelihood::AddMemberGradient(const FitFrame& frame, Eigen::VectorXd& gradient) {
   Filter(residual_, taps_, taps_, filtered_);
   for (int i = 0; i < members(); ++i) gradient[kFirstMember + i] += filtered_.dot(frame.logs[i]);
-  Filter(residual_, tap_slopes_, taps_, filtered_);
+  Filter(residual_, tap_derivatives_, taps_, filtered_);
   gradient[kBlur] += filtered_.dot(sum_);
-  Filter(residual_, taps_, tap_slopes_, filtered_);
+  Filter(residual_, taps_, tap_derivatives_, filtered_);
   gradient[kBlur] += filtered_.dot(sum_);
 }
 

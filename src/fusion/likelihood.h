@@ -1,4 +1,4 @@
-// How likely a frame's gaze is under a geometric fusion, and how that changes with the fusion's numbers.
+// The likelihood of a frame's gaze under a geometric fusion, and its gradient by the fusion's parameters.
 #pragma once
 
 #include <span>
@@ -7,22 +7,22 @@
 #include <Eigen/Core>
 
 #include "fovea/fusion/fusion.h"
-#include "src/fusion/fit_frame.h"
+#include "src/fusion/fit.h"
 
 namespace fovea::fusion {
 
-// A fusion as numbers without bounds: these, each of which a sigmoid takes into its range, and then for each member its
-// weight times the sharpening. With no member it is a centre prior.
+// A fusion as unconstrained parameters: these, each of which a sigmoid takes into its range, and then for each member
+// its weight times the sharpening. With no member it is a centre bias.
 using Parameters = Eigen::VectorXd;
 enum Parameter { kShiftX, kShiftY, kSigmaX, kSigmaY, kFloor, kBlur, kFirstMember };
 
-// A usual centre prior, and no weight on any member.
+// A typical centre bias, and no weight on any member.
 Parameters StartingParameters(int members);
 
 // As near to the member at `base` alone as the ranges allow.
 Parameters ParametersOfMember(int members, size_t base);
 
-// Rounded to what the data can tell, so that it reads well. With no member that counts, all weights are 0.
+// Rounded to four decimals, so that it reads well. If no member counts, all weights are 0.
 Fusion ToFusion(const Parameters& parameters, std::span<const std::string> members);
 
 // Not thread-safe.
@@ -50,7 +50,7 @@ class Likelihood {
   Map sigmas_across_;
   Map sigmas_down_;
   Map taps_;
-  Map tap_slopes_;  // By the blur.
+  Map tap_derivatives_;  // By the blur.
 
   // For the latest frame.
   Map sum_;    // Of the weighted logarithms.

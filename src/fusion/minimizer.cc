@@ -15,28 +15,28 @@ Minimizer::Minimizer(const Eigen::VectorXd& start, double tolerance, int max_eva
       inverse_hessian_(Eigen::MatrixXd::Identity(start.size(), start.size())) {}
 
 void Minimizer::Report(double cost, const Eigen::VectorXd& gradient) {
-  constexpr double kEnoughOfPromise = 1e-4;
+  constexpr double kArmijoShare = 1e-4;
   constexpr double kBackOff = 0.3;
-  constexpr double kLongestStep = 1;
+  constexpr double kMaxStep = 1;
   --evaluations_left_;
   const Eigen::VectorXd step = trial_ - best_;
   const double gain = best_cost_ - cost;
-  const double promised = -best_gradient_.dot(step);
-  if (const bool improved = gain >= kEnoughOfPromise * promised; !improved) {  // NaN does not improve.
+  const double predicted_gain = -best_gradient_.dot(step);
+  if (const bool improved = gain >= kArmijoShare * predicted_gain; !improved) {  // NaN does not improve.
     trial_ = best_ + kBackOff * step;
-    converged_ = promised < tolerance_;
+    converged_ = predicted_gain < tolerance_;
     return;
   }
-  LearnCurvature(step, gradient - best_gradient_);
+  UpdateInverseHessian(step, gradient - best_gradient_);
   best_ = trial_;
   best_cost_ = cost;
   best_gradient_ = gradient;
   const Eigen::VectorXd next = -inverse_hessian_.lazyProduct(gradient);
   converged_ = gain < tolerance_ && -gradient.dot(next) < tolerance_;
-  trial_ += next / std::max(1.0, next.norm() / kLongestStep);
+  trial_ += next / std::max(1.0, next.norm() / kMaxStep);
 }
 
-void Minimizer::LearnCurvature(const Eigen::VectorXd& step, const Eigen::VectorXd& gradient_change) {
+void Minimizer::UpdateInverseHessian(const Eigen::VectorXd& step, const Eigen::VectorXd& gradient_change) {
   const double curvature = step.dot(gradient_change);
   if (curvature <= 1e-12) return;  // The update would no longer point downhill.
   const Eigen::VectorXd predicted = inverse_hessian_.lazyProduct(gradient_change);

@@ -4,11 +4,11 @@
 
 namespace fovea::fusion {
 
-// BFGS with a backtracking line search. The caller evaluates the cost, so it may take as many turns for that as it
-// likes: until done(), it hands the cost and gradient at trial() to Report().
+// BFGS with a backtracking line search. The caller evaluates the cost, so it can spread that work over time: until
+// done(), it hands the cost and gradient at trial() to Report().
 class Minimizer {
  public:
-  // Stops when a step gains less than `tolerance` and the next one promises no more.
+  // Stops when a step gains less than `tolerance`, and the next is predicted to gain no more.
   Minimizer(const Eigen::VectorXd& start, double tolerance, int max_evaluations);
 
   const Eigen::VectorXd& trial() const { return trial_; }
@@ -19,7 +19,7 @@ class Minimizer {
   const Eigen::VectorXd& best() const { return best_; }
 
  private:
-  void LearnCurvature(const Eigen::VectorXd& step, const Eigen::VectorXd& gradient_change);
+  void UpdateInverseHessian(const Eigen::VectorXd& step, const Eigen::VectorXd& gradient_change);
 
   double tolerance_;
   int evaluations_left_;

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "fovea/localize/memory.h"
-#include "src/localize/response_maps.h"
+#include "src/localize/response.h"
 #include "src/localize/search/landmarks.h"
 
 namespace fovea::localize {
@@ -24,7 +24,7 @@ class Lazy {
 };
 
 struct SceneCache {
-  std::array<Lazy<BlobIndex>, kSceneLevels> levels;
+  std::array<Lazy<KeypointIndex>, kSceneLevels> levels;
   Lazy<ResponseMaps> responses;
 };
 

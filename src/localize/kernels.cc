@@ -75,7 +75,8 @@ HWY_FLATTEN void SampleFloats(const cv::Mat1f& image, const cv::Matx23f& place, 
   SampleAll(image, place, points, values);
 }
 
-// Rows and queries go four at a time, so that four sums hide each other's latency. The last one repeats to fill a four.
+// Rows and queries go four at a time, so that four sums hide each other's latency. The last one repeats to fill a
+// group.
 template <class Visit, class... Sums>
 HWY_INLINE void ForFour(int first, int count, const Visit& visit, Sums&... sums) {
   (visit(std::min(first++, count - 1), sums), ...);
@@ -114,17 +115,17 @@ HWY_INLINE V AddPairProducts([[maybe_unused]] D d, V pairs, V others, V sum) {
 #endif
 }
 
-HWY_FLATTEN void FindNearest(std::span<const Signature> queries, std::span<const SignatureBlock> blocks,
+HWY_FLATTEN void FindNearest(std::span<const Descriptor> queries, std::span<const DescriptorBlock> blocks,
                              Nearest* nearest) {
-  const hn::CappedTag<int32_t, SignatureBlock::kSize> d;
+  const hn::CappedTag<int32_t, DescriptorBlock::kSize> d;
   const int count = static_cast<int>(queries.size()), lanes = static_cast<int>(hn::Lanes(d));
   std::fill_n(nearest, count, Nearest());
   for (int first = 0; first < count; first += 4) {
-    for (int start = 0; start < std::ssize(blocks) * SignatureBlock::kSize; start += lanes) {
-      const SignatureBlock& block = blocks[start / SignatureBlock::kSize];
+    for (int start = 0; start < std::ssize(blocks) * DescriptorBlock::kSize; start += lanes) {
+      const DescriptorBlock& block = blocks[start / DescriptorBlock::kSize];
       auto s0 = hn::Zero(d), s1 = s0, s2 = s0, s3 = s0;
 #pragma GCC unroll 16
-      for (size_t pair = 0; pair < kSignatureLength / 2; ++pair) {
+      for (size_t pair = 0; pair < kDescriptorLength / 2; ++pair) {
         const auto pairs = hn::Load(d, reinterpret_cast<const int32_t*>(block.pairs[pair]) + start % block.kSize);
         const auto add = [&](int query, auto& sum) HWY_ATTR {
           int32_t both;
@@ -166,7 +167,7 @@ void DotRows(const float* rows, int row_count, std::span<const float> vector, fl
   HWY_DYNAMIC_DISPATCH(DotRows)(rows, row_count, vector, products);
 }
 
-void FindNearest(std::span<const Signature> queries, std::span<const SignatureBlock> blocks, Nearest* nearest) {
+void FindNearest(std::span<const Descriptor> queries, std::span<const DescriptorBlock> blocks, Nearest* nearest) {
   HWY_DYNAMIC_DISPATCH(FindNearest)(queries, blocks, nearest);
 }
 

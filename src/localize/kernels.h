@@ -23,19 +23,20 @@ void SampleAt(const cv::Mat1f& image, const cv::Matx23f& place, PointList points
 // products[i] is the dot product of `vector` and row i of `rows`, which lie end to end.
 void DotRows(const float* rows, int row_count, std::span<const float> vector, float* products);
 
-inline constexpr int kSignatureLength = 32;
-inline constexpr int kSignatureNorm = 1024;
-using Signature = std::array<int16_t, kSignatureLength>;  // Its Euclidean norm is at most kSignatureNorm, or nearly so.
+inline constexpr int kDescriptorLength = 32;
+inline constexpr int kDescriptorNorm = 1024;
+using Descriptor =
+    std::array<int16_t, kDescriptorLength>;  // Its Euclidean norm is at most kDescriptorNorm, or nearly so.
 
-// Sixteen signatures, laid out so that a vector holds the same two numbers of several.
-struct SignatureBlock {
+// Sixteen descriptors, interleaved so that a SIMD vector holds the same two components of several.
+struct DescriptorBlock {
   static constexpr int kSize = 16;
 
-  void Set(int index, const Signature& signature) {
-    for (int i = 0; i < kSignatureLength; ++i) pairs[i / 2][2 * index + i % 2] = signature[i];
+  void Set(int index, const Descriptor& descriptor) {
+    for (int i = 0; i < kDescriptorLength; ++i) pairs[i / 2][2 * index + i % 2] = descriptor[i];
   }
 
-  alignas(64) int16_t pairs[kSignatureLength / 2][2 * kSize] = {};
+  alignas(64) int16_t pairs[kDescriptorLength / 2][2 * kSize] = {};
 };
 
 struct Nearest {
@@ -43,7 +44,7 @@ struct Nearest {
   int product = 0;  // Never negative: if no product is positive, the index means nothing.
 };
 
-// For each query, the signature with which its dot product is largest.
-void FindNearest(std::span<const Signature> queries, std::span<const SignatureBlock> blocks, Nearest* nearest);
+// For each query, the descriptor with which its dot product is largest.
+void FindNearest(std::span<const Descriptor> queries, std::span<const DescriptorBlock> blocks, Nearest* nearest);
 
 }  // namespace fovea::localize

@@ -3,17 +3,16 @@
 #include <algorithm>
 
 #include "fovea/base/status.h"
-#include "src/localize/search/distance.h"
 #include "src/localize/search/search.h"
 
 namespace fovea {
 namespace {
 
-Match ToMatch(const localize::Verdict& verdict, const Scene& scene, const LocateOptions& options) {
-  return {.found = verdict.confidence > 0 && verdict.confidence >= options.min_confidence,
-          .confidence = verdict.confidence,
-          .position = scene.ToDisplay(verdict.pose.centre),
-          .warp = verdict.pose.axes};
+Match ToMatch(const localize::ScoredPose& scored, const Scene& scene, const LocateOptions& options) {
+  return {.found = scored.confidence > 0 && scored.confidence >= options.min_confidence,
+          .confidence = scored.confidence,
+          .position = scene.ToDisplay(scored.pose.centre),
+          .warp = scored.pose.axes};
 }
 
 }  // namespace
@@ -37,17 +36,17 @@ Match LocateNear(const RememberedPoint& point, const Scene& scene, cv::Point2f e
 
 Match Follow(const RememberedPoint& point, const Scene& scene, const Match& previous, const LocateOptions& options) {
   if (!previous.found || options.method == LocateMethod::kPaper) return Locate(point, scene, options);
-  // A lenient threshold must not end the search at the first poor place.
+  // A lenient threshold must not end the search at the first poor match.
   const float enough = std::max(options.min_confidence, LocateOptions().min_confidence);
   constexpr float kAllowedDrop = 0.2F;  // A sharper fall in confidence suggests a slip to something nearby.
   const localize::Pose start{scene.ToView(previous.position), previous.warp};
-  localize::Verdict best;
+  localize::ScoredPose best;
   // A wide window reaches farther; a narrow one holds on to a small thing that moves against its background.
   for (const float spacing : {5.F, 1.F}) {
-    const localize::Verdict verdict = localize::Verify(point.appearance(), scene, start, spacing);
-    if (verdict.confidence >= std::max(enough, previous.confidence - kAllowedDrop))
-      return ToMatch(verdict, scene, options);
-    if (verdict.support > best.support) best = verdict;
+    const localize::ScoredPose scored = localize::Verify(point.appearance(), scene, start, spacing);
+    if (scored.confidence >= std::max(enough, previous.confidence - kAllowedDrop))
+      return ToMatch(scored, scene, options);
+    if (scored.support > best.support) best = scored;
   }
   best = localize::SearchAround(point, scene, start.centre, best);
   if (best.confidence < enough) best = localize::SearchScene(point, scene, best, options.thorough);

@@ -39,7 +39,7 @@ absl::StatusOr<RememberedPoint> RememberedPoint::From(Appearance appearance) {
   auto cache = std::make_shared<localize::PointCache>();
   const float spacing = 2 * appearance.acuity;
   const localize::OctavePose around(appearance.octaves, {appearance.centre, localize::Scaling(spacing)});
-  cache->texture = LeastSlope(localize::Window(around)) / spacing;
+  cache->texture = WeakestGradient(localize::Window(around)) / spacing;
   cache->appearance = std::move(appearance);
   return RememberedPoint(std::move(cache));
 }

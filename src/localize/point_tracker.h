@@ -7,7 +7,7 @@
 
 namespace fovea {
 
-// Follows points through the frames of one stream. Its answers depend on the frames and their time stamps alone.
+// Tracks points through the frames of one stream. Its answers depend on the frames and their time stamps alone.
 class PointTracker {
  public:
   struct Options {
@@ -19,10 +19,10 @@ class PointTracker {
 
   bool has_sensor() const { return options_.log_polar_share.has_value(); }
 
-  // The two steps each take the frames in order, but may overlap for different frames.
-  // The sensor for the frame's Scene; null if it is uniform.
+  // The sensor for the frame's Scene; null if it is uniform. This and Follow() each take the frames in order, but may
+  // run at the same time for different frames.
   std::shared_ptr<const LogPolarSensor> SensorFor(const Frame& frame);
-  // A match for each point. A frame that starts a shot owes nothing to those before it.
+  // A match for each point. A frame that starts a shot is independent of those before it.
   std::vector<Match> Follow(const Scene& scene, Timestamp time, bool starts_shot);
 
   Map DistanceImage(size_t point, const Scene& scene, const Match& match) const {
@@ -37,8 +37,8 @@ class PointTracker {
 
   std::vector<RememberedPoint> points_;
   Options options_;
-  std::shared_ptr<const LogPolarSensor> sensor_;  // Belongs to SensorFor().
-  std::vector<Track> tracks_;                     // Belongs to Follow().
+  std::shared_ptr<const LogPolarSensor> sensor_;  // Used only by SensorFor().
+  std::vector<Track> tracks_;                     // Used only by Follow().
 };
 
 }  // namespace fovea

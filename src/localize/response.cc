@@ -25,7 +25,7 @@ cv::Mat1f GaussianDerivative(int order) {
     const float x = static_cast<float>(i - kFilterRadius) / kFilterSigma;
     kernel(i) *= std::array{1.F, x, x * x - 1, x * x * x - 3 * x}[order];
   }
-  if (order > 0) kernel -= cv::mean(kernel);  // Cutting off the tails must not let brightness in.
+  if (order > 0) kernel -= cv::mean(kernel);  // Truncating the kernel must not make it respond to brightness.
   return kernel;
 }
 
@@ -93,5 +93,34 @@ Responses AtScale(const ResponseVector& vector, int octave, float zoom) {
   }
   return responses;
 }
+
+namespace localize {
+
+ResponseMaps::ResponseMaps(const Scene& scene) : acuity_octaves_(scene.view_size()) {
+  for (int y = 0; y < acuity_octaves_.rows; ++y) {
+    for (int x = 0; x < acuity_octaves_.cols; ++x) acuity_octaves_(y, x) = std::log2(scene.Acuity(cv::Point(x, y)));
+  }
+  for (int octave = 0; octave < kOctaves; ++octave) {
+    responses_[octave] = FilterResponses(scene.pyramid()[octave].pixels);
+    squared_norms_[octave] = cv::Mat1f::zeros(scene.view_size());
+    for (const cv::Mat1f& response : responses_[octave])
+      cv::accumulateSquare(Enlarge(response, octave), squared_norms_[octave]);
+  }
+}
+
+cv::Mat1f ResponseMaps::Dot(int octave, const Responses& responses) const {
+  cv::Mat1f sum = cv::Mat1f::zeros(responses_[octave][0].size());
+  for (int filter = 0; filter < kFilters; ++filter)
+    cv::scaleAdd(responses_[octave][filter], responses[filter], sum, sum);
+  return Enlarge(sum, octave);
+}
+
+cv::Mat1f ResponseMaps::Enlarge(const cv::Mat1f& image, int octave) const {
+  const cv::Size size = acuity_octaves_.size();
+  if (octave == 0) return image(cv::Rect({}, size));
+  return SampleRaster(image, 1 / static_cast<float>(1 << octave), size);
+}
+
+}  // namespace localize
 
 }  // namespace fovea

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "fovea/localize/pyramid.h"
+#include "fovea/localize/scene.h"
 
 namespace fovea {
 
@@ -27,5 +28,29 @@ Responses Steer(const Responses& responses, float radians);
 // The responses that the picture would give on `octave` if it were enlarged `zoom` times, interpolated between the two
 // nearest octaves. Past the first or the last octave, that one's.
 Responses AtScale(const ResponseVector& vector, int octave, float zoom);
+
+namespace localize {
+
+// The response vectors of all pixels of a scene. Interpolation is linear, so a dot product with them can be taken at
+// each octave's own size and enlarged afterwards.
+class ResponseMaps {
+ public:
+  ResponseMaps() = default;
+  explicit ResponseMaps(const Scene& scene);
+
+  // These are all of the gray view's size.
+  cv::Mat1f Dot(int octave, const Responses& responses) const;
+  const cv::Mat1f& SquaredNorm(int octave) const { return squared_norms_[octave]; }
+  const cv::Mat1f& acuity_octaves() const { return acuity_octaves_; }  // log2 of Scene::Acuity().
+
+ private:
+  cv::Mat1f Enlarge(const cv::Mat1f& image, int octave) const;
+
+  std::array<std::array<cv::Mat1f, kFilters>, kOctaves> responses_;
+  std::array<cv::Mat1f, kOctaves> squared_norms_;
+  cv::Mat1f acuity_octaves_;
+};
+
+}  // namespace localize
 
 }  // namespace fovea

@@ -4,10 +4,10 @@
 
 namespace fovea::localize {
 
-int OctaveFor(float step) {
-  constexpr float kLargestStep = 1.45F;  // In an octave's pixels. Longer steps would alias.
+int OctaveFor(float scale) {
+  constexpr float kMaxScale = 1.45F;  // In an octave's pixels. A larger scale would alias.
   int octave = 0;
-  while (octave < kOctaves - 1 && step > kLargestStep * static_cast<float>(1 << octave)) ++octave;
+  while (octave < kOctaves - 1 && scale > kMaxScale * static_cast<float>(1 << octave)) ++octave;
   return octave;
 }
 

@@ -1,4 +1,4 @@
-// Reading a pyramid at any place, turn and size.
+// Affine sampling of a pyramid.
 #pragma once
 
 #include <cmath>
@@ -12,7 +12,7 @@
 
 namespace fovea::localize {
 
-// Lays coordinates of its own over a picture: its (u, v) is the pixel centre + axes * (u, v) of the finest octave.
+// An affine frame on a picture: its (u, v) is the pixel centre + axes * (u, v) of the finest octave.
 struct Pose {
   cv::Point2f centre;
   cv::Matx22f axes = cv::Matx22f::eye();
@@ -23,9 +23,9 @@ struct Pose {
 };
 
 inline cv::Matx22f Scaling(float scale) { return {scale, 0, 0, scale}; }
-inline cv::Matx22f Turning(cv::Point2f direction) { return {direction.x, -direction.y, direction.y, direction.x}; }
+inline cv::Matx22f Rotation(cv::Point2f direction) { return {direction.x, -direction.y, direction.y, direction.x}; }
 
-// Owns what a PointList shows.
+// Owns the points of a PointList.
 struct Grid {
   // Unit steps about the origin, row by row.
   static Grid Square(int side);
@@ -35,22 +35,22 @@ struct Grid {
   std::vector<float> x, y;
 };
 
-// An image of `size` whose pixel (x, y) is that of `image` at (x, y) * step.
+// An image of `size` whose pixel (x, y) is that of `image` at (x, y) * scale.
 template <typename Pixel>
-cv::Mat1f SampleRaster(const cv::Mat_<Pixel>& image, float step, cv::Size size) {
+cv::Mat1f SampleRaster(const cv::Mat_<Pixel>& image, float scale, cv::Size size) {
   std::vector<float> columns(size.width);
   std::iota(columns.begin(), columns.end(), 0.F);
   cv::Mat1f raster(size);
   for (int y = 0; y < size.height; ++y) {
-    SampleAt(image, {step, 0, 0, 0, 0, step * static_cast<float>(y)}, {columns, columns}, raster[y]);
+    SampleAt(image, {scale, 0, 0, 0, 0, scale * static_cast<float>(y)}, {columns, columns}, raster[y]);
   }
   return raster;
 }
 
-// The octave whose pixels are nearest in size to `step`.
-int OctaveFor(float step);
+// The octave whose pixels are nearest in size to `scale`.
+int OctaveFor(float scale);
 
-// A pose on one octave, by default the one for its steps.
+// A pose on one octave, by default the one that suits its scale.
 struct OctavePose {
   OctavePose(const Pyramid& pyramid, const Pose& pose);
   OctavePose(const Pyramid& pyramid, const Pose& pose, int octave);

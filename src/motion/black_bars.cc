@@ -24,40 +24,41 @@ double LitShare(const cv::Mat1b& line) {
 template <typename Line>
 int BarWidth(int count, cv::Range lit, Line line) {
   constexpr double kLitShareOfEdge = 0.3;
-  constexpr int kLeastInside = 16 * kFinePixelsInCell;
+  constexpr int kMinInside = 16 * kFinePixelsInCell;
   const int width = std::min(lit.start, count - lit.end);
-  if (width < 2 || count - 2 * width < kLeastInside) return 0;
+  if (width < 2 || count - 2 * width < kMinInside) return 0;
   const int edge = width + 2;  // Past the ringing.
   if (std::max(LitShare(line(edge)), LitShare(line(count - 1 - edge))) < kLitShareOfEdge) return 0;
   return (width + kFinePixelsInCell - 1) / kFinePixelsInCell;
 }
 
-// The black lines from one edge of a picture inwards, and the next if it is partly black. A logo does not end them.
+// Counts the black lines from one edge of a picture inwards, and the next if it is partly black. A logo does not end
+// them.
 template <typename Line>
 int BlackMargin(int count, Line line) {
-  constexpr double kMostLitShare = 0.125;
-  constexpr double kLeastShareOfWhole = 0.85;
+  constexpr double kMaxLitShare = 0.125;
+  constexpr double kMinShareOfWhole = 0.85;
   int width = 0;
-  while (width < count / 2 - 1 && LitShare(line(width)) < kMostLitShare) ++width;
-  return width > 0 && cv::mean(line(width))[0] < kLeastShareOfWhole * cv::mean(line(width + 1))[0] ? width + 1 : width;
+  while (width < count / 2 - 1 && LitShare(line(width)) < kMaxLitShare) ++width;
+  return width > 0 && cv::mean(line(width))[0] < kMinShareOfWhole * cv::mean(line(width + 1))[0] ? width + 1 : width;
 }
 
 // Whether a margin ends where the picture starts, and not at a subtitle, an object or the end of a shadow.
 template <typename Line>
 bool EndsSharply(int width, int count, Line line) {
   constexpr double kLitShareOfEdge = 0.6;
-  constexpr double kLeastStep = 16;
+  constexpr double kMinStep = 16;
   constexpr int kRinging = 2;
   if (width <= kRinging || width >= count / 2 - 1) return false;
   const cv::Mat1b inside = line(width + kRinging), outside = line(width - kRinging - 1);
-  return LitShare(inside) >= kLitShareOfEdge && cv::mean(inside)[0] - cv::mean(outside)[0] >= kLeastStep;
+  return LitShare(inside) >= kLitShareOfEdge && cv::mean(inside)[0] - cv::mean(outside)[0] >= kMinStep;
 }
 
 // A night sky or a dark wall is a little lighter, if flat after compression, and a dark stage has someone on it.
 template <typename Line>
 bool IsPureBlack(int width, Line line) {
   constexpr double kNoiseLevels = 4;
-  constexpr int kCodecBlock = 10;  // The lines next to the picture are stained by it.
+  constexpr int kCodecBlock = 10;  // Compression artefacts reach this far from the picture.
   for (int i = 0; i < std::max(width - kCodecBlock, 1); ++i) {
     if (cv::norm(line(i), cv::NORM_INF) > kNoiseLevels) return false;
   }
@@ -66,25 +67,25 @@ bool IsPureBlack(int width, Line line) {
 
 struct Margin {
   int width = 0;
-  bool is_bar = false;  // Even without a twin at the other side.
+  bool is_bar = false;  // Even without a matching one at the other side.
   int possible = 0;     // A bar this wide may be hidden in it.
 };
 
 template <typename Line>
-Margin ReadMargin(int count, Line line) {
+Margin MeasureMargin(int count, Line line) {
   const int width = BlackMargin(count, line);
   return {width, EndsSharply(width, count, line) && IsPureBlack(width, line), width};
 }
 
 // Subtitles lie in the bottom bar, and leave only its ends black.
-Margin ReadBottomMargin(const cv::Mat1b& gray) {
+Margin MeasureBottomMargin(const cv::Mat1b& gray) {
   const auto upwards = [](const cv::Mat1b& part) { return [&part](int i) { return part.row(part.rows - 1 - i); }; };
-  const Margin whole = ReadMargin(gray.rows, upwards(gray));
+  const Margin whole = MeasureMargin(gray.rows, upwards(gray));
   if (whole.is_bar || whole.width == 0) return whole;
   const int end = std::max(gray.cols / 16, 1);
   cv::Mat1b ends;
   cv::hconcat(gray.colRange(0, end), gray.colRange(gray.cols - end, gray.cols), ends);
-  const Margin beside = ReadMargin(gray.rows, upwards(ends));
+  const Margin beside = MeasureMargin(gray.rows, upwards(ends));
   return beside.is_bar ? beside : Margin{.width = whole.width, .possible = std::max(whole.width, beside.width)};
 }
 
@@ -94,31 +95,31 @@ struct BarPair {
 
 // In pixels of a side that has `count` lines and is displayed `displayed` long. `has_equal_bars` is what
 // InsideBlackBars() says.
-BarPair ReadBarPair(const Margin& first, const Margin& last, bool has_equal_bars, int count, int displayed) {
-  constexpr int kMostUnequal = 3;
-  constexpr int kMostBarredFactor = 4;  // Less than a quarter of the side is a title or a lamp, and no picture.
+BarPair DetectBarPair(const Margin& first, const Margin& last, bool has_equal_bars, int count, int displayed) {
+  constexpr int kMaxUnequal = 3;
+  constexpr int kMaxBarredFactor = 4;  // Less than a quarter of the side is a title or a lamp, and not a picture.
   const auto in_pixels = [&](int lines) { return (lines * displayed + count - 1) / count; };
   const int wider = in_pixels(std::max(first.width, last.width));
   const int possible = in_pixels(std::max(first.possible, last.possible));
-  if (has_equal_bars && std::abs(first.width - last.width) <= kMostUnequal) return {wider, wider, wider};
-  const auto is_bar_or_none = [](const Margin& margin) { return margin.is_bar || margin.width <= kMostUnequal; };
+  if (has_equal_bars && std::abs(first.width - last.width) <= kMaxUnequal) return {wider, wider, wider};
+  const auto is_bar_or_none = [](const Margin& margin) { return margin.is_bar || margin.width <= kMaxUnequal; };
   const bool clear = (first.is_bar || last.is_bar) && is_bar_or_none(first) && is_bar_or_none(last) &&
-                     (count - first.width - last.width) * kMostBarredFactor >= count;
+                     (count - first.width - last.width) * kMaxBarredFactor >= count;
   return clear ? BarPair{in_pixels(first.width), in_pixels(last.width), possible} : BarPair{.possible = possible};
 }
 
-// Each pair is read between the other, whose black would dilute its lines.
-BarDetection ReadBarsOf(const cv::Mat1b& gray, cv::Point equal_cells, const Bars& skipped, cv::Size display) {
+// Each pair of bars is measured between the other pair, whose black would darken its lines.
+BarDetection DetectBarsIn(const cv::Mat1b& gray, cv::Point equal_cells, const Bars& skipped, cv::Size display) {
   const auto between = [](int first, int last, int count, int displayed) {
     return cv::Range(first * count / displayed, count - last * count / displayed);
   };
   const cv::Mat1b rows = gray.colRange(between(skipped.left, skipped.right, gray.cols, display.width));
   const cv::Mat1b columns = gray.rowRange(between(skipped.top, skipped.bottom, gray.rows, display.height));
-  const Margin left = ReadMargin(gray.cols, [&](int x) { return columns.col(x); });
-  const Margin right = ReadMargin(gray.cols, [&](int x) { return columns.col(gray.cols - 1 - x); });
-  const Margin top = ReadMargin(gray.rows, [&](int y) { return rows.row(y); });
-  const BarPair across = ReadBarPair(left, right, equal_cells.x > 0, gray.cols, display.width);
-  const BarPair down = ReadBarPair(top, ReadBottomMargin(rows), equal_cells.y > 0, gray.rows, display.height);
+  const Margin left = MeasureMargin(gray.cols, [&](int x) { return columns.col(x); });
+  const Margin right = MeasureMargin(gray.cols, [&](int x) { return columns.col(gray.cols - 1 - x); });
+  const Margin top = MeasureMargin(gray.rows, [&](int y) { return rows.row(y); });
+  const BarPair across = DetectBarPair(left, right, equal_cells.x > 0, gray.cols, display.width);
+  const BarPair down = DetectBarPair(top, MeasureBottomMargin(rows), equal_cells.y > 0, gray.rows, display.height);
   return {.found = {across.first, down.first, across.last, down.last}, .possible = {across.possible, down.possible}};
 }
 
@@ -144,7 +145,7 @@ std::optional<BarDetection> DetectBars(const Frame& frame) {
   const auto down = [&](int lines) { return lines * display.height / coarse.rows; };
   const Bars unlit{across(lit.x), down(lit.y), across(coarse.cols - lit.br().x), down(coarse.rows - lit.br().y)};
   const cv::Mat1b& gray = unlit == Bars() ? coarse : frame.DetailedGray(Detail::k704);
-  return ReadBarsOf(gray, InsideBlackBars(frame).tl(), unlit, display);
+  return DetectBarsIn(gray, InsideBlackBars(frame).tl(), unlit, display);
 }
 
 cv::Rect InsideBlackBars(const Frame& frame) {
@@ -156,14 +157,14 @@ cv::Rect InsideBlackBars(const Frame& frame) {
   return {cv::Point(left, top), frame.size(View::k88) - cv::Size(2 * left, 2 * top)};
 }
 
-cv::Rect BarWatch::Inside(const Frame& frame) {
+cv::Rect BarTracker::Inside(const Frame& frame) {
   constexpr double kSecondsToCount = 0.5;
   const cv::Rect now = InsideBlackBars(frame);
   if (now != candidate_) {
     candidate_ = now;
     candidate_since_ = Seconds(frame.time());
   }
-  // An edge that lies on a cell's border must not move to and fro.
+  // An edge that lies on a cell's border must not flicker between two cells.
   const bool nearly_same = std::abs(now.x - inside_.x) <= 1 && std::abs(now.y - inside_.y) <= 1;
   if (inside_.empty()) {
     inside_ = now;

@@ -6,7 +6,7 @@
 
 namespace fovea {
 
-// What is left without the black rows and columns at each side. Empty if all is black.
+// The bounding box of the pixels that are not black. Empty if all is black.
 cv::Rect LitPart(const cv::Mat1b& gray);
 
 // The part of View::k88 that lies inside black bars, or all of it. Bars come in pairs of one width and end in a
@@ -22,16 +22,16 @@ struct Bars {
 
 struct BarDetection {
   Bars found;
-  cv::Size possible;  // The wider black margin of each pair. A dark scene or a subtitle hides bars that this allows.
+  cv::Size possible;  // The wider black margin of each pair: a dark scene or a subtitle may hide bars up to this size.
 };
 
-// To within a pixel of Detail::k704, and rather too wide than too narrow. Nothing if the frame is blank. Bars of
-// unequal width, or one alone, must be pure black but for subtitles, and end in a sharp edge.
+// Accurate to a pixel of Detail::k704, and rather too wide than too narrow. Nothing if the frame is blank. Bars of
+// unequal width, or a single one, must be pure black but for subtitles, and end in a sharp edge.
 std::optional<BarDetection> DetectBars(const Frame& frame);
 
-// InsideBlackBars() for one shot, steadily: bars give way at once to anything that appears in them, but must last a
-// while before they count.
-class BarWatch {
+// InsideBlackBars() for one shot, with hysteresis: bars give way at once to anything that appears in them, but must
+// last a while before they count.
+class BarTracker {
  public:
   // Takes the frames in order, all of one size.
   cv::Rect Inside(const Frame& frame);

@@ -5,7 +5,6 @@
 
 #include <opencv2/core.hpp>
 
-#include "src/motion/block_distance.h"
 #include "src/motion/patch_flow.h"
 
 namespace fovea {
@@ -20,13 +19,13 @@ cv::Point2d PixelOfView(cv::Size view, cv::Size display) {
 }
 
 void AddFlow(const Frame& earlier, const Frame& later, View view, cv::Point corner, cv::Point2d guess, Flows& flows) {
-  std::optional<PatchFlow> flow = FollowPatch(earlier.Gray(view), later.Gray(view), corner, guess);
+  std::optional<PatchFlow> flow = TrackPatch(earlier.Gray(view), later.Gray(view), corner, guess);
   if (!flow) return;
   const cv::Point2d pixel = PixelOfView(later.size(view), later.display_size()), half(0.5, 0.5);
   flows.push_back({Times(flow->centre + half, pixel) - half, Times(flow->shift, pixel), flow->certainty});
 }
 
-// Each block of the smallest view is searched for, and then followed as two patches of the next.
+// Block matching on the smallest view, refined as two patches of the next.
 Flows CoarseFlows(const Frame& earlier, const Frame& later) {
   constexpr int kSearchReach = 7;
   const cv::Size size = later.size(View::k88), inner = size - cv::Size(2, 2);
@@ -58,9 +57,10 @@ Flows FineFlows(const Frame& earlier, const Frame& later, const Similarity& coar
 
 // From 1 for a patch that moves exactly so, to 0 for one that misses by `tolerance` or more.
 double Agreement(const PatchFlow& flow, const Similarity& motion, double tolerance) {
-  const cv::Point2d miss = motion(flow.centre) - flow.centre - flow.shift;
+  const cv::Point2d residual = motion(flow.centre) - flow.centre - flow.shift;
   const cv::Matx22d& c = flow.certainty;
-  const double squared = c(0, 0) * miss.x * miss.x + 2 * c(0, 1) * miss.x * miss.y + c(1, 1) * miss.y * miss.y;
+  const double squared =
+      c(0, 0) * residual.x * residual.x + 2 * c(0, 1) * residual.x * residual.y + c(1, 1) * residual.y * residual.y;
   const double closeness = std::max(0.0, 1 - squared / (tolerance * tolerance));
   return closeness * closeness;
 }
@@ -78,7 +78,7 @@ Similarity Through(const PatchFlow& a, const PatchFlow& b) {
   return motion;
 }
 
-// Tries standing still, the shifts of single patches, and the motions through pairs. The simpler wins a near tie.
+// As RANSAC: tries no motion, the shifts of single patches, and the motions through pairs. The simpler wins a near tie.
 Similarity BestSupported(const Flows& flows, double tolerance) {
   constexpr size_t kTrials = 20;
   Similarity best;
@@ -95,22 +95,23 @@ Similarity BestSupported(const Flows& flows, double tolerance) {
   return best;
 }
 
-// Reweighted least squares. What the patches leave open, as along parallel edges, is pulled towards standing still.
-Similarity Polish(const Flows& flows, Similarity motion, double tolerance, cv::Size display) {
+// Iteratively reweighted least squares. What is unobservable, as along parallel edges, is regularised towards no
+// motion.
+Similarity RefineMotion(const Flows& flows, Similarity motion, double tolerance, cv::Size display) {
   constexpr int kRounds = 3;
-  constexpr double kPull = 0.01;
+  constexpr double kRegularization = 0.01;
   const cv::Point2d middle(display.width / 2.0, display.height / 2.0);
   const double unit = std::max(middle.x, middle.y);
   for (int round = 0; round < kRounds; ++round) {
-    cv::Matx44d normal = cv::Matx44d::eye() * kPull;
+    cv::Matx44d normal = cv::Matx44d::eye() * kRegularization;
     cv::Vec4d right;
     for (const PatchFlow& flow : flows) {
       const double weight = Agreement(flow, motion, tolerance);
       if (weight == 0) continue;
       const cv::Point2d p = (flow.centre - middle) / unit;
-      const cv::Matx<double, 2, 4> slope(p.x, -p.y, 1, 0, p.y, p.x, 0, 1);
-      const cv::Matx<double, 4, 2> weighted = slope.t() * (flow.certainty * weight);
-      normal += weighted * slope;
+      const cv::Matx<double, 2, 4> jacobian(p.x, -p.y, 1, 0, p.y, p.x, 0, 1);
+      const cv::Matx<double, 4, 2> weighted = jacobian.t() * (flow.certainty * weight);
+      normal += weighted * jacobian;
       right += weighted * cv::Vec2d(flow.shift);
     }
     const cv::Vec4d x = normal.solve(right, cv::DECOMP_CHOLESKY);
@@ -120,18 +121,18 @@ Similarity Polish(const Flows& flows, Similarity motion, double tolerance, cv::S
   return motion;
 }
 
-// Patches that huddle together are an object in front of a plain wall.
+// If the inliers are all close together, they are an object in front of a plain wall.
 bool SpansThePicture(const Flows& flows, const Similarity& motion, double tolerance, cv::Size display) {
-  constexpr double kFewestPatches = 4;
-  constexpr double kLeastSpread = 0.12;  // A standard deviation, as a share of the longer side.
+  constexpr double kMinPatches = 4;
+  constexpr double kMinSpread = 0.12;  // A standard deviation, as a share of the longer side.
   double total = 0, squares = 0;
   cv::Point2d sum;
   for (const PatchFlow& flow : flows) {
     const double weight = Agreement(flow, motion, tolerance);
     total += weight, sum += weight * flow.centre, squares += weight * flow.centre.dot(flow.centre);
   }
-  const double least = kLeastSpread * std::max(display.width, display.height);
-  return total >= kFewestPatches && (squares - sum.dot(sum) / total) / total >= least * least;
+  const double least = kMinSpread * std::max(display.width, display.height);
+  return total >= kMinPatches && (squares - sum.dot(sum) / total) / total >= least * least;
 }
 
 }  // namespace
@@ -158,12 +159,13 @@ CameraMotion EstimateCameraMotion(const Frame& earlier, const Frame& later, Moti
   const double tolerance = 1.2 * std::max(display.width, display.height) / kViewLongSide;
   const Flows flows = CoarseFlows(earlier, later);
   if (flows.size() < 3) return {};
-  Similarity motion = Polish(flows, BestSupported(flows, tolerance), tolerance, display);
+  Similarity motion = RefineMotion(flows, BestSupported(flows, tolerance), tolerance, display);
   if (!SpansThePicture(flows, motion, 2 * tolerance, display)) return {};
   const double confidence = Support(flows, motion, 2 * tolerance) / static_cast<double>(flows.size());
   if (precision == MotionPrecision::kFine) {
     const Flows fine = FineFlows(earlier, later, motion);
-    if (SpansThePicture(fine, motion, tolerance / 2, display)) motion = Polish(fine, motion, tolerance / 2, display);
+    if (SpansThePicture(fine, motion, tolerance / 2, display))
+      motion = RefineMotion(fine, motion, tolerance / 2, display);
   }
   return {motion, confidence};
 }

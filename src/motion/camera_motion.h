@@ -4,9 +4,9 @@
 
 namespace fovea {
 
-// A shift, a turn and a zoom.
+// A similarity transform: translation, rotation and zoom.
 struct Similarity {
-  cv::Point2d linear{1, 0};  // The zoom times the cosine and the sine of the turn, which is clockwise on the screen.
+  cv::Point2d linear{1, 0};  // The zoom times the cosine and the sine of the angle, clockwise on the screen.
   cv::Point2d shift;
 
   cv::Point2d Vector(cv::Point2d v) const { return {linear.x * v.x - linear.y * v.y, linear.y * v.x + linear.x * v.y}; }
@@ -16,14 +16,14 @@ struct Similarity {
   Similarity Inverse() const;
   Similarity Then(const Similarity& next) const { return {next.Vector(linear), next(shift)}; }
 
-  // The same movement in the pixels of a view, if this one is in those of a picture of `display_size`.
+  // The same transform in the pixels of a view, if this one is in those of a picture of `display_size`.
   cv::Matx23d InView(cv::Size view_size, cv::Size display_size) const;
 };
 
 struct CameraMotion {
   Similarity background;  // Takes a point of the earlier frame to the later one, in displayed pixels.
   double confidence =
-      0;  // The share of the textured patches that agree. 0 if too few do: the camera then stands still.
+      0;  // The share of the textured patches that are inliers. If too few are, it is 0 and the motion is none.
 };
 
 enum class MotionPrecision {
@@ -31,17 +31,17 @@ enum class MotionPrecision {
   kFine,    // Refined on View::k352.
 };
 
-// How the larger part of the picture moved, up to 8% of the longer side. The frames have one size. Thread-safe.
+// The dominant motion of the picture, up to 8% of its longer side. The frames have one size. Thread-safe.
 CameraMotion EstimateCameraMotion(const Frame& earlier, const Frame& later,
                                   MotionPrecision precision = MotionPrecision::kCoarse);
 
-// What the turn of a pan-tilt head did to the picture, from one frame to the next.
+// How a pan-tilt head's move shifted the picture from one frame to the next.
 struct PanTiltMotion {
-  Similarity motion;    // Takes a point of the earlier frame to the later one. None if the frames share too little.
-  bool abrupt = false;  // It is further than the analyses of motion reach by themselves, or unknown.
+  Similarity motion;    // From the earlier frame to the later one. The identity if the frames overlap too little.
+  bool abrupt = false;  // It is unknown, or too large for the other motion estimators to follow by themselves.
 };
 
-// Reaches half of the picture each way. The frames have one size. Thread-safe.
+// Finds shifts of up to half of the picture each way. The frames have one size. Thread-safe.
 PanTiltMotion MeasurePanTiltMotion(const Frame& earlier, const Frame& later);
 
 }  // namespace fovea

@@ -8,18 +8,18 @@
 #include <opencv2/core.hpp>
 
 #include "src/motion/black_bars.h"
-#include "src/motion/block_distance.h"
+#include "src/motion/patch_flow.h"
 
 namespace fovea {
 namespace {
 
 constexpr int kReach = 5;  // Pixels of the smallest view: a pan of 6% of the picture from one frame to the next.
 
-constexpr double kMinNovelty = 0.75;  // Cuts measure 0.8 and more; the wildest camera moves reach 0.65.
+constexpr double kMinError = 0.75;  // Cuts measure 0.8 and more; the wildest camera moves reach 0.65.
 constexpr double kMinRise = 0.3;
 
-// Black bars and their edges match from shot to shot, and would hide a cut. A small light in the dark is no picture
-// between bars.
+// Black bars and their edges match from shot to shot, and would hide a cut. But a small light in the dark is not a
+// picture between bars.
 cv::Rect AreaToCompare(const cv::Mat1b& current, const cv::Mat1b& previous) {
   const cv::Rect lit = LitPart(current) | LitPart(previous), whole({}, current.size());
   const cv::Rect inside(lit.x + 1, lit.y + 1, lit.width - 2, lit.height - 2);
@@ -27,7 +27,8 @@ cv::Rect AreaToCompare(const cv::Mat1b& current, const cv::Mat1b& previous) {
                                                                                                         : whole;
 }
 
-// Brightness and contrast are made equal, so that a flash or a fade is no cut. Noise is not blown up to match.
+// Normalises brightness and contrast, so that a flash or a fade is not a cut. The gain is limited, for the sake of
+// noise.
 cv::Mat1b EqualExposure(const cv::Mat1b& gray) {
   cv::Scalar mean;
   cv::Scalar deviation;
@@ -38,8 +39,9 @@ cv::Mat1b EqualExposure(const cv::Mat1b& gray) {
   return result;
 }
 
-// The error of predicting each block from its best match nearby, over that of predicting it from its own mean.
-double Novelty(const cv::Mat1b& current, const cv::Mat1b& previous) {
+// The inter-prediction error of the blocks, from their best matches nearby, over their intra error, from their own
+// means.
+double PredictionError(const cv::Mat1b& current, const cv::Mat1b& previous) {
   constexpr int kNoise = 2 * kBlockWidth * kBlockHeight;  // Keeps flat pictures from deciding by chance.
   const cv::Point margin(current.cols % kBlockWidth / 2, current.rows % kBlockHeight / 2);
   int from_previous = 0;
@@ -70,9 +72,9 @@ bool CutDetector::StartsShot(const Frame& frame) {
   const cv::Mat1b previous = std::exchange(previous_, current);
   if (previous.empty()) return false;
   const cv::Rect area = AreaToCompare(current, previous);
-  const double novelty = Novelty(EqualExposure(current(area)), EqualExposure(previous(area)));
-  const bool cut = novelty > kMinNovelty && novelty > usual_novelty_ + kMinRise;
-  usual_novelty_ = std::max(novelty, 0.7 * usual_novelty_);
+  const double error = PredictionError(EqualExposure(current(area)), EqualExposure(previous(area)));
+  const bool cut = error > kMinError && error > recent_error_ + kMinRise;
+  recent_error_ = std::max(error, 0.7 * recent_error_);
   return cut;
 }
 

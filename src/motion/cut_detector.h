@@ -4,8 +4,8 @@
 
 namespace fovea {
 
-// Finds the hard cuts of one stream from the past alone. A frame starts a new shot when the one before predicts it
-// poorly, even with motion and a change of exposure allowed for, and far worse than is usual in this shot.
+// Finds the hard cuts of one stream, causally. A frame starts a new shot when the one before predicts it poorly, even
+// with motion and exposure compensated, and far worse than is usual in this shot.
 class CutDetector {
  public:
   // Takes the frames in order, all of one size. False for the first.
@@ -13,7 +13,7 @@ class CutDetector {
 
  private:
   cv::Mat1b previous_;
-  double usual_novelty_ = 0;
+  double recent_error_ = 0;
 };
 
 }  // namespace fovea

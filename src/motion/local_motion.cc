@@ -10,10 +10,10 @@
 namespace fovea {
 namespace {
 
-// `earlier` as the camera of `later` would see it; `back` takes a pixel of the later picture to the earlier one. What
-// has just come into view is taken from `later`. A short run of pixels shares one shift, which is many times faster
-// than cv::warpAffine and as good for the camera's small turns.
-cv::Mat1b Steadied(const cv::Mat1b& earlier, const cv::Mat1b& later, const cv::Matx23f& back) {
+// Warps `earlier` to the camera of `later`; `back` takes a pixel of the later picture to the earlier one. What has just
+// come into view is taken from `later`. A short run of pixels shares one shift, which is many times faster than
+// cv::warpAffine and as good for the camera's small rotations.
+cv::Mat1b CompensateCamera(const cv::Mat1b& earlier, const cv::Mat1b& later, const cv::Matx23f& back) {
   constexpr int kRun = 16;
   constexpr int kSteps = 16;  // Of a pixel, on each axis.
   cv::Mat1b result = later.clone();
@@ -58,7 +58,7 @@ Map Pooled(const Map& map, int side) {
   return pooled;
 }
 
-// The derivatives of two pictures: across, down, and from one to the other, less any change of exposure.
+// The derivatives of two pictures in x, y and time, less any change of exposure.
 struct Derivatives {
   Map x, y, t;
 
@@ -80,27 +80,28 @@ struct Derivatives {
   }
 };
 
-constexpr float kFaintSlope = 16;  // Squared gray levels a pixel. Where there is less, motion is taken to be slight.
+constexpr float kGradientFloor = 16;  // A squared gradient. Where there is less texture, motion is taken to be slight.
 
-// Change over contrast, which does not care for direction and so also counts what flaps or deforms.
-Map Speed(const Derivatives& slopes) {
+// Change over contrast. It ignores direction, and so also counts what flaps or deforms.
+Map Speed(const Derivatives& gradients) {
   Map change, contrast, speed;
-  cv::multiply(slopes.t, slopes.t, change);
-  cv::multiply(slopes.x, slopes.x, contrast);
-  cv::accumulateSquare(slopes.y, contrast);
+  cv::multiply(gradients.t, gradients.t, change);
+  cv::multiply(gradients.x, gradients.x, contrast);
+  cv::accumulateSquare(gradients.y, contrast);
   constexpr float kNoise = 0.5;
-  cv::divide(cv::max(Pooled(HalfOf(change), 3) - kNoise, 0), Pooled(HalfOf(contrast), 3) + kFaintSlope, speed, 0.25);
+  cv::divide(cv::max(Pooled(HalfOf(change), 3) - kNoise, 0), Pooled(HalfOf(contrast), 3) + kGradientFloor, speed, 0.25);
   cv::sqrt(speed, speed);
   return speed;
 }
 
-// One step of Lucas and Kanade, followed by the camera's way back.
-cv::Mat2f Origins(const Derivatives& slopes, const cv::Matx23f& back) {
+// Backward flow: one Lucas-Kanade step, followed by the inverse of the camera's motion.
+cv::Mat2f BackwardFlow(const Derivatives& gradients, const cv::Matx23f& back) {
   constexpr int kWindow = 5;
   constexpr float kFarthest = 2;
   const auto pooled = [](const Map& a, const Map& b) { return Pooled(Map(a.mul(b)), kWindow); };
-  const Map xx = pooled(slopes.x, slopes.x), xy = pooled(slopes.x, slopes.y), yy = pooled(slopes.y, slopes.y);
-  const Map xt = pooled(slopes.x, slopes.t), yt = pooled(slopes.y, slopes.t);
+  const Map xx = pooled(gradients.x, gradients.x), xy = pooled(gradients.x, gradients.y),
+            yy = pooled(gradients.y, gradients.y);
+  const Map xt = pooled(gradients.x, gradients.t), yt = pooled(gradients.y, gradients.t);
   cv::Mat2f origins(xx.size());
   const int columns = origins.cols;
   for (int y = 0; y < origins.rows; ++y) {
@@ -108,7 +109,7 @@ cv::Mat2f Origins(const Derivatives& slopes, const cv::Matx23f& back) {
     float* to = origins.ptr<float>(y);
 #pragma omp simd
     for (int x = 0; x < columns; ++x) {
-      const float a = pxx[x] + kFaintSlope, b = pxy[x], c = pyy[x] + kFaintSlope, scale = 1 / (a * c - b * b);
+      const float a = pxx[x] + kGradientFloor, b = pxy[x], c = pyy[x] + kGradientFloor, scale = 1 / (a * c - b * b);
       const float u = static_cast<float>(x) + std::clamp(scale * (c * pxt[x] - b * pyt[x]), -kFarthest, kFarthest);
       const float v = static_cast<float>(y) + std::clamp(scale * (a * pyt[x] - b * pxt[x]), -kFarthest, kFarthest);
       to[2 * x] = back(0, 0) * u + back(0, 1) * v + back(0, 2);
@@ -134,10 +135,10 @@ LocalMotion MeasureLocalMotion(const Frame& earlier, const Frame& later) {
     return cv::Matx23f(camera.Inverse().InView(later.size(view), later.display_size()));
   };
   const cv::Mat1b& after = later.Gray(View::k352);
-  const cv::Mat1b before = Steadied(earlier.Gray(View::k352), after, back(View::k352));
+  const cv::Mat1b before = CompensateCamera(earlier.Gray(View::k352), after, back(View::k352));
   const cv::Mat1b half_before = HalfOf(before), half_after = HalfOf(after);
   const cv::Point2f centre = cv::Point2f(later.size(View::k88)) / 2;
-  return {.origin = Origins({HalfOf(half_before), HalfOf(half_after)}, back(View::k88)),
+  return {.origin = BackwardFlow({HalfOf(half_before), HalfOf(half_after)}, back(View::k88)),
           .speed = Speed({half_before, half_after}),
           .change = Change(before, after),
           .pan = centre - cv::Point2f(back(View::k88) * cv::Vec3f(centre.x, centre.y, 1))};

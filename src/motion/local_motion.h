@@ -5,7 +5,7 @@
 
 namespace fovea {
 
-// What happened between two frames, on the grid of View::k88. Lengths are in its cells.
+// The motion between two frames, on the grid of View::k88. Lengths are in its cells.
 struct LocalMotion {
   cv::Mat2f origin;  // Where each cell's content was in the earlier frame.
   Map speed;         // How far it moved, apart from the camera's own motion. It saturates at about one cell.

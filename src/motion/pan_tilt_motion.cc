@@ -8,8 +8,8 @@
 namespace fovea {
 namespace {
 
-// Faint and strong edges count alike, so that no single bright thing decides.
-cv::Mat1f EvenedDetail(const cv::Mat1b& gray) {
+// A band-pass in which faint and strong edges count alike, so that no single bright object decides.
+cv::Mat1f NormalizedBandPass(const cv::Mat1b& gray) {
   constexpr float kStrongEdge = 4;  // Gray levels.
   cv::Mat1f fine, coarse;
   gray.convertTo(fine, CV_32F);
@@ -21,15 +21,15 @@ cv::Mat1f EvenedDetail(const cv::Mat1b& gray) {
   return detail;
 }
 
-// In cells. Nothing if even the best shift leaves the pictures unalike.
+// In cells. Nothing if the pictures correlate poorly even at the best shift.
 std::optional<cv::Point> BestWideShift(const cv::Mat1b& earlier_gray, const cv::Mat1b& later_gray) {
-  constexpr double kLeastCorrelation = 0.4;
-  const cv::Mat1f earlier = EvenedDetail(earlier_gray), later = EvenedDetail(later_gray);
+  constexpr double kMinCorrelation = 0.4;
+  const cv::Mat1f earlier = NormalizedBandPass(earlier_gray), later = NormalizedBandPass(later_gray);
   const cv::Point reach(later.cols / 2, later.rows / 2);
   cv::Mat1f padded, sums;
   cv::copyMakeBorder(later, padded, reach.y, reach.y, reach.x, reach.x, cv::BORDER_CONSTANT, 0);
   cv::matchTemplate(padded, earlier, sums, cv::TM_CCORR);
-  // Chance gives sums that grow with the root of the area that the pictures share.
+  // Chance correlations grow with the square root of the overlap's area.
   sums.forEach([&](float& sum, const int* at) {
     const int shared = (later.rows - std::abs(at[0] - reach.y)) * (later.cols - std::abs(at[1] - reach.x));
     sum /= std::sqrt(static_cast<float>(shared));
@@ -39,11 +39,11 @@ std::optional<cv::Point> BestWideShift(const cv::Mat1b& earlier_gray, const cv::
   const cv::Point shift = best - reach;
   const cv::Rect whole({}, later.size()), shared = whole & (whole + shift);
   const cv::Mat1f before = earlier(shared - shift), after = later(shared);
-  if (before.dot(after) <= kLeastCorrelation * cv::norm(before) * cv::norm(after)) return std::nullopt;
+  if (before.dot(after) <= kMinCorrelation * cv::norm(before) * cv::norm(after)) return std::nullopt;
   return shift;
 }
 
-// With what is new to the view left flat, so that nothing in it can be followed.
+// What comes into view is left flat, so that nothing in it is tracked.
 Frame ShiftedByCells(const Frame& frame, cv::Point cells) {
   const cv::Mat1b& gray = frame.Gray(View::k352);
   const cv::Point shift = cells * (gray.cols / frame.size(View::k88).width);

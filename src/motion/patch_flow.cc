@@ -6,8 +6,6 @@
 
 #include <opencv2/core.hpp>
 
-#include "src/motion/block_distance.h"
-
 namespace fovea {
 namespace {
 
@@ -36,10 +34,10 @@ int PatchSum(const Patch& patch) {
   return sum;
 }
 
-// A patch's slopes along x and y, less their means.
-class Slopes {
+// A patch's gradients in x and y, less their means.
+class Gradients {
  public:
-  Slopes(const cv::Mat1b& gray, cv::Point corner)
+  Gradients(const cv::Mat1b& gray, cv::Point corner)
       : x_(Difference(gray, corner, {1, 0})),
         y_(Difference(gray, corner, {0, 1})),
         mean_(cv::Vec2d(PatchSum(x_), PatchSum(y_)) / kPatchArea) {}
@@ -61,7 +59,7 @@ class Slopes {
     return difference;
   }
 
-  Patch x_;  // Both are twice the slope.
+  Patch x_;  // Both are twice the gradient.
   Patch y_;
   cv::Vec2d mean_;
 };
@@ -88,17 +86,17 @@ cv::Point MatchBlock(const cv::Mat1b& earlier, const cv::Mat1b& later, cv::Point
   return best;
 }
 
-std::optional<PatchFlow> FollowPatch(const cv::Mat1b& earlier, const cv::Mat1b& later, cv::Point corner,
-                                     cv::Point2d guess) {
-  constexpr double kNoiseEnergy = 1.0 * kPatchArea;  // Slopes of one gray level a pixel.
+std::optional<PatchFlow> TrackPatch(const cv::Mat1b& earlier, const cv::Mat1b& later, cv::Point corner,
+                                    cv::Point2d guess) {
+  constexpr double kNoiseEnergy = 1.0 * kPatchArea;  // Gradients of one gray level a pixel.
   constexpr int kSteps = 5;
   if (!HasMargin(earlier, corner, 1)) return std::nullopt;
-  const Slopes slopes(earlier, corner);
-  const cv::Matx22d tensor = slopes.Tensor();
+  const Gradients gradients(earlier, corner);
+  const cv::Matx22d tensor = gradients.Tensor();
   const double energy = cv::trace(tensor);
   if (energy < 2 * kNoiseEnergy) return std::nullopt;
   const cv::Matx22d inverse = (tensor + cv::Matx22d::eye() * (kNoiseEnergy / 4 + 0.01 * energy)).inv();
-  const cv::Vec2d own = slopes.Dot(PatchAt(earlier, corner));
+  const cv::Vec2d own = gradients.Dot(PatchAt(earlier, corner));
 
   // Interpolation is linear, so the products at four whole-pixel shifts serve every shift between them.
   std::optional<cv::Point> cell;
@@ -108,13 +106,13 @@ std::optional<PatchFlow> FollowPatch(const cv::Mat1b& earlier, const cv::Mat1b& 
     const cv::Point whole(cvFloor(shift.x), cvFloor(shift.y));
     if (cell != whole) {
       if (!HasMargin(later, corner + whole, 0)) return std::nullopt;
-      for (int i = 0; i < 4; ++i) products[i] = slopes.Dot(PatchAt(later, corner + whole + cv::Point(i % 2, i / 2)));
+      for (int i = 0; i < 4; ++i) products[i] = gradients.Dot(PatchAt(later, corner + whole + cv::Point(i % 2, i / 2)));
       cell = whole;
     }
     const double u = shift.x - whole.x, v = shift.y - whole.y;
     const cv::Vec2d error =
         (1 - v) * ((1 - u) * products[0] + u * products[1]) + v * ((1 - u) * products[2] + u * products[3]) - own;
-    const cv::Vec2d change = 0.8 * (inverse * error);  // Central differences understate the slopes of fine texture.
+    const cv::Vec2d change = 0.8 * (inverse * error);  // Central differences understate the gradients of fine texture.
     shift -= cv::Point2d(change);
     if (change.dot(change) < 1e-4) break;
   }

@@ -8,8 +8,8 @@
 namespace fovea {
 namespace {
 
-constexpr int kMostCorrective = 100;
-constexpr int kMostFailuresInARow = 100;
+constexpr int kMaxCorrective = 100;
+constexpr int kMaxFailuresInARow = 100;
 constexpr int kRunsAtOnePlace = 5;
 constexpr size_t kScoredRuns = 50;
 
@@ -28,9 +28,9 @@ Motion MoveToMiddle(const Device& device, Motion position, cv::RNG& random) {
 
 absl::Status CalibrationOptions::Validate() const {
   const int least = method == MapMethod::kKohonen ? 1 : 0;  // It learns from corrective saccades alone.
-  if (least <= max_corrective && max_corrective <= kMostCorrective) return absl::OkStatus();
+  if (least <= max_corrective && max_corrective <= kMaxCorrective) return absl::OkStatus();
   return InvalidArgument("max_corrective is {}; for this method it must be from {} to {}", max_corrective, least,
-                         kMostCorrective);
+                         kMaxCorrective);
 }
 
 absl::StatusOr<Calibration> Calibration::Create(const Device& device, const CalibrationOptions& options) {
@@ -43,29 +43,30 @@ Calibration::Calibration(const Device& device, const CalibrationOptions& options
     : options_(options),
       schedule_(options.schedule.value_or(KohonenSchedule::TunedFor(options.max_corrective))),
       random_(SeededRandom(options.seed, /*purpose=*/0)),
-      survey_(device),
-      guide_({device, SparseMap::Untaught(device.Corner())}) {
+      probe_(device),
+      sparse_learner_({device, SparseMap::Untrained(device.Corner())}) {
   if (options.method == MapMethod::kKohonen) {
-    kohonen_ = {device, KohonenMap::Untaught(device.Corner(), LargestStep(device) * schedule_.random_share, random_)};
+    kohonen_ = {device, KohonenMap::Untrained(device.Corner(), LargestStep(device) * schedule_.random_share, random_)};
   }
 }
 
 std::optional<cv::Point2d> Calibration::Expected(Motion position) const {
-  if (!survey_.done() || request_.task != CalibrationRequest::Task::kFindTarget) return std::nullopt;
-  return device().PixelOf(guide_.map().Landing(run_.latest, *request_.move, device().Posture(position)[kTilt]));
+  if (!probe_.done() || request_.task != CalibrationRequest::Task::kFindTarget) return std::nullopt;
+  return device().PixelOf(
+      sparse_learner_.map().Landing(run_.latest, *request_.move, device().Posture(position)[kTilt]));
 }
 
 absl::Status Calibration::Observe(std::optional<cv::Point2d> target, Motion position) {
-  std::optional<ViewTarget> sighting;
-  if (target) sighting = device().TargetAt(*target, position);
-  if (request_.task == CalibrationRequest::Task::kPickTarget) return StartRun(sighting, position);
+  std::optional<ViewTarget> in_view;
+  if (target) in_view = device().TargetAt(*target, position);
+  if (request_.task == CalibrationRequest::Task::kPickTarget) return StartRun(in_view, position);
 
   std::optional<Movement> movement;
-  if (sighting && !device().AtLimit(position)) movement = {run_.latest, *request_.move, *sighting};
-  if (!survey_.done()) return Surveyed(movement);
-  const bool believed = movement && guide_.Teach(*movement) != LearningOutcome::kRejected;
-  if (believed) {
-    Landed(*sighting, position);
+  if (in_view && !device().AtLimit(position)) movement = {run_.latest, *request_.move, *in_view};
+  if (!probe_.done()) return RecordProbe(movement);
+  const bool accepted = movement && sparse_learner_.Learn(*movement) != LearningOutcome::kRejected;
+  if (accepted) {
+    Landed(*in_view, position);
   } else {
     EndRun(/*lost=*/true);
   }
@@ -83,13 +84,13 @@ CalibrationProgress Calibration::progress() const {
 }
 
 absl::Status Calibration::StartRun(const std::optional<ViewTarget>& target, Motion position) {
-  if (++failures_in_a_row_ > kMostFailuresInARow) {
+  if (++failures_in_a_row_ > kMaxFailuresInARow) {
     return Error(absl::StatusCode::kFailedPrecondition,
                  "no target could be followed in {} tries; face the head to a still, well-lit scene with detail, and "
                  "check that it moves and reports its position",
-                 kMostFailuresInARow);
+                 kMaxFailuresInARow);
   }
-  // Nearer the limits they would cut saccades short. And a map learned at one tilt would be right only there.
+  // Near the limits, saccades would be cut short. And a map learned at one tilt would be right only there.
   const bool is_stale = runs_ >= moved_on_at_ + kRunsAtOnePlace;
   if (!target || is_stale || cv::norm(device().Posture(position), cv::NORM_INF) > 0.5) {
     moved_on_at_ = runs_;
@@ -97,21 +98,21 @@ absl::Status Calibration::StartRun(const std::optional<ViewTarget>& target, Moti
     return absl::OkStatus();
   }
   run_ = {};
-  if (survey_.done()) {
+  if (probe_.done()) {
     const ViewTarget away{RandomWithin(device().Corner(), random_), target->posture};
-    Move(*target, guide_.map().Wish(*target) - guide_.map().Wish(away), position);
+    Move(*target, sparse_learner_.map().UnlimitedMove(*target) - sparse_learner_.map().UnlimitedMove(away), position);
   } else {
-    Move(*target, survey_.NextMove(), position);
+    Move(*target, probe_.NextMove(), position);
   }
   return absl::OkStatus();
 }
 
-absl::Status Calibration::Surveyed(const std::optional<Movement>& movement) {
-  FOVEA_RETURN_IF_ERROR(survey_.Record(movement));
-  if (survey_.done()) {
-    SparseMap rough = SparseMap::Untaught(device().Corner());
-    for (const Movement& agreed : survey_.agreed()) rough.Learn(agreed);
-    guide_ = MapLearner({device(), std::move(rough)});
+absl::Status Calibration::RecordProbe(const std::optional<Movement>& movement) {
+  FOVEA_RETURN_IF_ERROR(probe_.Record(movement));
+  if (probe_.done()) {
+    SparseMap rough = SparseMap::Untrained(device().Corner());
+    for (const Movement& agreed : probe_.agreed()) rough.Learn(agreed);
+    sparse_learner_ = MapLearner({device(), std::move(rough)});
   }
   EndRun(/*lost=*/!movement);
   return absl::OkStatus();
@@ -129,19 +130,19 @@ void Calibration::Landed(const ViewTarget& target, Motion position) {
     if (first_errors_.size() > kScoredRuns) first_errors_.pop_front();
   } else if (error < run_.least_error) {
     run_.least_error = error;
-    if (kohonen_) std::get<KohonenMap>(kohonen_->units).Pull(run_.start, run_.sum, schedule_.At(runs_));
+    if (kohonen_) std::get<KohonenMap>(kohonen_->units).MoveTowards(run_.start, run_.sum, schedule_.At(runs_));
   }
   if (run_.saccades > 0 && (InFovea(target.offset) || run_.saccades > options_.max_corrective)) {
     return EndRun(/*lost=*/false);
   }
-  Move(target, map().Wish(target), position);
+  Move(target, map().UnlimitedMove(target), position);
   run_.sum += *request_.move;
   ++run_.saccades;
 }
 
-void Calibration::Move(const ViewTarget& target, Motion wish, Motion position) {
+void Calibration::Move(const ViewTarget& target, Motion unlimited, Motion position) {
   run_.latest = target;
-  request_ = {device().Limit(wish, position), CalibrationRequest::Task::kFindTarget};
+  request_ = {device().Limit(unlimited, position), CalibrationRequest::Task::kFindTarget};
 }
 
 void Calibration::EndRun(bool lost) {

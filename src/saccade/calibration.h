@@ -1,4 +1,4 @@
-// Teaches a motor map by the multisaccade algorithm of Rao and Ballard (1994). A run remembers a point, looks away at
+// Trains a motor map by the multisaccade algorithm of Rao and Ballard (1994). A run memorises a point, looks away at
 // random, and tries to come back with one saccade and a few corrective ones.
 #pragma once
 
@@ -7,8 +7,8 @@
 #include <absl/status/statusor.h>
 
 #include "src/saccade/gain_probe.h"
-#include "src/saccade/kohonen_schedule.h"
-#include "src/saccade/map_learner.h"
+#include "src/saccade/kohonen_map.h"
+#include "src/saccade/motor_map.h"
 
 namespace fovea {
 
@@ -34,9 +34,9 @@ struct CalibrationRequest {
 };
 
 struct CalibrationProgress {
-  int runs = 0;  // That are over.
-  int lost = 0;  // Runs that ended as the target was not found, or was found in a wild place.
-  // Of the latest 50 saccades that were the first of their run, as the localiser saw them.
+  int runs = 0;  // Finished ones.
+  int lost = 0;  // Runs that ended because the target was not found, or was an outlier.
+  // Over the first saccades of the latest 50 runs, as the localiser measured them.
   double direct_percent = 0;
   double mean_error_pixels = 0;
 };
@@ -49,35 +49,35 @@ class Calibration {
 
   const CalibrationRequest& request() const { return request_; }
 
-  // Where the target is likely to be, once the head is at `position`. Nothing while too little is known.
+  // The target's predicted pixel once the head is at `position`. Nothing until the gains have been probed.
   std::optional<cv::Point2d> Expected(Motion position) const;
 
-  // `target` is in pixels, or nothing if none was picked or found. FailedPrecondition if it is no use going on.
+  // `target` is in pixels, or nothing if none was picked or found. FailedPrecondition after too many failures.
   absl::Status Observe(std::optional<cv::Point2d> target, Motion position);
 
-  const MotorMap& map() const { return kohonen_ ? *kohonen_ : guide_.map(); }
+  const MotorMap& map() const { return kohonen_ ? *kohonen_ : sparse_learner_.map(); }
   CalibrationProgress progress() const;
 
-  // False until the motors have been surveyed and a saccade has been tried.
+  // False until the motors' gains have been probed and a saccade has been tried.
   bool is_trained() const { return !first_errors_.empty(); }
 
  private:
   Calibration(const Device& device, const CalibrationOptions& options);
 
-  const Device& device() const { return guide_.map().device; }
+  const Device& device() const { return sparse_learner_.map().device; }
   absl::Status StartRun(const std::optional<ViewTarget>& target, Motion position);
-  absl::Status Surveyed(const std::optional<Movement>& movement);
+  absl::Status RecordProbe(const std::optional<Movement>& movement);
   void Landed(const ViewTarget& target, Motion position);
-  void Move(const ViewTarget& target, Motion wish, Motion position);
+  void Move(const ViewTarget& target, Motion unlimited, Motion position);
   void EndRun(bool lost);
 
   CalibrationOptions options_;
   KohonenSchedule schedule_;
   cv::RNG random_;
-  GainProbe survey_;
-  // A sparse map is always learned. For a Kohonen map it only keeps the random saccades within sight of the target, and
-  // tells false matches.
-  MapLearner guide_;
+  GainProbe probe_;
+  // A sparse map is always learned. With a Kohonen map it only keeps the target in view during the random saccades, and
+  // rejects false matches.
+  MapLearner sparse_learner_;
   std::optional<MotorMap> kohonen_;
   CalibrationRequest request_;
 
@@ -90,7 +90,7 @@ class Calibration {
   } run_;
   int runs_ = 0;
   int lost_ = 0;
-  int moved_on_at_ = 0;  // The run before which the head last went to another place.
+  int moved_on_at_ = 0;  // The run before which the head last moved to a new position.
   int failures_in_a_row_ = 0;
   std::deque<double> first_errors_;
 };

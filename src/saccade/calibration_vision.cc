@@ -23,7 +23,7 @@ absl::StatusOr<Motion> CalibrationVision::ProcessFrame(const Frame& frame, Motio
   return *calibration.request().move;
 }
 
-// The best of a few random points, rather than the best of all: so the head wanders, and learns at many tilts.
+// The best of a few random points, not the best of all, so that the head wanders and learns at many tilts.
 std::optional<cv::Point2d> CalibrationVision::Pick(const Scene& scene) {
   constexpr int kCandidates = 3;
   const cv::Vec2d size(scene.display_size().width, scene.display_size().height);

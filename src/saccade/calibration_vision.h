@@ -8,13 +8,13 @@
 
 namespace fovea {
 
-// Does a calibration's looking, with the localiser. Not thread-safe.
+// Picks and finds a calibration's targets in frames, with the localiser. Not thread-safe.
 class CalibrationVision {
  public:
   // With a share, it looks through a LogPolarSensor of that uniform share.
   CalibrationVision(std::optional<float> log_polar_share, uint64_t seed);
 
-  // Shows a settled frame to the calibration until that asks for a move. The frame needs kLocalizeDetail.
+  // Feeds a settled frame to the calibration until that requests a move. The frame needs kLocalizeDetail.
   absl::StatusOr<Motion> ProcessFrame(const Frame& frame, Motion position, Calibration& calibration);
 
  private:

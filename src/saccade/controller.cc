@@ -40,28 +40,28 @@ absl::StatusOr<SaccadeDecision> SaccadeController::Decide(const Observation& obs
   if (!target) return SaccadeDecision{.hold = Hold::kLost};
 
   std::optional<LearningOutcome> learning;
-  const ViewTarget sighting = map().device.TargetAt(*target, head.position);
+  const ViewTarget in_view = map().device.TargetAt(*target, head.position);
   if (movement && is_landing && !device_.AtLimit(head.position)) {
-    movement->after = sighting;
-    learning = learner_.Teach(*movement);
+    movement->after = in_view;
+    learning = learner_.Learn(*movement);
   }
   SaccadeDecision decision = Suggest(target, head.position);
   decision.learning = learning;
   if (!decision.hold) {
     decision.number = moves_.Add(seconds);
-    under_way_ = {.before = sighting, .command = decision.move};
+    under_way_ = {.before = in_view, .command = decision.move};
   }
   return decision;
 }
 
 SaccadeDecision SaccadeController::Suggest(std::optional<cv::Point2d> target, Motion position) const {
   if (!target) return {.hold = Hold::kLost};
-  const ViewTarget sighting = map().device.TargetAt(*target, position);
-  if (InFovea(sighting.offset)) return {.hold = Hold::kCentred};
-  const Motion wish = map().Wish(sighting);
-  const Motion move = device_.Limit(wish, position);
-  if (move != wish && device_.AtLimit(position) &&
-      cv::norm(move) * cv::norm(sighting.offset) < cv::norm(wish) * kFoveaRadius) {
+  const ViewTarget in_view = map().device.TargetAt(*target, position);
+  if (InFovea(in_view.offset)) return {.hold = Hold::kCentred};
+  const Motion unlimited = map().UnlimitedMove(in_view);
+  const Motion move = device_.Limit(unlimited, position);
+  if (move != unlimited && device_.AtLimit(position) &&
+      cv::norm(move) * cv::norm(in_view.offset) < cv::norm(unlimited) * kFoveaRadius) {
     return {.hold = Hold::kAtLimit};  // What is left of the move would shift the picture by less than the fovea.
   }
   return {.move = move};

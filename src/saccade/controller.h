@@ -4,7 +4,7 @@
 
 #include <absl/status/statusor.h>
 
-#include "src/saccade/map_learner.h"
+#include "src/saccade/motor_map.h"
 
 namespace fovea {
 
@@ -13,20 +13,20 @@ class SaccadeController {
  public:
   explicit SaccadeController(MotorMap map) : device_(map.device), learner_(std::move(map)) {}
 
-  // For a client that describes its head. FailedPrecondition unless that has the map's unit, signs and view. From then
-  // on the narrower of each limit and the longer settling time hold.
+  // For a client that describes its head. FailedPrecondition unless the head has the map's unit, signs and view. From
+  // then on the narrower of each limit and the longer settling time apply.
   absl::Status RestrictTo(const Device& head);
 
   // An error changes nothing.
   absl::StatusOr<SaccadeDecision> Decide(const Observation& observation);
 
-  // What a settled head at `position` should do. It neither counts as a move nor teaches.
+  // What a settled head at `position` should do. It is not counted as a move, and nothing is learned from it.
   SaccadeDecision Suggest(std::optional<cv::Point2d> target, Motion position) const;
 
-  // For a head that has made moves of which this controller knows nothing, as on a stream that was resumed.
+  // Continues the numbering after moves that this controller did not issue, as on a stream that was resumed.
   void ResumeAfterMove(uint32_t last_move);
 
-  // For a clock that has gone back, on which the last move may seem to end before it began.
+  // Call when the clock has gone back, since the last move could then seem to end before it began.
   void ClearMoveTime();
 
   const MotorMap& map() const { return learner_.map(); }

@@ -9,9 +9,9 @@
 namespace fovea {
 namespace {
 
-constexpr double kFirstReach = 1.0 / 8;
-constexpr int kMostTries = 24;
-constexpr double kLeastShift = 1.5 * kFoveaRadius;
+constexpr double kInitialAmplitude = 1.0 / 8;
+constexpr int kMaxTries = 24;
+constexpr double kMinShift = 1.5 * kFoveaRadius;
 constexpr double kGoodShift = 0.35;
 
 Offset ShiftOf(const Movement& movement) { return movement.before.offset - movement.after.offset; }
@@ -22,16 +22,16 @@ GainProbe::GainProbe(const Device& device) : device_(device) { StartJoint(0); }
 
 Motion GainProbe::NextMove() const {
   Motion move;
-  move[static_cast<int>(joint_)] = (tries_ % 2 == 0 ? reach_ : -reach_) * device_.joints[joint_].max_step;
+  move[static_cast<int>(joint_)] = (tries_ % 2 == 0 ? amplitude_ : -amplitude_) * device_.joints[joint_].max_step;
   return move;
 }
 
 absl::Status GainProbe::Record(const std::optional<Movement>& movement) {
   const int axis = static_cast<int>(joint_);
   if (!movement) {
-    reach_ /= 2;
-  } else if (const double shift = cv::norm(ShiftOf(*movement)); shift < kLeastShift || movement->command[axis] == 0) {
-    reach_ = std::min(1.0, reach_ * kGoodShift / std::max(shift, kGoodShift / 4));
+    amplitude_ /= 2;
+  } else if (const double shift = cv::norm(ShiftOf(*movement)); shift < kMinShift || movement->command[axis] == 0) {
+    amplitude_ = std::min(1.0, amplitude_ * kGoodShift / std::max(shift, kGoodShift / 4));
   } else {
     const auto rate = [axis](const Movement& made) { return ShiftOf(made) / made.command[axis]; };
     const auto match = std::ranges::find_if(candidates_, [&](const Movement& earlier) {
@@ -44,16 +44,16 @@ absl::Status GainProbe::Record(const std::optional<Movement>& movement) {
     }
     candidates_.push_back(*movement);
   }
-  if (++tries_ < kMostTries) return absl::OkStatus();
+  if (++tries_ < kMaxTries) return absl::OkStatus();
   return Error(absl::StatusCode::kFailedPrecondition,
                "no two of {} {} moves shifted the picture alike; check that the motor turns, that max_step shifts the "
                "picture by a tenth of its width or more, and that the scene is still",
-               kMostTries, kJointNames[joint_]);
+               kMaxTries, kJointNames[joint_]);
 }
 
 void GainProbe::StartJoint(size_t joint) {
   joint_ = joint;
-  reach_ = kFirstReach;
+  amplitude_ = kInitialAmplitude;
   tries_ = 0;
   candidates_.clear();
 }

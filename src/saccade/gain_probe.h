@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "src/saccade/movement.h"
+#include "fovea/saccade/device.h"
 
 namespace fovea {
 
@@ -15,7 +15,7 @@ class GainProbe {
 
   Motion NextMove() const;
 
-  // How NextMove() went: nothing if the target was lost. FailedPrecondition once a joint has had too many tries.
+  // The result of NextMove(): nothing if the target was lost. FailedPrecondition once a joint has had too many tries.
   absl::Status Record(const std::optional<Movement>& movement);
 
   bool done() const { return joint_ == device_.joints.size(); }
@@ -28,7 +28,7 @@ class GainProbe {
 
   Device device_;
   size_t joint_ = 0;
-  double reach_ = 0;  // A share of the joint's largest step.
+  double amplitude_ = 0;  // A share of the joint's largest step.
   int tries_ = 0;
   std::vector<Movement> candidates_;
   std::vector<Movement> agreed_;

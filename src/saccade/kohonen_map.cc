@@ -24,7 +24,7 @@ Offset RandomStimulus(Offset corner, cv::RNG& random) {
 
 }  // namespace
 
-KohonenMap KohonenMap::Untaught(Offset corner, Motion largest, cv::RNG& random) {
+KohonenMap KohonenMap::Untrained(Offset corner, Motion largest, cv::RNG& random) {
   std::vector<Unit> units(kUnits);
   for (Unit& unit : units) unit = {RandomWithin(corner, random), RandomWithin(largest, random)};
   KohonenMap map(std::move(units));
@@ -40,12 +40,12 @@ KohonenMap KohonenMap::Untaught(Offset corner, Motion largest, cv::RNG& random) 
   return map;
 }
 
-void KohonenMap::Pull(Offset target, Motion saccade, Plasticity plasticity) {
+void KohonenMap::MoveTowards(Offset target, Motion saccade, Plasticity plasticity) {
   MoveNeighbours(Winner(target), &Unit::motion, saccade, plasticity);
 }
 
 void KohonenMap::Learn(const Movement& movement) {
-  Pull(movement.before.offset, movement.command + Command(movement.after), {.gain = 0.2, .width = 0.6});
+  MoveTowards(movement.before.offset, movement.command + Command(movement.after), {.gain = 0.2, .width = 0.6});
 }
 
 void KohonenMap::Transform(const cv::Matx22d& change) {
@@ -77,6 +77,18 @@ void KohonenMap::MoveNeighbours(int winner, cv::Vec2d Unit::* layer, cv::Vec2d g
       value += plasticity.gain * falloff[std::abs(y - row)] * falloff[std::abs(x - column)] * (goal - value);
     }
   }
+}
+
+KohonenSchedule KohonenSchedule::TunedFor(int max_corrective) {
+  // With few corrections, a high first gain can turn a whole region the wrong way, where no correction then gets
+  // nearer.
+  if (max_corrective < 4) return {.first = {0.25, 3}, .last = {0.6, 0.4}, .decay_runs = 800, .random_share = 0.3};
+  return {.first = {0.8, 3.1}, .last = {0.27, 0.51}, .decay_runs = 570, .random_share = 0.12};
+}
+
+KohonenMap::Plasticity KohonenSchedule::At(int run) const {
+  const double left = decay_runs / (decay_runs + run);
+  return {std::lerp(last.gain, first.gain, left), std::lerp(last.width, first.width, left)};
 }
 
 }  // namespace fovea

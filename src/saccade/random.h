@@ -6,7 +6,7 @@
 
 namespace fovea {
 
-// The same numbers on every machine. Neighbouring seeds, and different purposes, give unrelated ones.
+// The same numbers on every machine. Neighbouring seeds, and different purposes, give unrelated sequences.
 inline cv::RNG SeededRandom(uint64_t seed, uint64_t purpose) {
   uint64_t state = seed + (purpose + 1) * 0x9e3779b97f4a7c15;
   for (int round = 0; round < 3; ++round) state = (state ^ (state >> 31)) * 0xbf58476d1ce4e5b9;

@@ -22,8 +22,8 @@ double Bump(const SparseMap::LocalUnit& unit, Offset offset) {
   return height * height * height;
 }
 
-// Backlash and the localiser, then motor noise. The last term is there because moves add up only roughly: one that ends
-// far from the fovea says less about the saccade that would have ended in it.
+// The measurement noise: backlash and the localiser, then motor noise. The last term is there because moves add up only
+// roughly: one that ends far from the fovea says less about the saccade that would have ended in it.
 double NoiseOf(const Movement& movement) {
   return 0.012 + 0.012 * cv::norm(movement.before.offset) + 0.1 * cv::norm(movement.after.offset);
 }
@@ -32,10 +32,10 @@ double NoiseOf(const Movement& movement) {
 
 SparseMap::SparseMap(std::vector<BroadUnit> broad, std::vector<LocalUnit> local)
     : broad_(std::move(broad)), local_(std::move(local)), covariance_(size() * size()) {
-  AddDoubt({.linear = 0.01, .curved = 0.01, .local = 0.005});
+  AddVariance({.linear = 0.01, .curved = 0.01, .local = 0.005});
 }
 
-SparseMap SparseMap::Untaught(Offset corner) {
+SparseMap SparseMap::Untrained(Offset corner) {
   // The gains and the roll; what the geometry of a gimbal adds at any roll; and the distortion of a lens.
   std::vector<BroadUnit> broad = {{1, 0, 0}, {0, 1, 0}, {1, 0, 1}, {0, 1, 1}, {1, 0, 2}, {0, 1, 2}, {2, 0, 1},
                                   {1, 1, 1}, {0, 2, 1}, {3, 0, 0}, {1, 2, 0}, {2, 1, 0}, {0, 3, 0}};
@@ -47,7 +47,7 @@ SparseMap SparseMap::Untaught(Offset corner) {
     for (int x = -columns; x <= columns; ++x) local.push_back({Offset(x, y) * spacing, 2.5 * spacing});
   }
   SparseMap map(std::move(broad), std::move(local));
-  map.AddDoubt({.linear = 10, .curved = 0.15, .local = 0.04});
+  map.AddVariance({.linear = 10, .curved = 0.15, .local = 0.04});
   return map;
 }
 
@@ -61,28 +61,28 @@ Motion SparseMap::Command(const ViewTarget& target) const {
 }
 
 void SparseMap::Learn(const Movement& movement) {
-  AddDoubt({.linear = 0.001, .curved = 0.0003, .local = 0.0002});  // Motors wear.
-  const Motion surprise = movement.command - (Command(movement.before) - Command(movement.after));
+  AddVariance({.linear = 0.001, .curved = 0.0003, .local = 0.0002});  // Process noise: motors wear.
+  const Motion innovation = movement.command - (Command(movement.before) - Command(movement.after));
   std::vector<double> change = Responses(movement.before);
   std::ranges::transform(change, Responses(movement.after), change.begin(), std::minus());
 
   const size_t count = size();
-  std::vector<double> blame(count);
+  std::vector<double> cross_covariance(count);
   for (size_t unit = 0; unit < count; ++unit) {
-    blame[unit] = std::inner_product(change.begin(), change.end(), &covariance_[unit * count], 0.0);
+    cross_covariance[unit] = std::inner_product(change.begin(), change.end(), &covariance_[unit * count], 0.0);
   }
   const double variance =
-      std::inner_product(change.begin(), change.end(), blame.begin(), std::pow(NoiseOf(movement), 2));
+      std::inner_product(change.begin(), change.end(), cross_covariance.begin(), std::pow(NoiseOf(movement), 2));
   for (size_t unit = 0; unit < count; ++unit) {
-    MotionOf(unit) += blame[unit] / variance * surprise;
+    MotionOf(unit) += cross_covariance[unit] / variance * innovation;
     for (size_t other = 0; other < count; ++other)
-      covariance_[unit * count + other] -= blame[unit] * blame[other] / variance;
+      covariance_[unit * count + other] -= cross_covariance[unit] * cross_covariance[other] / variance;
   }
 }
 
 void SparseMap::Transform(const cv::Matx22d& change) {
   for (size_t unit = 0; unit < size(); ++unit) MotionOf(unit) = change * MotionOf(unit);
-  AddDoubt({.linear = 0.05, .curved = 0.01, .local = 0.01});
+  AddVariance({.linear = 0.05, .curved = 0.01, .local = 0.01});
 }
 
 Motion& SparseMap::MotionOf(size_t unit) {
@@ -103,12 +103,12 @@ std::vector<double> SparseMap::Responses(const ViewTarget& target) const {
   return responses;
 }
 
-void SparseMap::AddDoubt(const PriorStdDev& doubt) {
+void SparseMap::AddVariance(const PriorStdDev& std_dev) {
   for (size_t unit = 0; unit < size(); ++unit) {
-    double deviation = doubt.local;
+    double deviation = std_dev.local;
     if (unit < broad_.size()) {
       const BroadUnit& broad = broad_[unit];
-      deviation = broad.x_power + broad.y_power + broad.posture_power == 1 ? doubt.linear : doubt.curved;
+      deviation = broad.x_power + broad.y_power + broad.posture_power == 1 ? std_dev.linear : std_dev.curved;
     }
     covariance_[unit * size() + unit] += deviation * deviation;
   }

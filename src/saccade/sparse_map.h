@@ -1,18 +1,18 @@
 // A sparse, distributed motor map: a command is the sum of a few units' vectors, each weighted by its response to the
-// target. Every movement teaches all units that respond, through a Kalman filter over their vectors.
+// target. Every movement updates all units that respond, through a Kalman filter over their vectors.
 #pragma once
 
 #include <vector>
 
 #include <opencv2/core.hpp>
 
-#include "src/saccade/movement.h"
+#include "fovea/saccade/device.h"
 
 namespace fovea {
 
 class SparseMap {
  public:
-  // Responds across the view, with x^x_power * y^y_power * posture^posture_power.
+  // A polynomial basis function: x^x_power * y^y_power * posture^posture_power.
   struct BroadUnit {
     int x_power = 0;
     int y_power = 0;
@@ -20,18 +20,18 @@ class SparseMap {
     Motion motion;
   };
 
-  // Responds near its place, with (1 - (distance / radius)^2)^3, less its response to the view's centre.
+  // A radial basis function: (1 - (distance / radius)^2)^3, less its value at the view's centre.
   struct LocalUnit {
     Offset place;
     double radius = 0;
     Motion motion;
   };
 
-  // A taught map, which further movements adjust gently.
+  // A trained map, which further movements adjust gently.
   SparseMap(std::vector<BroadUnit> broad, std::vector<LocalUnit> local);
 
-  // Commands nothing yet. The view reaches to `corner`.
-  static SparseMap Untaught(Offset corner);
+  // All commands are zero. The view reaches to `corner`.
+  static SparseMap Untrained(Offset corner);
 
   const std::vector<BroadUnit>& broad() const { return broad_; }
   const std::vector<LocalUnit>& local() const { return local_; }
@@ -41,7 +41,7 @@ class SparseMap {
   // The command should be the difference between the commands for where the point was and for where it landed.
   void Learn(const Movement& movement);
 
-  // Multiplies every motor vector, and makes the map less sure of them.
+  // Multiplies every motor vector, and raises their variance.
   void Transform(const cv::Matx22d& change);
 
  private:
@@ -50,7 +50,7 @@ class SparseMap {
   size_t size() const { return broad_.size() + local_.size(); }
   Motion& MotionOf(size_t unit);
   std::vector<double> Responses(const ViewTarget& target) const;
-  void AddDoubt(const PriorStdDev& doubt);
+  void AddVariance(const PriorStdDev& std_dev);
 
   std::vector<BroadUnit> broad_;
   std::vector<LocalUnit> local_;

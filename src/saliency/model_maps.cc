@@ -12,31 +12,31 @@ size_t ModelMaps::Add(const SaliencyModel& model) {
 
 void ModelMaps::Advance(const FrameWindow& window, uint32_t dropped) {
   window_ = window;
-  for (auto& [model, moment] : members_) {
-    if (model->follow != nullptr) moment = model->follow(window, std::move(moment), dropped);
+  for (auto& [model, state] : members_) {
+    if (model->follow != nullptr) state = model->follow(window, std::move(state), dropped);
   }
 }
 
 void ModelMaps::ForgetFrames() {
   window_ = {};
-  for (Member& member : members_) member.moment.reset();
+  for (Member& member : members_) member.state.reset();
 }
 
 int64_t ModelMaps::StateBytes() const {
-  constexpr int64_t kMomentBytes = 900 << 10;
-  return kMomentBytes *
+  constexpr int64_t kStateBytes = 900 << 10;
+  return kStateBytes *
          std::ranges::count_if(members_, [](const Member& member) { return member.model->follow != nullptr; });
 }
 
 void ModelMaps::Gather() const {
   for (const Member& member : members_) {
-    if (member.moment) member.moment->Gather();
+    if (member.state) member.state->Gather();
   }
 }
 
 std::vector<Map> ModelMaps::Compute() const {
   std::vector<Map> maps;
-  for (const auto& [model, moment] : members_) maps.push_back(moment ? moment->map() : model->compute(window_));
+  for (const auto& [model, state] : members_) maps.push_back(state ? state->map() : model->compute(window_));
   return maps;
 }
 

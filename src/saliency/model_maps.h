@@ -7,22 +7,23 @@
 
 namespace fovea {
 
-// Some models at one frame of a stream. It is cheap to advance and to copy: the work waits for Compute().
+// The maps of several models at one frame of a stream. It is cheap to advance and to copy: Compute() does the work.
 class ModelMaps {
  public:
-  // Its place among the maps. A model that is there already is not added again.
+  // Returns the index of the model's map. A model that is there already is not added again.
   size_t Add(const SaliencyModel& model);
 
   // Takes the stream's frames in order.
   void Advance(const FrameWindow& window, uint32_t dropped = 0);
 
-  // Lets go of the frames so far. The next must start a shot.
+  // Releases the frames so far. The next one must start a shot.
   void ForgetFrames();
 
-  // About what the models remember of a shot, beside its frames. Thread-safe, also beside Advance().
+  // About the memory that the models keep for a shot, besides its frames. Thread-safe, even during Advance().
   int64_t StateBytes() const;
 
-  // Optional. Once the earlier frames have gathered, Compute() hardly waits for them. Thread-safe.
+  // Optional: does the part of Compute() that later frames depend on, so that they hardly wait for this one.
+  // Thread-safe.
   void Gather() const;
 
   // One for each model. Thread-safe.
@@ -33,7 +34,7 @@ class ModelMaps {
  private:
   struct Member {
     const SaliencyModel* model;
-    std::shared_ptr<const TemporalSaliencyState> moment;
+    std::shared_ptr<const TemporalSaliencyState> state;
   };
 
   std::vector<Member> members_;

@@ -16,10 +16,11 @@ class TemporalSaliencyState {
  public:
   virtual ~TemporalSaliencyState() = default;
 
-  // Does ahead of map() the part of the work that needs no other moment. Thread-safe.
+  // Does the part of map() that needs no other frame's state. Optional. Thread-safe.
   virtual void Gather() const = 0;
 
-  // Does the work, for earlier moments too if nobody has. The result does not depend on who asks when. Thread-safe.
+  // Computes the map, and earlier frames' states if need be. The result does not depend on the order of calls.
+  // Thread-safe.
   virtual Map map() const = 0;
 };
 
@@ -28,8 +29,8 @@ struct SaliencyModel {
   // The current frame's saliency, in [0, 1], on a grid of the model's choosing. Never NaN. The result depends on the
   // window alone, and calls may run at once.
   Map (*compute)(const FrameWindow& window) = nullptr;
-  // What a model with a memory has instead. It takes every frame in order, with what it gave for the one before
-  // and the number of frames between them that were dropped under load.
+  // Replaces `compute` for a model with a memory. It takes every frame in order, with the state that it returned for
+  // the one before, and the number of frames between them that were dropped under load.
   std::shared_ptr<const TemporalSaliencyState> (*follow)(const FrameWindow& window,
                                                          std::shared_ptr<const TemporalSaliencyState> before,
                                                          uint32_t dropped) = nullptr;
@@ -40,7 +41,7 @@ std::vector<std::string_view> SaliencyModelNames();
 // Null if no model has that name.
 const SaliencyModel* FindSaliencyModel(std::string_view name);
 
-// Where people look in any picture: a centred Gaussian on a low floor, with a peak of 1.
+// The centre bias of gaze in any picture: a centred Gaussian on a low floor, with a peak of 1.
 Map CenterPrior(cv::Size size);
 
 }  // namespace fovea

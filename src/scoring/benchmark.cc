@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kMaxCells = 4096;  // A side. It bounds the memory that a huge still takes.
 constexpr double kDefaultSigmasPerSide = 32;
-const cv::Size kSurveySize(48, 48);
+const cv::Size kCenterBiasSize(48, 48);
 
 }  // namespace
 
@@ -35,7 +35,7 @@ absl::StatusOr<Map> CheckedMap(const Map& map, MapKind kind) {
   if (logarithmic && low >= 0 && std::abs(cv::sum(map)[0] - 1) < 0.01) {
     return InvalidArgument("the map is never negative and sums to 1, so it is a density and not a log density");
   }
-  // A power of two changes no ratio and makes no tie, and keeps sums and squares in range.
+  // Scaling by a power of two is exact, so it makes no ties, and it keeps sums and squares in range.
   const int exponent = std::clamp(std::ilogb(std::max({-low, high, 1e-300})), -126, 126);
   Map result = logarithmic ? Map(cv::max(bounded - high, -80)) : Map(map * std::ldexp(1.0, -exponent));
   if (logarithmic) cv::exp(result, result);
@@ -71,22 +71,24 @@ absl::Status Benchmark::AddItem(const StimulusPoints& gaze) {
 
 int64_t Benchmark::StateBytes() const {
   constexpr size_t kCopiesOfScores = 4;  // The sums, their means, a message and its bytes.
-  const size_t survey_bytes = std::min(items(), kMaxCenterBiasItems) * kSurveySize.area() * sizeof(float);
-  const size_t column_bytes = survey_bytes + (items() * kCopiesOfScores + Bootstrap::kDraws) * sizeof(MetricScores);
+  const size_t center_bias_bytes = std::min(items(), kMaxCenterBiasItems) * kCenterBiasSize.area() * sizeof(float);
+  const size_t column_bytes =
+      center_bias_bytes + (items() * kCopiesOfScores + Bootstrap::kDraws) * sizeof(MetricScores);
   return static_cast<int64_t>(columns() * column_bytes + 2 * gaze_.points() * sizeof(cv::Point2d));
 }
 
 absl::Status Benchmark::AddToCenterBias(size_t item, std::span<const Map> maps) {
-  if (surveyed_.size() == kMaxCenterBiasItems && !surveyed_.contains(item)) {
-    return ResourceExhausted("more than {} items are surveyed; that many are enough", kMaxCenterBiasItems);
+  if (density_sums_.size() == kMaxCenterBiasItems && !density_sums_.contains(item)) {
+    return ResourceExhausted("more than {} items are marked `survey`; that many are enough for a centre bias",
+                             kMaxCenterBiasItems);
   }
-  Surveyed& surveyed = surveyed_[item];
-  surveyed.sums.resize(maps.size());
-  ++surveyed.frames;
+  DensitySums& density_sums = density_sums_[item];
+  density_sums.sums.resize(maps.size());
+  ++density_sums.frames;
   for (size_t model = 0; model < maps.size(); ++model) {
     if (!Derives(model)) continue;
-    const Map small = ToDensity(Resample(maps[model], kSurveySize));
-    surveyed.sums[model] = surveyed.sums[model].empty() ? small : Map(surveyed.sums[model] + small);
+    const Map small = ToDensity(Resample(maps[model], kCenterBiasSize));
+    density_sums.sums[model] = density_sums.sums[model].empty() ? small : Map(density_sums.sums[model] + small);
   }
   return absl::OkStatus();
 }
@@ -98,13 +100,13 @@ void Benchmark::ItemScorer::Prepare() const {
   const Map baseline = options.baseline ? options.baseline(size) : Map();
   stimulus_.emplace(benchmark_.gaze_, item_, sigma, baseline, kMaxCells);
   if (options.human) human_.emplace(benchmark_.gaze_, item_, sigma, baseline);
-  usual_densities_.resize(options.models.size());
-  for (const auto& [other, surveyed] : benchmark_.surveyed_) {
+  center_biases_.resize(options.models.size());
+  for (const auto& [other, density_sums] : benchmark_.density_sums_) {
     for (size_t model = 0; model < options.models.size(); ++model) {
       if (other == item_ || !benchmark_.Derives(model)) continue;
-      Map& usual = usual_densities_[model];
-      if (usual.empty()) usual = Map::zeros(kSurveySize);
-      cv::scaleAdd(surveyed.sums[model], 1.0 / surveyed.frames, usual, usual);
+      Map& bias = center_biases_[model];
+      if (bias.empty()) bias = Map::zeros(kCenterBiasSize);
+      cv::scaleAdd(density_sums.sums[model], 1.0 / density_sums.frames, bias, bias);
     }
   }
 }
@@ -116,8 +118,8 @@ std::vector<MetricScores> Benchmark::ItemScorer::Score(std::span<const Map> maps
   std::vector<MetricScores> scores;
   for (size_t model = 0; model < maps.size(); ++model) {
     Checkpoint();
-    scores.push_back(benchmark_.Derives(model) ? scorer.ScoreDensity(maps[model], usual_densities_[model])
-                                               : scorer.ScoreAsItIs(maps[model]));
+    scores.push_back(benchmark_.Derives(model) ? scorer.ScoreDensity(maps[model], center_biases_[model])
+                                               : scorer.ScoreSaliency(maps[model]));
   }
   if (human_) scores.push_back(human_->Score(gaze));
   return scores;
@@ -140,7 +142,7 @@ std::vector<std::string> Benchmark::Method() const {
   bool derives = false;
   for (size_t model = 0; model < options_.models.size(); ++model) derives |= Derives(model);
   bool samples = false;
-  for (size_t item = 0; item < items(); ++item) samples |= gaze_.points() > GazePool::MostCounted(display_size(item));
+  for (size_t item = 0; item < items(); ++item) samples |= gaze_.points() > GazePool::MaxNegatives(display_size(item));
   std::vector<std::string> lines = {
       "auc: against all pixels; a tie counts half.",
       "auc_judd: thresholds at the fixated values, against the unfixated pixels, with no noise added.",
@@ -165,6 +167,29 @@ std::vector<std::string> Benchmark::Method() const {
         "understates the ceiling.");
   }
   return lines;
+}
+
+absl::StatusOr<MetricScores> ScoreMap(const Map& map, cv::Size picture_size, std::span<const GazePoint> gaze,
+                                      const MetricOptions& options) {
+  if (map.empty() || gaze.empty()) return InvalidArgument("scoring needs a map and at least one gaze point");
+  for (const std::span<const GazePoint> points : {gaze, std::span(options.other_gaze)}) {
+    for (const auto& [pixel, observer] : points) {
+      if (IsOnPicture(pixel, picture_size)) continue;
+      return InvalidArgument("the gaze point ({}, {}) lies outside the {}x{} picture; leave such points out", pixel.x,
+                             pixel.y, picture_size.width, picture_size.height);
+    }
+  }
+  BenchmarkOptions settings{.models = {MapKind::kSaliency}, .sigma_pixels = options.sigma_pixels};
+  if (!options.baseline.empty()) {
+    const absl::StatusOr<Map> baseline = CheckedMap(options.baseline, MapKind::kDensity);
+    FOVEA_RETURN_IF_ERROR(WithContext(baseline.status(), "the baseline"));
+    settings.baseline = [density = *baseline](cv::Size) { return density; };
+  }
+  FOVEA_ASSIGN_OR_RETURN(const Map checked, CheckedMap(map, MapKind::kSaliency));
+  FOVEA_ASSIGN_OR_RETURN(Benchmark benchmark, Benchmark::Create(std::move(settings)));
+  FOVEA_RETURN_IF_ERROR(benchmark.AddItem({picture_size, {}}));
+  FOVEA_RETURN_IF_ERROR(benchmark.AddItem({picture_size, options.other_gaze}));
+  return Benchmark::ItemScorer(benchmark, /*item=*/0).Score({&checked, 1}, gaze).front();
 }
 
 }  // namespace fovea

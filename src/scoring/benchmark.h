@@ -31,14 +31,15 @@ struct BenchmarkOptions {
 };
 
 // Scores several models on several items, each a video or a still, in memory that does not grow with their length.
-// First add all items, then survey some frames, then score frames.
+// First add all items, then add some frames to the centre bias, then score frames.
 class Benchmark {
  public:
   static constexpr size_t kMaxItems = 100'000;
   static constexpr size_t kMaxPoints = 1 << 18;
   static constexpr size_t kMaxCenterBiasItems = 256;
 
-  // Scores the frames of one item. Thread-safe. The benchmark must outlive it, and gain no items or surveys meanwhile.
+  // Scores the frames of one item. Thread-safe. The benchmark must outlive it, and nothing may be added to that
+  // meanwhile.
   class ItemScorer {
    public:
     ItemScorer(const Benchmark& benchmark, size_t item) : benchmark_(benchmark), item_(item) {}
@@ -54,7 +55,7 @@ class Benchmark {
     mutable std::once_flag prepared_;
     mutable std::optional<Stimulus> stimulus_;
     mutable std::optional<HumanCeiling> human_;
-    mutable std::vector<Map> usual_densities_;
+    mutable std::vector<Map> center_biases_;
   };
 
   static absl::StatusOr<Benchmark> Create(BenchmarkOptions options);
@@ -66,7 +67,7 @@ class Benchmark {
   size_t columns() const { return options_.models.size() + (options_.human ? 1 : 0); }
   cv::Size display_size(size_t item) const { return gaze_.display_size(item); }
 
-  // About the most that it holds, with what ItemMeans() and a summary of them take.
+  // About its peak memory, including ItemMeans() and a summary of them.
   int64_t StateBytes() const;
 
   // Counts one frame's maps towards each model's mean density, which is its centre bias.
@@ -81,7 +82,7 @@ class Benchmark {
   std::vector<std::string> Method() const;
 
  private:
-  struct Surveyed {
+  struct DensitySums {
     std::vector<Map> sums;
     int frames = 0;
   };
@@ -91,7 +92,7 @@ class Benchmark {
 
   BenchmarkOptions options_;
   GazePool gaze_;
-  std::map<size_t, Surveyed> surveyed_;
+  std::map<size_t, DensitySums> density_sums_;
   std::vector<std::vector<ScoreMean>> means_;
 };
 

@@ -40,10 +40,10 @@ Map EqualQuantiles(const Map& mean, const Map& mean_square, size_t points) {
 
 }  // namespace
 
-Map WithoutCenterBias(const Map& density, const Map& usual_density) {
-  constexpr double kFloorShare = 1e-3;  // Where the model never looks, the ratio stays finite.
-  const Map usual = Resample(usual_density, density.size());
-  return density / (usual + kFloorShare * cv::mean(usual)[0]);
+Map WithoutCenterBias(const Map& density, const Map& center_bias) {
+  constexpr double kFloorShare = 1e-3;  // Keeps the ratio finite where the centre bias is 0.
+  const Map bias = Resample(center_bias, density.size());
+  return density / (bias + kFloorShare * cv::mean(bias)[0]);
 }
 
 BlurredMaps BlurredMapsOf(const Map& density, cv::Size2d sigma, size_t points) {

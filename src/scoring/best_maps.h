@@ -6,11 +6,11 @@
 
 namespace fovea {
 
-// For shuffled AUC: the density over the model's mean density on other stimuli. Of the density's size.
-Map WithoutCenterBias(const Map& density, const Map& usual_density);
+// For shuffled AUC: the density over the model's centre bias, which is its mean density on other stimuli.
+Map WithoutCenterBias(const Map& density, const Map& center_bias);
 
 struct BlurredMaps {
-  Map for_cc;  // And for KL: the blurred gaze that is to be expected.
+  Map for_cc;  // Also for KL: the expected blurred gaze.
   Map for_sim;
 };
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "src/scoring/scores.h"
+#include "fovea/scoring/metrics.h"
 
 namespace fovea {
 
@@ -13,8 +13,8 @@ struct Estimate {
   MetricScores high = kUnknownScores;
 };
 
-// Draws whole items again and again, since the frames of one clip are not independent. All models get the same draws,
-// so the interval of a difference is paired: it is narrow when one model leads on easy and hard items alike.
+// Resamples whole items, since the frames of one clip are not independent. All models get the same draws, so the
+// interval of a difference is paired: it is narrow when one model leads on easy and hard items alike.
 class Bootstrap {
  public:
   static constexpr int kDraws = 2000;

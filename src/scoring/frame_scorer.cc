@@ -6,12 +6,19 @@
 
 namespace fovea {
 
+Stimulus::Stimulus(const GazePool& all, size_t own, double sigma_pixels, const Map& baseline_density, int max_cells)
+    : grid(all.display_size(own), sigma_pixels, max_cells),
+      sigma_share(sigma_pixels / all.display_size(own).width, sigma_pixels / all.display_size(own).height),
+      negatives(all.CountOthers(own, grid.size())) {
+  if (!baseline_density.empty()) baseline.emplace(Resample(baseline_density, grid.size()));
+}
+
 FrameScorer::FrameScorer(const Stimulus& stimulus, std::span<const GazePoint> gaze)
     : stimulus_(stimulus), cells_(stimulus.grid.Cells(gaze)), blurred_gaze_(stimulus.grid.Blur(cells_)) {}
 
-MetricScores FrameScorer::ScoreAsItIs(const Map& saliency) const {
+MetricScores FrameScorer::ScoreSaliency(const Map& saliency) const {
   const MeasuredMap map(OnGrid(saliency));
-  MetricScores scores = ScorePlaces(map, /*equalised=*/false);
+  MetricScores scores = ScoreLocationMetrics(map, /*equalised=*/false);
   scores[kShuffledAuc] = ShuffledAuc(map.map());
   scores[kCc] = map.Cc(blurred_gaze_);
   scores[kSim] = map.Sim(blurred_gaze_);
@@ -19,10 +26,9 @@ MetricScores FrameScorer::ScoreAsItIs(const Map& saliency) const {
   return scores;
 }
 
-MetricScores FrameScorer::ScoreDensity(const Map& density, const Map& usual_density) const {
-  MetricScores scores = ScorePlaces(MeasuredMap(OnGrid(density)), /*equalised=*/true);
-  scores[kShuffledAuc] =
-      ShuffledAuc(OnGrid(usual_density.empty() ? density : WithoutCenterBias(density, usual_density)));
+MetricScores FrameScorer::ScoreDensity(const Map& density, const Map& center_bias) const {
+  MetricScores scores = ScoreLocationMetrics(MeasuredMap(OnGrid(density)), /*equalised=*/true);
+  scores[kShuffledAuc] = ShuffledAuc(OnGrid(center_bias.empty() ? density : WithoutCenterBias(density, center_bias)));
   Checkpoint();
   const BlurredMaps blurred = BlurredMapsOf(density, stimulus_.sigma_share, cells_.size());
   const MeasuredMap expected(OnGrid(blurred.for_cc));
@@ -32,10 +38,10 @@ MetricScores FrameScorer::ScoreDensity(const Map& density, const Map& usual_dens
   return scores;
 }
 
-MetricScores FrameScorer::ScorePlaces(const MeasuredMap& map, bool equalised) const {
+MetricScores FrameScorer::ScoreLocationMetrics(const MeasuredMap& map, bool equalised) const {
   const std::vector<Rank> ranks = RanksAt(map.map(), cells_);
   std::vector<Rank> once_each;
-  for (const size_t i : FirstVisits(cells_)) once_each.push_back(ranks[i]);
+  for (const size_t i : FirstOccurrences(cells_)) once_each.push_back(ranks[i]);
   MetricScores scores = kUnknownScores;
   scores[kAuc] = Auc(ranks);
   scores[kAucJudd] = AucJudd(ranks, cells_, map.map().total());

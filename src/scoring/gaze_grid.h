@@ -14,7 +14,7 @@ struct StimulusPoints {
   std::vector<GazePoint> points;
 };
 
-// The cells on which a picture is scored, and the Gaussian that stands for an eye tracker's and an eye's spread.
+// The cells on which a picture is scored, and the Gaussian that models the error of eye trackers and of eyes.
 class GazeGrid {
  public:
   // Cells are pixels, unless that would make the longer side more than `max_cells`.
@@ -24,7 +24,7 @@ class GazeGrid {
 
   std::vector<cv::Point> Cells(std::span<const GazePoint> points) const;
 
-  // How often each cell stands in `cells`, blurred: mirrored at the edges and cut off at four sigma.
+  // The histogram of `cells`, blurred: mirrored at the edges and cut off at four sigma.
   Map Blur(std::vector<cv::Point> cells) const;
 
  private:

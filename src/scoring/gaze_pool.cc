@@ -23,7 +23,7 @@ void GazePool::Add(const StimulusPoints& stimulus) {
   stimuli_.push_back({size, stimulus.points.size()});
 }
 
-size_t GazePool::MostCounted(cv::Size display_size) {
+size_t GazePool::MaxNegatives(cv::Size display_size) {
   constexpr size_t kForSmallPictures = 16'384;
   constexpr size_t kPixelsPerPoint = 4;
   return std::max(kForSmallPictures, static_cast<size_t>(display_size.width) * display_size.height / kPixelsPerPoint);
@@ -36,7 +36,7 @@ Map GazePool::CountOthers(size_t own, cv::Size grid) const {
   const auto cell = [](uint64_t fraction, int cells) { return static_cast<int>(fraction * cells >> 32); };
   Map counts = Map::zeros(grid);
   size_t next = own * places_.size() / stimuli_.size();
-  for (size_t wanted = std::min(others, MostCounted(entry.display_size)); wanted > 0;) {
+  for (size_t wanted = std::min(others, MaxNegatives(entry.display_size)); wanted > 0;) {
     const Place& place = places_[next];
     if (++next == places_.size()) next = 0;
     if (place.stimulus == own) continue;

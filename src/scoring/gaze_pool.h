@@ -23,9 +23,9 @@ class GazePool {
 
   // The most points that CountOthers() takes for a picture of this size. The limit keeps the work on a stimulus from
   // growing with the dataset.
-  static size_t MostCounted(cv::Size display_size);
+  static size_t MaxNegatives(cv::Size display_size);
 
-  // How often the gaze on the other stimuli falls on each cell of `grid`; empty if they have none. Past MostCounted()
+  // How often the gaze on the other stimuli falls on each cell of `grid`; empty if they have none. Past MaxNegatives()
   // it takes a random sample, and another for each stimulus, so that the errors cancel in the dataset's mean.
   Map CountOthers(size_t own, cv::Size grid) const;
 

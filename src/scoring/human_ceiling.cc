@@ -18,13 +18,13 @@ constexpr double kCellsPerSigma = 3;
 constexpr double kUniformShare = 0.1;
 
 // Each round takes a whole map, so a crowd is held out in groups.
-constexpr size_t kMostRounds = 256;
+constexpr size_t kMaxRounds = 256;
 
 // The cells that are held out in each round: one observer's, or those of a few in a crowd.
 std::vector<std::vector<cv::Point>> RoundsOf(const std::map<int, std::vector<cv::Point>>& by_observer) {
-  std::vector<std::vector<cv::Point>> rounds(std::min(by_observer.size(), kMostRounds));
+  std::vector<std::vector<cv::Point>> rounds(std::min(by_observer.size(), kMaxRounds));
   for (size_t place = 0; const auto& [observer, own] : by_observer) {
-    std::ranges::copy(own, std::back_inserter(rounds[place++ % kMostRounds]));
+    std::ranges::copy(own, std::back_inserter(rounds[place++ % kMaxRounds]));
   }
   return rounds;
 }
@@ -46,7 +46,7 @@ Map Without(const cv::Mat1d& whole, Map part) {
   return part;
 }
 
-// Dealt out by a hash of their points, so that neither the observers' numbers nor their places decide.
+// Split by a hash of their points, so that neither the observers' numbers nor their positions decide.
 std::array<std::vector<cv::Point>, 2> Halves(const std::map<int, std::vector<cv::Point>>& by_observer) {
   std::multimap<uint32_t, const std::vector<cv::Point>*> shuffled;
   for (const auto& [observer, own] : by_observer) {
@@ -67,8 +67,8 @@ HumanCeiling::HumanCeiling(const GazePool& all, size_t own, double sigma_pixels,
   if (stimulus_.negatives.empty()) return;
   // Twice the gaze's blur, since a centre bias is smooth.
   const double sigma = 2 * stimulus_.sigma_share.width * stimulus_.negatives.cols;
-  cv::GaussianBlur(stimulus_.negatives, usual_density_, {}, sigma, sigma, cv::BORDER_REFLECT);
-  usual_density_ = WithUniformShare(usual_density_);
+  cv::GaussianBlur(stimulus_.negatives, center_bias_, {}, sigma, sigma, cv::BORDER_REFLECT);
+  center_bias_ = WithUniformShare(center_bias_);
 }
 
 MetricScores HumanCeiling::Score(std::span<const GazePoint> gaze) const {
@@ -84,7 +84,7 @@ MetricScores HumanCeiling::Score(std::span<const GazePoint> gaze) const {
   scores[kNss] = 0;
   scores[kInformationGain] = -stimulus_.BaselineBits(cells);
   const std::vector<std::vector<cv::Point>> rounds = RoundsOf(by_observer);
-  // The others' gaze is everyone's less one's own. In doubles that leaves no trace where only oneself looked.
+  // Leave one out, by subtraction. In doubles that leaves no residue where only this observer looked.
   cv::Mat1d everyone = cv::Mat1d::zeros(stimulus_.grid.size());
   for (const std::vector<cv::Point>& own : rounds) cv::accumulate(stimulus_.grid.Blur(own), everyone);
   for (const std::vector<cv::Point>& own : rounds) {
@@ -93,8 +93,8 @@ MetricScores HumanCeiling::Score(std::span<const GazePoint> gaze) const {
     scores[kNss] += share * density.Nss(own);
     scores[kInformationGain] += share * density.BitsOverUniform(own);
     std::ranges::copy(RanksAt(density.map(), own), std::back_inserter(ranks));
-    if (!usual_density_.empty()) {
-      std::ranges::copy(RanksAt(density.map() / usual_density_, own, stimulus_.negatives),
+    if (!center_bias_.empty()) {
+      std::ranges::copy(RanksAt(density.map() / center_bias_, own, stimulus_.negatives),
                         std::back_inserter(shuffled_ranks));
     }
   }

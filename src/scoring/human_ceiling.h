@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "src/scoring/scores.h"
-#include "src/scoring/stimulus.h"
+#include "fovea/scoring/metrics.h"
+#include "src/scoring/frame_scorer.h"
 
 namespace fovea {
 
@@ -19,7 +19,7 @@ class HumanCeiling {
 
  private:
   Stimulus stimulus_;
-  Map usual_density_;
+  Map center_bias_;
 };
 
 }  // namespace fovea

@@ -7,7 +7,6 @@
 
 #include "src/base/checkpoint.h"
 #include "src/scoring/kernels.h"
-#include "src/scoring/values.h"
 
 namespace fovea {
 namespace {
@@ -47,14 +46,13 @@ class Roc {
 }  // namespace
 
 std::vector<Rank> RanksAmong(const Map& map, std::span<const float> values, const Map& counts) {
-  constexpr size_t kMostToCompare = 600;
+  constexpr size_t kMaxToCompare = 600;
   Checkpoint();
   std::vector<float> thresholds(values.begin(), values.end());
   std::ranges::sort(thresholds);
   thresholds.erase(std::unique(thresholds.begin(), thresholds.end()), thresholds.end());
   std::vector<Tally> tallies(thresholds.size());
-  (thresholds.size() <= kMostToCompare ? TallyAgainst : TallyBySearch)(Values(map), Values(counts), thresholds,
-                                                                       tallies);
+  (thresholds.size() <= kMaxToCompare ? TallyAgainst : TallyBySearch)(Values(map), Values(counts), thresholds, tallies);
 
   const double total = counts.empty() ? static_cast<double>(map.total()) : ExtentOf(Values(counts)).sum;
   std::vector<Rank> ranks;
@@ -71,7 +69,7 @@ std::vector<Rank> RanksAt(const Map& map, std::span<const cv::Point> cells, cons
   return RanksAmong(map, values, counts);
 }
 
-std::vector<size_t> FirstVisits(std::span<const cv::Point> cells) {
+std::vector<size_t> FirstOccurrences(std::span<const cv::Point> cells) {
   std::set<std::pair<int, int>> seen;
   std::vector<size_t> positions;
   for (size_t i = 0; i < cells.size(); ++i) {
@@ -98,7 +96,7 @@ double AucAtFixatedValues(std::vector<Rank> fixated) {
 
 double AucJudd(std::vector<Rank> fixated, std::span<const cv::Point> cells, size_t cell_count) {
   std::vector<float> taken;
-  for (const size_t i : FirstVisits(cells)) taken.push_back(fixated[i].value);
+  for (const size_t i : FirstOccurrences(cells)) taken.push_back(fixated[i].value);
   if (taken.size() == cell_count) return NAN;
   std::ranges::sort(taken);
   for (Rank& rank : fixated) {
@@ -116,7 +114,7 @@ double AucBorji(const Map& map, std::span<const cv::Point> cells) {
     thresholds.push_back(
         static_cast<float>(std::lerp(double{extent.low}, double{extent.high}, 1.0 * step / kBorjiSteps)));
   }
-  const std::vector<size_t> visits = FirstVisits(cells);
+  const std::vector<size_t> visits = FirstOccurrences(cells);
   Roc roc;
   for (const Rank& threshold : RanksAmong(map, thresholds)) {
     const auto hits = std::ranges::count_if(visits, [&](size_t i) { return map(cells[i]) >= threshold.value; });

@@ -36,7 +36,7 @@ double AucBorji(const Map& map, std::span<const cv::Point> cells);
 // AUC-Borji of the histogram-equalised map, in which ties are broken at random.
 double AucBorjiEqualised(std::span<const Rank> fixated);
 
-// The positions in `cells` at which a cell stands for the first time.
-std::vector<size_t> FirstVisits(std::span<const cv::Point> cells);
+// The index of each distinct cell's first occurrence in `cells`.
+std::vector<size_t> FirstOccurrences(std::span<const cv::Point> cells);
 
 }  // namespace fovea

@@ -25,7 +25,7 @@ struct Cell {
 using Row = std::vector<Cell>;
 using Rows = std::vector<Row>;
 
-// Sees one state of the database throughout. Destroying it undoes what was not committed. For one thread.
+// Has snapshot isolation. Destroying it rolls back what was not committed. For one thread.
 class Transaction {
  public:
   virtual ~Transaction() = default;
@@ -39,9 +39,9 @@ class Transaction {
 };
 
 enum class Access {
-  kRead,    // A database that does not exist yet looks empty, and is not made.
-  kChange,  // Likewise, and no other writer in any process overlaps this one.
-  kAdd,     // As kChange, but makes the database.
+  kRead,    // A database that does not exist yet reads as empty, and is not created.
+  kChange,  // The same, and excludes all other writers, in any process.
+  kAdd,     // As kChange, but creates the database.
 };
 
 // Holds the tables of src/store/sqlite/sqlite_file.cc. Thread-safe.

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::string_view kSignature =
     "\x89"
-    "fovea\r\n";  // Shows a transfer that took the file for text.
+    "fovea\r\n";  // Detects a transfer in text mode.
 constexpr int64_t kFormat = 1;
 
 absl::Status Damaged(std::string_view how) {

@@ -8,12 +8,12 @@
 
 namespace fovea {
 
-// The most that an export adds to its payload.
+// The most bytes that an export adds to its payload.
 inline constexpr int64_t kMaxExportOverheadBytes = kMebibyte;
 
 std::string EncodeExport(LoadedVersion loaded);
 
-// Fails if the first bytes already show that DecodeExport() will. Too few to tell pass.
+// Fails if the first bytes already show that DecodeExport() will. It passes if there are too few to tell.
 absl::Status CheckExportStart(std::string_view start);
 
 // InvalidArgument if the file is no export or a damaged one, FailedPrecondition if its format is newer.

@@ -20,7 +20,9 @@ bool IsName(std::string_view text) {
 }
 
 // Short and printable, whatever was sent.
-std::string Shown(std::string_view text) { return absl::CHexEscape({text.data(), std::min<size_t>(text.size(), 80)}); }
+std::string Printable(std::string_view text) {
+  return absl::CHexEscape({text.data(), std::min<size_t>(text.size(), 80)});
+}
 
 }  // namespace
 
@@ -28,14 +30,14 @@ absl::Status CheckModelName(std::string_view name) {
   if (IsName(name)) return absl::OkStatus();
   return InvalidArgument(
       "'{}' cannot name a model; use 1 to {} letters, digits, '.', '_' and '-', and start with a letter or a digit",
-      Shown(name), kMaxNameLength);
+      Printable(name), kMaxNameLength);
 }
 
 absl::Status CheckAlias(std::string_view alias) {
   if (IsName(alias) && absl::ascii_isalpha(alias.front())) return absl::OkStatus();
   return InvalidArgument(
-      "'{}' cannot be an alias; use 1 to {} letters, digits, '.', '_' and '-', and start with a letter", Shown(alias),
-      kMaxNameLength);
+      "'{}' cannot be an alias; use 1 to {} letters, digits, '.', '_' and '-', and start with a letter",
+      Printable(alias), kMaxNameLength);
 }
 
 std::string VersionId::ToString() const { return fmt::format("{}@{}", name, number); }
@@ -53,7 +55,7 @@ absl::StatusOr<ModelReference> ModelReference::Parse(std::string_view text) {
   }
   const auto [end, error] = std::from_chars(rest.begin(), rest.end(), reference.number);
   if (error == std::errc() && end == rest.end() && reference.number > 0) return reference;
-  return InvalidArgument("'{}' names no version; after the '@' put a number from 1, or an alias", Shown(text));
+  return InvalidArgument("'{}' names no version; after the '@' put a number from 1, or an alias", Printable(text));
 }
 
 }  // namespace fovea

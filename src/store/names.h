@@ -17,7 +17,7 @@ absl::Status CheckModelName(std::string_view name);
 // As a model's name, but the first is a letter, so that an alias never reads as a version.
 absl::Status CheckAlias(std::string_view alias);
 
-// One version, for good.
+// One immutable version.
 struct VersionId {
   std::string name;
   int64_t number = 0;  // From 1.
@@ -29,7 +29,7 @@ struct VersionId {
 // What a user writes to mean a version: name, name@number or name@alias.
 struct ModelReference {
   std::string name;
-  int64_t number = 0;  // If 0, the alias counts.
+  int64_t number = 0;  // If 0, the alias is used.
   std::string alias{kDefaultAlias};
 
   static absl::StatusOr<ModelReference> Parse(std::string_view text);

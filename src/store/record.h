@@ -12,7 +12,7 @@ namespace fovea::store {
 // Little-endian, in 8 bytes.
 void AppendNumber(int64_t number, std::string& bytes);
 
-// Takes fields off the front of some bytes. Once one is cut short, all are empty and failed() is true.
+// Reads fields from the front of some bytes. Once one is truncated, all are empty and failed() is true.
 class FieldReader {
  public:
   explicit FieldReader(std::string_view bytes) : rest_(bytes) {}

@@ -1,10 +1,9 @@
-#include "src/store/request_log.h"
-
 #include <algorithm>
 
 #include <absl/strings/ascii.h>
 
 #include "fovea/base/status.h"
+#include "src/store/tables.h"
 
 namespace fovea::store {
 namespace {

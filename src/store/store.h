@@ -13,13 +13,13 @@ namespace fovea {
 struct Model {
   std::string name;
   std::string kind;
-  std::string etag;  // Changes with every write to the model, and never comes back.
+  std::string etag;  // Changes with every write to the model, and never repeats.
   int64_t version_count = 0;
   int64_t latest = 0;
   std::map<std::string, int64_t> aliases;
 };
 
-// Both are optional.
+// Makes a write conditional, and safe to retry. Both fields are optional.
 struct WriteGuard {
   // The model's etag as last read. If it is stale, nothing changes and the write fails with Aborted.
   std::string etag;
@@ -75,7 +75,7 @@ class Store {
   // Changes the model's tables, and returns the reply.
   using Change = std::function<absl::StatusOr<std::string>(store::Transaction&, const Model& before)>;
 
-  // What all writes share. `request` tells this write from any other. An empty reply becomes the new etag.
+  // What all writes share. `request` identifies the write, for the request log. An empty reply becomes the new etag.
   absl::StatusOr<std::string> Write(store::Access access, std::string_view name, std::string_view request,
                                     const WriteGuard& guard, const Change& change);
   WallTime Now() const;

@@ -16,7 +16,7 @@ constexpr size_t kMaxEntries = 256;
 constexpr size_t kMaxScoreNameBytes = 128;
 constexpr size_t kMaxSummaryBytes = size_t{64} << 10;
 
-// UTF-8 that a terminal shows and does not obey. Protobuf refuses a whole reply over one malformed string.
+// Valid UTF-8 without control characters. Protobuf refuses a whole reply over one malformed string.
 bool IsPlainText(std::string_view text) {
   while (!text.empty()) {
     const char32_t point = TakeUtf8Character(text).value_or(0);

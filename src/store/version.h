@@ -12,7 +12,7 @@ namespace fovea {
 using WallTime = std::chrono::sys_time<std::chrono::microseconds>;
 using Scores = std::map<std::string, double>;
 
-// What the maker of a version says about its payload. It travels with an export.
+// A version's metadata, as its maker gave it. It travels with an export.
 struct ModelCard {
   std::string kind;                // Tells how to read the payload.
   std::vector<VersionId> members;  // The versions that it is built on; at most 256.
@@ -27,7 +27,7 @@ struct ModelCard {
 struct Version {
   VersionId id;
   ModelCard card;
-  int64_t parent = 0;  // The version of the same model that it came after, or 0.
+  int64_t parent = 0;  // The version of the same model that it succeeded, or 0.
   WallTime created;
   int64_t payload_bytes = 0;
   std::string payload_sha256;  // In hexadecimal.

@@ -10,8 +10,8 @@
 #include <absl/strings/match.h>
 
 #include "fovea/base/status.h"
-#include "src/table/time_units.h"
 #include "src/table/track_unit_check.h"
+#include "src/table/unit.h"
 
 namespace fovea {
 namespace {
@@ -113,14 +113,14 @@ absl::StatusOr<TrackTable> TrackTable::OpenColumns(const std::filesystem::path& 
   return tracks;
 }
 
-absl::Status TrackTable::SettleAxes(bool has_z, const TrackTableOptions& options) {
+absl::Status TrackTable::SetAxes(bool has_z, const TrackTableOptions& options) {
   has_z_ = has_z;
   const std::array axes = {x_, y_, z_};
   for (size_t i = 0; i < (has_z ? 3 : 2); ++i) {
     const Quantity wanted = has_directions_ && i < 2 ? Quantity::kAngle : has_z ? Quantity::kLength : Quantity::kPixels;
     const Unit unit = table_.UnitOf(axes[i]);
     scales_[i] = unit.SizeAs(wanted).value_or(1);
-    // Lengths in a plane pass for pixels, if they are as large.
+    // Lengths in a plane are accepted as pixels, if they are as large.
     const bool fits = unit.quantity == wanted || unit.quantity == Quantity::kUnstated ||
                       (!has_z && unit.quantity == Quantity::kLength);
     if (fits || options.trust_units) continue;
@@ -148,36 +148,36 @@ absl::StatusOr<TrackTable> TrackTable::Open(const std::filesystem::path& file, c
       return InvalidArgument("{}: a table with a z column is read twice, which a pipe cannot be; save it as a file",
                              file.native());
     }
-    FOVEA_ASSIGN_OR_RETURN(TrackTable scout, OpenColumns(file, options));
-    scout.has_z_ = true;
+    FOVEA_ASSIGN_OR_RETURN(TrackTable probe, OpenColumns(file, options));
+    probe.has_z_ = true;
     // A few rows, since one may have lost its z alone. A z that is always 0 is a picture's.
     for (int rows = 0; rows < 100 && !has_z;) {
-      const std::optional<TrackRow> row = scout.Next();
+      const std::optional<TrackRow> row = probe.Next();
       if (!row) break;
       has_z = std::abs(row->z) > 0;
       rows += std::isnan(row->x) ? 0 : 1;
     }
   }
-  FOVEA_RETURN_IF_ERROR(tracks.SettleAxes(has_z, options));
+  FOVEA_RETURN_IF_ERROR(tracks.SetAxes(has_z, options));
   if (!can_reread || options.trust_units) return tracks;
   // A bad row is reported when its turn comes.
   while (tracks.Next()) continue;
-  if (const auto finding = tracks.unit_check_->Finding()) return tracks.UnitsError(*finding);
+  if (const auto problem = tracks.unit_check_->Problem()) return tracks.UnitsError(*problem);
   FOVEA_ASSIGN_OR_RETURN(TrackTable checked, OpenColumns(file, options));
-  FOVEA_RETURN_IF_ERROR(checked.SettleAxes(has_z, options));
+  FOVEA_RETURN_IF_ERROR(checked.SetAxes(has_z, options));
   checked.unit_check_.reset();
   return checked;
 }
 
 absl::Status TrackTable::status() const {
   FOVEA_RETURN_IF_ERROR(table_.status());
-  const std::optional<std::string> finding = unit_check_ ? unit_check_->Finding() : std::nullopt;
-  return finding ? UnitsError(*finding) : absl::OkStatus();
+  const std::optional<std::string> problem = unit_check_ ? unit_check_->Problem() : std::nullopt;
+  return problem ? UnitsError(*problem) : absl::OkStatus();
 }
 
-absl::Status TrackTable::UnitsError(std::string_view finding) const {
+absl::Status TrackTable::UnitsError(std::string_view problem) const {
   return table_.HeaderError(
-      fmt::format("{}. If the table is right as it is, give TrackTableOptions::trust_units", finding));
+      fmt::format("{}. If the table is right as it is, give TrackTableOptions::trust_units", problem));
 }
 
 double TrackTable::FrameNumber() {

@@ -32,8 +32,8 @@ class TrackUnitCheck;
 // right, y ahead and z up.
 class TrackTable {
  public:
-  // The first rows that have a position settle whether there are three axes. A file is read through once, and is
-  // InvalidArgument if its times or positions are plainly in other units.
+  // The first rows that have a position decide whether there are three axes. A regular file is read through once first,
+  // and is InvalidArgument if its times or positions are clearly in other units.
   static absl::StatusOr<TrackTable> Open(const std::filesystem::path& file, const TrackTableOptions& options);
   TrackTable(TrackTable&&) noexcept;
   ~TrackTable();
@@ -44,7 +44,7 @@ class TrackTable {
   // Empty at the end and after an error, so check status() then.
   std::optional<TrackRow> Next();
 
-  // A pipe cannot be read beforehand, so there this also judges the units of the rows so far.
+  // A pipe cannot be read beforehand, so for a pipe this also checks the units of the rows so far.
   absl::Status status() const;
 
   // For other columns of the current row.
@@ -55,10 +55,10 @@ class TrackTable {
   static absl::StatusOr<TrackTable> OpenColumns(const std::filesystem::path& file, const TrackTableOptions& options);
   absl::Status FindPositions(const std::string& subject);
   absl::Status FindClock(double frames_per_second);
-  absl::Status SettleAxes(bool has_z, const TrackTableOptions& options);
+  absl::Status SetAxes(bool has_z, const TrackTableOptions& options);
   double FrameNumber();
   bool IsPlaceholder(const TrackRow& row);
-  absl::Status UnitsError(std::string_view finding) const;
+  absl::Status UnitsError(std::string_view problem) const;
 
   TableReader table_;
   Column track_, frame_, frame_file_, time_, x_, y_, z_, radius_, visible_, confidence_;

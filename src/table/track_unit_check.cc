@@ -8,14 +8,14 @@
 namespace fovea {
 
 void TrackUnitCheck::Add(const TrackRow& row) {
-  constexpr size_t kMostTracks = 4096;
+  constexpr size_t kMaxTracks = 4096;
   constexpr double kLongestStep = 0.9;      // Seconds. 1,000 samples a second, counted in milliseconds, give 1.
   constexpr double kShortestStep = 1.1e-4;  // 10 samples a second, read as milliseconds, give 1e-4.
-  constexpr double kMostMetresPerSecond = 150, kMostPixelsPerSecond = 50'000;
+  constexpr double kMaxMetresPerSecond = 150, kMaxPixelsPerSecond = 50'000;
   const Place place{row.seconds, {row.x, row.y, space_ == Space::kPixels ? 0 : row.z}};
   if (std::isnan(place.seconds + place.at[0] + place.at[1] + place.at[2])) return;
   for (const double value : place.at) farthest_ = std::max(farthest_, std::abs(value));
-  if (tracks_.size() > kMostTracks) tracks_.clear();
+  if (tracks_.size() > kMaxTracks) tracks_.clear();
   Track& track = tracks_.try_emplace(row.track, Track{.last = place, .spaced = place}).first->second;
   const Place last = std::exchange(track.last, place);
   const double step = place.seconds - last.seconds;
@@ -26,11 +26,11 @@ void TrackUnitCheck::Add(const TrackRow& row) {
   Note(track, kDense, step < kShortestStep);
   if (distance == 0) return;
   ++moves_;
-  Note(track, kFast, distance > step * (space_ == Space::kPixels ? kMostPixelsPerSecond : kMostMetresPerSecond));
-  if (falls_ && space_ == Space::kMetres) NotePull(track, place);
+  Note(track, kFast, distance > step * (space_ == Space::kPixels ? kMaxPixelsPerSecond : kMaxMetresPerSecond));
+  if (falls_ && space_ == Space::kMetres) NoteAcceleration(track, place);
 }
 
-void TrackUnitCheck::NotePull(Track& track, const Place& place) {
+void TrackUnitCheck::NoteAcceleration(Track& track, const Place& place) {
   constexpr double kSpacing = 0.08;  // Seconds.
   constexpr double kStrongest = 150, kGravityInFeet = 32.2;
   constexpr double kStrongestFall = 26;  // With heavy topspin.
@@ -39,33 +39,35 @@ void TrackUnitCheck::NotePull(Track& track, const Place& place) {
   const Place middle = std::exchange(track.spaced, place);
   const std::optional<Place> first = std::exchange(track.spaced_before, middle);
   if (!first) return;
-  std::array<double, 3> pull{};
-  for (size_t axis = 0; axis < pull.size(); ++axis) {
+  std::array<double, 3> acceleration{};
+  for (size_t axis = 0; axis < acceleration.size(); ++axis) {
     const double speed_before = (middle.at[axis] - first->at[axis]) / (middle.seconds - first->seconds);
-    pull[axis] = 2 * ((place.at[axis] - middle.at[axis]) / step - speed_before) / (place.seconds - first->seconds);
+    acceleration[axis] =
+        2 * ((place.at[axis] - middle.at[axis]) / step - speed_before) / (place.seconds - first->seconds);
   }
-  const double strength = std::hypot(pull[0], pull[1], pull[2]);
-  Note(track, kStrongPull, strength > kStrongest);
-  Note(track, kPullInFeet, std::abs(strength / kGravityInFeet - 1) < 0.06 || pull[2] < -kStrongestFall);
+  const double strength = std::hypot(acceleration[0], acceleration[1], acceleration[2]);
+  Note(track, kHighAcceleration, strength > kStrongest);
+  Note(track, kGravityLikeFeet, std::abs(strength / kGravityInFeet - 1) < 0.06 || acceleration[2] < -kStrongestFall);
 }
 
-void TrackUnitCheck::Note(Track& track, Sign sign, bool shows) {
+void TrackUnitCheck::Note(Track& track, Symptom symptom, bool shows) {
   constexpr int kLongRun = 10;
-  Count& count = counts_[sign];
+  Count& count = counts_[symptom];
   ++count.tests;
   count.hits += shows ? 1 : 0;
-  track.runs[sign] = shows ? track.runs[sign] + 1 : 0;
-  // A detector that hops between two balls also makes runs of high speeds, but the clock does not err like that.
-  count.long_run |= track.runs[sign] >= (sign == kSparse || sign == kDense ? kLongRun : 4 * kLongRun);
+  track.runs[symptom] = shows ? track.runs[symptom] + 1 : 0;
+  // A detector that hops between two balls also gives runs of high speeds, so those need longer runs than wrong times
+  // do.
+  count.long_run |= track.runs[symptom] >= (symptom == kSparse || symptom == kDense ? kLongRun : 4 * kLongRun);
 }
 
-bool TrackUnitCheck::Shows(Sign sign) const {
-  constexpr int kLeastHits = 3;
-  const Count& count = counts_[sign];
-  return count.long_run || (count.hits >= kLeastHits && 2 * count.hits > count.tests);
+bool TrackUnitCheck::Shows(Symptom symptom) const {
+  constexpr int kMinHits = 3;
+  const Count& count = counts_[symptom];
+  return count.long_run || (count.hits >= kMinHits && 2 * count.hits > count.tests);
 }
 
-std::optional<std::string> TrackUnitCheck::Finding() const {
+std::optional<std::string> TrackUnitCheck::Problem() const {
   const std::string_view time_remedy =
       by_frame_rate_ ? "check TrackTableOptions::frames_per_second"
                      : R"-(name the times' column after their unit, such as "time (s)" or "time (ms)", or name it )-"
@@ -77,21 +79,21 @@ std::optional<std::string> TrackUnitCheck::Finding() const {
   if (space_ == Space::kPixels && Shows(kFast)) {
     return fmt::format("the positions move by over 50,000 pixels a second; {}", time_remedy);
   }
-  return FindingOnScale();
+  return ScaleProblem();
 }
 
-std::optional<std::string> TrackUnitCheck::FindingOnScale() const {
-  constexpr int kLeastMoves = 7;
-  constexpr double kLeastPixels = 25, kLeastMetres = 0.1;
+std::optional<std::string> TrackUnitCheck::ScaleProblem() const {
+  constexpr int kMinMoves = 7;
+  constexpr double kMinPixels = 25, kMinMetres = 0.1;
   if (space_ == Space::kPixels) {
-    if (moves_ < kLeastMoves || farthest_ >= kLeastPixels) return std::nullopt;
+    if (moves_ < kMinMoves || farthest_ >= kMinPixels) return std::nullopt;
     return fmt::format(
         "no position is more than {:.3g} from zero, so they are not pixels; multiply fractions by the picture's width "
         "and height, and give metres three axes, with the height in z",
         farthest_);
   }
-  const bool tiny = moves_ >= kLeastMoves && farthest_ < kLeastMetres;
-  if (!tiny && !Shows(kFast) && !Shows(kStrongPull) && !Shows(kPullInFeet)) return std::nullopt;
+  const bool tiny = moves_ >= kMinMoves && farthest_ < kMinMetres;
+  if (!tiny && !Shows(kFast) && !Shows(kHighAcceleration) && !Shows(kGravityLikeFeet)) return std::nullopt;
   return fmt::format(
       R"-(the positions move too {} to be a ball's in metres; name their columns after their unit, such as "x (mm)", )-"
       R"-("x (cm)" or "x (ft)", or remove the column z if x and y are pixels)-",

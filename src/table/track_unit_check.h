@@ -9,7 +9,7 @@
 
 namespace fovea {
 
-// Tells from a ball's motion that a table's times or positions are not in the unit that they were read in.
+// Detects from a ball's motion that a table's times or positions are not in the unit that they were read in.
 class TrackUnitCheck {
  public:
   enum class Space { kPixels, kMetres, kDirections };
@@ -21,10 +21,10 @@ class TrackUnitCheck {
   void Add(const TrackRow& row);
 
   // What is wrong with the rows so far, and the remedy.
-  std::optional<std::string> Finding() const;
+  std::optional<std::string> Problem() const;
 
  private:
-  enum Sign { kSparse, kDense, kFast, kStrongPull, kPullInFeet, kSignCount };
+  enum Symptom { kSparse, kDense, kFast, kHighAcceleration, kGravityLikeFeet, kSymptomCount };
 
   struct Place {
     double seconds = 0;
@@ -34,7 +34,7 @@ class TrackUnitCheck {
     Place last;
     std::optional<Place> spaced_before;  // These two lie far enough apart to show an acceleration through the noise.
     Place spaced;
-    std::array<int, kSignCount> runs{};
+    std::array<int, kSymptomCount> runs{};
   };
   struct Count {
     int64_t tests = 0;
@@ -42,16 +42,16 @@ class TrackUnitCheck {
     bool long_run = false;  // In one track, as when tables in different units were joined.
   };
 
-  void Note(Track& track, Sign sign, bool shows);
-  void NotePull(Track& track, const Place& place);
-  bool Shows(Sign sign) const;
-  std::optional<std::string> FindingOnScale() const;
+  void Note(Track& track, Symptom symptom, bool shows);
+  void NoteAcceleration(Track& track, const Place& place);
+  bool Shows(Symptom symptom) const;
+  std::optional<std::string> ScaleProblem() const;
 
   Space space_;
   bool falls_;
   bool by_frame_rate_;
   std::map<std::string, Track> tracks_;
-  std::array<Count, kSignCount> counts_;
+  std::array<Count, kSymptomCount> counts_;
   double farthest_ = 0;  // From zero, along any axis.
   int64_t moves_ = 0;
 };

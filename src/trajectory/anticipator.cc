@@ -7,20 +7,20 @@
 #include "src/trajectory/anticipatory_gaze.h"
 #include "src/trajectory/correction/corrector.h"
 #include "src/trajectory/filter/paper_filter.h"
-#include "src/trajectory/scene/forecast_audit.h"
-#include "src/trajectory/scene/gravity_watch.h"
+#include "src/trajectory/forecast_calibrator.h"
+#include "src/trajectory/scene/gravity_estimator.h"
 
 namespace fovea {
 namespace {
 
 using trajectory::Flight;
 using trajectory::FlightPath;
-using trajectory::ForecastAudit;
+using trajectory::ForecastCalibrator;
 
-constexpr double kLongestHorizon = 5;
-constexpr int kMostPathPoints = 64;
+constexpr double kMaxHorizonSeconds = 5;
+constexpr int kMaxPathPoints = 64;
 
-// For normal errors.
+// The 90% region of a normal distribution.
 ForecastEllipse EllipseOf(Vec3 sigma, Space space) {
   if (space == Space::kPixels) sigma.z = 0;
   return {sigma * (space == Space::kPixels ? 2.146 : 2.5)};
@@ -35,13 +35,13 @@ void SetState(const Flight& flight, Anticipation& answer) {
 }  // namespace
 
 struct Anticipator::State {
-  struct FollowedBall {
+  struct Track {
     int64_t number = 0;
-    trajectory::FlightTrack track;  // With the paper's model, it only vets the samples.
+    trajectory::FlightTrack track;  // With the paper's model, it only rejects outliers.
     std::optional<trajectory::PaperFilter> paper;
-    trajectory::AnticipatoryGazeController batsman;
-    ForecastAudit::Promises promises;
-    trajectory::GravityWatch::Trail trail;
+    trajectory::AnticipatoryGazeController gaze;
+    ForecastCalibrator::PendingForecasts pending;
+    trajectory::GravityEstimator::History history;
   };
 
   State(std::shared_ptr<const TrajectoryModel> shared_model, const AnticipatorOptions& asked)
@@ -57,8 +57,8 @@ struct Anticipator::State {
     matrices = model->trained ? *model->trained->matrices : trajectory::KinematicMatrices(scene.axes(), scene.priors());
   }
 
-  // Makes it the latest.
-  FollowedBall& Find(int64_t number) {
+  // Finds or creates a track, and marks it as the most recently used.
+  Track& Find(int64_t number) {
     if (const auto found = by_number.find(number); found != by_number.end()) {
       balls.splice(balls.end(), balls, found->second);
     } else {
@@ -75,29 +75,29 @@ struct Anticipator::State {
     by_number.erase(found);
   }
 
-  // The ball of a sample. If that shows another way to be up, all that was learned the wrong way up is dropped.
-  FollowedBall& FindUpright(const BallSample& sample) {
-    FollowedBall& ball = Find(sample.track);
-    if (model->trained || !gravity.Take(sample, ball.trail)) return ball;
+  // As Find(). If the sample changes the estimated direction of gravity, the scene and all tracks start again.
+  Track& FindAndCheckGravity(const BallSample& sample) {
+    Track& ball = Find(sample.track);
+    if (model->trained || !gravity.Update(sample, ball.history)) return ball;
     scene = {options.space, trajectory::BuiltInPriorsFacing(options.space, gravity.up()), {}, /*with_timing=*/true};
-    audit = {};
-    for (FollowedBall& each : balls) {
-      // The paper's filter knows no way up. It stays, for a track that is known must have one.
-      each = {.number = each.number, .paper = std::move(each.paper), .trail = std::move(each.trail)};
+    calibrator = {};
+    for (Track& each : balls) {
+      // The paper's filter does not depend on that direction. It is kept, since every known track must have one.
+      each = {.number = each.number, .paper = std::move(each.paper), .history = std::move(each.history)};
     }
-    for (const auto& [seconds, position] : std::span(ball.trail).first(ball.trail.size() - 1)) {
-      ball.track.Take({.seconds = seconds, .position = position}, scene);
+    for (const auto& [seconds, position] : std::span(ball.history).first(ball.history.size() - 1)) {
+      ball.track.Update({.seconds = seconds, .position = position}, scene);
     }
     return ball;
   }
 
-  // `forecast` takes the seconds from the answer's time, which rise from call to call.
+  // `forecast` takes the seconds after the answer's time. They increase from call to call.
   template <typename Forecaster>
   void FillPath(const Forecaster& forecast, Anticipation& answer) const {
     const auto at = [&](double ahead) {
       Forecast point = forecast(ahead);
       point.seconds = answer.seconds + ahead;
-      point.ellipse.radii = point.ellipse.radii * audit.widening();
+      point.ellipse.radii = point.ellipse.radii * calibrator.ellipse_scale();
       return point;
     };
     for (int i = 1; i <= options.path_points; ++i) {
@@ -106,23 +106,24 @@ struct Anticipator::State {
     answer.ahead = answer.path.empty() ? at(options.horizon_seconds) : answer.path.back();
   }
 
-  // `unseen` is how long ago the track's last good sample was. Returns what to audit.
-  ForecastAudit::Promise ForecastByPhysics(const FollowedBall& ball, double unseen, Anticipation& answer) {
+  // `unseen` is the time since the track's last accepted sample. Returns the forecast for the calibrator to check.
+  ForecastCalibrator::PendingForecast ForecastByPhysics(const Track& ball, double unseen, Anticipation& answer) {
     const double reach = unseen + options.horizon_seconds;
-    const FlightPath path(ball.track, scene, corrector ? std::max(reach, trajectory::kKnotSeconds.back()) : reach);
+    const FlightPath path(ball.track, scene, corrector ? std::max(reach, trajectory::kHorizonSeconds.back()) : reach);
     const auto physical = [&](double seconds) {
       const double sigma = path.SigmaAt(seconds);
       return Forecast{seconds, path.At(seconds).position, EllipseOf({sigma, sigma, sigma}, options.space)};
     };
     std::optional<BounceForecast> bounce;
     if (path.landing()) bounce = {physical(path.landing()->seconds), path.landing()->seconds_sigma};
-    ForecastAudit::Promise promise;
+    ForecastCalibrator::PendingForecast pending_forecast;
     trajectory::Corrections corrections;
     if (corrector) {
       corrections = corrector->Run(ball.track, scene, path);
-      promise.physical = path.At(reach).position;
-      promise.corrected = corrector->Ahead(corrections, path, reach, {.position = promise.physical}).position;
-      corrections.trust *= audit.trust();
+      pending_forecast.physical = path.At(reach).position;
+      pending_forecast.corrected =
+          corrector->Ahead(corrections, path, reach, {.position = pending_forecast.physical}).position;
+      corrections.trust *= calibrator.trust();
       bounce = corrector->Landing(corrections, path, bounce);
     }
     const auto forecast = [&](double ahead) {
@@ -136,11 +137,11 @@ struct Anticipator::State {
       bounce->seconds += answer.seconds - unseen;
       answer.bounce = bounce;
     }
-    return promise;
+    return pending_forecast;
   }
 
-  void ForecastByPaper(FollowedBall& ball, Anticipation& answer) {
-    const trajectory::Sighting& last = ball.track.recent().back();
+  void ForecastByPaper(Track& ball, Anticipation& answer) {
+    const trajectory::Measurement& last = ball.track.recent().back();
     if (answer.use == SampleUse::kUsed) {
       const bool goes_on = ball.paper && ball.track.recent().size() > 1 && ball.paper->flight().seconds < last.seconds;
       goes_on ? ball.paper->Update(last) : static_cast<void>(ball.paper.emplace(*matrices, scene.priors(), last));
@@ -157,23 +158,23 @@ struct Anticipator::State {
 
   std::shared_ptr<const TrajectoryModel> model;
   AnticipatorOptions options;
-  trajectory::SceneKnowledge scene;
+  trajectory::SceneModel scene;
   std::optional<trajectory::Corrector> corrector;
   std::optional<PaperMatrices> matrices;
-  ForecastAudit audit;
-  trajectory::GravityWatch gravity{options.space};
-  std::list<FollowedBall> balls;  // The one that has waited longest first.
-  std::unordered_map<int64_t, std::list<FollowedBall>::iterator> by_number;
+  ForecastCalibrator calibrator;
+  trajectory::GravityEstimator gravity{options.space};
+  std::list<Track> balls;  // Least recently used first.
+  std::unordered_map<int64_t, std::list<Track>::iterator> by_number;
 };
 
 std::shared_ptr<const TrajectoryModel> BuiltInTrajectoryModel() { return std::make_shared<TrajectoryModel>(); }
 
 absl::Status AnticipatorOptions::Validate() const {
-  if (!(horizon_seconds >= 0 && horizon_seconds <= kLongestHorizon)) {
-    return InvalidArgument("the horizon is {} s; it must be from 0 to {}", horizon_seconds, kLongestHorizon);
+  if (!(horizon_seconds >= 0 && horizon_seconds <= kMaxHorizonSeconds)) {
+    return InvalidArgument("the horizon is {} s; it must be from 0 to {}", horizon_seconds, kMaxHorizonSeconds);
   }
-  if (path_points >= 0 && path_points <= kMostPathPoints) return absl::OkStatus();
-  return InvalidArgument("path_points is {}; the limit is {}", path_points, kMostPathPoints);
+  if (path_points >= 0 && path_points <= kMaxPathPoints) return absl::OkStatus();
+  return InvalidArgument("path_points is {}; the limit is {}", path_points, kMaxPathPoints);
 }
 
 absl::StatusOr<Anticipator> Anticipator::Create(std::shared_ptr<const TrajectoryModel> model,
@@ -189,29 +190,31 @@ Anticipator& Anticipator::operator=(Anticipator&&) noexcept = default;
 Anticipator::~Anticipator() = default;
 
 Anticipation Anticipator::Observe(const BallSample& sample) {
-  State::FollowedBall& ball = state_->FindUpright(sample);
-  Anticipation answer{.track = sample.track, .use = ball.track.Take(sample, state_->scene), .seconds = sample.seconds};
+  State::Track& ball = state_->FindAndCheckGravity(sample);
+  Anticipation answer{
+      .track = sample.track, .use = ball.track.Update(sample, state_->scene), .seconds = sample.seconds};
   if (!ball.track.known()) return answer;
-  const trajectory::Hypothesis& account = ball.track.best();
-  const double seen = account.filter.flight().seconds;
+  const trajectory::Hypothesis& hypothesis = ball.track.best();
+  const double seen = hypothesis.filter.flight().seconds;
   if (answer.use == SampleUse::kOutOfOrder) answer.seconds = seen;
-  if (answer.seconds - seen > kLongestHorizon) return answer;
+  if (answer.seconds - seen > kMaxHorizonSeconds) return answer;
   answer.radius = ball.track.ball().radius;
   answer.look = ball.track.ball().look;
 
   const bool used = answer.use == SampleUse::kUsed;
-  if (used) state_->audit.Settle(ball.track.recent(), ball.promises);
-  ForecastAudit::Promise promise;
+  if (used) state_->calibrator.Evaluate(ball.track.recent(), ball.pending);
+  ForecastCalibrator::PendingForecast pending_forecast;
   if (state_->matrices) {
     state_->ForecastByPaper(ball, answer);
   } else {
-    promise = state_->ForecastByPhysics(ball, answer.seconds - seen, answer);
+    pending_forecast = state_->ForecastByPhysics(ball, answer.seconds - seen, answer);
   }
   answer.known = IsFinite(answer.position) && IsFinite(answer.ahead.position) && IsFinite(answer.ahead.ellipse.radii);
   if (!answer.known) return answer;
-  promise.given = answer.ahead;
-  if (used && ball.track.recent().size() > 4) ForecastAudit::Note(promise, answer.seconds, ball.promises);
-  answer.gaze = ball.batsman.Look(answer, account.start.seconds, account.bounced);
+  pending_forecast.forecast = answer.ahead;
+  if (used && ball.track.recent().size() > 4)
+    ForecastCalibrator::Record(pending_forecast, answer.seconds, ball.pending);
+  answer.gaze = ball.gaze.Update(answer, hypothesis.start.seconds, hypothesis.bounced);
   return answer;
 }
 

@@ -10,7 +10,7 @@ namespace fovea {
 
 struct TrajectoryModel;  // A plain value, from model.h. Streams share it and never change it.
 
-// From physics and simulation alone. It serves both spaces, and finds out along which axis things fall.
+// The untrained model: physics alone. It serves both spaces, and estimates the direction of gravity from the stream.
 std::shared_ptr<const TrajectoryModel> BuiltInTrajectoryModel();
 
 struct AnticipatorOptions {
@@ -21,11 +21,11 @@ struct AnticipatorOptions {
   absl::Status Validate() const;
 };
 
-// Follows the balls of one stream, and learns the scene's gravity, surfaces and noise from them as it goes. An answer
-// uses its sample and earlier ones only. Time for a sample and memory are bounded. Not thread-safe.
+// Tracks and forecasts the balls of one stream, and estimates the scene's gravity, surfaces and noise online. It is
+// causal, and its time per sample and its memory are bounded. Not thread-safe.
 class Anticipator {
  public:
-  // Past this many, the track that has waited longest for a sample is ended.
+  // Beyond this many tracks, the least recently updated one is ended.
   static constexpr int kMaxTracks = 1024;
 
   // InvalidArgument for bad options, or a model that was trained in the other space.
@@ -35,13 +35,13 @@ class Anticipator {
   Anticipator& operator=(Anticipator&&) noexcept;
   ~Anticipator();
 
-  // Tracks may take turns, and each has its own clock. No sample, however bad, harms its track.
+  // Samples of different tracks may be interleaved, and each track has its own clock. A bad sample does no harm.
   Anticipation Observe(const BallSample& sample);
 
   // Frees a track. A later sample with its number begins a new one.
   void EndTrack(int64_t track);
 
-  // For a new scene, as after a cut: ends all tracks, and forgets what the stream has taught.
+  // For a new scene, as after a cut: ends all tracks, and forgets what was estimated from the stream.
   void Reset();
 
  private:

@@ -2,13 +2,13 @@
 
 namespace fovea::trajectory {
 
-AnticipatoryGaze AnticipatoryGazeController::Look(const Anticipation& ball, double flight_start, bool after_bounce) {
+AnticipatoryGaze AnticipatoryGazeController::Update(const Anticipation& ball, double flight_start, bool after_bounce) {
   constexpr double kFollowSeconds = 0.125;
   constexpr double kPickUpSeconds = 0.1;
-  constexpr double kEarliestJump = 0.55;  // Of the flight. A little past half, as its length is only a forecast.
+  constexpr double kEarliestJump = 0.55;  // A fraction of the flight: over half, as its length is only a forecast.
   constexpr double kLatestJump = 0.85;
   const double flown = ball.seconds - flight_start;
-  // The same bounce must still be in sight, and not the one after it.
+  // Keep waiting only while the forecast is of the same bounce, and not of the next one.
   waiting_ = waiting_ && flight_start <= jumped_at_ && jumped_at_ <= ball.seconds && ball.bounce &&
              ball.bounce->seconds - ball.seconds < 2 * flown;
   if (waiting_) return {ball.bounce->position, GazePhase::kWait};

@@ -8,8 +8,8 @@ namespace fovea::trajectory {
 // once half of the flight is over, waits there, and picks the ball up as it leaves the ground.
 class AnticipatoryGazeController {
  public:
-  // `flight_start` is when the ball was last struck or bounced, or first seen.
-  AnticipatoryGaze Look(const Anticipation& ball, double flight_start, bool after_bounce);
+  // `flight_start` is when the ball was last hit or bounced, or was first seen.
+  AnticipatoryGaze Update(const Anticipation& ball, double flight_start, bool after_bounce);
 
  private:
   bool waiting_ = false;

@@ -45,7 +45,7 @@ std::string InWords(std::span<const Surface> surfaces, Space space, Facing up) {
       text += fmt::format(", {} from {:.{}f} to {:.{}f}", "xyz"[axis], surface.from[axis], decimals, surface.to[axis],
                           decimals);
     }
-    text += surface.vague ? "; it is seen in depth, so what follows is only how it looks\n" : "\n";
+    text += surface.vague ? "; it is seen in perspective, so these values are only apparent\n" : "\n";
     for (const LookFact& fact : surface.facts) text += FactInWords(InWords(fact.look), fact.rebound);
     if (surface.facts.size() != 1) text += FactInWords("on the whole,", surface.rebound);
   }

@@ -8,13 +8,13 @@
 namespace fovea {
 namespace {
 
-struct Shade {
+struct Hsv {
   double hue;  // Degrees, from 0 at red.
   double saturation;
   double value;
 };
 
-Shade ShadeOf(const BallLook::Rgb& rgb) {
+Hsv ToHsv(const BallLook::Rgb& rgb) {
   const auto [least, most] = std::ranges::minmax(rgb);
   const double hue = std::atan2(std::numbers::sqrt3 * (rgb[1] - rgb[2]), 2.0 * rgb[0] - rgb[1] - rgb[2]);
   constexpr double kDarkest = 40;  // Below this, colour is mostly noise.
@@ -22,14 +22,14 @@ Shade ShadeOf(const BallLook::Rgb& rgb) {
           most / 255.0};
 }
 
-std::string_view ColourName(const Shade& shade) {
-  if (shade.value < 0.2) return "black";
-  if (shade.saturation < 0.22) return shade.value > 0.7 ? "white" : "gray";
+std::string_view ColourName(const Hsv& hsv) {
+  if (hsv.value < 0.2) return "black";
+  if (hsv.saturation < 0.22) return hsv.value > 0.7 ? "white" : "gray";
   constexpr std::pair<double, std::string_view> kHueEnds[] = {{15, "red"},     {42, "orange"}, {75, "yellow"},
                                                               {165, "green"},  {195, "cyan"},  {260, "blue"},
                                                               {300, "purple"}, {340, "pink"}};
   for (const auto& [end, name] : kHueEnds) {
-    if (shade.hue < end) return name;
+    if (hsv.hue < end) return name;
   }
   return "red";
 }
@@ -38,12 +38,12 @@ std::string_view ColourName(const Shade& shade) {
 
 std::string InWords(const BallLook& look) {
   constexpr std::array kPatternNames = {" plain", " dotted", " striped"};
-  return std::string(ColourName(ShadeOf(look.colour))) + kPatternNames.at(static_cast<size_t>(look.pattern));
+  return std::string(ColourName(ToHsv(look.colour))) + kPatternNames.at(static_cast<size_t>(look.pattern));
 }
 
 double LookDistance(const BallLook& a, const BallLook& b) {
-  const Shade first = ShadeOf(a.colour);
-  const Shade second = ShadeOf(b.colour);
+  const Hsv first = ToHsv(a.colour);
+  const Hsv second = ToHsv(b.colour);
   const double turn = std::abs(std::remainder(first.hue - second.hue, 360));
   const double colourful = std::min(1.0, 2.5 * std::min(first.saturation, second.saturation));
   return std::hypot(colourful * turn / 25, (first.saturation - second.saturation) / 0.45,

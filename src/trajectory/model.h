@@ -11,47 +11,51 @@
 
 namespace fovea {
 
-// What is expected of a flight before it is seen: acceleration = gravity - (drag * speed + fade) * velocity
-// + turn x velocity. Each flight has its own gravity, fade and turn; these are their means and sigmas.
+// The priors of the motion model: acceleration = gravity - (drag * speed + fade) * velocity + turn x velocity. Each
+// flight has its own gravity, fade (linear damping) and turn (the Magnus effect); these are their means and sigmas.
 struct FlightPriors {
   Facing up;
   Vec3 gravity;
   Vec3 gravity_sigma;
-  double drag = 0;        // Per unit of length.
-  double fade_sigma = 0;  // Per second. A ball that moves away seems to slow down, and one that nears to speed up.
-  double turn_sigma = 0;  // Radians a second: the curve that spin gives.
-  double speed = 0;       // Typical.
+  double drag = 0;  // Per unit of length.
+  // Per second. In a picture, a receding ball seems to slow down, and a nearing one to speed up.
+  double fade_sigma = 0;
+  double turn_sigma = 0;  // In radians a second: how fast spin bends the path.
+  double speed = 0;       // A typical speed.
   Vec3 noise;             // The sigma of a measured position.
-  double flights = 0;     // How many flights all this is worth, against those of a stream.
+  double flights = 0;     // The priors' weight against a stream's own evidence, as a number of flights.
 
   static FlightPriors BuiltIn(Space space);
 };
 
-// Small networks that correct the physics' forecasts, and say how far off they may be.
+// An ensemble of small networks that correct the physical model's forecasts, and estimate their uncertainty.
 struct LearnedCorrection {
-  // One for each of some times ahead, then the bounce's place and its time.
+  // One for each horizon, then one for the bounce's position and one for its time.
   struct Head {
-    bool used = false;  // Whether it beat the physics on held-out tracks.
+    bool used = false;  // Whether it beat the physical model on held-out tracks.
     double scale = 1;   // The unit of its outputs.
-    double reach = 1;   // In its sigmas, the distance that held 90% of the held-out truths.
+    double reach = 1;   // The multiple of its sigmas that covered 90% of the held-out errors.
   };
   struct Input {
     float mean = 0;
     float sigma = 1;
-    float least = 0;  // In training.
+    float least = 0;  // The range seen in training.
     float most = 0;
   };
-  // Forecast bounce points are drawn towards it, along the upright axis.
+  // Where a scene's bounces are all at about one height, forecast bounce points are shrunk towards that height.
   struct MeanBounceHeight {
     double level = 0;
-    double pull = 0;   // The share of the way.
-    double range = 0;  // Twice as far off, a point is taken to be on another surface, and is left alone.
+    double pull = 0;   // The shrinkage: the fraction of the distance that is removed.
+    double range = 0;  // A point twice as far off is taken to be on another surface, and is left alone.
+
+    // What to add to a forecast's coordinate along the up axis.
+    double Shift(double forecast) const;
   };
 
-  Vec3 centre;  // Positions count from here.
+  Vec3 centre;  // The origin of the position features.
   std::vector<Input> inputs;
   std::vector<Head> heads;
-  std::vector<std::vector<float>> networks;  // The weights of each. Their answers are averaged.
+  std::vector<std::vector<float>> networks;  // The weights of each. Their outputs are averaged.
   MeanBounceHeight mean_bounce_height;
 };
 
@@ -69,15 +73,15 @@ struct PaperMatrices {
 
 enum class TrajectoryMethod { kPhysics, kPaper };
 
-// What training found.
+// The result of training.
 struct TrainedFlight {
-  static constexpr int kMostImpacts = 4096;
+  static constexpr int kMaxImpacts = 4096;
 
   Space space = Space::kPixels;
   FlightPriors priors;
   std::vector<Impact> impacts;  // The evidence for the surfaces, which further training adds to.
   std::vector<Surface> surfaces;
-  std::optional<LearnedCorrection> correction;  // With kPhysics, if it earned its place.
+  std::optional<LearnedCorrection> correction;  // With kPhysics, if it beat the physical model on held-out tracks.
   std::optional<PaperMatrices> matrices;        // With kPaper.
 };
 
@@ -91,7 +95,7 @@ struct TrajectoryModel {
   absl::Status CheckSpace(Space space) const;
 };
 
-// Lines for people to read, with the surfaces and facts.
+// A description for people, with the surfaces and their rebounds.
 std::string InWords(const TrajectoryModel& model);
 
 }  // namespace fovea

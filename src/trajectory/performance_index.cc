@@ -6,19 +6,19 @@
 namespace fovea {
 namespace {
 
-double GazeApart(const Vec3& a, const Vec3& b, GazeDistance distance) {
+double GazeError(const Vec3& a, const Vec3& b, GazeDistance distance) {
   if (distance == GazeDistance::kLength) return Length(a - b);
   const Vec3 first = a * Length(b);
   const Vec3 second = b * Length(a);
   return 2 * std::atan2(Length(first - second), Length(first + second)) * 180 / std::numbers::pi;
 }
 
-// Before its start and after its end, a gaze stays where it is.
+// Interpolates. Before its first sample and after its last, the gaze is constant.
 Vec3 GazeAt(const std::vector<TimedGaze>& gaze, double seconds) {
   const auto after = std::ranges::lower_bound(gaze, seconds, {}, &TimedGaze::seconds);
   if (after == gaze.end()) return gaze.back().point;
   if (after == gaze.begin()) return after->point;
-  return Between(after[-1].point, after->point, (seconds - after[-1].seconds) / (after->seconds - after[-1].seconds));
+  return Lerp(after[-1].point, after->point, (seconds - after[-1].seconds) / (after->seconds - after[-1].seconds));
 }
 
 }  // namespace
@@ -27,7 +27,7 @@ std::optional<PerformanceIndex> CompareGaze(std::span<const GazeTrial> trials, G
   constexpr int kShifts = 60;  // Each way.
   constexpr double kShiftSeconds = PerformanceIndex::kLongestLead / kShifts;
   std::vector<double> errors(2 * kShifts + 1);
-  double staring_error = 0;
+  double baseline_error = 0;
   PerformanceIndex result;
   for (const GazeTrial& trial : trials) {
     std::vector<TimedGaze> shared;
@@ -39,10 +39,10 @@ std::optional<PerformanceIndex> CompareGaze(std::span<const GazeTrial> trials, G
       sum = sum + human.point;
     }
     for (const TimedGaze& human : shared) {
-      staring_error += GazeApart(human.point, sum * (1 / static_cast<double>(shared.size())), distance);
+      baseline_error += GazeError(human.point, sum * (1 / static_cast<double>(shared.size())), distance);
       for (int shift = -kShifts; shift <= kShifts; ++shift) {
         const Vec3 model = GazeAt(trial.model, human.seconds - shift * kShiftSeconds);
-        errors[shift + kShifts] += GazeApart(human.point, model, distance);
+        errors[shift + kShifts] += GazeError(human.point, model, distance);
       }
     }
     result.samples += shared.size();
@@ -52,7 +52,7 @@ std::optional<PerformanceIndex> CompareGaze(std::span<const GazeTrial> trials, G
   if (*best < errors[kShifts])
     result.lead_seconds = static_cast<double>(best - errors.begin() - kShifts) * kShiftSeconds;
   result.mean_error = errors[kShifts] / static_cast<double>(result.samples);
-  result.place = errors[kShifts] == 0 ? 1 : std::max(1 - errors[kShifts] / staring_error, 0.0);
+  result.place = errors[kShifts] == 0 ? 1 : std::max(1 - errors[kShifts] / baseline_error, 0.0);
   result.time = std::max(1 - std::abs(result.lead_seconds) / PerformanceIndex::kLongestLead, 0.0);
   result.index = std::sqrt(result.place * result.time);
   return result;

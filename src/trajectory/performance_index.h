@@ -1,4 +1,4 @@
-// How like a person's gaze the anticipatory gaze is, in place and in time.
+// How closely the anticipatory gaze matches a person's, in position and in time.
 #pragma once
 
 #include <optional>
@@ -28,10 +28,10 @@ enum class GazeDistance {
 struct PerformanceIndex {
   static constexpr double kLongestLead = 0.3;
 
-  size_t samples = 0;       // Of human gaze, that the model has a gaze for.
+  size_t samples = 0;       // The samples of human gaze for which the model has a gaze.
   double mean_error = 0;    // Between the two gazes at the same time.
-  double lead_seconds = 0;  // By which the model is earlier: the shift that brings the gazes nearest.
-  double place = 0;         // 1 - mean_error over that of staring at each trial's mean human gaze; at least 0.
+  double lead_seconds = 0;  // How much earlier the model is: the time shift with the least error.
+  double place = 0;         // 1 - mean_error over the error of fixating each trial's mean human gaze; at least 0.
   double time = 0;          // 1 - |lead_seconds| / kLongestLead.
   double index = 0;         // Their geometric mean: 1 for the same gaze.
 };

@@ -8,7 +8,7 @@
 
 namespace fovea::trajectory {
 
-// Of values that are not empty; between the two nearest if need be.
+// Interpolates between the two nearest values. There must be at least one.
 inline double Quantile(std::vector<double> values, double share) {
   const double place = share * static_cast<double>(values.size() - 1);
   const auto below = values.begin() + static_cast<ptrdiff_t>(place);
@@ -19,17 +19,17 @@ inline double Quantile(std::vector<double> values, double share) {
 
 inline double Median(std::vector<double> values) { return Quantile(std::move(values), 0.5); }
 
-// The sigma of a normal distribution with the same median deviation.
+// The median absolute deviation, scaled to estimate a normal distribution's sigma.
 inline double RobustSigma(std::vector<double> values) {
   const double middle = Median(values);
   for (double& value : values) value = std::abs(value - middle);
   return 1.4826 * Median(std::move(values));
 }
 
-// The same numbers on every machine, which the standard distributions do not promise.
-class Dice {
+// A seeded generator that gives the same numbers on every machine, which the standard distributions do not promise.
+class Rng {
  public:
-  explicit Dice(uint64_t seed) : state_(seed * 0x9e3779b97f4a7c15 + 1) {}
+  explicit Rng(uint64_t seed) : state_(seed * 0x9e3779b97f4a7c15 + 1) {}
 
   double Uniform() {  // From 0 to just under 1.
     uint64_t bits = state_ += 0x9e3779b97f4a7c15;
@@ -37,7 +37,7 @@ class Dice {
     bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
     return static_cast<double>(bits >> 11) * 0x1p-53;
   }
-  // Evenly spread, with a mean of 0 and a sigma of 1.
+  // Uniform, with a mean of 0 and a sigma of 1.
   double Jitter() { return (2 * Uniform() - 1) * std::numbers::sqrt3; }
   size_t Below(size_t count) { return static_cast<size_t>(Uniform() * static_cast<double>(count)); }
 

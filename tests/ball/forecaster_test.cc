@@ -6,7 +6,7 @@
 namespace fovea {
 namespace {
 
-TEST(BallForecaster, ForecastsInTheStillSceneAndAnswersInTheFrame) {
+TEST(BallForecaster, ForecastsInStabilisedCoordinatesAndAnswersInTheFrame) {
   constexpr double kHorizon = 0.2;
   const CameraSway sway;
   const BallFootage footage(
@@ -19,8 +19,8 @@ TEST(BallForecaster, ForecastsInTheStillSceneAndAnswersInTheFrame) {
     if (frame < 18) continue;
     // Where the ball is at another time, as this frame's camera sees that place.
     const auto miss = [&](double x, double y, double then) {
-      const cv::Point2d place = footage.TruthAt(then).at(0).in_scene;
-      return cv::norm(sway.At(seconds, footage.scene().size) * cv::Vec3d(place.x, place.y, 1) - cv::Vec2d(x, y));
+      const cv::Point2d position = footage.TruthAt(then).at(0).in_scene;
+      return cv::norm(sway.At(seconds, footage.scene().size) * cv::Vec3d(position.x, position.y, 1) - cv::Vec2d(x, y));
     };
     ASSERT_EQ(balls.size(), 1);
     const auto& [ball, trail] = balls[0];
@@ -41,7 +41,7 @@ double ErrorWithRepeats(int taken, int stored) {
   BallForecaster forecaster(Anticipator::Create(BuiltInTrajectoryModel(), {.horizon_seconds = 0.2}).value(), false);
   cv::RNG random(1);
   double error = 0;
-  int judged = 0;
+  int scored = 0;
   for (int frame = 0; frame < stored; ++frame) {
     const int shown = ((2 * frame + 1) * taken - 1) / (2 * stored);
     cv::Mat3b coding_noise(footage.scene().size);
@@ -55,9 +55,9 @@ double ErrorWithRepeats(int taken, int stored) {
     EXPECT_NEAR(ball.seconds, seconds, 1e-9);
     const cv::Point2d truth = footage.TruthAt(footage.SecondsOf(shown) + 0.2).at(0).centre;
     error += cv::norm(truth - cv::Point2d(ball.ahead.position.x, ball.ahead.position.y));
-    ++judged;
+    ++scored;
   }
-  return error / judged;
+  return error / scored;
 }
 
 TEST(BallForecaster, IsNotMisledByRepeatedFrames) {

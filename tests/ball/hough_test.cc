@@ -1,7 +1,7 @@
-#include "src/ball/detect/hough.h"
-
 #include <gtest/gtest.h>
 #include <opencv2/imgproc.hpp>
+
+#include "src/ball/detect/candidates.h"
 
 namespace fovea {
 namespace {
@@ -25,8 +25,8 @@ TEST(FindRim, CorrectsAPoorGuessAtAnySize) {
     const ColourPlanes picture =
         Drawn([&](cv::Mat& m, cv::Scalar ink) { cv::circle(m, kDrawnCentre, cvRound(4 * radius), ink, cv::FILLED); });
     const Rim rim = FindRim(picture, {kCentre + cv::Point2f(0.3F, -0.2F) * radius, 0.85F * radius, 0.85F * radius}, 60);
-    EXPECT_LT(cv::norm(rim.oval.centre - kCentre), 0.05 * radius);
-    EXPECT_NEAR(rim.oval.radius, radius, 0.07 * radius);
+    EXPECT_LT(cv::norm(rim.ellipse.centre - kCentre), 0.05 * radius);
+    EXPECT_NEAR(rim.ellipse.radius, radius, 0.07 * radius);
     EXPECT_GT(rim.support, 0.9);
   }
 }
@@ -35,7 +35,7 @@ TEST(FindRim, FindsASquashedBall) {
   const ColourPlanes picture =
       Drawn([](cv::Mat& m, cv::Scalar ink) { cv::ellipse(m, kDrawnCentre, {100, 40}, 30, 0, 360, ink, cv::FILLED); });
   const Rim rim = FindRim(picture, {kCentre + cv::Point2f(2, -1), 10, 24, {0.866F, 0.5F}}, 60);
-  EXPECT_LT(cv::norm(rim.oval.centre - kCentre), 0.7);
+  EXPECT_LT(cv::norm(rim.ellipse.centre - kCentre), 0.7);
   EXPECT_GT(rim.support, 0.9);
 }
 
@@ -43,7 +43,7 @@ TEST(FindRim, FindsTheCentreOfAHalfHiddenBall) {
   const ColourPlanes picture =
       Drawn([](cv::Mat& m, cv::Scalar ink) { cv::ellipse(m, kDrawnCentre, {60, 60}, 0, 0, 200, ink, cv::FILLED); });
   const Rim rim = FindRim(picture, {kCentre + cv::Point2f(0, 5), 15, 15}, 60);
-  EXPECT_LT(cv::norm(rim.oval.centre - kCentre), 1.5);
+  EXPECT_LT(cv::norm(rim.ellipse.centre - kCentre), 1.5);
   EXPECT_NEAR(rim.support, 0.55, 0.12);
 }
 

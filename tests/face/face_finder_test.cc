@@ -7,7 +7,7 @@
 namespace fovea {
 namespace {
 
-// Gives the answers that a test has put in its mouth.
+// Returns the detections that the test has set.
 class ScriptedDetector : public FaceDetector {
  public:
   std::vector<Face> Detect(const cv::Mat3b& /*picture*/, const FaceSearch& search) const override {

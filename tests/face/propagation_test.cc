@@ -1,11 +1,9 @@
-#include "src/face/propagation.h"
-
 #include <map>
 
 #include <gmock/gmock.h>
 #include <hwy/targets.h>
 
-#include "src/face/face_map.h"
+#include "src/face/spiking/layers.h"
 #include "tests/support/portraits.h"
 
 namespace fovea::rank_order {
@@ -53,7 +51,7 @@ class SpikeKernels : public testing::TestWithParam<int64_t> {
   void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
 
   const cv::Mat1b picture_ = SmallGrayPortrait();
-  const Spikes retina_ = FireRetina(picture_, RankOrderDetector::kUsualLastLatency);
+  const Spikes retina_ = FireRetina(picture_, RankOrderDetector::kDefaultLastLatency);
 };
 
 TEST_P(SpikeKernels, TheFirstOrientationToReachTheThresholdFiresAlone) {

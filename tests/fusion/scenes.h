@@ -6,7 +6,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "fovea/fusion/fusion.h"
-#include "src/fusion/fit_frame.h"
+#include "src/fusion/fit.h"
 
 namespace fovea {
 

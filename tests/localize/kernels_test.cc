@@ -24,11 +24,11 @@ class LocalizeKernels : public testing::TestWithParam<int64_t> {
     return values;
   }
 
-  std::vector<Signature> Signatures(int count) {
-    std::vector<Signature> signatures(count);
-    for (Signature& signature : signatures)
-      std::ranges::generate(signature, [&] { return random_.uniform(-180, 180); });
-    return signatures;
+  std::vector<Descriptor> Descriptors(int count) {
+    std::vector<Descriptor> descriptors(count);
+    for (Descriptor& descriptor : descriptors)
+      std::ranges::generate(descriptor, [&] { return random_.uniform(-180, 180); });
+    return descriptors;
   }
 
   cv::RNG random_{1};
@@ -88,16 +88,16 @@ TEST_P(LocalizeKernels, DotRowsEqualsPlainSums) {
 
 TEST_P(LocalizeKernels, FindNearestGivesTheFirstLargestProduct) {
   for (const int length : kLengths) {
-    std::vector<Signature> signatures = Signatures(length), queries = Signatures(length % 7);
-    if (length > 1) queries.push_back(signatures.back() = signatures.front());
-    std::vector<SignatureBlock> blocks((length + SignatureBlock::kSize - 1) / SignatureBlock::kSize);
-    for (int i = 0; i < length; ++i) blocks[i / SignatureBlock::kSize].Set(i % SignatureBlock::kSize, signatures[i]);
+    std::vector<Descriptor> descriptors = Descriptors(length), queries = Descriptors(length % 7);
+    if (length > 1) queries.push_back(descriptors.back() = descriptors.front());
+    std::vector<DescriptorBlock> blocks((length + DescriptorBlock::kSize - 1) / DescriptorBlock::kSize);
+    for (int i = 0; i < length; ++i) blocks[i / DescriptorBlock::kSize].Set(i % DescriptorBlock::kSize, descriptors[i]);
     std::vector<Nearest> nearest(queries.size());
     FindNearest(queries, blocks, nearest.data());
     for (size_t query = 0; query < queries.size(); ++query) {
       Nearest expected;
       for (int i = 0; i < length; ++i) {
-        const int product = std::inner_product(signatures[i].begin(), signatures[i].end(), queries[query].begin(), 0);
+        const int product = std::inner_product(descriptors[i].begin(), descriptors[i].end(), queries[query].begin(), 0);
         if (product > expected.product) expected = {i, product};
       }
       EXPECT_EQ(nearest[query].index, expected.index);

@@ -11,13 +11,14 @@ namespace {
 TEST(LogPolarSensor, RingsAreEvenInTheMiddleAndLogarithmicBeyond) {
   const LogPolarSensor sensor({257, 193}, 32.F / 257);
   const cv::Point2f centre(128, 96);
-  EXPECT_EQ(sensor.wedges(), 201);
+  const cv::Mat1b receptors = sensor.Sample(cv::Mat1b::zeros(sensor.size()));
+  EXPECT_EQ(receptors.cols, 201);
   EXPECT_LT(cv::norm(sensor.ToReceptor(centre + cv::Point2f(0, 20)) - cv::Point2f(201 / 4.F, 20)), 1e-3);
   EXPECT_LT(cv::norm(sensor.ToReceptor(centre - cv::Point2f(32 * std::exp(1.F), 0)) - cv::Point2f(100.5, 64)), 1e-3);
   EXPECT_FLOAT_EQ(sensor.Spacing(centre + cv::Point2f(96, 0)), 3);
   for (const cv::Point2f pixel : {cv::Point2f(0, 0), {256, 10}, {130, 95}, {40, 192}}) {
     EXPECT_LT(cv::norm(sensor.ToPixel(sensor.ToReceptor(pixel)) - pixel), 1e-3);
-    EXPECT_LE(sensor.ToReceptor(pixel).y, sensor.rings() - 1);
+    EXPECT_LE(sensor.ToReceptor(pixel).y, receptors.rows - 1);
   }
 }
 

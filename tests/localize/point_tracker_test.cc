@@ -7,7 +7,7 @@
 namespace fovea {
 namespace {
 
-class Following : public testing::Test {
+class Tracking : public testing::Test {
  protected:
   Match Next(const cv::Mat1b& gray, bool starts_shot = false) {
     time_ += std::chrono::milliseconds(100);
@@ -20,7 +20,7 @@ class Following : public testing::Test {
   Timestamp time_{};
 };
 
-TEST_F(Following, KeepsUpWithSteadyChangeAndDoesNotDrift) {
+TEST_F(Tracking, KeepsUpWithSteadyChangeAndDoesNotDrift) {
   for (int frame = 0; frame < 20; ++frame) {
     const KnownWarp warp{.degrees = 5.0 * frame, .zoom = 1 - 0.02 * frame, .shift = {3.0 * frame, 0}};
     const Match match = Next(warp(Astronaut()));
@@ -29,14 +29,14 @@ TEST_F(Following, KeepsUpWithSteadyChangeAndDoesNotDrift) {
   }
 }
 
-TEST_F(Following, FindsALostPointElsewhereAtOnce) {
+TEST_F(Tracking, FindsALostPointElsewhereAtOnce) {
   EXPECT_TRUE(Next(Astronaut()).found);
   EXPECT_FALSE(Next(blank_).found);
   const KnownWarp warp{.degrees = 180};
   EXPECT_LT(cv::norm(Next(warp(Astronaut())).position - warp(badge_)), 0.5);
 }
 
-TEST_F(Following, SearchesThoroughlyTwiceASecondAndAfterACut) {
+TEST_F(Tracking, SearchesThoroughlyTwiceASecondAndAfterACut) {
   const cv::Mat1b tiny = KnownWarp{.zoom = 0.2}(Astronaut());
   EXPECT_FALSE(Next(blank_).found);
   for (int frame = 1; frame <= 5; ++frame) EXPECT_EQ(Next(tiny).found, frame == 5) << frame;

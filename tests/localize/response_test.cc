@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "src/localize/search/blobs.h"
+#include "src/localize/search/keypoints.h"
 #include "tests/support/warps.h"
 
 namespace fovea {
@@ -65,16 +65,16 @@ TEST(ResponseVector, ShiftingScalesEqualsZoomingThePicture) {
   }
 }
 
-TEST(BlobSignature, IgnoresTurnsAndLightButTellsPlacesApart) {
-  const auto signature = [](const cv::Mat1b& gray, cv::Point2f at) {
-    return cv::Mat1f(cv::Mat(localize::Describe(localize::SmoothForBlobs(gray), at).signature, true)) /
-           localize::kSignatureNorm;
+TEST(KeypointDescriptor, IgnoresTurnsAndLightButTellsPlacesApart) {
+  const auto descriptor = [](const cv::Mat1b& gray, cv::Point2f at) {
+    return cv::Mat1f(cv::Mat(localize::Describe(localize::SmoothForKeypoints(gray), at).descriptor, true)) /
+           localize::kDescriptorNorm;
   };
   const KnownWarp turn{.degrees = 110};
   const cv::Point2f eye = kAstronautPoints[0];
-  const cv::Mat1f upright = signature(Astronaut(), eye);
-  EXPECT_GT(upright.dot(signature(cv::Mat(turn(Astronaut()) * 0.4 + 90), turn(eye))), 0.98);
-  EXPECT_LT(upright.dot(signature(Astronaut(), kAstronautPoints[2])), 0.7);
+  const cv::Mat1f upright = descriptor(Astronaut(), eye);
+  EXPECT_GT(upright.dot(descriptor(cv::Mat(turn(Astronaut()) * 0.4 + 90), turn(eye))), 0.98);
+  EXPECT_LT(upright.dot(descriptor(Astronaut(), kAstronautPoints[2])), 0.7);
 }
 
 }  // namespace

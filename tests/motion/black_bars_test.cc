@@ -37,12 +37,12 @@ TEST(BlackBars, AreNotANightSkyOrOneDarkSide) {
 
 TEST(BlackBars, GiveWayAtOnceButMustLastToCount) {
   const cv::Rect wide(0, 24, 352, 152), whole(0, 0, 352, 200);
-  BarWatch watch;
-  EXPECT_EQ(watch.Inside(Barred(wide, 0)).y, 6);
-  EXPECT_EQ(watch.Inside(Barred(whole, 40)).y, 0);
-  EXPECT_EQ(watch.Inside(Barred(wide, 80)).y, 0);
-  EXPECT_EQ(watch.Inside(Barred(wide, 400)).y, 0);
-  EXPECT_EQ(watch.Inside(Barred(wide, 700)).y, 6);
+  BarTracker tracker;
+  EXPECT_EQ(tracker.Inside(Barred(wide, 0)).y, 6);
+  EXPECT_EQ(tracker.Inside(Barred(whole, 40)).y, 0);
+  EXPECT_EQ(tracker.Inside(Barred(wide, 80)).y, 0);
+  EXPECT_EQ(tracker.Inside(Barred(wide, 400)).y, 0);
+  EXPECT_EQ(tracker.Inside(Barred(wide, 700)).y, 6);
 }
 
 }  // namespace

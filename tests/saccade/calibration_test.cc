@@ -6,7 +6,7 @@ namespace {
 
 TEST(KohonenMap, OrganisesItsSensoryLayerWithoutFolds) {
   cv::RNG random = SeededRandom(1, 0);
-  const std::vector<KohonenMap::Unit> units = KohonenMap::Untaught({1, 0.75}, {1, 1}, random).units();
+  const std::vector<KohonenMap::Unit> units = KohonenMap::Untrained({1, 0.75}, {1, 1}, random).units();
   int clockwise = 0;
   double area = 0;
   for (int cell = 0; cell < 30 * 30; ++cell) {
@@ -20,17 +20,17 @@ TEST(KohonenMap, OrganisesItsSensoryLayerWithoutFolds) {
   EXPECT_NEAR(area, 2 * 1.5 * 900 / 961, 0.2);  // The outer units lie half a cell inside the view.
 }
 
-TEST(KohonenMap, PullsByGainTimesNeighbourhood) {
+TEST(KohonenMap, MovesUnitsByGainTimesNeighbourhood) {
   std::vector<KohonenMap::Unit> units;
   for (int unit = 0; unit < 961; ++unit) units.push_back({cv::Vec2i(unit % 31, unit / 31), {1, 0}});
   KohonenMap map(units);
-  map.Pull({10.2, 4.9}, {3, 4}, {.gain = 0.5, .width = 2});
+  map.MoveTowards({10.2, 4.9}, {3, 4}, {.gain = 0.5, .width = 2});
   EXPECT_EQ(map.Command({{10, 5}}), Motion(2, 2));
   EXPECT_NEAR(map.Command({{12, 4}})[kTilt], 2 * std::exp(-5.0 / 8), 1e-12);
   EXPECT_EQ(map.Command({{30, 30}}), Motion(1, 0));
 }
 
-TEST(Calibration, TeachesAKohonenMapFromRandomVectors) {
+TEST(Calibration, TrainsAKohonenMapFromRandomVectors) {
   BlindHead head;
   ASSERT_OK_AND_ASSIGN(Calibration calibration, Calibration::Create(head.device, {MapMethod::kKohonen, 10}));
   EXPECT_LT(head.Evaluate(calibration.map()).direct_percent, 3);
@@ -38,7 +38,7 @@ TEST(Calibration, TeachesAKohonenMapFromRandomVectors) {
   EXPECT_GT(head.Evaluate(calibration.map(), 3000).direct_percent, 90);
 }
 
-TEST(Calibration, TeachesASparseMapToAnyHeadDespiteFalseMatches) {
+TEST(Calibration, TrainsASparseMapForAnyHeadDespiteFalseMatches) {
   for (const HeadOptions& options :
        {HeadOptions{}, HeadOptions{.roll = 100, .unit = MotorUnit::kRadians, .reversed = {true, false}},
         HeadOptions{.field_of_view = 4, .backlash = 0.02, .unit = MotorUnit::kSteps, .reversed = {false, true}}}) {

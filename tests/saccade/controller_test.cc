@@ -12,8 +12,8 @@ SaccadeController LinearController() {
 SaccadeController CalibratedController(BlindHead& head) {
   Calibration calibration = Calibration::Create(head.device, {}).value();
   EXPECT_OK(head.RunUntil(calibration, 200));
-  const auto& taught = std::get<SparseMap>(calibration.map().units);
-  return SaccadeController({head.device, SparseMap(taught.broad(), taught.local())});
+  const auto& trained = std::get<SparseMap>(calibration.map().units);
+  return SaccadeController({head.device, SparseMap(trained.broad(), trained.local())});
 }
 
 TEST(SaccadeController, HoldsAndLearnsNothingUntilTheHeadHasSettled) {
@@ -70,17 +70,17 @@ TEST(SaccadeController, NeverTriplesItsMovesHoweverOftenTheyFallShort) {
               testing::AllOf(testing::Gt(1.5), testing::Lt(3)));
 }
 
-TEST(SaccadeController, IsUnmovedByWildLandings) {
+TEST(SaccadeController, IgnoresOutliers) {
   BlindHead head;
   SaccadeController controller = CalibratedController(head);
   head.false_matches = 0.5;
-  std::map<LearningOutcome, int> lessons = head.Use(controller, 500);
-  EXPECT_GT(lessons[LearningOutcome::kRejected], 150);
-  EXPECT_EQ(lessons[LearningOutcome::kMotorsChanged], 0);
+  std::map<LearningOutcome, int> outcomes = head.Use(controller, 500);
+  EXPECT_GT(outcomes[LearningOutcome::kRejected], 150);
+  EXPECT_EQ(outcomes[LearningOutcome::kMotorsChanged], 0);
   EXPECT_GE(head.Evaluate(controller.map()).direct_percent, 98);
 }
 
-TEST(SaccadeController, RelearnsAWeakenedMotorAmongWildLandings) {
+TEST(SaccadeController, RelearnsAWeakenedMotorAmongOutliers) {
   for (const int joint : {kPan, kTilt}) {
     BlindHead head;
     SaccadeController controller = CalibratedController(head);

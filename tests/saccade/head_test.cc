@@ -34,23 +34,23 @@ TEST(SimulatedCamera, ShowsADotWhereTheTruthHasIt) {
   cv::circle(wall, {480, 150}, 3, cv::Scalar::all(255), cv::FILLED);
   const Camera camera({}, wall);
   cv::RNG random;
-  const cv::Moments dot = cv::moments(camera.Photograph({6, 4}, random) > 160);
+  const cv::Moments dot = cv::moments(camera.Capture({6, 4}, random) > 160);
   const cv::Point2d truth = camera.lens().PixelOf(camera.Towards({480, 150}), {6, 4});
   EXPECT_LT(cv::norm(cv::Point2d(dot.m10, dot.m01) / dot.m00 - truth), 0.5);
 }
 
-TEST(SaccadeExam, CountsWhatLandsWithinAThirtySecondOfTheWidth) {
+TEST(SaccadeEvaluator, CountsWhatLandsWithinAThirtySecondOfTheWidth) {
   BlindHead head(kFlawless);
-  const Evaluator exam(kFlawless, head.motors, 40'000, head.random);
-  const Accuracy idle = exam.Mark(std::vector<Motion>(40'000), head.random);
+  const Evaluator evaluator(kFlawless, head.motors, 40'000, head.random);
+  const Accuracy idle = evaluator.Score(std::vector<Motion>(40'000), head.random);
   EXPECT_NEAR(idle.direct_percent, 100 * CV_PI * 8 * 8 / (256 * 192), 0.1);
 }
 
 // The point runs right at 6 degrees a second, and every frame is used however stale.
 int MovesAgainstAMovingPoint(bool honest_clock) {
-  BlindHead teacher;
-  Calibration calibration = Calibration::Create(teacher.device, {}).value();
-  EXPECT_OK(teacher.RunUntil(calibration, 50));
+  BlindHead blind_head;
+  Calibration calibration = Calibration::Create(blind_head.device, {}).value();
+  EXPECT_OK(blind_head.RunUntil(calibration, 50));
   SaccadeController controller(calibration.map());
   SimulatedHead head({}, cv::Mat3b(8, 8, cv::Vec3b()), 1);
   int against = 0;
@@ -58,9 +58,9 @@ int MovesAgainstAMovingPoint(bool honest_clock) {
   for (int frame = 0; frame < 120; ++frame) {
     const double seconds = Seconds(head.FrameFrom(0)->time);
     const cv::Point2d pixel =
-        teacher.lens.PixelOf({std::tan((8 + 6 * seconds) * CV_PI / 180), 0, 1}, head.PoseAt(seconds));
+        blind_head.lens.PixelOf({std::tan((8 + 6 * seconds) * CV_PI / 180), 0, 1}, head.PoseAt(seconds));
     Observation seen{.seconds = honest_clock ? seconds : head.now(), .head = head.state()};
-    if (teacher.device.CheckInView(pixel).ok()) seen.target = pixel;
+    if (blind_head.device.CheckInView(pixel).ok()) seen.target = pixel;
     const SaccadeDecision decision = controller.Decide(seen).value();
     if (decision.hold) continue;
     EXPECT_OK(head.Start(decision.number, decision.move));

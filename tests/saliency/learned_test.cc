@@ -13,7 +13,7 @@ namespace {
 
 using Shot = std::vector<cv::Mat3b>;
 
-std::vector<ModelMaps> PlanShot(const Shot& shot, double rate, std::string_view model = "learned") {
+std::vector<ModelMaps> AdvanceThroughShot(const Shot& shot, double rate, std::string_view model = "learned") {
   ModelMaps maps;
   maps.Add(*FindSaliencyModel(model));
   FrameWindow window;
@@ -28,7 +28,7 @@ std::vector<ModelMaps> PlanShot(const Shot& shot, double rate, std::string_view 
 }
 
 Map LastMap(const Shot& shot, double rate = 30, std::string_view model = "learned") {
-  return PlanShot(shot, rate, model).back().Compute().front();
+  return AdvanceThroughShot(shot, rate, model).back().Compute().front();
 }
 
 // In shares of the picture's sides.
@@ -107,7 +107,7 @@ TEST(Learned, KeepsItsMemoryWhileASubtitleComesAndGoesInABlackBar) {
     if (shot.size() <= 10 || shot.size() > 16) continue;
     cv::putText(shot.back(), "Which one moves?", {100, 252}, cv::FONT_HERSHEY_DUPLEX, 0.5, {250, 250, 250});
   }
-  const std::vector<ModelMaps> planned = PlanShot(shot, 20);
+  const std::vector<ModelMaps> planned = AdvanceThroughShot(shot, 20);
   const auto map = [&](size_t i) { return planned[i].Compute()[0]; };
   const cv::Rect2d left(0, 0.12, 0.5, 0.76), right(0.5, 0.12, 0.5, 0.76), lower_bar(0, 0.89, 1, 0.11);
   // Only the memory tells the discs apart.
@@ -137,7 +137,7 @@ TEST(Learned, DoesNotFlickerOnANoisyStillScene) {
     random.fill(noise, cv::RNG::NORMAL, 0, 3);
     cv::add(AstronautInColor().rowRange(0, 200), noise, shot.emplace_back(), cv::noArray(), CV_8U);
   }
-  const std::vector<ModelMaps> planned = PlanShot(shot, 30);
+  const std::vector<ModelMaps> planned = AdvanceThroughShot(shot, 30);
   for (size_t i = 20; i < planned.size(); ++i) {
     // The share of the density that moves from one frame to the next.
     EXPECT_LT(cv::norm(ToDensity(planned[i].Compute()[0]), ToDensity(planned[i - 1].Compute()[0]), cv::NORM_L1) / 2,
@@ -146,12 +146,12 @@ TEST(Learned, DoesNotFlickerOnANoisyStillScene) {
 }
 
 TEST(Learned, GivesTheSameBytesWhoeverAsksWhen) {
-  const Shot shot = TwoDiscs(30, 20);  // Longer than the moments that may wait.
+  const Shot shot = TwoDiscs(30, 20);  // Longer than the states that may be pending.
   std::vector<Map> in_order;
-  for (const ModelMaps& maps : PlanShot(shot, 30)) in_order.push_back(maps.Compute().front());
+  for (const ModelMaps& maps : AdvanceThroughShot(shot, 30)) in_order.push_back(maps.Compute().front());
   EXPECT_EQ(cv::norm(LastMap({shot.begin(), shot.begin() + 10}), in_order[9]), 0);
 
-  const std::vector<ModelMaps> planned = PlanShot(shot, 30);
+  const std::vector<ModelMaps> planned = AdvanceThroughShot(shot, 30);
   const auto differences = [&](size_t step) {
     double sum = 0;
     for (size_t i = planned.size(); i >= step; i -= step) sum += cv::norm(planned[i - 1].Compute()[0], in_order[i - 1]);
@@ -161,18 +161,18 @@ TEST(Learned, GivesTheSameBytesWhoeverAsksWhen) {
   EXPECT_EQ(differences(3) + other.get(), 0);
 }
 
-TEST(Learned, LooksLessOftenWhileFramesAreDroppedButEverySecond) {
-  // Only a look can find the face that appears.
+TEST(Learned, HasFewerKeyframesWhileFramesAreDroppedButOneEverySecond) {
+  // Only a keyframe can find the face that appears.
   const cv::Mat3b ground = Mottled({352, 352});
   const auto face_cue = [&](int steps, uint32_t dropped) {
-    std::shared_ptr<const TemporalSaliencyState> moment;
+    std::shared_ptr<const TemporalSaliencyState> state;
     FrameWindow window;
     for (int step = 0; step <= steps; ++step) {
       const Picture picture = Picture::FromMat(step == 0 ? ground : AstronautInColor());
       window = window.Advance(std::make_shared<Frame>(picture, std::chrono::milliseconds(200 * step)));
-      moment = LearnedGaze::BuiltIn().Follow(window, moment, dropped);
+      state = LearnedGaze::BuiltIn().Follow(window, state, dropped);
     }
-    const auto [inside, cues] = LearnedGaze::CuesOf(*moment);
+    const auto [inside, cues] = LearnedGaze::CuesOf(*state);
     return cues.ptr(20, 38)[2];  // The cue for a face, on her nose.
   };
   EXPECT_GT(face_cue(3, 0), 128);
@@ -197,13 +197,13 @@ TEST(Learned, Int8AgreesWithFloats) {
                           {.precision = nn::Precision::kFloat});
   const Shot shot = DecodeWithFfmpeg(SamplePath("cockatoo.mp4"), {352, 200}, 8);
   FrameWindow window;
-  std::shared_ptr<const TemporalSaliencyState> moment;
+  std::shared_ptr<const TemporalSaliencyState> state;
   for (int index = 0; index < 8; ++index) {
     window =
         window.Advance(std::make_shared<Frame>(Picture::FromMat(shot[index]), std::chrono::milliseconds(50 * index)));
-    moment = exact.Follow(window, moment);
+    state = exact.Follow(window, state);
   }
-  EXPECT_GT(Correlation(moment->map(), LastMap(shot, 20)), 0.98);
+  EXPECT_GT(Correlation(state->map(), LastMap(shot, 20)), 0.98);
 }
 
 }  // namespace

@@ -137,7 +137,7 @@ TEST_P(ClassicModel, TakesViewsFromThinToSquare) {
 TEST_P(ClassicModel, GivesTheSameBytesWhateverTheThreadOrHistory) {
   std::vector<FrameWindow> windows;
   std::vector<Map> expected;
-  for (int side = 64; side < 140; side += 4) {  // More shapes than plans are kept for.
+  for (int side = 64; side < 140; side += 4) {  // More sizes than the cache keeps.
     const cv::Size size(kViewLongSide, side);
     windows.push_back(WindowOf({Noise(size, 1), Noise(size, 2), Noise(size, 3)}));
     std::jthread([&] { expected.push_back(Compute(windows.back())); }).join();  // With fresh scratch.

@@ -80,7 +80,7 @@ TEST(Benchmark, TheMapForSimBeatsTheMapForCc) {
   double gain = 0;
   for (int frame = 0; frame < 200; ++frame) {
     const FrameScorer scorer(stimulus, Sample(truth, 4, random));
-    gain += (scorer.ScoreDensity(truth, {})[kSim] - scorer.ScoreAsItIs(blurred)[kSim]) / 200;
+    gain += (scorer.ScoreDensity(truth, {})[kSim] - scorer.ScoreSaliency(blurred)[kSim]) / 200;
   }
   EXPECT_GT(gain, 0.02);
 }
@@ -168,9 +168,9 @@ TEST(GazePool, CountsAllOthersOrABoundedSampleOfThem) {
   EXPECT_EQ(pool.CountOthers(0, {40, 20})(9, 5), 32);
   EXPECT_EQ(cv::sum(pool.CountOthers(1, {20, 10}))[0], 1);
 
-  while (pool.points() < 4 * GazePool::MostCounted({40, 20})) pool.Add(stimulus);
+  while (pool.points() < 4 * GazePool::MaxNegatives({40, 20})) pool.Add(stimulus);
   const Map counts = pool.CountOthers(0, {40, 20});
-  EXPECT_EQ(cv::sum(counts)[0], GazePool::MostCounted({40, 20}));
+  EXPECT_EQ(cv::sum(counts)[0], GazePool::MaxNegatives({40, 20}));
   EXPECT_NEAR(counts(9, 5) / cv::sum(counts)[0], 0.5, 0.015);
   EXPECT_EQ(counts(0, 0), 0);
 }

@@ -7,6 +7,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "src/scoring/ranks.h"
+#include "tests/support/status_matchers.h"
 
 namespace fovea {
 namespace {
@@ -24,7 +25,7 @@ TEST(Metrics, MatchTheBenchmarksCodeOnASmallMap) {
   const std::vector<StimulusPoints> all = {{{4, 3}, {}}, {{4, 3}, PointsAt({{3, 0}, {2, 2}, {1, 1}})}};
   const Stimulus stimulus(GazePool(all), 0, 1, {}, 100);
   const FrameScorer scorer(stimulus, PointsAt({{2, 1}, {1, 1}, {3, 1}, {2, 1}}));
-  const MetricScores scores = scorer.ScoreAsItIs(saliency);
+  const MetricScores scores = scorer.ScoreSaliency(saliency);
   EXPECT_NEAR(scores[kAuc], 0.84375, 1e-6);
   EXPECT_NEAR(scores[kShuffledAuc], 0.75, 1e-6);
   EXPECT_NEAR(scores[kAucJudd], 0.944444, 1e-6);
@@ -37,7 +38,7 @@ TEST(Metrics, MatchTheBenchmarksCodeOnASmallMap) {
 
   for (const float level : {0.F, 0.1F, -3.F}) {
     const Map flat(3, 4, level);
-    const MetricScores chance = scorer.ScoreAsItIs(flat);
+    const MetricScores chance = scorer.ScoreSaliency(flat);
     for (const Metric metric : {kAuc, kAucJudd, kAucBorji, kShuffledAuc}) EXPECT_NEAR(chance[metric], 0.5, 1e-9);
     for (const Metric metric : {kNss, kCc, kInformationGain}) EXPECT_NEAR(chance[metric], 0, 1e-9);
     EXPECT_NEAR(MeasuredMap(flat).Sim(gaze), 0.583333, 1e-6);
@@ -101,6 +102,42 @@ MetricScores PlainScores(const cv::Mat1d& map, const std::vector<cv::Point>& fix
   return scores;
 }
 
+TEST(ScoreMap, MatchesTheDefinitionsOnAPartOfALargerMap) {
+  Map whole(40, 50);
+  cv::RNG(1).fill(whole, cv::RNG::UNIFORM, 0, 7);
+  const Map map = whole(cv::Rect(3, 2, 40, 30));
+  const std::vector<cv::Point> fixated = {{5, 5}, {30, 12}, {31, 12}, {39, 29}}, others = {{1, 2}, {20, 20}, {8, 25}};
+  const MetricScores expected = PlainScores(map, fixated, others, 2);
+  ASSERT_OK_AND_ASSIGN(const MetricScores scores, ScoreMap(map, map.size(), PointsAt(fixated),
+                                                           {.sigma_pixels = 2, .other_gaze = PointsAt(others)}));
+  for (const Metric metric : {kAuc, kAucJudd, kShuffledAuc, kNss, kCc, kSim, kKl, kInformationGain}) {
+    EXPECT_NEAR(scores[metric], expected[metric], 1e-4) << kMetricNames[metric];
+  }
+}
+
+TEST(ScoreMap, StretchesTheMapAndGainsOverTheBaseline) {
+  const Map halves({1, 2}, {3, 1});
+  const std::vector<GazePoint> gaze = PointsAt({{2, 40}});
+  ASSERT_OK_AND_ASSIGN(const MetricScores alone, ScoreMap(halves, {200, 100}, gaze));
+  EXPECT_NEAR(alone[kInformationGain], std::log2(1.5), 1e-4);
+  EXPECT_TRUE(std::isnan(alone[kShuffledAuc]));
+  EXPECT_NEAR(ScoreMap(halves, {200, 100}, gaze, {.baseline = Map({1, 2}, {1, 3})}).value()[kInformationGain],
+              std::log2(3), 1e-4);
+}
+
+TEST(ScoreMap, NamesWhatItCannotScore) {
+  constexpr auto kInvalid = absl::StatusCode::kInvalidArgument;
+  const Map map = Map::ones(3, 4);
+  const std::vector<GazePoint> gaze = PointsAt({{3, 2}});
+  EXPECT_THAT(ScoreMap({}, {4, 3}, gaze), StatusIs(kInvalid, "needs a map"));
+  EXPECT_THAT(ScoreMap(map, {4, 3}, {}), StatusIs(kInvalid, "at least one gaze point"));
+  EXPECT_THAT(ScoreMap(map, {}, gaze), StatusIs(kInvalid, "(3, 2) lies outside the 0x0 picture"));
+  EXPECT_THAT(ScoreMap(map, {4, 3}, gaze, {.other_gaze = {{{NAN, 0}}}}), StatusIs(kInvalid, "lies outside"));
+  EXPECT_THAT(ScoreMap(Map(3, 4, NAN), {4, 3}, gaze), StatusIs(kInvalid, "NaN"));
+  EXPECT_THAT(ScoreMap(map, {4, 3}, gaze, {.sigma_pixels = -1}), StatusIs(kInvalid, "sigma"));
+  EXPECT_THAT(ScoreMap(map, {4, 3}, gaze, {.baseline = Map(1, 1, -1.F)}), StatusIs(kInvalid, "the baseline"));
+}
+
 TEST(FrameScorer, MatchesTheDefinitionsOnEveryInstructionSet) {
   cv::RNG random(9);
   const auto random_pixels = [&](cv::Size size, int count) {
@@ -122,7 +159,7 @@ TEST(FrameScorer, MatchesTheDefinitionsOnEveryInstructionSet) {
     const MetricScores expected = PlainScores(cv::Mat1d(map), fixated, others, 3);
     for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
       hwy::SetSupportedTargetsForTest(target);
-      const MetricScores actual = FrameScorer(stimulus, PointsAt(fixated)).ScoreAsItIs(map);
+      const MetricScores actual = FrameScorer(stimulus, PointsAt(fixated)).ScoreSaliency(map);
       for (const Metric metric : {kAuc, kAucJudd, kShuffledAuc, kNss, kCc, kSim, kKl, kInformationGain}) {
         EXPECT_NEAR(actual[metric], expected[metric], 5e-6) << kMetricNames[metric] << size << hwy::TargetName(target);
       }

@@ -4,7 +4,7 @@
 #include "server/models/trajectory_models.h"
 #include "src/payload/ball.h"
 #include "tests/server/fixture.h"
-#include "tests/trajectory/following.h"
+#include "tests/trajectory/tracking.h"
 
 namespace fovea {
 namespace {

@@ -1,6 +1,5 @@
-#include "src/store/postgres/postgres_tls.h"
-
 #include "src/store/postgres/postgres.h"
+#include "src/store/postgres/postgres_connection.h"
 #include "tests/store/fixture.h"
 #include "tests/support/postgres_server.h"
 

@@ -41,9 +41,9 @@ struct BlindHead {
     return status;
   }
 
-  // Centres random points for this many moves, and counts the lessons. A head that strays is put back by hand.
+  // Centres random points for this many moves, and counts the outcomes. A head that strays is put back by hand.
   std::map<LearningOutcome, int> Use(SaccadeController& controller, int moves) {
-    std::map<LearningOutcome, int> lessons;
+    std::map<LearningOutcome, int> outcomes;
     for (bool is_landing = false; moves > 0;) {
       if (!is_landing) {
         if (cv::norm(device.Posture(motors.position()), cv::NORM_INF) > 0.5) motors.Scatter(random);
@@ -52,21 +52,21 @@ struct BlindHead {
       const SaccadeDecision decision =
           controller.Decide({last_move + 1.0, Find(), {motors.position(), last_move, last_move + 0.5}, is_landing})
               .value();
-      if (decision.learning) ++lessons[*decision.learning];
+      if (decision.learning) ++outcomes[*decision.learning];
       if (!decision.hold) {
         motors.Move(decision.move, random);
         last_move = decision.number;
       }
       is_landing = !decision.hold && --moves > 0;
     }
-    return lessons;
+    return outcomes;
   }
 
   Accuracy Evaluate(const MotorMap& map, int targets = 1000) {
-    const Evaluator exam(options, motors, targets, random);
+    const Evaluator evaluator(options, motors, targets, random);
     std::vector<Motion> commands;
-    for (const auto& [pixel, position] : exam.questions()) commands.push_back(map.Command(pixel, position));
-    return exam.Mark(commands, random);
+    for (const auto& [pixel, position] : evaluator.trials()) commands.push_back(map.Command(pixel, position));
+    return evaluator.Score(commands, random);
   }
 
   HeadOptions options;
@@ -76,7 +76,7 @@ struct BlindHead {
   Motors motors{options};
   cv::Vec3d target;
   uint32_t last_move = 0;
-  double false_matches = 0;  // A share of all looks.
+  double false_matches = 0;  // The share of results of Find() that are wrong.
 };
 
 }  // namespace fovea

@@ -54,7 +54,7 @@ TEST(GazeTable, RefusesColumnsThatCannotBeMeant) {
               StatusIs(kRefused, "GazeColumnNames::observer"));
 }
 
-TEST(GazeTable, AlignsEachShowingToItsFirstRow) {
+TEST(GazeTable, AlignsEachPresentationToItsFirstRow) {
   ASSERT_OK_AND_ASSIGN(GazeTable table,
                        ReadGaze("observer,clip,t_us,x,y\nP01,a,100,,\nP02,a,700,1,1\nP01,a,110,2,2\nP01,b,200,3,3\n"
                                 "P01,,250,0,0\nP01,b,300,4,4\n",

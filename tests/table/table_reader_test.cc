@@ -70,7 +70,7 @@ TEST(TableReader, GivesNanForMissingValuesButLeavesTextAlone) {
   EXPECT_THAT(pairs, ElementsAre("NA=nan", "b=nan", "c=nan", "d=nan", "e=nan", "f=nan"));
 }
 
-TEST(TableReader, ReadsADoubtfulNumberAsTheOthersProve) {
+TEST(TableReader, ReadsAnAmbiguousNumberAsTheOthersImply) {
   for (const auto& [bytes, first] : {std::pair{"name,x\na,1.234\n", "a=1.234"},
                                      {"name;x\na;1.234\nb;0.125\n", "a=1.234"},
                                      {"name;x\na;1.234\nb;12,5\n", "a=1234"},
@@ -81,7 +81,7 @@ TEST(TableReader, ReadsADoubtfulNumberAsTheOthersProve) {
   }
 }
 
-TEST(TableReader, AsksAboutADoubtfulNumberThatNothingSettles) {
+TEST(TableReader, AsksAboutAnAmbiguousNumberThatNothingDecides) {
   EXPECT_THAT(
       ReadPairs("name;x\na;7\nb;1.234\n"),
       StatusIs(StatusCode::kInvalidArgument,

@@ -1,4 +1,4 @@
-#include "tests/trajectory/following.h"
+#include "tests/trajectory/tracking.h"
 
 namespace fovea {
 namespace {
@@ -60,7 +60,7 @@ TEST(Anticipator, EllipsesHoldTheTruthNineTimesInTen) {
     const std::vector<Anticipation> answers = Follow(anticipator, thrown.samples);
     for (size_t i = 7; i + kAhead < answers.size(); ++i, ++all) {
       const Forecast& ahead = answers[i].ahead;
-      inside += ahead.ellipse.Reach(thrown.samples[i + kAhead].position - ahead.position) <= 1 ? 1 : 0;
+      inside += ahead.ellipse.NormalizedDistance(thrown.samples[i + kAhead].position - ahead.position) <= 1 ? 1 : 0;
     }
   }
   EXPECT_NEAR(1.0 * inside / all, 0.9, 0.05);

@@ -2,13 +2,13 @@
 
 #include "src/trajectory/correction/perceptron.h"
 #include "src/trajectory/performance_index.h"
-#include "tests/trajectory/following.h"
+#include "tests/trajectory/tracking.h"
 
 namespace fovea {
 namespace {
 
 TEST(LinearKalman, WithoutDriftIsTheLeastSquaresLine) {
-  LinearKalman filter({1}, {.first_speed = 1e5, .first_acceleration = 0, .acceleration_drift = 0});
+  LinearKalman filter({1}, {.initial_velocity = 1e5, .initial_acceleration = 0, .acceleration_process = 0});
   for (const double x : {2, 2, 5}) {
     filter.Predict(1);
     filter.Update({x});
@@ -20,12 +20,12 @@ TEST(LinearKalman, WithoutDriftIsTheLeastSquaresLine) {
 TEST(Perceptron, GradientEqualsFiniteDifferencesOnEveryInstructionSet) {
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
-    trajectory::Dice dice(3);
+    trajectory::Rng rng(3);
     trajectory::Perceptron network(/*inputs=*/7, /*outputs=*/48, /*batch=*/5);
     std::vector<float> weights(network.weight_count());
-    for (float& weight : weights) weight = static_cast<float>(0.2 * dice.Jitter());
-    for (float& input : network.inputs()) input = static_cast<float>(dice.Jitter());
-    const auto loss = [&] {  // Its slope along each output is that output.
+    for (float& weight : weights) weight = static_cast<float>(0.2 * rng.Jitter());
+    for (float& input : network.inputs()) input = static_cast<float>(rng.Jitter());
+    const auto loss = [&] {  // Its gradient by each output is that output.
       double sum = 0;
       for (const float output : network.Forward(weights)) sum += output * output / 2.0;
       return sum;

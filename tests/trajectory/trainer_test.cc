@@ -1,6 +1,6 @@
-#include "src/trajectory/scene/mean_bounce_height.h"
-#include "src/trajectory/train/track_archive.h"
-#include "tests/trajectory/following.h"
+#include "src/trajectory/train/correction_fit.h"
+#include "src/trajectory/train/track_sampler.h"
+#include "tests/trajectory/tracking.h"
 
 namespace fovea {
 namespace {
@@ -131,7 +131,7 @@ TEST(TrajectoryTrainer, RefusesShuffledSamples) {
   EXPECT_THAT(TrainOn(throws), StatusIs(StatusCode::kInvalidArgument, "in order of time"));
 }
 
-TEST(TrajectoryTrainer, ThrowsThatShareATrackButNotAClockTeachAsIfApart) {
+TEST(TrajectoryTrainer, ThrowsThatShareATrackButNotAClockTrainAsIfApart) {
   std::vector<Throw> throws = Lobs({}, 5);
   ASSERT_OK_AND_ASSIGN(const TrainedTrajectoryModel apart, TrainOn(throws, {.effort = 0.02}));
   for (Throw& thrown : throws) {
@@ -142,26 +142,26 @@ TEST(TrajectoryTrainer, ThrowsThatShareATrackButNotAClockTeachAsIfApart) {
   EXPECT_EQ(together.scores, apart.scores);
 }
 
-TEST(MeanBounceHeight, PullsAsFarAsTheLevelsAreSurerThanTheForecasts) {
+TEST(MeanBounceHeight, ShrinksAsFarAsTheLevelsAreSurerThanTheForecasts) {
   const auto fit = [](double level_sigma, double error_sigma) {
     std::mt19937 random(1);
     std::normal_distribution normal;
-    std::vector<trajectory::JudgedLanding> landings(2000);
+    std::vector<trajectory::LandingError> landings(2000);
     for (auto& landing : landings) landing = {{0, error_sigma * normal(random)}, 600 + level_sigma * normal(random)};
     return trajectory::FitMeanBounceHeight(landings, /*up_axis=*/1);
   };
-  // For normal errors, the best pull is the forecasts' share of the two variances.
+  // For normal errors, the best shrinkage is the forecasts' share of the two variances.
   EXPECT_NEAR(fit(2, 2).pull, 0.5, 0.11);
   EXPECT_LT(fit(100, 2).pull, 0.11);
   const LearnedCorrection::MeanBounceHeight flat = fit(0, 2);
-  EXPECT_DOUBLE_EQ(trajectory::PullTowards(flat, 603), -3);
-  EXPECT_EQ(trajectory::PullTowards(flat, 550), 0);  // A table that training never saw.
+  EXPECT_DOUBLE_EQ(flat.Shift(603), -3);
+  EXPECT_EQ(flat.Shift(550), 0);  // A table that training never saw.
 }
 
-TEST(TrackArchive, KeepsWholeTracksFromAllOfALongTable) {
-  trajectory::TrackArchive archive(/*most_samples=*/1000);
-  for (int i = 0; i < 100'000; ++i) archive.Add({.track = i / 10, .seconds = 0.01 * i});
-  const std::vector<trajectory::TrackSamples> tracks = archive.Take();
+TEST(TrackSampler, KeepsWholeTracksFromAllOfALongTable) {
+  trajectory::TrackSampler sampler(/*max_samples=*/1000);
+  for (int i = 0; i < 100'000; ++i) sampler.Add({.track = i / 10, .seconds = 0.01 * i});
+  const std::vector<trajectory::TrackSamples> tracks = sampler.Take();
   EXPECT_THAT(tracks, testing::Each(testing::SizeIs(10)));
   EXPECT_THAT(tracks, testing::SizeIs(testing::AllOf(testing::Ge(50), testing::Le(100))));
   EXPECT_GT(tracks.back().front().track, 9800);

@@ -48,7 +48,7 @@ def detect(network: Network, picture: Picture, min_logit: float = -3, enlarge: f
     return np.array(kept, np.float32).reshape(-1, 11)
 
 
-def judge(network: Network, held_out: list[Labelled]) -> Floats:
+def match_detections(network: Network, held_out: list[Labelled]) -> Floats:
     """A row for each detection that counts: its logit, and 1 if it is right."""
     rows = []
     for item in held_out:
@@ -65,7 +65,7 @@ def judge(network: Network, held_out: list[Labelled]) -> Floats:
 
 
 def average_precision(network: Network, held_out: list[Labelled]) -> float:
-    rows = judge(network, held_out)
+    rows = match_detections(network, held_out)
     hits = rows[np.argsort(-rows[:, 0]), 1]
     precision = np.maximum.accumulate((hits.cumsum() / np.arange(1, len(hits) + 1))[::-1])[::-1]
     return float(precision @ hits) / sum(len(item.having(FACE)) for item in held_out)

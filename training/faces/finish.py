@@ -17,17 +17,17 @@ FACE_WIDTH, FACE_HEIGHT, FACE_DROP = 0.77, 0.77, 0.09
 
 def calibration(network: Network) -> tuple[float, float]:
     """Platt's slope and offset for the logit, from held-out pictures."""
-    rows = torch.from_numpy(detect.judge(network, student.held_out_scenes()))
+    rows = torch.from_numpy(detect.match_detections(network, student.held_out_scenes()))
     line = torch.tensor([1.0, 0.0], requires_grad=True)
     optimiser = torch.optim.LBFGS([line], line_search_fn="strong_wolfe")
 
-    def surprise() -> torch.Tensor:
+    def cross_entropy() -> torch.Tensor:
         optimiser.zero_grad()
         value = functional.binary_cross_entropy_with_logits(line[0] * rows[:, 0] + line[1], rows[:, 1])
         value.backward()
         return value
 
-    optimiser.step(surprise)
+    optimiser.step(cross_entropy)
     slope, offset = line.tolist()
     return slope, offset
 

@@ -11,7 +11,7 @@ from training import places
 from training.pictures import Floats
 
 # The columns of `Labelled.faces`. Pixels count from the picture's corner, and unknown landmarks are NaN.
-CENTRE, SIZE, LANDMARKS, VERDICT = slice(0, 2), slice(2, 4), slice(4, 10), 10
+CENTRE, SIZE, LANDMARKS, CLASS = slice(0, 2), slice(2, 4), slice(4, 10), 10
 WIDTH = 2
 # A look-alike is background that is worth showing often.
 FACE, UNSURE, LOOK_ALIKE = 1, 0, -1
@@ -38,8 +38,8 @@ class Labelled:
     def set(self) -> str:
         return self.path.parent.parent.name
 
-    def having(self, verdict: int) -> Floats:
-        chosen: Floats = self.faces[self.faces[:, VERDICT] == verdict]
+    def having(self, face_class: int) -> Floats:
+        chosen: Floats = self.faces[self.faces[:, CLASS] == face_class]
         return chosen
 
 
@@ -55,8 +55,8 @@ def read_set(name: str) -> list[Labelled]:
     for row in _rows(folder / "faces.csv"):
         x, y, w, h = (float(row[column]) for column in "xywh")
         landmarks = [float(row[column] or "nan") for column in LANDMARK_COLUMNS]
-        verdict = UNSURE if row["ignore"] == "1" else FACE
-        faces[row["image"]].append([x + w / 2, y + h * (0.5 + lower), w * widen, h * heighten, *landmarks, verdict])
+        face_class = UNSURE if row["ignore"] == "1" else FACE
+        faces[row["image"]].append([x + w / 2, y + h * (0.5 + lower), w * widen, h * heighten, *landmarks, face_class])
     paths = sorted((folder / "images").iterdir())
     return [Labelled(path, np.array(faces[path.name], np.float32).reshape(-1, 11)) for path in paths]
 

@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from training.faces.crops import NARROWEST, WIDEST
 from training.faces.designs import STRIDE, UNIT
-from training.faces.labels import CENTRE, FACE, LANDMARKS, LOOK_ALIKE, SIZE, VERDICT, WIDTH
+from training.faces.labels import CENTRE, CLASS, FACE, LANDMARKS, LOOK_ALIKE, SIZE, WIDTH
 from training.pictures import Floats
 
 
@@ -16,14 +16,14 @@ def targets(faces: Floats, side: int) -> Floats:
     result = np.full((*centres.shape[:2], 12), np.nan, np.float32)
     result[..., 0], result[..., 11] = 0, 1
     near = (np.abs(faces[:, CENTRE] - side / 2) < side / 2 + 0.3 * faces[:, SIZE]).all(1)
-    faces = faces[near & (faces[:, VERDICT] != LOOK_ALIKE) & (faces[:, WIDTH] > 7) & (faces[:, WIDTH] < 2 * WIDEST)]
+    faces = faces[near & (faces[:, CLASS] != LOOK_ALIKE) & (faces[:, WIDTH] > 7) & (faces[:, WIDTH] < 2 * WIDEST)]
     if len(faces) == 0:
         return result
     offsets = faces[:, CENTRE] - centres[:, :, None]
     distances = np.hypot(offsets[..., 0], offsets[..., 1]) / np.maximum(0.2 * faces[:, WIDTH], 0.75 * STRIDE)
     nearest, distance = distances.argmin(2), distances.min(2)
     inside = (np.abs(faces[:, CENTRE] - side / 2) < side / 2 - 0.1 * faces[:, SIZE]).all(1)
-    wanted = inside & (faces[:, VERDICT] == FACE) & (faces[:, WIDTH] >= NARROWEST) & (faces[:, WIDTH] <= WIDEST)
+    wanted = inside & (faces[:, CLASS] == FACE) & (faces[:, WIDTH] >= NARROWEST) & (faces[:, WIDTH] <= WIDEST)
     result[distance < np.where(wanted[nearest], 1.5, 2.2), 11] = 0
 
     # The box is also taught where the score is left free, since a cell may fire there.
@@ -43,9 +43,9 @@ def targets(faces: Floats, side: int) -> Floats:
 def loss(outputs: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
     outputs = outputs.permute(0, 2, 3, 1).float()
     logits, scores, weights = outputs[..., 0], wanted[..., 0], wanted[..., 11]
-    surprise = functional.binary_cross_entropy_with_logits(logits, scores, reduction="none")
+    cross_entropy = functional.binary_cross_entropy_with_logits(logits, scores, reduction="none")
     focus = (scores - logits.sigmoid()).abs()
-    per_crop = (surprise * focus * weights).sum() / len(outputs)
+    per_crop = (cross_entropy * focus * weights).sum() / len(outputs)
 
     cells = ~wanted[..., 1].isnan()
     goals = wanted[cells][:, 1:11]

@@ -7,7 +7,7 @@ import numpy as np
 from training import descent, dino, pictures, places
 from training.faces import detect, labels, teacher
 from training.faces.crops import CUT_OUT_SETS
-from training.faces.labels import FACE, LANDMARKS, LOOK_ALIKE, UNSURE, VERDICT, WIDTH, Labelled
+from training.faces.labels import CLASS, FACE, LANDMARKS, LOOK_ALIKE, UNSURE, WIDTH, Labelled
 from training.network import Network
 from training.pictures import Floats
 
@@ -34,40 +34,40 @@ def _not_faces(items: list[Labelled], proposals: list[Floats]) -> list[tuple[Lab
         if item.set == "crowd":
             # People left some faces without a box, and those are the surest proposals.
             boxes = np.concatenate(
-                [boxes[(boxes[:, WIDTH] > 20) & (boxes[:, VERDICT] < 0.5)][:8], item.faces[backs[item.path.name]][:2]]
+                [boxes[(boxes[:, WIDTH] > 20) & (boxes[:, CLASS] < 0.5)][:8], item.faces[backs[item.path.name]][:2]]
             )
         if item.set in ("crowd", "no_faces", "fddb", "cmu_mit") or _shows_an_animal(item):
             examples += [(item, box) for box in boxes[:12]]
     return examples
 
 
-def _verdicts(logits: Floats) -> Floats:
+def _classes(logits: Floats) -> Floats:
     return np.select([logits > SURE, logits < SURELY_NOT], [FACE, LOOK_ALIKE], UNSURE).astype(np.float32)
 
 
-def _completed(known: Floats, said: Floats, is_crowd: bool) -> Floats:
+def _completed(known: Floats, predicted: Floats, is_crowd: bool) -> Floats:
     """Labelled faces stay faces, and gain landmarks and a head's box. The teacher may settle ignored ones."""
-    faces, agrees = known.copy(), (labels.overlaps(known, said).diagonal() > 0.45) & (said[:, VERDICT] > 0)
+    faces, agrees = known.copy(), (labels.overlaps(known, predicted).diagonal() > 0.45) & (predicted[:, CLASS] > 0)
     if not is_crowd:
-        faces[agrees, :4] = said[agrees, :4]
+        faces[agrees, :4] = predicted[agrees, :4]
     lacking = agrees & np.isnan(faces[:, LANDMARKS]).any(1)
-    faces[lacking, LANDMARKS] = said[lacking, LANDMARKS]
-    faces[agrees & (said[:, VERDICT] > SURE), VERDICT] = FACE
+    faces[lacking, LANDMARKS] = predicted[lacking, LANDMARKS]
+    faces[agrees & (predicted[:, CLASS] > SURE), CLASS] = FACE
     return faces
 
 
-def _add_judged(item: Labelled, boxes: Floats, judge: teacher.Teacher, model: dino.Dino) -> None:
-    judged = (boxes[:, WIDTH] >= SMALLEST) & (np.arange(len(boxes)) < 16)
-    said = teacher.examine(judge, model, item, boxes[judged])
-    verdicts = _verdicts(said[:, VERDICT]) if item.set != "no_faces" else np.full(len(said), LOOK_ALIKE)
+def _add_classified(item: Labelled, boxes: Floats, classifier: teacher.Teacher, model: dino.Dino) -> None:
+    classified = (boxes[:, WIDTH] >= SMALLEST) & (np.arange(len(boxes)) < 16)
+    predicted = teacher.predict(classifier, model, item, boxes[classified])
+    classes = _classes(predicted[:, CLASS]) if item.set != "no_faces" else np.full(len(predicted), LOOK_ALIKE)
     # A box that the teacher moves onto a better one's face is that face again.
-    everything = np.concatenate([item.faces, said])
-    may_be_faces = np.concatenate([item.faces[:, VERDICT], verdicts]) != LOOK_ALIKE
+    everything = np.concatenate([item.faces, predicted])
+    may_be_faces = np.concatenate([item.faces[:, CLASS], classes]) != LOOK_ALIKE
     overlaps = np.tril(labels.overlaps(everything, everything), -1) * may_be_faces
     repeats = overlaps[len(item.faces) :].max(1, initial=0) > 0.35
-    said = np.where((verdicts == FACE)[:, None], said, boxes[judged])
-    said[:, VERDICT], boxes[:, VERDICT] = verdicts, LOOK_ALIKE if item.set == "no_faces" else UNSURE
-    item.faces = np.concatenate([item.faces, said[~repeats], boxes[~judged]])
+    predicted = np.where((classes == FACE)[:, None], predicted, boxes[classified])
+    predicted[:, CLASS], boxes[:, CLASS] = classes, LOOK_ALIKE if item.set == "no_faces" else UNSURE
+    item.faces = np.concatenate([item.faces, predicted[~repeats], boxes[~classified]])
 
 
 def _first_round(network: Network) -> list[Labelled]:
@@ -80,28 +80,28 @@ def _first_round(network: Network) -> list[Labelled]:
         if item.set != "crowd" or path.name not in taken:
             items.append(item)
     proposals = [_proposals(network, item, -2.2) for item in items]
-    model, judge = dino.Dino(), teacher.Teacher()
-    teacher.train(judge, model, teacher.lessons_of(labelled, _not_faces(items, proposals)))
+    model, classifier = dino.Dino(), teacher.Teacher()
+    teacher.train(classifier, model, teacher.training_set_of(labelled, _not_faces(items, proposals)))
     for item, boxes in zip(items, proposals, strict=True):
         large = item.faces[:, WIDTH] >= 16
         if large.any():
-            said = teacher.examine(judge, model, item, item.faces[large])
-            item.faces[large] = _completed(item.faces[large], said, item.set == "crowd")
-        _add_judged(item, boxes, judge, model)
+            predicted = teacher.predict(classifier, model, item, item.faces[large])
+            item.faces[large] = _completed(item.faces[large], predicted, item.set == "crowd")
+        _add_classified(item, boxes, classifier, model)
     return items
 
 
 def _second_round(network: Network) -> list[Labelled]:
-    """Keeps the faces. The doubts and look-alikes of the first detector give way to those of this one."""
+    """Keeps the faces. The unsure boxes and look-alikes of the first detector give way to those of this one."""
     by_people = {item.path: len(item.faces) for item in labels.read_all()}
     items = [item for item in relabel(network) if item.set not in CUT_OUT_SETS]
-    model, judge = dino.Dino(), teacher.Teacher()
-    descent.restore("faces/teacher", judge)
+    model, classifier = dino.Dino(), teacher.Teacher()
+    descent.restore("faces/teacher", classifier)
     for item in items:
         item.faces = item.faces[
-            (item.faces[:, VERDICT] == FACE) | (np.arange(len(item.faces)) < by_people.get(item.path, 0))
+            (item.faces[:, CLASS] == FACE) | (np.arange(len(item.faces)) < by_people.get(item.path, 0))
         ]
-        _add_judged(item, _proposals(network, item, -0.4), judge, model)
+        _add_classified(item, _proposals(network, item, -0.4), classifier, model)
     return items
 
 

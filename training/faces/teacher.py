@@ -37,7 +37,7 @@ class Teacher(nn.Module):
         self.whole = nn.Sequential(nn.Conv2d(96, 32, 3, 2, 1), nn.GELU(), nn.Flatten(), nn.Linear(32 * 16, 3))
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
-        """Rows as in `Labelled.faces`, in shares of the close-up's side, with a logit for the verdict."""
+        """Rows as in `Labelled.faces`, in shares of the close-up's side, with a logit for the class."""
         hidden = self.narrow(features.float())
         # Every patch votes for the centre and for each landmark, and says how much its vote counts.
         votes = self.places(hidden).flatten(2).unflatten(1, (4, 3))
@@ -48,14 +48,14 @@ class Teacher(nn.Module):
 
 
 @dataclass
-class Lessons:
+class TrainingSet:
     close_ups: list[Picture]
     answers: list[Floats]  # NaN where unknown.
     held_out: list[bool]
 
 
-def _add(lessons: Lessons, item: Labelled, box: Floats, is_face: bool, background: Picture) -> None:
-    random = np.random.default_rng(len(lessons.answers))
+def _add(examples: TrainingSet, item: Labelled, box: Floats, is_face: bool, background: Picture) -> None:
+    random = np.random.default_rng(len(examples.answers))
     scale = HEAD_SHARE * SIDE / np.sqrt(box[SIZE].prod()) * np.exp(random.normal(0, 0.15))
     target = (SIDE * random.normal(0.5, 0.045, 2)).astype(np.float32)
     matrix = crops.placement(box[CENTRE], target, scale, random.normal(0, 12), random.choice([-1, 1]))
@@ -70,52 +70,55 @@ def _add(lessons: Lessons, item: Labelled, box: Floats, is_face: bool, backgroun
     if item.set != "crowd":
         answer[:4] = np.nan
     answer[10] = is_face
-    lessons.close_ups.append(augment.recolour(close_up, random, 0.5))
-    lessons.answers.append(answer)
-    lessons.held_out.append(pictures.is_held_out(item.path))
+    examples.close_ups.append(augment.recolour(close_up, random, 0.5))
+    examples.answers.append(answer)
+    examples.held_out.append(pictures.is_held_out(item.path))
 
 
-def lessons_of(labelled: list[Labelled], not_faces: list[tuple[Labelled, Floats]]) -> Lessons:
-    lessons = Lessons([], [], [])
+def training_set_of(labelled: list[Labelled], not_faces: list[tuple[Labelled, Floats]]) -> TrainingSet:
+    examples = TrainingSet([], [], [])
     for item, box in not_faces:
-        _add(lessons, item, box, False, np.zeros(0, np.uint8))
-    backgrounds = list(lessons.close_ups)
+        _add(examples, item, box, False, np.zeros(0, np.uint8))
+    backgrounds = list(examples.close_ups)
     for item in labelled:
         faces = item.having(FACE)[:: 5 if item.set == "caltech_crops" else 1]
         for face in np.repeat(faces, 4 if item.set == "cmu_mit" else 1, 0):
-            _add(lessons, item, face, True, backgrounds[len(lessons.answers) % len(backgrounds)])
-    return lessons
+            _add(examples, item, face, True, backgrounds[len(examples.answers) % len(backgrounds)])
+    return examples
 
 
-def train(teacher: Teacher, model: dino.Dino, lessons: Lessons) -> None:
-    features, answers = features_of(model, lessons.close_ups), torch.from_numpy(np.stack(lessons.answers))
-    held_out = torch.tensor(lessons.held_out)
+def train(teacher: Teacher, model: dino.Dino, examples: TrainingSet) -> None:
+    features, answers = features_of(model, examples.close_ups), torch.from_numpy(np.stack(examples.answers))
+    held_out = torch.tensor(examples.held_out)
     pool = (~held_out).nonzero()[:, 0]
 
     def loss() -> torch.Tensor:
         chosen = pool[torch.randint(len(pool), (48,))]
-        said, wanted = teacher(features[chosen]), answers[chosen]
-        errors = (said - wanted.nan_to_num())[:, :10].abs() * ~wanted[:, :10].isnan()
-        return functional.binary_cross_entropy_with_logits(said[:, 10], wanted[:, 10]) + 3 * errors.sum(1).mean()
+        predicted, wanted = teacher(features[chosen]), answers[chosen]
+        errors = (predicted - wanted.nan_to_num())[:, :10].abs() * ~wanted[:, :10].isnan()
+        return functional.binary_cross_entropy_with_logits(predicted[:, 10], wanted[:, 10]) + 3 * errors.sum(1).mean()
 
     def report() -> str:
-        said, wanted = teacher(features[held_out]), answers[held_out]
-        right = ((said[:, 10] > 0) == (wanted[:, 10] > 0)).float().mean()
-        errors = (said - wanted).abs() / HEAD_SHARE
+        predicted, wanted = teacher(features[held_out]), answers[held_out]
+        right = ((predicted[:, 10] > 0) == (wanted[:, 10] > 0)).float().mean()
+        errors = (predicted - wanted).abs() / HEAD_SHARE
         box, landmarks = errors[:, :4].nanmean(), errors[:, LANDMARKS].nanmean()
         return f"held out: {right:.1%} right, box within {box:.3f} and landmarks within {landmarks:.3f} of a head"
 
     descent.descend("faces/teacher", teacher, descent.decayed(teacher, 1.5e-3, 0.1), 2000, loss, report)
 
 
-def examine(teacher: Teacher, model: dino.Dino, item: Labelled, boxes: Floats) -> Floats:
+def predict(teacher: Teacher, model: dino.Dino, item: Labelled, boxes: Floats) -> Floats:
     """The teacher's row for each box, in the picture's pixels."""
     if len(boxes) == 0:
         return boxes
     matrices = [framing(box) for box in boxes]
     with torch.no_grad():
-        said = teacher(features_of(model, [crops.cut(item.path, matrix, SIDE) for matrix in matrices])).numpy()
-    said[:, : labels.VERDICT] *= SIDE
+        predicted = teacher(features_of(model, [crops.cut(item.path, matrix, SIDE) for matrix in matrices])).numpy()
+    predicted[:, : labels.CLASS] *= SIDE
     return np.concatenate(
-        [crops.move(row[None], cv2.invertAffineTransform(matrix)) for row, matrix in zip(said, matrices, strict=True)]
+        [
+            crops.move(row[None], cv2.invertAffineTransform(matrix))
+            for row, matrix in zip(predicted, matrices, strict=True)
+        ]
     )

@@ -29,10 +29,10 @@ def train_appearance(path: Path) -> None:
     stills = fixations.of_stills()
     held_out = [each for each in stills if pictures.is_held_out(each)]
     watched = {each: points for each, points in stills.items() if not pictures.is_held_out(each)}
-    lessons = student.Lessons(watched, teacher.maps(), _faces())
+    examples = student.TrainingSet(watched, teacher.maps(), _faces())
     torch.manual_seed(1)
     model = student.Student(designs.DESIGNS["v4"])
-    student.train("gaze/appearance", model, lessons, held_out, APPEARANCE_STEPS, reports=4)
+    student.train("gaze/appearance", model, examples, held_out, APPEARANCE_STEPS, reports=4)
     typical = [pictures.resize(student.read(each), 304, 240) for each in pictures.photographs()[::80]]
     export.export(model.network, [pictures.to_batch(typical)], path)
 

@@ -20,14 +20,14 @@ absl::Status WriteCues(const std::string& weights_file, const std::string& clip)
   const LearnedGaze model(std::move(weights), {}, {});
   FOVEA_ASSIGN_OR_RETURN(const auto reader, MediaReader::Open(clip, {}));
   Pipeline shots({}, /*fixations=*/0);
-  std::shared_ptr<const TemporalSaliencyState> moment;
+  std::shared_ptr<const TemporalSaliencyState> state;
   for (int32_t index = 0;; ++index) {
     FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> next, reader->Next());
     if (!next) return absl::OkStatus();
     const auto frame = std::make_shared<const Frame>(next->picture, next->time);
-    const auto before = std::exchange(moment, model.Follow(shots.Plan(frame).window, moment));
-    if (moment == before) continue;
-    const auto [inside, planes] = LearnedGaze::CuesOf(*moment);
+    const auto before = std::exchange(state, model.Follow(shots.Plan(frame).window, state));
+    if (state == before) continue;
+    const auto [inside, planes] = LearnedGaze::CuesOf(*state);
     const cv::Size grid = frame->size(View::k88);
     const std::array head = {index,      inside.x,    inside.y,    inside.width, inside.height,
                              grid.width, grid.height, planes.rows, planes.cols,  planes.channels()};

@@ -72,7 +72,7 @@ def _head(backbone: list[Layer]) -> list[Layer]:
 
 
 def build(design: Design) -> Network:
-    """The network, whose settled layers are the backbone's."""
+    """The network, whose pretrained layers are the backbone's."""
     layers, parts = _backbone(design)
     network = Network(_head(layers))
     with torch.no_grad():
@@ -84,5 +84,5 @@ def build(design: Design) -> Network:
     for index, (convolution, norm) in enumerate(parts):
         network.convolutions[index].load_state_dict(convolution.state_dict())
         network.norms[index].load_state_dict(norm.state_dict())
-    network.settled = len(parts)
+    network.pretrained_layers = len(parts)
     return network

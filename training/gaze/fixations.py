@@ -11,7 +11,7 @@ from training import pictures, places
 from training.pictures import Floats
 
 SETS = ("mit1003", "osie", "crowd", "scene", "sjtu_tis")
-TYPICAL_SETS = 4  # The last has much the strongest pull to the centre, and the widest scatter.
+TYPICAL_SETS = 4  # The last has much the strongest centre bias, and the widest scatter.
 
 
 def set_of(path: Path) -> str:

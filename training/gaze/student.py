@@ -52,7 +52,7 @@ class Student(nn.Module):
 
 
 @dataclass
-class Lessons:
+class TrainingSet:
     fixations: dict[Path, Floats]
     maps: dict[Path, Floats] = field(default_factory=dict)
     faces: dict[Path, Floats] = field(default_factory=dict)  # Centres and sizes, in shares of the picture's sides.
@@ -100,30 +100,34 @@ def _stack(planes: list[Floats]) -> torch.Tensor:
     return torch.from_numpy(np.stack(planes))
 
 
-def _loss(student: Student, crops: list[Crop], lessons: Lessons, random: np.random.Generator) -> torch.Tensor:
+def _loss(student: Student, crops: list[Crop], examples: TrainingSet, random: np.random.Generator) -> torch.Tensor:
     batch = [augment.recolour(crop.of(read(crop.path), 1), random, 0.45) for crop in crops]
     logits, face_logits = student([augment.degrade(each, random) if random.random() < 0.5 else each for each in batch])
     radii = (2 * _stack([crop.places(CELL) for crop in crops]) - 1).square()
     total = torch.zeros(())
-    watched = [index for index, crop in enumerate(crops) if crop.path in lessons.fixations]
+    watched = [index for index, crop in enumerate(crops) if crop.path in examples.fixations]
     if watched:
         datasets = torch.tensor([fixations.SETS.index(fixations.set_of(crops[i].path)) for i in watched])
-        counts = _stack([crops[i].counts(lessons.fixations[crops[i].path]) for i in watched])
+        counts = _stack([crops[i].counts(examples.fixations[crops[i].path]) for i in watched])
         log_densities = student.viewing(logits[watched], datasets, radii[watched])
-        total += (viewing.surprise(log_densities, counts) - 0.25 * viewing.nss(log_densities.exp(), counts)).sum()
-    if lessons.maps:
-        pull = viewing.PULL * radii.sum(1)
-        taught = viewing.normalised(_stack([crop.of(lessons.maps[crop.path], CELL) for crop in crops]) - pull).exp()
-        log_densities = viewing.normalised(logits - pull)
-        total += (viewing.surprise(log_densities, taught) - 0.25 * viewing.nss(log_densities.exp(), taught)).sum()
-    if lessons.faces:
-        heat = _stack([crop.face_heat(lessons.faces[crop.path]) for crop in crops])
+        total += (viewing.cross_entropy(log_densities, counts) - 0.25 * viewing.nss(log_densities.exp(), counts)).sum()
+    if examples.maps:
+        center_bias = viewing.CENTER_BIAS * radii.sum(1)
+        soft_targets = viewing.normalised(
+            _stack([crop.of(examples.maps[crop.path], CELL) for crop in crops]) - center_bias
+        ).exp()
+        log_densities = viewing.normalised(logits - center_bias)
+        total += (
+            viewing.cross_entropy(log_densities, soft_targets) - 0.25 * viewing.nss(log_densities.exp(), soft_targets)
+        ).sum()
+    if examples.faces:
+        heat = _stack([crop.face_heat(examples.faces[crop.path]) for crop in crops])
         total += 6 * functional.binary_cross_entropy_with_logits(face_logits, heat) * len(crops)
     return total / len(crops)
 
 
 def scores(student: Student, paths: list[Path]) -> dict[str, float]:
-    """The mean NSS of each dataset, with the neutral pull to the centre."""
+    """The mean NSS of each dataset, with the neutral centre bias."""
     values = defaultdict(list)
     for path in paths:
         densities = viewing.neutral(student([student.whole(read(path))])[0])
@@ -132,10 +136,12 @@ def scores(student: Student, paths: list[Path]) -> dict[str, float]:
     return {name: float(np.mean(each)) for name, each in values.items()}
 
 
-def train(name: str, student: Student, lessons: Lessons, checked: list[Path], steps: int, reports: int = 4) -> None:
+def train(
+    name: str, student: Student, examples: TrainingSet, checked: list[Path], steps: int, reports: int = 4
+) -> None:
     random = np.random.default_rng(steps)
     by_size = defaultdict(list)
-    for path in [*lessons.fixations, *(path for path in lessons.maps if path not in checked)]:
+    for path in [*examples.fixations, *(path for path in examples.maps if path not in checked)]:
         height, width = read(path).shape[:2]
         by_size[input_size(width, height, student.pixels)].append(path)
     sizes = [size for size, paths in by_size.items() for _ in paths]
@@ -148,7 +154,7 @@ def train(name: str, student: Student, lessons: Lessons, checked: list[Path], st
         if len(paths) < 50 or random.random() < 0.25:
             size, paths = input_size(np.exp(random.uniform(-0.6, 0.8)), 1, student.pixels), everything
         crops = [Crop(paths[i], size, random, 0.62) for i in random.integers(len(paths), size=BATCH)]
-        return _loss(student, crops, lessons, random)
+        return _loss(student, crops, examples, random)
 
     def report() -> str:
         return "NSS " + ", ".join(f"{name} {value:.3f}" for name, value in scores(student, checked).items())
@@ -159,8 +165,8 @@ def train(name: str, student: Student, lessons: Lessons, checked: list[Path], st
         # On a CPU the gradients of depthwise filters take twice as long as everything else.
         layers[index].requires_grad_(index >= FROZEN_LAYERS and not layer.depthwise)
     groups = [
-        *descent.decayed(nn.ModuleList(layers[FROZEN_LAYERS : network.settled]), 2.5e-4, 0.02),
-        *descent.decayed(nn.ModuleList(layers[network.settled :]), 2e-3, 0.05),
+        *descent.decayed(nn.ModuleList(layers[FROZEN_LAYERS : network.pretrained_layers]), 2.5e-4, 0.02),
+        *descent.decayed(nn.ModuleList(layers[network.pretrained_layers :]), 2e-3, 0.05),
         *descent.decayed(student.viewing, 3e-3, 0),
     ]
     descent.descend(name, student, groups, steps, loss, report, reports)

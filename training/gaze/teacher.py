@@ -27,7 +27,7 @@ class Teacher(nn.Module):
         self.viewing = viewing.Viewing(len(fixations.SETS), fixations.TYPICAL_SETS)
 
     def forward(self, frozen: torch.Tensor) -> torch.Tensor:
-        """Logits, two to a patch's side, without the pull to the centre."""
+        """Logits, two to a patch's side, without the centre bias."""
         with torch.autocast("cpu", torch.bfloat16):
             hidden = self.narrow(frozen)
             hidden = hidden + self.near(hidden)
@@ -60,7 +60,7 @@ def train(name: str, steps: int) -> Teacher:
         logits = teacher(batch.flip(3)).flip(2) if random.random() < 0.5 else teacher(batch)
         log_densities = teacher.viewing(logits, _datasets(paths), viewing.radii(*logits.shape[1:]))
         counts = _counts(paths, logits)
-        return (viewing.surprise(log_densities, counts) - 0.2 * viewing.nss(log_densities.exp(), counts)).sum() / 8
+        return (viewing.cross_entropy(log_densities, counts) - 0.2 * viewing.nss(log_densities.exp(), counts)).sum() / 8
 
     def report() -> str:
         scores = defaultdict(list)
@@ -90,7 +90,7 @@ def maps() -> dict[Path, Floats]:
                 result[pictures.key_of(path)] = sum(teacher(frozen)[0] for teacher in teachers) / len(teachers)
         torch.save(result, cache)
     stored = torch.load(cache)
-    # The features know where their patch lies, so some pull to the centre is in the maps, and a crop would misplace it.
+    # The features know where their patch lies, so some centre bias is in the maps, and a crop would misplace it.
     mean = torch.cat([functional.interpolate(each[None, None], (32, 32)) for each in stored.values()]).mean(0).flatten()
     trend = torch.cat([viewing.radii(32, 32).flatten(1), torch.ones(1, 32 * 32)]).T
     slopes = torch.linalg.lstsq(trend, mean[:, None]).solution[:2, :, None]

@@ -103,7 +103,7 @@ def train(name: str, model: VideoModel, clips: list[Clip], steps: int, shrinkage
         logits = model(cues, rows, columns)
         datasets = torch.tensor([SETS.index(clip.set) for clip, _ in chosen])
         log_densities = model.viewing(logits, datasets, viewing.radii(rows, columns))
-        return (viewing.surprise(log_densities, counts) - 0.25 * viewing.nss(log_densities.exp(), counts)).mean()
+        return (viewing.cross_entropy(log_densities, counts) - 0.25 * viewing.nss(log_densities.exp(), counts)).mean()
 
     groups_of_weights = [*descent.decayed(model.network, 4e-3, shrinkage), *descent.decayed(model.viewing, 3e-3, 0)]
     descent.descend(name, model, groups_of_weights, steps, loss, lambda: "", reports=1)

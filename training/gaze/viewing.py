@@ -4,8 +4,8 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-# As in `src/saliency/learned/learned_density.cc`. They are the means of what the datasets chose when left free.
-PULL = 1.5
+# As in `src/saliency/learned/learned.cc`. They are the means of what the datasets chose when left free.
+CENTER_BIAS = 1.5
 BLUR = 0.011  # As a share of the square root of the picture's area.
 
 
@@ -45,19 +45,19 @@ class Viewing(nn.Module):
     def forward(self, logits: torch.Tensor, datasets: torch.Tensor, distances: torch.Tensor) -> torch.Tensor:
         """Log densities. `distances` holds the `radii` of each map's cells in the picture that was viewed."""
         pull, log_gain = (values - values[: self.typical].mean(0) for values in (self.pull, self.log_gain))
-        pulled = log_gain.exp()[datasets, None, None] * logits
-        pulled = pulled - ((PULL + pull[datasets, :, None, None]) * distances).sum(1)
+        biased = log_gain.exp()[datasets, None, None] * logits
+        biased = biased - ((CENTER_BIAS + pull[datasets, :, None, None]) * distances).sum(1)
         sigmas = BLUR * self.log_blur[datasets].exp() * logits[0].numel() ** 0.5
-        return normalised((blur(normalised(pulled).clamp(min=-30).exp(), sigmas) + 1e-9).log())
+        return normalised((blur(normalised(biased).clamp(min=-30).exp(), sigmas) + 1e-9).log())
 
 
 def neutral(logits: torch.Tensor) -> torch.Tensor:
     """The densities that are served."""
-    pulled = logits - PULL * radii(*logits.shape[1:]).sum(0)
-    return blur(normalised(pulled).exp(), torch.full((len(logits),), BLUR * logits[0].numel() ** 0.5))
+    biased = logits - CENTER_BIAS * radii(*logits.shape[1:]).sum(0)
+    return blur(normalised(biased).exp(), torch.full((len(logits),), BLUR * logits[0].numel() ** 0.5))
 
 
-def surprise(log_densities: torch.Tensor, counts: torch.Tensor) -> torch.Tensor:
+def cross_entropy(log_densities: torch.Tensor, counts: torch.Tensor) -> torch.Tensor:
     """Nats for each fixation, above a uniform density's, for each picture."""
     shares = counts / counts.sum((1, 2), keepdim=True).clamp(min=1e-6)
     return -(shares * (log_densities + torch.tensor(counts[0].numel()).log())).sum((1, 2))

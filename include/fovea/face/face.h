@@ -31,7 +31,7 @@ struct FiringMap {
 };
 
 struct FaceSearch {
-  float min_score = 0;      // At 0, a detector still leaves out what it finds hopeless.
+  float min_score = 0;      // Even at 0, a detector leaves out its very weakest candidates.
   float smallest_face = 0;  // A width in pixels. Narrower faces need not be found, which saves time.
 };
 
@@ -40,8 +40,8 @@ class FaceDetector {
  public:
   virtual ~FaceDetector() = default;
 
-  // The faces of a BGR picture of any size, in its pixels, best first, one box for each. The memory that this takes
-  // beside smaller copies of the picture does not grow with the picture.
+  // The faces of a BGR picture of any size, in its pixels, best first, one box for each. Apart from smaller copies of
+  // the picture, its memory does not grow with the picture's size.
   virtual std::vector<Face> Detect(const cv::Mat3b& picture, const FaceSearch& search) const = 0;
   virtual std::vector<Face> DetectInTiles(const TiledImage& tiles, const FaceSearch& search) const;
 
@@ -53,7 +53,7 @@ class FaceDetector {
 // The same face in a copy of its picture that is resized by `scale` and then has its top-left corner at `corner`.
 Face MoveFace(const Face& face, cv::Point2f scale, cv::Point2f corner = {});
 
-// The area that two boxes share, over the area that they cover together.
+// The intersection over the union.
 float BoxOverlap(const cv::Rect2f& a, const cv::Rect2f& b);
 
 struct Suppression {
@@ -61,8 +61,8 @@ struct Suppression {
   float max_inside = 0.7F;   // The share of the smaller box that lies in the larger.
 };
 
-// The faces, best first, without those that overlap a better one that is kept. Of equal scores the earlier comes first.
-// Each face is compared with its neighbours only, so a crowd costs no more for each face than a portrait.
+// Non-maximum suppression: the faces, best first, without those that overlap a better one that is kept. Of equal scores
+// the earlier comes first. Each face is compared with its neighbours only, so the time is linear in a crowd's size.
 std::vector<Face> SuppressOverlaps(std::vector<Face> faces, const Suppression& limits = {});
 
 }  // namespace fovea

@@ -1,4 +1,4 @@
-// Mixing saliency maps. It knows its members by name only, and takes their maps.
+// Mixing saliency maps. A fusion knows its members by name only; the caller computes their maps.
 #pragma once
 
 #include <optional>
@@ -13,8 +13,8 @@
 
 namespace fovea {
 
-// The mean of the members' maps is blurred, sharpened, multiplied by a centre prior and laid on a floor. With the
-// defaults it is the mean alone. v1::Fusion mirrors this, and gives each field's range.
+// The mean of the members' maps is blurred, sharpened, multiplied by a centre bias and mixed with a uniform floor. With
+// the defaults it is the mean alone. v1::Fusion mirrors this, and gives each field's range.
 struct Fusion {
   struct Member {
     std::string model;

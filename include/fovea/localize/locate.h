@@ -1,4 +1,4 @@
-// Finding a remembered point again. Everything here is thread-safe, and no point's answer depends on another's.
+// Finding a remembered point again. Everything here is thread-safe, and points are searched for independently.
 #pragma once
 
 #include <optional>
@@ -9,13 +9,13 @@
 namespace fovea {
 
 enum class LocateMethod {
-  kVerified,  // Copes with turns, zoom, slant, blur and light, and checks each candidate against its surroundings.
+  kVerified,  // Copes with rotation, zoom, slant, blur and lighting, and verifies each candidate by its surroundings.
   kPaper,     // Rao and Ballard's: the pixel with the nearest response vector.
 };
 
 struct LocateOptions {
   LocateMethod method = LocateMethod::kVerified;
-  float min_confidence = 0.5F;  // What it takes to be found.
+  float min_confidence = 0.5F;  // A match with less is not `found`.
   bool thorough = true;  // If false, a search leaves out small sizes and strong slants, and fails several times sooner.
 
   absl::Status Validate() const;
@@ -25,7 +25,7 @@ struct Match {
   bool found = false;
   float confidence = 0;  // From 0 to 1.
   cv::Point2f position;  // In the displayed picture. If not found, the best guess, which is usually wrong.
-  cv::Matx22f warp = cv::Matx22f::eye();  // Takes small steps from the remembered gray view to the scene's.
+  cv::Matx22f warp = cv::Matx22f::eye();  // The local affine map from the remembered gray view to the scene's.
 };
 
 // Searches the whole scene.

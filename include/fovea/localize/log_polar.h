@@ -16,8 +16,6 @@ class LogPolarSensor {
   explicit LogPolarSensor(cv::Size size, float uniform_share = kDefaultShare);
 
   cv::Size size() const { return size_; }
-  int rings() const { return rings_; }
-  int wedges() const { return wedges_; }
 
   // Between pixels and receptors, whose x is the wedge, clockwise from the right, and whose y is the ring.
   cv::Point2f ToReceptor(cv::Point2f pixel) const;
@@ -26,10 +24,10 @@ class LogPolarSensor {
   // The distance between receptors around a pixel, in pixels; at least 1.
   float Spacing(cv::Point2f pixel) const;
 
-  // What the receptors report of a picture of size(): a row a ring, a column a wedge.
+  // The receptors' values for a picture of size(): a row for each ring, and a column for each wedge.
   cv::Mat1b Sample(const cv::Mat1b& gray) const;
 
-  // The receptors' reports laid out as a picture again: sharp in the middle, blurred towards the rim.
+  // The receptors' values laid out as a picture again: sharp in the middle, blurred towards the rim.
   cv::Mat1b Reconstruct(const cv::Mat1b& receptors) const;
 
  private:

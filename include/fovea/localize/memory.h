@@ -12,10 +12,10 @@ namespace localize {
 struct PointCache;
 }
 
-// All that is kept of a point: the pixels around it. Whatever a search compares is derived from them, so stored points
+// All that is stored of a point: the pixels around it. Descriptors are derived from them when needed, so stored points
 // outlive changes to the search.
 struct Appearance {
-  static constexpr int kRadius = 32;  // Of what each octave keeps, in its own pixels.
+  static constexpr int kRadius = 32;  // Of the patch kept on each octave, in that octave's pixels.
 
   cv::Point2f position;  // In the displayed picture where it was memorised.
   cv::Point2f centre;    // The same in that picture's gray view, of which `octaves` are parts.
@@ -32,7 +32,7 @@ class RememberedPoint {
   const Appearance& appearance() const;
   cv::Point2f position() const { return appearance().position; }
 
-  // Gray levels a pixel by which the surroundings change, in the direction in which they change least.
+  // The gradient around the point in its weakest direction, in gray levels a pixel (the Shi-Tomasi measure).
   float texture() const;
   // Whether the point lies on a blank wall or a bare straight edge, where nothing nearby pins it down.
   bool blank() const;

@@ -8,7 +8,7 @@ namespace fovea {
 
 inline constexpr int kOctaves = 5;
 
-// A gray picture at one resolution, or a part of it. Pixel (x, y) of a whole octave n lies on pixel (x, y) * 2^n of the
+// One level of a Gaussian pyramid, or a part of it. Pixel (x, y) of a whole octave n lies on pixel (x, y) * 2^n of the
 // picture.
 struct Octave {
   cv::Mat1b pixels;  // At least 2x2.

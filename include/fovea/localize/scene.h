@@ -15,8 +15,8 @@ struct SceneCache;
 // The detail that a Frame needs for points to be memorised or located in it.
 inline constexpr Detail kLocalizeDetail = Detail::k704;
 
-// A picture made ready for memorising and locating points. Making one is cheap; what a search of the whole picture
-// needs is made when first asked for, and serves all points. Thread-safe; copies share everything.
+// A picture prepared for memorising and locating points. Making one is cheap: its keypoints are computed when a search
+// first needs them, and serve all points. Thread-safe; copies share everything.
 class Scene {
  public:
   // With a sensor, whose size must be that of the gray view, the scene holds only what the sensor sees.

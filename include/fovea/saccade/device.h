@@ -16,7 +16,7 @@ inline constexpr int kPan = 0;
 inline constexpr int kTilt = 1;
 inline constexpr std::array kJointNames = {"pan", "tilt"};
 
-// A place in the view: right of and below its centre, in halves of its width.
+// A position in the view: right of and below its centre, in halves of its width.
 using Offset = cv::Vec2d;
 
 // 1/32 of the view's width.
@@ -32,7 +32,7 @@ struct Joint {
   double max_step = 0;  // The largest move, either way.
 };
 
-// What the head says of itself along with a frame.
+// What the head reports with each frame.
 struct HeadState {
   Motion position;
   uint32_t last_move = 0;      // The number of the last move that it has finished.
@@ -48,7 +48,7 @@ struct Observation {
   bool is_landing = false;  // The target is the point that the last move aimed at, and has not itself moved.
 };
 
-// The moves that a stream has asked for.
+// The moves that a stream has issued.
 struct IssuedMoves {
   uint32_t count = 0;
   double seconds = 0;  // When the frame that caused the latest was captured.
@@ -87,8 +87,8 @@ struct Device {
   // From -1 to 1 between each joint's limits.
   cv::Vec2d Posture(Motion position) const;
 
-  // Whether a frame captured at `seconds` shows the head at rest after the latest of `moves`. InvalidArgument if what
-  // the head says cannot be true.
+  // Whether a frame captured at `seconds` shows the head at rest after the latest of `moves`. InvalidArgument if the
+  // head's report is impossible.
   absl::StatusOr<bool> HasSettled(const HeadState& head, const IssuedMoves& moves, double seconds) const;
 
   Offset Corner() const { return {1, 1 / view.aspectRatio()}; }
@@ -100,19 +100,28 @@ struct Device {
   absl::Status CheckInView(cv::Point2d pixel) const;
 };
 
+// What the motor map learned from seeing where a move landed.
 enum class LearningOutcome {
   kLearned,
   kRejected,       // The landing is too far from what the map expects: probably a false match.
-  kMotorsChanged,  // Recent landings agree on other gains than the map's, and it has taken those on.
+  kMotorsChanged,  // Recent landings agree that the motors' gains have changed, and the map was rescaled.
 };
 
+// Why the head is not to move.
 enum class Hold { kLost, kUnsettled, kCentred, kAtLimit };
 
 struct SaccadeDecision {
   std::optional<Hold> hold;  // If set, the move is zero.
   Motion move;
   uint32_t number = 0;                      // Of the move, from 1.
-  std::optional<LearningOutcome> learning;  // If the observation was a landing that could teach.
+  std::optional<LearningOutcome> learning;  // Set if the observation was the landing of a move.
+};
+
+// What a map learns from: a command, and where one point of the scene was seen before and after it.
+struct Movement {
+  ViewTarget before;
+  Motion command;
+  ViewTarget after;
 };
 
 }  // namespace fovea

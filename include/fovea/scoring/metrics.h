@@ -1,42 +1,85 @@
-// The metrics that use a map's values, not only their order, as the MIT/Tuebingen benchmark defines them.
+// Scores a saliency map against people's gaze, with the metrics of the MIT/Tuebingen saliency benchmark.
+//
+//   const std::vector<GazePoint> gaze = {{{412, 230}}, {{398, 251}}};
+//   const absl::StatusOr<MetricScores> scores = ScoreMap(map, {1280, 720}, gaze);
+//   if (scores.ok()) std::cout << (*scores)[kNss];
 #pragma once
 
+#include <array>
+#include <cmath>
+#include <limits>
 #include <span>
+#include <string_view>
+#include <vector>
 
+#include <absl/status/statusor.h>
+
+#include "fovea/frame/gaze_point.h"
 #include "fovea/frame/map.h"
 
 namespace fovea {
 
-struct Scaled;
+// Higher is better, but for kKl.
+enum Metric {
+  kAuc,              // The area under the ROC curve, with all pixels as negatives. Chance is 0.5.
+  kAucJudd,          // Its variant with thresholds at the fixated values.
+  kAucBorji,         // Its variant with thresholds at each tenth of the map's range.
+  kShuffledAuc,      // With the gaze on other pictures as negatives, so that a centre bias earns nothing.
+  kNss,              // The map's mean at the gaze points, in standard deviations above its overall mean. Chance is 0.
+  kCc,               // The correlation with the blurred gaze.
+  kSim,              // The histogram intersection with the blurred gaze, from 0 to 1.
+  kKl,               // The Kullback-Leibler divergence from the blurred gaze, in nats.
+  kInformationGain,  // In bits for each gaze point, over a baseline density.
+  kMetricCount
+};
 
-// A map with its range and moments, which every metric needs. Its values are finite.
-class MeasuredMap {
+inline constexpr std::array<std::string_view, kMetricCount> kMetricNames = {
+    "auc", "auc_judd", "auc_borji", "sauc", "nss", "cc", "sim", "kl", "ig"};
+
+// One value for each Metric; NaN where it is unknown.
+using MetricScores = std::array<double, kMetricCount>;
+
+inline constexpr MetricScores kUnknownScores = [] {
+  MetricScores scores{};
+  scores.fill(std::numeric_limits<double>::quiet_NaN());
+  return scores;
+}();
+
+struct MetricOptions {
+  double sigma_pixels = 0;  // Of the Gaussian that blurs the gaze. 0 for 1/32 of the picture's longer side.
+  Map baseline;  // The density that kInformationGain is measured against, of any size. Empty for a uniform one.
+  // Gaze on other pictures, in this picture's pixels: at most 262,144 points. Without any, kShuffledAuc is NaN.
+  std::vector<GazePoint> other_gaze;
+};
+
+// Scores `map` as it is against the gaze on a picture of `picture_size`. The map may have any size and scale: it is
+// stretched over the picture. InvalidArgument if there is no gaze, a point lies off the picture, or the map is empty
+// or not finite. Thread-safe.
+absl::StatusOr<MetricScores> ScoreMap(const Map& map, cv::Size picture_size, std::span<const GazePoint> gaze,
+                                      const MetricOptions& options = {});
+
+// Averages the scores of several frames or pictures. Each metric leaves out its NaNs.
+class ScoreMean {
  public:
-  explicit MeasuredMap(Map map);
+  void Add(const MetricScores& scores, double weight = 1) {
+    for (int metric = 0; metric < kMetricCount; ++metric) {
+      const bool known = !std::isnan(scores[metric]);
+      sums_[metric] += known ? weight * scores[metric] : 0;
+      counts_[metric] += known ? weight : 0;
+    }
+  }
 
-  const Map& map() const { return map_; }
-
-  // The normalised scanpath saliency: the mean at `cells`, in standard deviations above the map's mean. 0 if it is
-  // flat.
-  double Nss(std::span<const cv::Point> cells) const;
-
-  // The mean of log2 of the map's density at `cells`, over that of a uniform one.
-  double BitsOverUniform(std::span<const cv::Point> cells) const;
-
-  // These compare with the blurred gaze, which has the same size.
-  double Cc(const MeasuredMap& gaze) const;  // 0 if this map is flat, NaN if `gaze` is.
-  double Sim(const MeasuredMap& gaze) const;
-  double Kl(const MeasuredMap& gaze) const;  // In nats.
+  MetricScores value() const {
+    MetricScores mean = kUnknownScores;
+    for (int metric = 0; metric < kMetricCount; ++metric) {
+      if (counts_[metric] > 0) mean[metric] = sums_[metric] / counts_[metric];
+    }
+    return mean;
+  }
 
  private:
-  Scaled Standardised() const;
-  Scaled AsDensity() const;
-
-  Map map_;
-  bool flat_ = false;
-  float floor_ = 0;  // What is taken off to make it a density: its minimum, if that is negative.
-  double mean_ = 0;
-  double deviation_ = 0;
+  MetricScores sums_{};
+  MetricScores counts_{};
 };
 
 }  // namespace fovea

@@ -15,14 +15,14 @@ struct BallSample {
   double seconds = 0;
   Vec3 position;                 // NaN while the ball is hidden: the answer then comes from the earlier samples.
   double radius = 0;             // 0 if unknown.
-  std::optional<BallLook> look;  // The track keeps the latest one.
+  std::optional<BallLook> look;  // A track keeps the latest appearance that it was given.
 };
 
-// What became of a sample.
+// How the tracker used a sample.
 enum class SampleUse {
   kUsed,
   kMissing,     // It has no finite position.
-  kOutlier,     // Too far from the track to be believed, unless the next samples bear it out.
+  kOutlier,     // Too far from the prediction. It is accepted later if the next samples confirm it.
   kOutOfOrder,  // Its time is not finite, or no later than the track's last. The answer is for that last time.
 };
 
@@ -37,10 +37,10 @@ struct BounceForecast : Forecast {
 };
 
 enum class GazePhase {
-  kFollow,  // On the ball, early in its flight or with no bounce in sight.
-  kJump,    // The saccade to the bounce point: one answer.
+  kFollow,  // Smooth pursuit of the ball, early in its flight or with no bounce ahead.
+  kJump,    // The saccade to the bounce point. It lasts for one answer.
   kWait,    // At the bounce point, ahead of the ball.
-  kPickUp,  // With the ball again, just after its bounce.
+  kPickUp,  // On the ball again, just after its bounce.
 };
 
 struct AnticipatoryGaze {

@@ -5,15 +5,12 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "src/ball/detect/hough.h"
-#include "src/ball/detect/surroundings.h"
-
 namespace fovea {
 namespace {
 
-constexpr float kMostCrowding = 0.35F;
+constexpr float kMaxCrowding = 0.35F;
 
-// Connected cells of two by two pixels that have changed.
+// A connected component of changed cells, each of two by two pixels.
 struct ChangedRegion {
   std::span<const cv::Point> cells;
   cv::Rect bounds;  // In pixels.
@@ -30,12 +27,12 @@ const uint8_t* SkipZeros(const uint8_t* at, const uint8_t* end) {
 }
 
 template <typename Visit>
-void ForChangedRegions(const BackgroundModel& backdrop, const Visit& visit) {
-  const cv::Size size = backdrop.size() / 2;
+void ForChangedRegions(const BackgroundModel& background, const Visit& visit) {
+  const cv::Size size = background.size() / 2;
   if (size.empty()) return;
   cv::Mat1b framed = cv::Mat1b::zeros(size + cv::Size(2, 2)), cells = framed(cv::Rect({1, 1}, size));
-  cv::resize(backdrop.change()(cv::Rect({}, size * 2)), cells, size, 0, 0, cv::INTER_AREA);
-  cv::threshold(cells, cells, backdrop.threshold(), 0, cv::THRESH_TOZERO);
+  cv::resize(background.change()(cv::Rect({}, size * 2)), cells, size, 0, 0, cv::INTER_AREA);
+  cv::threshold(cells, cells, background.threshold(), 0, cv::THRESH_TOZERO);
   std::vector<cv::Point> found;
   for (int y = 0; y < size.height; ++y) {
     const uint8_t* row = cells[y];
@@ -60,23 +57,23 @@ void ForChangedRegions(const BackgroundModel& backdrop, const Visit& visit) {
   }
 }
 
-// The oval of the region's stronger pixels, which leaves out a shadow, if they fill it.
-std::optional<Oval> FilledOval(const BackgroundModel& backdrop, const ChangedRegion& region) {
-  const float level = std::max<float>(backdrop.threshold(), 0.45F * region.contrast);
-  OvalMoments moments;
+// Fits an ellipse to the region's stronger pixels, which leaves out a shadow. Nothing if they do not fill it.
+std::optional<Ellipse> FitFilledEllipse(const BackgroundModel& background, const ChangedRegion& region) {
+  const float level = std::max<float>(background.threshold(), 0.45F * region.contrast);
+  EllipseMoments moments;
   for (const cv::Point cell : region.cells) {
     ForPixels({2 * cell, cv::Size(2, 2)}, 1, [&](cv::Point p) {
-      if (backdrop.change()(p) > level) moments.Add(p, 1);
+      if (background.change()(p) > level) moments.Add(p, 1);
     });
   }
   if (moments.total() == 0) return std::nullopt;
-  const Oval oval = moments.Fit(1);
-  if (moments.total() < 0.7 * oval.area() || oval.length > 4 * oval.radius) return std::nullopt;
-  return oval;
+  const Ellipse ellipse = moments.Fit(1);
+  if (moments.total() < 0.7 * ellipse.area() || ellipse.length > 4 * ellipse.radius) return std::nullopt;
+  return ellipse;
 }
 
 // For a ball that touches something else that moves.
-Oval LargestCircleIn(const ChangedRegion& region) {
+Ellipse LargestCircleIn(const ChangedRegion& region) {
   const cv::Point corner = region.bounds.tl() / 2 - cv::Point(1, 1);
   cv::Mat1b mask = cv::Mat1b::zeros(region.bounds.size() / 2 + cv::Size(2, 2));
   for (const cv::Point cell : region.cells) mask(cell - corner) = 1;
@@ -89,9 +86,9 @@ Oval LargestCircleIn(const ChangedRegion& region) {
   return {cv::Point2f(2 * (at + corner)) + cv::Point2f(0.5F, 0.5F), radius, radius};
 }
 
-cv::Vec3f MeanColour(const ColourPlanes& picture, const Oval& oval) {
+cv::Vec3f MeanColour(const ColourPlanes& picture, const Ellipse& ellipse) {
   cv::Vec3f sum;
-  ForPixels({-2, -2, 5, 5}, 1, [&](cv::Point p) { sum += picture.Interpolated(oval.At(cv::Point2f(p) * 0.25F)); });
+  ForPixels({-2, -2, 5, 5}, 1, [&](cv::Point p) { sum += picture.Interpolated(ellipse.At(cv::Point2f(p) * 0.25F)); });
   return sum / 25;
 }
 
@@ -111,51 +108,54 @@ bool IsDimmed(cv::Vec3f colour, cv::Vec3f behind) {
 
 }  // namespace
 
-std::vector<BallCandidate> FindBallCandidates(const BackgroundModel& backdrop, float least_radius,
-                                              std::span<const Oval> known) {
-  constexpr size_t kMostVotes = 10;
-  constexpr float kLeastSupport = 0.4F;
-  const float most_radius = 0.25F * static_cast<float>(std::min(backdrop.size().width, backdrop.size().height));
+std::vector<BallCandidate> FindBallCandidates(const BackgroundModel& background, float least_radius,
+                                              std::span<const Ellipse> known) {
+  constexpr size_t kMaxVotes = 10;
+  constexpr float kMinSupport = 0.4F;
+  const float most_radius = 0.25F * static_cast<float>(std::min(background.size().width, background.size().height));
   std::vector<BallCandidate> guesses;
-  const auto consider = [&](const Oval& oval, float contrast) {
-    if (oval.radius < least_radius || oval.radius > most_radius) return;
+  const auto consider = [&](const Ellipse& ellipse, float contrast) {
+    if (ellipse.radius < least_radius || ellipse.radius > most_radius) return;
     if (std::ranges::any_of(
-            known, [&](const Oval& ball) { return ball.Grown(oval.radius / 2).ReachSquared(oval.centre) < 1; }))
+            known, [&](const Ellipse& ball) { return ball.Grown(ellipse.radius / 2).SquaredNorm(ellipse.centre) < 1; }))
       return;
-    const float crowding = Crowding(backdrop, oval, contrast);
-    if (crowding <= kMostCrowding) guesses.push_back({.oval = oval, .contrast = contrast, .crowding = crowding});
+    const float crowding = Crowding(background, ellipse, contrast);
+    if (crowding <= kMaxCrowding) guesses.push_back({.ellipse = ellipse, .contrast = contrast, .crowding = crowding});
   };
-  ForChangedRegions(backdrop, [&](const ChangedRegion& region) {
+  ForChangedRegions(background, [&](const ChangedRegion& region) {
     const auto area = static_cast<float>(4 * region.cells.size());
     if (area < 2.5F * least_radius * least_radius || area > 6 * most_radius * most_radius) return;
-    const std::optional<Oval> oval = FilledOval(backdrop, region);
-    if (oval) consider(*oval, region.contrast);
-    if (area < std::max(150, region.bounds.area() / 3) || (oval && oval->length < 1.25F * oval->radius)) return;
-    const Oval circle = LargestCircleIn(region);
+    const std::optional<Ellipse> ellipse = FitFilledEllipse(background, region);
+    if (ellipse) consider(*ellipse, region.contrast);
+    if (area < std::max(150, region.bounds.area() / 3) || (ellipse && ellipse->length < 1.25F * ellipse->radius))
+      return;
+    const Ellipse circle = LargestCircleIn(region);
     if (circle.radius >= 5 && circle.area() > 0.2F * area) consider(circle, region.contrast);
   });
 
-  const auto promise = [](const BallCandidate& guess) {
-    return guess.contrast * std::min(guess.oval.radius, 8.F) / (0.1F + guess.crowding);
+  const auto priority = [](const BallCandidate& guess) {
+    return guess.contrast * std::min(guess.ellipse.radius, 8.F) / (0.1F + guess.crowding);
   };
-  std::ranges::stable_sort(guesses, std::greater(), promise);
-  guesses.resize(std::min(guesses.size(), kMostVotes));
+  std::ranges::stable_sort(guesses, std::greater(), priority);
+  guesses.resize(std::min(guesses.size(), kMaxVotes));
   for (BallCandidate& guess : guesses) {
-    const Rim rim = FindRim(backdrop.picture(), guess.oval, guess.contrast);
-    guess.oval = rim.oval, guess.support = rim.support;
+    const Rim rim = FindRim(background.picture(), guess.ellipse, guess.contrast);
+    guess.ellipse = rim.ellipse, guess.support = rim.support;
   }
 
   std::ranges::stable_sort(guesses, std::greater(), &BallCandidate::support);
   std::vector<BallCandidate> candidates;
   for (BallCandidate& guess : guesses) {
-    const auto covers = [&](const BallCandidate& better) { return better.oval.ReachSquared(guess.oval.centre) < 1; };
-    if (guess.support < kLeastSupport || std::ranges::any_of(candidates, covers)) continue;
-    guess.colour = MeanColour(backdrop.picture(), guess.oval);
-    const cv::Vec3f behind = MeanColour(backdrop.behind(), guess.oval);
+    const auto covers = [&](const BallCandidate& better) {
+      return better.ellipse.SquaredNorm(guess.ellipse.centre) < 1;
+    };
+    if (guess.support < kMinSupport || std::ranges::any_of(candidates, covers)) continue;
+    guess.colour = MeanColour(background.picture(), guess.ellipse);
+    const cv::Vec3f behind = MeanColour(background.estimate(), guess.ellipse);
     guess.shadow = IsShadow(guess.colour, behind);
     guess.dimmed = IsDimmed(guess.colour, behind);
-    guess.bustle = Bustle(backdrop, guess.oval);
-    guess.apart = Apartness(backdrop.picture(), guess.oval, guess.contrast);
+    guess.nearby_motion = NearbyMotion(background, guess.ellipse);
+    guess.isolation = Isolation(background.picture(), guess.ellipse, guess.contrast);
     candidates.push_back(guess);
   }
   return candidates;

@@ -2,14 +2,12 @@
 
 namespace fovea {
 
-cv::Mat1b PlaneWithSlack(cv::Size size) {
-  const cv::Mat1b whole = cv::Mat1b::zeros(size + cv::Size(2 * kBallRowSlack, 2));
-  return whole(cv::Rect({kBallRowSlack, 1}, size));
+cv::Mat1b PaddedPlane(cv::Size size) {
+  const cv::Mat1b whole = cv::Mat1b::zeros(size + cv::Size(2 * kBallRowPadding, 2));
+  return whole(cv::Rect({kBallRowPadding, 1}, size));
 }
 
-ColourPlanes ColourPlanes::Blank(cv::Size size) {
-  return {{PlaneWithSlack(size), PlaneWithSlack(size), PlaneWithSlack(size)}};
-}
+ColourPlanes ColourPlanes::Blank(cv::Size size) { return {{PaddedPlane(size), PaddedPlane(size), PaddedPlane(size)}}; }
 
 void ColourPlanes::Fill(const cv::Mat3b& bgr) {
   for (int y = 0; y < bgr.rows; ++y) SplitOpponents(bgr.ptr(y), bgr.cols, Rows(y));
@@ -23,7 +21,7 @@ cv::Vec3f ColourPlanes::Interpolated(cv::Point2f p) const {
   const size_t stride = planes[0].step[0];
   cv::Vec3f colour;
   for (int i = 0; i < 3; ++i) {
-    const uint8_t* at = planes[i].data + y * stride + x;  // At the border, the slack has no weight.
+    const uint8_t* at = planes[i].data + y * stride + x;  // At the border, the padding has no weight.
     const int upper = (64 - right) * at[0] + right * at[1], lower = (64 - right) * at[stride] + right * at[stride + 1];
     colour[i] = static_cast<float>((64 - down) * upper + down * lower) / 4096;
   }

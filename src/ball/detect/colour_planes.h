@@ -8,10 +8,11 @@
 
 namespace fovea {
 
-// A plane of zeros with the slack that the kernels need, and spare rows above and below.
-cv::Mat1b PlaneWithSlack(cv::Size size);
+// A plane of zeros with the padding that the kernels need, and a spare row above and below.
+cv::Mat1b PaddedPlane(cv::Size size);
 
-// A picture as SplitOpponents() gives it. Brightness counts half, since light and shade change it more than hue.
+// A picture in opponent colours, from SplitOpponents(). Brightness counts half, since lighting changes it more than
+// hue.
 struct ColourPlanes {
   std::array<cv::Mat1b, 3> planes;
 
@@ -27,7 +28,7 @@ struct ColourPlanes {
     const size_t at = p.y * planes[0].step[0] + p.x;
     return cv::Vec3f(planes[0].data[at], planes[1].data[at], planes[2].data[at]);
   }
-  cv::Vec3f Interpolated(cv::Point2f p) const;  // Outside, that of the nearest border.
+  cv::Vec3f Interpolated(cv::Point2f p) const;  // Clamped to the border.
 };
 
 // Red, green and blue, from 0 to 255.

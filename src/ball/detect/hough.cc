@@ -1,16 +1,16 @@
-#include "src/ball/detect/hough.h"
-
 #include <numeric>
 #include <vector>
 
 #include <opencv2/imgproc.hpp>
+
+#include "src/ball/detect/candidates.h"
 
 namespace fovea {
 namespace {
 
 constexpr int kRimPatch = 29;
 constexpr int kRimMiddle = kRimPatch / 2;
-constexpr float kRimRadius = 8;  // The guess, in the patch.
+constexpr float kRimRadius = 8;  // The radius of the guess, in the patch.
 
 struct EdgePoint {
   cv::Point2f at;  // From the patch's middle.
@@ -22,7 +22,7 @@ struct Circle {
   float radius = kRimRadius;
 };
 
-std::vector<EdgePoint> CannyEdges(const ColourPlanes& picture, const Oval& guess, float contrast) {
+std::vector<EdgePoint> CannyEdges(const ColourPlanes& picture, const Ellipse& guess, float contrast) {
   constexpr int kSide = kRimPatch + 2;
   constexpr float kLevels = 4;  // Faint balls need fractions of a level.
   int16_t patch[3][kSide][kSide];
@@ -32,15 +32,15 @@ std::vector<EdgePoint> CannyEdges(const ColourPlanes& picture, const Oval& guess
     for (int i = 0; i < 3; ++i) patch[i][p.y][p.x] = static_cast<int16_t>(kLevels * colour[i]);
   });
 
-  // Sobel's slopes, from the plane in which they are steepest.
+  // Sobel gradients, from the plane in which they are largest.
   cv::Mat1s dx(kRimPatch, kRimPatch), dy(kRimPatch, kRimPatch);
   ForPixels({0, 0, kRimPatch, kRimPatch}, 1, [&](cv::Point p) {
     cv::Point steepest;
     for (const auto& plane : patch) {
       const int16_t *a = &plane[p.y][p.x], *b = &plane[p.y + 1][p.x], *c = &plane[p.y + 2][p.x];
-      const cv::Point slope(a[2] - a[0] + 2 * (b[2] - b[0]) + c[2] - c[0],
-                            c[0] - a[0] + 2 * (c[1] - a[1]) + c[2] - a[2]);
-      if (slope.dot(slope) > steepest.dot(steepest)) steepest = slope;
+      const cv::Point gradient(a[2] - a[0] + 2 * (b[2] - b[0]) + c[2] - c[0],
+                               c[0] - a[0] + 2 * (c[1] - a[1]) + c[2] - a[2]);
+      if (gradient.dot(gradient) > steepest.dot(steepest)) steepest = gradient;
     }
     dx(p) = static_cast<int16_t>(steepest.x), dy(p) = static_cast<int16_t>(steepest.y);
   });
@@ -51,8 +51,8 @@ std::vector<EdgePoint> CannyEdges(const ColourPlanes& picture, const Oval& guess
   std::vector<EdgePoint> points;
   ForPixels({0, 0, kRimPatch, kRimPatch}, 1, [&](cv::Point p) {
     if (edges(p) == 0) return;
-    const cv::Point2f slope(dx(p), dy(p));
-    points.push_back({p - cv::Point(kRimMiddle, kRimMiddle), slope / std::sqrt(slope.dot(slope))});
+    const cv::Point2f gradient(dx(p), dy(p));
+    points.push_back({p - cv::Point(kRimMiddle, kRimMiddle), gradient / std::sqrt(gradient.dot(gradient))});
   });
   return points;
 }
@@ -94,9 +94,9 @@ Circle Refined(const std::vector<EdgePoint>& points, const Circle& circle) {
     if (weight == 0) continue;
     const cv::Point2f offset = point.at - circle.centre;
     const float distance = std::sqrt(offset.dot(offset));
-    const cv::Vec3f slope(offset.x / distance, offset.y / distance, 1);
-    normal += weight * slope * slope.t();
-    right += weight * (distance - circle.radius) * slope;
+    const cv::Vec3f gradient(offset.x / distance, offset.y / distance, 1);
+    normal += weight * gradient * gradient.t();
+    right += weight * (distance - circle.radius) * gradient;
   }
   const cv::Vec3f step = normal.solve(right, cv::DECOMP_LU);
   return {circle.centre + cv::Point2f(step[0], step[1]), circle.radius + step[2]};
@@ -117,7 +117,7 @@ float RimSupport(const std::vector<EdgePoint>& points, const Circle& circle) {
 
 }  // namespace
 
-Rim FindRim(const ColourPlanes& picture, const Oval& guess, float contrast) {
+Rim FindRim(const ColourPlanes& picture, const Ellipse& guess, float contrast) {
   const std::vector<EdgePoint> points = CannyEdges(picture, guess, contrast);
   const Circle circle = Refined(points, Refined(points, MostVoted(points)));
   const float scale = circle.radius / kRimRadius;

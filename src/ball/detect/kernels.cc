@@ -11,7 +11,7 @@ HWY_BEFORE_NAMESPACE();
 namespace fovea::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Bytes = hn::CappedTag<uint8_t, kBallRowSlack>;
+using Bytes = hn::CappedTag<uint8_t, kBallRowPadding>;
 
 HWY_INLINE void SplitVector(const uint8_t* bgr, const ColourRows& out, int x) {
   const Bytes d;
@@ -27,19 +27,19 @@ void SplitOpponentsKernel(const uint8_t* bgr, int count, ColourRows out) {
   int x = 0;
   for (; x + lanes <= count; x += lanes) SplitVector(bgr + 3 * x, out, x);
   if (count % lanes <= 0) return;
-  uint8_t tail[3 * kBallRowSlack] = {};
+  uint8_t tail[3 * kBallRowPadding] = {};
   std::copy_n(bgr + 3 * x, size_t{3} * (count % lanes), tail);
   SplitVector(tail, out, x);
 }
 
-void CompareKernel(ColourRows picture, ColourRows backdrop, ptrdiff_t stride, int count, uint8_t* change) {
+void CompareKernel(ColourRows picture, ColourRows background, ptrdiff_t stride, int count, uint8_t* change) {
   const Bytes d;
   const auto deepest_shadow = hn::Set(d, 10);
   for (int x = 0; x < count; x += static_cast<int>(hn::Lanes(d))) {
     auto sum = hn::Zero(d);
     HWY_UNROLL(3)
     for (int plane = 0; plane < 3; ++plane) {
-      const uint8_t* at = backdrop[plane] + x;
+      const uint8_t* at = background[plane] + x;
       const auto own = hn::LoadU(d, at), left = hn::LoadU(d, at - 1), right = hn::LoadU(d, at + 1);
       const auto above = hn::LoadU(d, at - stride), below = hn::LoadU(d, at + stride);
       const auto low = hn::Min(hn::Min(hn::Min(left, right), hn::Min(above, below)), own);
@@ -54,7 +54,7 @@ void CompareKernel(ColourRows picture, ColourRows backdrop, ptrdiff_t stride, in
 }
 
 void BlendKernel(ColourRows picture, const uint8_t* change, int count, uint8_t threshold, uint8_t ticks, uint8_t oldest,
-                 ColourRows backdrop, uint8_t* age) {
+                 ColourRows background, uint8_t* age) {
   const Bytes d;
   for (int x = 0; x < count; x += static_cast<int>(hn::Lanes(d))) {
     const auto changed = hn::Gt(hn::LoadU(d, change + x), hn::Set(d, threshold));
@@ -63,9 +63,9 @@ void BlendKernel(ColourRows picture, const uint8_t* change, int count, uint8_t t
     hn::StoreU(aged, d, age + x);
     HWY_UNROLL(3)
     for (int plane = 0; plane < 3; ++plane) {
-      const auto value = hn::LoadU(d, picture[plane] + x), known = hn::LoadU(d, backdrop[plane] + x);
+      const auto value = hn::LoadU(d, picture[plane] + x), known = hn::LoadU(d, background[plane] + x);
       hn::StoreU(hn::IfThenElse(changed, hn::IfThenElse(settled, value, known), hn::AverageRound(value, known)), d,
-                 backdrop[plane] + x);
+                 background[plane] + x);
     }
   }
 }
@@ -105,13 +105,13 @@ void SplitOpponents(const uint8_t* bgr, int count, ColourRows out) {
   HWY_DYNAMIC_DISPATCH(SplitOpponentsKernel)(bgr, count, out);
 }
 
-void CompareWithBackdrop(ColourRows picture, ColourRows backdrop, ptrdiff_t stride, int count, uint8_t* change) {
-  HWY_DYNAMIC_DISPATCH(CompareKernel)(picture, backdrop, stride, count, change);
+void CompareWithBackground(ColourRows picture, ColourRows background, ptrdiff_t stride, int count, uint8_t* change) {
+  HWY_DYNAMIC_DISPATCH(CompareKernel)(picture, background, stride, count, change);
 }
 
-void BlendIntoBackdrop(ColourRows picture, const uint8_t* change, int count, uint8_t threshold, uint8_t ticks,
-                       uint8_t oldest, ColourRows backdrop, uint8_t* age) {
-  HWY_DYNAMIC_DISPATCH(BlendKernel)(picture, change, count, threshold, ticks, oldest, backdrop, age);
+void BlendIntoBackground(ColourRows picture, const uint8_t* change, int count, uint8_t threshold, uint8_t ticks,
+                         uint8_t oldest, ColourRows background, uint8_t* age) {
+  HWY_DYNAMIC_DISPATCH(BlendKernel)(picture, change, count, threshold, ticks, oldest, background, age);
 }
 
 void ShiftTile(const uint8_t* from, ptrdiff_t stride, int width, int height, int right, int down, uint8_t* to) {

@@ -1,20 +1,19 @@
-#include "src/localize/search/alignment.h"
-
 #include <algorithm>
 #include <optional>
 
 #include <Eigen/Cholesky>
 
+#include "src/localize/search/search.h"
 #include "src/localize/search/window.h"
 
 namespace fovea::localize {
 namespace {
 
-// Explains the scene's window as the remembered one, moved a little and lit differently.
+// A linear model of the scene's window: the remembered one, with a small warp, a gain and an offset.
 class Regression {
  public:
   Regression(const Window& remembered, const Samples& weights) {
-    const Spread spread = SpreadOf(remembered.shades, weights);
+    const Moments moments = MomentsOf(remembered.intensities, weights);
     const Grid& grid = WindowGrid();
     std::array<Samples, kTerms> terms;
     for (Samples& term : terms) {
@@ -24,14 +23,14 @@ class Regression {
     const float *xs = grid.x.data(), *ys = grid.y.data();
 #pragma omp simd
     for (int i = kFirstInner; i < kLastInner; ++i) {
-      const float across = remembered.Across(i), down = remembered.Down(i);
+      const float across = remembered.Dx(i), down = remembered.Dy(i);
       terms[0][i] = across * xs[i];
       terms[1][i] = across * ys[i];
       terms[2][i] = down * xs[i];
       terms[3][i] = down * ys[i];
       terms[4][i] = across;
       terms[5][i] = down;
-      terms[6][i] = remembered.shades[i] - spread.mean;
+      terms[6][i] = remembered.intensities[i] - moments.mean;
       terms[7][i] = 1;
     }
     Eigen::Matrix<float, kTerms, kTerms> normal = Eigen::Matrix<float, kTerms, kTerms>::Zero();
@@ -39,7 +38,7 @@ class Regression {
       for (int i = 0; i < kSamples; ++i) weighted_[term][i] = terms[term][i] * weights[i];
       DotRows(terms[0].data(), term + 1, weighted_[term], normal.col(term).data());
     }
-    // Damping holds still whatever the window cannot tell, such as the place along an edge.
+    // Damping keeps unobservable parameters still, such as the position along an edge.
     constexpr float kShapeDamping = 1, kShiftDamping = 0.005F;
     const float energy = normal(4, 4) + normal(5, 5);
     normal.diagonal().head<4>().array() += kShapeDamping * energy;
@@ -48,10 +47,10 @@ class Regression {
     solver_.compute(normal);
   }
 
-  // Takes the scene's samples to the remembered ones that they show. Nothing if the two do not even correlate.
+  // The warp from the scene's samples to the remembered ones. Nothing if the two windows do not even correlate.
   std::optional<Pose> Displacement(const Window& seen) const {
     Eigen::Matrix<float, kTerms, 1> fit;
-    DotRows(weighted_[0].data(), kTerms, seen.shades, fit.data());
+    DotRows(weighted_[0].data(), kTerms, seen.intensities, fit.data());
     solver_.solveInPlace(fit);
     if (!(fit[6] > 0.02F)) return std::nullopt;
     fit /= fit[6];
@@ -103,9 +102,9 @@ Alignment Align(const Appearance& appearance, const Pyramid& scene, const Pose& 
   const Window seen(last);
 
   return {.pose = {window.centre, window.axes * (1 / spacing)},
-          .slopes = SlopeLikeness(remembered, seen, weights),
-          .shades = ShadeLikeness(remembered, seen, weights),
-          .core_shades = with_core ? CoreLikeness(remembered, seen, weights) : 0};
+          .gradient_score = GradientCorrelation(remembered, seen, weights),
+          .intensity_score = IntensityCorrelation(remembered, seen, weights),
+          .core_score = with_core ? CoreCorrelation(remembered, seen, weights) : 0};
 }
 
 }  // namespace fovea::localize

@@ -1,22 +1,20 @@
-#include "src/saliency/classic/foci.h"
-
 #include <algorithm>
 
 #include <opencv2/imgproc.hpp>
 
-#include "src/saliency/kernels/plan_cache.h"
+#include "src/saliency/classic/classic.h"
 #include "src/saliency/kernels/planes.h"
-#include "src/saliency/kernels/scratch.h"
 #include "src/saliency/kernels/separable.h"
+#include "src/saliency/kernels/size_cache.h"
 
 namespace fovea::saliency {
 namespace {
 
 // Distances vary slowly, so they are measured between blocks of cells.
-struct FociPlan {
+struct FociGrid {
   static constexpr int kBlocksOnLongSide = 44;
 
-  explicit FociPlan(cv::Size size)
+  explicit FociGrid(cv::Size size)
       : block(std::max(size.width, size.height) / kBlocksOnLongSide),
         blocks((size.width + block - 1) / block, (size.height + block - 1) / block),
         enlarge(SeparableFilter::Resizing(blocks, size)) {}
@@ -46,16 +44,16 @@ void FindBlockPeaks(const Map& map, int block, Map peaks) {
 
 void AttendToFoci(Map map, FociOptions options) {
   constexpr int kThresholds = 5;
-  const auto plan = PlanFor<FociPlan>(map.size());
+  const auto grid = CachedForSize<FociGrid>(map.size());
   Scratch scratch;
-  const Map peaks = scratch.Take(plan->blocks);
-  FindBlockPeaks(map, plan->block, peaks);
+  const Map peaks = scratch.Take(grid->blocks);
+  FindBlockPeaks(map, grid->block, peaks);
   const float highest = FindRange(peaks).high;
 
-  Map distance = scratch.Take(plan->blocks);
-  Map nearness = scratch.Zeros(plan->blocks);
+  Map distance = scratch.Take(grid->blocks);
+  Map nearness = scratch.Zeros(grid->blocks);
   for (int i = 0; i < kThresholds; ++i) {
-    const float share = options.threshold + options.doubt * (static_cast<float>(2 * i) / (kThresholds - 1) - 1);
+    const float share = options.threshold + options.spread * (static_cast<float>(2 * i) / (kThresholds - 1) - 1);
     cv::distanceTransform(peaks < share * highest, distance, cv::DIST_L2, cv::DIST_MASK_PRECISE);
     StretchToUnit(distance);
     const float* next = distance[0];
@@ -63,7 +61,7 @@ void AttendToFoci(Map map, FociOptions options) {
   }
 
   const Map gains = scratch.Take(map.size());
-  plan->enlarge.Apply(nearness, gains);
+  grid->enlarge.Apply(nearness, gains);
   const float* next = gains[0];
   for (float& value : Cells(map)) value *= *next++;
   StretchToUnit(map);

@@ -6,7 +6,6 @@
 #include <opencv2/core.hpp>
 
 #include "src/saliency/kernels/planes.h"
-#include "src/saliency/kernels/scratch.h"
 
 namespace fovea::saliency {
 namespace {
@@ -21,7 +20,7 @@ struct Terms {
 
 Terms StrongestTerms(int orientation, int phase) {
   constexpr int kRadius = GaborPair::kRadius;
-  constexpr double kWeakestTerm = 0.1;  // Beside the strongest.
+  constexpr double kWeakestTerm = 0.1;  // Relative to the strongest.
   const double cosine = std::cos(orientation * std::numbers::pi / 4);
   const double sine = std::sin(orientation * std::numbers::pi / 4);
   cv::Mat1d kernel(2 * kRadius + 1, 2 * kRadius + 1);
@@ -42,7 +41,7 @@ Terms StrongestTerms(int orientation, int phase) {
     terms.across.push_back(Map(svd.vt.row(i)));
   }
   constexpr double kWeakestTap = 0.01;
-  // Zeros in the tails narrow the band that the filters multiply.
+  // Zeros in the tails make the filters shorter, and so faster.
   for (const Map& side : {terms.down, terms.across}) {
     for (int i = 0; i < side.rows; ++i) {
       Map taps = side.row(i);

@@ -23,7 +23,7 @@ class GaborPair {
   // A kernel as a sum of separable terms.
   struct Filter {
     std::vector<AxisFilter> across;
-    AxisFilter down;  // Reads the terms' rows in turn, and so adds the terms as well.
+    AxisFilter down;  // Reads the terms' rows interleaved, and so also sums the terms.
   };
 
   std::vector<Filter> filters_;

@@ -5,10 +5,9 @@
 #include "src/saliency/classic/classic.h"
 #include "src/saliency/classic/gabor.h"
 #include "src/saliency/classic/gbvs_graph.h"
-#include "src/saliency/kernels/plan_cache.h"
 #include "src/saliency/kernels/planes.h"
-#include "src/saliency/kernels/scratch.h"
 #include "src/saliency/kernels/separable.h"
+#include "src/saliency/kernels/size_cache.h"
 
 namespace fovea::saliency {
 namespace {
@@ -28,8 +27,8 @@ constexpr std::array<std::array<float, 3>, 3> kDklAxes = {{
     {0.6956F, -0.5278F, -0.1708F},
 }};
 
-struct GbvsPlan {
-  explicit GbvsPlan(cv::Size view) : graph(view) {
+struct GbvsFilters {
+  explicit GbvsFilters(cv::Size view) : graph(view) {
     for (int level = 0; level < GbvsGraph::kLevels; ++level) {
       for (int i = 0; i < GaborPair::kOrientations; ++i) gabors[level].emplace_back(graph.level_size(level), i);
     }
@@ -51,8 +50,8 @@ void CodesToLight(const MonitorCurve& curve, Map plane) {
 
 Map Gbvs(const FrameWindow& window) {
   const cv::Mat3b& bgr = window.current->Bgr(View::k352);
-  const auto plan = PlanFor<GbvsPlan>(bgr.size());
-  const GbvsGraph& graph = plan->graph;
+  const auto filters = CachedForSize<GbvsFilters>(bgr.size());
+  const GbvsGraph& graph = filters->graph;
   Scratch scratch;
   const Map plane = scratch.Take(bgr.size());
   std::array<GbvsGraph::Pyramid, 4> pyramids;
@@ -76,7 +75,7 @@ Map Gbvs(const FrameWindow& window) {
     const Map& intensity = pyramids[kBrightestChannel][level];
     StretchToUnit(intensity, /*noise=*/1e-3F);
     graph.AddActivation(intensity, level, sum);
-    for (const GaborPair& gabor : plan->gabors[level]) {
+    for (const GaborPair& gabor : filters->gabors[level]) {
       gabor.Apply(intensity, feature);
       FadeBorder(feature, GaborPair::kRadius);
       graph.AddActivation(feature, level, sum);

@@ -1,24 +1,23 @@
 // Harel 2006, with the flicker or the motion features alone. The original compares neighbouring frames and stretches
 // whatever it finds. Here change is measured over a fixed time, and what is no stronger than noise is left out.
-#include "src/saliency/classic/gbvs_change.h"
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include <opencv2/imgproc.hpp>
 
+#include "src/saliency/classic/classic.h"
 #include "src/saliency/classic/gbvs_graph.h"
-#include "src/saliency/kernels/plan_cache.h"
 #include "src/saliency/kernels/planes.h"
+#include "src/saliency/kernels/size_cache.h"
 
 namespace fovea::saliency {
 namespace {
 
 constexpr float kWhite = 255;
 
-// The largest change that noise explains, in codes. Gaussian noise stays within 7 times its mean size. The upper bound
-// is for frames whose mean change comes from motion, and the lower for compression's patchy errors.
+// The largest change that noise explains, in 8-bit levels. Gaussian noise stays within 7 times its mean size. The upper
+// bound is for frames whose mean change comes from motion, and the lower for compression artefacts.
 float NoiseBetween(const Map& now, const Map& before) {
   const double mean_change = cv::norm(now, before, cv::NORM_L1) / static_cast<double>(now.total());
   return static_cast<float>(std::clamp(7 * mean_change, 0.5, 4.0));
@@ -38,7 +37,7 @@ GbvsGraph::Pyramid Intensity(const Frame& frame, const GbvsGraph& graph, Scratch
   return graph.Shrink(plane, scratch);
 }
 
-// Each of these writes one feature: a signed change, in codes.
+// Each of these writes one feature: a signed change, in 8-bit levels.
 void Flicker(const Map& now, const Map& before, int /*feature*/, Map change) { cv::subtract(now, before, change); }
 
 // Reichardt detectors, each between a cell and the place one cell away at 0, 45, 90 or 135 degrees.
@@ -57,9 +56,9 @@ void Motion(const Map& now, const Map& before, int direction, Map change) {
 }
 
 Map MapOfChange(const FrameWindow& window, decltype(Flicker) make_feature, int features) {
-  constexpr float kPlainChange = 2;  // In codes above the noise. The map fades in up to there.
+  constexpr float kPlainChange = 2;  // In levels above the noise. The map fades in up to there.
   if (window.earlier.empty()) return Map::zeros(window.current->size(View::k88));
-  const auto graph = PlanFor<GbvsGraph>(window.current->size(View::k352));
+  const auto graph = CachedForSize<GbvsGraph>(window.current->size(View::k352));
   Scratch scratch;
   const GbvsGraph::Pyramid now = Intensity(*window.current, *graph, scratch);
   const GbvsGraph::Pyramid before = Intensity(FrameToCompare(window), *graph, scratch);

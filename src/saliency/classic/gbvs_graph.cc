@@ -13,7 +13,7 @@ constexpr double kGridLongSide = 32;
 
 AxisWeights Halve(int length) {
   constexpr std::array kTaps = {1.F, 5.F, 10.F, 10.F, 5.F, 1.F};
-  return Slide(kTaps, {.first = -2, .step = 2, .outputs = length / 2}, length, Edge::kNothing);
+  return Slide(kTaps, {.first = -2, .step = 2, .outputs = length / 2}, length, Edge::kRenormalize);
 }
 
 cv::Size GridFor(cv::Size view) {
@@ -56,9 +56,9 @@ GbvsGraph::Pyramid GbvsGraph::Shrink(const Map& plane, Scratch& scratch) const {
   return pyramid;
 }
 
-// Each cell's differences from all others, weighed by nearness. For a fixed value in place of the cell's own, that is a
-// blur; so it is worked out for a few such knots across [0, 1], and interpolated.
-void GbvsGraph::SumUnlikeness(const Map& cells, Map sums) const {
+// Each cell's differences from all others, weighted by nearness. For a fixed value in place of the cell's own, that is
+// a blur; so it is computed for a few such knots across [0, 1], and interpolated.
+void GbvsGraph::SumDissimilarity(const Map& cells, Map sums) const {
   constexpr int kKnots = 10;
   const int width = grid_.width;
   Scratch scratch;
@@ -84,7 +84,7 @@ void GbvsGraph::SumUnlikeness(const Map& cells, Map sums) const {
   }
 }
 
-// The chain's weights are symmetric, so it settles at their normalised row sums and need not be run.
+// The chain's weights are symmetric, so its equilibrium is their normalised row sums, and it need not be iterated.
 void GbvsGraph::AddActivation(const Map& feature, int level, Map sum, bool sparse) const {
   constexpr float kRoundingNoise = 1e-5F;
   Scratch scratch;
@@ -94,7 +94,7 @@ void GbvsGraph::AddActivation(const Map& feature, int level, Map sum, bool spars
   Map activation = scratch.Take(grid_);
   if (FindRange(cells).width() > kRoundingNoise) {
     StretchToUnit(cells);
-    SumUnlikeness(cells, activation);
+    SumDissimilarity(cells, activation);
   } else {
     activation = 1;
   }

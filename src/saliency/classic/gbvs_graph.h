@@ -4,12 +4,12 @@
 #include <array>
 #include <vector>
 
-#include "src/saliency/kernels/scratch.h"
+#include "src/saliency/kernels/planes.h"
 #include "src/saliency/kernels/separable.h"
 
 namespace fovea::saliency {
 
-// For frames of one size at View::k352. A model takes its planes through Shrink(), works out features at each level,
+// For frames of one size at View::k352. A model takes its planes through Shrink(), computes features at each level,
 // adds their activations to a map of zeros on grid(), and hands that to Finish().
 class GbvsGraph {
  public:
@@ -23,16 +23,16 @@ class GbvsGraph {
 
   Pyramid Shrink(const Map& plane, Scratch& scratch) const;
 
-  // Adds where a Markov chain settles that moves between near and unlike cells, sharpened.
-  // `feature` has the size of its level, and values of the order of 1.
-  // A feature that is mostly zeros is `sparse`: what resizing takes below zero is then cut off.
+  // Adds the sharpened equilibrium of a Markov chain that moves between near and dissimilar cells. `feature` has the
+  // size of its level, and values of the order of 1. For a `sparse` feature, which is mostly zeros, the negative
+  // overshoot of resizing is cut off.
   void AddActivation(const Map& feature, int level, Map sum, bool sparse = false) const;
 
   // On the grid of View::k88, in [0, 1].
   Map Finish(const Map& sum) const;
 
  private:
-  void SumUnlikeness(const Map& cells, Map sums) const;
+  void SumDissimilarity(const Map& cells, Map sums) const;
 
   cv::Size grid_;
   std::vector<SeparableFilter> shrinks_;  // Each from the level before.

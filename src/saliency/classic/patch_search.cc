@@ -11,8 +11,8 @@
 namespace fovea::saliency {
 namespace {
 
-// The full model averages the 64 nearest of all candidates; this, the 2 nearest of one in this many.
-constexpr int kThinning = 48;
+// The full model averages the 64 nearest of all candidates; this one, the 2 nearest of one candidate in this many.
+constexpr int kSubsampling = 48;
 constexpr double kPositionWeight = 3;
 constexpr double kSmallestFactor = 0.2;
 
@@ -123,11 +123,11 @@ void PatchSearch::Patches::Add(int corner, cv::Point2d position, double unit_len
   y.push_back(static_cast<float>(kPositionWeight * (position.y + 1) / unit_length));
 }
 
-// The picture is cut into tiles, one for each group. Within them, an evenly spread sequence (Roberts' R2) stands in for
-// chance.
+// The picture is cut into tiles, one for each group. Within them, a low-discrepancy sequence (Roberts' R2) replaces
+// random draws.
 PatchSearch::Patches PatchSearch::DrawCandidates(cv::Size size, double unit_length) const {
   const cv::Size2d room(size.width - 2 * radius_, size.height - 2 * radius_);
-  const double groups = room.area() / (radius_ * radius_ * kThinning * kCandidatesInGroup);
+  const double groups = room.area() / (radius_ * radius_ * kSubsampling * kCandidatesInGroup);
   const int rows = std::max(cvRound(std::sqrt(groups / room.aspectRatio())), 1);
   const int columns = std::max(cvRound(groups / rows), 1);
   const cv::Size2d tile(room.width / columns, room.height / rows);
@@ -142,7 +142,7 @@ PatchSearch::Patches PatchSearch::DrawCandidates(cv::Size size, double unit_leng
   return candidates;
 }
 
-// A patch a column.
+// One patch in each column.
 void PatchSearch::Gather(const Map& picture, std::span<const int> corners, Map patches) const {
   const int side = 2 * radius_ + 1;
   const Strided<float> to = Writing(patches);

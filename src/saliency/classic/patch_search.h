@@ -4,14 +4,14 @@
 #include <span>
 #include <vector>
 
-#include "src/saliency/kernels/scratch.h"
+#include "src/saliency/kernels/planes.h"
 #include "src/saliency/kernels/separable.h"
 
 namespace fovea::saliency {
 
-// One scale of the context-aware model: how unlike each patch is to the likest others, near ones counting for more.
-// It thins the search and not the picture: queries lie on a lattice, candidates are a fixed few, and patches are
-// compared by their principal components.
+// One scale of the context-aware model: each patch's distance from its nearest neighbours, with near ones counting for
+// more. It subsamples the search and not the picture: queries lie on a lattice, candidates are a fixed few, and patches
+// are compared by their principal components.
 class PatchSearch {
  public:
   struct Scale {

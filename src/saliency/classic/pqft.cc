@@ -6,18 +6,17 @@
 #include <opencv2/imgproc.hpp>
 
 #include "src/saliency/classic/classic.h"
-#include "src/saliency/kernels/plan_cache.h"
 #include "src/saliency/kernels/planes.h"
-#include "src/saliency/kernels/scratch.h"
 #include "src/saliency/kernels/separable.h"
+#include "src/saliency/kernels/size_cache.h"
 
 namespace fovea::saliency {
 namespace {
 
 const cv::Size kGrid(85, 64);
 
-struct PqftPlan {
-  explicit PqftPlan(cv::Size view) : shrink(SeparableFilter::Resizing(view, kGrid)) {}
+struct PqftFilters {
+  explicit PqftFilters(cv::Size view) : shrink(SeparableFilter::Resizing(view, kGrid)) {}
 
   SeparableFilter shrink;
 };
@@ -30,18 +29,18 @@ struct Colours {
 
 Colours Shrink(const Frame& frame, Scratch& scratch) {
   const cv::Mat3b& bgr = frame.Bgr(View::k352);
-  const auto plan = PlanFor<PqftPlan>(bgr.size());
+  const auto filters = CachedForSize<PqftFilters>(bgr.size());
   const Map planes = scratch.Take(3, kGrid.area());
   Scratch inner;
   const Map full = inner.Take(bgr.size());
   for (int channel = 0; channel < 3; ++channel) {
     WidenChannel(bgr, channel, full);
-    plan->shrink.Apply(full, planes.row(channel).reshape(1, kGrid.height));
+    filters->shrink.Apply(full, planes.row(channel).reshape(1, kGrid.height));
   }
   return {planes};
 }
 
-// A picture of quaternions, as two of complex numbers. Each has real and imaginary parts in turn.
+// A picture of quaternions, as two pictures of complex numbers with interleaved real and imaginary parts.
 using Quaternions = std::array<Map, 2>;
 
 void FillQuaternions(const Colours& now, const Colours& before, Quaternions& picture) {

@@ -6,10 +6,9 @@
 #include <opencv2/imgproc.hpp>
 
 #include "src/saliency/classic/classic.h"
-#include "src/saliency/kernels/plan_cache.h"
 #include "src/saliency/kernels/planes.h"
-#include "src/saliency/kernels/scratch.h"
 #include "src/saliency/kernels/separable.h"
+#include "src/saliency/kernels/size_cache.h"
 
 namespace fovea::saliency {
 namespace {
@@ -19,10 +18,10 @@ constexpr int kRectangles = 1000;
 // The sum of distances is tabulated for this many values, spread over a channel's range, and interpolated.
 constexpr int kKnots = 16;
 
-// On the grid of View::k88. An evenly spread sequence (Roberts' R4) stands in for chance: it is the same in every
+// On the grid of View::k88. A low-discrepancy sequence (Roberts' R4) replaces random draws: it is the same in every
 // frame, and nearer to the mean of all draws than any one draw is.
-struct RandomSurroundPlan {
-  explicit RandomSurroundPlan(cv::Size grid) {
+struct RandomRectangles {
+  explicit RandomRectangles(cv::Size grid) {
     constexpr double kRoot = 1.1673039782614187;  // Of x^5 = x + 1.
     for (int i = 0; i < kRectangles; ++i) {
       const auto draw = [&](int dimension, int length) {
@@ -39,14 +38,14 @@ struct RandomSurroundPlan {
 
 // For each cell and knot, the knot's distances from the means of the rectangles over the cell, summed.
 // `table` starts as zeros, and has a row and a column of cells to spare.
-void TabulateDistances(const RandomSurroundPlan& plan, const Map& plane, ValueRange range, Map table) {
+void TabulateDistances(const RandomRectangles& random, const Map& plane, ValueRange range, Map table) {
   Scratch scratch;
   Map integral = scratch.Take(plane.size() + cv::Size(1, 1));
   cv::integral(plane, integral, CV_32F);  // Exact: the sums are whole numbers below 2^24.
   std::array<float, kKnots> knots;
   for (int k = 0; k < kKnots; ++k) knots[k] = range.low + range.width() * static_cast<float>(k) / (kKnots - 1);
 
-  for (const cv::Rect& area : plan.rectangles) {
+  for (const cv::Rect& area : random.rectangles) {
     const cv::Point end = area.br();
     const float mean = (integral(end) - integral(area.y, end.x) - integral(end.y, area.x) + integral(area.tl())) /
                        static_cast<float>(area.area());
@@ -75,7 +74,7 @@ void TabulateDistances(const RandomSurroundPlan& plan, const Map& plane, ValueRa
   }
 }
 
-void AddSquaredDistances(const RandomSurroundPlan& plan, const Frame& frame, int channel, Map squares) {
+void AddSquaredDistances(const RandomRectangles& random, const Frame& frame, int channel, Map squares) {
   Scratch scratch;
   const Map values = scratch.Take(squares.size());
   WidenChannel(frame.Lab(View::k176), channel, values);
@@ -85,7 +84,7 @@ void AddSquaredDistances(const RandomSurroundPlan& plan, const Frame& frame, int
   const Map small = scratch.Take(frame.size(View::k88));
   WidenChannel(frame.Lab(View::k88), channel, small);
   const Map table = scratch.Zeros({(small.cols + 1) * kKnots, small.rows + 1});
-  TabulateDistances(plan, small, range, table);
+  TabulateDistances(random, small, range, table);
 
   const float knots_per_level = (kKnots - 1.001F) / range.width();  // Keeps the highest value below the last knot.
   for (int y = 0; y < values.rows; ++y) {
@@ -104,10 +103,10 @@ void AddSquaredDistances(const RandomSurroundPlan& plan, const Frame& frame, int
 
 Map RandomSurround(const FrameWindow& window) {
   const Frame& frame = *window.current;
-  const auto plan = PlanFor<RandomSurroundPlan>(frame.size(View::k88));
+  const auto random = CachedForSize<RandomRectangles>(frame.size(View::k88));
   Scratch scratch;
   Map lengths = scratch.Zeros(frame.size(View::k176));
-  for (int channel = 0; channel < 3; ++channel) AddSquaredDistances(*plan, frame, channel, lengths);
+  for (int channel = 0; channel < 3; ++channel) AddSquaredDistances(*random, frame, channel, lengths);
   cv::sqrt(lengths, lengths);
   StretchToUnit(lengths);
   cv::Mat1b levels;

@@ -1,5 +1,3 @@
-#include "src/saliency/classic/rarity.h"
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -7,8 +5,8 @@
 #include <Eigen/Cholesky>
 #include <opencv2/core.hpp>
 
+#include "src/saliency/classic/classic.h"
 #include "src/saliency/kernels/planes.h"
-#include "src/saliency/kernels/scratch.h"
 #include "src/saliency/kernels/separable.h"
 
 namespace fovea::saliency {
@@ -16,7 +14,7 @@ namespace {
 
 using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-// Samples at a time: they stay in the cache, and their sums keep enough digits in floats.
+// Samples in a batch: they stay in the cache, and their sums keep enough digits in floats.
 constexpr int kBatch = 256;
 
 // The lower triangle of the rows' mean products.

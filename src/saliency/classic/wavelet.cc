@@ -1,4 +1,4 @@
-// Imamoglu 2013: the detail that ever coarser wavelet approximations lose, by its strength and by its rarity.
+// Imamoglu 2013: the detail that ever coarser wavelet approximations lose, scored by its strength and by its rarity.
 #include <algorithm>
 #include <array>
 #include <vector>
@@ -6,12 +6,9 @@
 #include <opencv2/core.hpp>
 
 #include "src/saliency/classic/classic.h"
-#include "src/saliency/classic/foci.h"
-#include "src/saliency/classic/rarity.h"
-#include "src/saliency/kernels/plan_cache.h"
 #include "src/saliency/kernels/planes.h"
-#include "src/saliency/kernels/scratch.h"
 #include "src/saliency/kernels/separable.h"
+#include "src/saliency/kernels/size_cache.h"
 
 namespace fovea::saliency {
 namespace {
@@ -26,7 +23,7 @@ AxisWeights Analysis(int length, Edge edge) {
   return Slide(kTaps, {.first = -8, .step = 2, .outputs = (length + 9) / 2}, length, edge);
 }
 
-// The transform sees every pixel, since a smaller picture has other detail. Only the features are thinned, to every
+// The transform sees every pixel, since a smaller picture has other detail. Only the features are subsampled, to every
 // other row and column: the blurs that follow would average them anyway.
 struct WaveletAxis {
   explicit WaveletAxis(int length)
@@ -48,9 +45,9 @@ struct WaveletAxis {
   std::array<AxisWeights, kLevels> up;    // All the way to the samples.
 };
 
-struct WaveletPlan {
-  explicit WaveletPlan(cv::Size view) : WaveletPlan(WaveletAxis(view.height), WaveletAxis(view.width)) {}
-  WaveletPlan(const WaveletAxis& y, const WaveletAxis& x)
+struct WaveletFilters {
+  explicit WaveletFilters(cv::Size view) : WaveletFilters(WaveletAxis(view.height), WaveletAxis(view.width)) {}
+  WaveletFilters(const WaveletAxis& y, const WaveletAxis& x)
       : sample(y.sample, x.sample),
         blur_samples(y.blur_samples, x.blur_samples),
         blur_again(y.blur_again, x.blur_again) {
@@ -68,26 +65,26 @@ struct WaveletPlan {
 };
 
 // Fills a row of `features` for each level, unless the channel is flat.
-bool FindDetail(const WaveletPlan& plan, const cv::Mat3b& lab, int channel, Map features) {
+bool FindDetail(const WaveletFilters& filters, const cv::Mat3b& lab, int channel, Map features) {
   Scratch scratch;
   Map approximation = scratch.Take(lab.size());
   WidenChannel(lab, channel, approximation);
   const float range = FindRange(approximation).width();
   if (range == 0) return false;
-  const Map samples = scratch.Take(plan.sample.output_size());
-  plan.sample.Apply(approximation, samples);
+  const Map samples = scratch.Take(filters.sample.output_size());
+  filters.sample.Apply(approximation, samples);
   for (int level = 0; level < kLevels; ++level) {
-    const Map coarser = scratch.Take(plan.down[level].output_size());
-    plan.down[level].Apply(approximation, coarser);
+    const Map coarser = scratch.Take(filters.down[level].output_size());
+    filters.down[level].Apply(approximation, coarser);
     approximation = coarser;
-    plan.up[level].Apply(approximation, Map(samples.rows, samples.cols, features[level]));
+    filters.up[level].Apply(approximation, Map(samples.rows, samples.cols, features[level]));
     // The authors stretch a channel to 255 and divide its squares by 10^4; the scale matters to the rarity.
     SquareDifferences(samples[0], 2.55F / range, features.cols, features[level]);
   }
   return true;
 }
 
-// Over the levels, of the strongest channel.
+// Sums the strongest channel over the levels.
 void SumStrongest(const Map& features, Map sums) {
   const int channels = features.rows / kLevels;
   for (int level = 0; level < kLevels; ++level) {
@@ -102,7 +99,7 @@ void SumStrongest(const Map& features, Map sums) {
 
 Map Wavelet(const FrameWindow& window) {
   const cv::Mat3b& lab = window.current->Lab(View::k352);
-  const auto plan = PlanFor<WaveletPlan>(lab.size());
+  const auto filters = CachedForSize<WaveletFilters>(lab.size());
   const cv::Size size = window.current->size(View::k176);
   Scratch scratch;
   // The spare columns keep the rows from falling into the same few sets of the cache.
@@ -110,19 +107,19 @@ Map Wavelet(const FrameWindow& window) {
   std::fill_n(samples[0], samples.cols, 1.F);
   int rows = 1;
   for (int channel = 0; channel < 3; ++channel) {
-    if (FindDetail(*plan, lab, channel, samples.rowRange(rows, rows + kLevels))) rows += kLevels;
+    if (FindDetail(*filters, lab, channel, samples.rowRange(rows, rows + kLevels))) rows += kLevels;
   }
   if (rows == 1) return Map::zeros(size);
 
   const Map sampled = scratch.Zeros(size);
   Map strength = scratch.Take(size);
   SumStrongest(samples.rowRange(1, rows), sampled);
-  plan->blur_samples.Apply(sampled, strength);
+  filters->blur_samples.Apply(sampled, strength);
   StretchToUnit(strength);
 
   const Map rarity = scratch.Take(size);
   MeasureRarity(samples.rowRange(0, rows), sampled);
-  plan->blur_samples.Apply(sampled, rarity);
+  filters->blur_samples.Apply(sampled, rarity);
   StretchToUnit(rarity);
 
   // (strength * e^rarity) ^ ln(sqrt(2))
@@ -133,9 +130,9 @@ Map Wavelet(const FrameWindow& window) {
   cv::exp(strength, strength);
 
   Map saliency(size);
-  plan->blur_again.Apply(strength, saliency);
+  filters->blur_again.Apply(strength, saliency);
   StretchToUnit(saliency);
-  AttendToFoci(saliency, {.threshold = 0.8F, .doubt = 0.04F});
+  AttendToFoci(saliency, {.threshold = 0.8F, .spread = 0.04F});
   return saliency;
 }
 

@@ -41,7 +41,7 @@ AxisWeights Slide(std::span<const float> taps, Sliding sliding, int inputs, Edge
       if (const int input = InputAt(position++, inputs, edge); input >= 0) weights(i, input) += tap;
     }
   }
-  return edge == Edge::kNothing ? Normalized(weights) : weights;
+  return edge == Edge::kRenormalize ? Normalized(weights) : weights;
 }
 
 AxisWeights Correlate(std::span<const float> taps, int length, Edge edge) {

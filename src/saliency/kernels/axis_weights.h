@@ -10,8 +10,8 @@ namespace fovea::saliency {
 
 using AxisWeights = cv::Mat1f;
 
-// What lies beyond the ends. kMirror repeats the edge sample; kNothing reweighs the taps inside to sum to 1.
-enum class Edge { kZero, kReplicate, kMirror, kNothing };
+// What lies beyond the ends. kMirror repeats the edge sample; kRenormalize scales the taps inside to sum to 1.
+enum class Edge { kZero, kReplicate, kMirror, kRenormalize };
 
 // Output i weighs the inputs from first + i * step on by the taps.
 struct Sliding {

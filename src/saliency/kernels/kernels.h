@@ -57,7 +57,7 @@ void GatherRuns(const float* values, std::span<const int> starts, int length, St
 inline constexpr int kPatchComponents = 8;
 enum PatchField { kPatchNorm = kPatchComponents, kPatchX, kPatchY, kPatchFields };
 
-// Candidates come in groups that share the position of their first, since weighing by position is half of the work.
+// Candidates come in groups that share the position of their first, since weighting by position is half of the work.
 inline constexpr int kCandidatesInGroup = 4;
 
 // Each query's mean distance to its two nearest candidates, to within 1%. The distance is that of the patches,

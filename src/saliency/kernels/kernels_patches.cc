@@ -53,12 +53,12 @@ void MeanOfTwoNearest(Strided<const float> queries, int query_count, const float
       const auto weight = hn::ApproximateReciprocal(hn::Mul(divisor, divisor));
       HWY_UNROLL(4)
       for (int c = 0; c < kCandidatesInGroup; ++c) {
-        auto unlike = hn::Add(query(kPatchNorm), candidate(c, kPatchNorm));
+        auto patch_distance = hn::Add(query(kPatchNorm), candidate(c, kPatchNorm));
         HWY_UNROLL(8)
         for (int i = 0; i < kPatchComponents; ++i) {
-          unlike = hn::MulAdd(hn::Mul(query(i), hn::Set(d, -2)), candidate(c, i), unlike);
+          patch_distance = hn::MulAdd(hn::Mul(query(i), hn::Set(d, -2)), candidate(c, i), patch_distance);
         }
-        const auto squared = hn::Mul(unlike, weight);
+        const auto squared = hn::Mul(patch_distance, weight);
         second = hn::Min(second, hn::Max(nearest, squared));
         nearest = hn::Min(nearest, squared);
       }

@@ -1,4 +1,4 @@
-// The kernels, and other small steps that several models take, on whole maps.
+// The kernels and other small operations on whole maps, and temporary maps for them.
 #pragma once
 
 #include <span>
@@ -27,5 +27,22 @@ ValueRange FindRange(const Map& map);
 
 // In place, for a continuous map. One whose values differ by `noise` at most becomes zeros.
 void StretchToUnit(Map map, float noise = 0);
+
+// Allocates temporary maps from a per-thread stack of buffers, since fresh large blocks cost page faults. A map is
+// continuous, uninitialised, and valid as long as its Scratch. Only a thread's newest Scratch may be used.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  Map Take(cv::Size size);
+  Map Take(int rows, int columns) { return Take({columns, rows}); }
+  Map Zeros(cv::Size size);
+
+ private:
+  size_t in_use_before_;
+};
 
 }  // namespace fovea::saliency

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "src/saliency/kernels/planes.h"
-#include "src/saliency/kernels/scratch.h"
 
 namespace fovea::saliency {
 namespace {

@@ -1,9 +1,9 @@
-#include "src/saliency/learned/appearance.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include <opencv2/imgproc.hpp>
+
+#include "src/saliency/learned/shot_memory.h"
 
 namespace fovea::saliency {
 namespace {
@@ -24,21 +24,21 @@ using AppearanceCell = cv::Vec<float, 5>;
 
 }  // namespace
 
-Appearance ReadAppearance(const Frame& frame, cv::Rect cells, const nn::Network& network, nn::Precision precision) {
+Appearance ComputeAppearance(const Frame& frame, cv::Rect cells, const nn::Network& network, nn::Precision precision) {
   const cv::Size grid = frame.size(View::k88), display = frame.display_size();
   const double aspect = cells.size().aspectRatio() * display.aspectRatio() / grid.aspectRatio();
   const int scale = frame.size(View::k352).width / grid.width;
   cv::Mat3b input;
   cv::resize(frame.Bgr(View::k352)(cv::Rect(scale * cells.tl(), cells.size() * scale)), input,
              NetworkInputSize(aspect));
-  const cv::Mat_<AppearanceCell> answers = network.Run(input, precision).front();
+  const cv::Mat_<AppearanceCell> outputs = network.Run(input, precision).front();
 
-  Map logits(answers.size() * 2), faces(answers.size());
-  for (int y = 0; y < answers.rows; ++y) {
-    for (int x = 0; x < answers.cols; ++x) {
-      const AppearanceCell& answer = answers(y, x);
-      for (int i = 0; i < 4; ++i) logits(2 * y + i / 2, 2 * x + i % 2) = answer[i];
-      faces(y, x) = 1 / (1 + std::exp(-answer[4]));
+  Map logits(outputs.size() * 2), faces(outputs.size());
+  for (int y = 0; y < outputs.rows; ++y) {
+    for (int x = 0; x < outputs.cols; ++x) {
+      const AppearanceCell& output = outputs(y, x);
+      for (int i = 0; i < 4; ++i) logits(2 * y + i / 2, 2 * x + i % 2) = output[i];
+      faces(y, x) = 1 / (1 + std::exp(-output[4]));
     }
   }
   Appearance appearance;

@@ -5,52 +5,106 @@
 #include <mutex>
 #include <optional>
 
+#include <opencv2/imgproc.hpp>
+
 #include "learned-appearance.nn.h"
 #include "learned-video.nn.h"
 #include "src/motion/black_bars.h"
-#include "src/saliency/learned/learned_density.h"
 #include "src/saliency/learned/shot_memory.h"
 
 namespace fovea {
 namespace {
 
-// Faster video is followed on every second or third frame, so that motion is measured as it was in training.
-constexpr double kShortestStepSeconds = 0.028;
-// After a longer gap, motion means nothing.
-constexpr double kLongestStepSeconds = 1;
-// A shot starts with the map of a still, and hands over to the video network in about this time.
-constexpr double kHandoverSeconds = 0.1;
-// Bounds the frames that are held for moments whose maps nobody asks for.
-constexpr int kMaxUnsettled = 32;
+// The mean of the datasets' centre biases, as in training/gaze/viewing.py.
+constexpr float kCenterBias = 1.5;
+constexpr double kGazeScatter = 0.011;  // A share of the square root of the area.
 
-// Its plan is made in order. Its memory follows from the moment before, and is worked out by the first thread that
-// needs it, after all that can be done alongside: the look and the motion. Without a model it never looks, and its
-// map is the motion alone.
-class LearnedMoment : public TemporalSaliencyState {
+// The video network has learned its datasets' centre bias. On an unseen dataset, this much more does best.
+constexpr float kExtraCenterBiasOnVideo = 0.7F;
+
+constexpr double kUniformShare = 0.004;  // The share of gaze that is uniform.
+
+float SquaredFromCenter(int cell, int cells, float extent) {
+  const float distance = static_cast<float>(2 * cell + 1 - cells) / extent;
+  return distance * distance;
+}
+
+// Blends the video network's output into the logits, with a weight `share` from 0 to 1. The output has half their
+// resolution, and holds a gain and an offset.
+Map ApplyVideoOutput(const Map& logits, const cv::Mat& output, double share) {
+  cv::Mat2f fine;
+  cv::resize(output, fine, output.size() * 2);
+  Map result(logits.size());
+  const auto weight = static_cast<float>(share);
+  for (int y = 0; y < logits.rows; ++y) {
+    for (int x = 0; x < logits.cols; ++x)
+      result(y, x) = logits(y, x) + weight * (fine(y, x)[0] * logits(y, x) + fine(y, x)[1]);
+  }
+  return result;
+}
+
+// The saliency on a grid of `size`, with a peak of 1, from the logits of the cells `inside`. The centre bias is that of
+// a picture of `extent` cells.
+Map LearnedSaliency(const Map& logits, double video_share, cv::Rect inside, cv::Size2f extent, cv::Size size) {
+  const float center_bias = kCenterBias + kExtraCenterBiasOnVideo * static_cast<float>(video_share);
+  Map biased(logits.size());
+  for (int y = 0; y < logits.rows; ++y) {
+    const float down = SquaredFromCenter(y, logits.rows, extent.height);
+    const float* from = logits[y];
+    float* to = biased[y];
+    for (int x = 0, columns = logits.cols; x < columns; ++x)
+      to[x] = from[x] - center_bias * (down + SquaredFromCenter(x, columns, extent.width));
+  }
+  double peak = 0;
+  cv::minMaxIdx(biased, nullptr, &peak);
+  cv::exp(biased - peak, biased);
+
+  Map map = Map::zeros(size);
+  cv::GaussianBlur(biased, map(inside), {5, 5}, kGazeScatter * std::sqrt(extent.area()));
+  const double floor = kUniformShare * cv::mean(map)[0];
+  peak = cv::norm(map, cv::NORM_INF) + floor;
+  map.convertTo(map, CV_32F, 1 / peak, floor / peak);
+  return cv::min(map, 1);
+}
+
+// Faster video is processed on every second or third frame, so that motion is measured as it was in training.
+constexpr double kMinStepSeconds = 0.028;
+// After a longer gap, motion means nothing.
+constexpr double kMaxStepSeconds = 1;
+// A shot starts with the map of a still, and fades to the video network's in about this time.
+constexpr double kFadeInSeconds = 0.1;
+// Bounds the frames that are held by states whose maps nobody asks for.
+constexpr int kMaxPendingStates = 32;
+
+// One frame's state. The constructor runs in frame order, and only decides whether this is a keyframe. Gather() does
+// the work that frames can do in parallel: the appearance network and the motion. The memory follows from the previous
+// frame's, and is computed by the first thread that needs it. Without a model, the map is the motion alone.
+class LearnedState : public TemporalSaliencyState {
  public:
-  LearnedMoment(const LearnedGaze* model, std::shared_ptr<const Frame> frame,
-                std::shared_ptr<const LearnedMoment> before, uint32_t dropped)
-      : model_(model), frame_(std::move(frame)), shot_start_(time()), last_look_(time()) {
+  LearnedState(const LearnedGaze* model, std::shared_ptr<const Frame> frame, std::shared_ptr<const LearnedState> before,
+               uint32_t dropped)
+      : model_(model), frame_(std::move(frame)), shot_start_(time()), last_keyframe_(time()) {
     if (before) {
       shot_start_ = before->shot_start_;
       bars_ = before->bars_;
     }
     inside_ = bars_.Inside(*frame_);
-    if (!before || time() - before->time() > kLongestStepSeconds) return;
-    // Dropped frames bring no look nearer. Otherwise each frame would cost the more, the more the server is behind.
-    const double watched = before->watched_since_look_ + (time() - before->time()) / (dropped + 1.0);
+    if (!before || time() - before->time() > kMaxStepSeconds) return;
+    // Dropped frames do not count towards the next keyframe, or each frame would cost more the further the server is
+    // behind.
+    const double since_keyframe = before->seconds_since_keyframe_ + (time() - before->time()) / (dropped + 1.0);
     if (model != nullptr && before->inside_ == inside_ &&
-        watched + kShortestStepSeconds / 2 < model->options().seconds_between_looks &&
-        time() - before->last_look_ < kLongestStepSeconds) {
-      last_look_ = before->last_look_;
-      watched_since_look_ = watched;
+        since_keyframe + kMinStepSeconds / 2 < model->options().keyframe_interval_seconds &&
+        time() - before->last_keyframe_ < kMaxStepSeconds) {
+      last_keyframe_ = before->last_keyframe_;
+      seconds_since_keyframe_ = since_keyframe;
     } else if (model != nullptr && dropped > 0) {
-      // An overloaded server takes its streams in turn. Were their looks in step, every sixth round would be slow.
-      const double chance = static_cast<double>(std::hash<double>()(time()) % 1024) / 1024;
-      watched_since_look_ = (chance - 0.5) * model->options().seconds_between_looks;
+      // Jitter. An overloaded server takes its streams in turn, so keyframes in step would make every sixth round slow.
+      const double jitter = static_cast<double>(std::hash<double>()(time()) % 1024) / 1024;
+      seconds_since_keyframe_ = (jitter - 0.5) * model->options().keyframe_interval_seconds;
     }
-    unsettled_ = before->unsettled_;
-    if (++*unsettled_ > kMaxUnsettled) before->memory();
+    pending_states_ = before->pending_states_;
+    if (++*pending_states_ > kMaxPendingStates) before->memory();
     before_ = std::move(before);
   }
 
@@ -58,50 +112,50 @@ class LearnedMoment : public TemporalSaliencyState {
   cv::Rect inside() const { return inside_; }
 
   const saliency::ShotMemory& memory() const {
-    std::call_once(settled_, [this] { Settle(); });
+    std::call_once(memory_updated_, [this] { UpdateMemory(); });
     return memory_;
   }
 
   void Gather() const override {
     std::call_once(gathered_, [this] {
-      if (model_ != nullptr && last_look_ == time()) {
-        look_ = saliency::ReadAppearance(*frame_, inside_, model_->appearance(), model_->options().precision);
+      if (model_ != nullptr && last_keyframe_ == time()) {
+        appearance_ = saliency::ComputeAppearance(*frame_, inside_, model_->appearance(), model_->options().precision);
       }
       if (before_) motion_ = MeasureLocalMotion(*before_->frame_, *frame_);
     });
   }
 
   Map map() const override {
-    std::call_once(drawn_, [this] { map_ = model_ != nullptr ? Draw() : DrawMotion(); });
+    std::call_once(map_computed_, [this] { map_ = model_ != nullptr ? ComputeMap() : ComputeMotionMap(); });
     return map_;
   }
 
  private:
-  void Settle() const {
+  void UpdateMemory() const {
     Gather();
-    const saliency::Appearance* const fresh = look_ ? &*look_ : nullptr;
+    const saliency::Appearance* const fresh = appearance_ ? &*appearance_ : nullptr;
     if (before_) {
       memory_ = before_->memory().Within(inside_).After(time() - before_->time(), motion_, fresh);
     } else {
       memory_ = {fresh, inside_, time() - shot_start_};
     }
-    look_.reset();
+    appearance_.reset();
     motion_ = {};
     before_.reset();
-    --*unsettled_;
+    --*pending_states_;
   }
 
-  Map Draw() const {
+  Map ComputeMap() const {
     Map logits = memory().Logits();
-    const double share = 1 - std::exp(-memory_.seconds() / kHandoverSeconds);
+    const double share = 1 - std::exp(-memory_.seconds() / kFadeInSeconds);
     if (share > 0) {
-      const cv::Mat answer = model_->video().Run(memory_.Cues(), model_->options().precision).front();
-      logits = saliency::WithVideoAnswer(logits, answer, share);
+      const cv::Mat output = model_->video().Run(memory_.Cues(), model_->options().precision).front();
+      logits = ApplyVideoOutput(logits, output, share);
     }
-    return saliency::LearnedSaliency(logits, share, inside_, memory_.extent(), frame_->size(View::k88));
+    return LearnedSaliency(logits, share, inside_, memory_.extent(), frame_->size(View::k88));
   }
 
-  Map DrawMotion() const {
+  Map ComputeMotionMap() const {
     Map map = Map::zeros(frame_->size(View::k88));
     memory().Speeds().copyTo(map(inside_));
     return map;
@@ -110,27 +164,27 @@ class LearnedMoment : public TemporalSaliencyState {
   const LearnedGaze* model_;
   std::shared_ptr<const Frame> frame_;
   double shot_start_;
-  double last_look_;
-  double watched_since_look_ = 0;  // Seconds.
-  BarWatch bars_;
+  double last_keyframe_;
+  double seconds_since_keyframe_ = 0;
+  BarTracker bars_;
   cv::Rect inside_;
-  // How many moments of this chain lack their memory.
-  std::shared_ptr<std::atomic<int>> unsettled_ = std::make_shared<std::atomic<int>>(1);
+  // How many states of this chain have not computed their memory yet.
+  std::shared_ptr<std::atomic<int>> pending_states_ = std::make_shared<std::atomic<int>>(1);
 
-  mutable std::once_flag gathered_, settled_, drawn_;
-  mutable std::optional<saliency::Appearance> look_;
+  mutable std::once_flag gathered_, memory_updated_, map_computed_;
+  mutable std::optional<saliency::Appearance> appearance_;
   mutable LocalMotion motion_;
-  mutable std::shared_ptr<const LearnedMoment> before_;  // Null if the memory starts here, and once it is settled.
+  mutable std::shared_ptr<const LearnedState> before_;  // Null at a shot's start, and once the memory is computed.
   mutable saliency::ShotMemory memory_;
   mutable Map map_;
 };
 
-std::shared_ptr<const TemporalSaliencyState> NextMoment(const LearnedGaze* model, const FrameWindow& window,
-                                                        std::shared_ptr<const TemporalSaliencyState> before,
-                                                        uint32_t dropped) {
-  auto last = window.earlier.empty() ? nullptr : std::static_pointer_cast<const LearnedMoment>(std::move(before));
-  if (last && Seconds(window.current->time()) - last->time() < kShortestStepSeconds) return last;
-  return std::make_shared<const LearnedMoment>(model, window.current, std::move(last), dropped);
+std::shared_ptr<const TemporalSaliencyState> NextState(const LearnedGaze* model, const FrameWindow& window,
+                                                       std::shared_ptr<const TemporalSaliencyState> before,
+                                                       uint32_t dropped) {
+  auto last = window.earlier.empty() ? nullptr : std::static_pointer_cast<const LearnedState>(std::move(before));
+  if (last && Seconds(window.current->time()) - last->time() < kMinStepSeconds) return last;
+  return std::make_shared<const LearnedState>(model, window.current, std::move(last), dropped);
 }
 
 }  // namespace
@@ -144,17 +198,17 @@ const LearnedGaze& LearnedGaze::BuiltIn() {
 std::shared_ptr<const TemporalSaliencyState> LearnedGaze::Follow(const FrameWindow& window,
                                                                  std::shared_ptr<const TemporalSaliencyState> before,
                                                                  uint32_t dropped) const {
-  return NextMoment(this, window, std::move(before), dropped);
+  return NextState(this, window, std::move(before), dropped);
 }
 
 std::shared_ptr<const TemporalSaliencyState> FollowLocalMotion(const FrameWindow& window,
                                                                std::shared_ptr<const TemporalSaliencyState> before,
                                                                uint32_t dropped) {
-  return NextMoment(nullptr, window, std::move(before), dropped);
+  return NextState(nullptr, window, std::move(before), dropped);
 }
 
-GazeCues LearnedGaze::CuesOf(const TemporalSaliencyState& moment) {
-  const auto& learned = static_cast<const LearnedMoment&>(moment);
+GazeCues LearnedGaze::CuesOf(const TemporalSaliencyState& state) {
+  const auto& learned = static_cast<const LearnedState&>(state);
   return {learned.inside(), learned.memory().Cues()};
 }
 

@@ -8,19 +8,19 @@
 
 namespace fovea {
 
-// What the video network is given for a frame, and so what it is trained on.
+// The video network's input for a frame, which is also what it is trained on.
 struct GazeCues {
   cv::Rect inside;  // The cells of View::k88 that lie inside black bars.
   cv::Mat planes;   // Bytes for each of those cells, as src/saliency/learned/shot_memory.cc lists them.
 };
 
-// A large network reads the appearance of a few frames a second. Its answer is carried along with the motion, and a
-// small network weighs it against what has moved lately. Thread-safe, and must outlive its moments.
+// A large network computes the appearance of a few keyframes a second. Its output is warped along with the optical
+// flow, and a small network weighs it against recent motion. Thread-safe, and must outlive the states that it makes.
 class LearnedGaze {
  public:
   struct Options {
     nn::Precision precision = nn::Precision::kInt8;
-    double seconds_between_looks = 0.2;  // Of the large network.
+    double keyframe_interval_seconds = 0.2;  // How often the large network runs.
   };
 
   // The weights have the inputs and outputs that training/gaze gives them.
@@ -34,8 +34,8 @@ class LearnedGaze {
                                                       std::shared_ptr<const TemporalSaliencyState> before,
                                                       uint32_t dropped = 0) const;
 
-  // Of a moment from Follow().
-  static GazeCues CuesOf(const TemporalSaliencyState& moment);
+  // `state` comes from Follow().
+  static GazeCues CuesOf(const TemporalSaliencyState& state);
 
   const nn::Network& appearance() const { return appearance_; }
   const nn::Network& video() const { return video_; }
@@ -47,7 +47,7 @@ class LearnedGaze {
   Options options_;
 };
 
-// The model `local-motion`: what that memory holds of motion, with no network. As SaliencyModel::follow.
+// The model `local-motion`: the motion that `learned` remembers, with no network. As SaliencyModel::follow.
 std::shared_ptr<const TemporalSaliencyState> FollowLocalMotion(const FrameWindow& window,
                                                                std::shared_ptr<const TemporalSaliencyState> before,
                                                                uint32_t dropped);

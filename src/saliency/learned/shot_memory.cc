@@ -10,7 +10,7 @@
 namespace fovea::saliency {
 namespace {
 
-// A cell's traces. Each follows one quantity, and forgets in its own time.
+// A cell's traces: moving averages, each with a time constant of its own.
 enum Trace {
   kLogit,
   kSlowLogit,
@@ -21,21 +21,21 @@ enum Trace {
   kChange,
   kSlowChange,
   kSlowestChange,
-  kSeenLogit,  // These two are the latest look itself.
-  kSeenFace,
-  kTraceCount = 12,  // Whole vectors.
+  kKeyframeLogit,  // These two hold the latest keyframe's values.
+  kKeyframeFace,
+  kTraceCount = 12,  // Padded to whole SIMD vectors.
 };
-constexpr std::array<double, kSeenLogit> kTraceSeconds = {0.1, 0.8, 0.1, 0.12, 0.5, 2, 0.12, 0.5, 2};
+constexpr std::array<double, kKeyframeLogit> kTraceSeconds = {0.1, 0.8, 0.1, 0.12, 0.5, 2, 0.12, 0.5, 2};
 constexpr double kExtentSeconds = 0.5;
 
 // The cues are the traces up to kSlowestChange, and then these.
 enum Cue {
-  kJustAfterCut = kSeenLogit,
+  kJustAfterCut = kKeyframeLogit,
   kSoonAfterCut,
   kFromCenter,
   kAheadOfPan,
   kMeanSpeed,
-  kChangeWhereLooked,
+  kSalientChange,
   kPanSpeed,
   kCueCount,
 };
@@ -54,8 +54,8 @@ ShotMemory::ShotMemory(const Appearance* first, cv::Rect cells, double shot_seco
     : cells_(cells.size(), Cell()), corner_(cells.tl()), extent_(cells.size()), shot_seconds_(shot_seconds) {
   for (int i = 0; first != nullptr && i < cells.area(); ++i) {
     Cell& cell = cells_(i);
-    cell[kLogit] = cell[kSlowLogit] = cell[kSeenLogit] = first->logits(i);
-    cell[kFace] = cell[kSeenFace] = first->faces(i);
+    cell[kLogit] = cell[kSlowLogit] = cell[kKeyframeLogit] = first->logits(i);
+    cell[kFace] = cell[kKeyframeFace] = first->faces(i);
   }
 }
 
@@ -65,7 +65,7 @@ ShotMemory ShotMemory::Within(cv::Rect cells) const {
   double lowest = 0;
   cv::minMaxIdx(Logits(), &lowest);
   Cell blank;
-  blank[kLogit] = blank[kSlowLogit] = blank[kSeenLogit] = static_cast<float>(lowest);
+  blank[kLogit] = blank[kSlowLogit] = blank[kKeyframeLogit] = static_cast<float>(lowest);
   ShotMemory other = *this;
   other.corner_ = cells.tl();
   other.cells_ = cv::Mat_<Cell>(cells.size());
@@ -79,19 +79,19 @@ ShotMemory ShotMemory::After(double seconds, const LocalMotion& motion, const Ap
   next.cells_ = cv::Mat_<Cell>(cells_.size());
   next.seconds_ += seconds;
   next.shot_seconds_ += seconds;
-  // While a trace is younger than its memory, it is the plain mean so far.
+  // While a trace is younger than its time constant, it is the plain mean so far.
   const auto share = [&](double memory) {
     return static_cast<float>(std::max(1 - std::exp(-seconds / memory), seconds / next.seconds_));
   };
   Cell shares;
-  for (int trace = 0; trace < kSeenLogit; ++trace) shares[trace] = share(kTraceSeconds[trace]);
+  for (int trace = 0; trace < kKeyframeLogit; ++trace) shares[trace] = share(kTraceSeconds[trace]);
   const auto step = static_cast<float>(seconds);
   next.pan_ += share(kTraceSeconds[kSlowSpeed]) * (motion.pan / step - pan_);
   next.extent_ += (cv::Size2f(cells_.size()) - extent_) * share(kExtentSeconds);
 
   const cv::Point2f last(static_cast<float>(cells_.cols - 1), static_cast<float>(cells_.rows - 1));
   const int columns = cells_.cols;
-  // A row goes in three passes, since a vector that is read right after its lanes were written has to wait for them.
+  // A row takes three passes, since a SIMD vector that is read right after its lanes were written has to wait for them.
   std::vector<std::array<float, kTraceCount>> now(columns);
   for (int y = 0; y < cells_.rows; ++y) {
     Cell* const row = next.cells_[y];
@@ -113,8 +113,8 @@ ShotMemory ShotMemory::After(double seconds, const LocalMotion& motion, const Ap
     }
     const float *speeds = &motion.speed(start), *changes = &motion.change(start);
     for (int x = 0; x < columns; ++x) {
-      const float logit = fresh != nullptr ? fresh->logits(y, x) : row[x][kSeenLogit];
-      const float face = fresh != nullptr ? fresh->faces(y, x) : row[x][kSeenFace];
+      const float logit = fresh != nullptr ? fresh->logits(y, x) : row[x][kKeyframeLogit];
+      const float face = fresh != nullptr ? fresh->faces(y, x) : row[x][kKeyframeFace];
       const float speed = speeds[x] / (speeds[x] + kHalfSpeed * step);
       const float change = changes[x] / (changes[x] + kHalfChange * step);
       now[x] = {logit, logit, face, speed, speed, speed, change, change, change};
@@ -123,8 +123,8 @@ ShotMemory ShotMemory::After(double seconds, const LocalMotion& motion, const Ap
       float* const traces = row[x].val;
 #pragma omp simd
       for (int i = 0; i < kTraceCount; ++i) traces[i] += shares.val[i] * (now[x][i] - traces[i]);
-      traces[kSeenLogit] = now[x][kLogit];
-      traces[kSeenFace] = now[x][kFace];
+      traces[kKeyframeLogit] = now[x][kLogit];
+      traces[kKeyframeFace] = now[x][kFace];
     }
   }
   return next;
@@ -156,13 +156,13 @@ cv::Mat ShotMemory::Cues() const {
 
   // Each cue is gain * trace + offset.
   std::array<float, kCueCount> gains{}, offsets{};
-  std::fill_n(gains.begin(), kSeenLogit, 255);
+  std::fill_n(gains.begin(), kKeyframeLogit, 255);
   gains[kLogit] = gains[kSlowLogit] = kLevelsInLogit;
   offsets[kLogit] = offsets[kSlowLogit] = -kLowestLogit * kLevelsInLogit;
   offsets[kJustAfterCut] = static_cast<float>(255 * std::exp(-shot_seconds_ / 0.5));
   offsets[kSoonAfterCut] = static_cast<float>(255 * std::exp(-shot_seconds_ / 2));
   offsets[kMeanSpeed] = 255 * speed / static_cast<float>(count);
-  offsets[kChangeWhereLooked] = 255 * change / mass;
+  offsets[kSalientChange] = 255 * change / mass;
   offsets[kPanSpeed] = 255 * pan_speed / (pan_speed + kHalfPan);
 
   constexpr int kStride = 8;

@@ -1,30 +1,41 @@
 #pragma once
 
+#include "fovea/frame/frame.h"
+#include "fovea/frame/map.h"
 #include "src/motion/local_motion.h"
-#include "src/saliency/learned/appearance.h"
+#include "src/nn/network.h"
 
 namespace fovea::saliency {
 
-// What `learned` remembers of a shot: for each cell, running means of its appearance and motion, which travel with
-// what is shown there. They run on seconds, so the frame rate does not matter. Immutable.
+// The appearance network's output for one picture, for each cell of View::k88 that it was given.
+struct Appearance {
+  Map logits;  // The logarithm of the gaze density over the uniform one, without any centre bias.
+  Map faces;   // From 0 to 1.
+};
+
+Appearance ComputeAppearance(const Frame& frame, cv::Rect cells, const nn::Network& network, nn::Precision precision);
+
+// What `learned` remembers of a shot: for each cell, exponential moving averages of its appearance and motion, which
+// are warped along with the optical flow. Their time constants are in seconds, so the frame rate does not matter.
+// Immutable.
 class ShotMemory {
  public:
   ShotMemory() = default;
 
-  // Starts with the cells of View::k88 that `first` covers, or with no look, `shot_seconds` after the cut.
+  // Starts on `cells` of View::k88, `shot_seconds` after the cut. `first` may be null.
   ShotMemory(const Appearance* first, cv::Rect cells, double shot_seconds);
 
-  // For other cells about the same centre, as when a subtitle appears in a black bar. New cells have drawn no eye yet.
+  // The same on other cells, as when a subtitle appears in a black bar. New cells get the lowest logit.
   ShotMemory Within(cv::Rect cells) const;
 
-  // `seconds` later, with or without a fresh look.
+  // The memory `seconds` later. `fresh` is the appearance of a keyframe, and null for other frames.
   ShotMemory After(double seconds, const LocalMotion& motion, const Appearance* fresh) const;
 
   double seconds() const { return seconds_; }  // Since it started.
   Map Logits() const;
   Map Speeds() const;  // From 0 to 1, apart from the camera's motion, over the last half second.
 
-  // In cells: what the pull to the centre takes for the picture. It follows a change of cells gradually.
+  // The picture's size in cells, as the centre bias takes it. It follows a change of cells gradually.
   cv::Size2f extent() const { return extent_; }
 
   // The video network's input, padded with zeros to a multiple of its stride.

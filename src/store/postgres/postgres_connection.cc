@@ -9,8 +9,6 @@
 #include <libpq-fe.h>
 
 #include "fovea/base/status.h"
-#include "src/store/postgres/postgres_errors.h"
-#include "src/store/postgres/postgres_tls.h"
 
 namespace fovea::store {
 namespace {
@@ -82,8 +80,8 @@ absl::StatusOr<std::unique_ptr<PostgresConnection>> PostgresConnection::Open(con
   const std::initializer_list<std::pair<const char*, const char*>> settings = {
       {"connect_timeout", seconds.c_str()},
       {"application_name", "fovea"},
-      {"target_session_attrs", "primary"},  // Else the first host serves, even as a standby.
-      {"keepalives_idle", "30"},            // A firewall forgets an idle session long before the system's two hours.
+      {"target_session_attrs", "primary"},  // Otherwise the first host serves, even as a standby.
+      {"keepalives_idle", "30"},            // Firewalls drop an idle connection long before the default two hours.
       {"gssencmode", tls.imposed ? "disable" : ""},  // It would take the place of TLS.
       {"dbname", options.url.c_str()},
       {"sslmode", tls.sslmode.c_str()},

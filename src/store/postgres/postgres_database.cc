@@ -12,7 +12,7 @@ using Session = std::unique_ptr<PostgresConnection>;
 
 constexpr int64_t kSchemaFormat = 1;
 constexpr int64_t kWritersLock = 0x666F7665;  // "fove"
-constexpr std::chrono::seconds kLongestTurn(60);
+constexpr std::chrono::seconds kLockTimeout(60);
 constexpr size_t kMaxIdleSessions = 4;
 
 // The tables of sqlite_file.cc. Names sort by their bytes, as they do there, whatever the database's locale.
@@ -32,8 +32,8 @@ CREATE INDEX requests_by_expiry ON requests (expires);
 CREATE TABLE format (number BIGINT NOT NULL);
 )";
 
-// The server keeps time limits too, so that a replica which freezes or vanishes leaves no lock and no work behind.
-// Every setting is local to the transaction, which suits a pooler.
+// The server enforces timeouts too, so that a replica which freezes or vanishes leaves no lock and no work behind.
+// Every setting is local to the transaction, which suits a connection pooler.
 std::string BeginScript(Access access, double timeout_seconds) {
   const int milliseconds = std::max(2, static_cast<int>(1000 * timeout_seconds));
   const std::string settings = fmt::format(
@@ -41,7 +41,7 @@ std::string BeginScript(Access access, double timeout_seconds) {
       "SET LOCAL idle_in_transaction_session_timeout = {};",
       milliseconds, 2 * milliseconds);
   if (access == Access::kRead) return "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; " + settings;
-  // A writer is alone, and must see what the one before it committed while it waited.
+  // Writers take an advisory lock, and each must see what the one before it committed while it waited.
   return fmt::format(
       "BEGIN ISOLATION LEVEL READ COMMITTED; {} SET LOCAL lock_timeout = {}; "
       "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'; "
@@ -71,8 +71,8 @@ class SharedDatabase final : public Database {
   explicit SharedDatabase(PostgresOptions options) : options_(std::move(options)) {}
 
   absl::StatusOr<std::unique_ptr<Transaction>> Begin(Access access) override {
-    FOVEA_ASSIGN_OR_RETURN(Session session, BeginInTurn(access));
-    auto transaction = std::make_unique<Lease>(*this, std::move(session));
+    FOVEA_ASSIGN_OR_RETURN(Session session, BeginWithRetries(access));
+    auto transaction = std::make_unique<PooledTransaction>(*this, std::move(session));
     FOVEA_ASSIGN_OR_RETURN(
         const Rows tables,
         transaction->Query("SELECT 1 FROM pg_tables WHERE schemaname = 'fovea' AND tablename IN ('format', 'models')",
@@ -85,10 +85,10 @@ class SharedDatabase final : public Database {
 
  private:
   // A transaction on a session that goes back to the pool after it.
-  class Lease final : public Transaction {
+  class PooledTransaction final : public Transaction {
    public:
-    Lease(SharedDatabase& pool, Session session) : pool_(pool), session_(std::move(session)) {}
-    ~Lease() override { pool_.GiveBack(std::move(session_)); }
+    PooledTransaction(SharedDatabase& pool, Session session) : pool_(pool), session_(std::move(session)) {}
+    ~PooledTransaction() override { pool_.Release(std::move(session_)); }
 
     PostgresConnection& session() { return *session_; }
     absl::StatusOr<Rows> Query(std::string_view sql, Parameters parameters) override {
@@ -101,10 +101,10 @@ class SharedDatabase final : public Database {
     Session session_;
   };
 
-  // The wait for other writers comes in short steps, which tells a busy database from a hung one.
-  absl::StatusOr<Session> BeginInTurn(Access access) {
+  // Waits for the writers' lock in short attempts, which tells a busy database from a hung one.
+  absl::StatusOr<Session> BeginWithRetries(Access access) {
     const std::string script = BeginScript(access, options_.timeout_seconds);
-    const auto deadline = std::chrono::steady_clock::now() + kLongestTurn;
+    const auto deadline = std::chrono::steady_clock::now() + kLockTimeout;
     while (true) {
       Session session = TakeIdle();
       const bool reused = session != nullptr;
@@ -114,7 +114,7 @@ class SharedDatabase final : public Database {
       const absl::Status begun = session->RunScript(script);
       if (begun.ok()) return session;
       const bool stale = reused && session->closed();  // As after a restart of the database.
-      GiveBack(std::move(session));
+      Release(std::move(session));
       if (!stale && (!absl::IsAborted(begun) || std::chrono::steady_clock::now() > deadline)) return begun;
     }
   }
@@ -127,7 +127,7 @@ class SharedDatabase final : public Database {
     return session;
   }
 
-  void GiveBack(Session session) {
+  void Release(Session session) {
     session->RollBack();
     const std::lock_guard lock(mutex_);
     if (!session->idle()) {

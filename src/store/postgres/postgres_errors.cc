@@ -1,8 +1,7 @@
-#include "src/store/postgres/postgres_errors.h"
-
 #include <algorithm>
 
 #include "fovea/base/status.h"
+#include "src/store/postgres/postgres_connection.h"
 
 namespace fovea::store {
 

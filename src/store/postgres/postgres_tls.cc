@@ -1,5 +1,3 @@
-#include "src/store/postgres/postgres_tls.h"
-
 #include <arpa/inet.h>
 #include <pwd.h>
 #include <unistd.h>
@@ -14,6 +12,8 @@
 #include <absl/strings/str_split.h>
 #include <libpq-fe.h>
 #include <openssl/x509.h>
+
+#include "src/store/postgres/postgres_connection.h"
 
 namespace fovea::store {
 namespace {
@@ -31,7 +31,7 @@ LibpqSettings TakeSettings(PQconninfoOption* options) {
 
 // libpq merges in the service file and the environment only for a connection. This one fails at the check of its
 // settings, before any look-up or socket.
-LibpqSettings SettingsInForce(const std::string& url) {
+LibpqSettings EffectiveSettings(const std::string& url) {
   const std::array<const char*, 3> keys = {"dbname", "sslmode", nullptr};
   const std::array<const char*, 3> values = {url.c_str(), "not a mode", nullptr};
   const std::unique_ptr<PGconn, void (*)(PGconn*)> unopened(
@@ -39,7 +39,7 @@ LibpqSettings SettingsInForce(const std::string& url) {
   return TakeSettings(PQconninfo(unopened.get()));
 }
 
-// By its spelling alone: what a name resolves to is in the network's hands.
+// By its spelling alone, since DNS cannot be trusted.
 bool IsThisMachine(const std::string& host) {
   if (host.empty() || host.starts_with('/') || host.starts_with('@')) return true;  // A Unix socket.
   if (in_addr ipv4{}; inet_pton(AF_INET, host.c_str(), &ipv4) == 1) return ntohl(ipv4.s_addr) >> 24 == IN_LOOPBACKNET;
@@ -48,7 +48,7 @@ bool IsThisMachine(const std::string& host) {
 }
 
 // Where libpq looks without sslrootcert.
-bool HasOwnAuthorities() {
+bool HasUserCaFile() {
   const char* home = std::getenv("HOME");
   passwd entry{};
   passwd* user = nullptr;
@@ -60,7 +60,7 @@ bool HasOwnAuthorities() {
   return access((std::string(home) + "/.postgresql/root.crt").c_str(), F_OK) == 0;
 }
 
-std::string SystemAuthorities() {
+std::string SystemCaFile() {
   const char* const chosen = std::getenv(X509_get_default_cert_file_env());
   return chosen != nullptr && *chosen != '\0' ? chosen : X509_get_default_cert_file();
 }
@@ -69,16 +69,16 @@ std::string SystemAuthorities() {
 
 PostgresTls TlsForPostgres(const std::string& url) {
   PostgresTls tls;
-  LibpqSettings in_force = SettingsInForce(url);
+  LibpqSettings effective = EffectiveSettings(url);
   const std::string stated_mode = TakeSettings(PQconninfoParse(url.c_str(), nullptr))["sslmode"];
-  const std::vector<std::string> hosts = absl::StrSplit(in_force["host"] + "," + in_force["hostaddr"], ',');
-  const bool wants_system = in_force["sslrootcert"] == "system";
+  const std::vector<std::string> hosts = absl::StrSplit(effective["host"] + "," + effective["hostaddr"], ',');
+  const bool wants_system = effective["sslrootcert"] == "system";
   tls.imposed = stated_mode.empty() && !std::ranges::all_of(hosts, IsThisMachine);
   if (tls.imposed || (stated_mode.empty() && wants_system)) tls.sslmode = "verify-full";
 
   const bool verifies = tls.imposed || stated_mode == "verify-full";
-  if (wants_system || (verifies && in_force["sslrootcert"].empty() && !HasOwnAuthorities())) {
-    tls.sslrootcert = SystemAuthorities();
+  if (wants_system || (verifies && effective["sslrootcert"].empty() && !HasUserCaFile())) {
+    tls.sslrootcert = SystemCaFile();
   }
   return tls;
 }

@@ -1,5 +1,3 @@
-#include "src/store/sqlite/network_folder.h"
-
 #include <mntent.h>
 #include <sys/vfs.h>
 
@@ -10,6 +8,8 @@
 #include <set>
 
 #include <linux/magic.h>
+
+#include "src/store/sqlite/sqlite_file.h"
 
 namespace fovea::store {
 namespace {

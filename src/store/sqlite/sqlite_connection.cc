@@ -14,7 +14,7 @@ namespace {
 
 using Code = absl::StatusCode;
 
-constexpr std::chrono::seconds kLongestWait(60);
+constexpr std::chrono::seconds kBusyTimeout(60);
 
 // The values are not copied. SQLite takes a null pointer for NULL, and an empty view may hold one.
 struct Binder {
@@ -47,7 +47,8 @@ Row RowOf(sqlite3_stmt* statement) {
 
 absl::StatusOr<std::unique_ptr<SqliteConnection>> SqliteConnection::Open(std::string path) {
   std::unique_ptr<SqliteConnection> connection(new SqliteConnection(std::move(path)));
-  // Even a reader asks to write: it may have to undo what a killed writer left. A protected file opens read-only.
+  // Even a reader opens for writing: it may have to roll back a killed writer's journal. A protected file opens
+  // read-only.
   const int code = sqlite3_open_v2(connection->path_.c_str(), &connection->handle_,
                                    SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
   if (code != SQLITE_OK) return connection->Failure(code);
@@ -58,12 +59,12 @@ absl::StatusOr<std::unique_ptr<SqliteConnection>> SqliteConnection::Open(std::st
 // Closing rolls an open transaction back.
 SqliteConnection::~SqliteConnection() { sqlite3_close(handle_); }
 
-// SQLite's own handler backs off to 100 ms, so that whoever has waited longest is least likely to get the lock.
-// All waits count together: beside a stuck reader, each statement of a large write waits afresh and still succeeds.
+// SQLite's own busy handler backs off to 100 ms, so that whoever has waited longest is least likely to get the lock.
+// The limit is on the sum of all waits, since behind a stuck reader each statement of a large write would wait afresh.
 int SqliteConnection::WaitForLock(void* connection, int /*attempts*/) {
   constexpr std::chrono::milliseconds kStep(2);
   auto& waited = static_cast<SqliteConnection*>(connection)->waited_;
-  if (waited >= kLongestWait) return 0;
+  if (waited >= kBusyTimeout) return 0;
   std::this_thread::sleep_for(kStep);
   waited += kStep;
   return 1;
@@ -113,7 +114,7 @@ absl::Status SqliteConnection::Damaged(std::string_view how) const {
 
 absl::Status SqliteConnection::Failure(int code) const {
   int system_error = sqlite3_system_errno(handle_);
-  // A commit that fails leaves its cause with the file only.
+  // After a failed commit, only the file object still has the errno.
   if (system_error == 0 && code == SQLITE_IOERR)
     sqlite3_file_control(handle_, "main", SQLITE_FCNTL_LAST_ERRNO, &system_error);
   const std::string cause = system_error != 0 ? std::generic_category().message(system_error) : sqlite3_errstr(code);
@@ -129,7 +130,7 @@ absl::Status SqliteConnection::Failure(int code) const {
       return Damaged(absl::CHexEscape(sqlite3_errmsg(handle_)));
     case SQLITE_BUSY:
       return Error(Code::kAborted, "another program has kept {} locked for {} s; end it or try again", path_,
-                   kLongestWait.count());
+                   kBusyTimeout.count());
     case SQLITE_NOMEM:
       return ResourceExhausted("there is no memory to use {}; try again later", path_);
     case SQLITE_READONLY:

@@ -35,8 +35,8 @@ CREATE TABLE requests (
 CREATE INDEX requests_by_expiry ON requests (expires);
 )";
 
-// The journal is SQLite's default, not a write-ahead log: the state stays one file, and reading it needs no free space.
-// Removing the journal is what commits, and only EXTRA syncs that. Wiping deleted pages would journal them all.
+// The rollback journal, not a write-ahead log: the state stays one file, and reading it needs no free space. Removing
+// the journal is what commits, and only EXTRA syncs that. secure_delete would journal every deleted page.
 constexpr const char* kSettings =
     "PRAGMA synchronous = EXTRA; PRAGMA secure_delete = OFF; PRAGMA cell_size_check = ON;";
 
@@ -103,7 +103,7 @@ absl::Status CheckHeader(SqliteConnection& connection, const std::string& path) 
 
 absl::StatusOr<bool> StateFileExists(const fs::path& folder) {
   if (folder.empty()) return false;
-  // A link whose target is away, as on a disk that is not mounted, must not be replaced.
+  // A dangling symbolic link, as to a disk that is not mounted, must not be replaced.
   if (struct stat status{}; lstat(FileIn(folder).c_str(), &status) == 0) return true;
   if (errno == ENOENT) return false;
   return SystemError("look into", folder);
@@ -128,7 +128,7 @@ absl::Status CreateStateFile(const fs::path& folder) {
   const std::string draft = path + ".new";
   const absl::Cleanup remove_draft = [&] { unlink(draft.c_str()); };
   unlink(draft.c_str());
-  // Those of a file since removed would be played back into the new one. Backup tools switch a file to the log.
+  // The journal of a removed file would be played back into the new one. Backup tools may have switched it to WAL mode.
   for (const char* ending : {"-journal", "-wal", "-shm"}) unlink((path + ending).c_str());
   FOVEA_RETURN_IF_ERROR(WriteEmptyTables(draft));
   if (rename(draft.c_str(), path.c_str()) != 0 || fsync(descriptor) != 0) return SystemError("make", path);
@@ -139,7 +139,7 @@ absl::StatusOr<std::unique_ptr<SqliteConnection>> BeginOnStateFile(const fs::pat
   const std::string path = FileIn(folder);
   FOVEA_ASSIGN_OR_RETURN(auto connection, SqliteConnection::Open(path));
   FOVEA_RETURN_IF_ERROR(CheckHeader(*connection, path));
-  // A reader that turns writer fails at once where another writer is active; IMMEDIATE waits its turn.
+  // A read transaction that upgrades to a write fails at once if another writer is active; IMMEDIATE waits its turn.
   FOVEA_RETURN_IF_ERROR(connection->RunScript(fmt::format("{} BEGIN {}", kSettings, writing ? "IMMEDIATE" : "")));
   // A newer fovea may have upgraded the file while this one waited.
   FOVEA_ASSIGN_OR_RETURN(const Rows format, connection->Query("PRAGMA user_version", {}));

@@ -4,7 +4,6 @@
 #include <cstdlib>
 
 #include "fovea/base/status.h"
-#include "src/store/sqlite/network_folder.h"
 #include "src/store/sqlite/sqlite_file.h"
 
 namespace fovea {
@@ -36,17 +35,17 @@ class SqliteDatabase final : public Database {
     if (!exists) FOVEA_RETURN_IF_ERROR(CreateStateFile(folder_));
     FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<SqliteConnection> connection,
                            BeginOnStateFile(folder_, /*writing=*/access != Access::kRead));
-    // A write could spread damage that it does not come across. Readers go on, so that what is whole can be exported.
-    if (access != Access::kRead && !found_whole_) {
+    // A write could spread damage elsewhere in the file. Reads go on, so that what is intact can be exported.
+    if (access != Access::kRead && !integrity_checked_) {
       FOVEA_RETURN_IF_ERROR(connection->CheckIntegrity());
-      found_whole_ = true;
+      integrity_checked_ = true;
     }
     return connection;
   }
 
  private:
   const std::filesystem::path folder_;
-  std::atomic<bool> found_whole_ = false;
+  std::atomic<bool> integrity_checked_ = false;
 };
 
 }  // namespace

@@ -8,8 +8,6 @@
 #include <cmath>
 #include <span>
 
-#include "src/table/csv/formula.h"
-
 namespace fovea {
 namespace {
 

@@ -19,7 +19,7 @@ struct Header {
 // Of the first rows of `text`, split at each likely separator, the one with most of the `expected` names.
 Header FindHeader(std::string_view text, std::span<const std::string> expected);
 
-// What counts of a name: "Gaze X [px]" gives "gazexpx".
+// A name normalised for comparison: "Gaze X [px]" gives "gazexpx".
 std::string NameKey(std::string_view name);
 
 // "Gaze X [px]" gives "Gaze X ".

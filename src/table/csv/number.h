@@ -6,7 +6,7 @@
 
 namespace fovea {
 
-// What a cell means under either convention. 12.5 has one meaning, 1.234 has two that differ, and text has none.
+// A cell's value with either decimal mark. 12.5 has one reading, 1.234 has two that differ, and text has none.
 struct NumberReadings {
   std::optional<double> with_point;
   std::optional<double> with_comma;
@@ -14,7 +14,7 @@ struct NumberReadings {
 
 NumberReadings ReadNumber(std::string_view cell);
 
-// The value of a cell such as 12 or -3.25, which needs no thought about conventions. Fast.
+// A fast path for cells such as 12 or -3.25, which mean the same in every locale.
 std::optional<double> ReadPlainNumber(std::string_view cell);
 
 bool IsMissingValue(std::string_view cell);

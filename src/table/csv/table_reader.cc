@@ -8,8 +8,7 @@
 #include <fmt/format.h>
 
 #include "fovea/base/status.h"
-#include "src/table/csv/decimal_marks.h"
-#include "src/table/csv/formula.h"
+#include "src/table/csv/csv_writer.h"
 #include "src/table/csv/header.h"
 #include "src/table/csv/number.h"
 #include "src/table/csv/row_parser.h"
@@ -17,6 +16,47 @@
 
 namespace fovea {
 namespace {
+
+struct MarkEvidence {
+  bool point = false;
+  bool comma = false;
+
+  void Add(const NumberReadings& readings) {
+    point |= readings.with_point && !readings.with_comma;
+    comma |= readings.with_comma && !readings.with_point;
+  }
+  char MarkOr(char otherwise) const {
+    if (point != comma) return point ? '.' : ',';
+    return point ? '\0' : otherwise;
+  }
+};
+
+// For each column, the decimal mark that the rows in `text` imply: '.', ',' or 0 if they are ambiguous. An ambiguous
+// column follows the others, if those agree.
+std::vector<char> FindDecimalMarks(std::string_view text, const Header& header) {
+  std::vector<MarkEvidence> columns(header.names.size());
+  MarkEvidence table;
+  std::vector<bool> has_commas(columns.size());
+  RowParser parser(header.separator);
+  parser.Feed(text).IgnoreError();  // Reading the rows reports it.
+  while (parser.Next()) {
+    if (parser.line() <= header.line) continue;
+    for (size_t i = 0; i < std::min(columns.size(), parser.cells().size()); ++i) {
+      const std::string_view cell = parser.cells()[i];
+      const NumberReadings readings = ReadNumber(cell);
+      columns[i].Add(readings);
+      table.Add(readings);
+      if (cell.find(',') != std::string_view::npos) has_commas[i] = true;
+    }
+  }
+  std::vector<char> marks;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    // Where commas separate cells, 1.234 is a decimal unless shown otherwise. A quoted "1,234" stays ambiguous.
+    const char usual = header.separator == ',' && !has_commas[i] ? '.' : '\0';
+    marks.push_back(columns[i].MarkOr(table.MarkOr(usual)));
+  }
+  return marks;
+}
 
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
@@ -65,7 +105,7 @@ struct TableReader::State {
       return false;
     if (std::exchange(under_header, false) && std::ranges::equal(cells, header.units)) return false;
     if (cells.size() != header.names.size()) return true;
-    // Comparing keys is slow, and a last cell that ends in a digit where its name does not settles most rows.
+    // Checking for a repeated header is slow. Most rows are ruled out by whether their last cell ends in a digit.
     const auto ends_in_digit = [](std::string_view text) { return text.back() >= '0' && text.back() <= '9'; };
     if (ends_in_digit(cells.back()) != ends_in_digit(header.names.back())) return true;
     under_header = std::ranges::equal(cells, header.names, {}, NameKey, NameKey);

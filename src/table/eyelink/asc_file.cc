@@ -58,7 +58,7 @@ class AscParser {
     } else if (word == "START") {
       return Start(rest);
     } else if (word == "END") {
-      Reach(AscNumber(TakeWord(rest)));
+      ExtendTrial(AscNumber(TakeWord(rest)));
       recording_ = false;
     } else if (word == "EFIX") {
       AddFixation(rest);
@@ -89,7 +89,7 @@ class AscParser {
   }
 
  private:
-  // Trials are marked by TRIALID, which may come before the recording starts or within it, or else by each recording.
+  // A trial starts at a TRIALID message, before or within a recording. Without those, each recording is a trial.
   struct TrialMarks {
     std::optional<double> id_time;
     bool id_came_first = false;
@@ -105,8 +105,8 @@ class AscParser {
     marks_ = {};
   }
 
-  // The recording has come as far as `time`.
-  void Reach(double time) {
+  // Extends the current trial to `time`.
+  void ExtendTrial(double time) {
     if (!recording_ || std::isnan(time)) return;
     latest_ = std::max(latest_, time);
     if (marks_.over) return;
@@ -127,13 +127,13 @@ class AscParser {
     FindEyes(rest);
     recording_ = true;
     blinking_ = {};
-    Reach(time);
+    ExtendTrial(time);
     return absl::OkStatus();
   }
 
   void AddSample(double time, std::string_view rest) {
     if (std::isnan(time)) return;
-    Reach(time);
+    ExtendTrial(time);
     EyeMean mean;
     for (size_t eye = 0; eye < recorded_.size(); ++eye) {
       if (!recorded_[eye]) continue;
@@ -151,7 +151,7 @@ class AscParser {
     for (double& number : numbers) number = AscNumber(TakeWord(rest));
     const auto [start, end, duration, x, y] = numbers;
     if (!wanted_[right] || !(start <= end) || !IsCoordinate(x) || !IsCoordinate(y) || TakeWord(rest).empty()) return;
-    Reach(end);
+    ExtendTrial(end);
     fixations_[right].push_back({start, static_cast<float>(std::min(end - start, 1e9) + kTick),
                                  static_cast<float>(x / prescaler_), static_cast<float>(y / prescaler_)});
   }
@@ -174,13 +174,13 @@ class AscParser {
       if (marks_.has_picture && marks_.recorded && !recording_ && !marks_.id_time) NextTrial();
       marks_.has_picture = true;
     }
-    Reach(sent);
+    ExtendTrial(sent);
     if (word == "TRIAL_RESULT") marks_.over = true;
     trial().messages.push_back({time, text});
   }
 
   void MarkTrial(double time) {
-    if (recording_ && marks_.id_time) {  // One recording holds many trials, and what came before the first is none.
+    if (recording_ && marks_.id_time) {  // One recording with many trials. What came before the first is left out.
       if (!marks_.over) trial().end = time;
       if (!marks_.id_came_first) trial().start = *marks_.id_time;
     }

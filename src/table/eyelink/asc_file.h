@@ -45,4 +45,8 @@ std::string_view TakeWord(std::string_view& text);
 // NaN for a word that is no number, such as the "." of a lost eye.
 double AscNumber(std::string_view word);
 
+// ReadGazeTables() for what EyeLink's edf2asc writes. The file is one observer's.
+absl::StatusOr<std::vector<GazeTable>> ReadAscTables(const std::filesystem::path& file, const GazeFormat& format,
+                                                     const TableOptions& options, ObserverNumbers& observers);
+
 }  // namespace fovea

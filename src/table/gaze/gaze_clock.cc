@@ -2,9 +2,10 @@
 
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "fovea/base/status.h"
-#include "src/table/eyelink/video_frames.h"
-#include "src/table/time_units.h"
+#include "src/table/unit.h"
 
 namespace fovea {
 namespace {
@@ -43,7 +44,7 @@ double RowClock::Length(double start) {
   }
   if (columns_.video_frames && columns_.end) {
     const double milliseconds = table_.Number(columns_.milliseconds);
-    // One that outlasts the video has no last frame. Its duration stands in, negated, until the frame rate is known.
+    // A fixation that outlasts the video has no last frame. Its negated duration is kept until the frame rate is known.
     if (std::isnan(length)) return milliseconds > 0 ? -std::min(milliseconds, 1e9) : 1;
     if (start != kBeforeTheVideo && milliseconds > 0) frames_seen_ += length - 1, milliseconds_seen_ += milliseconds;
   }
@@ -101,6 +102,17 @@ void RowClock::ConvertTimes(const std::string& file, GazeTable& gaze) const {
       row.length = static_cast<float>(std::round(row.length * of_lengths));
     }
   }
+}
+
+void CountFramesFromZero(GazeTable& table, bool has_frame_zero, std::optional<int> first_frame) {
+  const int first = first_frame.value_or(has_frame_zero ? 0 : 1);
+  for (auto& [name, stimulus] : table.stimuli) {
+    for (GazeRow& row : stimulus.rows) row.start -= first;
+  }
+  if (first_frame) return;
+  table.note_for_videos =
+      fmt::format("the tracker's frame numbers are used, and taken to count from {}, since {}", first,
+                  has_frame_zero ? "there is a frame 0" : "there is no frame 0 (see GazeFormat::first_frame)");
 }
 
 }  // namespace fovea

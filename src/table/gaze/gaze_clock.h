@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 
 #include "src/table/gaze/gaze_columns.h"
+#include "src/table/gaze/gaze_table.h"
 
 namespace fovea {
 
@@ -18,7 +20,7 @@ class RowClock {
   double Length(double start);
   double InUnitOfStarts(Column column);
 
-  // Call it for each sample.
+  // Call it for each sample: the intervals between samples tell the unit of time.
   void NoteStep(double start);
 
   // Sets the table's clock, and puts its rows on it.
@@ -39,5 +41,9 @@ class RowClock {
   double frames_seen_ = 0;  // By the fixations that lie within a video, and in how many milliseconds.
   double milliseconds_seen_ = 0;
 };
+
+// EyeLink's frame numbers are whatever the experiment sent: from 1 by the maker's protocol, but often from 0. This
+// makes a table's frames count from 0, and adds a note about the guess if `first_frame` is not given.
+void CountFramesFromZero(GazeTable& table, bool has_frame_zero, std::optional<int> first_frame);
 
 }  // namespace fovea

@@ -181,8 +181,8 @@ std::vector<GazeColumns> TobiiReadings(ColumnFinder& finder, const PresetNames& 
   return {samples, fixations};
 }
 
-absl::Status SettlePositionUnit(ColumnFinder& finder, const PresetNames& names, const GazeFormat& format,
-                                GazeColumns& columns) {
+absl::Status SetPositionUnit(ColumnFinder& finder, const PresetNames& names, const GazeFormat& format,
+                             GazeColumns& columns) {
   const TableReader& table = finder.table();
   const Column x = columns.eyes.front().x;
   if (finder.Is(x, names.both.x)) columns.units = names.units, columns.origin = names.origin;
@@ -248,7 +248,7 @@ absl::StatusOr<std::vector<GazeColumns>> FindGazeColumns(const TableReader& tabl
     columns.repeats_fixations = static_cast<bool>(columns.fixation_id);
     readings = {columns};
   }
-  for (GazeColumns& reading : readings) FOVEA_RETURN_IF_ERROR(SettlePositionUnit(finder, names, format, reading));
+  for (GazeColumns& reading : readings) FOVEA_RETURN_IF_ERROR(SetPositionUnit(finder, names, format, reading));
   FOVEA_RETURN_IF_ERROR(finder.status());
   return readings;
 }

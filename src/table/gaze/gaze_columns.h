@@ -1,4 +1,4 @@
-// Which of a table's columns mean what, from the user's word and the preset's.
+// Which of a table's columns mean what, from the user's options and the preset.
 #pragma once
 
 #include <array>
@@ -13,7 +13,7 @@ struct EyeColumns {
   Column x, y, blink;
 };
 
-// One way to read a table.
+// One way to read a table. A file may have two, such as samples for videos and fixations for stills.
 struct GazeColumns {
   GazePreset preset = GazePreset::kPlain;
   GazeUse use = GazeUse::kAny;

@@ -1,4 +1,4 @@
-// What the user says about a gaze table. Whatever is left unsaid comes from the table's header.
+// The user's options for reading a gaze table. Whatever is left unset comes from the table's header.
 #pragma once
 
 #include <optional>
@@ -31,7 +31,7 @@ enum class OnsetRule {
   kFirstRow,  // Each trial's first row is at its onset.
 };
 
-// Each takes the place of the preset's own.
+// Each overrides the preset's name.
 struct GazeColumnNames {
   std::string x, y;
   std::string frame, time;

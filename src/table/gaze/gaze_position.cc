@@ -31,7 +31,7 @@ std::optional<GazePosition> EyeMean::value() const {
 
 bool IsMarkedLost(TableReader& table, const GazeColumns& columns, double least) {
   if (table.Text(columns.movement) == "EyesNotFound") return true;
-  // A column that only bears the name may hold the viewers' own ratings, in numbers from 1 or in words.
+  // A column named "confidence" may instead hold the viewers' own ratings, in numbers from 1 or in words.
   if (const auto confidence = ReadNumber(table.Text(columns.confidence));
       confidence.with_point.value_or(1) < least || confidence.with_comma.value_or(1) < least) {
     return true;

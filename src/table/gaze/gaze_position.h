@@ -12,7 +12,7 @@ struct GazePosition {
   double y = 0;
 };
 
-// Trackers write -32768 or 1e8 where they have no position. NaN fails the test too.
+// Trackers write -32768 or 1e8 where they have no position. Also false for NaN.
 inline bool IsCoordinate(double value) { return std::abs(value) < 32768; }
 
 // The mean of the eyes that have a position. An eye at 0, 0 is lost as well, and must not pull the other one there.

@@ -1,6 +1,6 @@
 #include "src/table/gaze/gaze_presets.h"
 
-#include "src/table/time_units.h"
+#include "src/table/unit.h"
 
 namespace fovea {
 namespace {

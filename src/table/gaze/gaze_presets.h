@@ -1,9 +1,13 @@
 // The names that each kind of gaze table gives its columns.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "src/table/csv/header.h"
 #include "src/table/gaze/gaze_format.h"
 
 namespace fovea {
@@ -37,5 +41,12 @@ Names UsualStimulusNames();
 
 // In the order in which their signatures are tried. The last has none.
 const std::vector<PresetNames>& GazePresets();
+
+// Whether a cell or a message ends like the name of a video or a still.
+inline bool EndsLikeMediaFile(std::string_view text) {
+  constexpr std::array kEndings = {"mp4", "mov",  "avi", "mkv", "webm", "wmv", "xvd",  "mpg", "m4v",
+                                   "jpg", "jpeg", "png", "bmp", "gif",  "tif", "tiff", "webp"};
+  return std::ranges::count(kEndings, NameKey(text.substr(std::min(text.rfind('.'), text.size())))) > 0;
+}
 
 }  // namespace fovea

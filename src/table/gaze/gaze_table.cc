@@ -5,7 +5,7 @@
 
 #include "fovea/base/status.h"
 #include "src/table/csv/header.h"
-#include "src/table/eyelink/asc_tables.h"
+#include "src/table/eyelink/asc_file.h"
 #include "src/table/gaze/gaze_table_builder.h"
 
 namespace fovea {

@@ -58,7 +58,8 @@ struct GazeTable {
   GazeClock clock = GazeClock::kNone;
   double time_unit = 0;  // What the times were read as, in microseconds. 0 if there is no choice.
   GazeSpace space = GazeSpace::kUnstated;
-  GazeUnits units = GazeUnits::kPixels;  // These three are what the table says or implies. The user's word comes first.
+  // These three are what the table states or implies. The user's options override them.
+  GazeUnits units = GazeUnits::kPixels;
   GazeOrigin origin = GazeOrigin::kTopLeft;
   std::optional<ScreenSize> screen;
   bool fixations = false;

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "fovea/base/status.h"
-#include "src/table/gaze/media_names.h"
+#include "src/table/gaze/gaze_presets.h"
 
 namespace fovea {
 namespace {
@@ -50,7 +50,7 @@ void GazeTableBuilder::AddRow() {
   FollowOnsets(recording, name, time);
   if (!IsGazeRow()) return;
   if (columns_.time) clock_.NoteStep(time);
-  if (!columns_.stimulus) WatchFileNames();
+  if (!columns_.stimulus) DetectStimulusColumn();
   if (columns_.stimulus && name.empty()) {
     gaze_.between_stimuli += columns_.repeats_fixations ? 0 : 1;
     return;
@@ -148,8 +148,8 @@ std::string_view GazeTableBuilder::MessageText() const {
   return "";
 }
 
-// Finds a stimulus column that goes by an unusual name, lest all its stimuli be taken for one.
-void GazeTableBuilder::WatchFileNames() {
+// Detects a stimulus column with an unusual name, so that its stimuli are not taken for one.
+void GazeTableBuilder::DetectStimulusColumn() {
   if (!first_file_names_) {
     first_file_names_.emplace();
     for (Column column; ++column.index < table_.columns();) {
@@ -179,13 +179,13 @@ void GazeTableBuilder::FollowOnsets(Recording& recording, std::string_view stimu
     if (message.ends_with("StimulusEnd")) recording.onsets.Stop();
   } else if (alignment_ == Alignment::kMessage) {
     const bool has_message = HasWords(MessageText(), format_.onset_message);
-    const bool repeated = (recording.in_message || columns_.trial) && recording.onsets.Serves(stimulus);
+    const bool repeated = (recording.in_message || columns_.trial) && recording.onsets.IsOpenFor(stimulus);
     if (has_message && !repeated) recording.onsets.Start(time);
     recording.in_message = has_message;
   } else if (alignment_ == Alignment::kFirstRow && IsGazeRow()) {
     if (columns_.stimulus && stimulus.empty()) {
       recording.onsets.Stop();
-    } else if (!recording.onsets.Serves(stimulus)) {
+    } else if (!recording.onsets.IsOpenFor(stimulus)) {
       recording.onsets.Start(time);
     }
   }

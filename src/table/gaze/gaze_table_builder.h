@@ -10,7 +10,7 @@
 
 namespace fovea {
 
-// Makes a GazeTable from a reader's rows, one by one.
+// Builds a GazeTable from a reader's rows, one by one.
 class GazeTableBuilder {
  public:
   // Keeps the references.
@@ -44,7 +44,7 @@ class GazeTableBuilder {
   StimulusGaze& Stimulus(std::string_view name);
   std::string_view StimulusName(Recording& recording) const;
   std::string_view MessageText() const;
-  void WatchFileNames();
+  void DetectStimulusColumn();
   bool IsGazeRow() const;
   void FollowOnsets(Recording& recording, std::string_view stimulus, double time) const;
   double Onset(Recording& recording, std::string_view name, StimulusGaze& stimulus);

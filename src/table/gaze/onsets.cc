@@ -13,20 +13,20 @@ void OnsetTracker::Start(double time) {
 
 std::optional<double> OnsetTracker::OnsetOf(std::string_view stimulus, int64_t line) {
   if (onset_ && owner_ == stimulus) return onset_;
-  auto showing = showings_.find(stimulus);
-  if (showing == showings_.end()) showing = showings_.emplace(stimulus, Showing{line}).first;
+  auto presentation = presentations_.find(stimulus);
+  if (presentation == presentations_.end()) presentation = presentations_.emplace(stimulus, Presentation{line}).first;
   if (owner_) Stop();
   if (onset_) {
     owner_ = stimulus;
-    showing->second.aligned = true;
+    presentation->second.aligned = true;
   }
   return onset_;
 }
 
 std::map<std::string, int64_t> OnsetTracker::Unaligned() const {
   std::map<std::string, int64_t> unaligned;
-  for (const auto& [stimulus, showing] : showings_) {
-    if (!showing.aligned) unaligned[stimulus] = showing.first_line;
+  for (const auto& [stimulus, presentation] : presentations_) {
+    if (!presentation.aligned) unaligned[stimulus] = presentation.first_line;
   }
   return unaligned;
 }

@@ -16,24 +16,24 @@ class OnsetTracker {
   void Start(double time);
   void Stop() { onset_.reset(); }
 
-  // Whether an onset is under way that is, or may become, this stimulus's.
-  bool Serves(std::string_view stimulus) const { return onset_ && (!owner_ || owner_ == stimulus); }
+  // Whether the current onset belongs to this stimulus, or to none yet.
+  bool IsOpenFor(std::string_view stimulus) const { return onset_ && (!owner_ || owner_ == stimulus); }
 
-  // The onset under way, if it is this stimulus's.
+  // The current onset, if it belongs to this stimulus.
   std::optional<double> OnsetOf(std::string_view stimulus, int64_t line);
 
   // The stimuli that had rows but never an onset, each with its first line.
   std::map<std::string, int64_t> Unaligned() const;
 
  private:
-  struct Showing {
+  struct Presentation {
     int64_t first_line;
     bool aligned = false;
   };
 
   std::optional<double> onset_;
   std::optional<std::string> owner_;
-  std::map<std::string, Showing, std::less<>> showings_;
+  std::map<std::string, Presentation, std::less<>> presentations_;
 };
 
 // The error for a trial without `onset_message` or, if that is empty, without a stimulus start event.

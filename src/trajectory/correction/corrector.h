@@ -5,37 +5,37 @@
 
 namespace fovea::trajectory {
 
-// The networks of a correction. With fewer tracks than this, some of them are trained on all.
+// A correction has one network for each cross-validation fold. With fewer tracks than folds, some train on all tracks.
 inline constexpr int kFolds = 8;
 
-// What the networks make of one head.
-struct HeadAnswer {
+// The decoded outputs of one head of the networks.
+struct HeadPrediction {
   Vec3 shift;
   double gate = 0;
   Vec3 sigma;
-  double odds = 0;  // Of the landing's place only: the log of the odds that there will be one.
+  double odds = 0;  // Only for the bounce's position: the log odds that there will be a bounce.
 
-  static HeadAnswer From(std::span<const float> outputs, int head, double scale);
-  Vec3 Apply(const HeadBasis& basis) const { return basis.base + shift + basis.lever * gate; }
+  static HeadPrediction From(std::span<const float> outputs, int head, double scale);
+  Vec3 Apply(const HeadBasis& basis) const { return basis.base + shift + basis.alternative * gate; }
 };
 
 struct Corrections {
-  std::array<HeadAnswer, kHeads> heads;  // Here `sigma` holds the half-axes of the 90% ellipse.
-  double trust = 0;                      // Falls from 1 to 0 as the features leave the range of training.
+  std::array<HeadPrediction, kHeads> heads;  // Here `sigma` holds the half-axes of the 90% ellipse.
+  double trust = 0;  // Falls from 1 to 0 as the features leave the range that was seen in training.
 };
 
 void Standardize(const Features& features, const LearnedCorrection& correction, std::span<float> inputs);
 
-// Runs a correction, which must outlive it.
+// Applies a learned correction, which must outlive it.
 class Corrector {
  public:
   Corrector(const LearnedCorrection& correction, int up_axis);
 
-  Corrections Run(const FlightTrack& track, const SceneKnowledge& scene, const FlightPath& path);
+  Corrections Run(const FlightTrack& track, const SceneModel& scene, const FlightPath& path);
 
-  // The forecast `seconds` ahead, given that of the physics.
+  // Corrects the physical model's forecast for `seconds` ahead.
   Forecast Ahead(const Corrections& corrections, const FlightPath& path, double seconds, Forecast physical) const;
-  // Likewise. Its time counts from the path's start.
+  // Corrects its forecast of the next bounce. Times count from the start of `path`.
   std::optional<BounceForecast> Landing(const Corrections& corrections, const FlightPath& path,
                                         std::optional<BounceForecast> physical) const;
 

@@ -5,10 +5,11 @@
 namespace fovea::trajectory {
 namespace {
 
-// Over the last `seconds`, or as many of them as there are samples for.
-Vec3 MeanVelocity(const std::deque<Sighting>& recent, const Flight& now, double seconds) {
+// Over the last `seconds`, or as far back as the samples go.
+Vec3 MeanVelocity(const std::deque<Measurement>& recent, const Flight& now, double seconds) {
   const double since = recent.back().seconds - seconds;
-  const Sighting& from = *std::ranges::lower_bound(recent.begin(), recent.end() - 2, since, {}, &Sighting::seconds);
+  const Measurement& from =
+      *std::ranges::lower_bound(recent.begin(), recent.end() - 2, since, {}, &Measurement::seconds);
   return (now.position - from.position) * (1 / std::max(recent.back().seconds - from.seconds, 1e-4));
 }
 
@@ -20,50 +21,52 @@ HeadBasis BasisAhead(const FlightPath& path, double seconds) {
 }
 
 HeadBasis BasisOf(const FlightPath& path, int head) {
-  if (head < kKnots) return BasisAhead(path, kKnotSeconds[head]);
+  if (head < kHorizons) return BasisAhead(path, kHorizonSeconds[head]);
   constexpr double kTypicalWait = 0.3;
   const double seconds = path.landing() ? path.landing()->seconds : kTypicalWait;
   if (head == kLandingTimeHead) return {{seconds}, {-seconds}};
   const Vec3 base = path.At(seconds).position;
-  Vec3 lever = path.now().position - base;
-  if (path.landing()) lever[path.landing()->normal.axis] = 0;  // Sooner or later, it is on the same surface.
-  return {base, lever};
+  Vec3 alternative = path.now().position - base;
+  if (path.landing())
+    alternative[path.landing()->normal.axis] = 0;  // An earlier or later bounce is on the same surface.
+  return {base, alternative};
 }
 
 double HeadingOf(const FlightPath& path) { return std::atan2(path.now().velocity.y, path.now().velocity.x); }
 
-Features FeaturesOf(const FlightTrack& track, const SceneKnowledge& scene, const FlightPath& path, const Vec3& centre) {
+Features FeaturesOf(const FlightTrack& track, const SceneModel& scene, const FlightPath& path, const Vec3& centre) {
   const Flight& now = path.now();
-  const Hypothesis& account = track.best();
-  const double seconds = account.filter.flight().seconds;
-  const double flown = seconds - account.start.seconds;
+  const Hypothesis& hypothesis = track.best();
+  const double seconds = hypothesis.filter.flight().seconds;
+  const double flown = seconds - hypothesis.start.seconds;
   const double tracked = seconds - track.first().seconds;
   const Facing up = scene.priors().up;
   const std::optional<FlightPath::Landing>& landing = path.landing();
   const std::optional<Impact>& last = track.ball().last_bounce;
-  const std::array<Vec3, kVectors> vectors = {now.position - centre,
-                                              (tracked < 2 ? track.first().position : account.start.position) - centre,
-                                              now.velocity,
-                                              now.acceleration(),
-                                              now.curve(),
-                                              track.recent().back().position - now.position,
-                                              MeanVelocity(track.recent(), now, 0.07) - now.velocity,
-                                              MeanVelocity(track.recent(), now, 0.14) - now.velocity,
-                                              MeanVelocity(track.recent(), now, 0.27) - now.velocity,
-                                              (now.position - account.start.position) * (1 / std::max(flown, 1.0)),
-                                              account.before ? account.before->velocity : Vec3(),
-                                              BasisAhead(path, 0.2).lever,
-                                              BasisOf(path, kLandingPlaceHead).lever,
-                                              path.UnbouncedAt(0.2) - now.position - now.velocity * 0.2};
+  const std::array<Vec3, kVectors> vectors = {
+      now.position - centre,
+      (tracked < 2 ? track.first().position : hypothesis.start.position) - centre,
+      now.velocity,
+      now.acceleration(),
+      now.magnus_acceleration(),
+      track.recent().back().position - now.position,
+      MeanVelocity(track.recent(), now, 0.07) - now.velocity,
+      MeanVelocity(track.recent(), now, 0.14) - now.velocity,
+      MeanVelocity(track.recent(), now, 0.27) - now.velocity,
+      (now.position - hypothesis.start.position) * (1 / std::max(flown, 1.0)),
+      hypothesis.before ? hypothesis.before->velocity : Vec3(),
+      BasisAhead(path, 0.2).alternative,
+      BasisOf(path, kLandingPositionHead).alternative,
+      path.UnbouncedAt(0.2) - now.position - now.velocity * 0.2};
   const std::array<double, kScalars> scalars = {
       std::min(tracked, 2.0),
       std::min(flown, 1.5),
       track.bounces() > 0 ? 1.0 : 0.0,
       track.bounces() > 1 ? 1.0 : 0.0,
-      1.0 / account.samples,
-      now.slowing(),
+      1.0 / hypothesis.samples,
+      now.damping(),
       Length(now.velocity),
-      std::log(Length(account.filter.velocity_variance()) + 1e-12),
+      std::log(Length(hypothesis.filter.velocity_variance()) + 1e-12),
       landing ? std::min(landing->seconds, 1.0) : 1,
       landing ? landing->rebound.restitution : 0,
       last ? last->Restitution().value_or(0) - scene.FloorRebound(last->position, {}).restitution : 0,

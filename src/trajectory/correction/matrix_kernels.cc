@@ -46,10 +46,9 @@ void ApplyAdam(AdamStep step, const float* gradient, float* mean, float* square,
   const Tag d;
   const auto tiny = hn::Set(d, 1e-12F);  // Also keeps the moments of dead units clear of slow denormal numbers.
   for (size_t i = 0; i < count; i += hn::Lanes(d)) {
-    const auto slope = hn::LoadU(d, gradient + i) + tiny;
-    const auto first = hn::MulAdd(hn::LoadU(d, mean + i) - slope, hn::Set(d, kAdamMeanMemory), slope);
-    const auto second =
-        hn::MulAdd(hn::LoadU(d, square + i) - slope * slope, hn::Set(d, kAdamSquareMemory), slope * slope);
+    const auto g = hn::LoadU(d, gradient + i) + tiny;
+    const auto first = hn::MulAdd(hn::LoadU(d, mean + i) - g, hn::Set(d, kAdamBeta1), g);
+    const auto second = hn::MulAdd(hn::LoadU(d, square + i) - g * g, hn::Set(d, kAdamBeta2), g * g);
     const auto kept = hn::LoadU(d, weights + i) * hn::Set(d, 1 - step.decay);
     hn::StoreU(first, d, mean + i);
     hn::StoreU(second, d, square + i);

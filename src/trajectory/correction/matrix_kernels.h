@@ -4,7 +4,7 @@
 
 namespace fovea::trajectory {
 
-// Any matrix, or its transpose.
+// A strided view, which can also stand for a transposed matrix.
 struct MatrixView {
   const float* cells;
   int row_step;
@@ -15,14 +15,14 @@ struct MatrixView {
 void MultiplyPacked(MatrixView left, const float* right, float* product, int rows, int depth, int columns);
 
 struct AdamStep {
-  float rate;   // With the corrections for the moments' start at 0.
-  float decay;  // The share that each weight loses.
+  float rate;   // The learning rate, with Adam's bias correction.
+  float decay;  // Weight decay: the fraction that each weight loses.
 };
 
 // `count` is a multiple of 16.
 void ApplyAdam(AdamStep step, const float* gradient, float* mean, float* square, float* weights, size_t count);
 
-inline constexpr float kAdamMeanMemory = 0.9F;
-inline constexpr float kAdamSquareMemory = 0.99F;
+inline constexpr float kAdamBeta1 = 0.9F;
+inline constexpr float kAdamBeta2 = 0.99F;
 
 }  // namespace fovea::trajectory

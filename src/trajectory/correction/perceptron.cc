@@ -20,11 +20,11 @@ size_t Perceptron::Offset(int layer) const {
   return offset;
 }
 
-std::vector<float> Perceptron::FirstWeights(Dice& dice) const {
+std::vector<float> Perceptron::InitialWeights(Rng& rng) const {
   std::vector<float> weights(weight_count());
   for (int layer = 0; layer < kLayers - 1; ++layer) {
     for (size_t i = Offset(layer); i < Offset(layer + 1); ++i) {
-      weights[i] = static_cast<float>(dice.Jitter() / std::sqrt(widths_[layer]));
+      weights[i] = static_cast<float>(rng.Jitter() / std::sqrt(widths_[layer]));
     }
   }
   return weights;
@@ -64,13 +64,13 @@ void Perceptron::Backward(std::span<const float> weights, std::span<float> gradi
     for (int i = 0; i < depth; ++i) {
       for (int j = 0; j < width; ++j) transposed_[j * depth + i] = forward[i * width + j];
     }
-    slopes_.resize(in.size());
-    MultiplyPacked({out, width, 1}, transposed_.data(), slopes_.data(), batch_, width, depth);
+    input_gradients_.resize(in.size());
+    MultiplyPacked({out, width, 1}, transposed_.data(), input_gradients_.data(), batch_, width, depth);
     float* units = in.data();
-    const float* slopes = slopes_.data();
+    const float* input_gradients = input_gradients_.data();
     const size_t count = in.size();
 #pragma omp simd
-    for (size_t i = 0; i < count; ++i) units[i] = slopes[i] * (units[i] > 0 ? 1.0F : 0.0F);
+    for (size_t i = 0; i < count; ++i) units[i] = input_gradients[i] * (units[i] > 0 ? 1.0F : 0.0F);
   }
 }
 

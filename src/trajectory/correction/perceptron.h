@@ -8,20 +8,20 @@
 
 namespace fovea::trajectory {
 
-// A network with two hidden layers of rectified units. It holds the activations of a batch, and not the weights.
+// A multilayer perceptron with two hidden ReLU layers. It holds the activations of a batch, but not the weights.
 class Perceptron {
  public:
   // `outputs` is a multiple of 16.
   Perceptron(int inputs, int outputs, int batch);
 
   size_t weight_count() const { return Offset(kLayers); }
-  // With these, every output is 0.
-  std::vector<float> FirstWeights(Dice& dice) const;
+  // Random, but for a last layer of zeros, so every output starts at 0.
+  std::vector<float> InitialWeights(Rng& rng) const;
 
   // Row by row, for the caller to fill.
   std::span<float> inputs() { return activations_.front(); }
   std::span<float> Forward(std::span<const float> weights);
-  // After Forward(), once the caller has replaced each output by the loss's slope along it.
+  // Call after Forward(), once each output has been replaced by the gradient of the loss with respect to it.
   void Backward(std::span<const float> weights, std::span<float> gradient);
 
  private:
@@ -34,7 +34,7 @@ class Perceptron {
   std::array<int, kLayers + 1> widths_;
   std::array<std::vector<float>, kLayers + 1> activations_;
   std::vector<float> transposed_;
-  std::vector<float> slopes_;
+  std::vector<float> input_gradients_;
 };
 
 }  // namespace fovea::trajectory

@@ -4,9 +4,9 @@
 
 namespace fovea::trajectory {
 
-double Flight::slowing() const { return std::min(drag * Length(velocity) + fade, 10.0); }
+double Flight::damping() const { return std::min(drag * Length(velocity) + fade, 10.0); }
 
-Vec3 Flight::curve() const {
+Vec3 Flight::magnus_acceleration() const {
   return {turn.y * velocity.z - turn.z * velocity.y, turn.z * velocity.x - turn.x * velocity.z,
           turn.x * velocity.y - turn.y * velocity.x};
 }
@@ -18,15 +18,16 @@ Flight Flight::Stepped(double step) const {
   next.seconds += step;
   next.position = position + velocity * step + midway * (step * step / 2);
   next.velocity = velocity + midway * step;
-  // Under perspective the fade is 2 * depth' / depth. Only a growing depth is followed: a shrinking one has a pole.
+  // Under perspective the fade is 2 * depth' / depth. It is updated only for a growing depth: a shrinking one has a
+  // pole.
   next.fade = fade / (1 + std::max(fade, 0.0) * step / 2);
   return next;
 }
 
 Flight Flight::At(double time) const {
-  constexpr double kMostSteps = 200;
-  const double span = std::clamp(time - seconds, -kMostSteps * kLongestStep, kMostSteps * kLongestStep);
-  const int steps = static_cast<int>(std::ceil(std::abs(span) / kLongestStep));
+  constexpr double kMaxSteps = 200;
+  const double span = std::clamp(time - seconds, -kMaxSteps * kMaxStepSeconds, kMaxSteps * kMaxStepSeconds);
+  const int steps = static_cast<int>(std::ceil(std::abs(span) / kMaxStepSeconds));
   Flight flight = *this;
   for (int i = 0; i < steps; ++i) flight = flight.Stepped(span / steps);
   flight.seconds = time;

@@ -6,12 +6,13 @@
 namespace fovea::trajectory {
 namespace {
 
-// How far each wanders in a second. None has a unit of length, so they hold at any scale.
-constexpr double kVelocityDrift = 0.03;  // Of the speed.
-constexpr double kGravityDrift = 0.05;   // Of gravity.
-constexpr double kFadeDrift = 0.2;
-constexpr double kTurnDrift = 0.2;
-constexpr double kFastestRate = 4;  // Of fade and turn. More comes only from bad samples.
+// Process noise: the standard deviation that each state gains in a second. None has a unit of length, so they hold at
+// any scale.
+constexpr double kVelocityProcessNoise = 0.03;  // A fraction of the speed.
+constexpr double kGravityProcessNoise = 0.05;   // A fraction of gravity.
+constexpr double kFadeProcessNoise = 0.2;
+constexpr double kTurnProcessNoise = 0.2;
+constexpr double kMaxRate = 4;  // Bounds fade and turn. More comes only from bad samples.
 
 }  // namespace
 
@@ -19,60 +20,60 @@ FlightFilter::FlightFilter(int axes, double seconds, const Vec3& position, const
                            const FlightPriors& priors)
     : axes_(axes), flight_{.seconds = seconds, .position = position, .drag = priors.drag} {
   for (int axis = 0; axis < axes_; ++axis) {
-    Renew(Index(kPosition, axis), noise[axis]);
-    Renew(Index(kVelocity, axis), 3 * priors.speed);
+    ResetVariance(Index(kPosition, axis), noise[axis]);
+    ResetVariance(Index(kVelocity, axis), 3 * priors.speed);
   }
-  RenewGravity(priors.gravity, priors.gravity_sigma);
-  Renew(fade_index(), priors.fade_sigma);
-  RenewSpin(priors);
+  ResetGravity(priors.gravity, priors.gravity_sigma);
+  ResetVariance(fade_index(), priors.fade_sigma);
+  ResetSpin(priors);
 }
 
-void FlightFilter::Renew(int index, double sigma) {
+void FlightFilter::ResetVariance(int index, double sigma) {
   for (int i = 0; i < states(); ++i) covariance_[i][index] = covariance_[index][i] = 0;
   covariance_[index][index] = sigma * sigma;
 }
 
-void FlightFilter::RenewSpin(const FlightPriors& priors) {
+void FlightFilter::ResetSpin(const FlightPriors& priors) {
   flight_.turn = {};
-  for (int axis = first_turn(); axis < 3; ++axis) Renew(TurnIndex(axis), priors.turn_sigma);
+  for (int axis = first_turn(); axis < 3; ++axis) ResetVariance(TurnIndex(axis), priors.turn_sigma);
   covariance_[fade_index()][fade_index()] += priors.fade_sigma * priors.fade_sigma / 4;
 }
 
-void FlightFilter::RenewGravity(const Vec3& gravity, const Vec3& sigma) {
+void FlightFilter::ResetGravity(const Vec3& gravity, const Vec3& sigma) {
   flight_.gravity = gravity;
-  for (int axis = 0; axis < axes_; ++axis) Renew(Index(kGravity, axis), sigma[axis]);
+  for (int axis = 0; axis < axes_; ++axis) ResetVariance(Index(kGravity, axis), sigma[axis]);
 }
 
-void FlightFilter::Strike(const Vec3& velocity, const Vec3& sigma, double span_seconds) {
-  // A strike that came earlier or later than now leaves the ball elsewhere along the change of velocity.
+void FlightFilter::ApplyImpulse(const Vec3& velocity, const Vec3& sigma, double span_seconds) {
+  // The unknown time of the impulse makes the position uncertain along the change of velocity.
   const Vec3 change = velocity - flight_.velocity;
   const double timing = span_seconds * span_seconds / 12;
   for (int i = 0; i < axes_; ++i) {
     for (int j = 0; j < axes_; ++j) covariance_[i][j] += change[i] * change[j] * timing;
     covariance_[i][i] += sigma[i] * sigma[i] * timing;
     const int speed = Index(kVelocity, i);
-    Renew(speed, std::sqrt(covariance_[speed][speed] + sigma[i] * sigma[i]));
+    ResetVariance(speed, std::sqrt(covariance_[speed][speed] + sigma[i] * sigma[i]));
   }
   flight_.velocity = velocity;
 }
 
 void FlightFilter::PredictTo(double seconds) {
   const double span = seconds - flight_.seconds;
-  const int steps = static_cast<int>(std::ceil(span / kLongestStep));
+  const int steps = static_cast<int>(std::ceil(span / kMaxStepSeconds));
   for (int i = 0; i < steps; ++i) Step(span / steps);
   flight_.seconds = seconds;
 }
 
-// covariance = transpose(jacobian * covariance). Twice, that is the step's effect on it.
+// covariance = transpose(jacobian * covariance). Applied twice, this gives J * covariance * transpose(J).
 void FlightFilter::ApplyJacobian(double step) {
   const auto add = [](Row& sum, const Row& row, double weight) {
     for (size_t i = 0; i < sum.size(); ++i) sum[i] += weight * row[i];
   };
   const Vec3& velocity = flight_.velocity;
-  const double slowing = flight_.slowing();
+  const double damping = flight_.damping();
   for (int axis = 0; axis < axes_; ++axis) {
     Row acceleration = covariance_[Index(kGravity, axis)];
-    add(acceleration, covariance_[Index(kVelocity, axis)], -slowing);
+    add(acceleration, covariance_[Index(kVelocity, axis)], -damping);
     add(acceleration, covariance_[fade_index()], -velocity[axis]);
     const int next = (axis + 1) % 3;
     const int last = (axis + 2) % 3;
@@ -90,13 +91,13 @@ void FlightFilter::ApplyJacobian(double step) {
 void FlightFilter::Step(double step) {
   ApplyJacobian(step);
   ApplyJacobian(step);
-  const auto wander = [&](int index, double sigma) { covariance_[index][index] += sigma * sigma * step; };
+  const auto add_process_noise = [&](int index, double sigma) { covariance_[index][index] += sigma * sigma * step; };
   for (int axis = 0; axis < axes_; ++axis) {
-    wander(Index(kVelocity, axis), kVelocityDrift * Length(flight_.velocity));
-    wander(Index(kGravity, axis), kGravityDrift * Length(flight_.gravity));
+    add_process_noise(Index(kVelocity, axis), kVelocityProcessNoise * Length(flight_.velocity));
+    add_process_noise(Index(kGravity, axis), kGravityProcessNoise * Length(flight_.gravity));
   }
-  wander(fade_index(), kFadeDrift);
-  for (int axis = first_turn(); axis < 3; ++axis) wander(TurnIndex(axis), kTurnDrift);
+  add_process_noise(fade_index(), kFadeProcessNoise);
+  for (int axis = first_turn(); axis < 3; ++axis) add_process_noise(TurnIndex(axis), kTurnProcessNoise);
   flight_ = flight_.Stepped(step);
 }
 
@@ -107,17 +108,17 @@ double FlightFilter::Update(const Vec3& measured, const Vec3& noise) {
   for (int axis = 0; axis < axes_; ++axis) {
     const Row with_position = covariance_[axis];
     const double variance = std::max(with_position[axis], 0.0) + noise[axis] * noise[axis];
-    const double surprise = measured[axis] - flight_.position[axis] - change[axis];
-    squares += surprise * surprise / variance;
+    const double innovation = measured[axis] - flight_.position[axis] - change[axis];
+    squares += innovation * innovation / variance;
     volume *= 2 * std::numbers::pi * variance;
     for (int i = 0; i < states(); ++i) {
       const double gain = with_position[i] / variance;
-      change[i] += gain * surprise;
+      change[i] += gain * innovation;
       for (size_t j = 0; j < with_position.size(); ++j) covariance_[i][j] -= gain * with_position[j];
     }
   }
   const auto change_rate = [&](double& rate, int index) {
-    rate = std::clamp(rate + change[index], -kFastestRate, kFastestRate);
+    rate = std::clamp(rate + change[index], -kMaxRate, kMaxRate);
   };
   for (int axis = 0; axis < axes_; ++axis) {
     flight_.position[axis] += change[Index(kPosition, axis)];

@@ -7,49 +7,49 @@
 
 namespace fovea::trajectory {
 
-// One ball. It keeps the few likeliest accounts of its samples, so that later samples settle whether a surprise was a
-// bounce, a stroke or a bad measurement.
+// Multiple-hypothesis tracking of one ball. It keeps the few likeliest explanations of the samples, so that later
+// samples decide whether a large innovation was a bounce, a hit or an outlier.
 class FlightTrack {
  public:
-  // Teaches the scene what the sample shows.
-  SampleUse Take(const BallSample& sample, SceneKnowledge& scene);
+  // Updates the track, and the scene with what the sample shows.
+  SampleUse Update(const BallSample& sample, SceneModel& scene);
 
-  bool known() const { return !accounts_.empty(); }
+  bool known() const { return !hypotheses_.empty(); }
   const BallTraits& ball() const { return ball_; }
-  // The bounce that the latest sample confirmed, some samples after it happened.
+  // The bounce that the latest sample confirmed. That comes some samples after the bounce itself.
   const std::optional<Impact>& confirmed() const { return confirmed_; }
-  // At the end of a track: one that too few samples have followed for that.
-  std::optional<Impact> Unconfirmed(const SceneKnowledge& scene) const;
+  // For the end of a track: a bounce with too few samples after it to be confirmed.
+  std::optional<Impact> Unconfirmed(const SceneModel& scene) const;
 
   // These need known().
-  const Hypothesis& best() const { return accounts_.front(); }
-  Flight flight() const;  // At the latest sample that was believed.
-  const std::deque<Sighting>& recent() const { return recent_; }
-  const Sighting& first() const { return first_; }
+  const Hypothesis& best() const { return hypotheses_.front(); }
+  Flight flight() const;  // The weighted mean of the hypotheses, at the latest accepted sample.
+  const std::deque<Measurement>& recent() const { return recent_; }
+  const Measurement& first() const { return first_; }
   const Vec3& noise() const { return noise_; }
   int bounces() const;
-  // Or since it was first seen. Empty once it has bounced.
-  std::optional<double> SecondsSinceStroke() const;
+  // Since the ball was last hit or first seen. Empty once it has bounced.
+  std::optional<double> SecondsSinceHit() const;
 
  private:
-  void Branch(const Sighting& sighting, const SceneKnowledge& scene);
-  void Remember(const Sighting& sighting, SceneKnowledge& scene);
-  void Teach(SceneKnowledge& scene);
+  void Branch(const Measurement& measurement, const SceneModel& scene);
+  void AddToHistory(const Measurement& measurement, SceneModel& scene);
+  void UpdateScene(SceneModel& scene);
 
-  std::vector<Hypothesis> accounts_;  // The likeliest first.
+  std::vector<Hypothesis> hypotheses_;  // The likeliest first.
   BallTraits ball_;
-  Sighting first_;
-  std::deque<Sighting> recent_;
+  Measurement first_;
+  std::deque<Measurement> recent_;
   Vec3 noise_;
   int bounces_ = 0;
-  double struck_at_ = 0;
-  bool landed_ = false;  // Since then.
+  double hit_at_ = 0;
+  bool landed_ = false;  // Since `hit_at_`.
   std::optional<Impact> confirmed_;
-  double measured_until_ = -INFINITY;  // The start of the last flight whose bounce was looked for.
-  double taught_until_ = -INFINITY;    // And of the last that the scene has learned from.
+  double measured_until_ = -INFINITY;  // Flights that start up to this time have been checked for a bounce.
+  double learned_until_ = -INFINITY;   // The scene's priors have been updated with the flight up to this time.
 };
 
-// False for one that is not finite, or so large that squares and sums would lose it.
+// False for values that are not finite, or so large that squares and sums would lose their precision.
 bool IsUsable(const Vec3& position);
 bool IsUsableTime(double seconds);
 

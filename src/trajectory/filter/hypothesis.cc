@@ -5,47 +5,47 @@
 namespace fovea::trajectory {
 namespace {
 
-// How often each happens in a second.
+// Prior rates of events, per second.
 constexpr double kUnforeseenBounceRate = 0.5;
-constexpr double kStrokeRate = 0.1;
-constexpr double kNudgeRate = 0.15;
+constexpr double kHitRate = 0.1;
+constexpr double kGlancingBounceRate = 0.15;
 constexpr double kRollRate = 0.01;
 
-Vec3 Evenly(double sigma) { return {sigma, sigma, sigma}; }
+Vec3 Isotropic(double sigma) { return {sigma, sigma, sigma}; }
 
-void StartRolling(Hypothesis& account, const FlightPriors& priors) {
-  account.rolling = true;
-  account.filter.RenewGravity({}, Evenly(0.03 * Length(priors.gravity)));
+void StartRolling(Hypothesis& hypothesis, const FlightPriors& priors) {
+  hypothesis.rolling = true;
+  hypothesis.filter.ResetGravity({}, Isotropic(0.03 * Length(priors.gravity)));
 }
 
-// The parent just after a sudden change at `seconds`.
-Hypothesis Changed(const Hypothesis& parent, double seconds, double chance, const FlightPriors& priors) {
-  Hypothesis account = parent;
-  account.before = parent.filter.flight();
-  account.samples_before = std::exchange(account.samples, 0);
-  account.score += std::log(std::min(chance, 1.0));
-  account.bounced = false;
-  account.filter.PredictTo(seconds);
-  account.filter.RenewSpin(priors);
-  if (std::exchange(account.rolling, false)) account.filter.RenewGravity(priors.gravity, priors.gravity_sigma);
-  account.start = account.filter.flight();
-  return account;
+// A child of `parent` whose flight ends at `seconds`, with the prior probability `chance`.
+Hypothesis SplitFlight(const Hypothesis& parent, double seconds, double chance, const FlightPriors& priors) {
+  Hypothesis hypothesis = parent;
+  hypothesis.before = parent.filter.flight();
+  hypothesis.samples_before = std::exchange(hypothesis.samples, 0);
+  hypothesis.score += std::log(std::min(chance, 1.0));
+  hypothesis.bounced = false;
+  hypothesis.filter.PredictTo(seconds);
+  hypothesis.filter.ResetSpin(priors);
+  if (std::exchange(hypothesis.rolling, false)) hypothesis.filter.ResetGravity(priors.gravity, priors.gravity_sigma);
+  hypothesis.start = hypothesis.filter.flight();
+  return hypothesis;
 }
 
-void Bounce(Hypothesis& account, Facing normal, const Rebound& rebound, double span) {
-  const Vec3 velocity = account.filter.flight().velocity;
+void Bounce(Hypothesis& hypothesis, Facing normal, const Rebound& rebound, double span) {
+  const Vec3 velocity = hypothesis.filter.flight().velocity;
   const double into = std::abs(velocity[normal.axis]);
-  Vec3 sigma = Evenly(0.12 * Length(velocity));
+  Vec3 sigma = Isotropic(0.12 * Length(velocity));
   sigma[normal.axis] = (rebound.bounces > 0 ? 0.12 : 0.2) * into + 0.03 * Length(velocity);
-  account.filter.Strike(Bounced(velocity, normal, rebound), sigma, span);
-  account.bounced = true;
+  hypothesis.filter.ApplyImpulse(Bounced(velocity, normal, rebound), sigma, span);
+  hypothesis.bounced = true;
 }
 
-// Looks a little past `seconds`, since a surface's level is never exact.
-std::optional<Contact> ContactBefore(const Flight& from, double seconds, const SceneKnowledge& scene,
+// Searches a little past `seconds`, since a surface's position is never exact.
+std::optional<Contact> ContactBefore(const Flight& from, double seconds, const SceneModel& scene,
                                      const BallTraits& ball) {
   const double span = seconds - from.seconds + std::min(seconds - from.seconds, 0.02);
-  const int steps = static_cast<int>(std::ceil(span / kLongestStep));
+  const int steps = static_cast<int>(std::ceil(span / kMaxStepSeconds));
   Flight flight = from;
   for (int i = 0; i < steps; ++i, flight = flight.Stepped(span / steps)) {
     std::optional<Contact> contact = scene.FindContact(flight, span / steps, from.position, ball);
@@ -58,29 +58,29 @@ std::optional<Contact> ContactBefore(const Flight& from, double seconds, const S
 
 }  // namespace
 
-void Begin(const Sighting& sighting, const Vec3& noise, const SceneKnowledge& scene, double score,
-           std::vector<Hypothesis>& accounts) {
-  Hypothesis account{.filter = {scene.axes(), sighting.seconds, sighting.position, noise, scene.priors()},
-                     .score = score,
-                     .born_seconds = sighting.seconds};
-  account.start = account.filter.flight();
-  accounts.push_back(account);
-  StartRolling(account, scene.priors());
-  account.score -= 5;
-  accounts.push_back(account);
+void AddNewTrack(const Measurement& measurement, const Vec3& noise, const SceneModel& scene, double score,
+                 std::vector<Hypothesis>& hypotheses) {
+  Hypothesis hypothesis{.filter = {scene.axes(), measurement.seconds, measurement.position, noise, scene.priors()},
+                        .score = score,
+                        .birth_seconds = measurement.seconds};
+  hypothesis.start = hypothesis.filter.flight();
+  hypotheses.push_back(hypothesis);
+  StartRolling(hypothesis, scene.priors());
+  hypothesis.score -= 5;
+  hypotheses.push_back(hypothesis);
 }
 
-void Continue(const Hypothesis& parent, const Sighting& sighting, const Vec3& noise, const SceneKnowledge& scene,
-              const BallTraits& ball, bool changes, std::vector<Hypothesis>& accounts) {
+void AddChildren(const Hypothesis& parent, const Measurement& measurement, const Vec3& noise, const SceneModel& scene,
+                 const BallTraits& ball, bool changes, std::vector<Hypothesis>& hypotheses) {
   const Flight& flight = parent.filter.flight();
-  const double span = sighting.seconds - flight.seconds;
-  if (span <= 0 || span > kLongestGap) return;
-  const auto take = [&](Hypothesis account) {
-    account.filter.PredictTo(sighting.seconds);
-    account.score += account.filter.Update(sighting.position, noise);
-    account.took_sample = true;
-    ++account.samples;
-    if (std::isfinite(account.score)) accounts.push_back(account);
+  const double span = measurement.seconds - flight.seconds;
+  if (span <= 0 || span > kMaxGapSeconds) return;
+  const auto take = [&](Hypothesis hypothesis) {
+    hypothesis.filter.PredictTo(measurement.seconds);
+    hypothesis.score += hypothesis.filter.Update(measurement.position, noise);
+    hypothesis.accepted_sample = true;
+    ++hypothesis.samples;
+    if (std::isfinite(hypothesis.score)) hypotheses.push_back(hypothesis);
   };
   take(parent);
   if (!changes || parent.samples < 2) return;
@@ -90,64 +90,63 @@ void Continue(const Hypothesis& parent, const Sighting& sighting, const Vec3& no
   const Vec3 velocity = flight.At(midway).velocity;
   const double speed = Length(velocity);
   const std::optional<Contact> contact =
-      parent.rolling ? std::nullopt : ContactBefore(flight, sighting.seconds, scene, ball);
+      parent.rolling ? std::nullopt : ContactBefore(flight, measurement.seconds, scene, ball);
   if (contact) {
-    const double doubt = 3.5 * contact->sigma / (std::abs(contact->normal.Of(velocity)) + 1e-9);  // In seconds.
-    const double seconds = doubt < span ? flight.seconds + std::min(contact->seconds, span) : midway;
-    Hypothesis account =
-        Changed(parent, seconds, std::max(span / (span + doubt), kUnforeseenBounceRate * span), priors);
-    Bounce(account, contact->normal, contact->rebound, std::min(span, doubt + 0.02));
-    take(account);
+    const double time_sigma = 3.5 * contact->sigma / (std::abs(contact->normal.Of(velocity)) + 1e-9);  // In seconds.
+    const double seconds = time_sigma < span ? flight.seconds + std::min(contact->seconds, span) : midway;
+    Hypothesis hypothesis =
+        SplitFlight(parent, seconds, std::max(span / (span + time_sigma), kUnforeseenBounceRate * span), priors);
+    Bounce(hypothesis, contact->normal, contact->rebound, std::min(span, time_sigma + 0.02));
+    take(hypothesis);
   } else if (!parent.rolling && priors.up.Of(velocity) < 0) {
-    Hypothesis account = Changed(parent, midway, kUnforeseenBounceRate * span, priors);
-    Bounce(account, priors.up, scene.FloorRebound(account.start.position, ball), span);
-    take(account);
+    Hypothesis hypothesis = SplitFlight(parent, midway, kUnforeseenBounceRate * span, priors);
+    Bounce(hypothesis, priors.up, scene.FloorRebound(hypothesis.start.position, ball), span);
+    take(hypothesis);
   }
 
   // Seen in perspective, a bounce may only bend the path upwards.
-  Hypothesis nudged = Changed(parent, midway, kNudgeRate * span, priors);
+  Hypothesis glancing = SplitFlight(parent, midway, kGlancingBounceRate * span, priors);
   Vec3 lifted = velocity * 0.85;
-  Vec3 sigma = Evenly(0.2 * speed);
+  Vec3 sigma = Isotropic(0.2 * speed);
   sigma[priors.up.axis] = 0.2 * (speed + priors.speed);
   lifted[priors.up.axis] += priors.up.sign * 1.5 * sigma[priors.up.axis];
-  nudged.filter.Strike(lifted, sigma, span);
-  nudged.bounced = true;
-  take(nudged);
+  glancing.filter.ApplyImpulse(lifted, sigma, span);
+  glancing.bounced = true;
+  take(glancing);
 
-  Hypothesis struck = Changed(parent, midway, kStrokeRate * span, priors);
-  struck.filter.Strike({}, Evenly(speed + priors.speed / 2), span);
-  struck.filter.RenewGravity(priors.gravity, priors.gravity_sigma);
-  take(struck);
+  Hypothesis hit = SplitFlight(parent, midway, kHitRate * span, priors);
+  hit.filter.ApplyImpulse({}, Isotropic(speed + priors.speed / 2), span);
+  hit.filter.ResetGravity(priors.gravity, priors.gravity_sigma);
+  take(hit);
 
   if (parent.rolling) return;
-  Hypothesis rolled = Changed(parent, midway, kRollRate * span, priors);
+  Hypothesis rolled = SplitFlight(parent, midway, kRollRate * span, priors);
   Vec3 level = velocity;
   level[priors.up.axis] = 0;
-  rolled.filter.Strike(level, Evenly(0.2 * speed), span);
+  rolled.filter.ApplyImpulse(level, Isotropic(0.2 * speed), span);
   StartRolling(rolled, priors);
   take(rolled);
 }
 
-std::optional<Impact> MeasureImpact(const Hypothesis& account, Facing up, const BallTraits& ball) {
-  if (!account.before || account.samples_before < 4 || account.rolling) return std::nullopt;
-  const Flight& now = account.filter.flight();
-  const double slack = account.start.seconds - account.before->seconds + 0.04;
-  double seconds = account.start.seconds;
+std::optional<Impact> MeasureImpact(const Hypothesis& hypothesis, Facing up, const BallTraits& ball) {
+  if (!hypothesis.before || hypothesis.samples_before < 4 || hypothesis.rolling) return std::nullopt;
+  const Flight& now = hypothesis.filter.flight();
+  const double slack = hypothesis.start.seconds - hypothesis.before->seconds + 0.04;
+  double seconds = hypothesis.start.seconds;
   for (int round = 0; round < 3; ++round) {  // Newton's steps to where the two flights are nearest.
-    const Flight in = account.before->At(seconds);
+    const Flight in = hypothesis.before->At(seconds);
     const Flight out = now.At(seconds);
     const Vec3 change = out.velocity - in.velocity;
     seconds -= Dot(out.position - in.position, change) / Dot(change, change);
-    if (!(std::abs(seconds - account.start.seconds) <= slack)) return std::nullopt;
+    if (!(std::abs(seconds - hypothesis.start.seconds) <= slack)) return std::nullopt;
   }
-  const Flight in = account.before->At(seconds);
+  const Flight in = hypothesis.before->At(seconds);
   const Flight out = now.At(seconds);
-  Impact impact{seconds,      up,       Between(in.position, out.position, 0.5), ball.radius, in.velocity,
-                out.velocity, ball.look};
+  Impact impact{seconds, up, Lerp(in.position, out.position, 0.5), ball.radius, in.velocity, out.velocity, ball.look};
 
   const Vec3 change = out.velocity - in.velocity;
   const double speed = Length(in.velocity);
-  const double falling = Length(in.gravity) * 0.1;  // Less than this could be gravity, misjudged.
+  const double falling = Length(in.gravity) * 0.1;  // A smaller change could be an error in gravity.
   if (Length(change) < std::max(0.15 * speed, falling)) return std::nullopt;
   for (int axis = 0; axis < 3; ++axis) {
     const bool turned_back = in.velocity[axis] * out.velocity[axis] < 0;

@@ -8,15 +8,16 @@ namespace {
 constexpr int kHalfWindow = 3;
 
 // Position, velocity and acceleration, in steps, of the parabola through the samples around `middle`.
-std::optional<Eigen::Vector3d> StateAt(const std::vector<Sighting>& sightings, size_t middle, int axis, double step) {
+std::optional<Eigen::Vector3d> StateAt(const std::vector<Measurement>& measurements, size_t middle, int axis,
+                                       double step) {
   Eigen::Matrix3d normal = Eigen::Matrix3d::Zero();
   Eigen::Vector3d moments = Eigen::Vector3d::Zero();
-  for (const Sighting& sighting : std::span(sightings).subspan(middle - kHalfWindow, 2 * kHalfWindow + 1)) {
-    const double t = (sighting.seconds - sightings[middle].seconds) / step;
+  for (const Measurement& measurement : std::span(measurements).subspan(middle - kHalfWindow, 2 * kHalfWindow + 1)) {
+    const double t = (measurement.seconds - measurements[middle].seconds) / step;
     if (std::abs(t) > 2 * kHalfWindow) return std::nullopt;
     const Eigen::Vector3d powers(1, t, t * t / 2);
     normal += powers * powers.transpose();
-    moments += powers * sighting.position[axis];
+    moments += powers * measurement.position[axis];
   }
   return normal.ldlt().solve(moments);
 }
@@ -24,10 +25,10 @@ std::optional<Eigen::Vector3d> StateAt(const std::vector<Sighting>& sightings, s
 std::optional<PaperAxis> RegressAxis(std::span<const SmoothedTrack> tracks, int axis, double step) {
   Eigen::Matrix<double, 7, 7> products = Eigen::Matrix<double, 7, 7>::Zero();  // Of (state, 1, change of state).
   for (const SmoothedTrack& track : tracks) {
-    for (size_t i = kHalfWindow; i + kHalfWindow + 1 < track.sightings.size(); ++i) {
-      const double steps = (track.sightings[i + 1].seconds - track.sightings[i].seconds) / step;
-      const std::optional<Eigen::Vector3d> from = StateAt(track.sightings, i, axis, step);
-      const std::optional<Eigen::Vector3d> to = StateAt(track.sightings, i + 1, axis, step);
+    for (size_t i = kHalfWindow; i + kHalfWindow + 1 < track.measurements.size(); ++i) {
+      const double steps = (track.measurements[i + 1].seconds - track.measurements[i].seconds) / step;
+      const std::optional<Eigen::Vector3d> from = StateAt(track.measurements, i, axis, step);
+      const std::optional<Eigen::Vector3d> to = StateAt(track.measurements, i + 1, axis, step);
       if (!from || !to || std::abs(steps - 1) > 0.25) continue;
       Eigen::Matrix<double, 7, 1> example;
       example << *from, 1, (*to - *from) / steps;
@@ -37,7 +38,7 @@ std::optional<PaperAxis> RegressAxis(std::span<const SmoothedTrack> tracks, int 
   const double count = products(3, 3);
   if (count < 20) return std::nullopt;
   Eigen::Matrix4d normal = products.topLeftCorner<4, 4>();
-  normal.diagonal() *= 1 + 1e-9;  // An axis may never move.
+  normal.diagonal() *= 1 + 1e-9;  // A ridge, since an axis may never move.
   const Eigen::Matrix<double, 4, 3> planes = normal.ldlt().solve(products.topRightCorner<4, 3>());
   const Eigen::Matrix3d noise =
       (products.bottomRightCorner<3, 3>() - planes.transpose() * products.topRightCorner<4, 3>()) / count;
@@ -77,18 +78,18 @@ std::optional<PaperMatrices> RegressMatrices(std::span<const SmoothedTrack> trac
   return matrices;
 }
 
-PaperFilter::PaperFilter(const PaperMatrices& matrices, const FlightPriors& priors, const Sighting& first)
+PaperFilter::PaperFilter(const PaperMatrices& matrices, const FlightPriors& priors, const Measurement& first)
     : matrices_(&matrices), seconds_(first.seconds) {
   for (int axis = 0; axis < std::ssize(matrices.axes); ++axis) {
     axes_.emplace_back(Vec3{first.position[axis]}, LinearKalman::Noise{.measurement = priors.noise[axis],
-                                                                       .first_speed = 3 * priors.speed,
-                                                                       .first_acceleration = 2 * priors.speed});
+                                                                       .initial_velocity = 3 * priors.speed,
+                                                                       .initial_acceleration = 2 * priors.speed});
   }
 }
 
 void PaperFilter::PredictTo(double seconds) {
-  constexpr double kMostSteps = 5000;
-  for (double left = std::min((seconds - seconds_) / matrices_->step_seconds, kMostSteps); left > 1e-9; --left) {
+  constexpr double kMaxSteps = 5000;
+  for (double left = std::min((seconds - seconds_) / matrices_->step_seconds, kMaxSteps); left > 1e-9; --left) {
     const double share = std::min(left, 1.0);
     for (size_t i = 0; i < axes_.size(); ++i) {
       PaperAxis part = matrices_->axes[i];
@@ -106,9 +107,9 @@ void PaperFilter::PredictTo(double seconds) {
   seconds_ = seconds;
 }
 
-void PaperFilter::Update(const Sighting& sighting) {
-  PredictTo(sighting.seconds);
-  for (int axis = 0; axis < std::ssize(axes_); ++axis) axes_[axis].Update({sighting.position[axis]});
+void PaperFilter::Update(const Measurement& measurement) {
+  PredictTo(measurement.seconds);
+  for (int axis = 0; axis < std::ssize(axes_); ++axis) axes_[axis].Update({measurement.position[axis]});
 }
 
 Flight PaperFilter::flight() const {

@@ -11,16 +11,16 @@ namespace fovea::trajectory {
 // The paper's matrix for free flight, before any training.
 PaperMatrices KinematicMatrices(int axes, const FlightPriors& priors);
 
-// For each axis and each entry of the state, the plane through the examples. Empty if the tracks are too short.
+// Fits each axis' transition matrix and process noise by least squares. Empty if the tracks are too short.
 std::optional<PaperMatrices> RegressMatrices(std::span<const SmoothedTrack> tracks, int axes);
 
 class PaperFilter {
  public:
   // `matrices` must outlive it.
-  PaperFilter(const PaperMatrices& matrices, const FlightPriors& priors, const Sighting& first);
+  PaperFilter(const PaperMatrices& matrices, const FlightPriors& priors, const Measurement& first);
 
-  void Update(const Sighting& sighting);
-  // Runs the prediction as many times as it takes, and a part of a step for what is left.
+  void Update(const Measurement& measurement);
+  // Applies the transition as many times as fit, and a fraction of it for the rest.
   void PredictTo(double seconds);
 
   Flight flight() const;
@@ -29,7 +29,7 @@ class PaperFilter {
  private:
   const PaperMatrices* matrices_;
   double seconds_;
-  std::vector<LinearKalman> axes_;  // Each uses its x alone.
+  std::vector<LinearKalman> axes_;  // One for each axis, of which only x is used.
 };
 
 }  // namespace fovea::trajectory

@@ -13,7 +13,7 @@ using trajectory::RobustSigma;
 using Impacts = std::vector<const Impact*>;
 
 constexpr int kDeepestSplit = 3;
-constexpr size_t kMostLooks = 32;
+constexpr size_t kMaxLooks = 32;
 
 template <typename Measure>
 std::vector<double> Each(const Impacts& impacts, Measure measure) {
@@ -51,7 +51,7 @@ std::vector<Impacts> GroupByLook(const Impacts& impacts) {
       const double distance = LookDistance(*impact->look, *groups[i].front()->look);
       if (distance < least) std::tie(nearest, least) = std::pair(i, distance);
     }
-    if (impact->look && nearest == 0 && groups.size() <= kMostLooks) {
+    if (impact->look && nearest == 0 && groups.size() <= kMaxLooks) {
       nearest = groups.size();
       groups.emplace_back();
     }
@@ -60,8 +60,8 @@ std::vector<Impacts> GroupByLook(const Impacts& impacts) {
   return groups;
 }
 
-// Whether the spread of the levels is more than a ball comes down in a tenth of a second.
-bool IsVague(const Impacts& impacts) {
+// Whether the levels spread by more than a ball falls in a tenth of a second, as a floor's do in perspective.
+bool IsSeenInPerspective(const Impacts& impacts) {
   const auto into = [](const Impact& impact) { return -impact.normal.Of(impact.velocity_in); };
   const std::vector<double> levels = Each(impacts, LevelOf);
   return RobustSigma(levels) > 0.1 * Median(Each(impacts, into));
@@ -73,7 +73,7 @@ struct Split {
   double sigma = 0;  // Within the parts, pooled.
 };
 
-// Where a row of values is best cut into two steady parts of at least `least` each.
+// The best change point of a series, with at least `least` values on each side.
 Split BestSplit(const std::vector<double>& values, size_t least) {
   double total = 0;
   for (const double value : values) total += value;
@@ -94,22 +94,23 @@ Split BestSplit(const std::vector<double>& values, size_t least) {
   return split;
 }
 
-// Sorts the bounces by level. Returns how many lie on the lower of two levels, or 0.
+// Sorts the bounces by level. Returns how many lie on the lower of two distinct levels, or 0 if there is only one.
 size_t SplitByLevel(Impacts& impacts) {
   std::ranges::stable_sort(impacts, {}, [](const Impact* impact) { return LevelOf(*impact); });
   const Split split = BestSplit(Each(impacts, LevelOf), 1);
-  constexpr double kLeastStepSeconds = 0.03;  // Of a ball's travel.
-  const bool apart = split.step > std::max(5 * split.sigma, kLeastStepSeconds * Median(Each(impacts, SpeedOf)));
+  constexpr double kMinStepSeconds = 0.03;  // Of a ball's travel.
+  const bool apart = split.step > std::max(5 * split.sigma, kMinStepSeconds * Median(Each(impacts, SpeedOf)));
   if (!apart) return 0;
   const auto cut = impacts.begin() + static_cast<ptrdiff_t>(split.count);
-  const bool in_depth = IsVague(impacts) && (IsVague({impacts.begin(), cut}) || IsVague({cut, impacts.end()}));
+  const bool in_depth = IsSeenInPerspective(impacts) &&
+                        (IsSeenInPerspective({impacts.begin(), cut}) || IsSeenInPerspective({cut, impacts.end()}));
   return in_depth && split.step < 10 * split.sigma ? 0 : split.count;
 }
 
-// Likewise for two materials side by side. Each bounce is compared with the others of its look.
+// The same for two materials side by side. Each bounce is compared with those of balls of the same appearance.
 size_t SplitByMaterial(Impacts& impacts) {
-  constexpr size_t kLeastEach = 4;
-  if (impacts.size() < 2 * kLeastEach || IsVague(impacts)) return 0;
+  constexpr size_t kMinEach = 4;
+  if (impacts.size() < 2 * kMinEach || IsSeenInPerspective(impacts)) return 0;
   std::vector<std::pair<const Impact*, double>> excesses;
   for (const Impacts& group : GroupByLook(impacts)) {
     const auto restitution = [](const Impact& impact) { return impact.Restitution().value_or(0); };
@@ -124,7 +125,7 @@ size_t SplitByMaterial(Impacts& impacts) {
     if (excesses.front().first->position[axis] == excesses.back().first->position[axis]) continue;
     std::vector<double> values;
     for (const auto& [impact, excess] : excesses) values.push_back(excess);
-    const Split split = BestSplit(values, std::max(kLeastEach, values.size() / 10));
+    const Split split = BestSplit(values, std::max(kMinEach, values.size() / 10));
     if (split.step < std::max(2.5 * split.sigma, 0.05)) continue;
     std::ranges::transform(excesses, impacts.begin(), [](const auto& excess) { return excess.first; });
     return split.count;
@@ -148,7 +149,7 @@ Surface SurfaceOf(const Impacts& impacts) {
   Surface surface{.normal = impacts.front()->normal,
                   .level = Median(levels),
                   .sigma = std::max(RobustSigma(levels), 0.001 * speed),
-                  .vague = IsVague(impacts),
+                  .vague = IsSeenInPerspective(impacts),
                   .rebound = ReboundOf(impacts)};
   for (int axis = 0; axis < 3; ++axis) {
     const auto [from, to] = std::ranges::minmax(Each(impacts, [&](const Impact& at) { return at.position[axis]; }));
@@ -199,7 +200,7 @@ std::vector<Surface> FindSurfaces(std::span<const Impact> impacts, Facing up) {
     for (const Impacts& group : groups) {
       if (group.size() * 16 < facing.size() && group.size() * 16 < 100 + facing.size() / 2) continue;
       const Surface surface = SurfaceOf(group);
-      // Rackets turn balls back too, but never twice at the very same place.
+      // Rackets also turn balls back, but never at the very same place each time.
       const bool is_wall = group.size() >= 3 && surface.sigma < 0.01 * Median(Each(group, SpeedOf));
       if (normal == up || is_wall) surfaces.push_back(surface);
     }

@@ -1,4 +1,4 @@
-// What balls bounce off, and how. All of it is found from the bounces alone.
+// The surfaces that balls bounce off, and how they rebound. All of it is estimated from the bounces alone.
 #pragma once
 
 #include <optional>
@@ -11,7 +11,7 @@
 
 namespace fovea {
 
-// One way along one axis.
+// A direction along one of the axes, such as -y.
 struct Facing {
   int axis = 1;
   int sign = -1;
@@ -32,42 +32,43 @@ struct Impact {
   Vec3 velocity_out;
   std::optional<BallLook> look;
 
-  // Of a ball that came down on its surface. In perspective, one may seem not to.
+  // Empty unless the ball moved into the surface. Seen in perspective, it may seem not to.
   std::optional<double> Restitution() const;
 };
 
 struct Rebound {
   double restitution = 0.75;  // The share of the speed into the surface that comes back.
   double friction = 0.15;     // The share of the speed along the surface that is lost.
-  int bounces = 0;            // That it was measured on.
+  int bounces = 0;            // The number that it was measured on.
 };
 
+// How balls of one appearance rebound on a surface.
 struct LookFact {
   BallLook look;
   Rebound rebound;
 };
 
-// A floor, table or wall, square to an axis.
+// A floor, table or wall, perpendicular to an axis.
 struct Surface {
   Facing normal;
-  double level = 0;    // Along the normal, where balls touch it.
-  double sigma = 0;    // Of that.
-  bool vague = false;  // It is seen in depth, so its level says little, and its rebound is only how things look.
-  Vec3 from, to;       // The box that holds its bounces.
+  double level = 0;    // Its coordinate along the normal.
+  double sigma = 0;    // Of `level`.
+  bool vague = false;  // It is seen in perspective, so its level is imprecise and its rebound only apparent.
+  Vec3 from, to;       // The bounding box of its bounces.
   double margin = 0;   // How far past that box it is taken to reach.
   Rebound rebound;     // Over all balls.
   std::vector<LookFact> facts;
 
-  // From the box, along the surface.
+  // From the bounding box, within the surface's plane.
   double DistanceTo(const Vec3& point) const;
-  // Null for a look that has not bounced here.
+  // Null if no ball of this appearance has bounced here.
   const LookFact* FactFor(const BallLook& look) const;
 };
 
-// Groups bounces by level, and then side by side where they rebound differently. Stray ones make no surface.
+// Clusters bounces by level, and then splits a level where its sides rebound differently. Outliers make no surface.
 std::vector<Surface> FindSurfaces(std::span<const Impact> impacts, Facing up);
 
-// A line for each surface and for each fact, such as "red dotted balls are bouncy on surface 1 ...".
+// A line for each surface, and one for each kind of ball on it.
 std::string InWords(std::span<const Surface> surfaces, Space space, Facing up);
 
 }  // namespace fovea

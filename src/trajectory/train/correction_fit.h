@@ -1,73 +1,84 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "src/trajectory/correction/corrector.h"
-#include "src/trajectory/scene/mean_bounce_height.h"
+#include "src/trajectory/model.h"
 
 namespace fovea::trajectory {
 
-// One moment of a track, with what became of the ball.
+// The forecast of a bounce point on a held-out track.
+struct LandingError {
+  Vec3 error;    // The forecast minus the truth.
+  double level;  // The truth's coordinate along the upright axis.
+};
+
+// Chooses the shrinkage that minimises these errors. There must be at least one.
+LearnedCorrection::MeanBounceHeight FitMeanBounceHeight(std::span<const LandingError> landings, int up_axis);
+
+// The features at one sample of a track, and where the ball went afterwards.
 struct TrainingExample {
   struct Target {
     bool known = false;
-    std::array<float, 3> miss = {};  // From the head's base to the truth.
-    std::array<float, 3> lever = {};
+    std::array<float, 3> residual = {};  // The truth minus the head's base.
+    std::array<float, 3> alternative = {};
   };
 
   Features features = {};
   std::array<Target, kHeads> targets;
   std::array<float, 2> heading = {};  // Its cosine and sine.
-  double landing_level = 0;           // The truth's coordinate along the upright axis.
+  double landing_level = 0;           // The true bounce's coordinate along the up axis.
   int fold = 0;
-  bool altered = false;  // It comes from a damaged copy of the track, so it teaches but does not judge.
+  bool degraded = false;  // From a degraded copy of the track: used for training, but not for validation.
 };
 
-// Trains a network for each fold on the other folds, and judges and calibrates each head on what was held out.
+// Cross-validation: trains a network for each fold on the other folds, and evaluates and calibrates each head on the
+// held-out examples.
 class CorrectionFit {
  public:
   // With `parent`, its networks are trained further.
-  CorrectionFit(std::vector<TrainingExample> lessons, int axes, Facing up, const Vec3& centre,
+  CorrectionFit(std::vector<TrainingExample> examples, int axes, Facing up, const Vec3& centre,
                 const LearnedCorrection* parent, double effort);
 
   bool done() const { return fold_ == kFolds; }
   void Step();  // Some milliseconds of work.
 
   struct Result {
-    std::optional<LearnedCorrection> correction;  // Unless no head beat the physics.
-    // Held-out median errors, by head. Empty where the tracks say too little.
+    std::optional<LearnedCorrection> correction;  // Unset if no head beat the physical model.
+    // Held-out median errors, by head. Empty where there are too few examples.
     std::array<std::optional<double>, kHeads> physics_error, corrected_error;
   };
   Result Finish();
 
  private:
-  void Describe();
+  void FitScales();
   void BeginFold();
   void TrainBatch();
-  void JudgeFold();
-  TrainingExample Varied(const TrainingExample& lesson);
-  void ReplaceBySlopes(const TrainingExample& lesson, std::span<float> outputs) const;
+  void EvaluateFold();
+  TrainingExample Augment(const TrainingExample& example);
+  void ReplaceByGradients(const TrainingExample& example, std::span<float> outputs) const;
   int AxesOfHead(int head) const { return head == kLandingTimeHead ? 1 : axes_; }
 
-  struct Verdicts {
-    std::vector<double> physics, corrected, reaches;
+  struct HeldOutErrors {
+    std::vector<double> physics, corrected, in_sigmas;
   };
 
-  std::vector<TrainingExample> lessons_;
+  std::vector<TrainingExample> examples_;
   int axes_;
   Facing up_;
   LearnedCorrection correction_;
   Perceptron network_;
-  Dice dice_{1};
+  Rng rng_{1};
   int steps_;
   int fold_ = 0;
   int step_ = 0;
-  std::vector<const TrainingExample*> taught_;
+  std::vector<const TrainingExample*> training_set_;
   std::vector<TrainingExample> batch_;
   std::vector<float> gradient_, mean_, square_;
-  std::array<Verdicts, kHeads> verdicts_;
-  std::vector<JudgedLanding> landings_;
+  std::array<HeldOutErrors, kHeads> held_out_;
+  std::vector<LandingError> landings_;
 };
 
 }  // namespace fovea::trajectory

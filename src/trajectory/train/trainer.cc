@@ -2,7 +2,7 @@
 
 #include "fovea/base/status.h"
 #include "src/trajectory/filter/paper_filter.h"
-#include "src/trajectory/train/track_archive.h"
+#include "src/trajectory/train/track_sampler.h"
 
 namespace fovea {
 
@@ -10,7 +10,7 @@ using trajectory::kFolds;
 using trajectory::SmoothedTrack;
 using trajectory::TrackSamples;
 
-// Passes over the tracks: the first ones settle the priors and find the bounces, and the later ones collect lessons.
+// Passes over the tracks: the first estimate the priors and find the bounces, and the later collect training examples.
 class TrajectoryTrainer::Work {
  public:
   explicit Work(TrajectoryTrainingOptions options) : options_(std::move(options)) {
@@ -19,13 +19,13 @@ class TrajectoryTrainer::Work {
 
   void Add(BallSample sample) {
     if (options_.space == Space::kPixels) sample.position.z = 0;
-    archive_.Add(sample);
+    sampler_.Add(sample);
   }
 
   bool done() const { return stage_ == Stage::kDone; }
 
   void Step() {
-    if (stage_ == Stage::kCollect) return Begin();
+    if (stage_ == Stage::kCollectSamples) return Begin();
     if (stage_ == Stage::kDone) return;
     if (stage_ == Stage::kFit) {
       fit_->Step();
@@ -33,61 +33,62 @@ class TrajectoryTrainer::Work {
       return;
     }
     for (size_t samples = 0; samples < 2000 && track_ < tracks_.size(); samples += tracks_[track_++].size()) {
-      stage_ == Stage::kSurvey ? Survey() : Study();
+      stage_ == Stage::kEstimateScene ? EstimateScene() : CollectExamples();
     }
     if (track_ < tracks_.size()) return;
     track_ = 0;
-    stage_ == Stage::kSurvey ? EndSurvey() : EndStudy();
+    stage_ == Stage::kEstimateScene ? EndScenePass() : EndExamplePass();
   }
 
   absl::StatusOr<TrainedTrajectoryModel> Finish();
 
  private:
-  enum class Stage { kCollect, kSurvey, kStudy, kFit, kDone };
-  static constexpr int kSurveys = 3;
-  static constexpr size_t kLeastTracksToCorrect = 4;
+  enum class Stage { kCollectSamples, kEstimateScene, kCollectExamples, kFit, kDone };
+  static constexpr int kScenePasses = 3;
+  static constexpr size_t kMinTracksToCorrect = 4;
   static constexpr double kNewSceneChance = 0.05;
-  static constexpr double kEnoughLessons = 80'000;
-  static constexpr double kMostLessons = 120'000;
-  static constexpr double kFlightsOfAModel = 15;
+  static constexpr double kEnoughExamples = 80'000;
+  static constexpr double kMaxExamples = 120'000;
+  static constexpr double kTrainedPriorFlights = 15;
 
   void Begin() {
-    tracks_ = archive_.Take();
+    tracks_ = sampler_.Take();
     for (const TrackSamples& track : tracks_) samples_ += std::ssize(track);
-    stage_ = tracks_.empty() ? Stage::kDone : Stage::kSurvey;
+    stage_ = tracks_.empty() ? Stage::kDone : Stage::kEstimateScene;
     if (tracks_.empty()) return;
     flight_.space = options_.space;
-    flight_.priors = parent_ != nullptr ? parent_->priors : trajectory::GuessPriors(tracks_, options_.space);
+    flight_.priors = parent_ != nullptr ? parent_->priors : trajectory::EstimatePriors(tracks_, options_.space);
     centre_ = parent_correction() != nullptr ? parent_correction()->centre : trajectory::CentreOf(tracks_);
-    hindsights_.resize(tracks_.size());
+    smoothed_tracks_.resize(tracks_.size());
     NewScene();
   }
 
   void NewScene() { scene_.emplace(options_.space, flight_.priors, flight_.surfaces, /*with_timing=*/false); }
 
-  void Survey() {
-    hindsights_[track_] = SmoothedTrack::Of(tracks_[track_], *scene_);
+  void EstimateScene() {
+    smoothed_tracks_[track_] = SmoothedTrack::Of(tracks_[track_], *scene_);
     priors_seen_.push_back(scene_->priors());
   }
 
-  void EndSurvey() {
+  void EndScenePass() {
     flight_.priors = MeanOf(std::exchange(priors_seen_, {}));
-    flight_.priors.flights = kFlightsOfAModel;
+    flight_.priors.flights = kTrainedPriorFlights;
     std::vector<Impact> impacts = parent_ != nullptr ? parent_->impacts : std::vector<Impact>();
     const size_t inherited = impacts.size();
-    for (const SmoothedTrack& track : hindsights_)
+    for (const SmoothedTrack& track : smoothed_tracks_)
       impacts.insert(impacts.end(), track.impacts.begin(), track.impacts.end());
     bounces_ = impacts.size() - inherited;
     flight_.impacts.clear();
-    const size_t stride = impacts.size() / TrainedFlight::kMostImpacts + 1;
+    const size_t stride = impacts.size() / TrainedFlight::kMaxImpacts + 1;
     for (size_t i = 0; i < impacts.size(); i += stride) flight_.impacts.push_back(impacts[i]);
     flight_.surfaces = FindSurfaces(flight_.impacts, flight_.priors.up);
     NewScene();
-    if (++pass_ < kSurveys) return;
+    if (++pass_ < kScenePasses) return;
     pass_ = 0;
     const bool corrects = options_.method == TrajectoryMethod::kPhysics && options_.effort > 0;
-    lessons_.reserve(corrects ? static_cast<size_t>(std::min(1.05 * kMostLessons, 1.0 * samples_ * studies())) : 0);
-    stage_ = corrects && tracks_.size() >= kLeastTracksToCorrect ? Stage::kStudy : Stage::kDone;
+    examples_.reserve(corrects ? static_cast<size_t>(std::min(1.05 * kMaxExamples, 1.0 * samples_ * example_passes()))
+                               : 0);
+    stage_ = corrects && tracks_.size() >= kMinTracksToCorrect ? Stage::kCollectExamples : Stage::kDone;
   }
 
   static FlightPriors MeanOf(const std::vector<FlightPriors>& all) {
@@ -96,7 +97,7 @@ class TrajectoryTrainer::Work {
     for (const FlightPriors& priors : all) {
       const double share = 1 / ++count;
       for (const auto vector : {&FlightPriors::gravity, &FlightPriors::gravity_sigma, &FlightPriors::noise}) {
-        mean.*vector = Between(mean.*vector, priors.*vector, share);
+        mean.*vector = Lerp(mean.*vector, priors.*vector, share);
       }
       for (const auto number :
            {&FlightPriors::drag, &FlightPriors::fade_sigma, &FlightPriors::turn_sigma, &FlightPriors::speed}) {
@@ -106,27 +107,29 @@ class TrajectoryTrainer::Work {
     return mean;
   }
 
-  int studies() const { return std::clamp(static_cast<int>(kEnoughLessons / static_cast<double>(samples_)), 2, 8); }
-
-  void Study() {
-    const bool altered = pass_ > 0;
-    if (altered && dice_.Uniform() < kNewSceneChance) NewScene();  // Streams may be short.
-    // Neighbouring tracks share a game and a camera, so they are held out together.
-    const trajectory::TrainingExample blank{.fold = static_cast<int>(track_ * kFolds / tracks_.size()),
-                                            .altered = altered};
-    const TrackSamples& track = tracks_[track_];
-    AddLessons(altered ? Damaged(track, dice_) : track, hindsights_[track_], *scene_, centre_, blank,
-               kMostLessons / static_cast<double>(samples_ * studies()), dice_, lessons_);
+  int example_passes() const {
+    return std::clamp(static_cast<int>(kEnoughExamples / static_cast<double>(samples_)), 2, 8);
   }
 
-  void EndStudy() {
+  void CollectExamples() {
+    const bool degraded = pass_ > 0;
+    if (degraded && rng_.Uniform() < kNewSceneChance) NewScene();  // As at the start of a short stream.
+    // Neighbouring tracks share a game and a camera, so they are held out together.
+    const trajectory::TrainingExample blank{.fold = static_cast<int>(track_ * kFolds / tracks_.size()),
+                                            .degraded = degraded};
+    const TrackSamples& track = tracks_[track_];
+    AddExamples(degraded ? Degrade(track, rng_) : track, smoothed_tracks_[track_], *scene_, centre_, blank,
+                kMaxExamples / static_cast<double>(samples_ * example_passes()), rng_, examples_);
+  }
+
+  void EndExamplePass() {
     NewScene();
-    if (++pass_ < studies()) return;
+    if (++pass_ < example_passes()) return;
     const bool can_hold_out = std::ranges::any_of(
-        lessons_, [&](const trajectory::TrainingExample& lesson) { return lesson.fold != lessons_.front().fold; });
+        examples_, [&](const trajectory::TrainingExample& example) { return example.fold != examples_.front().fold; });
     stage_ = can_hold_out ? Stage::kFit : Stage::kDone;
     if (!can_hold_out) return;
-    fit_.emplace(std::move(lessons_), AxesOf(options_.space), flight_.priors.up, centre_, parent_correction(),
+    fit_.emplace(std::move(examples_), AxesOf(options_.space), flight_.priors.up, centre_, parent_correction(),
                  options_.effort);
   }
 
@@ -138,8 +141,8 @@ class TrajectoryTrainer::Work {
 
   TrajectoryTrainingOptions options_;
   const TrainedFlight* parent_ = nullptr;
-  trajectory::TrackArchive archive_{kMaxSamples};
-  Stage stage_ = Stage::kCollect;
+  trajectory::TrackSampler sampler_{kMaxSamples};
+  Stage stage_ = Stage::kCollectSamples;
   int pass_ = 0;
   size_t track_ = 0;
   std::vector<TrackSamples> tracks_;
@@ -147,11 +150,11 @@ class TrajectoryTrainer::Work {
   size_t bounces_ = 0;
   TrainedFlight flight_;
   Vec3 centre_;
-  std::optional<trajectory::SceneKnowledge> scene_;
+  std::optional<trajectory::SceneModel> scene_;
   std::vector<FlightPriors> priors_seen_;
-  std::vector<SmoothedTrack> hindsights_;
-  trajectory::Dice dice_{0};
-  std::vector<trajectory::TrainingExample> lessons_;
+  std::vector<SmoothedTrack> smoothed_tracks_;
+  trajectory::Rng rng_{0};
+  std::vector<trajectory::TrainingExample> examples_;
   std::optional<trajectory::CorrectionFit> fit_;
 };
 
@@ -159,9 +162,9 @@ void TrajectoryTrainer::Work::TakeCorrection(TrainedTrajectoryModel& result) {
   trajectory::CorrectionFit::Result fitted = fit_->Finish();
   flight_.correction = std::move(fitted.correction);
   constexpr int kHeadAt200Ms = 3;
-  static_assert(trajectory::kKnotSeconds[kHeadAt200Ms] == 0.2);
+  static_assert(trajectory::kHorizonSeconds[kHeadAt200Ms] == 0.2);
   for (const auto& [head, name] :
-       {std::pair(kHeadAt200Ms, "error_200ms"), {trajectory::kLandingPlaceHead, "bounce_error"}}) {
+       {std::pair(kHeadAt200Ms, "error_200ms"), {trajectory::kLandingPositionHead, "bounce_error"}}) {
     if (!fitted.physics_error[head]) continue;
     result.scores[name] = std::min(*fitted.corrected_error[head], *fitted.physics_error[head]);
     result.scores[fmt::format("{}_physics_alone", name)] = *fitted.physics_error[head];
@@ -178,19 +181,19 @@ absl::StatusOr<TrainedTrajectoryModel> TrajectoryTrainer::Work::Finish() {
     return InvalidArgument(
         "no track has {} usable samples, so there is nothing to learn from; give longer tracks, or videos "
         "in which a ball flies",
-        trajectory::TrackArchive::kShortestStretch);
+        trajectory::TrackSampler::kMinSegmentSamples);
   }
-  int64_t believed = 0;
-  for (const SmoothedTrack& track : hindsights_) believed += std::ssize(track.sightings);
-  if (4 * believed < samples_) {
+  int64_t accepted = 0;
+  for (const SmoothedTrack& track : smoothed_tracks_) accepted += std::ssize(track.measurements);
+  if (4 * accepted < samples_) {
     return InvalidArgument("only {} of {} samples fit a flight; give each ball a track of its own, in order of time",
-                           believed, samples_);
+                           accepted, samples_);
   }
   TrainedTrajectoryModel result{.summary = fmt::format("trained on {} of {} samples, in {} tracks with {} bounces",
-                                                       samples_, archive_.offered(), tracks_.size(), bounces_)};
+                                                       samples_, sampler_.offered(), tracks_.size(), bounces_)};
   if (fit_) TakeCorrection(result);
   if (options_.method == TrajectoryMethod::kPaper) {
-    flight_.matrices = trajectory::RegressMatrices(hindsights_, AxesOf(options_.space));
+    flight_.matrices = trajectory::RegressMatrices(smoothed_tracks_, AxesOf(options_.space));
     if (!flight_.matrices) return InvalidArgument("the paper's matrix needs more evenly spaced samples than these");
   }
   result.model = {options_.method, std::move(flight_)};

@@ -14,9 +14,9 @@ namespace fovea {
 struct TrajectoryTrainingOptions {
   Space space = Space::kPixels;
   TrajectoryMethod method = TrajectoryMethod::kPhysics;
-  // To be trained further, if not null: its bounces are kept, and its priors and networks are the starting point.
+  // If set, it is trained further: its bounces are kept, and its priors and networks are the starting point.
   std::shared_ptr<const TrajectoryModel> parent;
-  double effort = 1;  // Scales the time given to the learned correction. With 0 there is none.
+  double effort = 1;  // Scales the training steps of the learned correction. With 0 there is no correction.
 };
 
 struct TrainedTrajectoryModel {
@@ -29,7 +29,7 @@ struct TrainedTrajectoryModel {
 // same model. Not thread-safe.
 class TrajectoryTrainer {
  public:
-  // Past this many, whole stretches of track are passed over at even intervals, so memory stays below kMaxBytes.
+  // Beyond this many samples, whole segments of track are skipped at even intervals, so memory stays below kMaxBytes.
   static constexpr int64_t kMaxSamples = 200'000;
   static constexpr int64_t kMaxBytes = int64_t{160} << 20;
 
@@ -38,7 +38,7 @@ class TrajectoryTrainer {
   TrajectoryTrainer(TrajectoryTrainer&&) noexcept;
   ~TrajectoryTrainer();
 
-  // Tracks may take turns.
+  // Samples of different tracks may be interleaved.
   void Add(const BallSample& sample);
 
   bool done() const;
