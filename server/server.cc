@@ -7,13 +7,11 @@
 
 #include "fovea/base/status.h"
 #include "server/access/address.h"
-#include "server/access/listening_credentials.h"
 #include "server/memory_trimmer.h"
 #include "server/server_gauges.h"
 #include "server/transport/call.h"
 #include "server/transport/health.h"
 #include "server/transport/listener.h"
-#include "server/transport/reflection.h"
 #include "src/base/sleep.h"
 #include "src/program/process_tuning.h"
 

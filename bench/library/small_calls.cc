@@ -5,7 +5,6 @@
 #include "fovea/client/client.h"
 #include "fovea/client/faces.h"
 #include "fovea/client/models.h"
-#include "fovea/client/points.h"
 #include "fovea/client/saccades.h"
 #include "fovea/client/trajectories.h"
 #include "fovea/media/reader.h"

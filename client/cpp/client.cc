@@ -1,6 +1,8 @@
 #include "fovea/client/client.h"
 
+#include "fovea/base/random_id.h"
 #include "fovea/client/retry.h"
+#include "fovea/localize/scene.h"
 #include "fovea/v1/frame_service.pb.h"
 #include "fovea/wire/convert.h"
 
@@ -32,6 +34,14 @@ absl::StatusOr<std::string> Upload(const Connection& connection, v1::Frame frame
   FOVEA_ASSIGN_OR_RETURN(const auto response, CallWithRetries<v1::UploadResponse>(connection, request));
   FOVEA_RETURN_IF_ERROR(FromProto(response.error()));
   return response.id();
+}
+
+absl::StatusOr<v1::MemorizeResponse> Memorize(const Connection& connection, const Picture& picture,
+                                              v1::MemorizeRequest request) {
+  *request.mutable_frame() = ShrunkToProto({picture}, LongSide(kLocalizeDetail));
+  if (!request.name().empty() && request.guard().request_id().empty())
+    request.mutable_guard()->set_request_id(RandomId());
+  return CallWithRetries<v1::MemorizeResponse>(connection, request);
 }
 
 }  // namespace fovea

@@ -1,13 +1,14 @@
 #include "fovea/client/connection.h"
 
+#include <condition_variable>
 #include <mutex>
 #include <optional>
 #include <vector>
 
-#include "client/cpp/blocking_stream.h"
+#include <grpcpp/generic/generic_stub.h>
+
 #include "client/cpp/dialer.h"
 #include "client/cpp/shared_bytes.h"
-#include "fovea/base/limits.h"
 #include "fovea/base/status.h"
 #include "fovea/client/retry.h"
 #include "src/wire/grpc_bytes.h"
@@ -42,20 +43,6 @@ namespace {
 
 using ProtoMessage = google::protobuf::Message;
 
-grpc::ChannelArguments Arguments() {
-  grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(static_cast<int>(256 * kMebibyte));
-  // Pings find a server whose machine or network is gone.
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
-  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  // Otherwise all connections to one address would share a socket.
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);  // A restarted server is found at once.
-  // Despite its name, how long connecting may take. By default a wrong address could mean 20 s of silence.
-  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 5000);
-  return arguments;
-}
-
 // gRPC gives every broken connection one code, so only its words tell the causes apart.
 std::string_view ConnectionAdvice(const std::string& words) {
   const auto says = [&](const char* text) { return words.find(text) != std::string::npos; };
@@ -87,43 +74,81 @@ absl::Status ParseReply(grpc::ByteBuffer& reply, ProtoMessage& response, const s
                response.GetTypeName());
 }
 
+// gRPC's generic stub only starts operations, so each method here waits for its own on a completion queue.
 class GrpcCall final : public ClientCall {
  public:
   GrpcCall(const Connection& connection, const std::string& path, std::string address)
       : channel_(connection.channel()),
         address_(std::move(address)),
         context_(connection.NewContext()),
-        stream_(channel_, *context_, path) {}
+        stream_(grpc::GenericStub(channel_).PrepareCall(context_.get(), path, &queue_)) {
+    Run([&](void* tag) { stream_->StartCall(tag); });
+  }
 
   ~GrpcCall() override {
     if (!result_) Cancel();
   }
 
-  bool Write(const ProtoMessage& request) override { return stream_.Write(BufferOf(request.SerializeAsString())); }
+  bool Write(const ProtoMessage& request) override { return WriteBytes(BufferOf(request.SerializeAsString())); }
   bool Write(const std::shared_ptr<const ProtoMessage>& request) override {
-    return stream_.Write(SerializeSharing(request));
+    return WriteBytes(SerializeSharing(request));
   }
-  void CloseWriting() override { stream_.CloseWriting(); }
+  void CloseWriting() override {
+    Run([&](void* tag) { stream_->WritesDone(tag); });
+  }
   void Cancel() override { context_->TryCancel(); }
 
   absl::StatusOr<bool> Read(ProtoMessage& response) override {
-    if (grpc::ByteBuffer reply; !result_ && stream_.Read(reply)) {
+    if (grpc::ByteBuffer reply; !result_ && Run([&](void* tag) { stream_->Read(&reply, tag); })) {
       const absl::Status parsed = ParseReply(reply, response, address_);
       if (parsed.ok()) return true;
       Cancel();
       result_ = parsed;
     }
-    if (!result_) result_ = FromGrpc(stream_.Finish(), *channel_, address_);
+    if (!result_) {
+      grpc::Status status;
+      Run([&](void* tag) { stream_->Finish(&status, tag); });
+      result_ = FromGrpc(status, *channel_, address_);
+    }
     if (!result_->ok()) return *result_;
     return false;
   }
 
  private:
+  // The queue gives any operation's result to any thread, so one thread polls it and passes on the other's result.
+  bool Run(const auto& start) {
+    std::optional<bool> result;
+    start(&result);
+    std::unique_lock lock(mutex_);
+    while (true) {
+      polled_.wait(lock, [&] { return result || !polling_; });
+      if (result) return *result;
+      polling_ = true;
+      lock.unlock();
+      void* tag = nullptr;
+      bool ok = false;
+      queue_.Next(&tag, &ok);
+      lock.lock();
+      *static_cast<std::optional<bool>*>(tag) = ok;
+      polling_ = false;
+      polled_.notify_all();
+    }
+  }
+
+  bool WriteBytes(const grpc::ByteBuffer& bytes) {
+    return Run([&](void* tag) { stream_->Write(bytes, tag); });
+  }
+
   const std::shared_ptr<grpc::Channel> channel_;
   const std::string address_;
+  grpc::CompletionQueue queue_;
   const std::shared_ptr<grpc::ClientContext> context_;
-  BlockingStream stream_;
+  const std::unique_ptr<grpc::GenericClientAsyncReaderWriter> stream_;
   std::optional<absl::Status> result_;
+
+  std::mutex mutex_;
+  std::condition_variable polled_;
+  bool polling_ = false;
 };
 
 }  // namespace
@@ -137,10 +162,10 @@ Connection::Connection(std::shared_ptr<grpc::Channel> channel, std::string addre
     : channel_(std::move(channel)),
       address_(std::move(address)),
       open_calls_(std::make_shared<OpenCalls>()),
-      patience_(std::make_shared<RetryPolicy>()) {}
+      retry_policy_(std::make_shared<RetryPolicy>()) {}
 
 void Connection::CancelCalls() const {
-  patience_->Interrupt();
+  retry_policy_->Interrupt();
   open_calls_->Cancel();
 }
 
@@ -150,7 +175,7 @@ Connection Connection::To(const std::string& address) { return *To(address, {});
 
 absl::StatusOr<Connection> Connection::To(const std::string& address, const ClientAccess& access) {
   FOVEA_ASSIGN_OR_RETURN(std::shared_ptr<Dialer> dialer, Dialer::To(address, access));
-  Connection connection(dialer->Dial(Arguments()), address);
+  Connection connection(dialer->Dial(), address);
   connection.dialer_ = std::move(dialer);
   return connection;
 }
@@ -161,15 +186,15 @@ Connection Connection::Over(std::shared_ptr<grpc::Channel> channel) {
   return connection;
 }
 
-Connection Connection::Another() const {
+Connection Connection::WithOwnSocket() const {
   Connection another = *this;
-  if (dialer_) another.channel_ = dialer_->Dial(Arguments());
+  if (dialer_) another.channel_ = dialer_->Dial();
   return another;
 }
 
 std::shared_ptr<grpc::ClientContext> Connection::NewContext() const {
   std::shared_ptr<grpc::ClientContext> context = open_calls_->Add();
-  if (dialer_) dialer_->Sign(*context);
+  if (dialer_) dialer_->AddToken(*context);
   return context;
 }
 

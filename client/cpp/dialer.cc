@@ -8,6 +8,7 @@
 #include <absl/strings/strip.h>
 #include <grpcpp/create_channel.h>
 
+#include "fovea/base/limits.h"
 #include "fovea/base/status.h"
 #include "src/base/secret_file.h"
 
@@ -22,10 +23,10 @@ bool NamesThisMachine(std::string_view address) {
                              [&](const char* start) { return address.starts_with(start); });
 }
 
-absl::StatusOr<std::string> ReadPem(const std::string& path, std::string_view flag, std::string_view kind) {
-  FOVEA_ASSIGN_OR_RETURN(std::string pem, ReadSecretFile(path, flag));
+absl::StatusOr<std::string> ReadPem(const std::string& path, std::string_view option, std::string_view kind) {
+  FOVEA_ASSIGN_OR_RETURN(std::string pem, ReadSecretFile(path, option));
   if (path.empty() || pem.find(fmt::format("{}-----", kind)) != std::string::npos) return pem;
-  return InvalidArgument("the file that {} names holds no {} in PEM", flag, absl::AsciiStrToLower(std::string(kind)));
+  return InvalidArgument("the file that {} names holds no {} in PEM", option, absl::AsciiStrToLower(std::string(kind)));
 }
 
 }  // namespace
@@ -49,7 +50,17 @@ absl::StatusOr<std::shared_ptr<Dialer>> Dialer::To(std::string address, ClientAc
   return dialer;
 }
 
-std::shared_ptr<grpc::Channel> Dialer::Dial(grpc::ChannelArguments arguments) const {
+std::shared_ptr<grpc::Channel> Dialer::Dial() const {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(static_cast<int>(256 * kMebibyte));
+  // Pings find a server whose machine or network is gone.
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  // Otherwise all connections to one address would share a socket.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);  // A restarted server is found at once.
+  // Despite its name, how long connecting may take. By default a wrong address could mean 20 s of silence.
+  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 5000);
   if (!access_.server_name.empty()) arguments.SetSslTargetNameOverride(access_.server_name);
   // gRPC would take even this machine's calls, and their token in plain text, to the proxy that the environment names.
   if (NamesThisMachine(address_)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
@@ -58,7 +69,7 @@ std::shared_ptr<grpc::Channel> Dialer::Dial(grpc::ChannelArguments arguments) co
   return grpc::CreateCustomChannel(address_, credentials_, arguments);
 }
 
-void Dialer::Sign(grpc::ClientContext& call) {
+void Dialer::AddToken(grpc::ClientContext& call) {
   const std::lock_guard lock(mutex_);
   // While the file is being replaced, or if it was a pipe, the last token serves.
   if (std::error_code ignored; std::filesystem::is_regular_file(access_.token_file, ignored)) LoadToken().IgnoreError();
@@ -83,7 +94,7 @@ absl::Status Dialer::LoadToken() {
   const absl::string_view token = absl::StripAsciiWhitespace(absl::StripPrefix(text, "\xEF\xBB\xBF"));
   if (token.empty() || !std::ranges::all_of(token, absl::ascii_isgraph)) {
     return InvalidArgument("{} must hold one token and nothing else, not a line of the server's file of tokens",
-                           from_file ? "the file that ClientAccess::token_file names" : "FOVEA_TOKEN");
+                           from_file ? "the file that ClientAccess::token_file names" : "ClientAccess::token");
   }
   token_ = std::string(token);
   return absl::OkStatus();

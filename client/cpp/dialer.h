@@ -12,14 +12,14 @@
 
 namespace fovea {
 
-// Gives the channels and the calls to one server what a ClientAccess asks for. Thread-safe.
+// Makes the channels to one server, and adds the token to its calls, as a ClientAccess says. Thread-safe.
 class Dialer {
  public:
   // InvalidArgument for files that cannot be used, and for a token that would cross a network in plain text.
   static absl::StatusOr<std::shared_ptr<Dialer>> To(std::string address, ClientAccess access);
 
-  std::shared_ptr<grpc::Channel> Dial(grpc::ChannelArguments arguments) const;
-  void Sign(grpc::ClientContext& call);
+  std::shared_ptr<grpc::Channel> Dial() const;
+  void AddToken(grpc::ClientContext& call);
 
  private:
   absl::Status LoadTls();

@@ -43,9 +43,7 @@ absl::StatusOr<v1::ModelVersion> FaceTraining::Commit() {
 absl::StatusOr<v1::FaceServiceTrainResponse> FaceTraining::Ask(v1::FaceServiceTrainRequest request) {
   // If it fails, reading tells why.
   call_->Write(std::make_shared<v1::FaceServiceTrainRequest>(std::move(request)));
-  v1::FaceServiceTrainResponse response;
-  FOVEA_RETURN_IF_ERROR(call_->ReadReply(response));
-  return response;
+  return call_->ReadReply<v1::FaceServiceTrainResponse>();
 }
 
 }  // namespace fovea

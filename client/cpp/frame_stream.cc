@@ -4,7 +4,6 @@
 #include "client/cpp/send_window.h"
 #include "fovea/client/client.h"
 #include "fovea/client/faces.h"
-#include "fovea/client/points.h"
 #include "fovea/client/trajectories.h"
 #include "src/wire/frame.h"
 
@@ -17,76 +16,70 @@ auto& AnswerIn(v1::DetectResponse& response) { return *response.mutable_faces();
 auto& AnswerIn(v1::LocateResponse& response) { return *response.mutable_points(); }
 auto& AnswerIn(v1::AnticipateResponse& response) { return *response.mutable_balls(); }
 
-template <typename Response>
-ResumingCall::Parts SplitResponse(google::protobuf::Message& message) {
-  auto& response = static_cast<Response&>(message);
-  if (response.has_opened()) return {.opened = &response.opened()};
-  ResumingCall::Parts parts{.frame = AnswerIn(response).mutable_frame()};
-  if constexpr (requires { response.resume_token(); }) parts.resume_token = &response.resume_token();
-  return parts;
-}
+template <typename Request, typename Response, typename Answer>
+class ResumingFrameStream final : public FrameStream<Request, Response, Answer> {
+ public:
+  static ResumingCall::Parts Split(google::protobuf::Message& message) {
+    auto& response = static_cast<Response&>(message);
+    if (response.has_opened()) return {.opened = &response.opened()};
+    ResumingCall::Parts parts{.frame = AnswerIn(response).mutable_frame()};
+    if constexpr (requires { response.resume_token(); }) parts.resume_token = &response.resume_token();
+    return parts;
+  }
+
+  ResumingFrameStream(std::unique_ptr<ResumingCall> call, bool latest) : call_(std::move(call)), latest_(latest) {}
+
+  const v1::StreamInfo& info() const override { return call_->info(); }
+  void CloseSending() override { call_->CloseWriting(); }
+
+  Sent Send(v1::Frame frame) override {
+    if (latest_ && !frame.has_packet()) {
+      if (!window_.TakeOrSkip(info().window(), SkippedStatus(frame.index(), frame.time_seconds())))
+        return Sent::kDropped;
+    } else if (!window_.Await(info().window() + (frame.has_packet() ? kMaxHeldPackets : 0))) {
+      return Sent::kEnded;
+    }
+    auto request = std::make_shared<Request>();
+    v1::Frame& placed = *request->mutable_frame() = std::move(frame);
+    return call_->Write(std::move(request), placed) ? Sent::kYes : Sent::kEnded;
+  }
+
+  absl::StatusOr<std::optional<Answer>> Receive() override {
+    if (std::optional<v1::FrameStatus> skipped = window_.PopSkipped()) {
+      Answer answer;
+      *answer.mutable_frame() = *std::move(skipped);
+      return answer;
+    }
+    Response response;
+    const absl::StatusOr<bool> replied = call_->Read(response);
+    if (replied.value_or(false)) {
+      window_.Answered(AnswerIn(response).frame().skipped());
+      return std::move(AnswerIn(response));
+    }
+    window_.Close();
+    FOVEA_RETURN_IF_ERROR(replied.status());
+    return std::nullopt;
+  }
+
+  void Cancel() override {
+    call_->Cancel();
+    window_.Close();
+  }
+
+ private:
+  const std::unique_ptr<ResumingCall> call_;
+  const bool latest_;
+  SendWindow window_;
+};
 
 }  // namespace
 
 template <typename Request, typename Response, typename Answer>
 auto FrameStream<Request, Response, Answer>::Open(const Connection& connection, const typename Request::Open& open)
     -> absl::StatusOr<std::unique_ptr<FrameStream>> {
-  FOVEA_ASSIGN_OR_RETURN(auto call, (ResumingCall::Open<Request, Response>(connection, open, SplitResponse<Response>)));
-  return std::unique_ptr<FrameStream>(new FrameStream(std::move(call), open.overload() == v1::OVERLOAD_LATEST));
-}
-
-template <typename Request, typename Response, typename Answer>
-FrameStream<Request, Response, Answer>::FrameStream(std::unique_ptr<ResumingCall> call, bool latest)
-    : call_(std::move(call)), window_(std::make_unique<SendWindow>()), latest_(latest) {}
-
-template <typename Request, typename Response, typename Answer>
-FrameStream<Request, Response, Answer>::~FrameStream() = default;
-
-template <typename Request, typename Response, typename Answer>
-const v1::StreamInfo& FrameStream<Request, Response, Answer>::info() const {
-  return call_->info();
-}
-
-template <typename Request, typename Response, typename Answer>
-Sent FrameStream<Request, Response, Answer>::Send(v1::Frame frame) {
-  if (latest_ && !frame.has_packet()) {
-    if (!window_->TakeOrSkip(info().window(), SkippedStatus(frame.index(), frame.time_seconds())))
-      return Sent::kDropped;
-  } else if (!window_->Await(info().window() + (frame.has_packet() ? kMaxHeldPackets : 0))) {
-    return Sent::kEnded;
-  }
-  auto request = std::make_shared<Request>();
-  v1::Frame& placed = *request->mutable_frame() = std::move(frame);
-  return call_->Write(std::move(request), placed) ? Sent::kYes : Sent::kEnded;
-}
-
-template <typename Request, typename Response, typename Answer>
-void FrameStream<Request, Response, Answer>::CloseSending() {
-  call_->CloseWriting();
-}
-
-template <typename Request, typename Response, typename Answer>
-absl::StatusOr<std::optional<Answer>> FrameStream<Request, Response, Answer>::Receive() {
-  if (std::optional<v1::FrameStatus> skipped = window_->PopSkipped()) {
-    Answer answer;
-    *answer.mutable_frame() = *std::move(skipped);
-    return answer;
-  }
-  Response response;
-  const absl::StatusOr<bool> replied = call_->Read(response);
-  if (replied.value_or(false)) {
-    window_->Answered(AnswerIn(response).frame().skipped());
-    return std::move(AnswerIn(response));
-  }
-  window_->Close();
-  FOVEA_RETURN_IF_ERROR(replied.status());
-  return std::nullopt;
-}
-
-template <typename Request, typename Response, typename Answer>
-void FrameStream<Request, Response, Answer>::Cancel() {
-  call_->Cancel();
-  window_->Close();
+  using Body = ResumingFrameStream<Request, Response, Answer>;
+  FOVEA_ASSIGN_OR_RETURN(auto call, (ResumingCall::Open<Request, Response>(connection, open, Body::Split)));
+  return std::make_unique<Body>(std::move(call), open.overload() == v1::OVERLOAD_LATEST);
 }
 
 template class FrameStream<v1::PredictRequest, v1::PredictResponse, v1::Prediction>;

@@ -110,11 +110,8 @@ absl::StatusOr<v1::ModelVersion> ImportModel(const Connection& connection, const
     if (request.chunk().empty()) request.mutable_commit();
   }
   call->CloseWriting();
-  v1::ImportModelResponse response;
-  FOVEA_RETURN_IF_ERROR(call->ReadReply(response));
-  // The reply is the acknowledgement. Waiting for the end only keeps the call from counting as cancelled.
-  v1::ImportModelResponse none;
-  call->Read(none).IgnoreError();
+  FOVEA_ASSIGN_OR_RETURN(const auto response, call->ReadReply<v1::ImportModelResponse>());
+  call->ReadReply<v1::ImportModelResponse>().IgnoreError();  // Waits for the end, or the call would count as cancelled.
   return response.version();
 }
 

@@ -8,8 +8,8 @@
 namespace fovea {
 namespace {
 
-constexpr int64_t kMaxSettledBytes = 64 * kMebibyte;
-constexpr size_t kMaxSettledFrames = 4096;
+constexpr int64_t kMaxAnsweredBytes = 64 * kMebibyte;
+constexpr size_t kMaxAnsweredFrames = 4096;
 // A planned crop leaves hundreds of frames unanswered. Past both limits a frame is sent, but not kept.
 constexpr size_t kAlwaysKeptFrames = 64;
 constexpr int64_t kMaxKeptBytes = 1024 * kMebibyte;
@@ -18,8 +18,9 @@ constexpr int64_t kMaxKeptBytes = 1024 * kMebibyte;
 
 void ReplayLog::Add(Request request, v1::Frame& frame) {
   const uint32_t serial = first_serial_ + static_cast<uint32_t>(entries_.size());
-  const bool afresh = !frame.has_packet() || frame.packet().key_frame() || serial == 0;
-  entries_.push_back({std::move(request), &frame, frame.index(), static_cast<int64_t>(frame.ByteSizeLong()), afresh});
+  const bool decodes_alone = !frame.has_packet() || frame.packet().key_frame() || serial == 0;
+  entries_.push_back(
+      {std::move(request), &frame, frame.index(), static_cast<int64_t>(frame.ByteSizeLong()), decodes_alone});
   frame.set_index(serial);
   ++unanswered_;
   bytes_ += entries_.back().bytes;
@@ -45,7 +46,7 @@ std::optional<uint32_t> ReplayLog::Answer(uint32_t serial) {
 bool ReplayLog::Rewind() {
   sent_ = 0;
   if (entries_.empty()) return true;
-  // A move in answer to the warm-up would never reach the head, and the stream would wait for it for ever.
+  // The warm-up goes without the head's state: its answers are dropped, so a move in one would be awaited for ever.
   for (Entry& entry : entries_) {
     if (entry.request == nullptr) return false;
     if (entry.answered) entry.frame->clear_head();
@@ -54,19 +55,19 @@ bool ReplayLog::Rewind() {
   if (first.has_packet() && first.packet().codec() == v1::VIDEO_CODEC_UNSPECIFIED) {
     first.mutable_packet()->MergeFrom(codec_);
   }
-  return entries_.front().starts_afresh;
+  return entries_.front().decodes_alone;
 }
 
 void ReplayLog::Trim() {
-  for (; settled_ < sent_ && entries_[settled_].answered; ++settled_) settled_bytes_ += entries_[settled_].bytes;
-  size_t start = settled_;
+  for (; answered_ < sent_ && entries_[answered_].answered; ++answered_) answered_bytes_ += entries_[answered_].bytes;
+  size_t start = answered_;
   if (warm_up_) {
     // One frame at least stays, since the packet that comes next may need it.
     start -= std::min<size_t>(start, std::max(*warm_up_, 1));
-    while (start > 0 && !entries_[start].starts_afresh) --start;
+    while (start > 0 && !entries_[start].decodes_alone) --start;
   }
   while (start-- > 0) DropOldest();
-  while (settled_bytes_ > kMaxSettledBytes || settled_ > kMaxSettledFrames) DropOldest();
+  while (answered_bytes_ > kMaxAnsweredBytes || answered_ > kMaxAnsweredFrames) DropOldest();
 }
 
 void ReplayLog::DropOldest() {
@@ -75,11 +76,11 @@ void ReplayLog::DropOldest() {
     codec_.set_codec(oldest.frame->packet().codec());
     codec_.set_extradata(oldest.frame->packet().extradata());
   }
-  settled_bytes_ -= oldest.bytes;
+  answered_bytes_ -= oldest.bytes;
   bytes_ -= oldest.bytes;
   entries_.pop_front();
   ++first_serial_;
-  --settled_;
+  --answered_;
   --sent_;
 }
 

@@ -38,7 +38,7 @@ class ReplayLog {
     v1::Frame* frame;
     uint32_t index;
     int64_t bytes;
-    bool starts_afresh;  // It can be decoded without those before it.
+    bool decodes_alone;  // It can be decoded without those before it.
     bool answered = false;
   };
 
@@ -48,9 +48,9 @@ class ReplayLog {
   const std::optional<int> warm_up_;
   std::deque<Entry> entries_;
   uint32_t first_serial_ = 0;
-  size_t sent_ = 0;     // How many entries, from the front, the present call has been sent.
-  size_t settled_ = 0;  // How many, from the front, have all been answered.
-  int64_t settled_bytes_ = 0;
+  size_t sent_ = 0;      // How many entries, from the front, the present call has been sent.
+  size_t answered_ = 0;  // How many, from the front, have all been answered.
+  int64_t answered_bytes_ = 0;
   int64_t bytes_ = 0;  // Of all entries.
   size_t unanswered_ = 0;
   v1::VideoPacket codec_;  // The last codec and extradata of the entries that were dropped.

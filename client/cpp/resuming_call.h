@@ -33,10 +33,11 @@ class ResumingCall {
                                                             Split split) {
     auto request = std::make_unique<Request>();
     typename Request::Open& placed = *request->mutable_open() = std::move(open);
-    Opening opening{std::move(request), *placed.mutable_resume_token(), placed.overload() == v1::OVERLOAD_LATEST};
-    if constexpr (requires { placed.stills(); }) opening.stills = placed.stills();
+    OpenRequest open_request{std::move(request), *placed.mutable_resume_token(),
+                             placed.overload() == v1::OVERLOAD_LATEST};
+    if constexpr (requires { placed.stills(); }) open_request.stills = placed.stills();
     Response response;
-    return Open(connection, std::move(opening), split, response);
+    return Open(connection, std::move(open_request), split, response);
   }
   ~ResumingCall();
 
@@ -54,16 +55,16 @@ class ResumingCall {
   void Cancel();
 
  private:
-  struct Opening {
+  struct OpenRequest {
     std::unique_ptr<ProtoMessage> request;
     std::string& resume_token;  // A part of the request.
     bool latest = false;
     bool stills = false;
   };
 
-  static absl::StatusOr<std::unique_ptr<ResumingCall>> Open(const Connection& connection, Opening opening, Split split,
-                                                            ProtoMessage& response);
-  ResumingCall(const Connection& connection, Opening opening, Split split);
+  static absl::StatusOr<std::unique_ptr<ResumingCall>> Open(const Connection& connection, OpenRequest open_request,
+                                                            Split split, ProtoMessage& response);
+  ResumingCall(const Connection& connection, OpenRequest open_request, Split split);
 
   absl::StatusOr<v1::StreamInfo> StartCall(ProtoMessage& response);
   bool Accept(const Parts& parts);
@@ -81,19 +82,19 @@ class ResumingCall {
   v1::StreamInfo info_;
 
   // These belong to the reader.
-  Opening opening_;
+  OpenRequest open_;
   std::optional<Retry> retry_;  // From a break until the next new answer.
-  bool owes_reset_ = false;
-  int fruitless_calls_ = 0;
+  bool reset_pending_ = false;  // The next answer gets RESET_RESUMED.
+  int stalled_calls_ = 0;       // In a row, that broke without a new answer.
   absl::Status failure_;
 
   std::mutex writing_;  // Held while writing to the call, and while replacing it.
   std::mutex mutex_;    // Guards what follows. Never held while waiting.
-  std::condition_variable_any work_came_;
+  std::condition_variable_any work_arrived_;
   std::shared_ptr<ClientCall> call_;
   ReplayLog log_;
-  bool call_is_ready_ = false;  // It has been opened, and not yet half-closed.
-  bool call_had_news_ = false;  // It got a frame, or gave an answer, that no earlier call did.
+  bool call_is_ready_ = false;       // It has been opened, and not yet half-closed.
+  bool call_made_progress_ = false;  // It got a frame, or gave an answer, that no earlier call did.
   bool closing_ = false;
   bool cancelled_ = false;
 

@@ -11,7 +11,7 @@ namespace fovea {
 namespace {
 
 constexpr std::chrono::seconds kLongAttempt(10);
-constexpr int kMostOutages = 4;
+constexpr int kMaxOutages = 4;
 
 }  // namespace
 
@@ -54,35 +54,35 @@ bool IsIdleTimeout(const absl::Status& status) {
   return absl::IsDeadlineExceeded(status) && Message(status).find("--idle-seconds") != std::string_view::npos;
 }
 
-bool IsRefusalForNow(const absl::Status& status) {
+bool IsServerFull(const absl::Status& status) {
   return absl::IsResourceExhausted(status) && Message(status).find("try again later") != std::string_view::npos;
 }
 
-Retry::Retry(Connection connection, bool had_a_place)
+Retry::Retry(Connection connection, bool was_admitted)
     : connection_(std::move(connection)),
       interrupted_(connection_.patience().interruption()),
-      had_a_place_(had_a_place) {}
+      was_admitted_(was_admitted) {}
 
 bool Retry::Again(const absl::Status& result) {
   using std::chrono::milliseconds;
-  RetryPolicy& patience = connection_.patience();
-  std::unique_lock lock(patience.mutex_);
-  patience.reached_ = patience.reached_ || result.ok() || !connection_.FailsToConnect();
+  RetryPolicy& policy = connection_.patience();
+  std::unique_lock lock(policy.mutex_);
+  policy.reached_ = policy.reached_ || result.ok() || !connection_.FailsToConnect();
   // In an outage the servers that are left may be full for a while.
-  const bool passing = IsOutage(result) || ((attempts_ > 0 || had_a_place_) && absl::IsResourceExhausted(result));
+  const bool transient = IsOutage(result) || ((attempts_ > 0 || was_admitted_) && absl::IsResourceExhausted(result));
   const auto now = std::chrono::steady_clock::now();
   // An attempt that ran for long, as a fit does, has met another outage.
-  if (now - attempt_began_ > kLongAttempt && !connection_.FailsToConnect() && ++outages_ <= kMostOutages) attempts_ = 0;
-  if (attempts_ == 0) give_up_ = now + milliseconds(static_cast<int64_t>(1000 * patience.seconds_));
-  if (!passing || !patience.reached_ || now >= give_up_) return false;
-  if (attempts_ == 0 && patience.listener_) {
-    patience.listener_(fmt::format("trying again for up to {:g} s: {}", patience.seconds_, Message(result)));
+  if (now - attempt_began_ > kLongAttempt && !connection_.FailsToConnect() && ++outages_ <= kMaxOutages) attempts_ = 0;
+  if (attempts_ == 0) give_up_ = now + milliseconds(static_cast<int64_t>(1000 * policy.seconds_));
+  if (!transient || !policy.reached_ || now >= give_up_) return false;
+  if (attempts_ == 0 && policy.listener_) {
+    policy.listener_(fmt::format("trying again for up to {:g} s: {}", policy.seconds_, Message(result)));
   }
   // Of random length, so that the clients of a lost server do not all come back at once.
   const int longest = 25 << std::min(attempts_++, 5);
   const milliseconds pause(longest / 2 + std::random_device("getentropy")() % (longest / 2));
   attempt_began_ = now + pause;
-  patience.pauses_.wait_for(lock, interrupted_, pause, [] { return false; });
+  policy.pauses_.wait_for(lock, interrupted_, pause, [] { return false; });
   return !interrupted_.stop_requested();
 }
 

@@ -32,7 +32,7 @@ absl::StatusOr<CalibrateStream> CalibrateStream::Open(const Connection& connecti
 }
 
 absl::StatusOr<v1::CalibrationProgress> CalibrateStream::RunUntil(uint32_t runs, Robot& robot) {
-  constexpr int kMostEarlyFrames = 100;
+  constexpr int kMaxEarlyFrames = 100;
   for (int early = 0; lead_.progress().runs() < runs;) {
     if (lead_.has_move()) FOVEA_RETURN_IF_ERROR(robot.Start(lead_.move().number(), FromProto(lead_.move().by())));
     lead_.clear_move();
@@ -40,7 +40,7 @@ absl::StatusOr<v1::CalibrationProgress> CalibrateStream::RunUntil(uint32_t runs,
     FOVEA_ASSIGN_OR_RETURN(const TimedPicture frame, robot.FrameFrom(head.stopped_seconds + settle_seconds_));
     FOVEA_ASSIGN_OR_RETURN(lead_, Look(frame, head));
     early = lead_.has_move() ? 0 : early + 1;
-    if (early == kMostEarlyFrames) {
+    if (early == kMaxEarlyFrames) {
       return Error(absl::StatusCode::kFailedPrecondition,
                    "{} frames in a row count as taken before the head settled; check that the head reports each "
                    "move's number, and shares its clock with the camera",

@@ -25,14 +25,14 @@ class LiveWindow {
 
   void Answered(bool skipped) {
     constexpr int kAnswersToWiden = 30;
-    calm_answers_ = skipped ? 0 : (calm_answers_ + 1) % kAnswersToWiden;
+    answers_since_skip_ = skipped ? 0 : (answers_since_skip_ + 1) % kAnswersToWiden;
     if (skipped) ++narrowed_by_;
-    if (!skipped && calm_answers_ == 0 && narrowed_by_ > 0) --narrowed_by_;
+    if (!skipped && answers_since_skip_ == 0 && narrowed_by_ > 0) --narrowed_by_;
   }
 
  private:
   size_t narrowed_by_ = 0;
-  int calm_answers_ = 0;
+  int answers_since_skip_ = 0;
 };
 
 // Bounds a stream's unanswered frames. Those in the network's buffers cannot be skipped, so a live source drops frames

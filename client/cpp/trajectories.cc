@@ -1,22 +1,12 @@
 #include "fovea/client/trajectories.h"
 
-#include "fovea/client/retry.h"
-#include "fovea/wire/convert.h"
-
 namespace fovea {
 namespace {
 
 // One batch, and about what a stream remembers of its scene.
 constexpr size_t kWarmUpSamples = 4096;
 // Samples that bring down every server which they reach must not be taken to them all.
-constexpr int kMostCallsForABatch = 3;
-
-// A write that fails is not reported: the next read tells why.
-absl::StatusOr<v1::TrajectoryServiceTrainResponse> ReadTrajectoryTrainingReply(ClientCall& call) {
-  v1::TrajectoryServiceTrainResponse reply;
-  FOVEA_RETURN_IF_ERROR(call.ReadReply(reply));
-  return reply;
-}
+constexpr int kMaxCallsForABatch = 3;
 
 }  // namespace
 
@@ -54,7 +44,7 @@ absl::StatusOr<std::shared_ptr<v1::AnticipatedBalls>> SampleStream::Anticipate(v
   int calls = 0;
   const auto attempt = [&]() -> absl::StatusOr<Reply> {
     if (call_ != nullptr) return Exchange(request);
-    if (calls == kMostCallsForABatch) {
+    if (calls == kMaxCallsForABatch) {
       return Error(absl::StatusCode::kAborted, "the stream broke {} times at the same samples", calls + 1);
     }
     FOVEA_RETURN_IF_ERROR(WithContext(StartCall(), "the stream could not be resumed"));
@@ -63,7 +53,7 @@ absl::StatusOr<std::shared_ptr<v1::AnticipatedBalls>> SampleStream::Anticipate(v
   };
   absl::StatusOr<Reply> reply = attempt();
   const bool was_idle = IsIdleTimeout(reply.status());
-  Retry retry(connection_, /*had_a_place=*/was_idle);
+  Retry retry(connection_, /*was_admitted=*/was_idle);
   if (was_idle) reply = attempt();
   while (retry.Again(reply.status())) reply = attempt();
   FOVEA_ASSIGN_OR_RETURN(const Reply response, std::move(reply));
@@ -80,52 +70,25 @@ absl::StatusOr<TrajectoryTraining> TrajectoryTraining::Open(const Connection& co
                                                             const v1::TrajectoryServiceTrainRequest::Open& open,
                                                             int max_unanswered) {
   TrajectoryTraining training;
-  training.call_ = connection.Start(*v1::TrajectoryServiceTrainRequest::descriptor());
-  v1::TrajectoryServiceTrainRequest request;
-  *request.mutable_open() = open;
-  training.call_->Write(request);
-  FOVEA_ASSIGN_OR_RETURN(const auto reply, ReadTrajectoryTrainingReply(*training.call_));
-  training.long_side_ = static_cast<int>(reply.opened().long_side());
-  training.window_ = std::max(1, max_unanswered > 0 ? max_unanswered : static_cast<int>(reply.opened().window()));
+  FOVEA_RETURN_IF_ERROR(training.Start(connection, open, max_unanswered));
   return training;
 }
 
 absl::Status TrajectoryTraining::Send(v1::BallSamples batch) {
   v1::TrajectoryServiceTrainRequest request;
   *request.mutable_samples() = std::move(batch);
-  return SendAndAwaitRoom(request);
+  return SendExample(request);
 }
 
 absl::Status TrajectoryTraining::Send(const TimedPicture& timed, uint32_t index) {
   v1::TrajectoryServiceTrainRequest request;
-  *request.mutable_frame() = ShrunkToProto(timed, long_side_, index);
-  return SendAndAwaitRoom(request);
+  *request.mutable_frame() = Shrunk(timed, index);
+  return SendExample(request);
 }
 
 absl::StatusOr<v1::ModelVersion> TrajectoryTraining::Commit() {
-  FOVEA_RETURN_IF_ERROR(AwaitAnswers(0));  // So that a bad frame is known before anything is stored.
-  v1::TrajectoryServiceTrainRequest request;
-  request.mutable_commit();
-  call_->Write(request);
-  call_->CloseWriting();
-  FOVEA_ASSIGN_OR_RETURN(const auto reply, ReadTrajectoryTrainingReply(*call_));
-  v1::TrajectoryServiceTrainResponse none;
-  call_->Read(none).IgnoreError();  // Lets the call end well. The version is stored, however it ends.
+  FOVEA_ASSIGN_OR_RETURN(const auto reply, SendCommit(&v1::TrajectoryServiceTrainResponse::has_trained));
   return reply.trained();
-}
-
-absl::Status TrajectoryTraining::SendAndAwaitRoom(const v1::TrajectoryServiceTrainRequest& request) {
-  ++unanswered_;
-  return AwaitAnswers(call_->Write(request) ? window_ - 1 : 0);
-}
-
-absl::Status TrajectoryTraining::AwaitAnswers(int still_unanswered) {
-  for (; unanswered_ > still_unanswered; --unanswered_) {
-    FOVEA_ASSIGN_OR_RETURN(const auto reply, ReadTrajectoryTrainingReply(*call_));
-    FOVEA_RETURN_IF_ERROR(
-        WithContext(FromProto(reply.taken().error()), fmt::format("frame {}", reply.taken().index())));
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace fovea

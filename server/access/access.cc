@@ -8,7 +8,7 @@
 #include <grpcpp/server_context.h>
 
 #include "fovea/base/status.h"
-#include "server/access/local_user.h"
+#include "server/access/address.h"
 #include "server/observing/log.h"
 
 namespace fovea {
@@ -104,7 +104,7 @@ void Access::Reload() {
   if (!needs_token_) return;
   const bool changed = token_file_.Changed();
   const bool was_open = token_writes_->writer_has_it_open();
-  token_writes_->Look();
+  token_writes_->Poll();
   if (changed) tokens_ok_ = ReportReload("tokens", LoadTokens());
   if (was_open && !token_writes_->writer_has_it_open() && !tokens_ok_) token_file_.ReportAgain();
 }

@@ -13,7 +13,8 @@
 
 namespace grpc {
 class ServerContext;
-}
+class ServerCredentials;
+}  // namespace grpc
 
 namespace fovea {
 
@@ -29,17 +30,17 @@ class Access {
   // Null without TLS.
   std::shared_ptr<const TlsIdentity> tls() const;
 
-  // Unauthenticated unless the call has all that is asked for. With both, the token gives the name and the role.
+  // Unauthenticated if a required certificate or token is missing. With both, the token gives the name and the role.
   absl::StatusOr<Caller> Identify(const grpc::ServerContext& call) const;
 
-  // On a server that asks nobody who they are, only its own user and root may change models through `address`, a
+  // On a server without authentication, only its own user and root may change models through `address`, a
   // HOST:PORT of this machine. Before the first call.
   void KeepChangesToOwnUser(std::string address) { guarded_address_ = std::move(address); }
 
   // PermissionDenied, with the remedy, unless an identified caller has the role `change`. `peer` is as gRPC names it.
   absl::Status CheckMayChange(const Caller& caller, const std::string& peer) const;
 
-  // Takes up the files that have changed. Unusable ones are logged, and what was there before stays in force.
+  // Loads the files that have changed. Unusable ones are logged, and what was there before stays in force.
   void Reload();
 
   // Rises after the tokens have changed. What Identify() said holds while this stays what it was before that call.
@@ -67,5 +68,8 @@ class Access {
   std::shared_ptr<const TlsIdentity> tls_;
   TokenTable tokens_;
 };
+
+// Plain text, or TLS with the certificates that `access` has when each connection is made. It must outlive the server.
+std::shared_ptr<grpc::ServerCredentials> ListeningCredentials(const Access& access);
 
 }  // namespace fovea

@@ -2,6 +2,7 @@
 
 #include <netinet/in.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -45,5 +46,10 @@ absl::StatusOr<bool> IsLocalAddress(const std::string& address);
 
 // An address that other machines can reach needs TLS and a way to know who calls, or `insecure`.
 absl::Status CheckMayListen(const ServerOptions& options);
+
+// The user whose process holds the client's end of a TCP connection within this machine. `peer` is as gRPC names it,
+// such as ipv4:127.0.0.1:40000, and `server` is the HOST:PORT that it has called. Nothing if the client has closed its
+// end, or the system does not tell.
+std::optional<uid_t> UserOfPeer(const std::string& peer, const std::string& server);
 
 }  // namespace fovea

@@ -9,7 +9,7 @@ enum class CallerRole {
   kChange,  // Also stores, aliases and deletes them.
 };
 
-// Who makes a call. On a server that does not ask, everybody is this default, but see Access::CheckMayChange().
+// Who makes a call. Without authentication everybody is this default, but see Access::CheckMayChange().
 struct Caller {
   std::string name = "anyone";
   CallerRole role = CallerRole::kChange;

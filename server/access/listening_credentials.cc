@@ -1,12 +1,13 @@
-#include "server/access/listening_credentials.h"
-
 #include <grpc/grpc.h>
 #include <grpc/grpc_security.h>
+#include <grpcpp/security/server_credentials.h>
+
+#include "server/access/access.h"
 
 namespace fovea {
 namespace {
 
-// gRPC's own file watcher would take up a key that does not fit its certificate, and fail every handshake from then on.
+// gRPC's own file watcher would load a key that does not fit its certificate, and fail every handshake from then on.
 class ReloadingTls final : public grpc::ServerCredentials {
  public:
   explicit ReloadingTls(const Access& access) : access_(access) {}

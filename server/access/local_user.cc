@@ -1,5 +1,3 @@
-#include "server/access/local_user.h"
-
 #include <netinet/tcp.h>
 
 #include <algorithm>

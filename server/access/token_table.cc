@@ -13,19 +13,19 @@
 namespace fovea {
 namespace {
 
-constexpr size_t kLeastTokenLength = 16;
-constexpr size_t kMostCallerNameLength = 64;
+constexpr size_t kMinTokenLength = 16;
+constexpr size_t kMaxCallerNameLength = 64;
 
 absl::StatusOr<Caller> CallerOfLine(const std::vector<std::string>& words) {
   if (words.size() != 3) return InvalidArgument("it must be NAME ROLE TOKEN, with spaces between them");
   const std::string role = absl::AsciiStrToLower(words[1]);
   if (role != "use" && role != "change") return InvalidArgument("its second word must be the role, use or change");
-  if (words[0].size() > kMostCallerNameLength || !std::ranges::all_of(words[0], absl::ascii_isgraph)) {
-    return InvalidArgument("the name must be at most {} ASCII characters", kMostCallerNameLength);
+  if (words[0].size() > kMaxCallerNameLength || !std::ranges::all_of(words[0], absl::ascii_isgraph)) {
+    return InvalidArgument("the name must be at most {} ASCII characters", kMaxCallerNameLength);
   }
-  if (words[2].size() < kLeastTokenLength || !std::ranges::all_of(words[2], absl::ascii_isgraph)) {
+  if (words[2].size() < kMinTokenLength || !std::ranges::all_of(words[2], absl::ascii_isgraph)) {
     return InvalidArgument("the token must be at least {} ASCII characters; `openssl rand -hex 32` makes one",
-                           kLeastTokenLength);
+                           kMinTokenLength);
   }
   return Caller{words[0], role == "use" ? CallerRole::kUse : CallerRole::kChange};
 }

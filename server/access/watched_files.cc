@@ -16,9 +16,9 @@ WatchedFiles::WatchedFiles(std::vector<File> files) : files_(std::move(files)), 
 
 bool WatchedFiles::Changed() {
   if (!rereadable_) return false;
-  const Contents before = std::exchange(last_look_, Read());
-  if (last_look_ != before || last_look_ == contents_) return false;
-  contents_ = last_look_;
+  const Contents before = std::exchange(last_read_, Read());
+  if (last_read_ != before || last_read_ == contents_) return false;
+  contents_ = last_read_;
   return true;
 }
 

@@ -21,18 +21,18 @@ class WatchedFiles {
 
   const Contents& contents() const { return contents_; }
 
-  // Reads the files again. A change counts once two looks in a row agree, so that a write under way does not.
+  // Reads the files again. A change counts once two reads in a row agree, so that a half-written file does not.
   bool Changed();
 
   // The next content that settles counts as a change, even if it is the same.
-  void ReportAgain() { contents_ = last_look_ = Contents(); }
+  void ReportAgain() { contents_ = last_read_ = Contents(); }
 
  private:
   Contents Read() const;
 
   std::vector<File> files_;
   Contents contents_;
-  Contents last_look_;
+  Contents last_read_;
   bool rereadable_ = true;  // A pipe is not.
 };
 

@@ -10,12 +10,12 @@ namespace fovea {
 
 WriteWatch::WriteWatch(std::filesystem::path file)
     : file_(std::move(file)), events_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {
-  Look();
+  Poll();
 }
 
 WriteWatch::~WriteWatch() { close(events_); }
 
-void WriteWatch::Look() {
+void WriteWatch::Poll() {
   constexpr uint32_t kWrites = IN_MODIFY | IN_CLOSE_WRITE;
   folder_watch_ =
       inotify_add_watch(events_, file_.has_parent_path() ? file_.parent_path().c_str() : ".", kWrites | IN_MOVED_TO);

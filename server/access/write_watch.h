@@ -4,7 +4,7 @@
 
 namespace fovea {
 
-// Tells how a file is being changed, which its content cannot. Not thread-safe.
+// Uses inotify to tell whether a file may be half written. Not thread-safe.
 class WriteWatch {
  public:
   explicit WriteWatch(std::filesystem::path file);
@@ -12,8 +12,8 @@ class WriteWatch {
   WriteWatch& operator=(const WriteWatch&) = delete;
   ~WriteWatch();
 
-  // Takes in what has happened since the last look.
-  void Look();
+  // Reads the events since the last poll.
+  void Poll();
 
   // Whether the last change was made in the file itself, and not by putting another in its place.
   bool written_in_place() const { return written_in_place_; }

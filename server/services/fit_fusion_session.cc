@@ -12,7 +12,6 @@
 #include "server/sessions/training_session.h"
 #include "src/fusion/frame_sampler.h"
 #include "src/payload/prediction.h"
-#include "src/wire/human_gaze.h"
 
 namespace fovea {
 namespace {

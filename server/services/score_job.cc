@@ -4,7 +4,6 @@
 #include "fovea/wire/convert.h"
 #include "server/sessions/frame_intake.h"
 #include "src/payload/scores.h"
-#include "src/wire/human_gaze.h"
 
 namespace fovea {
 namespace {

@@ -1,11 +1,11 @@
 #include "fovea/base/status.h"
+#include "fovea/wire/convert.h"
 #include "server/services/score_job.h"
 #include "server/sessions/frame_intake.h"
 #include "server/sessions/open_models.h"
 #include "server/sessions/reserve.h"
 #include "server/sessions/session.h"
 #include "src/payload/scores.h"
-#include "src/wire/human_gaze.h"
 
 namespace fovea {
 namespace {

@@ -19,7 +19,7 @@ constexpr int64_t kParsedBytesPerField = 64;
 
 constexpr size_t kLargeMessageBytes = 32 * kMebibyte;
 
-// A refusal that is for now only says so, in these words.
+// Every message about a server that is full has these words. The clients look for them too.
 bool IsWorthRetrying(const absl::Status& status) {
   return absl::IsResourceExhausted(status) && absl::StrContains(status.message(), "try again later");
 }

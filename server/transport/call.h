@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include "server/access/access.h"
 #include "server/sessions/session.h"
@@ -89,5 +90,9 @@ class Call : public std::enable_shared_from_this<Call> {
   Clock::time_point last_active_;
   std::optional<absl::Status> ended_;  // Once set, no further operation is decided on.
 };
+
+// Both versions of gRPC's reflection service, which list `services` and themselves. They are routes like any other, so
+// that the same credentials and limits apply; gRPC's own plugin would go round both.
+std::vector<Route> ReflectionRoutes(std::set<std::string> services);
 
 }  // namespace fovea

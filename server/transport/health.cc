@@ -54,7 +54,7 @@ class Health::Probe : public std::enable_shared_from_this<Probe> {
  private:
   using Reply = grpc::health::v1::HealthCheckResponse;
 
-  // Each may hold a flow-control window of bytes. The oldest makes way, so strangers cannot keep a new one out.
+  // Each may hold a flow-control window of bytes. The oldest makes way, so that idle calls cannot keep a new one out.
   static constexpr size_t kMaxOpen = 64;
   static constexpr size_t kMaxRequestBytes = 1024;
 

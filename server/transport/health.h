@@ -10,8 +10,8 @@
 
 namespace fovea {
 
-// gRPC's standard health service, which anybody may call and which never waits for a worker. gRPC's own would buffer a
-// stranger's request of any size; this one does not read it, and answers for the server as a whole. Thread-safe.
+// gRPC's standard health service, which anybody may call and which never waits for a worker. gRPC's own would buffer an
+// unauthenticated request of any size; this one does not read it, and answers for the server as a whole. Thread-safe.
 class Health {
  public:
   static constexpr const char* kServiceName = "grpc.health.v1.Health";

@@ -1,9 +1,8 @@
-#include "server/transport/reflection.h"
-
 #include <google/protobuf/descriptor.pb.h>
 
 #include "grpc/reflection/v1/reflection.pb.h"
 #include "grpc/reflection/v1alpha/reflection.pb.h"
+#include "server/transport/call.h"
 
 namespace fovea {
 namespace {

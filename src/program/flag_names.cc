@@ -28,6 +28,7 @@ constexpr std::initializer_list<std::pair<absl::string_view, absl::string_view>>
     {"ClientAccess::certificate_file", "--client-cert"},
     {"ClientAccess::key_file", "--client-key"},
     {"ClientAccess::token_file", "--token-file"},
+    {"ClientAccess::token", "FOVEA_TOKEN"},
     {"ClientAccess::insecure", "--insecure"},
     {"ClientAccess::tls", "--tls"},
     {"PostgresOptions::password_file", "--database-password-file"},

@@ -98,13 +98,13 @@ TEST_F(AccessTest, AFailedConnectionNamesItsRemedy) {
   const auto connect = [](const std::string& address, const ClientAccess& access) {
     return TryReading(Connection::To(address, access).value());
   };
-  EXPECT_THAT(connect(server_->address(), {}), advises("uses --tls"));
-  EXPECT_THAT(connect(server_->address(), {.ca_file = files_ / "other-ca.pem"}), advises("with --tls-ca"));
+  EXPECT_THAT(connect(server_->address(), {}), advises("uses ClientAccess::tls"));
+  EXPECT_THAT(connect(server_->address(), {.ca_file = files_ / "other-ca.pem"}), advises("with ClientAccess::ca_file"));
   EXPECT_THAT(connect(server_->address(), {.ca_file = files_ / "ca.pem", .server_name = "another"}),
-              advises("with --tls-name"));
+              advises("with ClientAccess::server_name"));
   const ClientAccess mismatched{
       .ca_file = files_ / "ca.pem", .certificate_file = files_ / "server.pem", .key_file = files_ / "ca.key"};
-  EXPECT_THAT(connect(server_->address(), mismatched), advises("--client-key belongs"));
+  EXPECT_THAT(connect(server_->address(), mismatched), advises("ClientAccess::key_file belongs"));
   EXPECT_THAT(connect("unix:" + files_ / "nothing", {}), advises("check the address"));
 }
 

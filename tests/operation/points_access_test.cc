@@ -3,7 +3,6 @@
 
 #include "fovea/v1/localization_service.pb.h"
 #include "server/access/address.h"
-#include "server/access/local_user.h"
 #include "tests/operation/byte_call.h"
 #include "tests/operation/secured.h"
 #include "tests/support/loopback_socket.h"

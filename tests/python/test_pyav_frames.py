@@ -50,7 +50,8 @@ def test_turns_and_mirrorings(
     stored = np.rot90(upright[:: -1 if vflip else 1, :: -1 if hflip else 1], -degrees // 90)
     with av.open(tmp_path / "turned.mov", "w") as file:
         video = file.add_stream(codec, 25)
-        video.height, video.width, video.pix_fmt = *stored.shape[:2], layout
+        encoder = video.codec_context
+        encoder.height, encoder.width, encoder.pix_fmt = *stored.shape[:2], layout
         video.set_display_rotation(degrees, hflip=bool(hflip), vflip=bool(vflip))
         file.mux([*video.encode(av.VideoFrame.from_ndarray(stored.copy(), "rgb24")), *video.encode(None)])
     (answer,) = from_pyav(client, tmp_path / "turned.mov")

@@ -1,6 +1,6 @@
 #include "client/head/watcher.h"
+#include "fovea/client/client.h"
 #include "fovea/client/models.h"
-#include "fovea/client/points.h"
 #include "src/wire/motor_map.h"
 #include "tests/server/fixture.h"
 #include "tests/support/ball_scene.h"

@@ -1,4 +1,4 @@
-#include "fovea/client/points.h"
+#include "fovea/client/client.h"
 #include "src/payload/points.h"
 #include "tests/server/model_fixture.h"
 #include "tests/support/media_kinds.h"

@@ -1,5 +1,4 @@
 #include "fovea/wire/convert.h"
-#include "src/wire/human_gaze.h"
 #include "tests/server/fixture.h"
 
 namespace fovea {

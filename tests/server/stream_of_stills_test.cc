@@ -1,6 +1,6 @@
+#include "fovea/client/client.h"
 #include "fovea/client/crop_stream.h"
 #include "fovea/client/faces.h"
-#include "fovea/client/points.h"
 #include "tests/server/fixture.h"
 #include "tests/support/portraits.h"
 

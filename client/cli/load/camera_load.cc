@@ -39,23 +39,105 @@ class LoadCamera {
   using Handler = std::function<void(bool ok)>;  // What the queue's tags point to.
 
   // `phase` is when its first frame is due.
-  LoadCamera(LoadRun& run, const Connection& connection, double phase);
+  LoadCamera(LoadRun& run, const Connection& connection, double phase)
+      : run_(run), connection_(connection.WithOwnSocket()), phase_(phase), context_(connection_.NewContext()) {
+    written_ = [this](bool ok) {
+      may_write_ = ok;
+      Send();
+    };
+    started_ = [this](bool ok) {
+      if (!ok) return OnRead(false);
+      v1::PredictRequest request;
+      *request.mutable_open() = run_.load.open;
+      call_->Write(BufferOf(request.SerializeAsString()), Begin(written_));
+      call_->Read(&received_, Begin(read_));
+    };
+    ++run_.opening;
+    call_ = grpc::GenericStub(connection_.channel())
+                .PrepareCall(context_.get(), RpcPath(RpcTaking(*v1::PredictRequest::descriptor())), &run_.queue);
+    call_->StartCall(Begin(started_));
+  }
 
   double next_due() const { return Due(captured_); }
-  void Capture();
+  void Capture() {
+    const uint32_t index = captured_++;
+    if (ended_) return Settle(index, FrameTiming::Kind::kFailed);
+    if (run_.load.open.overload() == v1::OVERLOAD_LATEST && unsent_.size() + unanswered_.size() >= Window()) {
+      return Settle(index, FrameTiming::Kind::kDropped);
+    }
+    unsent_.push_back(index);
+    Send();
+  }
 
   // Drops the frames that it has not sent, and ends once the rest are answered.
-  void Close();
+  void Close() {
+    for (const uint32_t index : std::exchange(unsent_, {})) Settle(index, FrameTiming::Kind::kDropped);
+    closing_ = true;
+    Send();
+  }
+
   void Cancel() { context_->TryCancel(); }
 
  private:
   double Due(uint32_t index) const { return phase_ + index / run_.load.frames_per_second; }
-  void* Begin(Handler& handler);
-  void Settle(uint32_t index, FrameTiming::Kind kind) const;
-  size_t Window();
-  void Send();
-  void OnRead(bool ok);
-  void OnFinish();
+  void* Begin(Handler& handler) {
+    ++run_.operations;
+    return &handler;
+  }
+
+  void Settle(uint32_t index, FrameTiming::Kind kind) const { run_.report({kind, Due(index), run_.Now()}); }
+
+  size_t Window() { return run_.load.window > 0 ? run_.load.window : live_window_.Size(offered_window_); }
+
+  void Send() {
+    if (!may_write_ || ended_ || half_closed_) return;
+    if (closing_) {
+      half_closed_ = true;
+      return call_->WritesDone(Begin(written_));
+    }
+    if (unsent_.empty() || unanswered_.size() >= Window()) return;
+    const uint32_t index = unanswered_.emplace_back(unsent_.front());
+    unsent_.pop_front();
+    v1::PredictRequest stamp;
+    stamp.mutable_frame()->set_index(index);
+    stamp.mutable_frame()->set_time_seconds(Due(index));
+    const size_t last = run_.clip.size() - 1;
+    const size_t step = index % std::max<size_t>(2 * last, 1);
+    // Protobuf reads two messages in a row as one.
+    const std::array slices = {grpc::Slice(stamp.SerializeAsString()),
+                               run_.clip[step <= last ? step : 2 * last - step]};
+    may_write_ = false;
+    call_->Write({slices.data(), slices.size()}, Begin(written_));
+  }
+
+  void OnRead(bool ok) {
+    if (!ok) {
+      ended_ = true;
+      return call_->Finish(&status_, Begin(finished_));
+    }
+    if (!ParseBytes(received_, response_)) Cancel();
+    if (!std::exchange(opened_, true)) {
+      --run_.opening;
+      offered_window_ = response_.opened().window();
+    } else if (!unanswered_.empty()) {
+      const v1::FrameStatus& frame = response_.prediction().frame();
+      using enum FrameTiming::Kind;
+      run_.first_error.Update(FromProto(frame.error()));
+      Settle(unanswered_.front(), frame.has_error() ? kFailed : frame.skipped() ? kSkipped : kAnalysed);
+      unanswered_.pop_front();
+      live_window_.Answered(frame.skipped());
+    }
+    call_->Read(&received_, Begin(read_));
+    Send();
+  }
+
+  void OnFinish() {
+    if (!opened_) --run_.opening;
+    run_.first_error.Update({static_cast<absl::StatusCode>(status_.error_code()), status_.error_message()});
+    for (std::deque<uint32_t>* lost : {&unanswered_, &unsent_}) {
+      for (const uint32_t index : std::exchange(*lost, {})) Settle(index, FrameTiming::Kind::kFailed);
+    }
+  }
 
   LoadRun& run_;
   const Connection connection_;
@@ -81,99 +163,6 @@ class LoadCamera {
   bool half_closed_ = false;
   bool ended_ = false;
 };
-
-LoadCamera::LoadCamera(LoadRun& run, const Connection& connection, double phase)
-    : run_(run), connection_(connection.Another()), phase_(phase), context_(connection_.NewContext()) {
-  written_ = [this](bool ok) {
-    may_write_ = ok;
-    Send();
-  };
-  started_ = [this](bool ok) {
-    if (!ok) return OnRead(false);
-    v1::PredictRequest request;
-    *request.mutable_open() = run_.load.open;
-    call_->Write(BufferOf(request.SerializeAsString()), Begin(written_));
-    call_->Read(&received_, Begin(read_));
-  };
-  ++run_.opening;
-  call_ = grpc::GenericStub(connection_.channel())
-              .PrepareCall(context_.get(), RpcPath(RpcTaking(*v1::PredictRequest::descriptor())), &run_.queue);
-  call_->StartCall(Begin(started_));
-}
-
-void LoadCamera::Capture() {
-  const uint32_t index = captured_++;
-  if (ended_) return Settle(index, FrameTiming::Kind::kFailed);
-  if (run_.load.open.overload() == v1::OVERLOAD_LATEST && unsent_.size() + unanswered_.size() >= Window()) {
-    return Settle(index, FrameTiming::Kind::kDropped);
-  }
-  unsent_.push_back(index);
-  Send();
-}
-
-void LoadCamera::Close() {
-  for (const uint32_t index : std::exchange(unsent_, {})) Settle(index, FrameTiming::Kind::kDropped);
-  closing_ = true;
-  Send();
-}
-
-void* LoadCamera::Begin(Handler& handler) {
-  ++run_.operations;
-  return &handler;
-}
-
-void LoadCamera::Settle(uint32_t index, FrameTiming::Kind kind) const { run_.report({kind, Due(index), run_.Now()}); }
-
-size_t LoadCamera::Window() { return run_.load.window > 0 ? run_.load.window : live_window_.Size(offered_window_); }
-
-void LoadCamera::Send() {
-  if (!may_write_ || ended_ || half_closed_) return;
-  if (closing_) {
-    half_closed_ = true;
-    return call_->WritesDone(Begin(written_));
-  }
-  if (unsent_.empty() || unanswered_.size() >= Window()) return;
-  const uint32_t index = unanswered_.emplace_back(unsent_.front());
-  unsent_.pop_front();
-  v1::PredictRequest stamp;
-  stamp.mutable_frame()->set_index(index);
-  stamp.mutable_frame()->set_time_seconds(Due(index));
-  const size_t last = run_.clip.size() - 1;
-  const size_t step = index % std::max<size_t>(2 * last, 1);
-  // Protobuf reads two messages in a row as one.
-  const std::array slices = {grpc::Slice(stamp.SerializeAsString()), run_.clip[step <= last ? step : 2 * last - step]};
-  may_write_ = false;
-  call_->Write({slices.data(), slices.size()}, Begin(written_));
-}
-
-void LoadCamera::OnRead(bool ok) {
-  if (!ok) {
-    ended_ = true;
-    return call_->Finish(&status_, Begin(finished_));
-  }
-  if (!ParseBytes(received_, response_)) Cancel();
-  if (!std::exchange(opened_, true)) {
-    --run_.opening;
-    offered_window_ = response_.opened().window();
-  } else if (!unanswered_.empty()) {
-    const v1::FrameStatus& frame = response_.prediction().frame();
-    using enum FrameTiming::Kind;
-    run_.first_error.Update(FromProto(frame.error()));
-    Settle(unanswered_.front(), frame.has_error() ? kFailed : frame.skipped() ? kSkipped : kAnalysed);
-    unanswered_.pop_front();
-    live_window_.Answered(frame.skipped());
-  }
-  call_->Read(&received_, Begin(read_));
-  Send();
-}
-
-void LoadCamera::OnFinish() {
-  if (!opened_) --run_.opening;
-  run_.first_error.Update({static_cast<absl::StatusCode>(status_.error_code()), status_.error_message()});
-  for (std::deque<uint32_t>* lost : {&unanswered_, &unsent_}) {
-    for (const uint32_t index : std::exchange(*lost, {})) Settle(index, FrameTiming::Kind::kFailed);
-  }
-}
 
 // Handles one event, unless none comes by then.
 void HandleLoadEvent(LoadRun& run, double until) {

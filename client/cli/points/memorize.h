@@ -5,7 +5,7 @@
 
 #include "client/cli/command_context.h"
 #include "client/cli/points/point_table.h"
-#include "fovea/client/points.h"
+#include "fovea/client/client.h"
 
 namespace fovea {
 

@@ -11,7 +11,6 @@
 #include "src/render/thread_budget.h"
 #include "src/runtime/worker_pool.h"
 #include "src/scoring/benchmark.h"
-#include "src/wire/human_gaze.h"
 
 namespace fovea {
 namespace {

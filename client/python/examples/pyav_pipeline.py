@@ -17,8 +17,9 @@ def dim(client: fovea.Client, source: av.container.InputContainer, result: av.co
     for frame, answer in client.predict(source, analyses=["map"]).with_inputs():
         assert answer.map is not None
         if answer.frame.index == 0:
-            video.width, video.height = answer.frame.width // 2 * 2, answer.frame.height // 2 * 2
-            video.codec_context.time_base = frame.image.time_base
+            encoder = video.codec_context
+            encoder.width, encoder.height = answer.frame.width // 2 * 2, answer.frame.height // 2 * 2
+            encoder.time_base = frame.image.time_base
         turned = np.rot90(frame.image.to_ndarray(format="rgb24"), -frame.rotation_degrees // 90)
         upright = turned[:, ::-1] if frame.mirrored else turned
         height, width = upright.shape[:2]

@@ -6,12 +6,14 @@
 
 #include "fovea/client/frame_stream.h"
 #include "fovea/v1/gaze_service.pb.h"
+#include "fovea/v1/localization_service.pb.h"
 #include "fovea/v1/saliency_service.pb.h"
 
 namespace fovea {
 
 using PredictStream = FrameStream<v1::PredictRequest, v1::PredictResponse, v1::Prediction>;
 using ComputeStream = FrameStream<v1::ComputeRequest, v1::ComputeResponse, v1::FrameMaps>;
+using LocateStream = FrameStream<v1::LocateRequest, v1::LocateResponse, v1::FramePoints>;
 
 absl::StatusOr<v1::Prediction> PredictImage(const Connection& connection, v1::Frame frame,
                                             const v1::PredictOptions& options = {});
@@ -22,5 +24,10 @@ absl::StatusOr<std::vector<v1::Prediction>> PredictImages(const Connection& conn
 
 // Returns the id for Frame.upload_id.
 absl::StatusOr<std::string> Upload(const Connection& connection, v1::Frame frame);
+
+// Remembers points of the picture, which is shrunk and sent as the request's frame. A request that names a model and
+// has no request id gets a fresh one.
+absl::StatusOr<v1::MemorizeResponse> Memorize(const Connection& connection, const Picture& picture,
+                                              v1::MemorizeRequest request);
 
 }  // namespace fovea

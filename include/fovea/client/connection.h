@@ -3,8 +3,9 @@
 #include <memory>
 #include <string>
 
-#include <absl/status/statusor.h>
 #include <google/protobuf/message.h>
+
+#include "fovea/base/status.h"
 
 namespace grpc {
 class ByteBuffer;
@@ -45,6 +46,12 @@ class ClientCall {
 
   // Read() where a reply is due, so that any end is an error.
   absl::Status ReadReply(google::protobuf::Message& reply);
+  template <typename Response>
+  absl::StatusOr<Response> ReadReply() {
+    Response reply;
+    FOVEA_RETURN_IF_ERROR(ReadReply(reply));
+    return reply;
+  }
 
   // From any thread. Wakes a blocked Write() or Read().
   virtual void Cancel() = 0;
@@ -61,7 +68,7 @@ class Connection {
   static Connection Over(std::shared_ptr<grpc::Channel> channel);
 
   // The same, but on a socket of its own if it has an address.
-  Connection Another() const;
+  Connection WithOwnSocket() const;
 
   // For those who drive gRPC themselves. The context carries the credentials, and CancelCalls() reaches it.
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
@@ -74,8 +81,7 @@ class Connection {
   template <typename Response>
   absl::StatusOr<Response> Call(const auto& request) const {
     Response response;
-    const absl::Status status = Call(request, response);
-    if (!status.ok()) return status;
+    FOVEA_RETURN_IF_ERROR(Call(request, response));
     return response;
   }
 
@@ -83,10 +89,10 @@ class Connection {
   void CancelCalls() const;
 
   // How long streams and the library's own calls try again; see retry.h. Start() and Call() never do.
-  RetryPolicy& patience() const { return *patience_; }
+  RetryPolicy& patience() const { return *retry_policy_; }
 
   // Whether it has an address, rather than a channel that it was given.
-  bool is_dialled() const { return dialer_ != nullptr; }
+  bool has_address() const { return dialer_ != nullptr; }
 
   // Whether the last try to connect failed.
   bool FailsToConnect() const;
@@ -103,7 +109,7 @@ class Connection {
   std::shared_ptr<grpc::Channel> channel_;
   std::string address_;
   std::shared_ptr<class OpenCalls> open_calls_;
-  std::shared_ptr<RetryPolicy> patience_;
+  std::shared_ptr<RetryPolicy> retry_policy_;
 };
 
 }  // namespace fovea

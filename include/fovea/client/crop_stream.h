@@ -40,7 +40,7 @@ class CropStream {
  private:
   void End();
 
-  std::unique_ptr<ResumingCall> call_;
+  std::unique_ptr<class ResumingCall> call_;
   uint32_t window_ = 1;
 
   std::mutex mutex_;  // Guards what follows.

@@ -1,20 +1,13 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <span>
-#include <string>
-
-#include "fovea/client/connection.h"
-#include "fovea/frame/gaze_point.h"
-#include "fovea/frame/picture.h"
+#include "fovea/client/training_stream.h"
 #include "fovea/v1/saliency_service.pb.h"
 
 namespace fovea {
 
-// Fits a fusion on the server: BeginItem() and Send() its frames, for each clip or still, and then Commit(). Destroying
-// it earlier stores nothing. An error may concern an earlier frame. For one thread, but for Cancel().
-class FitFusionStream {
+// Fits a fusion on the server: BeginItem() and Send() its frames, for each clip or still, and then Commit().
+class FitFusionStream
+    : public TrainingStream<v1::FitFusionRequest, v1::FitFusionResponse, &v1::FitFusionResponse::frame> {
  public:
   // At most `max_unanswered` frames are on the server at once; 0 leaves that to the server.
   static absl::StatusOr<FitFusionStream> Open(const Connection& connection, const v1::FitFusionRequest::Open& open,
@@ -28,17 +21,7 @@ class FitFusionStream {
   // `on_progress` is given the share of the fit that is done.
   absl::StatusOr<v1::FittedFusion> Commit(const std::function<void(double)>& on_progress = [](double) {});
 
-  void Cancel() { call_->Cancel(); }
-
  private:
-  absl::Status Write(const v1::FitFusionRequest& request);
-  absl::StatusOr<v1::FitFusionResponse> Read();
-  absl::Status AwaitAnswers(int still_unanswered);
-
-  std::unique_ptr<ClientCall> call_;
-  int long_side_ = 0;
-  int window_ = 1;
-  int unanswered_ = 0;
   uint32_t next_index_ = 0;
 };
 

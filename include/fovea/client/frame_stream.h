@@ -9,9 +9,6 @@
 
 namespace fovea {
 
-class ResumingCall;
-class SendWindow;
-
 enum class Sent {
   kYes,
   kDropped,  // The server is behind. Receive() still gives an answer for the frame, marked as skipped.
@@ -29,31 +26,24 @@ class FrameStream {
 
   static absl::StatusOr<std::unique_ptr<FrameStream>> Open(const Connection& connection,
                                                            const typename Request::Open& open);
-  ~FrameStream();
+  virtual ~FrameStream() = default;
 
-  const v1::StreamInfo& info() const;
+  virtual const v1::StreamInfo& info() const = 0;
 
   // Shrinks the picture to what the server needs, and sends it.
   Sent Send(const TimedPicture& timed, uint32_t index) { return Send(ShrunkToProto(timed, info().long_side(), index)); }
 
   // When info().window frames are unanswered, a lossless stream waits and a latest-frame stream drops the frame.
   // Video packets are never dropped here, since later ones need them.
-  Sent Send(v1::Frame frame);
+  virtual Sent Send(v1::Frame frame) = 0;
 
-  void CloseSending();
+  virtual void CloseSending() = 0;
 
   // The next answer, or nothing once the stream has ended well.
-  absl::StatusOr<std::optional<Answer>> Receive();
+  virtual absl::StatusOr<std::optional<Answer>> Receive() = 0;
 
   // From any thread.
-  void Cancel();
-
- private:
-  FrameStream(std::unique_ptr<ResumingCall> call, bool latest);
-
-  const std::unique_ptr<ResumingCall> call_;
-  const std::unique_ptr<SendWindow> window_;
-  const bool latest_;
+  virtual void Cancel() = 0;
 };
 
 }  // namespace fovea

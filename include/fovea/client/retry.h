@@ -1,4 +1,4 @@
-// Riding out a server that is killed, restarted or briefly without its database.
+// Retrying while a server is killed, restarted or briefly without its database.
 #pragma once
 
 #include <chrono>
@@ -18,7 +18,7 @@ class RetryPolicy {
   void set_seconds(double seconds);
   double seconds() const;
 
-  // Told once of each outage, in a line for the user.
+  // Is called once for each outage, with a line to show the user.
   void set_listener(std::function<void(const std::string&)> listener);
 
   // Makes the retries that are under way give up.
@@ -41,8 +41,8 @@ class RetryPolicy {
 // The attempts at one call. For one thread.
 class Retry {
  public:
-  // A stream that `had_a_place` on a server also waits for one that has filled up since.
-  explicit Retry(Connection connection, bool had_a_place = false);
+  // A stream that `was_admitted` once also retries while the servers are full.
+  explicit Retry(Connection connection, bool was_admitted = false);
 
   // Takes each attempt's result. If another attempt may do better, it pauses and returns true.
   bool Again(const absl::Status& result);
@@ -50,7 +50,7 @@ class Retry {
  private:
   Connection connection_;
   std::stop_token interrupted_;
-  bool had_a_place_;
+  bool was_admitted_;
   int attempts_ = 0;
   int outages_ = 0;
   std::chrono::steady_clock::time_point attempt_began_ = std::chrono::steady_clock::now();
@@ -63,8 +63,8 @@ bool IsOutage(const absl::Status& status);
 // Whether the server ended the call because its client was silent for longer than it allows.
 bool IsIdleTimeout(const absl::Status& status);
 
-// Whether the server is full, rather than the request past a limit.
-bool IsRefusalForNow(const absl::Status& status);
+// As opposed to a request that is past a limit, which no retry helps.
+bool IsServerFull(const absl::Status& status);
 
 // Repeats `attempt`, which returns a Status or a StatusOr. It must only read, or write under one request id.
 template <typename Attempt>

@@ -29,7 +29,7 @@ class Robot {
 
 // What both streams can do with their private map. Destroying a stream stores nothing.
 template <typename Request, typename Response>
-class MapStream {
+class MotorMapStream {
  public:
   absl::StatusOr<v1::MapAnswers> Query(v1::MapQuery query) {
     Request request;
@@ -68,7 +68,7 @@ class MapStream {
   absl::Status ended_;
 };
 
-class CommandStream : public MapStream<v1::CommandRequest, v1::CommandResponse> {
+class CommandStream : public MotorMapStream<v1::CommandRequest, v1::CommandResponse> {
  public:
   // `map` is name, name@version or name@alias. With a device, the server checks that the map was made for its like.
   static absl::StatusOr<CommandStream> Open(const Connection& connection, const std::string& map,
@@ -82,11 +82,11 @@ class CommandStream : public MapStream<v1::CommandRequest, v1::CommandResponse> 
   v1::CommandResponse::Opened opened_;
 };
 
-class CalibrateStream : public MapStream<v1::CalibrateRequest, v1::CalibrateResponse> {
+class CalibrateStream : public MotorMapStream<v1::CalibrateRequest, v1::CalibrateResponse> {
  public:
   static absl::StatusOr<CalibrateStream> Open(const Connection& connection, const v1::CalibrateRequest::Open& open);
 
-  // Moves the robot as the server leads, until this many runs are over in all. The robot is then at rest.
+  // Moves the robot as the server directs, until this many runs are over in all. The robot is then at rest.
   absl::StatusOr<v1::CalibrationProgress> RunUntil(uint32_t runs, Robot& robot);
 
   // One step of that, for a client with a loop of its own.

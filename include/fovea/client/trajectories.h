@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "fovea/client/frame_stream.h"
+#include "fovea/client/training_stream.h"
 #include "fovea/v1/trajectory_service.pb.h"
 
 namespace fovea {
@@ -33,9 +34,9 @@ class SampleStream {
   std::unique_ptr<ClientCall> call_;  // Null once it has failed.
 };
 
-// Trains a trajectory model: Send() samples or frames, and Commit(). Destroying it earlier stores nothing. An error may
-// concern something sent earlier. Not thread-safe.
-class TrajectoryTraining {
+// Trains a trajectory model: Send() samples or frames, and Commit().
+class TrajectoryTraining : public TrainingStream<v1::TrajectoryServiceTrainRequest, v1::TrajectoryServiceTrainResponse,
+                                                 &v1::TrajectoryServiceTrainResponse::taken> {
  public:
   // At most `max_unanswered` requests are on the server at once; 0 leaves that to the server.
   static absl::StatusOr<TrajectoryTraining> Open(const Connection& connection,
@@ -47,15 +48,6 @@ class TrajectoryTraining {
   absl::Status Send(const TimedPicture& timed, uint32_t index);
 
   absl::StatusOr<v1::ModelVersion> Commit();
-
- private:
-  absl::Status SendAndAwaitRoom(const v1::TrajectoryServiceTrainRequest& request);
-  absl::Status AwaitAnswers(int still_unanswered);
-
-  std::unique_ptr<ClientCall> call_;
-  int long_side_ = 0;
-  int window_ = 1;
-  int unanswered_ = 0;
 };
 
 }  // namespace fovea

@@ -1,8 +1,12 @@
-// Pictures, maps and errors, to and from the API's messages.
+// Pictures, maps, human gaze and errors, to and from the API's messages.
 #pragma once
+
+#include <span>
+#include <vector>
 
 #include <absl/status/statusor.h>
 
+#include "fovea/frame/gaze_point.h"
 #include "fovea/frame/map.h"
 #include "fovea/frame/picture.h"
 #include "fovea/v1/common.pb.h"
@@ -18,6 +22,10 @@ v1::Frame ShrunkToProto(const TimedPicture& timed, int64_t long_side, uint32_t i
 
 v1::DensityMap ToProto(const Map& map);
 absl::StatusOr<Map> FromProto(const v1::DensityMap& map);
+
+v1::HumanGaze ToProto(std::span<const GazePoint> points);
+// InvalidArgument if the lists differ in length or a point is off a picture of that size.
+absl::StatusOr<std::vector<GazePoint>> FromProto(const v1::HumanGaze& gaze, cv::Size display_size);
 
 // An error that concerns one frame or request, and leaves its stream open. An unset one is OK.
 v1::Error ToProto(const absl::Status& status);
