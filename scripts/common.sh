@@ -4,6 +4,8 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 sample_folder=$root/build/sample
+release_commit=ea5fc8c531ddccec037e233454c9066033d2d4fc # Version 0.1.0, whose users' programs must keep working.
+release_folder=$root/build/released/$release_commit
 PATH=$root/build/tools/bin:$PATH
 
 as_root() {
@@ -37,6 +39,19 @@ unpack_sample() {
   )
   mv "$download/usr/lib/python3/dist-packages/imageio/resources/images" "$sample_folder"
   rm -rf "$download"
+} >&2 </dev/null
+
+# Unpacks the sources of the last release from this repository's history.
+unpack_release() {
+  [[ ! -d $release_folder ]] || return 0
+  if ! git -C "$root" cat-file -e "$release_commit^{commit}" 2>/dev/null; then
+    echo "This check compares with the last release, commit $release_commit, which this checkout lacks."
+    echo "In a shallow clone, run: git fetch --unshallow"
+    return 1
+  fi
+  mkdir -p "$release_folder.part"
+  git -C "$root" archive "$release_commit" | tar -x -C "$release_folder.part"
+  mv "$release_folder.part" "$release_folder"
 } >&2 </dev/null
 
 # Installs the development tools that Debian lacks into build/tools, from conda-forge.
