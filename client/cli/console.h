@@ -8,7 +8,7 @@
 
 #include <absl/status/status.h>
 
-#include "src/media/net/secret_filter.h"
+#include "src/media/net/input_name.h"
 
 namespace fovea {
 

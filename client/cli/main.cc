@@ -25,7 +25,7 @@ struct CommonFlags {
   std::string server;
   ClientAccess access;
   double retry_seconds = RetryPolicy().seconds();
-  double reconnect_seconds = ReconnectOptions().patience_seconds;
+  double reconnect_seconds = ReconnectOptions().retry_seconds;
   bool insecure_input = false;
   UrlKind url_kind = UrlKind::kAsItSays;
   CameraMode camera;

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string_view>
 
 #include <absl/status/statusor.h>
 
 namespace fovea {
+
+// Gets a file's bytes in their order.
+using ByteSink = std::function<absl::Status(std::string_view)>;
 
 // A file that appears whole or not at all. Until Commit() it has no name, so that not even a killed process leaves a
 // part behind; on file systems that cannot do that it has a hidden name beside the final one.

@@ -5,7 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "fovea/frame/render.h"
-#include "src/frame/lab.h"
+#include "src/frame/pixel_ops.h"
 #include "src/frame/tiled_image.h"
 
 namespace fovea {
@@ -51,7 +51,7 @@ cv::Size ViewSize(cv::Size display_size, View view) {
 
 Frame::Frame(const Picture& picture, Timestamp time, Detail detail)
     : time_(time), display_size_(picture.geometry.DisplaySize()), details_(static_cast<size_t>(detail)) {
-  Picture shrunk = picture;  // Goes down the ladder once, for all views.
+  Picture shrunk = picture;  // Goes down the pyramid once, for all views.
   for (size_t level = details_.size(); level > 0; --level) {
     shrunk = Shrink(std::move(shrunk), LongSide(static_cast<Detail>(level)));
     details_[level - 1].picture = shrunk;

@@ -1,7 +1,7 @@
-#include "src/frame/lab.h"
-
 #include <algorithm>
 #include <cstddef>
+
+#include "src/frame/pixel_ops.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "src/frame/lab.cc"

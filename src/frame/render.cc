@@ -7,9 +7,8 @@
 #include <libyuv/scale_uv.h>
 #include <opencv2/imgproc.hpp>
 
+#include "src/frame/pixel_ops.h"
 #include "src/frame/tiled_image.h"
-#include "src/frame/tone_map.h"
-#include "src/frame/upright.h"
 
 namespace fovea {
 namespace {

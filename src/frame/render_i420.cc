@@ -5,7 +5,7 @@
 #include <opencv2/core.hpp>
 
 #include "fovea/frame/render.h"
-#include "src/frame/upright.h"
+#include "src/frame/pixel_ops.h"
 
 namespace fovea {
 namespace {

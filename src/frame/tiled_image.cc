@@ -5,7 +5,7 @@
 
 #include "fovea/frame/render.h"
 #include "src/base/parallel.h"
-#include "src/frame/upright.h"
+#include "src/frame/pixel_ops.h"
 
 namespace fovea {
 namespace {

@@ -22,10 +22,10 @@ class TiledImage {
   cv::Mat3b Whole() const;
   cv::Mat3b Quartered() const;
 
-  // Into `bgr`, which has the part's size. The corner is at even places. The rim takes no colour from beyond the part.
+  // Into `bgr`, which has the part's size. Its corner must be even. Chroma is not interpolated from beyond the part.
   void Convert(cv::Rect part, cv::Mat3b bgr) const;
 
-  // Exactly those of Whole(), but in RGB.
+  // Exactly these rows of Whole(), but in RGB.
   cv::Mat3b RgbRows(cv::Range rows) const;
 
  private:

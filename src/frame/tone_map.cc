@@ -1,9 +1,9 @@
-#include "src/frame/tone_map.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include <opencv2/core.hpp>
+
+#include "src/frame/pixel_ops.h"
 
 namespace fovea {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <iostream>
 
-#include "src/media/net/secret_filter.h"
+#include "src/media/net/input_name.h"
 #include "src/program/flag_names.h"
 #include "src/program/usage.h"
 

@@ -1,8 +1,8 @@
-#include "src/frame/lab.h"
-
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 #include <opencv2/imgproc.hpp>
+
+#include "src/frame/pixel_ops.h"
 
 namespace fovea {
 namespace {

@@ -1,7 +1,6 @@
-#include "src/media/net/camera_mode.h"
-
 #include <fmt/core.h>
 
+#include "src/media/net/camera.h"
 #include "tests/support/status_matchers.h"
 
 namespace fovea {

@@ -105,7 +105,7 @@ TEST(DecodeStill, RefusesOtherFormats) {
   const ScratchFolder folder;
   for (const std::string& bytes : {std::string(), ReadFile(WritePlainClip(folder.path()))}) {
     EXPECT_THAT(DecodeStill(bytes, {}), StatusIs(absl::StatusCode::kInvalidArgument, "not a JPEG, PNG"));
-    EXPECT_THAT(StillSize(bytes), StatusIs(absl::StatusCode::kInvalidArgument, "not a JPEG, PNG"));
+    EXPECT_THAT(InspectStill(bytes), StatusIs(absl::StatusCode::kInvalidArgument, "not a JPEG, PNG"));
   }
 }
 

@@ -39,7 +39,8 @@ TEST_P(EachKind, ReadsLikeThePlainFileFromDiskPipeAndMemory) {
   if (kind.still) {
     ASSERT_OK_AND_ASSIGN(const Picture decoded, DecodeStill(ReadFile(pair.file), {}));
     ExpectSamePictures({.info = file.info, .frames = {{decoded}}}, file, 0);
-    ASSERT_OK_AND_ASSIGN(const cv::Size size, StillSize(ReadFile(pair.file)));
+    ASSERT_OK_AND_ASSIGN(const StillFacts facts, InspectStill(ReadFile(pair.file)));
+    const cv::Size size = facts.size;
     EXPECT_EQ(size, decoded.geometry.DisplaySize());
   }
 }

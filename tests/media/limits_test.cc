@@ -72,7 +72,7 @@ TEST(MediaLimits, RefuseAStillThatClaimsAHugeSize) {
       const auto refuse = [&] {
         EXPECT_THAT(ReadAll(folder / "huge").status, IsTooLarge(fmt::format("{0}x{0}", side)));
         EXPECT_THAT(DecodeStill(bytes, {}), IsTooLarge(fmt::format("{0}x{0}", side)));
-        EXPECT_EQ(StillSize(bytes).value_or(cv::Size()), cv::Size(side, side));
+        EXPECT_EQ(InspectStill(bytes).value_or(StillFacts()).size, cv::Size(side, side));
       };
       EXPECT_LT(PeakGrowthMebibytes(refuse), 30);
     }

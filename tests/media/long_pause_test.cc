@@ -1,5 +1,5 @@
 // Hours or weeks between two frames, as in a time lapse or a recording that motion sets off.
-#include "src/media/write/stream_writer.h"
+#include "src/media/write/writer.h"
 #include "tests/media/write/transcoding.h"
 
 namespace fovea {

@@ -4,7 +4,7 @@
 
 #include <absl/strings/str_split.h>
 
-#include "src/media/write/stream_writer.h"
+#include "src/media/write/writer.h"
 #include "tests/media/write/transcoding.h"
 #include "tests/support/loopback_socket.h"
 
@@ -35,7 +35,7 @@ struct Reconnected : Reading {
 };
 
 // The server gives these replies in turn. Reading stops early once `enough` frames have come.
-Reconnected ReadReplies(const std::vector<std::string>& replies, size_t enough, double patience = 30,
+Reconnected ReadReplies(const std::vector<std::string>& replies, size_t enough, double retry_seconds = 30,
                         const std::string& copy = "", UrlKind kind = UrlKind::kAsItSays) {
   const LoopbackSocket server(SOCK_STREAM);
   const std::jthread serving([&] {
@@ -43,7 +43,7 @@ Reconnected ReadReplies(const std::vector<std::string>& replies, size_t enough, 
   });
   Reconnected reading;
   const auto reader = OpenReconnecting("http://" + server.address() + "/live", {.url_kind = kind},
-                                       {patience, [&](const std::string& line) { reading.told.push_back(line); }});
+                                       {retry_seconds, [&](const std::string& line) { reading.told.push_back(line); }});
   reading.status = reader.status();
   if (!reader.ok()) return reading;
   const auto writer = copy.empty() ? nullptr : VideoWriter::Open(copy, (*reader)->KeepSound(), {}).value();
@@ -192,7 +192,7 @@ TEST(Reconnecting, ConvertsSubtitlesOfAnotherKind) {
 }
 
 TEST(Reconnecting, EndsWhenPatienceDoesAndNeverWaitsForWhatNeverWorked) {
-  const Reconnected gone = ReadReplies({EndlessReply("testsrc=s=64x48", 1)}, 100, /*patience=*/0.3);
+  const Reconnected gone = ReadReplies({EndlessReply("testsrc=s=64x48", 1)}, 100, /*retry_seconds=*/0.3);
   EXPECT_OK(gone.status);
   EXPECT_EQ(gone.frames.size(), 10);
   EXPECT_THAT(gone.told.back(), HasSubstr("has not come back"));

@@ -8,7 +8,7 @@
 #include "client/cli/datasets/dataset_files.h"
 #include "client/cli/input/inputs.h"
 #include "fovea/base/status.h"
-#include "src/media/still/still_file.h"
+#include "src/media/read/decode.h"
 
 namespace fovea {
 namespace {

@@ -3,7 +3,7 @@
 #include "client/cli/input/still_batch.h"
 #include "fovea/client/faces.h"
 #include "fovea/media/reader.h"
-#include "src/media/still/still_file.h"
+#include "src/media/read/decode.h"
 #include "src/payload/face.h"
 #include "src/payload/model.h"
 #include "src/table/csv/table_reader.h"

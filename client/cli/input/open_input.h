@@ -11,8 +11,8 @@ namespace fovea {
 
 // The context must outlive the result.
 inline ReconnectOptions ReconnectingOf(const CommandContext& context) {
-  return {.patience_seconds = context.reconnect_seconds,
-          .tell = [&](const std::string& line) { context.console.Say(line); }};
+  return {.retry_seconds = context.reconnect_seconds,
+          .on_note = [&](const std::string& line) { context.console.Say(line); }};
 }
 
 // Reading ends when the user interrupts or `done` is set. The context and `done` must outlive the result.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "src/media/still/still_file.h"
+#include "src/media/read/decode.h"
 
 namespace fovea {
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "fovea/base/status.h"
-#include "src/media/write/stream_writer.h"
+#include "src/media/write/writer.h"
 
 namespace fovea {
 

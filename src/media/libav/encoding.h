@@ -1,4 +1,4 @@
-// The steps that every encoder takes.
+// The steps that every encoder and muxer takes.
 #pragma once
 
 #include <span>
@@ -7,6 +7,7 @@
 #include <absl/status/statusor.h>
 #include <opencv2/core/mat.hpp>
 
+#include "src/base/pending_file.h"
 #include "src/media/libav/libav.h"
 
 namespace fovea {
@@ -21,5 +22,29 @@ Owned<AVFrame> WrapPlanes(std::span<const cv::Mat> planes, AVPixelFormat format,
 
 // Encodes a frame, or with null what is held back, and appends the packets that are ready.
 absl::Status Encode(AVCodecContext& encoder, const AVFrame* frame, Packets& packets);
+
+// The most ticks from one sample of an MP4's track to the next. libavformat counts them in 31 bits.
+inline constexpr int64_t kLongestSample = 2'100'000'000;
+
+// `format` is "mp4" or "matroska". A muxer that opens its file a second time needs the `url`.
+Owned<AVFormatContext> NewMuxer(const char* format, const char* url = nullptr);
+AVStream& NewStream(AVFormatContext& muxer);
+
+// Hands what a muxer writes to a function.
+class MuxerOutput {
+ public:
+  explicit MuxerOutput(ByteSink sink);
+  MuxerOutput(const MuxerOutput&) = delete;
+  MuxerOutput& operator=(const MuxerOutput&) = delete;
+  ~MuxerOutput();
+
+  AVIOContext* io() const { return io_; }
+  const absl::Status& status() const { return status_; }  // The sink's first error, after which it gets no more.
+
+ private:
+  const ByteSink sink_;
+  absl::Status status_;
+  AVIOContext* io_;
+};
 
 }  // namespace fovea

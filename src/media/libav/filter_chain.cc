@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "fovea/base/status.h"
+#include "src/media/libav/log_listener.h"
 
 extern "C" {
 #include <libavfilter/buffersink.h>
@@ -51,6 +52,7 @@ absl::StatusOr<FilterChain> FilterChain::Open(const AVFrame& first, const std::s
     return Error(absl::StatusCode::kFailedPrecondition, "it needs libavfilter; install the package libavfilter{}",
                  LIBAVFILTER_VERSION_MAJOR);
   }
+  const LogListener quiet;
   FilterChain chain;
   chain.source_description_ = DescribeSource(first);
   chain.graph_.reset(Avfilter().avfilter_graph_alloc());

@@ -12,7 +12,6 @@
 #include <linux/videodev2.h>
 
 #include "fovea/base/status.h"
-#include "src/media/net/camera_mode.h"
 
 namespace fovea {
 namespace {

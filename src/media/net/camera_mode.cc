@@ -1,11 +1,10 @@
-#include "src/media/net/camera_mode.h"
-
 #include <algorithm>
 #include <cmath>
 #include <tuple>
 #include <vector>
 
 #include "fovea/base/status.h"
+#include "src/media/net/camera.h"
 
 namespace fovea {
 namespace {

@@ -9,14 +9,13 @@
 #include <absl/strings/str_replace.h>
 
 #include "fovea/media/reader.h"
-#include "src/media/net/secret_filter.h"
 
 namespace fovea {
 namespace {
 
 constexpr size_t kLongestShownPart = 200;
 
-bool Holds(const std::string& text, const char* pattern) {
+bool Matches(const std::string& text, const char* pattern) {
   return std::regex_search(text, std::regex(pattern, std::regex::icase));
 }
 
@@ -31,8 +30,8 @@ bool IsPlainFileName(const std::string& name) {
       R"(^[^=&;:]+\.(mp4|m4v|mov|mkv|webm|avi|mpe?g|m2?ts|ts|mxf|ogv|wmv|3gp|y4m|gif|jpe?g|a?png|webp|avif|hei[cf]|jxl|tiff?|bmp)$)";
   constexpr const char* kToken =
       R"([a-z]\d+[a-z]+\d+[a-z]|\d[a-z]+\d+[a-z]+\d|[\da-f]{16}|[a-z\d]{24}|[\da-f]{4}(-[\da-f]{4}){3})";
-  return Holds(name, kFileName) && !Holds(name, kToken) && !HasRandomCase(name) &&
-         !Holds(name, "passw|pwd|token|secret|api.?key");
+  return Matches(name, kFileName) && !Matches(name, kToken) && !HasRandomCase(name) &&
+         !Matches(name, "passw|pwd|token|secret|api.?key");
 }
 
 // Such as "front-door", "101" or "stream2.m3u8". A stream's key often stands in the same place, so little passes.
@@ -40,7 +39,7 @@ bool IsPlainStreamName(const std::string& name) {
   const std::string word =
       R"(((cam|camera|ch|channel|live|main|sub|stream|video|media|profile|track|av|h)\d{1,3}|h26[45]Preview|\d{1,4}p?|[A-Z]?[a-z]{1,10}(Main|Sub)?))";
   const std::regex words(word + "([-_.]" + word + R"(){0,2}(\.m3u8)?)");
-  return std::regex_match(name, words) && !Holds(name, "pass|pwd|token|secret|key|auth");
+  return std::regex_match(name, words) && !Matches(name, "pass|pwd|token|secret|key|auth");
 }
 
 // Any folder of a path can be a password or a token, so only its last part may show.
@@ -49,7 +48,7 @@ std::string ShownPath(const std::string& scheme, const std::string& path) {
   const size_t slash = path.rfind('/');
   const std::string name = path.substr(slash + 1);
   // RTMP's last part is the stream's key. After an "=" it may be the rest of a password with a slash in it.
-  const bool shown = name.size() <= kLongestShownPart && !Holds(scheme, "rtmp") &&
+  const bool shown = name.size() <= kLongestShownPart && !Matches(scheme, "rtmp") &&
                      (IsPlainFileName(name) || (path.find('=') == std::string::npos && IsPlainStreamName(name)));
   if (!shown) return "/...";
   return (slash == 0 ? "/" : "/.../") + name;
@@ -65,7 +64,7 @@ std::string ShownUrl(const std::string& scheme, const std::string& rest) {
   if (at != std::string::npos && at > path) return scheme + "...";
   const size_t host_start = at == std::string::npos ? 0 : at + 1;
   const std::string host = rest.substr(host_start, path - host_start);
-  if (host.size() > kLongestShownPart || !Holds(host, R"(^(\[[\da-f:.]+\]|[\w.-]*)(:\d{1,5})?$)"))
+  if (host.size() > kLongestShownPart || !Matches(host, R"(^(\[[\da-f:.]+\]|[\w.-]*)(:\d{1,5})?$)"))
     return scheme + "...";
   return scheme + host + ShownPath(scheme, rest.substr(path, query - path));
 }

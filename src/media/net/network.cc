@@ -24,7 +24,7 @@ struct RtspStateHead {
 };
 constexpr bool kRtspStateIsKnown = LIBAVFORMAT_VERSION_MAJOR == 59;
 
-void DemandTrust(AVDictionary** options) {
+void SetVerifyOptions(AVDictionary** options) {
   av_dict_set(options, "tls_verify", "1", 0);
   const char* authorities = std::getenv("SSL_CERT_FILE");
   if (authorities != nullptr && *authorities != '\0') av_dict_set(options, "ca_file", authorities, 0);
@@ -39,8 +39,8 @@ int NetworkAccess::OpenBytes(AVIOContext** bytes, const char* url, AVDictionary*
   opening_options_ = options != nullptr ? options : none.get();
   av_dict_set(opening_options_, "protocol_whitelist", kProtocols, 0);
   av_dict_set(opening_options_, "overrun_nonfatal", "1", 0);
-  Insist();
-  const int result = avio_open2(bytes, url, AVIO_FLAG_READ, &interrupter_, opening_options_);
+  RequireCertificateCheck();
+  const int result = avio_open2(bytes, url, AVIO_FLAG_READ, &interrupt_, opening_options_);
   opening_options_ = nullptr;
   return result;
 }
@@ -67,15 +67,15 @@ int NetworkAccess::OpenFormat(AVFormatContext** format, const std::string& url, 
   return result;
 }
 
-void NetworkAccess::Insist() const {
+void NetworkAccess::RequireCertificateCheck() const {
   if (!check_certificates_) return;
-  // A connection uses these up, and RTMP makes another to send its password.
-  if (opening_options_ != nullptr) DemandTrust(opening_options_);
+  // Opening consumes the options, and RTMP opens a second connection to send its password.
+  if (opening_options_ != nullptr) SetVerifyOptions(opening_options_);
   if (opening_format_ == nullptr || opening_format_->priv_data == nullptr) return;
   if (void* const connection = static_cast<const RtspStateHead*>(opening_format_->priv_data)->connection) {
-    LibavOptions demand = {};
-    DemandTrust(demand.get());
-    av_opt_set_dict2(connection, demand.get(), AV_OPT_SEARCH_CHILDREN);
+    LibavOptions verify = {};
+    SetVerifyOptions(verify.get());
+    av_opt_set_dict2(connection, verify.get(), AV_OPT_SEARCH_CHILDREN);
   }
 }
 

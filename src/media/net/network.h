@@ -13,22 +13,22 @@ bool IsNetworkScheme(const std::string& scheme);
 // in $SSL_CERT_FILE. Where libav cannot be made to check that, it gets no TLS at all.
 class NetworkAccess {
  public:
-  // The interrupter must call Insist().
+  // The interrupt callback must call RequireCertificateCheck().
   NetworkAccess(bool check_certificates, AVIOInterruptCB interrupter)
-      : check_certificates_(check_certificates), interrupter_(interrupter) {}
+      : check_certificates_(check_certificates), interrupt_(interrupter) {}
 
   // As avio_open2() and avformat_open_input(). This object must outlive the results.
   int OpenBytes(AVIOContext** bytes, const char* url, AVDictionary** options);
   int OpenFormat(AVFormatContext** format, const std::string& url, const AVInputFormat* demuxer,
                  AVDictionary** options);
 
-  // Demands the check of the connection that is being opened, if any. libav asks its interrupter between connecting
-  // and shaking hands, and before each read, which is the only say that a caller has there.
-  void Insist() const;
+  // Turns verification on for the connection that is being opened, if any. libav runs the interrupt callback between
+  // the TCP connect and the TLS handshake, which is a caller's only chance to set options there.
+  void RequireCertificateCheck() const;
 
  private:
   const bool check_certificates_;
-  const AVIOInterruptCB interrupter_;
+  const AVIOInterruptCB interrupt_;
   // Set while those calls run.
   AVDictionary** opening_options_ = nullptr;
   const AVFormatContext* opening_format_ = nullptr;

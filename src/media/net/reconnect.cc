@@ -6,21 +6,21 @@
 
 #include "fovea/base/status.h"
 #include "src/media/net/input_name.h"
-#include "src/media/tracks/sound_relay.h"
+#include "src/media/tracks/aux_track_relay.h"
 
 namespace fovea {
 namespace {
 
 using MaybeTimed = std::optional<TimedPicture>;
 
-bool Flows(const absl::StatusOr<MaybeTimed>& next) { return next.ok() && next->has_value(); }
+bool HasPicture(const absl::StatusOr<MaybeTimed>& next) { return next.ok() && next->has_value(); }
 
 class ReconnectingReader : public MediaReader {
  public:
   ReconnectingReader(std::string input, ReaderOptions reading, ReconnectOptions options, ReaderOpener open)
       : input_(std::move(input)),
         reading_(std::move(reading)),
-        asked_to_stop_(std::exchange(reading_.should_stop, [this] { return AskedToStop() || OutOfPatience(); })),
+        asked_to_stop_(std::exchange(reading_.should_stop, [this] { return AskedToStop() || RetryTimedOut(); })),
         options_(std::move(options)),
         open_(std::move(open)) {}
 
@@ -37,13 +37,13 @@ class ReconnectingReader : public MediaReader {
     if (connection_ == nullptr) return std::nullopt;
     absl::StatusOr<MaybeTimed> next = connection_->Next();
     if (!last_arrival_) info_.starts_between_key_frames = connection_->info().starts_between_key_frames;
-    if (!Flows(next)) {
+    if (!HasPicture(next)) {
       sound_.Finish();
       if (info_.live && next.ok() && connection_->ending().marked) {
         return End("its server has marked the end; for a camera that does so, give UrlKind::kLive");
       }
-      if (MayComeBack(next.status())) next = Reconnect(next.status());
-      if (!Flows(next)) return next;
+      if (ShouldReconnect(next.status())) next = Reconnect(next.status());
+      if (!HasPicture(next)) return next;
     }
     last_time_ = (*next)->time = std::max((*next)->time + offset_, last_time_ + Timestamp(1));
     last_arrival_ = Clock::now();
@@ -56,17 +56,17 @@ class ReconnectingReader : public MediaReader {
   using RealSeconds = std::chrono::duration<double>;
 
   bool AskedToStop() const { return asked_to_stop_ && asked_to_stop_(); }
-  bool OutOfPatience() const {
-    return outage_start_ && Clock::now() - *outage_start_ > RealSeconds(options_.patience_seconds);
+  bool RetryTimedOut() const {
+    return outage_start_ && Clock::now() - *outage_start_ > RealSeconds(options_.retry_seconds);
   }
 
-  bool MayComeBack(const absl::Status& ending) const {
-    return info_.live && last_arrival_ && !connection_->ending().marked && options_.patience_seconds > 0 &&
+  bool ShouldReconnect(const absl::Status& ending) const {
+    return info_.live && last_arrival_ && !connection_->ending().marked && options_.retry_seconds > 0 &&
            !absl::IsResourceExhausted(ending) && !AskedToStop();
   }
 
-  void Tell(std::string_view news) const {
-    if (options_.tell) options_.tell(fmt::format("{}: {}", DisplayName(input_), news));
+  void Note(std::string_view notes) const {
+    if (options_.on_note) options_.on_note(fmt::format("{}: {}", DisplayName(input_), notes));
   }
 
   // The first new picture, on its own connection's clock.
@@ -74,34 +74,33 @@ class ReconnectingReader : public MediaReader {
     constexpr RealSeconds kFirstPause(0.1), kLongestPause(2);
     reading_.earlier_first_bytes = connection_->ending().first_bytes;
     connection_.reset();  // A camera may serve only one client at a time.
-    Tell(fmt::format("the stream {} at {:.1f} s{}; trying to reconnect for {:g} s",
+    Note(fmt::format("the stream {} at {:.1f} s{}; trying to reconnect for {:g} s",
                      ending.ok() ? "stopped" : "broke off", Seconds(last_time_),
-                     reading_.earlier_first_bytes.empty() ? "" : " without marking its end",
-                     options_.patience_seconds));
+                     reading_.earlier_first_bytes.empty() ? "" : " without marking its end", options_.retry_seconds));
     outage_start_ = Clock::now();
     absl::Status refusal;
     for (RealSeconds pause = kFirstPause; Pause(pause); pause = std::min(2 * pause, kLongestPause)) {
       absl::StatusOr<std::unique_ptr<MediaReader>> fresh = open_(input_, reading_);
       if (absl::IsFailedPrecondition(fresh.status())) refusal = fresh.status();  // Such as a new certificate.
       if (absl::IsAlreadyExists(fresh.status())) {
-        Tell(
+        Note(
             "its server sends the same bytes again, so it ends here; give UrlKind::kFile for a file, or UrlKind::kLive "
             "for a camera that replays");
         return ending.ok() ? absl::StatusOr<MaybeTimed>(std::nullopt) : ending;
       }
       if (!fresh.ok() || (*fresh)->info().still) continue;
       if (!(*fresh)->info().live) return End("it has become a recording, so the live stream is over");
-      std::shared_ptr<AuxTracks> fresh_sound = sound_.Tap(**fresh);
+      std::shared_ptr<AuxTracks> fresh_sound = sound_.KeepTracksOf(**fresh);
       absl::StatusOr<MaybeTimed> next = (*fresh)->Next();
       if (absl::IsResourceExhausted(next.status())) return next;
-      if (!Flows(next)) continue;
+      if (!HasPicture(next)) continue;
 
       outage_start_.reset();
       connection_ = *std::move(fresh);
       const auto outage = std::chrono::round<Timestamp>(Clock::now() - last_arrival_.value_or(Clock::now()));
       offset_ = last_time_ + outage - (*next)->time;
-      Tell("reconnected");
-      for (const std::string& news : sound_.GoOnWith(std::move(fresh_sound), offset_, last_time_)) Tell(news);
+      Note("reconnected");
+      for (const std::string& notes : sound_.SwitchTo(std::move(fresh_sound), offset_, last_time_)) Note(notes);
       return next;
     }
     if (AskedToStop()) return std::nullopt;
@@ -119,7 +118,7 @@ class ReconnectingReader : public MediaReader {
   }
 
   MaybeTimed End(std::string_view why) const {
-    Tell(why);
+    Note(why);
     return std::nullopt;
   }
 
@@ -131,7 +130,7 @@ class ReconnectingReader : public MediaReader {
   MediaInfo info_;
   std::optional<Clock::time_point> outage_start_;  // Closing a connection still asks for it.
   std::unique_ptr<MediaReader> connection_;        // Null during an outage.
-  SoundRelay sound_;
+  AuxTrackRelay sound_;
   Timestamp offset_{};  // From the connection's clock to that of the pictures given.
   Timestamp last_time_{-1};
   std::optional<Clock::time_point> last_arrival_;

@@ -11,7 +11,6 @@
 #include "fovea/media/reader.h"
 #include "src/media/libav/log_listener.h"
 #include "src/media/net/byte_stream.h"
-#include "src/media/net/download.h"
 #include "src/media/net/input_name.h"
 #include "src/media/net/network.h"
 #include "src/media/read/container_header.h"
@@ -39,7 +38,7 @@ class Container {
 
   StreamEnding Ending() const;  // Once Read() has failed.
   const LogFindings& findings() const { return findings_; }
-  absl::Status Distrust() const;  // An error if a server was refused for its certificate.
+  absl::Status CertificateError() const;  // An error if a server was refused for its certificate.
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -57,9 +56,9 @@ class Container {
   void FindStreams();
   void FindPictureSizes();
   int ReadFromDemuxer(AVPacket& packet);
-  absl::Status Explain(int error) const;
-  AVIOInterruptCB Interrupter();
-  bool ShouldGiveUp();
+  absl::Status OpenError(int error) const;
+  AVIOInterruptCB InterruptCallback();
+  bool ShouldAbort();
 
   const InputKind kind_;
   const ReaderOptions options_;
@@ -69,9 +68,9 @@ class Container {
   std::deque<Owned<AVPacket>> read_ahead_;
   Clock::time_point last_progress_ = Clock::now();
   int64_t bytes_at_last_progress_ = 0;
-  int given_up_ = 0;  // The reason, as an error number.
+  int abort_error_ = 0;  // The reason, as an error number.
 
-  NetworkAccess network_{options_.check_certificates, Interrupter()};
+  NetworkAccess network_{options_.check_certificates, InterruptCallback()};
 
   // Each reads from those above it.
   std::unique_ptr<ByteStream> local_bytes_;
@@ -82,5 +81,15 @@ class Container {
   std::unique_ptr<PictureFile> picture_file_;
   Owned<AVFormatContext> format_;
 };
+
+// The video that a player would play, or null. libav's own choice would take cover art, or a motion photo's stills, for
+// the video.
+AVStream* MainVideo(const Container& container);
+
+// The best sound that goes with `video`, which may be null; if possible, one that can be decoded.
+AVStream* MainSound(AVFormatContext& format, const AVStream* video);
+
+// False if `other` belongs only to other programmes of a broadcast, or to other variants of a playlist.
+bool SharesProgram(const AVFormatContext& format, const AVStream& video, const AVStream& other);
 
 }  // namespace fovea

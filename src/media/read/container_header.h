@@ -1,4 +1,4 @@
-// What a container's header says of its tracks, and libav 5.1 passes over.
+// What a container's header says of its tracks, and libav 5.1 ignores.
 #pragma once
 
 #include <map>
@@ -32,7 +32,7 @@ struct ContainerHeader {
   bool open_ended = false;                 // Fragments follow, and it does not say for how long.
 };
 
-// Each reads on from the file's start, and leaves the position anywhere. What it cannot make out, it leaves unsaid.
+// Each reads on from the file's start, and leaves the position anywhere. What it cannot parse stays at its default.
 ContainerHeader ReadMp4Header(AVIOContext& file);
 ContainerHeader ReadMatroskaHeader(AVIOContext& file);
 ContainerHeader ReadMxfHeader(AVIOContext& file);

@@ -1,7 +1,9 @@
-// Decoding bytes that are already in memory. Nothing here opens a path or a URL.
+// Decoding stills and packets that are in memory. Only ReadStillFile() opens a path.
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,13 +20,21 @@ struct StillFacts {
   int64_t decoding_bytes = 0;  // About the most memory that DecodeStill() takes, with its result.
 };
 
-// These decode nothing, and fail as DecodeStill() does for a bad header.
+// Decodes nothing, and fails as DecodeStill() does for a bad header.
 absl::StatusOr<StillFacts> InspectStill(std::string_view bytes);
-absl::StatusOr<cv::Size> StillSize(std::string_view bytes);
 
 // Decodes a file of any format in docs/stills.md, to the same picture as MediaReader gives first. InvalidArgument for
 // other, damaged or truncated bytes; ResourceExhausted, from the header, past the limits.
 absl::StatusOr<Picture> DecodeStill(std::string_view bytes, const FrameLimits& limits);
+
+struct StillFile {
+  std::string bytes;
+  cv::Size size;  // As displayed, if its header is right.
+};
+
+// Reads a regular file of at most `max_bytes`, without decoding it, if it plainly holds one still and no animation or
+// video. Where DecodeStill() takes the bytes, it gives the picture that MediaReader would.
+std::optional<StillFile> ReadStillFile(const std::string& path, int64_t max_bytes);
 
 enum class VideoCodec { kH264, kHevc, kVp8, kVp9, kAv1 };
 

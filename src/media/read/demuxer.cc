@@ -5,9 +5,9 @@
 #include "fovea/base/status.h"
 #include "src/media/still/formats.h"
 #include "src/media/tags/source_facts.h"
-#include "src/media/tracks/wvtt.h"
 
 extern "C" {
+#include <libavutil/intreadwrite.h>
 #include <libavutil/time.h>
 }
 
@@ -22,6 +22,23 @@ absl::Status EncryptedVideo() {
 bool ListsChapters(const AVStream& stream, const AVFormatContext& format) {
   return stream.codecpar->codec_tag == MKTAG('t', 'e', 'x', 't') && format.nb_chapters > 0 &&
          stream.nb_frames == format.nb_chapters && format.pb != nullptr && format.pb->seekable == 0;
+}
+
+// An MP4 keeps WebVTT in boxes (ISO/IEC 14496-30). This gives a sample's text alone, one cue below the other, as
+// libav's decoder wants it. A sample that only fills a pause gives an empty packet.
+Owned<AVPacket> UnwrapWvtt(const AVPacket& sample) {
+  constexpr size_t kBoxHeader = 8;
+  std::string text;
+  for (std::string_view rest = Bytes(sample); rest.size() >= kBoxHeader;) {
+    const size_t size = AV_RB32(rest.data());
+    if (size < kBoxHeader || size > rest.size()) break;
+    const std::string_view type = rest.substr(4, 4);
+    if (type == "payl") text.append(text.empty() ? "" : "\n").append(rest.substr(kBoxHeader, size - kBoxHeader));
+    rest.remove_prefix(type == "vttc" ? kBoxHeader : size);  // A cue holds its payload.
+  }
+  Owned<AVPacket> cues = NewPacket(text);
+  av_packet_copy_props(cues.get(), &sample);
+  return cues;
 }
 
 }  // namespace
@@ -82,7 +99,7 @@ std::shared_ptr<AuxTracks> Demuxer::KeepSound() {
 std::shared_ptr<AuxTracks> Demuxer::KeepAllTracks() {
   std::vector<AuxTrack> tracks;
   for (AVStream* stream : std::span(format().streams, format().nb_streams)) {
-    if (!IsSideTrack(*stream) || !GoesWithVideo(*stream)) continue;
+    if (!IsAuxTrack(*stream) || !GoesWithVideo(*stream)) continue;
     stream->discard = AVDISCARD_DEFAULT;
     tracks.emplace_back(*stream);
     // Not in the stream itself, or libav would expect the blocks of WebM's own kind of WebVTT.
@@ -93,12 +110,12 @@ std::shared_ptr<AuxTracks> Demuxer::KeepAllTracks() {
 
 std::shared_ptr<AuxTracks> Demuxer::Keep(std::vector<AuxTrack> tracks) {
   auto kept = std::make_shared<AuxTracks>(std::move(tracks));
-  side_tracks_ = kept;
+  aux_tracks_ = kept;
   return kept;
 }
 
 void Demuxer::SetSoundOrigin(int64_t origin) {
-  if (const auto tracks = side_tracks_.lock()) tracks->SetOrigin(origin);
+  if (const auto tracks = aux_tracks_.lock()) tracks->SetOrigin(origin);
 }
 
 Owned<AVPacket> Demuxer::Next() {
@@ -113,15 +130,15 @@ Owned<AVPacket> Demuxer::ReadVideo() {
     Owned<AVPacket> packet = NewPacket();
     if (const int result = container_->Read(*packet); result < 0) {
       if (result == AVERROR_EOF && DropEndedTrack()) continue;
-      ending_ = Judge(result);
+      ending_ = EndingStatus(result);
       break;
     }
-    if (!truncation_.Admit(*packet)) continue;
+    if (!truncation_.Accept(*packet)) continue;
     const AVStream* stream = container_->format().streams[packet->stream_index];
     ToMicroseconds(*packet, stream->time_base);
     latest_times_[stream->index] = packet->pts;
     if (stream != video_) {
-      PassOn(std::move(packet), *stream);
+      ForwardAuxPacket(std::move(packet), *stream);
       continue;
     }
     if (av_packet_get_side_data(packet.get(), AV_PKT_DATA_ENCRYPTION_INFO, nullptr) != nullptr) {
@@ -142,8 +159,8 @@ Owned<AVPacket> Demuxer::ReadVideo() {
   return nullptr;
 }
 
-void Demuxer::PassOn(Owned<AVPacket> packet, const AVStream& stream) {
-  const std::shared_ptr<AuxTracks> tracks = side_tracks_.lock();
+void Demuxer::ForwardAuxPacket(Owned<AVPacket> packet, const AVStream& stream) {
+  const std::shared_ptr<AuxTracks> tracks = aux_tracks_.lock();
   if (!tracks) return;
   if (stream.codecpar->codec_id == AV_CODEC_ID_WEBVTT && container_->Is("mp4")) packet = UnwrapWvtt(*packet);
   if (jumps_ && stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO) {
@@ -167,9 +184,9 @@ bool Demuxer::DropEndedTrack() {
   return true;
 }
 
-absl::Status Demuxer::Judge(int error) const {
+absl::Status Demuxer::EndingStatus(int error) const {
   if (error == AVERROR_EXIT) return absl::CancelledError();
-  FOVEA_RETURN_IF_ERROR(container_->Distrust());  // A playlist passes over the parts that it cannot open.
+  FOVEA_RETURN_IF_ERROR(container_->CertificateError());  // A playlist passes over the parts that it cannot open.
   if (container_->findings().key_missing) return EncryptedVideo();
   if (info_.live && !container_->Ending().marked) {
     const AVIOContext* bytes = container_->format().pb;
@@ -177,7 +194,7 @@ absl::Status Demuxer::Judge(int error) const {
     if (error == AVERROR_EOF || hung_up) return absl::OkStatus();
     return Error(absl::StatusCode::kUnavailable, "the stream broke off ({})", ErrorText(error));
   }
-  if (truncation_.LacksPart()) return absl::DataLossError("a part that its playlist names is missing or truncated");
+  if (truncation_.LacksSegment()) return absl::DataLossError("a part that its playlist names is missing or truncated");
   if (truncation_.Truncated()) return absl::DataLossError("it is truncated");
   if (error == AVERROR_EOF) return absl::OkStatus();
   return Error(absl::StatusCode::kDataLoss, "it is truncated or damaged ({})", ErrorText(error));

@@ -8,7 +8,6 @@
 
 #include "src/media/read/container.h"
 #include "src/media/read/timeline.h"
-#include "src/media/read/track_choice.h"
 #include "src/media/read/truncation.h"
 #include "src/media/tracks/aux_tracks.h"
 
@@ -46,9 +45,9 @@ class Demuxer {
   std::shared_ptr<AuxTracks> Keep(std::vector<AuxTrack> tracks);
   bool HoldsOnePicture();
   Owned<AVPacket> ReadVideo();
-  void PassOn(Owned<AVPacket> packet, const AVStream& stream);
+  void ForwardAuxPacket(Owned<AVPacket> packet, const AVStream& stream);
   bool DropEndedTrack();
-  absl::Status Judge(int error) const;
+  absl::Status EndingStatus(int error) const;
 
   const std::unique_ptr<Container> container_;
   TruncationCheck truncation_;
@@ -56,7 +55,7 @@ class Demuxer {
   MediaInfo info_;
   AVStream* video_ = nullptr;
   AVStream* sound_ = nullptr;
-  std::weak_ptr<AuxTracks> side_tracks_;
+  std::weak_ptr<AuxTracks> aux_tracks_;
   std::deque<Owned<AVPacket>> read_ahead_;
   std::map<int, int64_t> latest_times_;  // By stream.
   std::optional<absl::Status> ending_;

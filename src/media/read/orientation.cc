@@ -6,8 +6,7 @@
 #include <cstring>
 #include <numbers>
 
-#include "src/media/still/exif.h"
-#include "src/media/still/formats/png_chunks.h"
+#include "src/media/still/formats.h"
 
 namespace fovea {
 namespace {
@@ -25,6 +24,13 @@ std::optional<Orientation> FromDisplayMatrix(const uint8_t* bytes, size_t size) 
 }
 
 }  // namespace
+
+std::optional<Orientation> OrientationOfExifCode(int64_t code) {
+  constexpr std::array<Orientation, 8> kByCode = {
+      {{0, false}, {0, true}, {2, false}, {2, true}, {1, true}, {1, false}, {3, true}, {3, false}}};
+  if (code < 1 || code > std::ssize(kByCode)) return std::nullopt;
+  return kByCode[code - 1];
+}
 
 // A TIFF file's directory may lie anywhere in it, where EXIF libraries look at the first 64 KiB alone.
 std::optional<Orientation> OrientationOfExif(std::string_view block) {

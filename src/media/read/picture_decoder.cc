@@ -101,19 +101,19 @@ absl::StatusOr<std::unique_ptr<PictureDecoder>> PictureDecoder::Open(const AVCod
   codec.opaque = static_cast<LogFindings*>(decoder.get());
   codec.max_pixels = PaddedPixelLimit(options.limits);
   codec.get_format = [](AVCodecContext* asking, const AVPixelFormat* formats) {
-    return AdmitsSize(*asking) ? avcodec_default_get_format(asking, formats) : AV_PIX_FMT_NONE;
+    return IsWithinLimits(*asking) ? avcodec_default_get_format(asking, formats) : AV_PIX_FMT_NONE;
   };
   codec.get_buffer2 = [](AVCodecContext* asking, AVFrame* frame, int flags) {
-    return AdmitsSize(*asking) ? avcodec_default_get_buffer2(asking, frame, flags) : AVERROR(EINVAL);
+    return IsWithinLimits(*asking) ? avcodec_default_get_buffer2(asking, frame, flags) : AVERROR(EINVAL);
   };
   LibavOptions threading = {{"thread_safe_callbacks", "1"}};
   if (const int result = avcodec_open2(&codec, implementation, threading.get()); result < 0) {
-    return decoder->Explain(result);
+    return decoder->DecodeError(result);
   }
   return decoder;
 }
 
-bool PictureDecoder::AdmitsSize(const AVCodecContext& codec) {
+bool PictureDecoder::IsWithinLimits(const AVCodecContext& codec) {
   auto& decoder = *static_cast<PictureDecoder*>(static_cast<LogFindings*>(codec.opaque));
   // A header may crop a huge picture down to a small one.
   const uint32_t width = std::max(codec.width, codec.coded_width - kBlockPadding);
@@ -136,7 +136,7 @@ cv::Size2l PictureDecoder::header_size() const {
   return {size.width, size.height};
 }
 
-absl::Status PictureDecoder::Explain(int error) const {
+absl::Status PictureDecoder::DecodeError(int error) const {
   const cv::Size2l size = header_size();
   if (absl::Status fits = options_.limits.Check(size.width, size.height); absl::IsResourceExhausted(fits)) return fits;
   return InvalidArgument("cannot decode the {} data: {}", avcodec_get_name(codec_->codec_id), ErrorText(error));
@@ -157,7 +157,7 @@ absl::Status PictureDecoder::Decode(const AVPacket* packet) {
 
   const size_t ready_before = ready_.size();
   absl::Status status;
-  if (const int sent = avcodec_send_packet(codec_.get(), packet); sent < 0) status = Explain(sent);
+  if (const int sent = avcodec_send_packet(codec_.get(), packet); sent < 0) status = DecodeError(sent);
   // An error may belong to one picture among several, but a decoder may also repeat it for ever.
   for (int errors = 0; errors <= kMaxThreads;) {
     if (ready_.size() > ready_before + kMaxPicturesAtOnce) {
@@ -170,7 +170,7 @@ absl::Status PictureDecoder::Decode(const AVPacket* packet) {
     if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) break;
     if (result < 0) ++errors;
     if (result >= 0 && ComesBeforeKeyFrame(*frame)) continue;
-    status.Update(result < 0 ? Explain(result) : Deinterlace(std::move(frame)));
+    status.Update(result < 0 ? DecodeError(result) : Deinterlace(std::move(frame)));
   }
   if (packet == nullptr) {
     if (deinterlacer_) status.Update(Filter(nullptr));
@@ -178,13 +178,13 @@ absl::Status PictureDecoder::Decode(const AVPacket* packet) {
     has_key_frame_ = false;
     awaited_pictures_ = 0;
   }
-  if (options_.still && ended_early) status.Update(Explain(AVERROR_EOF));
-  if (absl::IsResourceExhausted(status) && !options_.still) claimed_size = ClaimedSize();  // It explains one error.
+  if (options_.still && ended_early) status.Update(DecodeError(AVERROR_EOF));
+  if (absl::IsResourceExhausted(status) && !options_.still) claimed_size = ClaimedSize();  // Report it only once.
   return status;
 }
 
 bool PictureDecoder::ComesBeforeKeyFrame(const AVFrame& frame) {
-  // A stream that goes this long without one renews its picture stripe by stripe, and has done so by now.
+  // A stream that goes this long without one uses intra refresh, which has covered the picture by now.
   constexpr int kLongestWait = 600;
   if (has_key_frame_) return false;
   has_key_frame_ = frame.key_frame != 0 || frame.pict_type == AV_PICTURE_TYPE_I ||

@@ -1,4 +1,4 @@
-// The one way from packets to pictures, for files, streams and bytes in memory alike.
+// Decodes packets to pictures, for files, streams and bytes in memory alike.
 #pragma once
 
 #include <deque>
@@ -18,7 +18,7 @@ namespace fovea {
 struct DecoderOptions {
   FrameLimits limits;
   int threads = 1;
-  bool low_delay = false;  // Holds back as few pictures as it can.
+  bool low_delay = false;  // Matches back as few pictures as it can.
   bool still = false;      // Refuses damage that in a video it would conceal.
   bool keep_originals = false;
 
@@ -61,8 +61,8 @@ class PictureDecoder : private LogFindings {
  private:
   explicit PictureDecoder(const DecoderOptions& options) : options_(options) {}
 
-  static bool AdmitsSize(const AVCodecContext& codec);
-  absl::Status Explain(int error) const;
+  static bool IsWithinLimits(const AVCodecContext& codec);
+  absl::Status DecodeError(int error) const;
   bool ComesBeforeKeyFrame(const AVFrame& frame);
   absl::Status Deinterlace(Owned<AVFrame> frame);
   absl::Status Filter(Owned<AVFrame> frame);
@@ -75,7 +75,7 @@ class PictureDecoder : private LogFindings {
   Orientation orientation_;  // Kept, since a video may give it with its key frames alone.
   std::deque<DecodedPicture> ready_;
   bool has_key_frame_ = false;
-  int awaited_pictures_ = 0;  // Those passed over for want of it.
+  int awaited_pictures_ = 0;  // Those dropped while waiting for it.
 };
 
 // Decodes a picture that is whole in one packet.

@@ -1,9 +1,9 @@
 #include "fovea/media/reader.h"
 
 #include "fovea/base/status.h"
+#include "src/media/read/decode.h"
 #include "src/media/read/video_reader.h"
 #include "src/media/still/formats.h"
-#include "src/media/still/still_file.h"
 
 namespace fovea {
 namespace {
@@ -52,7 +52,7 @@ absl::StatusOr<MaybePicture> DecodeOnlyPacket(Demuxer& demuxer, const ReaderOpti
 }
 
 absl::StatusOr<std::unique_ptr<MediaReader>> OpenReader(const std::string& input, const ReaderOptions& options) {
-  if (std::optional<StillFile> file = ReadStillFile(input, kMostStillBytes)) {
+  if (std::optional<StillFile> file = ReadStillFile(input, kMaxStillFileBytes)) {
     return std::make_unique<StillReader>(DisplayName(input),
                                          std::bind_front(DecodeStillFile, std::move(file->bytes), options.limits));
   }

@@ -34,7 +34,7 @@ bool DiscontinuityFixer::Track::JumpsTo(int64_t time) const {
 }
 
 void DiscontinuityFixer::ShiftPicture(AVPacket& packet) {
-  // Times of display are no substitute here: they go back and forth.
+  // Only the dts will do: with B-frames the pts goes back and forth.
   if (const int64_t time = packet.dts; time != AV_NOPTS_VALUE) {
     if (pictures_.JumpsTo(time)) {
       pictures_.shift += *pictures_.last + pictures_.step - time;
@@ -66,14 +66,14 @@ std::vector<Owned<AVPacket>> DiscontinuityFixer::ShiftSound(Owned<AVPacket> pack
 void DiscontinuityFixer::ShiftSubtitle(AVPacket& packet) const { Shift(packet, pictures_.shift); }
 
 int64_t PictureClock::Next(int64_t stamp, int64_t duration) {
-  constexpr int64_t kLeastStep = 1000;
+  constexpr int64_t kMinStep = 1000;
   const int64_t expected = last_ ? *last_ + step_ : 0;
   int64_t time = expected;
   if (stamp != AV_NOPTS_VALUE) {
     if (!origin_ || stamp - *origin_ < *last_ - kSecond) origin_ = stamp - expected;
     time = stamp - *origin_;
     // A repeated or slightly early stamp moves this picture alone, so that the rest stay in step with the sound.
-    if (last_ && time <= *last_) time = *last_ + kLeastStep;
+    if (last_ && time <= *last_) time = *last_ + kMinStep;
     if (last_) step_ = time - *last_;
   }
   if (duration > 0) step_ = duration;

@@ -1,19 +1,19 @@
-#include "src/media/read/track_choice.h"
-
 #include <algorithm>
 #include <cstdlib>
 #include <span>
 #include <tuple>
 #include <vector>
 
+#include "src/media/read/container.h"
+
 namespace fovea {
 namespace {
 
-constexpr int64_t kMostStills = 3;    // A track of no more frames is a cover, or the stills of a motion photo.
+constexpr int64_t kMaxStills = 3;     // A track of no more frames is a cover, or the stills of a motion photo.
 constexpr double kSlowestMotion = 5;  // Frames a second. Below it lie previews and chapters' pictures.
 
 bool HoldsStills(const AVStream& stream) {
-  if (stream.nb_frames > 0) return stream.nb_frames <= kMostStills;
+  if (stream.nb_frames > 0) return stream.nb_frames <= kMaxStills;
   return stream.codecpar->codec_id == AV_CODEC_ID_MJPEG || stream.codecpar->codec_id == AV_CODEC_ID_PNG;
 }
 

@@ -52,7 +52,7 @@ double LastFractionOfDash(std::string_view manifest) {
 
 }  // namespace
 
-bool TruncationCheck::Admit(const AVPacket& packet) {
+bool TruncationCheck::Accept(const AVPacket& packet) {
   ++packets_;
   const AVStream& stream = *container_.format().streams[packet.stream_index];
   if (stream.discard != AVDISCARD_ALL && stream.codecpar->codec_type != AVMEDIA_TYPE_SUBTITLE) {
@@ -74,12 +74,12 @@ bool TruncationCheck::Admit(const AVPacket& packet) {
   return !cut || may_be_join;
 }
 
-bool TruncationCheck::LacksPart() const {
+bool TruncationCheck::LacksSegment() const {
   const LogFindings& findings = container_.findings();
   if (!container_.Is("hls,dash")) return false;
   if (findings.body_cut) return true;
   const bool listed = container_.Is("hls") || container_.head().find("SegmentTimeline") != std::string_view::npos;
-  if (!findings.part_missing || listed) return findings.part_missing;
+  if (!findings.segment_missing || listed) return findings.segment_missing;
   // Where parts are only numbered, libav may also ask for one past the last.
   constexpr double kSlackSeconds = 0.1;
   const double stated =

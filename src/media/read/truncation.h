@@ -14,11 +14,11 @@ class TruncationCheck {
   explicit TruncationCheck(const Container& container) : container_(container) {}
 
   // Sees every packet. False for one that the end of the input cut through.
-  bool Admit(const AVPacket& packet);
+  bool Accept(const AVPacket& packet);
 
   // Once the demuxer has ended.
   bool Truncated() const;
-  bool LacksPart() const;  // Of a playlist.
+  bool LacksSegment() const;  // Of a playlist.
 
  private:
   const Container& container_;

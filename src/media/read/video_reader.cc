@@ -25,7 +25,7 @@ class VideoReader : public MediaReader {
     std::optional<DecodedPicture> decoded;
     while (!(decoded = decoder_->Take()) && !drained_) DecodePacket();
     if (!decoded) {
-      FOVEA_RETURN_IF_ERROR(WithContext(Verdict(), name_));
+      FOVEA_RETURN_IF_ERROR(WithContext(FinalStatus(), name_));
       return std::nullopt;
     }
     last_time_ = Timestamp(clock_.Next(decoded->best_time, decoded->duration));
@@ -37,22 +37,22 @@ class VideoReader : public MediaReader {
 
  private:
   void DecodePacket() {
-    const Owned<AVPacket> packet = refusal_.ok() ? demuxer_->Next() : nullptr;
-    if (packet && pictures_ == 0) WatchStart(*packet);
+    const Owned<AVPacket> packet = limit_error_.ok() ? demuxer_->Next() : nullptr;
+    if (packet && pictures_ == 0) CheckStart(*packet);
     const absl::Status status = decoder_->Decode(packet.get());
     drained_ = !packet;
-    if (absl::IsResourceExhausted(status)) refusal_.Update(status);
+    if (absl::IsResourceExhausted(status)) limit_error_.Update(status);
     if (decoder_->TakeConcealed() || !status.ok()) NoteDamage();
   }
 
   // A recording may start anywhere, and then its first packets refer to pictures that it does not have.
-  void WatchStart(const AVPacket& packet) {
-    if (!first_stamp_) {
-      first_stamp_ = packet.pts;
+  void CheckStart(const AVPacket& packet) {
+    if (!first_pts_) {
+      first_pts_ = packet.pts;
       starts_cleanly_ = (packet.flags & AV_PKT_FLAG_KEY) != 0;
       info_.starts_between_key_frames = !starts_cleanly_;
     }
-    if (packet.pts == AV_NOPTS_VALUE || packet.pts < *first_stamp_) starts_cleanly_ = false;
+    if (packet.pts == AV_NOPTS_VALUE || packet.pts < *first_pts_) starts_cleanly_ = false;
   }
 
   // A live stream is expected to lose packets.
@@ -60,8 +60,8 @@ class VideoReader : public MediaReader {
     if ((pictures_ > 0 || starts_cleanly_) && !info().live && !first_damage_) first_damage_ = last_time_;
   }
 
-  absl::Status Verdict() const {
-    FOVEA_RETURN_IF_ERROR(refusal_);
+  absl::Status FinalStatus() const {
+    FOVEA_RETURN_IF_ERROR(limit_error_);
     const absl::Status& ending = demuxer_->ending();
     if (absl::IsCancelled(ending)) return absl::OkStatus();
     if (absl::IsInvalidArgument(ending)) return ending;
@@ -89,10 +89,10 @@ class VideoReader : public MediaReader {
   PictureClock clock_;
   int64_t pictures_ = 0;
   Timestamp last_time_{};
-  std::optional<int64_t> first_stamp_;
+  std::optional<int64_t> first_pts_;
   bool starts_cleanly_ = false;
   std::optional<Timestamp> first_damage_;
-  absl::Status refusal_;  // A picture was past the limits.
+  absl::Status limit_error_;  // A picture was past the limits.
   bool drained_ = false;
 };
 

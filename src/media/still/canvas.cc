@@ -10,7 +10,7 @@ namespace fovea {
 namespace {
 
 constexpr int kCanvasBandRows = 16;
-constexpr int64_t kMostFullColorPixels = 16'000'000;
+constexpr int64_t kMaxFullColorPixels = 16'000'000;
 
 int TypeOfColors(int type, Alpha alpha) { return CV_MAKETYPE(type, CV_MAT_CN(type) - (alpha == Alpha::kNone ? 0 : 1)); }
 
@@ -31,7 +31,7 @@ void BlendWithGrey(cv::Mat& shown, const cv::Mat1b& alpha) {
 Canvas::Canvas(cv::Size size, int type, Alpha alpha, const ColorProfile& profile)
     : alpha_(alpha), converter_(profile, TypeOfColors(type, alpha)) {
   const bool gray = CV_MAT_CN(TypeOfColors(type, alpha)) == 1;
-  const PixelFormat in_color = PixelCount(size) > kMostFullColorPixels ? PixelFormat::kI420 : PixelFormat::kBgr;
+  const PixelFormat in_color = PixelCount(size) > kMaxFullColorPixels ? PixelFormat::kI420 : PixelFormat::kBgr;
   picture_ = {.format = gray ? PixelFormat::kGray : in_color, .size = size, .geometry = {.source_size = size}};
   auto* plane = picture_.planes.begin();
   for (const PlaneShape& shape : PlaneShapes(picture_.format, size))
@@ -42,7 +42,7 @@ Canvas::Canvas(cv::Size size, int type, Alpha alpha, const ColorProfile& profile
 
 int64_t Canvas::Bytes(cv::Size size) {
   const int64_t pixels = PixelCount(size);
-  return (pixels > kMostFullColorPixels ? pixels * 3 / 2 : pixels * 3) + int64_t{32} * kCanvasBandRows * size.width;
+  return (pixels > kMaxFullColorPixels ? pixels * 3 / 2 : pixels * 3) + int64_t{32} * kCanvasBandRows * size.width;
 }
 
 void Canvas::Add(const cv::Mat& rows) {

@@ -145,7 +145,7 @@ ColorProfile ColorProfile::FromCodePoints(int primaries, int transfer) {
 }
 
 ColorProfile ColorProfile::FromGamma(std::optional<double> gamma, const std::optional<Chromaticities>& chromaticities) {
-  const bool means_srgb = !gamma || std::abs(*gamma - 2.2) < 0.1;  // Programs write 2.2 for it.
+  const bool means_srgb = !gamma || std::abs(*gamma - 2.2) < 0.1;  // Programs write a gamma of 2.2 to mean sRGB.
   if (means_srgb && !chromaticities) return {};
   return ColorProfile(
       RgbProfile(chromaticities.value_or(ChromaticitiesOf(1)), means_srgb ? SrgbCurve() : GammaCurve(*gamma)));

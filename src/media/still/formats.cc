@@ -109,8 +109,8 @@ const StillFormat* FindStillFormat(std::string_view head) {
 absl::StatusOr<OpenStill> OpenStill::Of(std::string_view bytes) {
   const StillFormat* format = FindStillFormat(bytes);
   if (format == nullptr) return UnknownStillFormat();
-  if (std::ssize(bytes) > kMostStillBytes) {
-    return ResourceExhausted("{} bytes are past the limit of {} for a still", bytes.size(), kMostStillBytes);
+  if (std::ssize(bytes) > kMaxStillFileBytes) {
+    return ResourceExhausted("{} bytes are past the limit of {} for a still", bytes.size(), kMaxStillFileBytes);
   }
   OpenStill still;
   still.decoder_ = format->new_decoder();

@@ -10,7 +10,7 @@
 namespace fovea {
 
 inline constexpr size_t kSignatureBytes = 256;
-inline constexpr int64_t kMostStillBytes = 2000 * kMebibyte;  // libav counts a packet's bytes in an int.
+inline constexpr int64_t kMaxStillFileBytes = 2000 * kMebibyte;  // libav counts a packet's bytes in an int.
 inline constexpr std::string_view kJpegSignature = "\xFF\xD8\xFF";
 inline constexpr std::string_view kPngSignature = "\x89PNG\r\n\x1A\n";
 
@@ -45,6 +45,9 @@ class OpenStill {
 // Whether a picture that follows another is the next frame of a video. Cameras also append previews and depth maps.
 // `first` reaches up to `second`.
 bool IsNextFrame(std::string_view first, std::string_view second);
+
+// The content of a PNG's first chunk of this name.
+std::optional<std::string_view> FindPngChunk(std::string_view png, std::string_view name);
 
 // The entries of the table, each in the file of its format.
 std::unique_ptr<StillDecoder> NewAvifDecoder();

@@ -23,7 +23,7 @@ bool PictureFile::IsFor(std::string_view head) {
 
 int PictureFile::Load(AVIOContext& source) {
   std::vector<uint8_t> buffer(1 << 16);
-  while (std::ssize(file_) <= kMostStillBytes) {
+  while (std::ssize(file_) <= kMaxStillFileBytes) {
     const int count = HangUpAsEnd(avio_read(&source, buffer.data(), static_cast<int>(buffer.size())), source);
     if (count <= 0) return count == AVERROR_EOF ? 0 : count;
     file_ += AsBytes(buffer.data(), count);

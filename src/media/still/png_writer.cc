@@ -13,13 +13,14 @@
 #include "fovea/base/status.h"
 #include "src/base/parallel.h"
 #include "src/media/still/bytes.h"
+#include "src/media/still/formats.h"
 
 namespace fovea {
 namespace {
 
 std::string BigEndianBytes(uint32_t number) {
   number = htobe32(number);
-  return std::string(AsBytes(reinterpret_cast<const uint8_t*>(&number), sizeof(number)));
+  return std::string(AsBytes(&number, sizeof(number)));
 }
 
 std::string PngChunk(std::string_view type, std::string_view content) {
@@ -61,7 +62,7 @@ absl::Status WritePng(cv::Size size, const RowSource& rows, const ByteSink& appe
   if (size.empty()) return InvalidArgument("a PNG needs at least one pixel");
   const std::string header =
       BigEndianBytes(size.width) + BigEndianBytes(size.height) + "\x08\x02\0\0\0"s;  // 8-bit RGB.
-  absl::Status status = append("\x89PNG\r\n\x1A\n" + PngChunk("IHDR", header));
+  absl::Status status = append(std::string(kPngSignature) + PngChunk("IHDR", header));
 
   const auto stream = std::make_unique<isal_zstream>();
   std::vector<uint8_t> workspace(ISAL_DEF_LVL1_DEFAULT);

@@ -3,18 +3,15 @@
 
 #include <functional>
 #include <string>
-#include <string_view>
 
-#include <absl/status/statusor.h>
 #include <opencv2/core/mat.hpp>
+
+#include "src/base/pending_file.h"
 
 namespace fovea {
 
 // Gives these rows of the picture, in RGB. Each row is asked for once, from the top down, but not always on one thread.
 using RowSource = std::function<cv::Mat3b(cv::Range)>;
-
-// Gets a file's bytes in their order.
-using ByteSink = std::function<absl::Status(std::string_view)>;
 
 // Never holds the whole of the picture, or of the file.
 absl::Status WritePng(cv::Size size, const RowSource& rows, const ByteSink& append);

@@ -1,9 +1,9 @@
-#include "src/media/tags/private_text.h"
-
 #include <algorithm>
 #include <array>
 #include <regex>
 #include <string>
+
+#include "src/media/tags/source_tags.h"
 
 extern "C" {
 #include <libavutil/intreadwrite.h>
@@ -31,7 +31,8 @@ bool TellsPlaceOrDevice(std::string_view text) {
       R"(|(serial|\bs/?n|(camera|device|body|lens)[ _]?(sn|id)|imei)[ _]?(number|num|no|nr)?\W{1,4}[a-z-]{0,8}\d[\w-]{3})"
       R"(|\bsn\d{5})",
       std::regex::icase | std::regex::nosubs);
-  const bool has_digit = text.find_first_of("0123456789~") != std::string_view::npos;  // Spares most text the search.
+  const bool has_digit =
+      text.find_first_of("0123456789~") != std::string_view::npos;  // Most text then skips the search.
   return has_digit && std::regex_search(text.begin(), text.end(), kPattern);
 }
 

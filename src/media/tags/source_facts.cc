@@ -103,9 +103,9 @@ SourceFacts::SourceFacts(const AVFormatContext& container, const AVStream& video
   dolby_vision_only = dolby && dolby->dv_profile == 5;
 
   for (const AVStream* stream : std::span(container.streams, container.nb_streams)) {
-    if (!IsSideTrack(*stream) || stream->start_time == AV_NOPTS_VALUE) continue;
+    if (!IsAuxTrack(*stream) || stream->start_time == AV_NOPTS_VALUE) continue;
     const int64_t start = av_rescale_q(stream->start_time, stream->time_base, kMicroseconds);
-    earliest_side_track = std::min(start, earliest_side_track.value_or(start));
+    earliest_aux_track = std::min(start, earliest_aux_track.value_or(start));
   }
 }
 

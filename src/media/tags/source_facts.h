@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "src/media/tags/timecode.h"
 #include "src/media/write/picture_encoder.h"
 
 extern "C" {
@@ -15,6 +14,20 @@ extern "C" {
 }
 
 namespace fovea {
+
+// The label of a video's first frame, by which an editor lines it up with other cameras and with sound.
+struct Timecode {
+  // From a track of its own, or from a tag. Nothing if there is none, or it is no time code.
+  static std::optional<Timecode> Of(const AVFormatContext& container, const AVStream& video);
+  // From inside the picture, as broadcasts and some camcorders have it. `rate` is the video's.
+  static std::optional<Timecode> Of(const AVFrame& first, AVRational rate);
+
+  // The muxer makes a track of it.
+  void AddTo(AVStream& video) const;
+
+  std::string start;  // As "01:02:03:04", or with ";" before the frames if it drops some.
+  AVRational rate;    // At which it counts, whatever the times of the frames are.
+};
 
 // The display that HDR was graded on, and how bright it gets.
 struct HdrMetadata {
@@ -46,7 +59,7 @@ struct SourceFacts {
 
   AVRational time_unit;   // One that holds the video's times exactly, if they are no finer than microseconds.
   AVRational frame_rate;  // Zero if unknown.
-  std::optional<int64_t> earliest_side_track;  // In microseconds, on the container's clock.
+  std::optional<int64_t> earliest_aux_track;  // In microseconds, on the container's clock.
   std::optional<Timecode> timecode;
   Projection projection;
   std::string icc_profile;

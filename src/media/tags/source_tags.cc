@@ -7,8 +7,6 @@
 #include <absl/strings/match.h>
 #include <fmt/core.h>
 
-#include "src/media/tags/private_text.h"
-
 extern "C" {
 #include <libavutil/avstring.h>
 }
@@ -59,7 +57,7 @@ SourceTags::SourceTags(const AVFormatContext& container, const AVStream& video, 
   CollectTags(container.metadata, tags);
   const bool titled = tags.contains("title");
   for (const AVStream* stream : std::span(container.streams, container.nb_streams)) {
-    if (stream == &video || IsSideTrack(*stream)) CollectTags(stream->metadata, tags);
+    if (stream == &video || IsAuxTrack(*stream)) CollectTags(stream->metadata, tags);
   }
   if (!titled) tags.erase("title");
 
@@ -68,7 +66,7 @@ SourceTags::SourceTags(const AVFormatContext& container, const AVStream& video, 
   }
   for (const auto& [name, value] : tags) AddTag(name, value);
   const std::string video_title = TagOf(video.metadata, "title");
-  if (AdmitsTitle(video_title, "the video's title")) video_title_ = video_title;
+  if (KeepsTitle(video_title, "the video's title")) video_title_ = video_title;
   for (const AVChapter* chapter : std::span(container.chapters, container.nb_chapters)) AddChapter(*chapter);
   std::ranges::stable_sort(chapters_, {}, &Chapter::start);
 }
@@ -78,14 +76,14 @@ void SourceTags::AddTag(const std::string& name, const std::string& value) {
   const bool is_public = IsTagIn(kind, kPublicTags);
   if (!is_public && !keep_private_) return Withhold(IsPrivateTitle(name) ? "a tag" : kind);
   // A time may end in nine digits, and the muxer keeps nothing of it but the time.
-  if (kind != "creation_time" && !AdmitsTitle(value, kind)) return;
+  if (kind != "creation_time" && !KeepsTitle(value, kind)) return;
   tags_.emplace_back(name, value);
   needs_own_names_ = needs_own_names_ || !(is_public || IsTagIn(kind, kOtherUsualTags));
 }
 
 void SourceTags::AddChapter(const AVChapter& chapter) {
   const std::string title = TagOf(chapter.metadata, "title");
-  const bool titled = !title.empty() && AdmitsTitle(title, "chapter titles");
+  const bool titled = !title.empty() && KeepsTitle(title, "chapter titles");
   chapters_.push_back({av_rescale_q(chapter.start, chapter.time_base, kMicroseconds),
                        av_rescale_q(chapter.end, chapter.time_base, kMicroseconds),
                        titled ? title : fmt::format("Chapter {}", chapters_.size() + 1)});
@@ -95,7 +93,7 @@ void SourceTags::Withhold(const std::string& name) {
   if (std::ranges::count(withheld_, name) == 0) withheld_.push_back(name);
 }
 
-bool SourceTags::AdmitsTitle(const std::string& title, const std::string& name) {
+bool SourceTags::KeepsTitle(const std::string& title, const std::string& name) {
   if (keep_private_) return true;
   const std::string lower = absl::AsciiStrToLower(title);
   const auto is_repeated = [&](const std::string& value) { return absl::StrContains(lower, value); };
@@ -105,7 +103,7 @@ bool SourceTags::AdmitsTitle(const std::string& title, const std::string& name) 
 }
 
 std::string SourceTags::TitleOf(const AuxTrack& track) {
-  return AdmitsTitle(track.title, fmt::format("the title of track {}", track.index)) ? track.title : "";
+  return KeepsTitle(track.title, fmt::format("the title of track {}", track.index)) ? track.title : "";
 }
 
 void SourceTags::CopyTo(AVFormatContext& muxer, AVStream& video, int64_t shift) const {

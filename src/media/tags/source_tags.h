@@ -1,11 +1,20 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "src/media/tracks/aux_tracks.h"
 
 namespace fovea {
+
+// For a title of a file, a track or a chapter: coordinates, a serial number, an owner, an e-mail address, a URL or a
+// home folder.
+bool IsPrivateTitle(std::string_view title);
+
+// For a sample of MP4's timed text, in which drones and dash cameras log their way: coordinates, a serial number, or
+// bytes that are neither text nor its styles.
+bool IsPrivateCue(std::string_view sample);
 
 // A source's tags, titles and chapters, as far as a result may carry them. Only the tags that are known to be harmless
 // pass, unless private ones are asked for.
@@ -36,7 +45,7 @@ class SourceTags {
   void AddChapter(const AVChapter& chapter);
   void Withhold(const std::string& name);
   // Withholds it as `name` if it is private.
-  bool AdmitsTitle(const std::string& title, const std::string& name);
+  bool KeepsTitle(const std::string& title, const std::string& name);
 
   bool keep_private_;
   bool needs_own_names_ = false;

@@ -1,9 +1,8 @@
-#include "src/media/tags/timecode.h"
-
 #include <array>
 #include <cmath>
 
 #include "src/media/libav/log_listener.h"
+#include "src/media/tags/source_facts.h"
 #include "src/media/tracks/aux_tracks.h"
 
 extern "C" {

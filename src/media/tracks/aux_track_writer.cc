@@ -4,8 +4,8 @@
 #include <cstdlib>
 
 #include "fovea/base/status.h"
-#include "src/media/libav/muxing.h"
-#include "src/media/tags/private_text.h"
+#include "src/media/libav/encoding.h"
+#include "src/media/tags/source_tags.h"
 
 namespace fovea {
 
@@ -36,7 +36,7 @@ absl::StatusOr<Packets> AuxTrackWriter::Convert(Owned<AVPacket> packet) {
   if (!converted.ok()) return WithContext(converted.status(), source_->Name());
   Packets placed;
   for (Owned<AVPacket>& next : *converted) {
-    if (format().codec_id == AV_CODEC_ID_MOV_TEXT && !AdmitsCue(Bytes(*next))) continue;
+    if (format().codec_id == AV_CODEC_ID_MOV_TEXT && !KeepsCue(Bytes(*next))) continue;
     av_packet_rescale_ts(next.get(), kMicroseconds, stream_->time_base);
     if (!(format().codec_type == AVMEDIA_TYPE_AUDIO ? PlaceSound(*next) : PlaceSubtitle(*next))) continue;
     next->stream_index = stream_->index;
@@ -49,7 +49,7 @@ absl::StatusOr<Packets> AuxTrackWriter::Convert(Owned<AVPacket> packet) {
   return placed;
 }
 
-bool AuxTrackWriter::AdmitsCue(std::string_view sample) {
+bool AuxTrackWriter::KeepsCue(std::string_view sample) {
   if (sample.find_first_not_of('\0') == std::string_view::npos) return false;  // The muxer fills the pauses itself.
   if (options_.keep_private_cues || !IsPrivateCue(sample)) return true;
   ++private_cues_;

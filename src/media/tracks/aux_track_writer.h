@@ -8,7 +8,7 @@
 namespace fovea {
 
 struct TrackOptions {
-  TrackGoal goal = TrackGoal::kLoseLeast;
+  TrackGoal goal = TrackGoal::kPreserve;
   std::string title;
   bool keep_private_cues = false;  // See IsPrivateCue().
 };
@@ -37,7 +37,7 @@ class AuxTrackWriter {
   AuxTrackWriter(const AuxTrack& source, TrackOptions options, std::unique_ptr<TrackConverter> converter)
       : source_(&source), options_(std::move(options)), converter_(std::move(converter)) {}
 
-  bool AdmitsCue(std::string_view sample);
+  bool KeepsCue(std::string_view sample);
 
   // False if the packet has no place.
   bool PlaceSound(AVPacket& packet);

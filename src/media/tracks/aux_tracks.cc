@@ -22,7 +22,7 @@ struct PacketHeader {
 
 }  // namespace
 
-bool IsSideTrack(const AVStream& stream) {
+bool IsAuxTrack(const AVStream& stream) {
   const AVCodecParameters& format = *stream.codecpar;
   return format.codec_type == AVMEDIA_TYPE_AUDIO || format.codec_type == AVMEDIA_TYPE_SUBTITLE ||
          (format.codec_id == AV_CODEC_ID_BIN_DATA && format.codec_tag == kGoProTelemetry);

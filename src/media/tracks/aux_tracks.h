@@ -13,7 +13,7 @@
 namespace fovea {
 
 // Sound, subtitles, and GoPro's telemetry, which is the one kind of data that libavformat writes into an MP4.
-bool IsSideTrack(const AVStream& stream);
+bool IsAuxTrack(const AVStream& stream);
 
 // The codec's name, or else the container's for it, such as "apac".
 std::string FormatName(const AVCodecParameters& format);

@@ -8,7 +8,7 @@ namespace fovea {
 namespace {
 
 SoundFit FitOfSound(const AVCodecParameters& sound, const AVFormatContext& container) {
-  if (CopiesIntoMp4(sound, TrackGoal::kLoseLeast)) return SoundFit::kCopy;
+  if (CopiesIntoMp4(sound, TrackGoal::kPreserve)) return SoundFit::kCopy;
   if (avcodec_find_decoder(sound.codec_id) == nullptr) return SoundFit::kUndecodable;
   const std::string brand = TagOf(container.metadata, "major_brand");
   const bool in_mp4 = std::string_view(container.iformat->name).starts_with("mov") && !brand.starts_with("qt");
@@ -20,9 +20,9 @@ SoundFit FitOfSound(const AVCodecParameters& sound, const AVFormatContext& conta
 absl::StatusOr<std::vector<ListedSound>> ListSound(const std::string& file) {
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<Demuxer> demuxer, Demuxer::Open(file, {}));
   std::vector<ListedSound> listed;
-  const std::shared_ptr<AuxTracks> side_tracks = demuxer->KeepAllTracks();
-  if (!side_tracks) return listed;
-  for (const AuxTrack& track : side_tracks->tracks()) {
+  const std::shared_ptr<AuxTracks> aux_tracks = demuxer->KeepAllTracks();
+  if (!aux_tracks) return listed;
+  for (const AuxTrack& track : aux_tracks->tracks()) {
     if (track.is_sound()) listed.push_back({track.index, track.Name(), FitOfSound(*track.format, demuxer->format())});
   }
   return listed;

@@ -30,7 +30,7 @@ uint64_t AacLayoutFor(uint64_t layout) {
 }
 
 absl::StatusOr<Owned<AVCodecContext>> OpenAac(const AVCodecParameters& source, TrackGoal goal) {
-  const bool faithful = goal == TrackGoal::kLoseLeast;
+  const bool faithful = goal == TrackGoal::kPreserve;
   FOVEA_ASSIGN_OR_RETURN(Owned<AVCodecContext> encoder, NewEncoder("aac"));
   const int channels = source.ch_layout.nb_channels > 0 ? source.ch_layout.nb_channels : 2;
   av_channel_layout_default(&encoder->ch_layout, faithful ? channels : std::min(channels, 2));
@@ -61,7 +61,7 @@ absl::StatusOr<Owned<AVCodecContext>> OpenManyChannelOpus(int channels) {
   return encoder;
 }
 
-// An encoder whose packets pass for those of `target`.
+// An encoder whose packets can follow those of `target`.
 absl::StatusOr<Owned<AVCodecContext>> OpenEncoderLike(const AVCodecParameters& target) {
   const AVCodec* implementation = avcodec_find_encoder(target.codec_id);
   const absl::Status unmatched =

@@ -41,7 +41,7 @@ bool Mp4Holds(const AVCodecParameters& track) {
 
 bool CopiesIntoMp4(const AVCodecParameters& source, TrackGoal goal) {
   const bool described = source.codec_type != AVMEDIA_TYPE_AUDIO || source.sample_rate > 0;
-  return described && (PlaysInBrowsers(source) || (goal == TrackGoal::kLoseLeast && Mp4Holds(source)));
+  return described && (PlaysInBrowsers(source) || (goal == TrackGoal::kPreserve && Mp4Holds(source)));
 }
 
 absl::StatusOr<std::unique_ptr<TrackConverter>> OpenTrackConverter(const AVCodecParameters& source, TrackGoal goal) {

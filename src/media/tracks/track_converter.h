@@ -25,8 +25,8 @@ class TrackConverter {
 };
 
 enum class TrackGoal {
-  kPlayEverywhere,  // Sound that browsers do not play becomes AAC in mono or stereo.
-  kLoseLeast,       // What MP4 can hold is copied; other sound becomes AAC with all its channels.
+  kBrowserCompatible,  // Sound that browsers do not play becomes AAC in mono or stereo.
+  kPreserve,           // What MP4 can hold is copied; other sound becomes AAC with all its channels.
 };
 
 bool CopiesIntoMp4(const AVCodecParameters& source, TrackGoal goal);
@@ -49,7 +49,7 @@ absl::StatusOr<std::unique_ptr<TrackConverter>> OpenSoundTranscoder(const AVCode
 absl::StatusOr<std::unique_ptr<TrackConverter>> OpenSubtitleTranscoder(const AVCodecParameters& source,
                                                                        AVCodecID target = AV_CODEC_ID_NONE);
 
-// A decoder for the packets of a side track.
+// A decoder for the packets of a aux track.
 absl::StatusOr<Owned<AVCodecContext>> OpenTrackDecoder(const AVCodecParameters& source, LibavOptions options = {});
 
 }  // namespace fovea

@@ -34,11 +34,11 @@ Owned<AVFrame> PlainPixels(OriginalPicture& original) {
   return WrapPlanes(std::span(picture.planes).first(1), format, picture.owner);
 }
 
-// The stored pixels that show a window. Its size does not depend on its place, and its corner is one of the chroma.
+// The stored pixels that show a window. Its size does not depend on its place, and its corner is chroma-aligned.
 cv::Rect StoredWindow(cv::Rect window, const Geometry& geometry, const AVPixFmtDescriptor& layout) {
   cv::Size whole = geometry.DisplaySize();
   if (geometry.mirrored) window.x = whole.width - window.br().x;
-  for (int turn = 0; turn < geometry.quarter_turns; ++turn) {  // Back, against the clock.
+  for (int turn = 0; turn < geometry.quarter_turns; ++turn) {  // Undoes the turn, anticlockwise.
     window = {window.y, whole.width - window.br().x, window.height, window.width};
     whole = {whole.height, whole.width};
   }
@@ -71,7 +71,7 @@ FrameFitter::FrameFitter(const OriginalPicture& first, cv::Size size, bool tone_
   if (tone_mapped_) color_.transfer = Transfer::kSdr;
   if (tone_mapped_ || !HoldsYuv(frame)) color_.matrix = hdr() ? ColorMatrix::kBt2020 : ColorMatrix::kBt709;
   color_.range = ColorRange::kLimited;
-  // What the source leaves unsaid is said now, since players would guess it from the size.
+  // Colour tags that the source lacks are filled in, since players would guess it from the size.
   TagColor(color_, *tags_);
   if (tone_mapped_) return;
   if (frame.color_primaries != AVCOL_PRI_UNSPECIFIED && frame.color_primaries != AVCOL_PRI_RESERVED0) {

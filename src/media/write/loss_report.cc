@@ -33,8 +33,8 @@ void NoteChanges(const AuxTrackWriter& track, std::vector<std::string>& notes) {
   if (std::optional<std::string> damage = track.Damage()) notes.push_back(*std::move(damage));
 }
 
-// As a phone's AAC does for its spatial sound.
-bool StandsInFor(const AuxTrackWriter& track, const AuxTrack& lost) {
+// For example, a phone's AAC track substitutes for its spatial sound.
+bool Substitutes(const AuxTrackWriter& track, const AuxTrack& lost) {
   const std::string& language = track.source().language;
   return track.source().is_sound() && !track.is_undecodable() &&
          (language == lost.language || language.empty() || lost.language.empty());
@@ -47,17 +47,18 @@ absl::Status UnfitTrackError(const std::string& name, std::string_view reason) {
 
 // A film may have dozens of fonts, and a camera as many tags.
 std::string ShortList(std::span<const std::string> names) {
-  constexpr size_t kMostNames = 12;
-  const std::string list = absl::StrJoin(names.first(std::min(names.size(), kMostNames)), ", ");
-  return names.size() > kMostNames ? fmt::format("{} and {} more", list, names.size() - kMostNames) : list;
+  constexpr size_t kMaxNames = 12;
+  const std::string list = absl::StrJoin(names.first(std::min(names.size(), kMaxNames)), ", ");
+  return names.size() > kMaxNames ? fmt::format("{} and {} more", list, names.size() - kMaxNames) : list;
 }
 
 }  // namespace
 
-absl::Status LossReport::Refusal(std::span<const AuxTrackWriter> written, std::span<const ExtraTrack> extra) const {
+absl::Status LossReport::CheckAcceptable(std::span<const AuxTrackWriter> written,
+                                         std::span<const ExtraTrack> extra) const {
   for (const LostTrack& lost : lost_) {
-    const auto stands_in = [&](const AuxTrackWriter& track) { return StandsInFor(track, *lost.track); };
-    if (lost.track->is_sound() && std::ranges::none_of(written, stands_in)) {
+    const auto substitutes = [&](const AuxTrackWriter& track) { return Substitutes(track, *lost.track); };
+    if (lost.track->is_sound() && std::ranges::none_of(written, substitutes)) {
       return UnfitTrackError(lost.track->Name(), lost.reason);
     }
   }

@@ -50,9 +50,9 @@ void Mp4File::KeepSubtitlesOff() {
   empty.disposition = AV_DISPOSITION_DEFAULT;
 }
 
-absl::Status Mp4File::Start(const AVCodecContext& video_encoder, std::shared_ptr<AuxTracks> side_tracks, int64_t delay,
+absl::Status Mp4File::Start(const AVCodecContext& video_encoder, std::shared_ptr<AuxTracks> aux_tracks, int64_t delay,
                             std::optional<Timestamp> duration) {
-  side_tracks_ = std::move(side_tracks);
+  aux_tracks_ = std::move(aux_tracks);
   delay_ = delay;
   has_timecode_ = !TagOf(video().metadata, "timecode").empty();
   video().time_base = picture_unit_ = video_encoder.time_base;
@@ -116,26 +116,26 @@ absl::Status Mp4File::Write(Packets pictures) {
     packet->dts += picture_delay;
     packet->stream_index = video().index;
     FOVEA_RETURN_IF_ERROR(Put(std::move(packet)));
-    FOVEA_RETURN_IF_ERROR(WriteSideTracks());
+    FOVEA_RETURN_IF_ERROR(WriteAuxTracks());
   }
   return absl::OkStatus();
 }
 
-absl::Status Mp4File::WriteSideTracks() {
-  while (side_tracks_) {
-    FOVEA_ASSIGN_OR_RETURN(Packets packets, side_tracks_->Take());
+absl::Status Mp4File::WriteAuxTracks() {
+  while (aux_tracks_) {
+    FOVEA_ASSIGN_OR_RETURN(Packets packets, aux_tracks_->Take());
     if (packets.empty()) break;
     for (Owned<AVPacket>& packet : packets) {
-      const auto track = std::ranges::find(writers_, &side_tracks_->tracks()[packet->stream_index],
+      const auto track = std::ranges::find(writers_, &aux_tracks_->tracks()[packet->stream_index],
                                            [](const AuxTrackWriter& writer) { return &writer.source(); });
       packet->dts = packet->pts += delay_;
-      if (track != writers_.end()) FOVEA_RETURN_IF_ERROR(WriteSide(*track, std::move(packet)));
+      if (track != writers_.end()) FOVEA_RETURN_IF_ERROR(WriteAuxPacket(*track, std::move(packet)));
     }
   }
   return absl::OkStatus();
 }
 
-absl::Status Mp4File::WriteSide(AuxTrackWriter& track, Owned<AVPacket> packet) {
+absl::Status Mp4File::WriteAuxPacket(AuxTrackWriter& track, Owned<AVPacket> packet) {
   FOVEA_ASSIGN_OR_RETURN(Packets packets, track.Convert(std::move(packet)));
   for (Owned<AVPacket>& ready : packets) FOVEA_RETURN_IF_ERROR(Put(std::move(ready)));
   return absl::OkStatus();
@@ -157,8 +157,8 @@ absl::Status Mp4File::CopyJournal() {
 
 absl::Status Mp4File::Finish() {
   const LogListener quiet;
-  FOVEA_RETURN_IF_ERROR(WriteSideTracks());
-  for (AuxTrackWriter& track : writers_) FOVEA_RETURN_IF_ERROR(WriteSide(track, nullptr));
+  FOVEA_RETURN_IF_ERROR(WriteAuxTracks());
+  for (AuxTrackWriter& track : writers_) FOVEA_RETURN_IF_ERROR(WriteAuxPacket(track, nullptr));
   if (journal_) FOVEA_RETURN_IF_ERROR(CopyJournal());
   if (!recording_) journal_.reset();
   FOVEA_RETURN_IF_ERROR(Check(av_write_trailer(muxer_.get())));

@@ -14,7 +14,7 @@ class Mp4File {
   // A `recording` goes to an Mp4Journal first, which stays unless the file is committed.
   static absl::StatusOr<std::unique_ptr<Mp4File>> Create(const std::filesystem::path& destination, bool recording);
 
-  // Before Start(): writes one of the side tracks too.
+  // Before Start(): writes one of the aux tracks too.
   absl::Status AddTrack(const AuxTrack& track, TrackOptions options);
   const std::vector<AuxTrackWriter>& tracks() const { return writers_; }
 
@@ -24,17 +24,17 @@ class Mp4File {
   // Before Start(): the tags go under their own names, since MP4's usual list has no place for some.
   void UseOwnTagNames() { own_tag_names_ = true; }
 
-  // `side_tracks` holds the added tracks, and may be null if there are none.
+  // `aux_tracks` holds the added tracks, and may be null if there are none.
   // `delay` is the time in the file, in microseconds, that is zero on the pictures' clock.
   // Unless the video's `duration` is known and short, its packets wait in a journal until Finish(), when the longest
   // pause between two pictures shows how finely the file can count time.
-  absl::Status Start(const AVCodecContext& video_encoder, std::shared_ptr<AuxTracks> side_tracks, int64_t delay,
+  absl::Status Start(const AVCodecContext& video_encoder, std::shared_ptr<AuxTracks> aux_tracks, int64_t delay,
                      std::optional<Timestamp> duration);
 
-  // Writes the encoder's packets, and after each what the side tracks have brought so far.
+  // Writes the encoder's packets, and after each what the aux tracks have brought so far.
   absl::Status Write(Packets pictures);
 
-  // Ends the side tracks and writes the index.
+  // Ends the aux tracks and writes the index.
   absl::Status Finish();
 
   // Gives the finished file its name, as PendingFile::Commit() does.
@@ -51,13 +51,13 @@ class Mp4File {
   absl::Status WriteHeader();
   absl::Status Put(Owned<AVPacket> packet);
   absl::Status CopyJournal();
-  absl::Status WriteSideTracks();
-  absl::Status WriteSide(AuxTrackWriter& track, Owned<AVPacket> packet);
+  absl::Status WriteAuxTracks();
+  absl::Status WriteAuxPacket(AuxTrackWriter& track, Owned<AVPacket> packet);
 
   const std::filesystem::path destination_;
   const std::string action_;  // For messages.
   PendingFile file_;
-  std::shared_ptr<AuxTracks> side_tracks_;
+  std::shared_ptr<AuxTracks> aux_tracks_;
   std::vector<AuxTrackWriter> writers_;
   Owned<AVIOContext> bytes_;
   Owned<AVFormatContext> muxer_;

@@ -18,11 +18,11 @@ int64_t Mp4Journal::DecodingMicroseconds(const AVPacket& packet) const {
 
 absl::Status Mp4Journal::Write(Owned<AVPacket> packet) {
   constexpr int64_t kFragmentLength = 1'000'000;
-  constexpr size_t kMostWaiting = 4096;  // Sound may go on for hours between two pictures.
+  constexpr size_t kMaxWaiting = 4096;  // Sound may go on for hours between two pictures.
   FOVEA_RETURN_IF_ERROR(status_);
   const AVPacket& added = *waiting_.emplace_back(std::move(packet));
   if (added.stream_index != 0) {
-    if (waiting_.size() < kMostWaiting) return absl::OkStatus();
+    if (waiting_.size() < kMaxWaiting) return absl::OkStatus();
     return status_ = WriteFragment(/*last=*/false);
   }
   ++unread_pictures_;
@@ -43,7 +43,7 @@ bool Mp4Journal::CanKeep(const AVStream& stream) const {
 }
 
 absl::Status Mp4Journal::Begin() {
-  int64_t shift = 250'000;  // More than the sound that has yet to come may start before zero.
+  int64_t shift = 250'000;  // A margin, since sound that comes later may start before zero.
   for (const Owned<AVPacket>& packet : waiting_) shift = std::max(shift, 1 - DecodingMicroseconds(*packet));
   writer_ = NewMuxer("mp4");
   writer_->pb = output_.io();

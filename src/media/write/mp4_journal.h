@@ -5,7 +5,6 @@
 
 #include "src/base/pending_file.h"
 #include "src/media/libav/encoding.h"
-#include "src/media/libav/muxing.h"
 
 namespace fovea {
 

@@ -5,8 +5,7 @@
 #include <opencv2/core.hpp>
 
 #include "fovea/base/status.h"
-#include "src/media/libav/muxing.h"
-#include "src/media/tracks/closed_captions.h"
+#include "src/media/libav/encoding.h"
 
 extern "C" {
 #include <libavutil/opt.h>
@@ -97,7 +96,7 @@ bool PictureEncoder::NoteTime(AVFrame& frame) {
 }
 
 void PictureEncoder::Complete(Owned<AVPacket>& packet) {
-  // The encoders decode a frame at the time of an earlier one, also if a pause lies between.
+  // The encoders give a frame the pts of an earlier one as its dts, even across a long pause.
   const bool shown_next = !waiting_.empty() && waiting_.begin()->first == packet->pts;
   if (shown_next && (packet->flags & AV_PKT_FLAG_KEY) != 0 && packet->pts - packet->dts > kLongPauseTicks) {
     packet->dts = packet->pts;
@@ -114,7 +113,7 @@ void PictureEncoder::Complete(Owned<AVPacket>& packet) {
 absl::StatusOr<Packets> PictureEncoder::Encode(Owned<AVFrame> frame) {
   if (frame) {
     ++frames_;
-    // The type is an order to the encoder, so a decoder's must go.
+    // A picture type would force the encoder's choice, so the decoder's is cleared.
     frame->pict_type = NoteTime(*frame) ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
     frame->sample_aspect_ratio = {1, 1};
     frame->interlaced_frame = 0;  // x264's wrapper skips the regions of an interlaced frame.
@@ -126,7 +125,7 @@ absl::StatusOr<Packets> PictureEncoder::Encode(Owned<AVFrame> frame) {
   Packets packets;
   FOVEA_RETURN_IF_ERROR(fovea::Encode(*codec_, frame.get(), packets));
   for (Owned<AVPacket>& packet : packets) {
-    // x265 sets no times of decoding before its third frame. Two frames are never reordered.
+    // x265 sets no dts before its third frame. Two frames are never reordered.
     if (!frame && frames_ <= 2) packet->dts = packet->pts;
     Complete(packet);
   }

@@ -29,6 +29,19 @@ void TagColor(ColorSpace color, AVFrame& frame);
 // A frame that shares an I420 picture's pixels. An odd side grows by a copy of its last row or column.
 Owned<AVFrame> EvenFrame(const TimedPicture& timed);
 
+// libavcodec skips regions if adaptive quantisation is off, as in the fastest presets. This turns it on there,
+// and makes x265 look at a small picture in blocks that can follow them.
+void EnableRegions(cv::Size size, EncoderSettings& settings);
+
+// Gives each block of 16 pixels the offset at its centre. `cells` is the part of the grid that `place` shows, in cells.
+// x265 needs regions on every frame or on none.
+void AttachRegions(const cv::Mat1f& qp_offsets, const cv::Rect2d& cells, const cv::Rect& place, AVCodecID codec,
+                   AVFrame& frame);
+
+// A packet of HEVC with start codes, and in it the closed captions (AV_FRAME_DATA_A53_CC) of its picture, as ATSC A/53
+// lays them out. libavcodec does this for x264, but before FFmpeg 6 not for x265.
+Owned<AVPacket> WithClosedCaptions(const AVPacket& hevc, std::string_view captions);
+
 // H.264 or HEVC from progressive frames with square pixels.
 class PictureEncoder {
  public:

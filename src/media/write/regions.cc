@@ -1,7 +1,7 @@
-#include "src/media/write/regions.h"
-
+// Telling x264 and x265 where to spend their bits.
 #include <opencv2/imgproc.hpp>
 
+#include "src/media/write/picture_encoder.h"
 #include "src/media/write/transcoder.h"
 
 extern "C" {
@@ -11,7 +11,7 @@ extern "C" {
 namespace fovea {
 
 void EnableRegions(cv::Size size, EncoderSettings& settings) {
-  // x265 settles a large block by its mean quantiser, often without a look at the finer parts within it.
+  // x265 often decides a large block by its mean quantiser, without trying to split it.
   const int short_side = std::min(size.width, size.height);
   if (settings.codec == AV_CODEC_ID_HEVC && short_side >= 64 && short_side < 720) {
     settings.parameters.insert({{"ctu", "32"}, {"rskip", "0"}, {"early-skip", "0"}});

@@ -35,7 +35,7 @@ absl::StatusOr<std::unique_ptr<MediaReader>> SourceVideo::Connect(const std::str
 void SourceVideo::NoteNewTracks(Demuxer& demuxer) {
   for (const AVFormatContext& container = demuxer.format(); known_tracks_ < container.nb_streams; ++known_tracks_) {
     const AVStream& stream = *container.streams[known_tracks_];
-    if (IsSideTrack(stream) && demuxer.GoesWithVideo(stream)) late_tracks_.emplace_back(stream);
+    if (IsAuxTrack(stream) && demuxer.GoesWithVideo(stream)) late_tracks_.emplace_back(stream);
     if (auto extra = ExtraTrack::Of(stream, demuxer)) extra_tracks_.push_back(*std::move(extra));
   }
 }

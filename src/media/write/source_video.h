@@ -7,7 +7,7 @@
 #include "src/media/read/video_reader.h"
 #include "src/media/tags/source_facts.h"
 #include "src/media/tags/source_tags.h"
-#include "src/media/tracks/extra_track.h"
+#include "src/media/write/loss_report.h"
 
 namespace fovea {
 

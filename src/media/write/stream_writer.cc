@@ -1,8 +1,7 @@
-#include "src/media/write/stream_writer.h"
-
 #include "fovea/base/status.h"
-#include "src/media/libav/muxing.h"
+#include "src/media/libav/encoding.h"
 #include "src/media/write/picture_encoder.h"
+#include "src/media/write/writer.h"
 
 namespace fovea {
 namespace {

@@ -4,13 +4,13 @@
 #include "src/media/write/frame_fitter.h"
 #include "src/media/write/loss_report.h"
 #include "src/media/write/mp4_file.h"
-#include "src/media/write/regions.h"
+#include "src/media/write/picture_encoder.h"
 #include "src/media/write/source_video.h"
 
 namespace fovea {
 namespace {
 
-// Sound that starts earlier than this before the first picture delays the pictures. Less is an encoder's warm-up.
+// Sound that starts earlier than this before the first picture delays the pictures. Less is codec priming.
 constexpr int64_t kLongestPriming = 50'000;
 
 EncoderSettings SettingsFor(const TranscodeOptions& options, const TranscodeSetup& setup, const SourceFacts& facts,
@@ -30,7 +30,8 @@ EncoderSettings SettingsFor(const TranscodeOptions& options, const TranscodeSetu
   if (setup.pass) {
     settings.flags = setup.pass->first ? AV_CODEC_FLAG_PASS1 : AV_CODEC_FLAG_PASS2;
     settings.parameters["stats"] = setup.pass->folder / "pass";
-    if (hevc) settings.parameters.emplace("pass", setup.pass->first ? "1" : "2");  // Its wrapper ignores the flags.
+    // libavcodec's wrapper for x265 ignores those flags.
+    if (hevc) settings.parameters.emplace("pass", setup.pass->first ? "1" : "2");
   }
   if (!options.keep_grain) {
     settings.parameters.emplace(hevc ? "psy-rd" : "psy", "0");
@@ -48,7 +49,7 @@ class Mp4Transcoder : public Transcoder {
         source_(std::move(source)),
         facts_(source_->facts()),
         tags_(source_->tags()),
-        side_tracks_(source_->KeepSound()),
+        aux_tracks_(source_->KeepSound()),
         file_(std::move(file)) {}
 
   absl::Status Start() {
@@ -56,19 +57,20 @@ class Mp4Transcoder : public Transcoder {
       return InvalidArgument(
           "it is Dolby Vision of profile 5, whose colours FFmpeg cannot read; use an HDR10 or HLG copy");
     }
-    if (only_measures()) return absl::OkStatus();  // It needs the pictures alone.
-    for (const AuxTrack& track : side_tracks_->tracks()) {
+    if (only_measures()) return absl::OkStatus();  // A first pass needs only the pictures.
+    for (const AuxTrack& track : aux_tracks_->tracks()) {
       if (track.is_telemetry() && !options_.keep_private_tags) {
         losses_.Withhold(track.Name());
         continue;
       }
       const absl::Status added =
           file_->AddTrack(track, {.title = tags_.TitleOf(track), .keep_private_cues = options_.keep_private_tags});
-      if (!added.ok()) losses_.Lose(track, Message(added));
+      if (!added.ok()) losses_.AddLost(track, Message(added));
     }
     if (options_.drop_unfit_tracks) return absl::OkStatus();
     // A camera may send a second video unasked.
-    return losses_.Refusal(file_->tracks(), source_->info().live ? std::vector<ExtraTrack>() : source_->extra_tracks());
+    return losses_.CheckAcceptable(file_->tracks(),
+                                   source_->info().live ? std::vector<ExtraTrack>() : source_->extra_tracks());
   }
 
   MediaReader& reader() override { return *source_; }
@@ -123,11 +125,12 @@ class Mp4Transcoder : public Transcoder {
 
   absl::Status AccountForLosses() {
     for (const AuxTrackWriter& track : file_->tracks()) {
-      if (track.is_undecodable()) losses_.Lose(track.source(), "none of it can be decoded");
+      if (track.is_undecodable()) losses_.AddLost(track.source(), "none of it can be decoded");
     }
-    for (const AuxTrack& track : source_->late_tracks()) losses_.Lose(track, "it appears only after the start");
+    for (const AuxTrack& track : source_->late_tracks()) losses_.AddLost(track, "it appears only after the start");
     // To fail a recording now would lose what cannot be made again.
-    if (!options_.drop_unfit_tracks && !setup_.recording) FOVEA_RETURN_IF_ERROR(losses_.Refusal(file_->tracks(), {}));
+    if (!options_.drop_unfit_tracks && !setup_.recording)
+      FOVEA_RETURN_IF_ERROR(losses_.CheckAcceptable(file_->tracks(), {}));
     for (const std::string& name : tags_.withheld()) losses_.Withhold(name);
     std::ranges::move(losses_.Notes(file_->tracks(), source_->extra_tracks()), std::back_inserter(summary_.notes));
     return absl::OkStatus();
@@ -162,13 +165,13 @@ class Mp4Transcoder : public Transcoder {
     }
     FOVEA_ASSIGN_OR_RETURN(encoder_, std::move(encoder));
 
-    const int64_t origin = side_tracks_->origin();
-    const int64_t lead = origin - facts_.earliest_side_track.value_or(origin);
+    const int64_t origin = aux_tracks_->origin();
+    const int64_t lead = origin - facts_.earliest_aux_track.value_or(origin);
     const int64_t delay = lead > kLongestPriming ? (lead + 999) / 1000 * 1000 : 0;  // An MP4 holds it in milliseconds.
     DescribeVideo(whole);
     tags_.CopyTo(file_->header(), file_->video(), delay - origin);
     if (tags_.needs_own_names()) file_->UseOwnTagNames();
-    return file_->Start(encoder_->codec(), side_tracks_, delay, duration_);
+    return file_->Start(encoder_->codec(), aux_tracks_, delay, duration_);
   }
 
   absl::Status Advance(Owned<AVFrame> frame) {
@@ -186,7 +189,7 @@ class Mp4Transcoder : public Transcoder {
   SourceFacts facts_;
   SourceTags tags_;
   const std::optional<Timestamp> duration_ = source_->info().duration;
-  const std::shared_ptr<AuxTracks> side_tracks_;
+  const std::shared_ptr<AuxTracks> aux_tracks_;
   const std::unique_ptr<Mp4File> file_;
   std::optional<FrameFitter> fitter_;
   std::optional<PictureEncoder> encoder_;  // Set from the first picture to Finish().

@@ -29,8 +29,8 @@ struct TranscodeSetup {
   std::optional<RatePass> pass;
   std::optional<double> frame_rate;  // The mean, if it is known better than the container says.
   int threads = 1;
-  ReconnectOptions reconnecting = {.patience_seconds = 0};  // For a live input.
-  bool recording = false;                                   // As in WriterOptions.
+  ReconnectOptions reconnecting = {.retry_seconds = 0};  // For a live input.
+  bool recording = false;                                // As in WriterOptions.
 };
 
 // The regions of interest of one picture: what is cut out, and where its bits go.

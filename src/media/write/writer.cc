@@ -10,7 +10,7 @@
 namespace fovea {
 namespace {
 
-EncoderSettings LeanSettings(const WriterOptions& options) {
+EncoderSettings LowMemorySettings(const WriterOptions& options) {
   constexpr int kMaxEncoderThreads = 3;
   // Each frame that waits in the encoder takes 6 MiB at 1080p.
   return {.preset = options.preset,
@@ -22,11 +22,11 @@ EncoderSettings LeanSettings(const WriterOptions& options) {
 class Mp4Writer : public VideoWriter {
  public:
   Mp4Writer(std::unique_ptr<Mp4File> file, std::shared_ptr<AuxTracks> sound, const WriterOptions& options)
-      : settings_(LeanSettings(options)), sound_(std::move(sound)), file_(std::move(file)) {
+      : settings_(LowMemorySettings(options)), sound_(std::move(sound)), file_(std::move(file)) {
     AddIccProfile(options.icc_profile, file_->video());
     if (!sound_) return;
     // The pictures are worth having without a sound that cannot be decoded.
-    const absl::Status added = file_->AddTrack(sound_->tracks().front(), {.goal = TrackGoal::kPlayEverywhere});
+    const absl::Status added = file_->AddTrack(sound_->tracks().front(), {.goal = TrackGoal::kBrowserCompatible});
     if (!added.ok()) NoteSilence(Message(added));
   }
 

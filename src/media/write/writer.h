@@ -1,4 +1,4 @@
-// Writing pictures to files, which appear whole or not at all.
+// Writing pictures as a video: to a file, which appears whole or not at all, or to a player.
 #pragma once
 
 #include <filesystem>
@@ -9,6 +9,7 @@
 #include <absl/status/statusor.h>
 
 #include "fovea/media/reader.h"
+#include "src/base/pending_file.h"
 
 namespace fovea {
 
@@ -44,5 +45,9 @@ class VideoWriter {
   // After Finish(): a line for the user on each loss, such as a sound that could not be decoded.
   virtual std::vector<std::string> notes() const { return {}; }
 };
+
+// Writes H.264 in Matroska for a player at the other end of a pipe, without sound. Nothing is held back: when Write()
+// returns, `sink` has had all of that picture. An error of the sink comes back as it is.
+std::unique_ptr<VideoWriter> MakeStreamWriter(ByteSink sink);
 
 }  // namespace fovea

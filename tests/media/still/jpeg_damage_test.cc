@@ -150,7 +150,7 @@ TEST(StillSize, IsWhatTheDecoderFindsBehindAMarkerWithoutALength) {
     const std::string odd =
         jpeg.substr(0, 2) + marker + number(2 + 4) + "\xFF\xFE" + number(2 + header.size()) + header + jpeg.substr(2);
     ASSERT_OK_AND_ASSIGN(const Picture picture, DecodeStill(odd, {}));
-    EXPECT_EQ(StillSize(odd).value_or(cv::Size()), picture.size);
+    EXPECT_EQ(InspectStill(odd).value_or(StillFacts()).size, picture.size);
   }
 }
 

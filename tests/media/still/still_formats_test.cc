@@ -125,7 +125,7 @@ TEST_P(EachStill, LooksAsInAViewerAndIsRefusedIfCutOrTooLarge) {
     std::string garbled = bytes;
     garbled[random() % bytes.size()] = static_cast<char>(random());
     const absl::StatusOr<Picture> picture = DecodeStill(garbled, {.max_side = 512});
-    EXPECT_TRUE(!picture.ok() || AsShown(*picture).size() == StillSize(garbled).value());
+    EXPECT_TRUE(!picture.ok() || AsShown(*picture).size() == InspectStill(garbled).value().size);
   }
 }
 

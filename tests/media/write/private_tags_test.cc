@@ -1,5 +1,5 @@
 // A result tells no place, device or owner unless that is asked for.
-#include "src/media/tags/private_text.h"
+#include "src/media/tags/source_tags.h"
 #include "tests/media/write/flash_and_beep.h"
 #include "tests/media/write/transcoding.h"
 

@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "src/media/libav/muxing.h"
+#include "src/media/libav/encoding.h"
 #include "tests/media/write/flash_and_beep.h"
 #include "tests/media/write/transcoding.h"
 

@@ -12,9 +12,9 @@ struct StillBox {
 };
 
 inline std::vector<StillBox> StillBoxesIn(std::string_view bytes) {
-  constexpr size_t kMostBoxes = 1 << 16;
+  constexpr size_t kMaxBoxes = 1 << 16;
   std::vector<StillBox> boxes;
-  while (bytes.size() >= 8 && boxes.size() < kMostBoxes) {
+  while (bytes.size() >= 8 && boxes.size() < kMaxBoxes) {
     const size_t stated = BigEndianAt(bytes, 0, 4), header = stated == 1 ? 16 : 8;
     const size_t size = stated == 0 ? bytes.size() : stated == 1 ? BigEndianAt(bytes, 12, 4) : stated;
     if (size < header) break;

@@ -14,7 +14,7 @@ absl::Status HeifStatus(const heif_error& error) {
   if (heif_have_decoder_for_format(heif_compression_HEVC) == 0) {
     return absl::FailedPreconditionError("libheif has no decoder for HEIC; install libheif-plugin-libde265");
   }
-  // libheif passes over images in a coding that it does not know, and then misses them.
+  // libheif skips images in an unknown codec, and then reports them as missing.
   const bool lacking = error.code == heif_error_Unsupported_feature || error.code == heif_error_Unsupported_filetype ||
                        error.subcode == heif_suberror_Nonexisting_item_referenced;
   return lacking ? UnsupportedStill("HEIF", error.message) : DamagedStill("HEIC", error.message);

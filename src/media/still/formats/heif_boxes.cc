@@ -27,13 +27,13 @@ struct HeifAssociation {
 };
 
 std::vector<HeifAssociation> HeifAssociationsIn(std::string_view item_properties) {
-  constexpr size_t kMostAssociations = 1 << 18;
+  constexpr size_t kMaxAssociations = 1 << 18;
   const std::vector<StillBox> properties = StillBoxesIn(HeifBoxNamed(item_properties, "ipco"));
   std::vector<HeifAssociation> associations;
   for (const auto& [name, box] : StillBoxesIn(item_properties)) {
     if (name != "ipma") continue;
     const size_t field_bytes = 1 + BigEndianAt(box, 3, 1) % 2;
-    for (size_t at = kVersionAndFlags + 4; at < box.size() && associations.size() < kMostAssociations;) {
+    for (size_t at = kVersionAndFlags + 4; at < box.size() && associations.size() < kMaxAssociations;) {
       const uint32_t item = BigEndianAt(box, at, ItemIdBytes(box)), count = BigEndianAt(box, at + ItemIdBytes(box), 1);
       at += ItemIdBytes(box) + 1;
       for (uint32_t i = 0; i < count; ++i, at += field_bytes) {

@@ -1,4 +1,4 @@
-// JPEG, through libjpeg. Untidy files are read; those are refused of which libjpeg would have to make up a part.
+// JPEG, through libjpeg. Harmless faults are tolerated; a file is refused if libjpeg would have to invent pixels.
 #include <array>
 #include <csetjmp>
 #include <cstdio>

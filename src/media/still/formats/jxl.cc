@@ -1,13 +1,16 @@
 // JPEG XL, through libjxl.
+#include <string>
+#include <utility>
+
 #include <jxl/decode_cxx.h>
 #include <jxl/encode.h>
 #include <jxl/version.h>
 
+#include "src/media/read/orientation.h"
 #include "src/media/still/bytes.h"
 #include "src/media/still/canvas.h"
-#include "src/media/still/exif.h"
 #include "src/media/still/formats.h"
-#include "src/media/still/formats/jxl_frame.h"
+#include "src/media/still/formats/boxes.h"
 
 namespace fovea {
 namespace {
@@ -19,6 +22,47 @@ bool AskForJxlColors(auto* function, const JxlDecoder* decoder, auto... results)
 #else
   return function(decoder, JXL_COLOR_PROFILE_TARGET_DATA, results...) == JXL_DEC_SUCCESS;
 #endif
+}
+
+// Without the boxes, between which it may be split.
+std::string StartOfJxlCodestream(std::string_view file) {
+  constexpr size_t kEnoughBytes = 1 << 20;
+  if (file.starts_with("\xFF\x0A")) return std::string(file.substr(0, kEnoughBytes));
+  std::string start;
+  for (const auto& [name, content] : StillBoxesIn(file)) {
+    if (name == "jxlc" || name == "jxlp") start += Slice(content, name == "jxlp" ? 4 : 0, kEnoughBytes - start.size());
+  }
+  return start;
+}
+
+// The first frame's header follows the colours. Empty if they cannot be read.
+std::string_view FirstJxlFrame(std::string_view codestream) {
+  const JxlDecoderPtr decoder = JxlDecoderMake(nullptr);
+  if (!decoder) throw std::bad_alloc();
+  JxlDecoderSubscribeEvents(decoder.get(), JXL_DEC_COLOR_ENCODING);
+  JxlDecoderSetInput(decoder.get(), Unsigned(codestream), codestream.size());
+  if (JxlDecoderProcessInput(decoder.get()) != JXL_DEC_COLOR_ENCODING) return {};
+  return codestream.substr(codestream.size() - JxlDecoderReleaseInput(decoder.get()));
+}
+
+// Whether a JPEG XL file is coded as photos usually are: one lossy (VarDCT) frame, in one pass, without noise or
+// further channels. libjxl decodes those group by group, in a fraction of the memory, but does not tell which they are.
+bool IsPlainJxlPhoto(std::string_view file, const JxlBasicInfo& info) {
+  if (info.have_preview == JXL_TRUE || info.num_extra_channels > 0) return false;
+  const std::string codestream = StartOfJxlCodestream(file);
+  const std::string_view frame = FirstJxlFrame(codestream);
+  if (frame.empty()) return false;
+  uint32_t bits = LittleEndianAt(frame, 0, 4);
+  const auto take = [&](int count) { return std::exchange(bits, bits >> count) % (1U << count); };
+
+  if (take(1) == 1) return true;                   // All is at its default.
+  if (take(2) != 0 || take(1) != 0) return false;  // It only serves another frame, or it is modular.
+  // The only flag that costs no memory is 128, which a recompressed JPEG has. It is coded as 17 and eight bits more.
+  if (const uint32_t coding = take(2); coding != 0 && (coding != 2 || 17 + take(8) != 128)) return false;
+  const bool xyb = info.uses_original_profile == JXL_FALSE;
+  if (!xyb && take(1) == 1) take(6);  // The subsampling of YCbCr.
+  take(xyb ? 2 + 6 : 2);              // The upsampling, and the scales of X and B.
+  return take(2) == 0;                // One pass.
 }
 
 class JpegXlDecoder : public StillDecoder {
@@ -80,12 +124,12 @@ class JpegXlDecoder : public StillDecoder {
 
  private:
   int64_t DecodingBytes(const StillHeader& header, int64_t frames) const {
-    constexpr int64_t kMostKeptFrames = 4;
+    constexpr int64_t kMaxKeptFrames = 4;
     const int64_t pixels = PixelCount(header.largest_part), canvas = Canvas::Bytes(header.stored_size);
     const int64_t channels = 3 + info_.num_extra_channels, given = channels * (info_.bits_per_sample > 8 ? 2 : 1);
     // Only 8 bits of RGB go straight to the caller. All else passes through a whole picture of floats.
     const bool direct = given == 3 && info_.num_color_channels == 3;
-    const int64_t floats = 4 * channels * ((direct ? 0 : 1) + std::min(frames - 1, kMostKeptFrames));
+    const int64_t floats = 4 * channels * ((direct ? 0 : 1) + std::min(frames - 1, kMaxKeptFrames));
     // A plain photo keeps only its groups' borders. Others are held as integers, and in part twice.
     const int64_t coded = frames == 1 && IsPlainJxlPhoto(file_, info_) ? pixels * 7 / 5 : 7 * channels * pixels;
     return (given + floats) * pixels + coded + canvas;

@@ -8,7 +8,6 @@
 #include "src/media/still/bytes.h"
 #include "src/media/still/canvas.h"
 #include "src/media/still/formats.h"
-#include "src/media/still/formats/png_chunks.h"
 
 namespace fovea {
 namespace {
@@ -76,10 +75,10 @@ class PngDecoder : public StillDecoder {
       std::memcpy(buffer, rest.data(), count);
       rest.remove_prefix(count);
     });
-    // Texts stay packed, and chunks on colour cannot make libpng drop the profile.
+    // Text chunks are not inflated, and chunks on colour cannot make libpng drop the profile.
     constexpr std::string_view kSkipped("tEXt\0zTXt\0iTXt\0sPLT\0gAMA\0cHRM\0sRGB\0", 35);
     png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, Unsigned(kSkipped), kSkipped.size() / 5);
-    png_set_crc_action(png_, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);  // zlib's own sum covers the pixels.
+    png_set_crc_action(png_, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);  // zlib's own checksum covers the pixels.
     png_read_info(png_, info_);
     png_set_expand(png_);
     if (std::endian::native == std::endian::little) png_set_swap(png_);
@@ -120,6 +119,17 @@ class PngDecoder : public StillDecoder {
 };
 
 }  // namespace
+
+std::optional<std::string_view> FindPngChunk(std::string_view png, std::string_view name) {
+  constexpr size_t kChunkFrame = 12;  // Length and name before the data, a checksum after it.
+  for (size_t at = kPngSignature.size(); at + kChunkFrame <= png.size();) {
+    const size_t length = BigEndianAt(png, at, 4);
+    if (HasAt(png, at + 4, name)) return png.substr(at + 8, length);
+    if (HasAt(png, at + 4, "IEND")) break;
+    at += kChunkFrame + length;
+  }
+  return std::nullopt;
+}
 
 std::unique_ptr<StillDecoder> NewPngDecoder() { return std::make_unique<PngDecoder>(); }
 

@@ -4,9 +4,9 @@
 
 #include <opencv2/core.hpp>
 
+#include "src/media/read/orientation.h"
 #include "src/media/still/bytes.h"
 #include "src/media/still/canvas.h"
-#include "src/media/still/exif.h"
 #include "src/media/still/formats.h"
 #include "src/media/still/formats/tiff_file.h"
 
@@ -34,10 +34,10 @@ class TiffDecoder : public StillDecoder {
     FOVEA_RETURN_IF_ERROR(ChoosePage());
     FOVEA_RETURN_IF_ERROR(ReadLayout());
     const int64_t row_bytes = by_libtiff_ ? 4 * int64_t{size_.width} : RowBytes(PaddedWidth()) * planes_;
-    if (row_bytes * block_.height > kMostStillBytes) {
+    if (row_bytes * block_.height > kMaxStillFileBytes) {
       return ResourceExhausted(
           "the picture is {}x{}, in strips past the limit of {} bytes; save it in tiles, or shrink it", size_.width,
-          size_.height, kMostStillBytes);
+          size_.height, kMaxStillFileBytes);
     }
     // A row of blocks, one more for the codec, and the deep samples of a gray picture.
     const int64_t working = (row_bytes + RowBytes(block_.width) * planes_) * block_.height;
@@ -80,9 +80,9 @@ class TiffDecoder : public StillDecoder {
   int64_t RowBytes(int64_t width) const { return (width * (samples_ / planes_) * bits_ + 7) / 8; }
 
   absl::Status ChoosePage() {
-    constexpr int kMostThumbnails = 8;
+    constexpr int kMaxThumbnails = 8;
     for (int skipped = 0; (Long(TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0; ++skipped) {
-      if (skipped == kMostThumbnails || TIFFLastDirectory(file_->get()) != 0) {
+      if (skipped == kMaxThumbnails || TIFFLastDirectory(file_->get()) != 0) {
         return UnsupportedStill("TIFF", "its pages are only previews, as in a camera's raw file");
       }
       if (TIFFReadDirectory(file_->get()) == 0) return file_->Damage();
@@ -91,7 +91,7 @@ class TiffDecoder : public StillDecoder {
   }
 
   absl::Status ReadLayout() {
-    constexpr int kMostSamples = 8;
+    constexpr int kMaxSamples = 8;
     TIFF* const tiff = file_->get();
     const int compression = Short(TIFFTAG_COMPRESSION, COMPRESSION_NONE);
     if (TIFFIsCODECConfigured(compression) == 0) return UnsupportedStill("TIFF", fmt::format("codec {}", compression));
@@ -115,7 +115,7 @@ class TiffDecoder : public StillDecoder {
     }
     depth_ = DepthOfSamples();
     const bool odd_palette = photometric_ == PHOTOMETRIC_PALETTE && depth_ != CV_8U && depth_ != CV_16U;
-    if (samples_ < colors_ || samples_ > kMostSamples || depth_ < 0 || odd_palette) {
+    if (samples_ < colors_ || samples_ > kMaxSamples || depth_ < 0 || odd_palette) {
       return UnsupportedStill("TIFF", fmt::format("{} samples of {} bits", samples_, bits_));
     }
     uint16_t extras = 0;
@@ -165,7 +165,7 @@ class TiffDecoder : public StillDecoder {
               ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, column * block_.width, top, 0, plane), block.data, room)
               : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, plane), block.data, room);
       const int64_t needed = int64_t{block_bytes} * std::min(block_.height, size_.height - top);
-      if (read < needed || file_->made_up_pixels()) return file_->Damage();
+      if (read < needed || file_->concealed_damage()) return file_->Damage();
       block.copyTo(band.colRange(column * block_bytes, (column + 1) * block_bytes));
     }
     return absl::OkStatus();

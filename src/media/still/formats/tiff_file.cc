@@ -21,7 +21,7 @@ TiffFile::TiffFile(std::string_view bytes) : bytes_(bytes) {
     std::array<char, 200> text{};
     std::vsnprintf(text.data(), text.size(), format, arguments);
     if (std::string_view(text.data()).ends_with("premature end of data segment")) {
-      kSelf(self).made_up_pixels_ = true;
+      kSelf(self).concealed_damage_ = true;
       kSelf(self).error_ = text.data();
     }
     return 1;

@@ -26,14 +26,14 @@ class TiffFile {
     return if_missing;
   }
 
-  bool made_up_pixels() const { return made_up_pixels_; }
+  bool concealed_damage() const { return concealed_damage_; }
   absl::Status Damage() const;  // With libtiff's latest error.
 
  private:
   const std::string_view bytes_;
   toff_t position_ = 0;
   std::string error_ = "it cannot be decoded";
-  bool made_up_pixels_ = false;
+  bool concealed_damage_ = false;
   std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_{nullptr, TIFFClose};
 };
 

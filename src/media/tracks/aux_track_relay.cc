@@ -1,4 +1,4 @@
-#include "src/media/tracks/sound_relay.h"
+#include "src/media/tracks/aux_track_relay.h"
 
 #include <algorithm>
 
@@ -6,52 +6,54 @@
 
 namespace fovea {
 
-std::shared_ptr<AuxTracks> SoundRelay::Start(MediaReader& first) {
+std::shared_ptr<AuxTracks> AuxTrackRelay::Start(MediaReader& first) {
   std::shared_ptr<AuxTracks> sound = first.KeepSound();
   wanted_ = true;
   joined_ = sound;
   return sound;
 }
 
-std::shared_ptr<AuxTracks> SoundRelay::Tap(MediaReader& later) const { return wanted_ ? later.KeepSound() : nullptr; }
+std::shared_ptr<AuxTracks> AuxTrackRelay::KeepTracksOf(MediaReader& later) const {
+  return wanted_ ? later.KeepSound() : nullptr;
+}
 
-std::vector<std::string> SoundRelay::GoOnWith(std::shared_ptr<AuxTracks> tapped, Timestamp offset, Timestamp from) {
-  tapped_ = std::move(tapped);
+std::vector<std::string> AuxTrackRelay::SwitchTo(std::shared_ptr<AuxTracks> current, Timestamp offset, Timestamp from) {
+  current_ = std::move(current);
   offset_ = offset;
   from_ = from;
   routes_.clear();
   const std::shared_ptr<AuxTracks> joined = joined_.lock();
-  std::vector<const AuxTrack*> vacant;
-  for (const AuxTrack& track : joined ? joined->tracks() : std::span<const AuxTrack>()) vacant.push_back(&track);
+  std::vector<const AuxTrack*> unmatched;
+  for (const AuxTrack& track : joined ? joined->tracks() : std::span<const AuxTrack>()) unmatched.push_back(&track);
 
-  std::vector<std::string> news;
-  for (const AuxTrack& track : tapped_ ? tapped_->tracks() : std::span<const AuxTrack>()) {
+  std::vector<std::string> notes;
+  for (const AuxTrack& track : current_ ? current_->tracks() : std::span<const AuxTrack>()) {
     Route& route = routes_.emplace_back();
-    const auto place = std::ranges::find(vacant, track.format->codec_type,
+    const auto place = std::ranges::find(unmatched, track.format->codec_type,
                                          [](const AuxTrack* earlier) { return earlier->format->codec_type; });
-    if (place == vacant.end()) {
-      news.push_back(track.Name() + " is left out, since it was not there at the start");
+    if (place == unmatched.end()) {
+      notes.push_back(track.Name() + " is left out, since it was not there at the start");
       continue;
     }
     const AuxTrack& earlier = **place;
-    vacant.erase(place);
+    unmatched.erase(place);
     route.joined_index = earlier.index;
     absl::StatusOr<std::unique_ptr<TrackConverter>> converter = OpenContinuation(*track.format, *earlier.format);
     if (!converter.ok()) {
-      news.push_back(
+      notes.push_back(
           fmt::format("{} has another format now, and is left out: {}", earlier.Name(), Message(converter.status())));
       continue;
     }
     route.converter = *std::move(converter);
     if (!CanContinue(*track.format, *earlier.format)) {
-      news.push_back(earlier.Name() + " has another format now, and is converted to its first one");
+      notes.push_back(earlier.Name() + " has another format now, and is converted to its first one");
     }
   }
-  for (const AuxTrack* track : vacant) news.push_back(track->Name() + " is no longer sent");
-  return news;
+  for (const AuxTrack* track : unmatched) notes.push_back(track->Name() + " is no longer sent");
+  return notes;
 }
 
-void SoundRelay::Pass(Route& route, Owned<AVPacket> packet, AuxTracks& joined) const {
+void AuxTrackRelay::Pass(Route& route, Owned<AVPacket> packet, AuxTracks& joined) const {
   if (!route.converter) return;
   const absl::StatusOr<Packets> converted = route.converter->Convert(std::move(packet));
   if (!converted.ok()) return;  // As with any damage in a live stream.
@@ -62,11 +64,11 @@ void SoundRelay::Pass(Route& route, Owned<AVPacket> packet, AuxTracks& joined) c
   }
 }
 
-void SoundRelay::Forward() {
+void AuxTrackRelay::Forward() {
   const std::shared_ptr<AuxTracks> joined = joined_.lock();
-  if (!joined) tapped_.reset();
-  while (tapped_) {
-    absl::StatusOr<Packets> packets = tapped_->Take();
+  if (!joined) current_.reset();
+  while (current_) {
+    absl::StatusOr<Packets> packets = current_->Take();
     if (!packets.ok() || packets->empty()) return;
     for (Owned<AVPacket>& packet : *packets) {
       Route& route = routes_[packet->stream_index];
@@ -75,12 +77,12 @@ void SoundRelay::Forward() {
   }
 }
 
-void SoundRelay::Finish() {
+void AuxTrackRelay::Finish() {
   Forward();
   if (const std::shared_ptr<AuxTracks> joined = joined_.lock()) {
     for (Route& route : routes_) Pass(route, nullptr, *joined);
   }
-  tapped_.reset();
+  current_.reset();
   routes_.clear();
 }
 

@@ -1,6 +1,6 @@
-#include "src/media/tracks/closed_captions.h"
-
 #include <string>
+
+#include "src/media/write/picture_encoder.h"
 
 namespace fovea {
 namespace {
@@ -34,13 +34,13 @@ std::string CaptionUnit(std::string_view triples, char temporal_layer) {
 }  // namespace
 
 Owned<AVPacket> WithClosedCaptions(const AVPacket& hevc, std::string_view captions) {
-  constexpr size_t kMostBytes = size_t{31} * 3;
+  constexpr size_t kMaxBytes = size_t{31} * 3;
   const size_t slice = FirstSliceOf(Bytes(hevc));
   const std::string_view slices = Bytes(hevc).substr(slice);
   const char temporal_layer = static_cast<char>(slices.size() > 4 ? slices[4] & 7 : 1);
   std::string bytes(Bytes(hevc).substr(0, slice));
-  for (size_t at = 0; at < captions.size(); at += kMostBytes) {
-    bytes += CaptionUnit(captions.substr(at, kMostBytes), temporal_layer);
+  for (size_t at = 0; at < captions.size(); at += kMaxBytes) {
+    bytes += CaptionUnit(captions.substr(at, kMaxBytes), temporal_layer);
   }
   Owned<AVPacket> packet = NewPacket(bytes.append(slices));
   av_packet_copy_props(packet.get(), &hevc);

@@ -1,5 +1,3 @@
-#include "src/media/tracks/extra_track.h"
-
 #include <algorithm>
 #include <array>
 
@@ -7,8 +5,9 @@
 #include <absl/strings/match.h>
 #include <fmt/core.h>
 
-#include "src/media/tags/timecode.h"
+#include "src/media/tags/source_facts.h"
 #include "src/media/tracks/aux_tracks.h"
+#include "src/media/write/loss_report.h"
 
 extern "C" {
 #include <libavutil/parseutils.h>
@@ -57,7 +56,7 @@ std::optional<ExtraTrack> ExtraTrack::Of(const AVStream& stream, const Demuxer& 
     return ExtraTrack{fmt::format("track {} ({})", stream.index, kind), second_video};
   };
   if (!demuxer.GoesWithVideo(stream)) return named("of another programme or variant");
-  if (&stream == &video || IsSideTrack(stream)) return std::nullopt;
+  if (&stream == &video || IsAuxTrack(stream)) return std::nullopt;
   if (format.codec_tag == MKTAG('t', 'm', 'c', 'd')) {
     if (Timecode::Of(demuxer.format(), video)) return std::nullopt;
     return named("time code, which FFmpeg cannot read from a pipe or if it is damaged");

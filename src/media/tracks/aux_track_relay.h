@@ -7,18 +7,18 @@
 namespace fovea {
 
 // Joins the sound and subtitles of one connection after another into the tracks that a writer holds.
-class SoundRelay {
+class AuxTrackRelay {
  public:
   // As MediaReader::KeepSound(), for the first connection.
   std::shared_ptr<AuxTracks> Start(MediaReader& first);
 
   // The tracks of a later one, before its first Next(). Null unless they are wanted.
-  std::shared_ptr<AuxTracks> Tap(MediaReader& later) const;
+  std::shared_ptr<AuxTracks> KeepTracksOf(MediaReader& later) const;
 
-  // From now on the packets come from `tapped`, later by `offset`, but for what then lies before `from`. Each track
+  // From now on the packets come from `current`, later by `offset`, but for what then lies before `from`. Each track
   // continues the one in the same place among its kind, converted to that one's format. Returns a line for the user on
   // each that is converted, missing or left out.
-  std::vector<std::string> GoOnWith(std::shared_ptr<AuxTracks> tapped, Timestamp offset, Timestamp from);
+  std::vector<std::string> SwitchTo(std::shared_ptr<AuxTracks> current, Timestamp offset, Timestamp from);
 
   // Passes on what has been read.
   void Forward();
@@ -35,7 +35,7 @@ class SoundRelay {
 
   bool wanted_ = false;
   std::weak_ptr<AuxTracks> joined_;
-  std::shared_ptr<AuxTracks> tapped_;
+  std::shared_ptr<AuxTracks> current_;
   std::vector<Route> routes_;  // For each of its tracks.
   Timestamp offset_{};
   Timestamp from_{};
