@@ -26,8 +26,7 @@ def time_case(case: Case, scale: float, with_growth: bool, rounds: int) -> table
 
 def write_into_page(name: str, table: str) -> None:
     """Updates the table under the line <!-- name -->. The page chooses the rows, by their first cells."""
-    without_targets = re.sub(rf"\*\*| {tables.MISSED}| of [\d.]+x", "", table)
-    header, rule, *rows = without_targets.splitlines()
+    header, rule, *rows = table.splitlines()
     measured = {row.split("|")[1]: row for row in rows}
 
     def updated(found: re.Match[str]) -> str:
@@ -69,7 +68,7 @@ def main() -> None:
     if options.write:
         for name in ("peers", "cold start"):
             write_into_page(name, sections[name])
-    print(f"\n{''.join(sections.values()).count(tables.MISSED)} figures miss their targets.")
+    print(f"\n{len(tables.MISSES)} figures miss their targets.", *tables.MISSES, sep="\n")
 
 
 main()

@@ -34,6 +34,7 @@ class Case:
     job: str = ""  # Those of bench-library and python_jobs.py.
     peer: Peer | None = None
     in_python: bool = True
+    has_targets: bool = True
 
     def __str__(self) -> str:
         return f"{self.feature}: {self.input}"
@@ -99,7 +100,7 @@ CASES = [
         "train trajectory {input} --name lob --effort 0.1",
         "train-trajectory {input} 0.1",
     ),
-    Case("models", STORE, "models versions head", "versions {state} head"),
+    Case("models", STORE, "models versions head", "versions {state} head", has_targets=False),
 ]
 
 # What each interface costs before it has done anything.

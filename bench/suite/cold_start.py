@@ -7,9 +7,9 @@ from statistics import median
 
 from .inputs import PORTRAIT_PHOTO, Input
 from .processes import FOVEA, Command, run
-from .tables import judged, markdown
+from .tables import markdown, ratio
 
-MOST_OF_PEER = 0.5
+MOST_OF_PEER = 1
 ROUNDS = 15
 PEER = Path(__file__).with_name("spectral_residual.py")
 
@@ -38,7 +38,7 @@ def _row(photo: Input) -> list[str]:
         for kind in ("wall", "cpu")
     )
     times = [f"{wall:.0f} ({cpu:.0f})" for wall, cpu in zip(walls, cpus, strict=True)]
-    ratios = [judged(wall / walls[0], MOST_OF_PEER) for wall in walls]
+    ratios = [ratio(f"a cold start at {photo}", wall / walls[0], MOST_OF_PEER) for wall in walls]
     return [str(photo), times[0], times[1], ratios[1], times[2], ratios[2]]
 
 

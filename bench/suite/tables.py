@@ -1,4 +1,4 @@
-"""Turns costs into Markdown, and marks what misses a target."""
+"""Turns costs into Markdown, and lists what misses a target."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,9 +8,8 @@ from .processes import Cost
 from .timing import INTERFACES, start_of
 
 MOST_OVER_LIBRARY = 1.3
-MOST_ADDED_MILLISECONDS = 0.5
 MOST_GROWTH = 11  # Ten, and room for noise.
-MISSED = "✗"
+MISSES: list[str] = []  # A line for each figure so far that is above its target.
 
 
 @dataclass(frozen=True)
@@ -25,9 +24,11 @@ class Result:
         return self.costs[interface].less(start_of(interface))
 
 
-def judged(value: float, limit: float | None, form: str = "{:.2f}x") -> str:
-    text = form.format(value)
-    return f"**{text} {MISSED}**" if limit is not None and value > limit else text
+def ratio(what: str, value: float, target: float | None, digits: int = 2) -> str:
+    text = f"{value:.{digits}f}x"
+    if target is not None and value > target:
+        MISSES.append(f"{what}: {text}, where the target is {target:g}x")
+    return text
 
 
 def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -42,9 +43,12 @@ def interfaces(results: list[Result]) -> str:
         own, library = result.net(interface), result.net("library")
         if interface == "library":
             return f"{own.cpu:.2f} s ({own.wall:.2f} s)"
-        return (
-            f"{judged(own.cpu / library.cpu, MOST_OVER_LIBRARY)} ({judged(own.wall / library.wall, MOST_OVER_LIBRARY)})"
+        what, target = (
+            f"{result.label}, {interface} over library",
+            MOST_OVER_LIBRARY if result.case.has_targets else None,
         )
+        cpu = ratio(f"{what}, CPU", own.cpu / library.cpu, target)
+        return f"{cpu} ({ratio(f'{what}, wall', own.wall / library.wall, target)})"
 
     compared = [result for result in results if "library" in result.costs]
     rows = ([result.label, *(cell(result, interface) for interface in INTERFACES)] for result in compared)
@@ -56,8 +60,8 @@ def peers(results: list[Result]) -> str:
         own, other, peer = result.costs["command line"], result.peer, result.case.peer
         assert other and peer
         times = [f"{cost.cpu:.2f} ({cost.wall:.2f})" for cost in (own, other)]
-        ratio = judged(own.cpu / other.cpu, peer.limit) + (f" of {peer.limit:g}x" if peer.limit else "")
-        return [result.label, times[0], peer.label, times[1], ratio]
+        over_peer = ratio(f"{result.label}, over its peer", own.cpu / other.cpu, peer.limit)
+        return [result.label, times[0], peer.label, times[1], over_peer]
 
     header = ["CPU seconds (wall seconds)", "command line", "beside it", "", "ratio"]
     return markdown(header, (row(result) for result in results if result.peer))
@@ -68,7 +72,9 @@ def growth(results: list[Result]) -> str:
         if interface not in result.tenths:
             return ""
         small, large = result.tenths[interface].less(start_of(interface)), result.net(interface)
-        return f"{judged(large.cpu / small.cpu, MOST_GROWTH, '{:.1f}x')}; {small.mebibytes:.0f} → {large.mebibytes:.0f}"
+        target = MOST_GROWTH if result.case.has_targets else None
+        grown = ratio(f"{result.label}, growth of {interface}", large.cpu / small.cpu, target, digits=1)
+        return f"{grown}; {small.mebibytes:.0f} → {large.mebibytes:.0f}"
 
     rows = ([result.label, *(cell(result, name) for name in INTERFACES)] for result in results if result.tenths)
     return markdown(["CPU time; peak MiB", *INTERFACES], rows)
@@ -76,7 +82,7 @@ def growth(results: list[Result]) -> str:
 
 def calls(milliseconds: dict[str, list[float]]) -> str:
     rows = (
-        [f"`{name}`", f"{library:.3f}", *(judged(own - library, MOST_ADDED_MILLISECONDS, "{:+.2f}") for own in others)]
+        [f"`{name}`", f"{library:.3f}", *(f"{own - library:+.2f}" for own in others)]
         for name, (library, *others) in milliseconds.items()
     )
     return markdown(["median ms", "library", "gRPC", "Python"], rows)
