@@ -1,5 +1,7 @@
 #include "fovea/client/frame_stream.h"
 
+#include <climits>
+
 #include "client/cpp/resuming_call.h"
 #include "client/cpp/send_window.h"
 #include "fovea/client/client.h"
@@ -11,6 +13,7 @@ namespace fovea {
 namespace {
 
 auto& AnswerIn(v1::PredictResponse& response) { return *response.mutable_prediction(); }
+auto& AnswerIn(v1::PlanCropResponse& response) { return *response.mutable_crop(); }
 auto& AnswerIn(v1::ComputeResponse& response) { return *response.mutable_maps(); }
 auto& AnswerIn(v1::DetectResponse& response) { return *response.mutable_faces(); }
 auto& AnswerIn(v1::LocateResponse& response) { return *response.mutable_points(); }
@@ -18,25 +21,31 @@ auto& AnswerIn(v1::AnticipateResponse& response) { return *response.mutable_ball
 
 template <typename Request, typename Response, typename Answer>
 class ResumingFrameStream final : public FrameStream<Request, Response, Answer> {
+  // A planned crop holds its answers back, so there a receipt is what makes room for the next frame.
+  static constexpr bool kHasReceipts = std::is_same_v<Response, v1::PlanCropResponse>;
+
  public:
   static ResumingCall::Parts Split(google::protobuf::Message& message) {
     auto& response = static_cast<Response&>(message);
     if (response.has_opened()) return {.opened = &response.opened()};
+    if constexpr (kHasReceipts) {
+      if (!response.has_crop()) return {.receipt = response.has_receipt()};
+    }
     ResumingCall::Parts parts{.frame = AnswerIn(response).mutable_frame()};
     if constexpr (requires { response.resume_token(); }) parts.resume_token = &response.resume_token();
     return parts;
   }
 
-  ResumingFrameStream(std::unique_ptr<ResumingCall> call, bool latest) : call_(std::move(call)), latest_(latest) {}
+  ResumingFrameStream(std::unique_ptr<ResumingCall> call, bool latest, uint32_t max_window)
+      : call_(std::move(call)), latest_(latest), window_size_(std::min(call_->info().window(), max_window)) {}
 
   const v1::StreamInfo& info() const override { return call_->info(); }
   void CloseSending() override { call_->CloseWriting(); }
 
   Sent Send(v1::Frame frame) override {
     if (latest_ && !frame.has_packet()) {
-      if (!window_.TakeOrSkip(info().window(), SkippedStatus(frame.index(), frame.time_seconds())))
-        return Sent::kDropped;
-    } else if (!window_.Await(info().window() + (frame.has_packet() ? kMaxHeldPackets : 0))) {
+      if (!window_.TakeOrSkip(window_size_, SkippedStatus(frame.index(), frame.time_seconds()))) return Sent::kDropped;
+    } else if (!window_.Await(window_size_ + (frame.has_packet() ? kMaxHeldPackets : 0))) {
       return Sent::kEnded;
     }
     auto request = std::make_shared<Request>();
@@ -51,9 +60,15 @@ class ResumingFrameStream final : public FrameStream<Request, Response, Answer> 
       return answer;
     }
     Response response;
-    const absl::StatusOr<bool> replied = call_->Read(response);
+    absl::StatusOr<bool> replied = call_->Read(response);
+    if constexpr (kHasReceipts) {
+      for (; replied.value_or(false) && response.has_receipt(); replied = call_->Read(response)) {
+        // On the wire frames count from 0. Those that are sent again after a break get their receipts again.
+        for (; receipts_ <= response.receipt(); ++receipts_) window_.Answered();
+      }
+    }
     if (replied.value_or(false)) {
-      window_.Answered(AnswerIn(response).frame().skipped());
+      if (!kHasReceipts) window_.Answered(AnswerIn(response).frame().skipped());
       return std::move(AnswerIn(response));
     }
     window_.Close();
@@ -69,20 +84,26 @@ class ResumingFrameStream final : public FrameStream<Request, Response, Answer> 
  private:
   const std::unique_ptr<ResumingCall> call_;
   const bool latest_;
+  const uint32_t window_size_;
   SendWindow window_;
+  uint64_t receipts_ = 0;
 };
 
 }  // namespace
 
 template <typename Request, typename Response, typename Answer>
-auto FrameStream<Request, Response, Answer>::Open(const Connection& connection, const typename Request::Open& open)
+auto FrameStream<Request, Response, Answer>::Open(const Connection& connection, typename Request::Open open,
+                                                  std::optional<int> frames_at_once)
     -> absl::StatusOr<std::unique_ptr<FrameStream>> {
   using Body = ResumingFrameStream<Request, Response, Answer>;
+  if constexpr (requires { open.receipts(); }) open.set_receipts(true);
   FOVEA_ASSIGN_OR_RETURN(auto call, (ResumingCall::Open<Request, Response>(connection, open, Body::Split)));
-  return std::make_unique<Body>(std::move(call), open.overload() == v1::OVERLOAD_LATEST);
+  return std::make_unique<Body>(std::move(call), open.overload() == v1::OVERLOAD_LATEST,
+                                std::max(frames_at_once.value_or(INT_MAX), 1));
 }
 
 template class FrameStream<v1::PredictRequest, v1::PredictResponse, v1::Prediction>;
+template class FrameStream<v1::PlanCropRequest, v1::PlanCropResponse, v1::FrameCrop>;
 template class FrameStream<v1::ComputeRequest, v1::ComputeResponse, v1::FrameMaps>;
 template class FrameStream<v1::DetectRequest, v1::DetectResponse, v1::FrameFaces>;
 template class FrameStream<v1::LocateRequest, v1::LocateResponse, v1::FramePoints>;

@@ -24,8 +24,9 @@ class FrameStream {
  public:
   using Answer = AnswerType;
 
-  static absl::StatusOr<std::unique_ptr<FrameStream>> Open(const Connection& connection,
-                                                           const typename Request::Open& open);
+  // `frames_at_once` narrows the server's window.
+  static absl::StatusOr<std::unique_ptr<FrameStream>> Open(const Connection& connection, typename Request::Open open,
+                                                           std::optional<int> frames_at_once = std::nullopt);
   virtual ~FrameStream() = default;
 
   virtual const v1::StreamInfo& info() const = 0;
