@@ -21,7 +21,7 @@ fovea_benchmark(networks fovea_nn)
 fovea_benchmark(trajectories fovea_trajectory fovea_table)
 
 fovea_find_opencv(objdetect)
-fovea_benchmark(faces fovea_commands fovea_server fovea::opencv_objdetect fovea::opencv_imgcodecs CLI11::CLI11)
+fovea_benchmark(faces fovea_commands fovea::opencv_objdetect fovea::opencv_imgcodecs CLI11::CLI11)
 fovea_benchmark(rank_order fovea_commands fovea::opencv_objdetect fovea::opencv_imgcodecs)
 fovea_benchmark(learned fovea_commands CLI11::CLI11)
 fovea_benchmark(ball_facts absl::strings)

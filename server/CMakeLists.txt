@@ -1,4 +1,4 @@
-fovea_library(fovea_server server fovea_program fovea_payload fovea_runtime fovea_store fovea_gaze fovea_media)
+fovea_library(fovea_server server fovea_program fovea_engine)
 target_link_libraries(fovea_server PRIVATE fovea::grpc fovea_reflection_proto OpenSSL::Crypto absl::strings absl::time
   absl::synchronization PkgConfig::PROMETHEUS
   ${CIVETWEB_LIBRARY} spdlog::spdlog)

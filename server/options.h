@@ -3,12 +3,10 @@
 #include <string>
 
 #include "fovea/base/limits.h"
+#include "src/models/model_kinds.h"
 #include "src/store/postgres/postgres.h"
 
 namespace fovea {
-
-// The most that ServerLimits::points may be, and so the most in a stored model.
-inline constexpr int kMostPoints = 4096;
 
 struct ServerLimits {
   FrameLimits frame;
@@ -22,7 +20,7 @@ struct ServerLimits {
   int64_t frame_cache_bytes = 512 * kMebibyte;
   double frame_cache_seconds = 300;
   int64_t model_bytes = 256 * kMebibyte;
-  int points = 1000;  // Remembered points in one call.
+  int points = 1000;  // Remembered points in one call, up to kMostPoints.
   double idle_seconds = 600;
   double ping_seconds = 30;
 };

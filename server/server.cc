@@ -8,6 +8,7 @@
 #include "fovea/base/status.h"
 #include "server/access/address.h"
 #include "server/memory_trimmer.h"
+#include "server/models/store_watcher.h"
 #include "server/server_gauges.h"
 #include "server/transport/call.h"
 #include "server/transport/health.h"
@@ -54,7 +55,7 @@ class GrpcServer final : public Server {
         credentials_(ListeningCredentials(*access_)),
         budget_(options_.limits.total_bytes / 2),
         uploads_(options_.limits.frame_cache_bytes, std::chrono::duration<double>(options_.limits.frame_cache_seconds)),
-        catalogue_(options_),
+        catalogue_(OpenCatalogue(options_)),
         health_(*access_),
         pool_(options_.workers, options_.threads_per_frame) {}
 

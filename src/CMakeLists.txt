@@ -40,8 +40,14 @@ target_compile_options(fovea_reframe PRIVATE -fopenmp-simd -fno-trapping-math)
 fovea_area(wire LAYER 6 USES base frame saccade PUBLIC fovea_proto)
 fovea_area(gaze LAYER 6 USES base frame motion reframe saliency localize ball face fusion saccade)
 
-fovea_area(payload LAYER 7 USES base frame store media trajectory saliency scoring localize ball face fusion saccade gaze wire)
+fovea_area(payload LAYER 7 USES base frame store media trajectory saliency scoring localize face fusion gaze wire)
 fovea_embed(fovea_payload ${PROJECT_SOURCE_DIR}/models/classic.txtpb kClassicText)
 fovea_embed(fovea_payload ${PROJECT_SOURCE_DIR}/models/rank-order.txtpb kRankOrderText)
+
+fovea_area(models LAYER 8 HEADERS models.h
+  USES base store trajectory saliency face fusion saccade gaze wire payload)
+
+fovea_area(engine LAYER 9 HEADERS analyzer.h
+  USES base frame runtime media motion trajectory localize ball face fusion saccade reframe gaze wire payload models)
 
 fovea_area(render LAYER 10 USES base frame media)

@@ -36,7 +36,8 @@ fovea_tests(face fovea_payload PkgConfig::FOVEA_HIGHWAY)
 fovea_tests(fusion fovea_fusion Eigen3::Eigen)
 fovea_tests(saccade fovea_head)
 fovea_tests(reframe fovea_reframe)
-fovea_tests(gaze fovea_gaze)
+fovea_tests(gaze fovea_engine)
+fovea_tests(engine fovea_engine)
 
 fovea_tests(frame PkgConfig::FOVEA_HIGHWAY)
 

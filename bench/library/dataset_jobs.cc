@@ -1,20 +1,23 @@
 #include "bench/library/jobs.h"
 #include "client/cli/datasets/dataset.h"
 #include "client/cli/faces/face_labels.h"
+#include "src/engine/engine.h"
+#include "src/face/rank_order.h"
 #include "src/fusion/fit.h"
 #include "src/fusion/frame_sampler.h"
+#include "src/saliency/model_maps.h"
 #include "src/scoring/benchmark.h"
 
 namespace fovea {
 namespace {
 
 // Hands `use` each frame of an item, planned but not yet measured.
-using PlannedFrameUse = std::function<void(int index, Pipeline::Work& work, const std::vector<GazePoint>& gaze)>;
+using PlannedFrameUse = std::function<void(int index, FrameWork& work, const std::vector<GazePoint>& gaze)>;
 int ForEachPlannedFrame(const Dataset& dataset, size_t item, Pipeline& pipeline, const PlannedFrameUse& use) {
   const auto reader = dataset.Read(item, {}).value();
   int index = 0;
   for (; const auto timed = reader->Next().value(); ++index) {
-    Pipeline::Work work = pipeline.Plan(std::make_shared<const Frame>(timed->picture, timed->time));
+    FrameWork work = pipeline.Plan(std::make_shared<const Frame>(timed->picture, timed->time));
     use(index, work, reader->gaze());
   }
   return index;
@@ -28,14 +31,17 @@ int64_t ScoreFrames(JobArguments dataset) {
   const size_t items = data->items().size();
   Benchmark benchmark = Benchmark::Create({.models = {MapKind::kDensity}}).value();
   for (size_t i = 0; i < items; ++i) Require(benchmark.AddItem({data->items()[i].display_size, data->Gaze(i).value()}));
+  const ModelSource built_in;
+  ModelLoader models(built_in.catalogue());
+  const Engine engine = Engine::Create({.analyses = {"map"}}, {models}).value();
   int64_t frames = 0;
   for (const bool survey : {true, false}) {
     for (size_t item = 0; item < items; ++item) {
-      Pipeline pipeline = BenchPipeline("map", "");
+      const std::shared_ptr<Pipeline> pipeline = engine.NewPipeline();
       const Benchmark::ItemScorer scorer(benchmark, item);
-      frames += ForEachPlannedFrame(*data, item, pipeline, [&](int index, Pipeline::Work& work, const auto& gaze) {
+      frames += ForEachPlannedFrame(*data, item, *pipeline, [&](int index, FrameWork& work, const auto& gaze) {
         if (survey ? index % kSurveyStep != 0 : gaze.empty()) return;
-        pipeline.Measure(work);
+        pipeline->Measure(work);
         const std::array maps = {CheckedMap(work.prediction.densities.front().map, MapKind::kDensity).value()};
         survey ? Require(benchmark.AddToCenterBias(item, maps)) : benchmark.Record(item, scorer.Score(maps, gaze));
       });
@@ -52,9 +58,9 @@ int64_t FitFrames(JobArguments dataset) {
   for (const std::string& name : names) members.Add(*FindSaliencyModel(name));
   FrameSampler sampler({});
   for (size_t item = 0; item < data->items().size(); ++item) {
-    Pipeline shots = BenchPipeline("", "");
+    Pipeline shots;
     sampler.BeginItem("");
-    ForEachPlannedFrame(*data, item, shots, [&](int, Pipeline::Work& work, const auto& gaze) {
+    ForEachPlannedFrame(*data, item, shots, [&](int, FrameWork& work, const auto& gaze) {
       members.Advance(work.window);
       const std::shared_ptr<FitFrame> place = gaze.empty() ? nullptr : sampler.Offer();
       if (!place) return;

@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <ranges>
 #include <set>
 
 #include "bench/library/jobs.h"
@@ -6,72 +7,58 @@
 #include "client/head/simulated_head.h"
 #include "client/head/simulation.h"
 #include "fovea/media/reader.h"
-#include "fovea/payload/built_in_fusions.h"
-#include "src/face/learned_faces.h"
-#include "src/gaze/crop_scene.h"
-#include "src/payload/points.h"
 #include "src/reframe/planner.h"
 #include "src/saccade/calibration.h"
 #include "src/saccade/calibration_vision.h"
 
 namespace fovea {
 
-Pipeline BenchPipeline(std::string_view analyses, const std::string& state, bool still) {
-  const auto wants = [&](std::string_view analysis) { return analyses.find(analysis) != std::string_view::npos; };
-  std::vector<Fusion> fusions;
-  if (wants("gaze") || wants("map")) fusions.push_back(*FindBuiltInFusion(kDefaultModel));
-  if (wants("classic")) fusions.push_back(*FindBuiltInFusion("classic"));
-  Pipeline pipeline(DensityMaker::Create(fusions).value(), wants("gaze") ? 5 : 0);
-  if (wants("faces")) {
-    pipeline.AddFaces(
-        {{std::shared_ptr<void>(), &LearnedFaces()}, {.smallest_face = still ? std::optional(0.F) : std::nullopt}});
+Analyzer BenchAnalyzer(std::string_view analyses, const std::string& state) {
+  AnalyzerOptions options{
+      .analyses = {}, .models = ModelSource::StateFolder(state), .threads = 1, .points = {.model = "points"}};
+  for (const auto part : std::views::split(analyses, ',')) {
+    const std::string name(part.begin(), part.end());
+    if (name == "classic") options.saliency = {name};
+    options.analyses.push_back(name == "gaze" ? "fixations" : name == "classic" ? "map" : name);
   }
-  if (wants("balls")) {
-    pipeline.AddBalls(BallFinder({}), {Anticipator::Create(BuiltInTrajectoryModel(), {}).value(), false});
-  }
-  if (wants("points")) {
-    v1::RememberedPoints points;
-    points.ParseFromString(OpenBenchStore(state).Load({.name = "points"}).value().payload);
-    pipeline.AddPoints({FromProto(points, points.points_size()).value(), {}});
-  }
-  return pipeline;
+  return Analyzer::Create(options).value();
 }
 
 int64_t AnalyseFrames(JobArguments input_analyses_state) {
   const std::string& input = input_analyses_state[0];
   std::set<std::filesystem::path> files = {input};
   if (std::filesystem::is_directory(input)) files = {std::filesystem::directory_iterator(input), {}};
+  const Analyzer analyzer = BenchAnalyzer(input_analyses_state[1], input_analyses_state[2]);
   int64_t frames = 0;
   for (const std::filesystem::path& file : files) {
-    const auto reader = MediaReader::Open(file, {}).value();
-    Pipeline pipeline = BenchPipeline(input_analyses_state[1], input_analyses_state[2], reader->info().still);
-    for (; const auto timed = reader->Next().value(); ++frames) pipeline.Process(timed->picture, timed->time);
+    Require(analyzer.Run(*MediaReader::Open(file, {}).value(), [&](const Picture&, const Prediction&) {
+      ++frames;
+      return absl::OkStatus();
+    }));
   }
   return frames;
 }
 
 int64_t CropFrames(JobArguments clip) {
   const auto reader = MediaReader::Open(clip[0], {}).value();
-  Pipeline pipeline = BenchPipeline("map,faces", "");
-  pipeline.AddCropCues();
+  Analyzer analyzer = BenchAnalyzer("crop");
   CropPlanner planner(9.0 / 16);
   int64_t windows = 0;
   while (const auto timed = reader->Next().value()) {
-    windows +=
-        std::ssize(planner.Add(SceneToCrop(pipeline.Process(timed->picture, timed->time), Seconds(timed->time))));
+    windows += std::ssize(planner.Add(*analyzer.Analyze(timed->picture, timed->time).value().crop_scene));
   }
   return windows + std::ssize(planner.Finish());
 }
 
 int64_t EncodeFrames(JobArguments clip) {
   const auto transcoder = Transcoder::Open(clip[0], {}, "encoded.mp4", {}).value();
-  Pipeline pipeline = BenchPipeline("map", "");
+  Analyzer analyzer = BenchAnalyzer("map");
   EmphasisPlanner planner(/*strength=*/1, /*look_ahead=*/true);
   const auto write_ready = [&] {
     while (const std::optional<FrameRoi> plan = planner.Take()) Require(transcoder->Write(*plan));
   };
   while (const auto timed = transcoder->reader().Next().value()) {
-    const Prediction seen = pipeline.Process(timed->picture, timed->time);
+    const Prediction seen = analyzer.Analyze(timed->picture, timed->time).value();
     planner.Add(
         {timed->time, seen.display_size, {{}, seen.display_size}, seen.densities[0].map, seen.reset != Reset::kNone});
     write_ready();

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "fovea/gaze/pipeline.h"
+#include "fovea/analyzer.h"
 #include "src/store/store.h"
 
 namespace fovea {
@@ -19,7 +19,7 @@ inline void Require(const absl::Status& status) {
 Store OpenBenchStore(const std::string& state);
 
 // `analyses` names any of gaze, map, classic, faces, balls and points: the model `points` in the state folder.
-Pipeline BenchPipeline(std::string_view analyses, const std::string& state, bool still = false);
+Analyzer BenchAnalyzer(std::string_view analyses, const std::string& state = "");
 
 int64_t AnalyseFrames(JobArguments input_analyses_state);
 int64_t CropFrames(JobArguments clip);

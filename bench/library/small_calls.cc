@@ -36,11 +36,11 @@ void CompareCalls(std::string_view name, const SmallCall& library, const SmallCa
 }
 
 template <typename Stream, typename Open>
-void CompareFrameCalls(std::string_view name, Pipeline pipeline, const Connection& connection, const Open& open,
+void CompareFrameCalls(std::string_view name, Analyzer analyzer, const Connection& connection, const Open& open,
                        const std::vector<TimedPicture>& clip) {
   const auto stream = Stream::Open(connection, open).value();
   CompareCalls(
-      name, [&](int i) { pipeline.Process(clip[i].picture, clip[i].time); },
+      name, [&](int i) { analyzer.Analyze(clip[i].picture, clip[i].time).value(); },
       [&](int i) {
         stream->Send(clip[i], i);
         stream->Receive().value().value();
@@ -48,14 +48,14 @@ void CompareFrameCalls(std::string_view name, Pipeline pipeline, const Connectio
 }
 
 void CompareStreamCalls(const Connection& connection, const std::string& state, const std::vector<TimedPicture>& clip) {
-  CompareFrameCalls<PredictStream>("Predict", BenchPipeline("gaze", ""), connection, v1::PredictRequest::Open(), clip);
+  CompareFrameCalls<PredictStream>("Predict", BenchAnalyzer("gaze"), connection, v1::PredictRequest::Open(), clip);
   v1::ComputeRequest::Open compute;
   compute.add_models()->set_name("classic");
-  CompareFrameCalls<ComputeStream>("Compute", BenchPipeline("classic", ""), connection, compute, clip);
-  CompareFrameCalls<DetectStream>("Detect", BenchPipeline("faces", ""), connection, v1::DetectRequest::Open(), clip);
+  CompareFrameCalls<ComputeStream>("Compute", BenchAnalyzer("classic"), connection, compute, clip);
+  CompareFrameCalls<DetectStream>("Detect", BenchAnalyzer("faces"), connection, v1::DetectRequest::Open(), clip);
   v1::LocateRequest::Open locate;
   locate.mutable_search()->set_name("points");
-  CompareFrameCalls<LocateStream>("Locate", BenchPipeline("points", state), connection, locate, clip);
+  CompareFrameCalls<LocateStream>("Locate", BenchAnalyzer("points", state), connection, locate, clip);
 }
 
 void CompareSampleCalls(const Connection& connection) {
@@ -96,8 +96,9 @@ int64_t TimeSmallCalls(JobArguments address_state_clip) {
   std::vector<TimedPicture> clip;
   while (clip.size() < kSmallCalls) clip.push_back(reader->Next().value().value());
 
+  const Analyzer analyzer = BenchAnalyzer("gaze");
   CompareCalls(
-      "PredictImage", [&](int i) { BenchPipeline("gaze", "").Process(clip[i].picture, {}); },
+      "PredictImage", [&](int i) { analyzer.AnalyzeStill(clip[i].picture).value(); },
       [&](int i) { PredictImage(connection, ToProto(clip[i], 0)).value(); });
   CompareStreamCalls(connection, state, clip);
   CompareSampleCalls(connection);

@@ -1,6 +1,7 @@
 #include "bench/library/jobs.h"
 #include "src/store/sqlite/state_folder.h"
 #include "src/table/track_table.h"
+#include "src/trajectory/anticipator.h"
 #include "src/trajectory/train/trainer.h"
 
 namespace fovea {

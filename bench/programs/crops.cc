@@ -7,9 +7,8 @@
 
 #include "bench/programs/stopwatch.h"
 #include "client/cli/datasets/dataset.h"
+#include "fovea/analyzer.h"
 #include "fovea/base/status.h"
-#include "src/face/learned_faces.h"
-#include "src/gaze/crop_scene.h"
 #include "src/reframe/live_cropper.h"
 #include "src/reframe/planner.h"
 
@@ -30,16 +29,14 @@ struct Clip {
 
 absl::StatusOr<Clip> Watch(const Dataset& dataset, size_t item) {
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<GazeReader> reader, dataset.Read(item, {}));
-  FOVEA_ASSIGN_OR_RETURN(DensityMaker densities, DensityMaker::Create({Fusion{.members = {{"learned", 1}}}}));
-  Pipeline pipeline(std::move(densities), /*fixations=*/0);
-  pipeline.AddFaces({{std::shared_ptr<void>(), &LearnedFaces()}, {}});
-  pipeline.AddCropCues();
+  FOVEA_ASSIGN_OR_RETURN(Analyzer analyzer, Analyzer::Create({.analyses = {"crop"}}));
   Clip clip;
   for (Stopwatch watch;; clip.analysis_milliseconds += watch.LapMilliseconds()) {
     FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> timed, reader->Next());
     if (!timed) return clip;
     watch.LapMilliseconds();
-    clip.scenes.push_back(SceneToCrop(pipeline.Process(timed->picture, timed->time), Seconds(timed->time)));
+    FOVEA_ASSIGN_OR_RETURN(const Prediction prediction, analyzer.Analyze(timed->picture, timed->time));
+    clip.scenes.push_back(*prediction.crop_scene);
     clip.gaze.push_back(reader->gaze());
   }
 }

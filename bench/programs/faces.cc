@@ -5,8 +5,10 @@
 #include <CLI/Formatter.hpp>
 
 #include "bench/programs/face_trials.h"
-#include "server/models/face_models.h"
+#include "fovea/models.h"
 #include "src/face/learned_faces.h"
+#include "src/models/built_in_models.h"
+#include "src/models/model_loader.h"
 
 namespace fovea {
 namespace {
@@ -111,12 +113,12 @@ double TrackingMicroseconds() {
 
 int Main(int argc, char** argv) {
   CLI::App app("Face models beside OpenCV's Haar cascade, on the sets in $FOVEA_DATA/faces");
-  std::vector<std::string> references = {std::string(kDefaultFaceModel)};
+  std::vector<std::string> references = {std::string(kLearnedFacesName)};
   std::vector<std::string> parts = {"accuracy", "haar", "time"};
-  ServerOptions options;
+  std::string state;
   bool train = false, floats = false;
   app.add_option("--model", references, "Built-in or stored face models")->delimiter(',');
-  app.add_option("--state", options.state, "The folder of the stored ones");
+  app.add_option("--state", state, "The folder of the stored ones");
   app.add_flag("--train", train, "Score on train, not on val");
   app.add_flag("--floats", floats, "Add learned-faces without rounding between its layers");
   app.add_option("--parts", parts, "Some of: accuracy, haar (its accuracy), time")
@@ -126,9 +128,16 @@ int Main(int argc, char** argv) {
   const auto wants = [&](const char* part) { return std::ranges::count(parts, part) > 0; };
   cv::setNumThreads(0);
 
-  const Catalogue catalogue(options);
+  struct NamedFaceModel {
+    std::string name;
+    std::shared_ptr<const FaceDetector> detector;
+  };
+  const ModelSource source = ModelSource::StateFolder(state);
   std::vector<NamedFaceModel> models;
-  for (const std::string& reference : references) models.push_back(LoadFaceModel(catalogue, reference).value());
+  for (const std::string& reference : references) {
+    const auto [id, detector] = ModelLoader(source.catalogue()).LoadFaceDetector(reference).value();
+    models.push_back({id.ToString(), detector});
+  }
   if (floats) {
     models.push_back(
         {"floats", std::make_shared<LearnedFaceDetector>(LearnedFaces().weights(), nn::Precision::kFloat)});

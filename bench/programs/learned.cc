@@ -12,6 +12,7 @@
 #include "fovea/base/status.h"
 #include "fovea/gaze/pipeline.h"
 #include "fovea/media/reader.h"
+#include "src/gaze/analysis.h"
 
 namespace fovea {
 namespace {
@@ -30,7 +31,7 @@ absl::Status RunOn(const std::filesystem::path& input, const LearnedGaze& model,
     FOVEA_ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(out / input.filename().replace_extension(".npy")));
     writer.emplace(std::move(file));
   }
-  Pipeline shots({}, /*fixations=*/0);
+  Pipeline shots;
   std::shared_ptr<const TemporalSaliencyState> state;
   for (int index = 0;; ++index) {
     FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> next, reader->Next());

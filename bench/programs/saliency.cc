@@ -17,6 +17,7 @@
 #include "bench/programs/stopwatch.h"
 #include "fovea/gaze/pipeline.h"
 #include "fovea/payload/built_in_fusions.h"
+#include "src/gaze/analysis.h"
 #include "src/saliency/models.h"
 #include "tests/saliency/reference/reference.h"
 #include "tests/support/footage.h"
@@ -84,7 +85,7 @@ class ClassicTimes {
   void Process(const Picture& picture) {
     Stopwatch watch;
     watch.LapMilliseconds();
-    Pipeline::Work work = pipeline_.Plan(std::make_shared<Frame>(picture, time_ += std::chrono::milliseconds(40)));
+    FrameWork work = pipeline_.Plan(std::make_shared<Frame>(picture, time_ += std::chrono::milliseconds(40)));
     pipeline_.Measure(work);
     whole_ += watch.LapMilliseconds();
     for (const reference::Model& model : reference::kChangeModels) {

@@ -10,9 +10,8 @@
 #include <fmt/core.h>
 #include <opencv2/imgproc.hpp>
 
+#include "fovea/analyzer.h"
 #include "fovea/client/client.h"
-#include "fovea/gaze/pipeline.h"
-#include "fovea/payload/built_in_fusions.h"
 #include "server/server.h"
 #include "src/program/process_tuning.h"
 #include "tests/support/footage.h"
@@ -77,8 +76,8 @@ class Timings {
 };
 
 void RunLibrary(const Clip& clip) {
-  Pipeline pipeline(DensityMaker::Create({*FindBuiltInFusion(kDefaultModel)}).value(), /*fixations=*/5);
-  for (const TimedPicture& timed : clip) pipeline.Process(timed.picture, timed.time);
+  Analyzer analyzer = Analyzer::Create().value();
+  for (const TimedPicture& timed : clip) analyzer.Analyze(timed.picture, timed.time).value();
 }
 
 void RunStream(const Connection& connection, const Clip& clip) {
@@ -95,7 +94,7 @@ void ReportPauses(const Clip& clip) {
   const auto server = Server::Start({.listen = "127.0.0.1:0", .workers = 2}).value();
   const Connection connection = Connection::To(server->address());
   const auto stream = PredictStream::Open(connection, {}).value();
-  Pipeline pipeline(DensityMaker::Create({*FindBuiltInFusion(kDefaultModel)}).value(), /*fixations=*/5);
+  Analyzer analyzer = Analyzer::Create().value();
   uint32_t index = 0;
   const auto report = [&](const char* what, const std::vector<int>& pauses_ms,
                           const std::function<void(const TimedPicture&)>& answer) {
@@ -112,7 +111,7 @@ void ReportPauses(const Clip& clip) {
     stream->Send(timed, index);
     stream->Receive().value().value();
   };
-  const auto by_library = [&](const TimedPicture& timed) { pipeline.Process(timed.picture, timed.time); };
+  const auto by_library = [&](const TimedPicture& timed) { analyzer.Analyze(timed.picture, timed.time).value(); };
   std::vector<int> pauses;
   for (int pause = 900; pause <= 1200; pause += 20) pauses.push_back(pause);
   report("gRPC, in a burst", std::vector(100, 0), by_grpc);

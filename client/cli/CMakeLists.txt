@@ -9,7 +9,7 @@ list(REMOVE_ITEM library_sources ${program_sources})
 add_library(fovea_commands STATIC ${library_sources})
 target_include_directories(fovea_commands PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(fovea_commands
-  PUBLIC fovea_program fovea_client fovea_head fovea_media fovea_payload fovea_render fovea_runtime fovea_table
+  PUBLIC fovea_program fovea_client fovea_engine fovea_head fovea_render fovea_table
   PRIVATE fovea::grpc ${FOVEA_YUV_LIBRARY})
 fovea_embed(fovea_commands score/report.html kReportHtml)
 

@@ -3,7 +3,9 @@
 #include <spdlog/spdlog.h>
 
 #include "fovea/base/status.h"
+#include "server/models/off_worker_database.h"
 #include "src/base/sleep.h"
+#include "src/store/sqlite/state_folder.h"
 
 namespace fovea {
 
@@ -51,6 +53,19 @@ void StoreWatcher::Note(const absl::Status& health) {
     health.ok() ? spdlog::info("the database is back") : spdlog::error("{}", Message(health));
   }
   health_ = health;
+}
+
+Catalogue OpenCatalogue(const ServerOptions& options) {
+  const auto store_on = [&](std::unique_ptr<store::Database> database) {
+    return Store(OffWorkerDatabase(std::move(database)), {.max_payload_bytes = options.limits.model_bytes});
+  };
+  if (options.database.url.empty()) {
+    return Catalogue(store_on(
+        StateFolderDatabase(options.state.empty() ? DefaultStateFolder() : std::filesystem::path(options.state))));
+  }
+  const auto watcher = std::make_shared<StoreWatcher>(options);
+  return Catalogue(store_on(watcher->Connect()), {.load = std::bind_front(&StoreWatcher::Load, watcher),
+                                                  .health = std::bind_front(&StoreWatcher::health, watcher)});
 }
 
 }  // namespace fovea

@@ -4,6 +4,7 @@
 
 #include "server/models/recent_models.h"
 #include "server/options.h"
+#include "src/models/catalogue.h"
 
 namespace fovea {
 
@@ -36,5 +37,8 @@ class StoreWatcher {
   absl::Status health_;
   std::jthread thread_;
 };
+
+// The catalogue on the state folder or the database that the options name.
+Catalogue OpenCatalogue(const ServerOptions& options);
 
 }  // namespace fovea

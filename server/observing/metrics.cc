@@ -9,23 +9,14 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
+#include "src/engine/analysis_table.h"
+
 namespace fovea {
 namespace {
 
 using prometheus::BuildCounter;
 using prometheus::BuildGauge;
 using prometheus::BuildHistogram;
-
-// Each analysis, with the RPC that runs nothing else.
-constexpr std::array<std::array<std::string_view, 2>, 7> kMeteredAnalyses = {{
-    {"map", "SaliencyService/Compute"},
-    {"fixations", ""},
-    {"faces", "FaceService/Detect"},
-    {"balls", "TrajectoryService/Anticipate"},
-    {"points", "LocalizationService/Locate"},
-    {"saccades", "SaccadeService/Command"},
-    {"crop", "GazeService/PlanCrop"},
-}};
 
 constexpr size_t kMostModelLabels = 100;
 
@@ -76,7 +67,9 @@ Metrics::Metrics() : registry_(std::make_unique<prometheus::Registry>()) {
   Family(BuildGauge(), *registry_, "fovea_build_info", "Always 1.").Add({{"version", FOVEA_VERSION}}).Set(1);
   auto& frames = Family(BuildCounter(), *registry_, "fovea_analysis_frames_total", "Frames sent for an analysis.");
   auto& seconds = Family(BuildHistogram(), *registry_, "fovea_analysis_seconds", "The time from arrival to answer.");
-  for (const auto& [name, rpc] : kMeteredAnalyses) {
+  std::vector<std::string_view> names = {kSaccadesMetric};
+  for (const AnalysisKind* kind : AnalysisTable()) names.push_back(kind->facts().name);
+  for (const std::string_view name : names) {
     const auto counter = [&, label = std::string(name)](const char* outcome) {
       return &frames.Add({{"analysis", label}, {"outcome", outcome}});
     };
@@ -106,12 +99,6 @@ std::string Metrics::Text() const {
     families.push_back(ModelCallsFamily(model_calls_));
   }
   return prometheus::TextSerializer().Serialize(families);
-}
-
-RpcMetrics::RpcMetrics(Metrics& all, const RpcSeries& rpc) : all_(all), rpc_(rpc) {
-  for (const auto& [name, own_rpc] : kMeteredAnalyses) {
-    if (own_rpc == rpc.rpc()) RunsAnalysis(name);
-  }
 }
 
 RpcMetrics::~RpcMetrics() {

@@ -27,6 +27,9 @@ class Family;
 
 namespace fovea {
 
+// SaccadeService.Command takes no frames, so it is no entry of the table of analyses, but it is metered like one.
+inline constexpr std::string_view kSaccadesMetric = "saccades";
+
 enum class FrameOutcome { kAnalysed, kSkipped, kBad };
 
 // The series of one RPC, which its calls count in.
@@ -85,7 +88,7 @@ class Metrics {
 // What one call of an RPC counts. Thread-safe.
 class RpcMetrics : public StreamMeter {
  public:
-  RpcMetrics(Metrics& all, const RpcSeries& rpc);
+  RpcMetrics(Metrics& all, const RpcSeries& rpc) : all_(all), rpc_(rpc) {}
   RpcMetrics(const RpcMetrics&) = delete;
   RpcMetrics& operator=(const RpcMetrics&) = delete;
   ~RpcMetrics() override;

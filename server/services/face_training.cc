@@ -1,9 +1,7 @@
 #include <utility>
 
 #include "fovea/base/status.h"
-#include "server/models/face_models.h"
 #include "server/sessions/frame_intake.h"
-#include "server/sessions/reserve.h"
 #include "server/sessions/training_session.h"
 #include "src/payload/face.h"
 #include "src/payload/model.h"
@@ -21,7 +19,7 @@ class FaceExampleJob : public Job {
   FaceExampleJob(RankOrderTrainer& total, ReceivedFrame received, FaceProtos faces, RpcMetrics& metrics)
       : total_(total), received_(std::move(received)), faces_(std::move(faces)), metrics_(metrics) {}
 
-  void Prepare() override { frame_ = received_.Load(metrics_); }
+  void Prepare() override { frame_ = received_.Load(metrics_).frame; }
 
   void Measure() override {
     if (!has_more_to_measure()) return;

@@ -4,14 +4,14 @@
 #include "fovea/base/status.h"
 #include "fovea/gaze/pipeline.h"
 #include "fovea/wire/convert.h"
-#include "server/models/built_in_models.h"
-#include "server/models/model_kinds.h"
 #include "server/services/fit_fusion.h"
 #include "server/sessions/frame_intake.h"
-#include "server/sessions/reserve.h"
 #include "server/sessions/training_session.h"
+#include "src/engine/convert.h"
 #include "src/fusion/frame_sampler.h"
-#include "src/payload/prediction.h"
+#include "src/models/built_in_models.h"
+#include "src/models/model_kinds.h"
+#include "src/saliency/model_maps.h"
 
 namespace fovea {
 namespace {
@@ -35,7 +35,7 @@ class ItemJob : public Job {
   ItemJob(Gathering& gathering, std::string set) : gathering_(gathering), set_(std::move(set)) {}
 
   void Plan() override {
-    gathering_.shots.emplace(DensityMaker(), /*fixations=*/0);
+    gathering_.shots.emplace();
     gathering_.sampler.BeginItem(std::move(set_));
   }
   absl::Status Update(Answers& /*answers*/) override { return absl::OkStatus(); }
@@ -51,7 +51,7 @@ class WatchedFrameJob : public Job {
       : gathering_(gathering), received_(std::move(received)), sent_gaze_(std::move(gaze)), metrics_(metrics) {}
 
   void Prepare() override {
-    frame_ = received_.Load(metrics_);
+    frame_ = received_.Load(metrics_).frame;
     if (!frame_) return;
     absl::StatusOr<std::vector<GazePoint>> gaze = FromProto(sent_gaze_, frame_->display_size());
     if (!gaze.ok()) {
@@ -63,7 +63,7 @@ class WatchedFrameJob : public Job {
 
   void Plan() override {
     if (!frame_) return;
-    Pipeline::Work work = gathering_.shots.value().Plan(frame_);
+    const FrameWork work = gathering_.shots.value().Plan(frame_);
     received_.status().set_reset(ToProto(work.prediction.reset));
     gathering_.members.Advance(work.window);
     members_ = gathering_.members;

@@ -1,10 +1,6 @@
 #include "fovea/v1/localization_service.pb.h"
 #include "fovea/wire/convert.h"
-#include "server/models/stored_points.h"
 #include "server/sessions/frame_session.h"
-#include "server/sessions/open_pipeline.h"
-#include "server/sessions/open_points.h"
-#include "server/sessions/resume_state.h"
 #include "src/base/checkpoint.h"
 #include "src/payload/model.h"
 #include "src/payload/points.h"
@@ -70,49 +66,26 @@ class LocateSession : public FrameSession<v1::LocateRequest, v1::LocateResponse>
   using FrameSession::FrameSession;
 
  private:
-  absl::Status Open(const v1::LocateRequest::Open& open, v1::StreamInfo& info) override {
-    constexpr int kMaxDistanceImages = 8;
-    if (open.distance_images_size() > kMaxDistanceImages) {
-      return InvalidArgument("distance_images has {} entries; the limit is {}", open.distance_images_size(),
-                             kMaxDistanceImages);
-    }
-    FOVEA_ASSIGN_OR_RETURN(ResumeState resume, ResumeState::FromToken(open.resume_token()));
-    FOVEA_ASSIGN_OR_RETURN(points_, OpenPoints::Create(open.search(), context(), resume.pins()));
+  absl::Status Open(const v1::LocateRequest::Open& open, v1::StreamInfo& /*info*/) override {
     if (!open.distance_images().empty() && open.search().has_name()) {
       FOVEA_RETURN_IF_ERROR(context().changes.CheckMaySeePoints());
     }
-    for (const uint32_t index : open.distance_images()) {
-      if (index < points_->size()) continue;
-      return InvalidArgument("distance_images asks for index {}, but the points end at {}", index, points_->size() - 1);
-    }
-    const std::vector<size_t> pictured(open.distance_images().begin(), open.distance_images().end());
-    const auto make_pipeline = [this, pictured](bool /*headless_still*/) {
-      Pipeline pipeline(DensityMaker(), /*fixations=*/0);
-      pipeline.AddPoints(points_->MakeFollower(), pictured);
-      return pipeline;
-    };
-    NeedDetail(pipeline_.emplace(make_pipeline, open.stills()).detail());
-    resume.Describe(info);
-    return absl::OkStatus();
+    AnalyzerOptions options{.analyses = {"points"}};
+    FOVEA_ASSIGN_OR_RETURN(options.points, FromProto(open.search()));
+    options.points.distance_images.assign(open.distance_images().begin(), open.distance_images().end());
+    return engine().Open(options, open.stills());
   }
 
-  std::unique_ptr<Job> JobFor(ReceivedFrame received) override {
-    return pipeline_->JobFor(std::move(received), context().metrics, std::bind_front(&LocateSession::Answer, this));
-  }
-
-  std::string Answer(v1::FrameStatus status, const Prediction* prediction) const {
+  absl::Status Answer(v1::FrameStatus status, const Prediction* prediction, Answers& answers) override {
     v1::LocateResponse response;
     v1::FramePoints& answer = *response.mutable_points();
     *answer.mutable_frame() = std::move(status);
     if (prediction != nullptr) {
-      *answer.mutable_points() = points_->ToProto(prediction->points);
+      for (const LocatedPoint& point : prediction->points) *answer.add_points() = ToProto(point);
       for (const Map& image : prediction->distance_images) *answer.add_distance_images() = DistanceImageToProto(image);
     }
-    return response.SerializeAsString();
+    return Reply(response, answers);
   }
-
-  std::unique_ptr<OpenPoints> points_;
-  std::optional<OpenPipeline> pipeline_;
 };
 
 }  // namespace

@@ -1,9 +1,9 @@
 #include <absl/strings/numbers.h>
 
 #include "fovea/base/status.h"
-#include "server/models/built_in_models.h"
-#include "server/models/model_kinds.h"
 #include "server/sessions/session.h"
+#include "src/models/built_in_models.h"
+#include "src/models/model_kinds.h"
 #include "src/payload/model.h"
 
 namespace fovea {

@@ -1,7 +1,6 @@
 #include "fovea/base/status.h"
-#include "server/models/built_in_models.h"
-#include "server/models/stored_points.h"
 #include "server/sessions/session.h"
+#include "src/models/built_in_models.h"
 #include "src/payload/model.h"
 #include "src/store/export_file.h"
 

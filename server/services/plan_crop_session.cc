@@ -3,14 +3,8 @@
 
 #include "fovea/v1/gaze_service.pb.h"
 #include "fovea/wire/convert.h"
-#include "server/models/face_models.h"
 #include "server/sessions/frame_session.h"
-#include "server/sessions/open_crop.h"
-#include "server/sessions/open_models.h"
-#include "server/sessions/open_pipeline.h"
-#include "server/sessions/reserve.h"
-#include "server/sessions/resume_state.h"
-#include "src/gaze/crop_scene.h"
+#include "src/engine/crop_warm_up.h"
 #include "src/reframe/planner.h"
 #include "src/wire/crop.h"
 
@@ -41,31 +35,20 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
     if (open.overload() == v1::OVERLOAD_LATEST) {
       return InvalidArgument("PlanCrop holds frames back, so it cannot keep up with a camera; ask Predict for a crop");
     }
-    FOVEA_ASSIGN_OR_RETURN(resume_, ResumeState::FromToken(open.resume_token()));
-    const v1::CropOptions crop = resume_.WithLastWindow(open.crop());
-    FOVEA_RETURN_IF_ERROR(CheckCropOptions(crop));
-    FOVEA_ASSIGN_OR_RETURN(const Fusion model, OpenModel(open.model(), context().catalogue, resume_.pins()));
-    FOVEA_ASSIGN_OR_RETURN(const DensityMaker densities, DensityMaker::Create({model}));
-    FOVEA_ASSIGN_OR_RETURN(const FaceFinder faces,
-                           OpenFaces(open.faces(), {.stills = open.stills()}, context().catalogue, resume_.pins()));
+    FOVEA_ASSIGN_OR_RETURN(LiveCropOptions crop, FromProto(open.crop()));
+    if (const auto window = engine().resume().last_window()) crop.handover = window;
+    FOVEA_RETURN_IF_ERROR(crop.Validate());
+    FOVEA_RETURN_IF_ERROR(
+        engine().Open({.analyses = {"crop"}, .saliency = {FromProto(open.model())}, .faces = FromProto(open.faces())},
+                      open.stills()));
     FOVEA_ASSIGN_OR_RETURN(lease_, Reserve(context().budget, MostBytes(open.maps()), "planning a crop"));
-    const auto make_pipeline = [densities, faces](bool /*headless_still*/) {
-      Pipeline pipeline(densities, /*fixations=*/0);
-      pipeline.AddFaces(faces);
-      pipeline.AddCropCues();
-      return pipeline;
-    };
-    pipeline_.emplace(make_pipeline, open.stills());
-    aspect_ = crop.aspect();
+    aspect_ = open.crop().aspect();
     planner_.emplace(aspect_);
-    if (crop.has_handover()) planner_->StartFrom(FromProto(crop.handover().window()));
-    warm_up_.emplace(crop);
+    if (crop.handover) planner_->StartFrom(crop.handover->window);
+    warm_up_ = CropWarmUp(crop.handover);
     with_maps_ = open.maps();
     with_receipts_ = open.receipts();
-
-    resume_.Describe(info);
     if (!with_receipts_ && !open.stills()) info.set_window(info.window() + CropPlanner::kMaxHeldFrames);
-    NeedDetail(pipeline_->detail());
     return absl::OkStatus();
   }
 
@@ -79,12 +62,7 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
     return CropPlanner::kMaxBytes + int64_t{CropPlanner::kMaxHeldFrames} * MostAnswerBytes(maps);
   }
 
-  std::unique_ptr<Job> JobFor(ReceivedFrame received) override {
-    return pipeline_->HoldingJobFor(std::move(received), context().metrics,
-                                    std::bind_front(&PlanCropSession::HoldAnalysed, this));
-  }
-
-  absl::Status HoldAnalysed(v1::FrameStatus status, const Prediction* prediction, Answers& answers) {
+  absl::Status Answer(v1::FrameStatus status, const Prediction* prediction, Answers& answers) override {
     v1::FrameCrop crop;
     std::optional<CropScene> scene;
     if (prediction != nullptr) {
@@ -95,27 +73,28 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
         *crop.mutable_map() = ToProto(
             small ? density.map : ToDensity(Resample(density.map, ViewSize(prediction->display_size, View::k88))));
       }
-      scene = SceneToCrop(*prediction, status.time_seconds());
+      scene = *prediction->crop_scene;
+      scene->seconds = status.time_seconds();
+      if (const auto window = engine().stills() ? std::nullopt : warm_up_.WindowFor(*prediction)) {
+        *crop.mutable_window() = ToCropWindow(*window);
+        scene.reset();
+      }
     }
     *crop.mutable_frame() = std::move(status);
     Hold(std::move(crop), std::move(scene), answers);
     return absl::OkStatus();
   }
 
-  // A bad frame has no scene.
+  // A frame that is bad, or that an earlier stream has cropped, has no scene.
   void Hold(v1::FrameCrop crop, std::optional<CropScene> scene, Answers& answers) {
     if (with_receipts_) {
       v1::PlanCropResponse receipt;
       receipt.set_receipt(crop.frame().index());
       answers.push_back(receipt.SerializeAsString());
     }
-    if (pipeline_->stills()) {
+    if (engine().stills()) {
       held_.push_back(std::move(crop));
       return Release({scene ? CropStill(*std::move(scene), aspect_) : cv::Rect()}, answers);
-    }
-    if (const auto window = scene ? warm_up_->WindowFor(crop.frame()) : std::nullopt) {
-      *crop.mutable_window() = *window;
-      scene.reset();
     }
     held_.push_back(std::move(crop));
     Release(planner_->Add(std::move(scene)), answers);
@@ -127,18 +106,16 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
       v1::FrameCrop& crop = *response.mutable_crop() = std::move(held_.front());
       held_.pop_front();
       if (!window.empty()) *crop.mutable_window() = ToCropWindow(window);
-      if (crop.has_window() && !pipeline_->stills()) resume_.NoteWindow(crop.frame(), crop.window());
-      response.set_resume_token(resume_.TakeNewToken());
+      if (crop.has_window() && !engine().stills()) engine().resume().NoteWindow(crop.frame(), crop.window());
+      response.set_resume_token(engine().resume().TakeNewToken());
       answers.push_back(response.SerializeAsString());
     }
   }
 
   ByteBudget::Lease lease_;
-  ResumeState resume_;
-  std::optional<OpenPipeline> pipeline_;
   double aspect_ = 1;
   std::optional<CropPlanner> planner_;
-  std::optional<CropWarmUp> warm_up_;
+  CropWarmUp warm_up_;
   bool with_maps_ = false;
   bool with_receipts_ = false;
   std::deque<v1::FrameCrop> held_;  // The answers that wait for their windows.

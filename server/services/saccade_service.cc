@@ -1,8 +1,8 @@
-#include "server/models/motor_maps.h"
 #include "server/services/saccade_session.h"
 #include "server/sessions/frame_intake.h"
 #include "src/payload/points.h"
 #include "src/saccade/calibration_vision.h"
+#include "src/wire/motor_map.h"
 
 namespace fovea {
 namespace {
@@ -13,11 +13,15 @@ class CommandSession : public SaccadeSession<v1::CommandRequest, v1::CommandResp
 
  private:
   absl::Status Open(const v1::CommandRequest::Open& open, v1::CommandResponse& response) override {
-    FOVEA_ASSIGN_OR_RETURN(OpenMotorMap opened, OpenMotorMap::Create(context().catalogue, open.map(),
-                                                                     open.has_device() ? &open.device() : nullptr));
+    std::optional<Device> device;
+    if (open.has_device()) {
+      FOVEA_ASSIGN_OR_RETURN(device, FromProto(open.device()));
+    }
+    FOVEA_ASSIGN_OR_RETURN(auto opened, ModelLoader(context().catalogue).LoadMotorMap(open.map(), device));
+    context().metrics.RunsAnalysis(kSaccadesMetric);
     origin_ = opened.id;
     context().metrics.UsesModel(origin_.ToString());
-    controller_.emplace(std::move(opened.controller));
+    controller_.emplace(std::move(opened.model));
     response.mutable_opened()->set_map(origin_.ToString());
     *response.mutable_opened()->mutable_device() = ToProto(controller_->device());
     return absl::OkStatus();

@@ -1,7 +1,7 @@
 #include "server/services/saccade_session.h"
 
-#include "server/models/motor_maps.h"
 #include "src/payload/model.h"
+#include "src/wire/motor_map.h"
 
 namespace fovea {
 

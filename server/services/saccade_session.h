@@ -2,7 +2,6 @@
 
 #include "fovea/base/status.h"
 #include "fovea/wire/convert.h"
-#include "server/sessions/reserve.h"
 #include "server/sessions/session.h"
 #include "src/wire/motor_map.h"
 

@@ -19,14 +19,16 @@ class ScoreJob : public Job {
         metrics_(context.metrics) {}
 
   void Prepare() override {
-    if (run_->pipeline) frame_ = received_.Load(metrics_);
+    if (run_->pipeline) frame_ = received_.Load(metrics_).frame;
   }
 
   void Plan() override {
     if (frame_) work_ = run_->pipeline->Plan(frame_);
   }
 
-  void Gather() override { work_.maps.Gather(); }
+  void Gather() override {
+    if (frame_) run_->pipeline->Gather(work_);
+  }
 
   void Measure() override {
     if (received_.status().has_error() || (!sample_.survey() && sample_.gaze().ByteSizeLong() == 0)) return;
@@ -99,7 +101,7 @@ class ScoreJob : public Job {
   ReceivedFrame received_;
   RpcMetrics& metrics_;
   std::shared_ptr<const Frame> frame_;
-  Pipeline::Work work_;
+  FrameWork work_;
   std::vector<Map> maps_;
   Map coarse_map_;
   std::vector<MetricScores> scores_;
@@ -108,7 +110,7 @@ class ScoreJob : public Job {
 }  // namespace
 
 ItemRun::ItemRun(const ScoreSetup& setup, size_t item) : item(item), scorer(setup.benchmark, item) {
-  if (setup.models) pipeline.emplace(*setup.models, /*fixations=*/0);
+  if (setup.engine) pipeline = setup.engine->NewPipeline();
 }
 
 std::unique_ptr<Job> MakeScoreJob(ScoreSetup& setup, std::shared_ptr<ItemRun> run, v1::ScoreRequest::Sample sample,

@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "fovea/gaze/pipeline.h"
 #include "fovea/v1/saliency_service.pb.h"
 #include "server/sessions/session.h"
+#include "src/engine/engine.h"
 #include "src/scoring/benchmark.h"
 
 namespace fovea {
@@ -12,7 +12,7 @@ namespace fovea {
 // What the jobs of one Score call share. It outlives them.
 struct ScoreSetup {
   Benchmark benchmark;
-  std::optional<DensityMaker> models;  // Unset if all models are outside ones.
+  std::optional<Engine> engine;  // Unset if all models are outside ones.
   std::vector<std::pair<std::string, MapKind>> outside_models;
   bool return_map = false;
 };
@@ -22,7 +22,7 @@ struct ItemRun {
   ItemRun(const ScoreSetup& setup, size_t item);
 
   size_t item;
-  std::optional<Pipeline> pipeline;
+  std::shared_ptr<Pipeline> pipeline;
   Benchmark::ItemScorer scorer;
 };
 

@@ -2,10 +2,11 @@
 #include "fovea/wire/convert.h"
 #include "server/services/score_job.h"
 #include "server/sessions/frame_intake.h"
-#include "server/sessions/open_models.h"
-#include "server/sessions/reserve.h"
+#include "server/sessions/resume_state.h"
 #include "server/sessions/session.h"
+#include "src/engine/convert.h"
 #include "src/payload/scores.h"
+#include "src/saliency/models.h"
 
 namespace fovea {
 namespace {
@@ -52,7 +53,8 @@ class ScoreSession : public SessionOf<v1::ScoreRequest> {
 
   absl::StatusOr<Jobs> Open(const v1::ScoreOptions& options) {
     const int models = options.models_size() + options.outside_models_size();
-    if (models > kMaxModels) return InvalidArgument("there are {} models; the limit is {}", models, kMaxModels);
+    if (models > kMaxSaliencyModels)
+      return InvalidArgument("there are {} models; the limit is {}", models, kMaxSaliencyModels);
     if (models == 0 && !options.human()) return InvalidArgument("there is nothing to score; name a model");
     if (!v1::Baseline_IsValid(options.baseline())) return InvalidArgument("baseline is not one of its values");
 
@@ -63,8 +65,11 @@ class ScoreSession : public SessionOf<v1::ScoreRequest> {
                               .as_they_are = options.maps_as_they_are(),
                               .sigma_pixels = options.sigma_pixels()};
     if (!options.models().empty()) {
-      FOVEA_ASSIGN_OR_RETURN(setup_.models,
-                             OpenModels(options.models(), context_.catalogue, info, options.resume_token()));
+      FOVEA_ASSIGN_OR_RETURN(ResumeState resume, ResumeState::FromToken(options.resume_token()));
+      ModelLoader loader(context_.catalogue, resume.pins());
+      FOVEA_ASSIGN_OR_RETURN(setup_.engine,
+                             Engine::Create({.analyses = {"map"}, .saliency = FromProto(options.models())}, {loader}));
+      resume.Describe(loader, info);
       for (const std::string& model : info.models()) context_.metrics.UsesModel(model);
     }
     for (const v1::OutsideModel& model : options.outside_models()) {

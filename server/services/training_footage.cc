@@ -1,6 +1,6 @@
 #include "server/services/training_footage.h"
 
-#include "src/payload/prediction.h"
+#include "src/engine/convert.h"
 
 namespace fovea {
 
@@ -9,11 +9,11 @@ class TrainingFootage::FrameJob : public Job {
   FrameJob(TrainingFootage& footage, ReceivedFrame received, RpcMetrics& metrics, Learner learn)
       : footage_(footage), received_(std::move(received)), metrics_(metrics), learn_(std::move(learn)) {}
 
-  void Prepare() override { frame_ = received_.Load(metrics_); }
+  void Prepare() override { frame_ = received_.Load(metrics_).frame; }
 
   void Plan() override {
     if (!frame_) return;
-    Pipeline::Work work = footage_.shots_.Plan(frame_);
+    FrameWork work = footage_.shots_.Plan(frame_);
     received_.status().set_reset(ToProto(work.prediction.reset));
     window_ = std::move(work.window);
   }

@@ -5,6 +5,7 @@
 
 #include "fovea/gaze/pipeline.h"
 #include "server/sessions/received_frame.h"
+#include "src/ball/ball_finder.h"
 #include "src/runtime/job.h"
 
 namespace fovea {
@@ -25,8 +26,7 @@ class TrainingFootage {
  private:
   class FrameJob;
 
-  Pipeline shots_{DensityMaker(),
-                  /*fixations=*/0};  // It only follows shots, so the finder sees what it sees in serving.
+  Pipeline shots_;  // It only follows shots, so the finder sees what it sees in serving.
   BallFinder finder_;
 };
 

@@ -1,14 +1,8 @@
 #include <bit>
 #include <unordered_set>
 
-#include "server/models/trajectory_models.h"
 #include "server/sessions/frame_session.h"
-#include "server/sessions/open_balls.h"
-#include "server/sessions/pipeline_job.h"
-#include "server/sessions/reserve.h"
-#include "server/sessions/resume_state.h"
 #include "src/payload/ball.h"
-#include "src/payload/prediction.h"
 #include "src/payload/trajectory.h"
 
 namespace fovea {
@@ -19,22 +13,24 @@ class AnticipateSession : public FrameSession<v1::AnticipateRequest, v1::Anticip
   using FrameSession::FrameSession;
 
  private:
-  absl::Status Open(const v1::AnticipateRequest::Open& open, v1::StreamInfo& info) override {
+  absl::Status Open(const v1::AnticipateRequest::Open& open, v1::StreamInfo& /*info*/) override {
     AnticipatorOptions options = FromProto(open.options().forecast());
     FOVEA_ASSIGN_OR_RETURN(options.space, FromProto(open.space()));
     FOVEA_RETURN_IF_ERROR(options.Validate());
-    FOVEA_ASSIGN_OR_RETURN(resume_, ResumeState::FromToken(open.resume_token()));
-    FOVEA_ASSIGN_OR_RETURN(const LoadedTrajectoryModel loaded,
-                           OpenTrajectoryModel(open.options().forecast(), context().catalogue, resume_.pins()));
+    // The engine loads the model for frames. Samples get the same version, without a second pin.
+    const bool takes_frames = options.space == Space::kPixels;
+    ModelLoader for_samples = engine().models();
+    FOVEA_ASSIGN_OR_RETURN(
+        const auto loaded,
+        (takes_frames ? for_samples : engine().models()).LoadTrajectoryModel(open.options().forecast().model()));
     FOVEA_RETURN_IF_ERROR(WithContext(loaded.model->CheckSpace(options.space), loaded.id.ToString()));
     FOVEA_ASSIGN_OR_RETURN(anticipator_, Anticipator::Create(loaded.model, options));
-    resume_.Describe(info);
-    if (options.space == Space::kMetres) return absl::OkStatus();
+    context().metrics.RunsAnalysis("balls");
+    if (!takes_frames) return absl::OkStatus();
 
-    FOVEA_ASSIGN_OR_RETURN(balls_, OpenBalls::Create(open.options(), loaded.model, context()));
-    balls_->AddTo(pipeline_.emplace(DensityMaker(), /*fixations=*/0));
-    NeedDetail(pipeline_->detail());
-    return absl::OkStatus();
+    AnalyzerOptions for_frames{.analyses = {"balls"}, .balls = FromProto(open.options())};
+    for_frames.balls.model = loaded.id.ToString();
+    return engine().Open(for_frames, /*stills=*/false);
   }
 
   InputOr TakeOther(v1::AnticipateRequest request) override {
@@ -68,30 +64,23 @@ class AnticipateSession : public FrameSession<v1::AnticipateRequest, v1::Anticip
   }
 
   std::unique_ptr<Job> JobFor(ReceivedFrame received) override {
-    if (pipeline_) {
-      return MakePipelineJob(*pipeline_, std::move(received), context().metrics,
-                             std::bind_front(&AnticipateSession::Answer, this));
-    }
+    if (engine().is_open()) return FrameSession::JobFor(std::move(received));
     return MakeJob([](Answers&) { return InvalidArgument("frames are in pixels, but the stream's space is metres"); });
   }
 
-  std::string Answer(v1::FrameStatus status, const Prediction* prediction) {
+  absl::Status Answer(v1::FrameStatus status, const Prediction* prediction, Answers& answers) override {
     v1::AnticipateResponse response;
     *response.mutable_balls()->mutable_frame() = std::move(status);
     if (prediction != nullptr) {
       for (const TrackedBall& ball : prediction->balls) *response.mutable_balls()->add_balls() = ToProto(ball);
     }
-    resume_.CarryOn(*response.mutable_balls()->mutable_balls());
-    response.set_resume_token(resume_.TakeNewToken());
-    return response.SerializeAsString();
+    response.set_resume_token(engine().resume().TakeNewToken());
+    return Reply(response, answers);
   }
 
-  ResumeState resume_;
   std::optional<Anticipator> anticipator_;  // These three are for samples.
   std::unordered_set<int64_t> tracks_;
   ByteBudget::Lease tracks_lease_;
-  std::optional<OpenBalls> balls_;  // These two are for frames.
-  std::optional<Pipeline> pipeline_;
 };
 
 }  // namespace

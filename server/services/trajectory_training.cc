@@ -1,9 +1,8 @@
 #include "fovea/base/status.h"
-#include "server/models/trajectory_models.h"
 #include "server/services/training_footage.h"
 #include "server/sessions/frame_intake.h"
-#include "server/sessions/reserve.h"
 #include "server/sessions/training_session.h"
+#include "src/models/model_loader.h"
 #include "src/payload/model.h"
 #include "src/payload/trajectory.h"
 #include "src/trajectory/train/trainer.h"
@@ -71,8 +70,7 @@ class TrajectoryTrainingSession : public TrainingSession<TrajectoryTrainRequest>
     FOVEA_ASSIGN_OR_RETURN(options.method, FromProto(open.method()));
     if (open.has_effort()) options.effort = open.effort();
     if (!open.parent().empty()) {
-      FOVEA_ASSIGN_OR_RETURN(const LoadedTrajectoryModel parent,
-                             LoadTrajectoryModel(context_.catalogue, open.parent()));
+      FOVEA_ASSIGN_OR_RETURN(const auto parent, ModelLoader(context_.catalogue).LoadTrajectoryModel(open.parent()));
       options.parent = parent.model;
       parent_ = parent.id;
       info.add_models(parent.id.ToString());

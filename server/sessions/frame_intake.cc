@@ -55,7 +55,7 @@ ReceivedFrame ReceiveFrame(v1::Frame frame, const SessionContext& context, Detai
 
 absl::StatusOr<std::shared_ptr<const Frame>> LoadFrame(v1::Frame frame, const SessionContext& context, Detail detail) {
   ReceivedFrame received = ReceiveFrame(std::move(frame), context, detail);
-  std::shared_ptr<const Frame> loaded = received.Load(context.metrics);
+  std::shared_ptr<const Frame> loaded = received.Load(context.metrics).frame;
   FOVEA_RETURN_IF_ERROR(FromProto(received.status().error()));
   return loaded;
 }

@@ -33,7 +33,6 @@ class FrameIntake {
 
   // For the frames that are unpacked from now on.
   void set_detail(Detail detail);
-  Detail detail() const { return detail_; }
 
   std::unique_ptr<Input> Accept(v1::Frame frame, v1::Overload overload);
 

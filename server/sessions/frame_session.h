@@ -3,9 +3,10 @@
 #include <optional>
 
 #include "fovea/base/status.h"
-#include "server/models/built_in_models.h"
+#include "server/sessions/call_engine.h"
 #include "server/sessions/frame_intake.h"
-#include "server/sessions/reserve.h"
+#include "src/engine/convert.h"
+#include "src/models/built_in_models.h"
 
 namespace fovea {
 
@@ -14,20 +15,25 @@ template <typename Request, typename Response>
 class FrameSession : public SessionOf<Request> {
  public:
   explicit FrameSession(const SessionContext& context)
-      : context_(context), intake_(context, [this](ReceivedFrame received) { return JobFor(std::move(received)); }) {}
+      : context_(context),
+        engine_(context_),
+        intake_(context, [this](ReceivedFrame received) { return JobFor(std::move(received)); }) {}
 
   InputOr End() override { return intake_.End(); }
 
  protected:
   const SessionContext& context() const { return context_; }
+  CallEngine& engine() { return engine_; }
 
-  // For Open(). Frames then keep this detail, and the client is told not to shrink them below it.
-  void NeedDetail(Detail detail) { intake_.set_detail(detail); }
+  virtual std::unique_ptr<Job> JobFor(ReceivedFrame received) {
+    return engine_.JobFor(std::move(received), std::bind_front(&FrameSession::Answer, this));
+  }
 
  private:
-  // These two run on a worker, one at a time, and Open first.
+  // It opens the engine, and may change `info`. It runs on a worker, before any frame.
   virtual absl::Status Open(const typename Request::Open& open, v1::StreamInfo& info) = 0;
-  virtual std::unique_ptr<Job> JobFor(ReceivedFrame received) = 0;
+  // Takes the frames in order, as CallEngine::Responder does.
+  virtual absl::Status Answer(v1::FrameStatus status, const Prediction* prediction, Answers& answers) = 0;
 
   // Any other request of an open stream. It runs on a network thread.
   virtual InputOr TakeOther(Request /*request*/) { return OutOfTurn(); }
@@ -55,15 +61,19 @@ class FrameSession : public SessionOf<Request> {
     return MakeInput([this, request = std::move(request)]() -> absl::StatusOr<Jobs> {
       Response response;
       v1::StreamInfo& info = *response.mutable_opened() = StreamInfoOf(context_);
+      FOVEA_RETURN_IF_ERROR(engine_.Resume(request.open().resume_token()));
       FOVEA_RETURN_IF_ERROR(Open(request.open(), info));
+      engine_.resume().Describe(engine_.models(), info);
       FOVEA_RETURN_IF_ERROR(CountModels(info));
-      info.set_long_side(LongSide(intake_.detail()));
+      intake_.set_detail(engine_.detail());
+      info.set_long_side(LongSide(engine_.detail()));
       if (request.open().overload() == v1::OVERLOAD_LATEST) info.set_window(info.window() / 2);  // Delay counts more.
       return OneJob(MakeAnswerJob(response.SerializeAsString()));
     });
   }
 
   SessionContext context_;
+  CallEngine engine_;
   FrameIntake intake_;
   ByteBudget::Lease models_lease_;
   std::optional<v1::Overload> overload_;

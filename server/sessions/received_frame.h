@@ -6,15 +6,12 @@
 
 #include <absl/status/statusor.h>
 
-#include "fovea/frame/frame.h"
 #include "fovea/v1/common.pb.h"
 #include "fovea/v1/frame.pb.h"
 #include "server/observing/metrics.h"
+#include "src/engine/engine.h"
 
 namespace fovea {
-
-// What ReceivedFrame::frame_bytes() can come to for a still of this size.
-int64_t MostFrameBytes(cv::Size still, Detail detail);
 
 // A frame that is owed an answer, however it was sent. Its picture is made late, so that workers do that in parallel.
 class ReceivedFrame {
@@ -24,12 +21,8 @@ class ReceivedFrame {
   // With no loader, the frame is skipped.
   ReceivedFrame(const v1::Frame& frame, Loader loader, Detail detail = Detail::kNone);
 
-  // Call it once. Null if the frame is skipped or bad. Either way it completes status(). The frame counts
-  // against the budget until the running job is done, so this may wait for memory.
-  std::shared_ptr<const Frame> Load(RpcMetrics& metrics);
-
-  // About the most memory that the loaded frame comes to take.
-  int64_t frame_bytes() const { return frame_bytes_; }
+  // Call it once. It gives no frame if that is skipped or bad, and completes status() either way.
+  SizedFrame Load(RpcMetrics& metrics);
 
   v1::FrameStatus& status() { return status_; }
   bool skipped() const { return !loader_; }
@@ -43,7 +36,6 @@ class ReceivedFrame {
   absl::StatusOr<Timestamp> time_;
   Loader loader_;
   Detail detail_;
-  int64_t frame_bytes_ = 0;
 };
 
 }  // namespace fovea

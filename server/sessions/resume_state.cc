@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "fovea/base/status.h"
-#include "server/sessions/open_crop.h"
+#include "src/engine/convert.h"
 #include "src/store/names.h"
 
 namespace fovea {
@@ -20,7 +20,7 @@ bool IsSoundToken(const internal::v1::ResumeToken& token) {
     return reference.ok() && reference->number > 0;
   };
   return token.format() == kTokenFormat && token.last_track_id() <= kMaxLastTrackId &&
-         std::ranges::all_of(token.models(), names_a_version) && (!token.has_crop() || IsSoundHandover(token.crop()));
+         std::ranges::all_of(token.models(), names_a_version) && (!token.has_crop() || FromProto(token.crop()).ok());
 }
 
 }  // namespace
@@ -33,55 +33,33 @@ absl::StatusOr<ResumeState> ResumeState::FromToken(const std::string& token) {
     return InvalidArgument("resume_token is not as a server gave it; leave it empty to begin a new stream");
   }
   earlier.DiscardUnknownFields();  // This server could not keep them up to date.
-  state.pins_ = ModelPins(earlier.models());
-  state.track_offset_ = earlier.last_track_id();
   state.last_earlier_move_ = earlier.last_move();
   if (earlier.has_crop()) state.warm_up_end_ = earlier.crop().time_seconds();
   return state;
 }
 
-void ResumeState::Describe(v1::StreamInfo& info) {
-  *info.mutable_models() = pins_.names();
-  *info.mutable_pinned_models() = *token_.mutable_models() = pins_.list();
+std::optional<CropHandover> ResumeState::last_window() const {
+  return token_.has_crop() ? std::optional(*FromProto(token_.crop())) : std::nullopt;
+}
+
+void ResumeState::Describe(const ModelLoader& models, v1::StreamInfo& info) {
+  info.mutable_models()->Assign(models.names().begin(), models.names().end());
+  *info.mutable_pinned_models() = *token_.mutable_models() = models.pins();
   token_.set_format(kTokenFormat);
   info.set_resume_token(token_.SerializeAsString());
 }
 
-v1::CropOptions ResumeState::WithLastWindow(v1::CropOptions options) const {
-  if (token_.has_crop()) *options.mutable_handover() = token_.crop();
-  return options;
+void ResumeState::NoteTracks(const Prediction& prediction) {
+  if (prediction.last_track_id <= token_.last_track_id()) return;
+  token_.set_last_track_id(prediction.last_track_id);
+  changed_ = true;
 }
 
-uint32_t ResumeState::StreamTrackId(int64_t id_in_call) {
-  const auto id = static_cast<uint32_t>(track_offset_ + id_in_call);
-  if (id > token_.last_track_id()) {
-    token_.set_last_track_id(id);
-    changed_ = true;
-  }
-  return id;
-}
-
-void ResumeState::CarryOn(google::protobuf::RepeatedPtrField<v1::Face>& faces) {
-  for (v1::Face& face : faces) face.set_id(StreamTrackId(face.id()));
-}
-
-void ResumeState::CarryOn(google::protobuf::RepeatedPtrField<v1::Ball>& balls) {
-  for (v1::Ball& ball : balls) ball.set_track(StreamTrackId(ball.track()));
-}
-
-void ResumeState::CarryOn(v1::Prediction& answer) {
-  CarryOn(*answer.mutable_faces());
-  CarryOn(*answer.mutable_balls());
-  if (answer.has_crop()) NoteWindow(answer.frame(), answer.crop());
-  if (!answer.has_decision()) return;
-
-  v1::GazeDecision& decision = *answer.mutable_decision();
-  if (decision.has_face()) decision.set_face(StreamTrackId(decision.face()));
-  if (decision.has_ball()) decision.set_ball(StreamTrackId(decision.ball()));
-  const uint32_t move = decision.saccade().move().number();
+void ResumeState::NoteMove(v1::SaccadeDecision& saccade) {
+  const uint32_t move = saccade.move().number();
   if (move == 0) return;
   if (move <= last_earlier_move_) {  // It is on its way to the head, which this call cannot know.
-    decision.mutable_saccade()->set_hold(v1::SaccadeDecision::HOLD_UNSETTLED);
+    saccade.set_hold(v1::SaccadeDecision::HOLD_UNSETTLED);
   } else {
     token_.set_last_move(move);
     changed_ = true;

@@ -7,11 +7,13 @@
 
 #include <google/protobuf/message.h>
 
+#include "fovea/base/status.h"
 #include "server/access/change_permit.h"
-#include "server/models/catalogue.h"
 #include "server/observing/metrics.h"
 #include "server/options.h"
 #include "server/sessions/frame_cache.h"
+#include "src/models/catalogue.h"
+#include "src/runtime/byte_budget.h"
 #include "src/runtime/job.h"
 #include "src/wire/rpc.h"
 
@@ -27,6 +29,19 @@ struct SessionContext {
   const Caller& caller;
   RpcMetrics& metrics;
 };
+
+// What a stream may take for a stored model that it has opened, other than remembered points.
+inline constexpr int64_t kStoredModelBytes = kMebibyte;
+
+// Counts the memory that `work` holds towards the budget, or refuses it for now. `remedy` is the caller's own way out,
+// if it has one.
+inline absl::StatusOr<ByteBudget::Lease> Reserve(ByteBudget& budget, int64_t bytes, std::string_view work,
+                                                 std::string_view remedy = "") {
+  if (std::optional<ByteBudget::Lease> lease = budget.TryLeaseForState(bytes)) return *std::move(lease);
+  return ResourceExhausted(
+      "{} takes {:.1f} MiB, more than the server has free; {}{}try again later or raise --max-total-bytes", work,
+      static_cast<double>(bytes) / kMebibyte, remedy, remedy.empty() ? "" : ", ");
+}
 
 using InputOr = absl::StatusOr<std::unique_ptr<Input>>;
 
@@ -52,6 +67,12 @@ class SessionOf : public Session {
  private:
   virtual InputOr Take(Request request) = 0;
 };
+
+// Adds a reply.
+inline absl::Status Reply(const google::protobuf::Message& response, Answers& answers) {
+  answers.push_back(response.SerializeAsString());
+  return absl::OkStatus();
+}
 
 // One RPC of the API.
 struct Route {
@@ -81,7 +102,6 @@ Route FaceTrainingRoute();
 Route FitFusionRoute();
 Route ImportModelRoute();
 Route PlanCropRoute();
-Route PredictImagesRoute();
 Route ScoreRoute();
 Route TrajectoryTrainingRoute();
 

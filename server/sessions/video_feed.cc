@@ -4,7 +4,6 @@
 
 #include "fovea/base/status.h"
 #include "fovea/frame/render.h"
-#include "server/sessions/reserve.h"
 #include "src/payload/video_codec.h"
 #include "src/wire/frame.h"
 

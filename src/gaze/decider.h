@@ -1,46 +1,17 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <span>
 
-#include <opencv2/core/types.hpp>
+#include "fovea/gaze/prediction.h"
 
 namespace fovea {
-
-// In the order of their precedence.
-enum class GazeReason { kRemembered, kBall, kFace, kDensity, kHold };
-
-struct GazeTarget {
-  GazeReason reason = GazeReason::kHold;
-  int64_t id = 0;  // A point's index, a ball's track or a face's id.
-
-  bool operator==(const GazeTarget&) const = default;
-};
-
-// How a target will move for a while, in pixels and seconds.
-struct GazeCourse {
-  cv::Point2d velocity;
-  cv::Point2d acceleration;
-  double seconds = 0;
-
-  // After its `seconds`, it is taken to stop.
-  cv::Point2d ShiftAfter(double delay) const;
-};
 
 // Something that one frame offers to look at. Points are pixels of the displayed picture.
 struct GazeCandidate {
   GazeTarget target;
   cv::Point2f point;
   float pull = 1;  // It takes 1 to draw the gaze, and half of that to keep it.
-  GazeCourse course;
-};
-
-struct GazeDecision {
-  GazeTarget target;
-  cv::Point2f point;  // Within the picture.
-  double held_seconds = 0;
-  bool waiting = false;  // The target is missing, and the point is where it was.
   GazeCourse course;
 };
 

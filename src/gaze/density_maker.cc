@@ -6,8 +6,62 @@
 #include <opencv2/core.hpp>
 
 #include "fovea/base/status.h"
+#include "src/gaze/analysis.h"
+#include "src/saliency/model_maps.h"
 
 namespace fovea {
+namespace {
+
+class DensityAnalysis final : public Analysis {
+ public:
+  explicit DensityAnalysis(const std::vector<Fusion>& fusions) {
+    for (const Fusion& fusion : fusions) {
+      Mixture& mixture = mixtures_.emplace_back(Mixture{fusion});
+      for (const Fusion::Member& member : fusion.members)
+        mixture.members.push_back(models_.Add(*FindSaliencyModel(member.model)));
+    }
+  }
+
+  AnalysisNeeds needs() const override { return {.state_bytes = models_.StateBytes()}; }
+
+  std::any Plan(const FrameWork& work) override {
+    // The models would take an abrupt turn for motion all over the picture, so they start again from what they see.
+    models_.Advance(work.turn.abrupt ? FrameWindow{work.window.current} : work.window, work.dropped);
+    return models_;
+  }
+
+  void ForgetFrames() override { models_.ForgetFrames(); }
+
+  void Gather(const std::any& own) const override { std::any_cast<const ModelMaps&>(own).Gather(); }
+
+  // A single model keeps its own grid; mixing and blurring are done on that of View::k88.
+  void Measure(FrameWork& work, std::any& own) const override {
+    // The models stretch their output to a fixed range, so they would make peaks out of a blank frame's noise.
+    const bool blank = work.frame().IsBlank();
+    const std::vector<Map> computed = std::any_cast<const ModelMaps&>(own).Compute();
+    for (const auto& [fusion, members] : mixtures_) {
+      std::vector<Map> maps;
+      for (const size_t member : members) maps.push_back(computed[member]);
+      const bool own_grid = maps.size() == 1 && fusion.blur == 0;  // A blur needs square cells.
+      const Map fused = Fuse(fusion, maps, own_grid ? maps[0].size() : work.frame().size(View::k88));
+      const bool nothing_salient =
+          blank || std::ranges::all_of(maps, [](const Map& map) { return cv::countNonZero(map) == 0; });
+      work.prediction.densities.push_back(
+          {ToDensity(nothing_salient ? CenterPrior(fused.size()) : fused), nothing_salient});
+    }
+  }
+
+ private:
+  struct Mixture {
+    Fusion fusion;
+    std::vector<size_t> members;  // Their indices among the maps.
+  };
+
+  std::vector<Mixture> mixtures_;
+  ModelMaps models_;
+};
+
+}  // namespace
 
 absl::StatusOr<DensityMaker> DensityMaker::Create(std::vector<Fusion> fusions) {
   for (Fusion& fusion : fusions) {
@@ -20,35 +74,10 @@ absl::StatusOr<DensityMaker> DensityMaker::Create(std::vector<Fusion> fusions) {
     std::erase_if(fusion.members, [](const Fusion::Member& member) { return member.weight == 0; });
   }
   DensityMaker maker;
-  for (Fusion& fusion : fusions) {
-    std::vector<size_t> places;
-    for (const Fusion::Member& member : fusion.members)
-      places.push_back(maker.models_.Add(*FindSaliencyModel(member.model)));
-    maker.mixtures_.push_back({std::move(fusion), std::move(places)});
-  }
+  maker.fusions_ = std::move(fusions);
   return maker;
 }
 
-ModelMaps DensityMaker::Plan(const FrameWindow& window, uint32_t dropped) {
-  models_.Advance(window, dropped);
-  return models_;
-}
-
-std::vector<Density> DensityMaker::Compute(const ModelMaps& planned) const {
-  // The models stretch their output to a fixed range, so they would make peaks out of a blank frame's noise.
-  const bool blank = planned.frame().IsBlank();
-  const std::vector<Map> computed = planned.Compute();
-  std::vector<Density> densities;
-  for (const auto& [fusion, members] : mixtures_) {
-    std::vector<Map> maps;
-    for (const size_t member : members) maps.push_back(computed[member]);
-    const bool own_grid = maps.size() == 1 && fusion.blur == 0;  // A blur needs square cells.
-    const Map fused = Fuse(fusion, maps, own_grid ? maps[0].size() : planned.frame().size(View::k88));
-    const bool nothing_salient =
-        blank || std::ranges::all_of(maps, [](const Map& map) { return cv::countNonZero(map) == 0; });
-    densities.push_back({ToDensity(nothing_salient ? CenterPrior(fused.size()) : fused), nothing_salient});
-  }
-  return densities;
-}
+std::unique_ptr<Analysis> DensityMaker::NewAnalysis() const { return std::make_unique<DensityAnalysis>(fusions_); }
 
 }  // namespace fovea

@@ -3,22 +3,10 @@
 #include <optional>
 #include <vector>
 
+#include "fovea/gaze/prediction.h"
 #include "src/gaze/attention.h"
 
 namespace fovea {
-
-enum class EyeMovement { kHold, kFollow, kJump };
-
-// Points are pixels of the displayed picture, counted from the centre of the top-left one.
-struct Gaze {
-  cv::Point2f point;
-  EyeMovement movement = EyeMovement::kHold;
-};
-
-struct Fixation {
-  cv::Point2f point;
-  float strength = 0;  // Its height after inhibition, over the first fixation's.
-};
 
 // One eye that watches one shot. It holds still on a peak of the density, follows a peak that moves, and jumps to
 // another only when that has been clearly higher for a while. It counts in seconds, so the frame rate does not matter.

@@ -1,7 +1,10 @@
 #include "src/gaze/head_driver.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
+
+#include <opencv2/core.hpp>
 
 #include "fovea/base/status.h"
 
@@ -48,7 +51,22 @@ absl::StatusOr<SaccadeDecision> HeadDriver::Steer(const GazeDecision& gaze, cons
   return decision;
 }
 
-// Once the clock has gone back, the head would else wait for it to reach the time of its last stop again.
+// Moving a Gaussian centre bias is the same as multiplying by an exponential ramp.
+Map HeadDriver::FavourMiddleOfRanges(const Map& density, Motion position) const {
+  constexpr double kSteepest = 6;  // The logarithm of its rise along the longer side, at a joint's limit.
+  if (!CheckPosition(position).ok()) return density;
+  const cv::Vec2d turned = device().Posture(position) * kSteepest / std::max(density.cols, density.rows);
+  const double right = device().joints[kPan].reversed ? turned[kPan] : -turned[kPan];
+  const double down = device().joints[kTilt].reversed ? -turned[kTilt] : turned[kTilt];
+  Map across(1, density.cols), favoured(density.size());
+  for (int x = 0; x < density.cols; ++x) across(x) = static_cast<float>(std::exp(right * (x - density.cols / 2.0)));
+  for (int y = 0; y < density.rows; ++y) {
+    cv::multiply(density.row(y), across, favoured.row(y), std::exp(down * (y - density.rows / 2.0)));
+  }
+  return favoured;
+}
+
+// After the clock has gone back, the head would otherwise wait until it reaches the time of its last stop again.
 HeadState HeadDriver::OnPresentClock(HeadState head, double seconds) {
   if (std::exchange(last_seconds_, seconds) > seconds) {
     controller_.ClearMoveTime();
@@ -67,7 +85,7 @@ void HeadDriver::TimeMove(const HeadState& head) {
   under_way_.reset();
 }
 
-PanTiltMotion TurnWatch::Since(const Frame* earlier, const Frame& frame, const std::optional<HeadState>& head) {
+PanTiltMotion TurnDetector::Since(const Frame* earlier, const Frame& frame, const std::optional<HeadState>& head) {
   const std::optional<HeadState> before = std::exchange(earlier_head_, head);
   if (earlier == nullptr || !head) return {};
   const bool changed = before && (before->moving || before->position != head->position);

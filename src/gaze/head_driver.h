@@ -24,6 +24,11 @@ class HeadDriver {
   absl::StatusOr<SaccadeDecision> Steer(const GazeDecision& gaze, const Frame& frame,
                                         const std::optional<HeadState>& head);
 
+  // A density favours the picture's centre, where a photographer puts what matters. A steered head has only put there
+  // what it chose before, so it would stay with that for ever, or drift. This moves the centre bias towards the middle
+  // of the head's ranges. The cells must be square, and the result does not sum to 1.
+  Map FavourMiddleOfRanges(const Map& density, Motion position) const;
+
  private:
   HeadState OnPresentClock(HeadState head, double seconds);
   void TimeMove(const HeadState& head);
@@ -39,9 +44,9 @@ class HeadDriver {
 
 // Tells a head's own turns from what happens in front of it. The head says when it may have turned, and the pictures
 // how far: encoders run ahead of late frames, and do not show backlash.
-class TurnWatch {
+class TurnDetector {
  public:
-  explicit TurnWatch(double settle_seconds = 0) : settle_seconds_(settle_seconds) {}
+  explicit TurnDetector(double settle_seconds = 0) : settle_seconds_(settle_seconds) {}
 
   // Takes the frames in order. `earlier` is null at the start of a shot.
   PanTiltMotion Since(const Frame* earlier, const Frame& frame, const std::optional<HeadState>& head);

@@ -1,7 +1,5 @@
 #include "src/payload/face.h"
 
-#include "fovea/base/status.h"
-
 namespace fovea {
 
 FaceProtos ToProto(const std::vector<TrackedFace>& faces, cv::Size display_size) {
@@ -38,14 +36,6 @@ Face FromProto(const v1::Face& face) {
           .left_eye = {marks.left_eye_x(), marks.left_eye_y()},
           .right_eye = {marks.right_eye_x(), marks.right_eye_y()},
           .mouth = {marks.mouth_x(), marks.mouth_y()}};
-}
-
-absl::StatusOr<FaceFinderOptions> FromProto(const v1::FaceOptions& options) {
-  FaceFinderOptions result;
-  if (options.has_min_score()) result.min_score = options.min_score();
-  if (options.has_smallest_face()) result.smallest_face = options.smallest_face();
-  FOVEA_RETURN_IF_ERROR(result.Validate());
-  return result;
 }
 
 }  // namespace fovea

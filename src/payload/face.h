@@ -14,6 +14,4 @@ FaceProtos ToProto(const std::vector<TrackedFace>& faces, cv::Size display_size)
 v1::Face ToProto(const Face& face);
 Face FromProto(const v1::Face& face);
 
-absl::StatusOr<FaceFinderOptions> FromProto(const v1::FaceOptions& options);
-
 }  // namespace fovea

@@ -87,33 +87,16 @@ absl::StatusOr<std::vector<RememberedPoint>> FromProto(const v1::RememberedPoint
   return result;
 }
 
-absl::StatusOr<float> FromProto(const v1::LogPolarSensor& sensor) {
-  const float share = sensor.uniform_share() == 0 ? LogPolarSensor::kDefaultShare : sensor.uniform_share();
-  if (share >= LogPolarSensor::kMinShare && share <= LogPolarSensor::kMaxShare) return share;
+absl::Status CheckUniformShare(float share) {
+  if (share >= LogPolarSensor::kMinShare && share <= LogPolarSensor::kMaxShare) return absl::OkStatus();
   return InvalidArgument("uniform_share is {}; it must be from {} to {}", share, LogPolarSensor::kMinShare,
                          LogPolarSensor::kMaxShare);
 }
 
-absl::StatusOr<PointTracker::Options> OptionsFromProto(const v1::PointSearch& search) {
-  if (!v1::LocateMethod_IsValid(search.method())) {
-    return InvalidArgument("method is {}, which is not one of its values", static_cast<int>(search.method()));
-  }
-  PointTracker::Options options;
-  if (search.method() == v1::LOCATE_METHOD_PAPER) options.locate.method = LocateMethod::kPaper;
-  if (search.has_min_confidence()) options.locate.min_confidence = search.min_confidence();
-  FOVEA_RETURN_IF_ERROR(options.locate.Validate());
-  if (search.has_sensor()) {
-    FOVEA_ASSIGN_OR_RETURN(options.log_polar_share, FromProto(search.sensor()));
-  }
-  return options;
-}
-
-void Fill(const Match& match, v1::LocatedPoint& point) {
-  point.set_found(match.found);
-  point.set_confidence(match.confidence);
-  if (!match.found) return;
-  point.set_x(match.position.x);
-  point.set_y(match.position.y);
+absl::StatusOr<float> FromProto(const v1::LogPolarSensor& sensor) {
+  const float share = sensor.uniform_share() == 0 ? LogPolarSensor::kDefaultShare : sensor.uniform_share();
+  FOVEA_RETURN_IF_ERROR(CheckUniformShare(share));
+  return share;
 }
 
 v1::DistanceImage DistanceImageToProto(const Map& image) {

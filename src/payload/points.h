@@ -1,26 +1,22 @@
 // Remembered points on the wire and in the store. Errors name the point, the field and what is allowed.
 #pragma once
 
-#include <optional>
 #include <vector>
 
+#include "fovea/localize/locate.h"
 #include "fovea/v1/localization_service.pb.h"
-#include "src/localize/point_tracker.h"
 
 namespace fovea {
 
 absl::Status CheckPointCount(int count, int limit);
 absl::Status CheckPointLabel(std::string_view label);
+absl::Status CheckUniformShare(float share);
 
 v1::RememberedPoint ToProto(const RememberedPoint& point, const std::string& label);
 absl::StatusOr<std::vector<RememberedPoint>> FromProto(const v1::RememberedPoints& points, int limit);
 
 // The uniform share.
 absl::StatusOr<float> FromProto(const v1::LogPolarSensor& sensor);
-absl::StatusOr<PointTracker::Options> OptionsFromProto(const v1::PointSearch& search);
-
-// Adds what `match` says to what is known of the point already.
-void Fill(const Match& match, v1::LocatedPoint& point);
 
 v1::DistanceImage DistanceImageToProto(const Map& image);
 absl::StatusOr<cv::Mat1b> FromProto(const v1::DistanceImage& image);

@@ -1,5 +1,7 @@
 #include "src/runtime/job.h"
 
+#include "fovea/base/status.h"
+
 namespace fovea {
 namespace {
 
@@ -24,6 +26,24 @@ class FunctionInput : public Input {
 };
 
 }  // namespace
+
+absl::Status CatchFailure(const std::function<absl::Status()>& step) {
+  try {
+    return step();
+  } catch (const std::bad_alloc&) {
+    return ResourceExhausted("the analysis is out of memory; send smaller frames or try again later");
+  } catch (const std::exception& error) {
+    return Error(absl::StatusCode::kInternal, "the analysis failed: {}", error.what());
+  }
+}
+
+absl::Status RunJob(Job& job, Answers& answers) {
+  job.Prepare();
+  job.Plan();
+  job.Gather();
+  job.Measure();
+  return job.Update(answers);
+}
 
 std::unique_ptr<Job> MakeJob(UpdateStep update) { return std::make_unique<FunctionJob>(std::move(update)); }
 

@@ -65,6 +65,12 @@ class Input {
   virtual absl::StatusOr<Jobs> Unpack(Freshness freshness) = 0;
 };
 
+// Runs a step, and turns what it throws into an error.
+absl::Status CatchFailure(const std::function<absl::Status()>& step);
+
+// All steps of a job that measures in one slice, on the calling thread.
+absl::Status RunJob(Job& job, Answers& answers);
+
 using UpdateStep = std::function<absl::Status(Answers&)>;
 
 // A job with no step but the last.

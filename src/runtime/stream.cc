@@ -137,14 +137,7 @@ absl::Status Stream::RunUnlocked(Stage stage, const Started* started, ByteBudget
                        }});
   lock.unlock();
   const Clock::time_point start = Clock::now();
-  absl::Status status;
-  try {
-    status = step();
-  } catch (const std::bad_alloc&) {
-    status = ResourceExhausted("the server is out of memory; send smaller frames or try again later");
-  } catch (const std::exception& error) {
-    status = Error(absl::StatusCode::kInternal, "the analysis failed: {}", error.what());
-  }
+  absl::Status status = CatchFailure(std::ref(step));
   options_.meter->StageTook(stage, Clock::now() - start);
   lock.lock();
   return status;

@@ -13,13 +13,7 @@ fovea_fuzzer(tables SOURCES client/cli/faces/face_labels.cc client/cli/datasets/
   client/cli/points/point_table.cc
   USES fovea_frame fovea_table)
 
-# Only the server's files that check payloads. The linker drops their functions that need the rest of it.
-fovea_fuzzer(models USES fovea_payload fovea_nn ZLIB::ZLIB SOURCES server/models/built_in_models.cc
-  server/models/face_models.cc
-  server/models/model_kinds.cc server/models/motor_maps.cc server/models/stored_points.cc
-  server/models/trajectory_models.cc)
-target_compile_options(fuzz-models PRIVATE -ffunction-sections)
-target_link_options(fuzz-models PRIVATE -Wl,--gc-sections)
+fovea_fuzzer(models USES fovea_models fovea_nn ZLIB::ZLIB)
 
 # Generated code is most of the build time, and Protobuf's own to test.
 target_compile_options(fovea_proto PRIVATE -O0 -g0 -fno-sanitize=undefined,float-cast-overflow)

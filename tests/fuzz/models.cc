@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "fovea/nn/weights.h"
-#include "server/models/model_kinds.h"
+#include "src/models/model_kinds.h"
 #include "src/store/export_file.h"
 #include "src/store/record.h"
 #include "tests/fuzz/fuzzer.h"

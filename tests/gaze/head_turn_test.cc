@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "fovea/analyzer.h"
 #include "fovea/gaze/pipeline.h"
+#include "src/gaze/gaze_analysis.h"
 #include "tests/support/ball_scene.h"
 #include "tests/support/footage.h"
 
@@ -9,8 +11,8 @@ namespace {
 
 using std::chrono::milliseconds;
 
-Pipeline PipelineOf(const std::string& model) {
-  return {DensityMaker::Create({Fusion{.members = {{model, 1}}}}).value(), /*fixations=*/1};
+Pipeline PipelineOf(const std::string& model, int fixations = 1) {
+  return {DensityMaker::Create({Fusion{.members = {{model, 1}}}}).value(), fixations};
 }
 
 TEST(PanTiltMotion, IsMeasuredUpToHalfOfThePictureAndNotInvented) {
@@ -64,8 +66,9 @@ TEST(HeadDriver, LeansTowardsTheMiddleOfItsRangesWhicheverWayItCounts) {
   for (const bool reversed : {false, true}) {
     const Joint joint{reversed, -50, 50, 50};
     const MotorMap map{{.joints = {joint, joint}, .view = scene.size}, SparseMap({}, {})};
-    Pipeline pipeline = PipelineOf("center");
-    pipeline.AddHead({SaccadeController(map), /*fixed_camera=*/false});
+    Pipeline pipeline = PipelineOf("center", /*fixations=*/0);
+    pipeline.Add(
+        std::make_unique<GazeAnalysis>(1, std::nullopt, HeadDriver(SaccadeController(map), /*fixed_camera=*/false)));
     const Motion right_and_up = Motion(20, 20) * (reversed ? -1 : 1);
     const cv::Point2f point = pipeline.Process(scene, {}, HeadState{right_and_up}).decision->point;
     EXPECT_LT(point.x, 90);
@@ -92,14 +95,15 @@ TEST(HeadTurn, KeepsABallsTrackAndTheGazeGoesAheadToItsBounce) {
   const BallFootage footage(
       {.size = {640, 360}, .throws = {{.from = {60, 200}, .velocity = {150, -100}}}, .clutter = 300});
   const BounceTruth second_bounce = footage.BouncesOf(0).at(1);
-  Pipeline pipeline = PipelineOf("center");
-  pipeline.AddBalls(BallFinder({}), BallForecaster(Anticipator::Create(BuiltInTrajectoryModel(), {}).value(), false));
+  Analyzer analyzer = Analyzer::Create({.analyses = {"fixations", "balls"}, .saliency = {"center"}}).value();
   const int turn_frame = static_cast<int>(second_bounce.seconds * 30) - 12;
   Prediction last;
   for (int frame = 0; frame < turn_frame + 10; ++frame) {
     const cv::Rect view(frame < turn_frame ? 0 : 120, 0, 480, 360);
-    last = pipeline.Process(Picture::FromMat(footage.Render(frame)(view)), Timestamp(frame * 1'000'000 / 30),
-                            HeadState{.moving = frame == turn_frame});
+    last = analyzer
+               .Analyze(Picture::FromMat(footage.Render(frame)(view)), Timestamp(frame * 1'000'000 / 30),
+                        HeadState{.moving = frame == turn_frame})
+               .value();
   }
   EXPECT_EQ(last.decision->target, (GazeTarget{GazeReason::kBall, 1}));
   EXPECT_LT(cv::norm(cv::Point2d(last.decision->point) + cv::Point2d(120, 0) - second_bounce.centre), 10);

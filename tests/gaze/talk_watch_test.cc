@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "src/gaze/crop_scene.h"
+#include "src/gaze/crop_cues.h"
 #include "tests/support/warps.h"
 
 namespace fovea {
@@ -21,8 +21,11 @@ TrackedFace DrawHead(cv::Mat1b& picture, int left, float shift, int opening) {
 TEST(TalkWatch, TellsATalkingMouthFromASwayingHeadAtAnyRate) {
   for (const int rate : {15, 25, 60}) {
     TalkWatch watch;
-    FrameWindow window;
-    Prediction prediction{.display_size = {640, 360}, .densities = {{ToDensity(Map(50, 88, 1.0F)), false}}};
+    CropCueAnalysis cues;
+    FrameWork work{.prediction = {.display_size = {640, 360}, .densities = {{ToDensity(Map(50, 88, 1.0F)), false}}}};
+    FrameWindow& window = work.window;
+    Prediction& prediction = work.prediction;
+    std::vector<std::optional<float>> talk;
     for (int i = 0; i < rate; ++i) {
       const double t = static_cast<double>(i) / rate;
       cv::Mat1b picture(360, 640, 128);
@@ -30,11 +33,14 @@ TEST(TalkWatch, TellsATalkingMouthFromASwayingHeadAtAnyRate) {
                           DrawHead(picture, 440, 0, cvRound(5 + 5 * std::sin(25 * t)))};
       window = window.Advance(
           std::make_shared<Frame>(Picture::FromMat(picture), std::chrono::milliseconds(1000 * i / rate)));
-      prediction.talk = watch.Update(window, prediction.faces);
-      ASSERT_EQ(prediction.talk[0].has_value(), i > 0);
+      talk = watch.Update(window, prediction.faces);
+      ASSERT_EQ(talk[0].has_value(), i > 0);
+      std::any own;
+      cues.Measure(work, own);
+      cues.Update(work, own);
     }
-    EXPECT_GT(prediction.talk[1].value(), prediction.talk[0].value() + 1) << rate;
-    EXPECT_LT(SceneToCrop(prediction, 1).gaze_across[44], 0.45) << rate;
+    EXPECT_GT(talk[1].value(), talk[0].value() + 1) << rate;
+    EXPECT_LT(prediction.crop_scene->gaze_across[44], 0.45) << rate;
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <grpcpp/grpcpp.h>
 
+#include "server/models/store_watcher.h"
 #include "server/transport/call.h"
 #include "tests/operation/byte_call.h"
 #include "tests/operation/secured.h"
@@ -30,7 +31,7 @@ TEST(TokenReload, EndsACallThatWasStartingWhileItsTokenWasWithdrawn) {
 
   ByteBudget budget(kMebibyte);
   FrameCache uploads(0, {});
-  Catalogue catalogue(options);
+  Catalogue catalogue = OpenCatalogue(options);
   Metrics metrics;
   CallRegistry calls;
   WorkerPool pool(1);

@@ -1,6 +1,6 @@
 #include "fovea/payload/built_in_fusions.h"
-#include "server/models/built_in_models.h"
-#include "server/models/catalogue.h"
+#include "src/models/built_in_models.h"
+#include "src/models/catalogue.h"
 #include "src/payload/model.h"
 #include "tests/server/model_fixture.h"
 
@@ -119,7 +119,7 @@ TEST_F(ModelServiceTest, WritesHonourEtagsAndRequestIdsAcrossARestart) {
 }
 
 TEST_F(ModelServiceTest, AnAddedFusionRecordsItsMembersAndItsTraining) {
-  Catalogue catalogue({.state = state_});
+  Catalogue catalogue{Store(StateFolderDatabase(state_))};
   EXPECT_THAT(catalogue.CheckCanAdd("gbvs", "fusion"), StatusIs(Code::kFailedPrecondition, "read-only"));
   EXPECT_THAT(catalogue.CheckCanAdd("lab@2", "fusion"), StatusIs(Code::kInvalidArgument, "cannot name"));
   EXPECT_OK(catalogue.CheckCanAdd("lab", "fusion"));

@@ -1,7 +1,9 @@
 #include <opencv2/imgproc.hpp>
 
+#include "fovea/gaze/pipeline.h"
 #include "fovea/payload/built_in_fusions.h"
-#include "src/payload/prediction.h"
+#include "src/engine/convert.h"
+#include "src/saliency/models.h"
 #include "src/wire/frame.h"
 #include "tests/server/fixture.h"
 #include "tests/support/files.h"
@@ -9,13 +11,14 @@
 namespace fovea {
 namespace {
 
-TEST(Predict, AnswersAsTheLibraryDoesWithAnyNumberOfWorkers) {
+TEST(Predict, AnswersAsAPlainPipelineDoesWithAnyNumberOfWorkers) {
   const std::vector<v1::Frame> frames = SampleFrames(24);
   Pipeline pipeline(DensityMaker::Create({*FindBuiltInFusion(kDefaultModel)}).value(), 5);
   std::vector<std::string> expected;
   for (const v1::Frame& frame : frames) {
     const Picture picture = PixelsFromProto(std::make_shared<v1::Frame>(frame), {}).value();
-    expected.push_back(ToProto(pipeline.Process(picture, TimeFromProto(frame).value()), true).SerializeAsString());
+    const Prediction prediction = pipeline.Process(picture, TimeFromProto(frame).value());
+    expected.push_back(ToProto(prediction, AnalyzerOptions().analyses).SerializeAsString());
   }
   for (const int workers : {1, 5}) {
     TestServer server({}, workers);

@@ -9,6 +9,7 @@
 #include "fovea/base/status.h"
 #include "fovea/gaze/pipeline.h"
 #include "fovea/media/reader.h"
+#include "src/gaze/analysis.h"
 #include "src/saliency/learned/learned.h"
 
 namespace fovea {
@@ -19,7 +20,7 @@ absl::Status WriteCues(const std::string& weights_file, const std::string& clip)
                          nn::Weights::Parse((std::ostringstream() << std::ifstream(weights_file).rdbuf()).str()));
   const LearnedGaze model(std::move(weights), {}, {});
   FOVEA_ASSIGN_OR_RETURN(const auto reader, MediaReader::Open(clip, {}));
-  Pipeline shots({}, /*fixations=*/0);
+  Pipeline shots;
   std::shared_ptr<const TemporalSaliencyState> state;
   for (int32_t index = 0;; ++index) {
     FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> next, reader->Next());

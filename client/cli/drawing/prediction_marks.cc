@@ -1,6 +1,7 @@
 #include "client/cli/drawing/prediction_marks.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <absl/strings/ascii.h>
@@ -35,6 +36,29 @@ void AddDecisionMarks(const v1::GazeDecision& decision, cv::Size size, OverlayMa
       {{std::clamp(at.x, margin, width - margin), at.y + (below ? 1.45F : -1.45F) * reach}, std::move(words)});
 }
 
+cv::Size SizeOf(const v1::Prediction& prediction) {
+  return {static_cast<int>(prediction.frame().width()), static_cast<int>(prediction.frame().height())};
+}
+
+// One for each value of v1::Analysis, so that a new analysis does not build until it is drawn.
+constexpr auto kAnalysisPainters = std::to_array<void (*)(const v1::Prediction&, OverlayMarks&)>({
+    [](const v1::Prediction& prediction, OverlayMarks& marks) {
+      if (prediction.nothing_salient()) marks.density = {};  // The centre bias of a blank frame is no finding.
+    },
+    [](const v1::Prediction& prediction, OverlayMarks& marks) {
+      if (prediction.has_gaze()) marks.gaze.emplace(prediction.gaze().x(), prediction.gaze().y());
+      for (const v1::Fixation& fixation : prediction.fixations())
+        marks.fixations.emplace_back(fixation.x(), fixation.y());
+    },
+    [](const v1::Prediction& prediction, OverlayMarks& marks) {
+      for (const v1::Face& face : prediction.faces()) marks.faces.push_back(FromProto(face));
+    },
+    [](const v1::Prediction& prediction, OverlayMarks& marks) {
+      for (const v1::Ball& ball : prediction.balls()) AddBallMarks(ball, SizeOf(prediction), marks);
+    },
+});
+static_assert(kAnalysisPainters.size() == v1::Analysis_MAX, "each analysis needs its drawing");
+
 }  // namespace
 
 std::string ReasonInWords(v1::GazeReason reason) {
@@ -42,18 +66,13 @@ std::string ReasonInWords(v1::GazeReason reason) {
 }
 
 OverlayMarks MarksOf(const v1::Prediction& prediction, const Map& density) {
-  // The centre prior of a blank frame is no finding, so it is not drawn.
-  OverlayMarks marks{.density = prediction.nothing_salient() ? Map() : density};
-  if (prediction.has_gaze()) marks.gaze.emplace(prediction.gaze().x(), prediction.gaze().y());
-  for (const v1::Fixation& fixation : prediction.fixations()) marks.fixations.emplace_back(fixation.x(), fixation.y());
-  const cv::Size size(static_cast<int>(prediction.frame().width()), static_cast<int>(prediction.frame().height()));
-  for (const v1::Ball& ball : prediction.balls()) AddBallMarks(ball, size, marks);
+  OverlayMarks marks{.density = density};
+  for (const auto paint : kAnalysisPainters) paint(prediction, marks);
   for (const v1::LocatedPoint& point : prediction.points()) {
     if (point.found()) marks.points.push_back({{point.x(), point.y()}, point.label()});
   }
-  for (const v1::Face& face : prediction.faces()) marks.faces.push_back(FromProto(face));
   if (prediction.has_decision() && prediction.decision().reason() != v1::GAZE_REASON_HOLD) {
-    AddDecisionMarks(prediction.decision(), size, marks);
+    AddDecisionMarks(prediction.decision(), SizeOf(prediction), marks);
   }
   return marks;
 }

@@ -3,13 +3,17 @@
 #include <absl/strings/ascii.h>
 
 #include "client/cli/command.h"
-#include "fovea/v1/gaze_service.pb.h"
+#include "src/engine/analysis_table.h"
 
 namespace fovea {
 
 // --analyses, which spells the API's own in lower case.
 inline void AddAnalysesFlag(CLI::App& app, std::vector<std::string>& names) {
-  AddListFlag(app, "--analyses", names, {"map", "fixations", "faces", "balls"}, "What to find in each frame");
+  std::vector<std::string> choices;
+  for (const AnalysisKind* kind : AnalysisTable()) {
+    if (kind->facts().in_api != v1::ANALYSIS_UNSPECIFIED) choices.emplace_back(kind->facts().name);
+  }
+  AddListFlag(app, "--analyses", names, choices, "What to find in each frame");
 }
 
 inline void AskFor(const std::string& name, v1::PredictOptions& options) {

@@ -1,43 +1,27 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include <absl/status/statusor.h>
 
 #include "fovea/fusion/fusion.h"
-#include "src/saliency/model_maps.h"
 
 namespace fovea {
 
-struct Density {
-  Map map;                       // Sums to 1.
-  bool nothing_salient = false;  // Then the map is the centre prior.
-};
+class Analysis;
 
-// Turns frames into the densities of some fusions. A model that several of them use runs once.
+// The fusions of saliency models whose densities a Pipeline computes. A model that several of them use runs once.
 class DensityMaker {
  public:
   // InvalidArgument for a bad fusion, NotFound for an unknown member.
   static absl::StatusOr<DensityMaker> Create(std::vector<Fusion> fusions);
 
-  // Takes one stream's frames in order.
-  ModelMaps Plan(const FrameWindow& window, uint32_t dropped);
-
-  void ForgetFrames() { models_.ForgetFrames(); }
-  int64_t StateBytes() const { return models_.StateBytes(); }
-
-  // Thread-safe, also beside Plan(). One for each fusion. A single model keeps its own grid; mixing and blurring are
-  // done on that of View::k88.
-  std::vector<Density> Compute(const ModelMaps& planned) const;
+  // The analysis that fills Prediction::densities, for one stream.
+  std::unique_ptr<Analysis> NewAnalysis() const;
 
  private:
-  struct Mixture {
-    Fusion fusion;
-    std::vector<size_t> members;  // Their places among the maps.
-  };
-
-  std::vector<Mixture> mixtures_;
-  ModelMaps models_;
+  std::vector<Fusion> fusions_;
 };
 
 }  // namespace fovea

@@ -1,0 +1,149 @@
+// Predicts where people look in videos and stills, inside the calling process. The answers equal the server's.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "fovea/fusion/fusion.h"
+#include "fovea/gaze/prediction.h"
+#include "fovea/media/reader.h"
+#include "fovea/models.h"
+
+namespace fovea {
+
+struct FaceOptions {
+  std::string model;               // Empty for "learned-faces".
+  std::optional<float> min_score;  // From 0 to 1. Unset for the model's own threshold.
+  // The width of the narrowest face to find, as a share of the picture's longer side; 0 searches at full size. Unset
+  // means 0 for stills, and in video whatever shows in 704 pixels.
+  std::optional<float> smallest_face;
+  bool explain = false;  // Fills Prediction::firing. Only a rank-order model can.
+};
+
+struct BallOptions {
+  std::string model;             // A trajectory model. Empty for "physics".
+  double smallest_ball = 0.007;  // Its diameter as a share of the picture's longer side, from 0.002 to 0.25.
+  double horizon_seconds = 0.2;  // How far ahead to forecast, from 0 to 5.
+  int path_points = 0;           // How many points each forecast's path has, from 0 to 64.
+  bool trails = false;           // Fills TrackedBall::trail.
+};
+
+struct LabelledPoint {
+  RememberedPoint point;  // From Memorize().
+  std::string label;
+};
+
+struct PointOptions {
+  std::string model;                      // Stored points. Give either this
+  std::vector<LabelledPoint> remembered;  // or these.
+  LocateOptions search;
+  std::optional<float> log_polar_share;  // Looks through a LogPolarSensor with this uniform share.
+  std::vector<size_t> distance_images;   // The indices of at most 8 points, for Prediction::distance_images.
+};
+
+struct DecisionOptions {
+  std::optional<size_t> target;  // The index of the one remembered point to look at. Unset for any of them.
+  std::string motor_map;         // A stored map, for Prediction::saccade. Each frame then needs its HeadState.
+  std::optional<Device> device;  // The head in use. It must fit the map, and its narrower limits then hold.
+  // The frames come from no head: each gets the move that a head at rest in the middle of its ranges would need.
+  bool fixed_camera = false;
+};
+
+// The last window of an earlier run. The leading frames up to its time get it again, and from there it moves on.
+struct CropHandover {
+  Timestamp time{};
+  cv::Rect window;
+};
+
+struct LiveCropOptions {
+  // The width of Prediction::crop over its height, from 0.01 to 100. Unset gives Prediction::crop_scene alone.
+  std::optional<double> aspect;
+  std::optional<CropHandover> handover;
+
+  absl::Status Validate() const;
+};
+
+// A built-in or stored model by name, or a fusion of built-in ones. An empty name means "learned".
+using SaliencyChoice = std::variant<std::string, Fusion>;
+
+struct AnalyzerOptions {
+  // What to find: any of "map", "fixations", "faces", "balls", "points" and "crop". Whatever one of them needs runs
+  // too: "fixations" needs "map", and "crop" needs "map" and "faces".
+  std::vector<std::string> analyses = {"map", "fixations"};
+  ModelSource models;  // The built-in ones by default.
+  int threads = 0;     // That analyse at once, up to 1024. 0 is one for each usable core, and 1 the calling thread.
+
+  // The settings of each analysis. Those of one that does not run are ignored.
+  std::vector<SaliencyChoice> saliency = {"learned"};  // "map": 1 to 32 models. The other analyses follow the first.
+  int max_fixations = 5;                               // "fixations": from 1 to 32.
+  DecisionOptions decision;                            // "fixations".
+  FaceOptions faces;
+  BallOptions balls;
+  PointOptions points;
+  LiveCropOptions crop;
+
+  // InvalidArgument, naming the field. It loads no model.
+  absl::Status Validate() const;
+};
+
+struct RunOptions {
+  bool stills = false;  // The pictures are unrelated: each gets the answer of AnalyzeStill().
+  // The source may keep the run waiting, as a camera does. It is then called from a thread of its own, so that the
+  // sink gets each prediction at once. Run() returns only once that call has.
+  bool live = false;
+  // Under load, only the latest of the frames that wait is analysed, so answers depend on the load. It implies `live`.
+  bool skip_when_busy = false;
+  // The most frames between the start of their source call and the end of their sink call, if none is skipped. It
+  // bounds memory and busy threads. 0 means four for each thread.
+  int frames_at_once = 0;
+};
+
+// A prediction depends on its frame and on earlier ones, and never on the number of threads. It shares the pixels of
+// the latest pictures, so clone a matrix that you will overwrite. The const methods are thread-safe.
+class Analyzer {
+ public:
+  // Gives the next picture, or nothing at the end.
+  using Source = std::function<absl::StatusOr<std::optional<TimedPicture>>()>;
+  // Takes each picture with its prediction, in order. An error stops the run at once.
+  using Sink = std::function<absl::Status(const Picture& picture, Prediction prediction)>;
+
+  // Loads the models, and keeps those versions whatever happens to the store later. InvalidArgument for bad options,
+  // NotFound for an unknown model.
+  static absl::StatusOr<Analyzer> Create(const AnalyzerOptions& options = {});
+
+  // The versions in use, each as "name@version".
+  const std::vector<std::string>& models() const;
+
+  // Takes the frames of one video in order, on the calling thread. A bad picture is an error that changes nothing.
+  // `head` is the state of the pan-tilt head that took the frame.
+  absl::StatusOr<Prediction> Analyze(const Picture& picture, Timestamp time, const std::optional<HeadState>& head = {});
+
+  // A picture that owes nothing to any other. A large one is shared among the threads.
+  absl::StatusOr<Prediction> AnalyzeStill(const Picture& picture, const std::optional<HeadState>& head = {}) const;
+
+  // Analyses a whole video of its own, several frames at a time. `sink` runs on the calling thread, and so does
+  // `source` unless it is live. If the source fails, the frames before still reach the sink. A skipped frame's picture
+  // is empty.
+  absl::Status Run(const Source& source, const Sink& sink, const RunOptions& options = {}) const;
+
+  // The same for a video, a still or a live input, whichever the reader has. Only a live one skips frames.
+  absl::Status Run(MediaReader& reader, const Sink& sink) const;
+
+  Analyzer(Analyzer&&) noexcept;
+  Analyzer& operator=(Analyzer&&) noexcept;
+  ~Analyzer();
+
+ private:
+  struct State;
+  explicit Analyzer(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace fovea

@@ -1,0 +1,94 @@
+// "crop": what a crop needs to know of each frame, and a window that is chosen from the past alone.
+#include "src/wire/crop.h"
+
+#include <cmath>
+
+#include "src/engine/analysis_table.h"
+#include "src/engine/convert.h"
+#include "src/engine/crop_warm_up.h"
+#include "src/gaze/crop_cues.h"
+#include "src/reframe/live_cropper.h"
+#include "src/reframe/planner.h"
+
+namespace fovea {
+namespace {
+
+absl::Status CheckHandover(bool has_time, const cv::Rect& window) {
+  if (has_time && window.x >= 0 && window.y >= 0 && !window.empty()) return absl::OkStatus();
+  return InvalidArgument("crop.handover must hold a time and a window that an earlier stream gave");
+}
+
+class LiveCropAnalysis final : public CropCueAnalysis {
+ public:
+  LiveCropAnalysis(double aspect, const std::optional<CropHandover>& handover, bool still)
+      : aspect_(aspect), still_(still), warm_up_(handover), cropper_(aspect) {
+    if (handover) cropper_.StartFrom(handover->window);
+  }
+
+  void Update(FrameWork& work, std::any& own) override {
+    CropCueAnalysis::Update(work, own);
+    Prediction& prediction = work.prediction;
+    prediction.crop = still_ ? CropStill(*prediction.crop_scene, aspect_) : warm_up_.WindowFor(prediction);
+    if (!prediction.crop) prediction.crop = cropper_.Follow(*prediction.crop_scene);
+  }
+
+ private:
+  double aspect_;
+  bool still_;
+  CropWarmUp warm_up_;
+  LiveCropper cropper_;
+};
+
+class CropKind final : public AnalysisKind {
+ public:
+  CropKind() : AnalysisKind({"crop", v1::ANALYSIS_UNSPECIFIED, {"map", "faces"}}) {}
+
+  absl::Status Validate(const AnalyzerOptions& options) const override { return options.crop.Validate(); }
+
+  absl::StatusOr<AnalysisMaker> Open(const AnalyzerOptions& options, const AnalysisHost& /*host*/) const override {
+    return [crop = options.crop](const PipelineUse& use) -> std::unique_ptr<Analysis> {
+      if (!crop.aspect) return std::make_unique<CropCueAnalysis>();
+      return std::make_unique<LiveCropAnalysis>(*crop.aspect, crop.handover, use.still);
+    };
+  }
+
+  absl::Status ReadOptions(const v1::PredictOptions& proto, AnalyzerOptions& options) const override {
+    if (!proto.has_crop()) return absl::OkStatus();
+    options.analyses.emplace_back(facts().name);
+    FOVEA_ASSIGN_OR_RETURN(options.crop, FromProto(proto.crop()));
+    return absl::OkStatus();
+  }
+
+  void WriteAnswer(const Prediction& prediction, bool /*asked*/, v1::Prediction& answer) const override {
+    if (prediction.crop) *answer.mutable_crop() = ToCropWindow(*prediction.crop);
+  }
+};
+
+}  // namespace
+
+const AnalysisKind* CropAnalysisKind() {
+  static const CropKind kind;
+  return &kind;
+}
+
+absl::Status LiveCropOptions::Validate() const {
+  if (aspect) FOVEA_RETURN_IF_ERROR(WithContext(CheckAspect(*aspect), "crop"));
+  return handover ? CheckHandover(/*has_time=*/true, handover->window) : absl::OkStatus();
+}
+
+absl::StatusOr<CropHandover> FromProto(const v1::CropHandover& handover) {
+  constexpr double kMaxSeconds = 1e12;  // As for a frame.
+  FOVEA_RETURN_IF_ERROR(CheckHandover(std::abs(handover.time_seconds()) <= kMaxSeconds, FromProto(handover.window())));
+  return CropHandover{std::chrono::round<Timestamp>(std::chrono::duration<double>(handover.time_seconds())),
+                      FromProto(handover.window())};
+}
+
+absl::StatusOr<LiveCropOptions> FromProto(const v1::CropOptions& proto) {
+  LiveCropOptions options{.aspect = proto.aspect()};
+  if (proto.has_handover()) {
+    FOVEA_ASSIGN_OR_RETURN(options.handover, FromProto(proto.handover()));
+  }
+  return options;
+}
+
+}  // namespace fovea

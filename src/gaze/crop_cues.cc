@@ -1,0 +1,40 @@
+#include "src/gaze/crop_cues.h"
+
+#include <algorithm>
+
+#include <opencv2/core.hpp>
+
+#include "src/reframe/talkers.h"
+
+namespace fovea {
+
+void CropCueAnalysis::Measure(FrameWork& work, std::any& own) const {
+  const Prediction& prediction = work.prediction;
+  double darkest = 0, brightest = 0;
+  cv::minMaxLoc(work.frame().Gray(View::k88), &darkest, &brightest);
+  own = CropScene{.seconds = Seconds(prediction.time),
+                  .display_size = prediction.display_size,
+                  .follows_cut = prediction.reset != Reset::kNone && prediction.reset != Reset::kFirstFrame,
+                  .bars = DetectBars(work.frame()),
+                  .contrast = static_cast<int>(brightest - darkest)};
+}
+
+void CropCueAnalysis::Update(FrameWork& work, std::any& own) {
+  Prediction& prediction = work.prediction;
+  auto& scene = std::any_cast<CropScene&>(own);
+  const std::vector<std::optional<float>> talk = talk_.Update(work.window, prediction.faces);
+  if (const Density& density = prediction.densities.front(); !density.nothing_salient) scene.SetGaze(density.map);
+  std::vector<cv::Rect2f> faces;
+  for (const TrackedFace& tracked : prediction.faces) faces.push_back(tracked.face.box);
+  const auto kept = faces.begin() + static_cast<ptrdiff_t>(std::min(faces.size(), CropScene::kMaxFaces));
+  std::ranges::partial_sort(faces, kept, std::greater(), &cv::Rect2f::width);
+  scene.faces.assign(faces.begin(), kept);
+  std::vector<Talker> talkers;
+  for (size_t i = 0; i < talk.size(); ++i) {
+    if (talk[i]) talkers.push_back({prediction.faces[i].face.box, *talk[i]});
+  }
+  FavourTalkers(talkers, scene);
+  prediction.crop_scene = std::make_shared<const CropScene>(std::move(scene));
+}
+
+}  // namespace fovea

@@ -1,0 +1,130 @@
+#include "src/models/model_kinds.h"
+
+#include <array>
+
+#include <google/protobuf/text_format.h>
+
+#include "fovea/base/status.h"
+#include "fovea/gaze/density_maker.h"
+#include "src/models/built_in_models.h"
+#include "src/models/stored_payloads.h"
+#include "src/payload/fusion.h"
+#include "src/payload/points.h"
+
+namespace fovea {
+namespace {
+
+constexpr auto kFailedPrecondition = absl::StatusCode::kFailedPrecondition;
+
+using ModelMembers = absl::StatusOr<std::vector<VersionId>>;
+
+ModelMembers CheckFusion(std::string_view payload) {
+  FOVEA_ASSIGN_OR_RETURN(const Fusion fusion, ParseFusion(payload));
+  FOVEA_RETURN_IF_ERROR(DensityMaker::Create({fusion}).status());
+  std::vector<VersionId> members;
+  for (const Fusion::Member& member : fusion.members) members.push_back({member.model, kBuiltInVersion});
+  return members;
+}
+
+ModelMembers CheckStoredPoints(std::string_view payload) {
+  FOVEA_ASSIGN_OR_RETURN(const v1::RememberedPoints points, ParseStoredPoints(payload));
+  FOVEA_RETURN_IF_ERROR(FromProto(points, kMostPoints).status());
+  return std::vector<VersionId>();
+}
+
+// For a kind that has no members, and whose parser checks everything.
+template <auto kParse>
+ModelMembers CheckParses(std::string_view payload) {
+  FOVEA_RETURN_IF_ERROR(kParse(payload).status());
+  return std::vector<VersionId>();
+}
+
+// Every field that is set.
+std::string DescribeFusion(std::string_view payload) {
+  v1::Fusion fusion;
+  std::string text;
+  if (fusion.ParseFromArray(payload.data(), static_cast<int>(payload.size())))
+    google::protobuf::TextFormat::PrintToString(fusion, &text);
+  return text;
+}
+
+std::string UnitsInWords(const KohonenMap& map) { return fmt::format("a Kohonen map of {} units", map.units().size()); }
+
+std::string UnitsInWords(const SparseMap& map) {
+  return fmt::format("a sparse map of {} broad and {} local units", map.broad().size(), map.local().size());
+}
+
+std::string InWords(const MotorMap& map) {
+  constexpr std::array kUnitNames = {"degrees", "radians", "steps"};
+  constexpr const char* kWays[2][2] = {{"right", "left"}, {"up", "down"}};
+  const Device& device = map.device;
+  std::string text = fmt::format("{}, for a view of {}x{} pixels\n",
+                                 std::visit([](const auto& units) { return UnitsInWords(units); }, map.units),
+                                 device.view.width, device.view.height);
+  for (const int axis : {kPan, kTilt}) {
+    const Joint& joint = device.joints[axis];
+    text += fmt::format("{}: {:g} to {:g} {}, {} positive, at most {:g} a move\n", kJointNames[axis], joint.min,
+                        joint.max, kUnitNames.at(static_cast<size_t>(device.unit)), kWays[axis][joint.reversed ? 1 : 0],
+                        joint.max_step);
+  }
+  const cv::Matx22d slope = map.Jacobian() * (200.0 / device.view.width);
+  return text + fmt::format(
+                    "settles in {:g} s\n"
+                    "100 pixels to the right take about pan {:.3g}, tilt {:.3g}\n"
+                    "100 pixels down take about pan {:.3g}, tilt {:.3g}\n",
+                    device.settle_seconds, slope(kPan, 0), slope(kTilt, 0), slope(kPan, 1), slope(kTilt, 1));
+}
+
+std::string InWords(const RankOrderModel& model) {
+  std::string text = fmt::format("a face of {:.1f}x{:.1f} neurons\n", model.box.width, model.box.height);
+  for (size_t i = 0; const char* name : {"left eye", "right eye", "mouth"}) {
+    const cv::Point2f at = model.features[i++].offset - model.box.tl();
+    text += fmt::format("{} at ({:.1f}, {:.1f})\n", name, at.x, at.y);
+  }
+  return text;
+}
+
+std::string InWords(const v1::RememberedPoints& points) {
+  std::string text;
+  for (const v1::RememberedPoint& point : points.points()) {
+    text += fmt::format("({}, {}){}{}\n", point.x(), point.y(), point.label().empty() ? "" : " ", point.label());
+  }
+  return text;
+}
+
+template <auto kParse>
+std::string DescribeParsed(std::string_view payload) {
+  const auto model = kParse(payload);
+  return model.ok() ? InWords(*model) : std::string(Message(model.status()));
+}
+
+constexpr std::array kKinds = {
+    ModelKind{kFusionKind, CheckFusion, DescribeFusion},
+    ModelKind{kPointsKind, CheckStoredPoints, DescribeParsed<ParseStoredPoints>},
+    ModelKind{kMotorMapKind, CheckParses<ParseMotorMap>, DescribeParsed<ParseMotorMap>},
+    ModelKind{kRankOrderKind, CheckParses<ParseRankOrder>, DescribeParsed<ParseRankOrder>},
+    ModelKind{kTrajectoryKind, CheckParses<ParseTrajectoryModel>, DescribeParsed<ParseTrajectoryModel>},
+};
+
+}  // namespace
+
+absl::StatusOr<const ModelKind*> FindModelKind(std::string_view name) {
+  const auto* const found = std::ranges::find(kKinds, name, &ModelKind::name);
+  if (found != kKinds.end()) return found;
+  return Error(kFailedPrecondition, "this fovea stores no models of the kind '{}'; use a newer fovea", name);
+}
+
+absl::Status CheckServable(const ModelCard& card, std::string_view payload) {
+  FOVEA_ASSIGN_OR_RETURN(const ModelKind* kind, FindModelKind(card.kind));
+  for (const VersionId& member : card.members) {
+    if (IsBuiltIn(member.name) && member.number == kBuiltInVersion) continue;
+    return Error(kFailedPrecondition,
+                 "it is built on {}, which this fovea lacks; use the fovea that made it, or train it again",
+                 member.ToString());
+  }
+  FOVEA_ASSIGN_OR_RETURN(const std::vector<VersionId> members, kind->check(payload));
+  if (members != card.members) return InvalidArgument("the model does not record the members that it uses");
+  return absl::OkStatus();
+}
+
+}  // namespace fovea
