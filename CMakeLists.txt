@@ -44,6 +44,9 @@ target_link_libraries(fovea_program PRIVATE absl::synchronization PkgConfig::FOV
 add_subdirectory(server)
 add_subdirectory(client/head)
 add_subdirectory(client/cli)
+fovea_forbid_includes(src "client/|server/")
+fovea_forbid_includes(server "client/|fovea/client/")
+fovea_forbid_includes(client/cli server/ server/server.h)  # It may start a server, and then calls it like any client.
 include(cmake/Install.cmake)
 include(cmake/ShellSupport.cmake)
 include(cmake/DebianPackages.cmake)

@@ -17,7 +17,8 @@ function(write_page program words related)
   list(TRANSFORM commands STRIP)
   foreach(command IN LISTS commands)
     string(APPEND see_also ",\n.BR ${page}-${command} (1)")
-    write_page(${program} "${words};${command}" ${page})
+    set(inner ${words} ${command})
+    write_page(${program} "${inner}" ${page})
   endforeach()
 
   # The description's first sentence is the summary. help2man needs the description and the examples marked.
@@ -26,9 +27,12 @@ function(write_page program words related)
   string(REGEX REPLACE "(\nUsage: [^\n]*\n)" "\\1\n*Description*\n" help "${help}")
   string(REGEX REPLACE "\n  # ([^\n]*)\n  " "\n\\1.\n  $ " help "${help}")
   file(WRITE ${OUT}/help.txt "${help}")
+  if(words)
+    set(shared "The flags that all commands share have theirs in\n.BR fovea (1).\n")
+  endif()
   file(WRITE ${OUT}/more.txt "[NAME]\n${page} \\- ${summary}\n"
-    "[ENVIRONMENT]\nA flag that is not given is read from the variable in brackets beside it.\n"
-    "The flags that all commands share have theirs in\n.BR fovea (1).\n"
+    "[<SYNOPSIS]\n.nh\n.ad l\n"  # No hyphenation, which would break the names of flags and variables.
+    "[ENVIRONMENT]\nA flag that is not given is read from the variable in brackets beside it.\n${shared}"
     "[EXIT STATUS]\n0 on success, 1 on failure, and 2 for wrong usage.\n"
     "[SEE ALSO]\n${see_also}\n")
   execute_process(COMMAND_ERROR_IS_FATAL ANY WORKING_DIRECTORY ${OUT}

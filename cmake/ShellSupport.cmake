@@ -14,7 +14,8 @@ install(CODE "
   if(CMAKE_INSTALL_PREFIX MATCHES \"/usr$\")
     set(zsh_folder vendor-completions)
   endif()
-  file(INSTALL \"${share}/zsh/site-functions/_fovea\" DESTINATION \"\${CMAKE_INSTALL_PREFIX}/share/zsh/\${zsh_folder}\")"
+  file(INSTALL \"${share}/zsh/site-functions/_fovea\"
+    DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_DATADIR}/zsh/\${zsh_folder}\")"
   COMPONENT programs)
 
 find_program(HELP2MAN help2man)

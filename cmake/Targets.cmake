@@ -46,6 +46,21 @@ function(fovea_check_includes name areas)
   endforeach()
 endfunction()
 
+# Fails if a file in or below `folder` includes a header whose path starts with a match of `forbidden`, but for those
+# named after it.
+function(fovea_forbid_includes folder forbidden)
+  file(GLOB_RECURSE files ${PROJECT_SOURCE_DIR}/${folder}/*.cc ${PROJECT_SOURCE_DIR}/${folder}/*.h)
+  foreach(file IN LISTS files)
+    file(STRINGS ${file} strays REGEX "^#include \"(${forbidden})")
+    foreach(allowed IN LISTS ARGN)
+      list(FILTER strays EXCLUDE REGEX "\"${allowed}\"")
+    endforeach()
+    if(strays)
+      message(FATAL_ERROR "${file} includes what ${folder} may not use: ${strays}")
+    endif()
+  endforeach()
+endfunction()
+
 # One area of the core library: src/<name>/, include/fovea/<name>/ and its HEADERS directly in include/fovea, as the
 # target fovea_<name>. It may include only the areas that it USES, and those must lie in lower layers.
 function(fovea_area name)

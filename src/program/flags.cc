@@ -22,7 +22,9 @@ void AddEnvironmentAndHelp(CLI::App& command, const CLI::App& program, const std
     flag->envname(variable);
   }
   command.set_help_flag("-h,--help", "Show the help")->group("Options");
-  command.set_help_all_flag("--help-all", "Show it with advanced flags, ranges and environment variables")
+  command
+      .set_help_all_flag("--help-all",
+                         "Show the help with the advanced flags too, and with ranges and environment variables")
       ->group("Options");
   for (CLI::App* inner : command.get_subcommands(nullptr)) {
     AddEnvironmentAndHelp(*inner, program, prefix + inner->get_name() + "_");

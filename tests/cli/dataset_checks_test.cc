@@ -39,7 +39,7 @@ TEST_F(DatasetTest, GazeThatDoesNotFitIsRefusedWithItsLikelyCause) {
            {{.clock = "frame", .span = 4}, "frame rate"},
        }) {
     AddFile("a.gaze.csv", sweep.Table());
-    EXPECT_THAT(Dealt(), Refusal(cause));
+    EXPECT_THAT(ReadAllGaze(), Refusal(cause));
   }
 }
 
@@ -47,13 +47,13 @@ TEST_F(DatasetTest, PixelsReadAsFractionsAreRefused) {
   AddClip("a.mp4");
   AddFile("a.gaze.csv", Sweep().Table());
   options_.coordinates.units = GazeUnits::kFractions;
-  EXPECT_THAT(Dealt(), Refusal("--gaze-units pixels"));
+  EXPECT_THAT(ReadAllGaze(), Refusal("--gaze-units pixels"));
 }
 
 TEST_F(DatasetTest, OneObserverOnAnotherClockIsRefused) {
   AddClip("a.mp4");
   AddFile("a.gaze.csv", Sweep().Table() + "5,P09,50,50\n");
-  EXPECT_THAT(Dealt(), Refusal("tracker's clock"));
+  EXPECT_THAT(ReadAllGaze(), Refusal("tracker's clock"));
 }
 
 TEST_F(DatasetTest, GazeThatStraysALittleIsAccepted) {
@@ -61,7 +61,7 @@ TEST_F(DatasetTest, GazeThatStraysALittleIsAccepted) {
   for (const auto& [sweep, kept] : std::vector<std::pair<Sweep, size_t>>{
            {{}, 300}, {{.scale = 1.15}, 276}, {{.span = 1.1}, 273}, {{.clock = "frame", .span = 8}, 300}}) {
     AddFile("a.gaze.csv", sweep.Table());
-    EXPECT_THAT(Dealt(), testing::SizeIs(kept));
+    EXPECT_THAT(ReadAllGaze(), testing::SizeIs(kept));
   }
 }
 
@@ -69,7 +69,7 @@ TEST_F(DatasetTest, TheUserMayInsist) {
   AddClip("a.mp4");
   AddFile("a.gaze.csv", Sweep{.clock = "frame", .span = 20, .scale = 0.005}.Table());
   options_.trust_gaze = true;
-  EXPECT_THAT(Dealt(), testing::SizeIs(150));
+  EXPECT_THAT(ReadAllGaze(), testing::SizeIs(150));
 }
 
 TEST_F(DatasetTest, SmallUnitsOnALargePictureAreRefusedWithoutAMisleadingFlag) {
@@ -79,16 +79,16 @@ TEST_F(DatasetTest, SmallUnitsOnALargePictureAreRefusedWithoutAMisleadingFlag) {
            {{.scale = 0.01, .shift = -0.9}, "from the centre, whose scale differs"},
            {{.scale = 0.5}, "percent"}}) {
     AddFile("a.gaze.csv", sweep.Table());
-    EXPECT_THAT(Dealt(), Refusal(cause));
+    EXPECT_THAT(ReadAllGaze(), Refusal(cause));
   }
 }
 
 TEST_F(DatasetTest, AFewRowsAreCheckedToo) {
   AddClip("a.mp4");
   AddFile("a.gaze.csv", "frame,x,y\n0,50,50\n1,500,50\n2,500,50\n3,500,50\n4,500,50\n5,50,50\n");
-  EXPECT_THAT(Dealt(), Refusal("off the picture"));
+  EXPECT_THAT(ReadAllGaze(), Refusal("off the picture"));
   AddFile("a.gaze.csv", "start_s,duration,x,y\n0,80,50,50\n0.2,60,50,50\n0.6,90,50,50\n");
-  EXPECT_THAT(Dealt(), Refusal("durations seem to be in another unit"));
+  EXPECT_THAT(ReadAllGaze(), Refusal("durations seem to be in another unit"));
 }
 
 TEST_F(DatasetTest, RowsPastTheLastFrameAndAtZeroAreCounted) {
@@ -112,14 +112,14 @@ TEST_F(DatasetTest, AStillGetsATrackersFixationsAndAVideoItsSamples) {
       "EFIX L 1002 1200 200 400.5 290.5 900\nEND 2000\n"
       "MSG 2001 TRIALID 2\nSTART 3000 LEFT\nMSG 3000 !V VFRAME 1 300 250 b.mp4\nMSG 3100 !V VFRAME 2 300 250 b.mp4\n"
       "3150 310.5 270.5 1.0\nEFIX L 3010 3190 180 333.0 333.0 900\nEND 4000\n");
-  EXPECT_EQ(Dealt(), (Lines{"a 0 0 100 40", "b 1 0 10 20"}));
+  EXPECT_EQ(ReadAllGaze(), (Lines{"a 0 0 100 40", "b 1 0 10 20"}));
 }
 
 TEST_F(DatasetTest, PupilsFractionsCountFromBelow) {
   AddClip("world.mp4");
   GiveTable("gaze_positions.csv",
             "gaze_timestamp,world_index,confidence,norm_pos_x,norm_pos_y\n81.5,2,0.9,0.25,0.75\n");
-  EXPECT_EQ(Dealt(), Lines{"world 2 0 49.5 24.5"});
+  EXPECT_EQ(ReadAllGaze(), Lines{"world 2 0 49.5 24.5"});
 }
 
 }  // namespace

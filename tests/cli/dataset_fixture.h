@@ -3,6 +3,7 @@
 #include "client/cli/datasets/dataset.h"
 #include "src/media/still/png_writer.h"
 #include "src/media/write/writer.h"
+#include "src/program/flag_names.h"
 #include "tests/support/files.h"
 #include "tests/support/status_matchers.h"
 
@@ -43,10 +44,10 @@ class DatasetTest : public testing::Test {
     return Dataset::Open(folder_ / name, options_, {});
   }
 
-  // "ITEM FRAME OBSERVER X Y" for each point that reading deals out, or else the error.
-  Lines Dealt(const std::string& name = "") {
+  // "ITEM FRAME OBSERVER X Y" for each point that the readers give, or else the error as a user sees it.
+  Lines ReadAllGaze(const std::string& name = "") {
     const auto dataset = Open(name);
-    if (!dataset.ok()) return {dataset.status().ToString()};
+    if (!dataset.ok()) return {WithFlagNames(dataset.status()).ToString()};
     Lines lines;
     for (size_t i = 0; i < (*dataset)->items().size(); ++i) {
       const auto reader = (*dataset)->Read(i, {}).value();

@@ -13,8 +13,8 @@ TEST_F(DatasetTest, ClipsCountFromTheCornerAndStillsFromTheFirstCentre) {
   AddStill("stills/images/010.png");
   AddStill("stills/images/10.png");
   AddFile("stills/fixations.csv", "image,observer,order,x,y,duration_ms\n010,1,1,0,1,\n10,2,1,199.25,50,900\n");
-  EXPECT_EQ(Dealt(), (Lines{"a 2 1 199.25 49.5", "a 9 0 -0.5 0.5", "010 0 0 0 1", "10 0 1 199.25 50"}));
-  EXPECT_EQ(Dealt("clips/a.mp4"), (Lines{"a 2 1 199.25 49.5", "a 9 0 -0.5 0.5"}));
+  EXPECT_EQ(ReadAllGaze(), (Lines{"a 2 1 199.25 49.5", "a 9 0 -0.5 0.5", "010 0 0 0 1", "10 0 1 199.25 50"}));
+  EXPECT_EQ(ReadAllGaze("clips/a.mp4"), (Lines{"a 2 1 199.25 49.5", "a 9 0 -0.5 0.5"}));
 }
 
 TEST_F(DatasetTest, NamesGrowOnlyWhereSetsShareThem) {
@@ -33,28 +33,28 @@ TEST_F(DatasetTest, MatchesStimuliAsTrackersAndSpreadsheetsNameThem) {
   for (const std::string name : {"007.png", "Cat.png", "take.2.png", "take.png"}) AddStill(name);
   GiveTable("P01.csv", "stimulus,x,y\n7,2.5,2.5\nC:\\study\\cat.BMP,3.5,3.5\n");
   GiveTable("P02.csv", "stimulus,x,y\ntake.2,4.5,4.5\ntake.3,5.5,5.5\nCat.png,6.5,6.5\n");
-  EXPECT_EQ(Dealt(), (Lines{"007 0 0 2 2", "Cat 0 0 3 3", "Cat 0 1 6 6", "take.2 0 1 4 4"}));
+  EXPECT_EQ(ReadAllGaze(), (Lines{"007 0 0 2 2", "Cat 0 0 3 3", "Cat 0 1 6 6", "take.2 0 1 4 4"}));
   AddStill("other/Cat.png");
-  EXPECT_THAT(Dealt(), Refusal("may be"));
+  EXPECT_THAT(ReadAllGaze(), Refusal("may be"));
 }
 
 TEST_F(DatasetTest, KeepsStimuliOfOneNameInDifferentFoldersApart) {
   AddStill("all/cats/1.png");
   GiveTable("gaze.csv", "image,x,y\nC:\\lab\\cats\\1.png,2,2\nC:\\lab\\dogs\\1.png,3,3\nD:\\other\\cats\\1.png,4,4\n");
-  EXPECT_EQ(Dealt("all/cats"), (Lines{"1 0 0 2 2", "1 0 0 4 4"}));
+  EXPECT_EQ(ReadAllGaze("all/cats"), (Lines{"1 0 0 2 2", "1 0 0 4 4"}));
   EXPECT_THAT(Open("all/cats").value()->stats().notes, ElementsAre(HasSubstr("dogs")));
   AddStill("all/dogs/1.png");
-  EXPECT_EQ(Dealt("all"), (Lines{"cats/1 0 0 2 2", "cats/1 0 0 4 4", "dogs/1 0 0 3 3"}));
+  EXPECT_EQ(ReadAllGaze("all"), (Lines{"cats/1 0 0 2 2", "cats/1 0 0 4 4", "dogs/1 0 0 3 3"}));
   AddStill("pets/1.png");
-  EXPECT_THAT(Dealt("pets"), Refusal("may each be"));
+  EXPECT_THAT(ReadAllGaze("pets"), Refusal("may each be"));
   options_.trust_gaze = true;
-  EXPECT_THAT(Dealt("pets"), testing::SizeIs(3));
+  EXPECT_THAT(ReadAllGaze("pets"), testing::SizeIs(3));
 }
 
 TEST_F(DatasetTest, KeepsStimuliOfOneStemWithDifferentExtensionsApart) {
   AddStill("a.png");
   GiveTable("gaze.csv", "image,x,y\na,2,2\na.PNG,3,3\na.mp4,4,4\n");
-  EXPECT_EQ(Dealt(), (Lines{"a 0 0 2 2", "a 0 0 3 3"}));
+  EXPECT_EQ(ReadAllGaze(), (Lines{"a 0 0 2 2", "a 0 0 3 3"}));
 }
 
 TEST_F(DatasetTest, CountsWhatItLeavesOut) {
@@ -74,7 +74,7 @@ TEST_F(DatasetTest, CountsWhatItLeavesOut) {
 TEST_F(DatasetTest, ASampleBelongsToTheFrameOnScreenAtAVariableRate) {
   AddClip("a.mp4", {0, 40, 500, 540, 580});
   AddFile("a.gaze.csv", "time_ms,x,y\n39.9,1.5,9.5\n40,2.5,9.5\n499,3.5,9.5\n500,4.5,9.5\n590,5.5,9.5\n");
-  EXPECT_EQ(Dealt(), (Lines{"a 0 0 1 9", "a 1 0 2 9", "a 1 0 3 9", "a 2 0 4 9", "a 4 0 5 9"}));
+  EXPECT_EQ(ReadAllGaze(), (Lines{"a 0 0 1 9", "a 1 0 2 9", "a 1 0 3 9", "a 2 0 4 9", "a 4 0 5 9"}));
 }
 
 TEST_F(DatasetTest, AFixationCountsOnEachFrameThatItCoversAndOnceOnAStill) {
@@ -83,7 +83,7 @@ TEST_F(DatasetTest, AFixationCountsOnEachFrameThatItCoversAndOnceOnAStill) {
   GiveTable(
       "gaze.csv",
       "stimulus,start_ms,duration_ms,x,y\na,-50,100,1.5,9.5\na,650,250,2.5,9.5\nb,-90,90,3.5,9.5\nb,0,900,4.5,9.5\n");
-  EXPECT_EQ(Dealt(), (Lines{"a 0 0 1 9", "a 6 0 2 9", "a 7 0 2 9", "a 8 0 2 9", "b 0 0 4 9"}));
+  EXPECT_EQ(ReadAllGaze(), (Lines{"a 0 0 1 9", "a 6 0 2 9", "a 7 0 2 9", "a 8 0 2 9", "b 0 0 4 9"}));
 }
 
 TEST_F(DatasetTest, EveryConventionFindsTheSamePixel) {
@@ -105,7 +105,7 @@ TEST_F(DatasetTest, EveryConventionFindsTheSamePixel) {
   for (const auto& [position, coordinates] : cases) {
     AddFile("a.gaze.csv", "x,y\n" + position);
     options_.coordinates = coordinates;
-    EXPECT_EQ(Dealt(), Lines{"a 0 0 49.5 24.5"}) << position;
+    EXPECT_EQ(ReadAllGaze(), Lines{"a 0 0 49.5 24.5"}) << position;
   }
 }
 
@@ -131,7 +131,7 @@ TEST_F(DatasetTest, SaysWhatIsMissing) {
         {"Recording timestamp,Gaze point X,Gaze point Y\n0,5,5\n", "onsets are unknown"},
         {"Recording timestamp,Event,Gaze point X,Gaze point Y\n0,,5,5\n", "start event"}}) {
     AddFile("gaze.csv", table);
-    EXPECT_THAT(Dealt(), Refusal(message));
+    EXPECT_THAT(ReadAllGaze(), Refusal(message));
   }
 }
 
@@ -139,11 +139,11 @@ TEST_F(DatasetTest, DoesNotGuessThePicturesPlaceOnTheScreen) {
   AddStill("a.png");
   GiveTable("report.csv", "CURRENT_FIX_X,CURRENT_FIX_Y\n50,25\n");
   options_.format.onset = OnsetRule::kZero;
-  EXPECT_THAT(Dealt(), Refusal("--screen"));
+  EXPECT_THAT(ReadAllGaze(), Refusal("--screen"));
   options_.coordinates.screen = {800, 600};
-  EXPECT_THAT(Dealt(), Refusal("--placement"));
+  EXPECT_THAT(ReadAllGaze(), Refusal("--placement"));
   options_.coordinates.screen = {200, 100};
-  EXPECT_EQ(Dealt(), Lines{"a 0 0 49.5 24.5"});
+  EXPECT_EQ(ReadAllGaze(), Lines{"a 0 0 49.5 24.5"});
 }
 
 }  // namespace

@@ -71,6 +71,25 @@ def on_own_ports(script: str) -> str:
     return re.sub("|".join(ports), lambda usual: str(ports[usual[0]]), script.replace("--seconds 10", "--seconds 1"))
 
 
+def run_script(script: str, folder: Path) -> None:
+    path = os.pathsep.join([str(PROGRAMS), str(ROOT / "build/tools/bin"), os.environ["PATH"]])
+    with (folder / "log").open("w") as log:
+        shell = subprocess.Popen(
+            ["bash", "-euxo", "pipefail", "-c", on_own_ports(script)],
+            cwd=folder,
+            env=os.environ | {"PATH": path, "FOVEA_STATE": str(folder / "own-state")},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=log,
+            process_group=0,
+        )
+    try:
+        os.waitid(os.P_PID, shell.pid, os.WEXITED | os.WNOWAIT)  # Left unreaped, so that the group's id stays ours.
+    finally:
+        os.killpg(shell.pid, signal.SIGKILL)
+    assert shell.wait() == 0, (folder / "log").read_text()[-2000:]
+
+
 def write_throws(table: Path) -> None:
     rows = ["track,t,x,y"]
     for track in range(3):
@@ -119,22 +138,7 @@ def test_the_commands_succeed(page: Path, inputs: Path, tmp_path: Path) -> None:
             np.save(tmp_path / f"maps/{name}.npy", np.random.default_rng(1).random((CLIP_FRAMES, 24, 32)))
     for name in ("build", "scripts"):
         (tmp_path / name).symlink_to(ROOT / name)
-    path = os.pathsep.join([str(PROGRAMS), str(ROOT / "build/tools/bin"), os.environ["PATH"]])
-    with (tmp_path / "log").open("w") as log:
-        shell = subprocess.Popen(
-            ["bash", "-euxo", "pipefail", "-c", on_own_ports(script_of(page))],
-            cwd=tmp_path,
-            env=os.environ | {"PATH": path, "FOVEA_STATE": str(tmp_path / "own-state")},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=log,
-            process_group=0,
-        )
-    try:
-        os.waitid(os.P_PID, shell.pid, os.WEXITED | os.WNOWAIT)  # Left unreaped, so that the group's id stays ours.
-    finally:
-        os.killpg(shell.pid, signal.SIGKILL)
-    assert shell.wait() == 0, (tmp_path / "log").read_text()[-2000:]
+    run_script(script_of(page), tmp_path)
 
 
 @pytest.mark.timeout(180)

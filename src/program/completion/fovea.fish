@@ -7,11 +7,11 @@ function __fovea_complete
     set -l path (string replace -r -- '^--[^=]*=' '' "$last")
     switch "$lines[1]"
         case :files
-            string replace -r -- '^' "$flag" (__fish_complete_path "$path") </dev/null
+            __fish_complete_path "$path" | string replace -r -- '^' "$flag"
         case :folders
-            string replace -r -- '^' "$flag" (__fish_complete_directories "$path") </dev/null
+            __fish_complete_directories "$path" | string replace -r -- '^' "$flag"
         case '*'
-            string join -- \n $lines </dev/null
+            string join -- \n $lines
     end
 end
 for program in fovea fovea-server
