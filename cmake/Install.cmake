@@ -17,14 +17,7 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME development)
 get_property(libraries GLOBAL PROPERTY FOVEA_EXPORTED)
 install(TARGETS ${libraries} EXPORT fovea
   ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/fovea INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS include/*.h)
-foreach(header IN LISTS public_headers)
-  file(STRINGS ${header} private_includes REGEX "^#include (\"|<(src|client|server)/)")
-  list(FILTER private_includes EXCLUDE REGEX "\"fovea/")
-  if(private_includes)
-    message(FATAL_ERROR "${header} is installed, so it may not use a header that is not: ${private_includes}")
-  endif()
-endforeach()
+fovea_forbid_includes(include "src/|client/|server/")  # These are not installed.
 # The protos lie beside their headers, where protoc looks by default.
 install(DIRECTORY include/fovea proto/fovea ${PROJECT_BINARY_DIR}/proto/fovea TYPE INCLUDE
   FILES_MATCHING PATTERN *.h PATTERN *.proto)
