@@ -1,4 +1,4 @@
-fovea_library(fovea_server server fovea_program fovea_engine)
+fovea_library(fovea_server server fovea_program fovea_render)
 target_link_libraries(fovea_server PRIVATE fovea::grpc fovea_reflection_proto OpenSSL::Crypto absl::strings absl::time
   absl::synchronization PkgConfig::PROMETHEUS
   ${CIVETWEB_LIBRARY} spdlog::spdlog)

@@ -50,4 +50,4 @@ fovea_area(models LAYER 8 HEADERS models.h
 fovea_area(engine LAYER 9 HEADERS analyzer.h
   USES base frame runtime media motion trajectory localize ball face fusion saccade reframe gaze wire payload models)
 
-fovea_area(render LAYER 10 USES base frame media)
+fovea_area(render LAYER 10 HEADERS encode.h reframe.h USES base frame runtime media reframe engine)

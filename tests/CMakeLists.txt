@@ -38,6 +38,7 @@ fovea_tests(saccade fovea_head)
 fovea_tests(reframe fovea_reframe)
 fovea_tests(gaze fovea_engine)
 fovea_tests(engine fovea_engine)
+fovea_tests(render fovea_render)
 
 fovea_tests(frame PkgConfig::FOVEA_HIGHWAY)
 

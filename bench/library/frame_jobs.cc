@@ -3,11 +3,11 @@
 #include <set>
 
 #include "bench/library/jobs.h"
-#include "client/cli/reframe/emphasis.h"
 #include "client/head/simulated_head.h"
 #include "client/head/simulation.h"
+#include "fovea/encode.h"
 #include "fovea/media/reader.h"
-#include "src/reframe/planner.h"
+#include "fovea/reframe.h"
 #include "src/saccade/calibration.h"
 #include "src/saccade/calibration_vision.h"
 
@@ -40,32 +40,12 @@ int64_t AnalyseFrames(JobArguments input_analyses_state) {
 }
 
 int64_t CropFrames(JobArguments clip) {
-  const auto reader = MediaReader::Open(clip[0], {}).value();
-  Analyzer analyzer = BenchAnalyzer("crop");
-  CropPlanner planner(9.0 / 16);
-  int64_t windows = 0;
-  while (const auto timed = reader->Next().value()) {
-    windows += std::ssize(planner.Add(*analyzer.Analyze(timed->picture, timed->time).value().crop_scene));
-  }
-  return windows + std::ssize(planner.Finish());
+  const auto ignore = [](const CroppedFrame&) { return absl::OkStatus(); };
+  return CropFile(clip[0], {.job = {.analyzer = {.threads = 1}}}, ignore).value().frames;
 }
 
 int64_t EncodeFrames(JobArguments clip) {
-  const auto transcoder = Transcoder::Open(clip[0], {}, "encoded.mp4", {}).value();
-  Analyzer analyzer = BenchAnalyzer("map");
-  EmphasisPlanner planner(/*strength=*/1, /*look_ahead=*/true);
-  const auto write_ready = [&] {
-    while (const std::optional<FrameRoi> plan = planner.Take()) Require(transcoder->Write(*plan));
-  };
-  while (const auto timed = transcoder->reader().Next().value()) {
-    const Prediction seen = analyzer.Analyze(timed->picture, timed->time).value();
-    planner.Add(
-        {timed->time, seen.display_size, {{}, seen.display_size}, seen.densities[0].map, seen.reset != Reset::kNone});
-    write_ready();
-  }
-  planner.End();
-  write_ready();
-  return transcoder->Finish().value().frames;
+  return EncodeFile(clip[0], "encoded.mp4", {.job = {.analyzer = {.threads = 1}}}).value().frames;
 }
 
 int64_t CalibrateHead(JobArguments scene_runs) {

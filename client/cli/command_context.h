@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <filesystem>
 
 #include "client/cli/console.h"
 #include "fovea/base/limits.h"
@@ -14,7 +15,8 @@ namespace fovea {
 // What every command works with.
 struct CommandContext {
   Connection connection;
-  bool remote;  // The server is another process, whose work does not count towards `threads`.
+  bool remote;                  // The server is another process, whose work does not count towards `threads`.
+  std::filesystem::path state;  // The folder of stored models, without a remote server.
   int threads;
   FrameLimits limits;
   Console& console;

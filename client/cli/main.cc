@@ -153,6 +153,7 @@ absl::StatusOr<bool> Run(const Command& command, const CommonFlags& flags, Conso
   const InterruptWatcher watcher([&] { connection.CancelCalls(); });
   return command.run({.connection = connection,
                       .remote = !server,
+                      .state = flags.local.state,
                       .threads = flags.local.workers,
                       .limits = flags.local.limits.frame,
                       .console = console,

@@ -1,21 +1,16 @@
 // Prints where people look in each frame, with no server: look VIDEO
+#include <fovea/analyzer.h>
 #include <fovea/base/status.h>
-#include <fovea/gaze/pipeline.h>
-#include <fovea/media/reader.h>
-#include <fovea/payload/built_in_fusions.h>
 
 namespace {
 
 absl::Status PrintGaze(const std::string& video) {
   FOVEA_ASSIGN_OR_RETURN(const auto reader, fovea::MediaReader::Open(video, {}));
-  FOVEA_ASSIGN_OR_RETURN(auto densities, fovea::DensityMaker::Create({*fovea::FindBuiltInFusion("learned")}));
-  fovea::Pipeline pipeline(std::move(densities), /*fixations=*/1);
-  while (true) {
-    FOVEA_ASSIGN_OR_RETURN(const auto frame, reader->Next());
-    if (!frame) return absl::OkStatus();
-    const cv::Point2f gaze = pipeline.Process(frame->picture, frame->time).gaze->point;
-    fmt::print("{:.1f},{:.1f}\n", gaze.x, gaze.y);
-  }
+  FOVEA_ASSIGN_OR_RETURN(const auto analyzer, fovea::Analyzer::Create());
+  return analyzer.Run(*reader, [](const fovea::Picture&, const fovea::Prediction& prediction) {
+    if (prediction.gaze) fmt::print("{:.1f},{:.1f}\n", prediction.gaze->point.x, prediction.gaze->point.y);
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace

@@ -102,6 +102,8 @@ struct RunOptions {
   // The most frames between the start of their source call and the end of their sink call, if none is skipped. It
   // bounds memory and busy threads. 0 means four for each thread.
   int frames_at_once = 0;
+  // Hears at once, on any thread, of a frame that is skipped, while the sink may be busy. It must not block.
+  std::function<void(Timestamp)> on_skip;
 };
 
 // A prediction depends on its frame and on earlier ones, and never on the number of threads. It shares the pixels of

@@ -1,7 +1,7 @@
 # What scripts/long/fetch adds to the example's project, once that has taken fovea in.
 function(check_outer_project)
-  # The other example as a shared library: the client has the same name and headers here, and all code is relocatable.
-  add_library(plugin SHARED EXCLUDE_FROM_ALL ../find_package/main.cc)
+  # The client example as a shared library: the client has the same name and headers here, and all code is relocatable.
+  add_library(plugin SHARED EXCLUDE_FROM_ALL ../find_package/ask_server.cc)
   target_link_libraries(plugin PRIVATE fovea::client fovea::core -Wl,--no-undefined)
 
   foreach(name fovea fovea-server fovea_server tests benchmarks)

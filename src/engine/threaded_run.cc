@@ -22,6 +22,7 @@ class ThreadedRun {
   ThreadedRun(int threads, const RunOptions& options, const Analyzer::Source& source, const FrameTaskMaker& make_task)
       : skips_(options.skip_when_busy),
         max_under_way_(MaxFramesUnderWay(threads, options)),
+        on_skip_(options.on_skip),
         source_(source),
         make_task_(make_task),
         // With no room for answers, a stream starts no frame while the sink is behind, and so skips more.
@@ -63,7 +64,10 @@ class ThreadedRun {
     PictureInput(ThreadedRun& run, TimedPicture timed) : run_(run), timed_(std::move(timed)) {}
 
     Role role() const override { return run_.skips_ ? Role::kWholeFrame : Role::kRequired; }
-    void Drop() override { timed_.picture = {}; }
+    void Drop() override {
+      timed_.picture = {};
+      if (run_.on_skip_) run_.on_skip_(timed_.time);
+    }
     absl::StatusOr<Jobs> Unpack(Freshness freshness) override {
       return OneJob(freshness == Freshness::kFresh ? run_.Analyse(timed_) : run_.Skip(timed_.time));
     }
@@ -129,6 +133,7 @@ class ThreadedRun {
 
   const bool skips_;
   const int max_under_way_;
+  const std::function<void(Timestamp)>& on_skip_;
   const Analyzer::Source& source_;
   const FrameTaskMaker& make_task_;
   uint32_t dropped_ = 0;            // Belongs to Unpack().

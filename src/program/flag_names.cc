@@ -20,6 +20,8 @@ constexpr std::initializer_list<std::pair<absl::string_view, absl::string_view>>
     {"CameraMode::rate", "--camera-rate"},
     {"OutputCodec::kH264", "--codec h264"},
     {"TranscodeOptions::bitrate", "--bitrate"},
+    {"TranscodeOptions::preset", "--preset"},
+    {"EncodeOptions::aspect", "--aspect"},
     {"TranscodeOptions::size", "--size"},
     {"TranscodeOptions::drop_unfit_tracks", "--drop-unfit-tracks"},
     {"TranscodeOptions::keep_private_tags", "--keep-private-tags"},

@@ -21,6 +21,8 @@ class CropPlanner {
   // The aspect must pass CheckAspect().
   explicit CropPlanner(double aspect) : aspect_(aspect) {}
 
+  double aspect() const { return aspect_; }
+
   // Before the first frame. Unless that follows a cut, the window starts at rest, centred where this one is.
   void StartFrom(const cv::Rect& window) { start_ = window; }
 

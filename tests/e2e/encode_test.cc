@@ -121,6 +121,30 @@ TEST(Encode, TakesStandardInputInOnePassThroughAServer) {
   EXPECT_EQ(VideoFacts(folder / "stdin.mp4", "width,height,nb_frames"), (Words{"240", "240", "6"}));
 }
 
+TEST(Encode, GivesTheSameResultInTheProcessAndThroughAServer) {
+  const ScratchFolder folder;
+  const ServerProcess server;
+  const std::string clip =  // Large enough for the client to shrink it.
+      Convert(SamplePath("cockatoo.mp4"), "-an -frames:v 8 -s 1600x900 -preset ultrafast", folder / "clip.mkv");
+  int run = 0;
+  const auto result = [&](const Words& command, const Words& where) {
+    const std::string out = folder / fmt::format("{}.mp4", ++run);
+    const bool encodes = command[0] == "encode";
+    const Outcome outcome =
+        Fovea(command + where + (encodes ? Words{"--out", out, "--preset", "ultrafast"} : Words{}), clip);
+    EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+    return encodes ? ReadFile(out) : outcome.out;
+  };
+  for (const Words& command :
+       {Words{"encode", clip}, Words{"encode", clip, "--aspect", "9:16"}, Words{"encode", "-", "--aspect", "9:16"},
+        Words{"crop", clip, SamplePath("astronaut.png"), "--aspect", "9:16", "--model", "gbvs=0.5+pqft=0.5"},
+        Words{"crop", clip, "--aspect", "1:1", "--live", "--smallest-face", "0"}}) {
+    const std::string own = result(command, {});
+    EXPECT_GT(own.size(), 100);
+    EXPECT_TRUE(own == result(command, {"--server", server.address()})) << testing::PrintToString(command);
+  }
+}
+
 TEST(Encode, WritesWhatATruncatedFileHasAndFails) {
   const ScratchFolder folder;
   const std::string whole = ReadFile(ShortClip(folder / "clip.mkv", 10, {"-an", "-c:v", "mjpeg", "-q:v", "5"}));

@@ -9,27 +9,24 @@
 
 namespace fovea {
 
-// The context must outlive the result.
-inline ReconnectOptions ReconnectingOf(const CommandContext& context) {
-  return {.retry_seconds = context.reconnect_seconds,
-          .on_note = [&](const std::string& line) { context.console.Say(line); }};
-}
-
-// Reading ends when the user interrupts or `done` is set. The context and `done` must outlive the result.
-inline ReaderOptions ReadingOf(const CommandContext& context, int threads, const std::atomic<bool>& done) {
+// Reading ends when the user interrupts. The context must outlive the result.
+inline ReaderOptions ReadingOf(const CommandContext& context) {
   return {.limits = context.limits,
-          .threads = threads,
-          .should_stop = [&] { return done || context.interrupted; },
+          .should_stop = [&] { return context.interrupted.load(); },
           .check_certificates = context.check_certificates,
           .url_kind = context.url_kind,
           .camera = context.camera};
 }
 
-// Reads a command's input so, and reconnects to a live one that drops.
+// Also ends when `done` is set, and reconnects to a live input that drops.
 inline absl::StatusOr<std::unique_ptr<MediaReader>> OpenInput(const std::string& location,
                                                               const CommandContext& context, int threads,
                                                               const std::atomic<bool>& done) {
-  return OpenReconnecting(location, ReadingOf(context, threads, done), ReconnectingOf(context));
+  ReaderOptions reading = ReadingOf(context);
+  reading.threads = threads;
+  reading.should_stop = [&] { return done || context.interrupted; };
+  return OpenReconnecting(location, reading,
+                          {context.reconnect_seconds, [&](const auto& line) { context.console.Say(line); }});
 }
 
 }  // namespace fovea

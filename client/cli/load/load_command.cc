@@ -45,8 +45,7 @@ absl::StatusOr<std::vector<v1::Frame>> LoadClipFor(const LoadTask& task, int lon
   FOVEA_RETURN_IF_ERROR(context.limits.Check(task.size.width, task.size.height));
   std::unique_ptr<MediaReader> reader;
   if (!task.input.empty()) {
-    FOVEA_ASSIGN_OR_RETURN(reader,
-                           MediaReader::Open(task.input, ReadingOf(context, /*threads=*/1, context.interrupted)));
+    FOVEA_ASSIGN_OR_RETURN(reader, MediaReader::Open(task.input, ReadingOf(context)));
   }
   std::vector<v1::Frame> clip;
   for (int64_t bytes = 0; std::ssize(clip) < kLoadClipFrames && bytes < kLoadClipBytes;) {

@@ -12,8 +12,7 @@ namespace fovea {
 namespace {
 
 absl::StatusOr<Picture> FirstPicture(const std::string& input, const CommandContext& context) {
-  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
-                         MediaReader::Open(input, ReadingOf(context, /*threads=*/1, context.interrupted)));
+  FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader, MediaReader::Open(input, ReadingOf(context)));
   FOVEA_ASSIGN_OR_RETURN(std::optional<TimedPicture> first, reader->Next());
   if (!first) return InvalidArgument("{}: it gave no frame", DisplayName(input));
   return std::move(first->picture);

@@ -2,10 +2,54 @@
 #include <absl/strings/numbers.h>
 
 #include "client/cli/command.h"
-#include "client/cli/reframe/encode.h"
+#include "client/cli/input/each_source.h"
+#include "client/cli/reframe/job_setup.h"
+#include "client/cli/results/result_folder.h"
+#include "fovea/encode.h"
 
 namespace fovea {
 namespace {
+
+constexpr const char* kEncodedSuffix = ".mp4";
+
+struct EncodeTask {
+  std::vector<std::string> inputs;
+  std::filesystem::path out = "fovea-out";
+  v1::SaliencyModel model;
+  EncodeOptions options;
+};
+
+absl::Status KeepEncoded(const Source& source, const EncodeSummary& summary, const EncodeOptions::Commit& commit,
+                         ResultSet& results, Console& console) {
+  FOVEA_RETURN_IF_ERROR(results.Keep(KindOfResult(source, summary.live, summary.complete), {{kEncodedSuffix, commit}}));
+  if (results.kept().empty()) return absl::CancelledError();
+  for (const std::string& note : summary.notes) console.Say(fmt::format("{}: {}", source.label, note));
+  console.Say(fmt::format("{}: {} frames of {}x{} at {:.0f} kbit/s", source.label, summary.frames, summary.size.width,
+                          summary.size.height, summary.bitrate / 1000));
+  console.Result(results.kept().front());
+  return absl::OkStatus();
+}
+
+// Writes each input as STEM.mp4 and prints that name.
+absl::StatusOr<bool> EncodeVideos(const EncodeTask& task, const CommandContext& context) {
+  FOVEA_ASSIGN_OR_RETURN(const JobOptions job,
+                         MakeJobOptions(task.model, {}, {.aspect = task.options.aspect, .densities = true}, context));
+  FOVEA_ASSIGN_OR_RETURN(OutputLayout layout, LayoutOf(task.out, {kEncodedSuffix}));
+  layout.for_stills = false;
+  const cv::Size size = task.options.video.size;
+  layout.shape = fmt::format("{:.4f} {}x{}", task.options.aspect.value_or(0), size.width, size.height);
+  const std::vector<Source> sources = ListSources(task.inputs, layout, &context.console);
+  FOVEA_ASSIGN_OR_RETURN(const auto folder, ResultFolder::Open(layout, sources, context.console));
+  return ForEachSource(sources, context, /*encodes=*/true, [&](const Source& source, ThreadBudget) {
+    FOVEA_ASSIGN_OR_RETURN(const auto results, folder->Start(source, /*grow=*/source.IsStream()));
+    EncodeOptions options = task.options;
+    options.job = JobOptionsFor(source, job, context.console);
+    options.keep = [&](const EncodeSummary& summary, const EncodeOptions::Commit& commit) {
+      return KeepEncoded(source, summary, commit, *results, context.console);
+    };
+    return EncodeFile(source.location, results->PathOf(kEncodedSuffix), options).status();
+  });
+}
 
 int64_t ParseBitrate(const std::string& text) {
   const char unit = text.empty() ? ' ' : absl::ascii_tolower(text.back());
@@ -22,8 +66,8 @@ int64_t ParseBitrate(const std::string& text) {
 
 Command AddEncodeCommand(CLI::App& parent) {
   const auto task = std::make_shared<EncodeTask>();
-  TranscodeOptions& video = task->video;
-  AttentionSettings& attention = task->attention;
+  EncodeOptions& options = task->options;
+  TranscodeOptions& video = options.video;
   CLI::App* app = AddCommand(parent, "encode",
                              "Encode MP4s with the best quality where people look\n"
                              "It can also crop them to another aspect ratio, following what people look at",
@@ -35,15 +79,10 @@ Command AddEncodeCommand(CLI::App& parent) {
       ->required();
   app->add_option("--out", task->out, "The folder for the results. With one input it may be an .mp4 file")
       ->type_name("DIR|FILE");
-  AddAspectFlag(*app, [&](double aspect) { attention.aspect = aspect; }, "Crop to this aspect ratio, such as 9:16");
-  const auto set_size = [&video](cv::Size size) {
-    if (size.width % 2 != 0 || size.height % 2 != 0) {
-      throw CLI::ValidationError(
-          "--size", fmt::format("{}x{} is not an even width and height, such as 1080x1920", size.width, size.height));
-    }
-    video.size = size;
-  };
-  AddSizeFlag(*app, "--size", set_size, "Scale to this size. Without --aspect, black bars fill any space that is left");
+  AddAspectFlag(*app, [&](double aspect) { options.aspect = aspect; }, "Crop to this aspect ratio, such as 9:16");
+  AddSizeFlag(
+      *app, "--size", [&](cv::Size size) { video.size = size; },
+      "Scale to this size. Without --aspect, black bars fill any space that is left");
   CLI::Option* crf = app->add_option("--crf", video.crf, "The quality, as for x264: lower is better, and a larger file")
                          ->check(RealRange(1, 51));
   app->add_option_function<std::string>(
@@ -52,30 +91,25 @@ Command AddEncodeCommand(CLI::App& parent) {
       ->type_name("RATE")
       ->excludes(crf);
   app->add_option("--preset", video.preset, "The encoder's speed; slower makes smaller files")
-      ->check(CLI::IsMember(
-          {"ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow", "placebo"}));
+      ->check(CLI::IsMember(kEncoderPresets));
   AddChoiceFlag<OutputCodec>(*app, "--codec", &video.codec,
                              {{"h264", OutputCodec::kH264}, {"hevc", OutputCodec::kHevc}}, "The video codec")
       ->default_str("hevc for HDR, else h264");
   AddChoiceFlag<bool>(*app, "--hdr", &video.tone_map, {{"keep", false}, {"tone-map", true}},
                       "Keep HDR video in 10 bits, or tone-map it to SDR");
-  app->add_option("--strength", task->strength, "How strongly to favour where people look, up to 2; 0 favours nothing")
+  app->add_option("--strength", options.strength,
+                  "How strongly to favour where people look, up to 2; 0 favours nothing")
       ->check(RealRange(0, 2));
   app->add_flag("--keep-grain", video.keep_grain, "Spend bits on the look of grain and texture, as plain x264 does");
   app->add_flag("--drop-unfit-tracks", video.drop_unfit_tracks,
                 "Encode even if that loses a second video track, or a language's only sound track");
   app->add_flag("--keep-private-tags", video.keep_private_tags,
                 "Keep metadata that may reveal a location, a device or an owner, which is otherwise removed");
-  AddModelFlag(*app, attention.model);
+  AddModelFlag(*app, task->model);
 
-  app->callback([&video, &attention] {
-    if (!attention.aspect || video.size.empty()) return;
-    const double wider = video.size.aspectRatio() / *attention.aspect;
-    if (std::max(wider, 1 / wider) > kUnseenStretch) {
-      throw CLI::ValidationError(
-          "--size", fmt::format("it does not have the shape of --aspect; {}x{} does",
-                                2 * std::lround(video.size.height * *attention.aspect / 2), video.size.height));
-    }
+  app->callback([&options] {
+    if (const absl::Status valid = options.Validate(); !valid.ok())
+      throw CLI::ValidationError(std::string(Message(valid)));
   });
   return {app, [task](const CommandContext& context) { return EncodeVideos(*task, context); }};
 }

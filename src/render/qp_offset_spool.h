@@ -9,14 +9,15 @@
 
 namespace fovea {
 
-// The plans of a video's frames, kept between its passes in a nameless file, since a film's would fill memory.
-class PlanFile {
+// Each frame's window and quantiser offsets, kept between the passes in a nameless file, since a film's would fill
+// memory.
+class QpOffsetSpool {
  public:
-  // It takes its room beside `output`.
-  static absl::StatusOr<PlanFile> Create(const std::filesystem::path& output);
+  // The file lies beside `output`.
+  static absl::StatusOr<QpOffsetSpool> Create(const std::filesystem::path& output);
 
   // Offsets are kept to a quarter of a step, from -32 to 32.
-  absl::Status Add(const FrameRoi& plan);
+  absl::Status Add(const FrameRoi& roi);
 
   // Stops at the first error.
   absl::Status ForEach(const std::function<absl::Status(const FrameRoi&)>& use) const;
@@ -26,7 +27,7 @@ class PlanFile {
   cv::Size UsualSize() const;               // That of most windows, made even. There must be a frame.
 
  private:
-  explicit PlanFile(PendingFile file) : file_(std::move(file)) {}
+  explicit QpOffsetSpool(PendingFile file) : file_(std::move(file)) {}
 
   PendingFile file_;  // Never committed.
   int64_t frames_ = 0;

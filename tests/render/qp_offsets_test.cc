@@ -1,4 +1,4 @@
-#include "client/cli/reframe/emphasis.h"
+#include "src/render/qp_offsets.h"
 
 #include <gtest/gtest.h>
 
@@ -6,7 +6,7 @@ namespace fovea {
 namespace {
 
 // A frame of 25 a second in which people look at one half only.
-FrameAttention LookingAtHalf(int index, bool left, bool starts_shot = false) {
+FrameSaliency LookingAtHalf(int index, bool left, bool starts_shot = false) {
   Map density = Map::zeros(20, 40);
   density.colRange(left ? 0 : 20, left ? 20 : 40) = 1.0F / 400;
   return {Timestamp(40'000 * index), {400, 200}, {0, 0, 400, 200}, density, starts_shot};
@@ -14,13 +14,13 @@ FrameAttention LookingAtHalf(int index, bool left, bool starts_shot = false) {
 
 // The gaze changes sides at frame 30 of 60. Returns by how much the left is quantised more finely than the right.
 std::vector<float> LeadOfTheLeft(bool cut, bool look_ahead) {
-  EmphasisPlanner planner(1, look_ahead);
+  QpOffsetFilter filter(1, look_ahead);
   std::vector<float> leads;
   for (int i = 0; i <= 60; ++i) {
-    i < 60 ? planner.Add(LookingAtHalf(i, i < 30, cut && i == 30)) : planner.End();
-    while (const std::optional<FrameRoi> plan = planner.Take()) {
-      EXPECT_EQ(plan->time, Timestamp(40'000 * leads.size()));
-      leads.push_back(plan->qp_offsets(10, 35) - plan->qp_offsets(10, 4));
+    i < 60 ? filter.Add(LookingAtHalf(i, i < 30, cut && i == 30)) : filter.End();
+    while (const std::optional<FrameRoi> roi = filter.Take()) {
+      EXPECT_EQ(roi->time, Timestamp(40'000 * leads.size()));
+      leads.push_back(roi->qp_offsets(10, 35) - roi->qp_offsets(10, 4));
     }
     EXPECT_GE(std::ssize(leads), look_ahead ? i - 12 : std::min(i + 1, 60));
   }
@@ -31,7 +31,7 @@ std::vector<float> LeadOfTheLeft(bool cut, bool look_ahead) {
 // Three steps for each doubling, from the least weight to one of twice the mean.
 const double kFullLead = 3 * std::log2((0.1 + 0.9 * 2) / 0.1);
 
-TEST(EmphasisPlanner, FadesFromOnePlaceToTheNext) {
+TEST(QpOffsetFilter, FadesFromOnePlaceToTheNext) {
   const std::vector<float> leads = LeadOfTheLeft(/*cut=*/false, /*look_ahead=*/true);
   EXPECT_NEAR(leads.at(0), kFullLead, 0.01);
   for (int i = 20; i < 40; ++i) {
@@ -40,26 +40,26 @@ TEST(EmphasisPlanner, FadesFromOnePlaceToTheNext) {
   }
 }
 
-TEST(EmphasisPlanner, MixesNothingAcrossACut) {
+TEST(QpOffsetFilter, MixesNothingAcrossACut) {
   const std::vector<float> leads = LeadOfTheLeft(/*cut=*/true, /*look_ahead=*/true);
   EXPECT_NEAR(leads.at(29), kFullLead, 0.01);
   EXPECT_NEAR(leads.at(30), -kFullLead, 0.01);
 }
 
-TEST(EmphasisPlanner, GoesByThePastIfItCannotWait) {
+TEST(QpOffsetFilter, GoesByThePastIfItCannotWait) {
   const std::vector<float> leads = LeadOfTheLeft(/*cut=*/false, /*look_ahead=*/false);
   EXPECT_NEAR(leads.at(29), kFullLead, 0.01);
   EXPECT_GT(leads.at(30), 0);
   EXPECT_NEAR(leads.at(59), -kFullLead, 0.01);
 }
 
-TEST(EmphasisPlanner, WeighsWithinTheWindow) {
+TEST(QpOffsetFilter, WeighsWithinTheWindow) {
   for (const int left : {0, 300}) {  // All of it is looked at alike, or none of it.
-    FrameAttention frame = LookingAtHalf(0, /*left=*/true);
+    FrameSaliency frame = LookingAtHalf(0, /*left=*/true);
     frame.window = {left, 0, 100, 200};
-    EmphasisPlanner planner(1, /*look_ahead=*/false);
-    planner.Add(frame);
-    EXPECT_NEAR(planner.Take().value().qp_offsets(10, left / 10 + 5), 0, 0.01);
+    QpOffsetFilter filter(1, /*look_ahead=*/false);
+    filter.Add(frame);
+    EXPECT_NEAR(filter.Take().value().qp_offsets(10, left / 10 + 5), 0, 0.01);
   }
 }
 

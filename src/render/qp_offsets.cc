@@ -1,4 +1,4 @@
-#include "client/cli/reframe/emphasis.h"
+#include "src/render/qp_offsets.h"
 
 #include <cmath>
 #include <numbers>
@@ -14,9 +14,9 @@ constexpr size_t kReachFrames = 60;
 constexpr double kBlurShare = 0.03;   // Of the longer side. It allows for the prediction's error.
 constexpr double kLeastWeight = 0.1;  // Of the mean. Somebody may look anywhere.
 
-// An encoder trades error for bits at a price that doubles every three steps of the quantiser. So weighted error is
-// least if each doubling of the weight takes three steps off.
-cv::Mat1f OffsetsFor(const Map& density, const FrameAttention& frame, double strength) {
+// The encoder's rate-distortion multiplier doubles every three QP steps. So the gaze-weighted error is least if each
+// doubling of the weight lowers the QP by three.
+cv::Mat1f OffsetsFor(const Map& density, const FrameSaliency& frame, double strength) {
   Map weight;
   cv::GaussianBlur(density, weight, {}, kBlurShare * std::max(density.cols, density.rows));
   const double across = 1.0 * weight.cols / frame.display_size.width;
@@ -32,17 +32,17 @@ cv::Mat1f OffsetsFor(const Map& density, const FrameAttention& frame, double str
 
 }  // namespace
 
-void EmphasisPlanner::Add(FrameAttention frame) {
+void QpOffsetFilter::Add(FrameSaliency frame) {
   if (!frames_.empty() && frames_.back().density.size() != frame.density.size()) frame.starts_shot = true;
   frames_.push_back(std::move(frame));
 }
 
-bool EmphasisPlanner::InReach(size_t other) const {
+bool QpOffsetFilter::InReach(size_t other) const {
   return std::max(other, next_) - std::min(other, next_) <= kReachFrames &&
          std::abs(Seconds(frames_[other].time - frames_[next_].time)) <= kReachSeconds;
 }
 
-Map EmphasisPlanner::SmoothedDensity() const {
+Map QpOffsetFilter::SmoothedDensity() const {
   Map sum = Map::zeros(frames_[next_].density.size());
   for (size_t i = 0; i < frames_.size() && InReach(i); ++i) {
     if (i > next_ && (frames_[i].starts_shot || !look_ahead_)) break;
@@ -52,13 +52,13 @@ Map EmphasisPlanner::SmoothedDensity() const {
   return sum;
 }
 
-std::optional<FrameRoi> EmphasisPlanner::Take() {
+std::optional<FrameRoi> QpOffsetFilter::Take() {
   if (next_ == frames_.size() || (look_ahead_ && !ended_ && InReach(frames_.size() - 1))) return std::nullopt;
   for (; next_ > 0 && (frames_[next_].starts_shot || !InReach(0)); --next_) frames_.pop_front();
-  const FrameAttention& frame = frames_[next_];
-  FrameRoi plan = {frame.time, frame.window, OffsetsFor(SmoothedDensity(), frame, strength_)};
+  const FrameSaliency& frame = frames_[next_];
+  FrameRoi roi = {frame.time, frame.window, OffsetsFor(SmoothedDensity(), frame, strength_)};
   ++next_;
-  return plan;
+  return roi;
 }
 
 }  // namespace fovea

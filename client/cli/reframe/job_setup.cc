@@ -1,0 +1,116 @@
+#include "client/cli/reframe/job_setup.h"
+
+#include "client/cli/input/open_input.h"
+#include "client/cli/input/stream_frames.h"
+#include "fovea/client/client.h"
+#include "fovea/client/crop_stream.h"
+#include "fovea/wire/convert.h"
+#include "src/engine/convert.h"
+#include "src/wire/crop.h"
+
+namespace fovea {
+namespace {
+
+const v1::CropWindow& WindowOf(const v1::FrameCrop& answer) { return answer.window(); }
+const v1::CropWindow& WindowOf(const v1::Prediction& answer) { return answer.crop(); }
+
+template <typename Answer>
+absl::StatusOr<FrameSaliency> SaliencyOfAnswer(Timestamp time, const Answer& answer) {
+  const v1::FrameStatus& status = answer.frame();
+  FOVEA_RETURN_IF_ERROR(FromProto(status.error()));
+  FrameSaliency frame = {.time = time};
+  if (status.skipped()) return frame;
+  frame.display_size = {static_cast<int>(status.width()), static_cast<int>(status.height())};
+  frame.window = FromProto(WindowOf(answer));
+  if (frame.window.empty()) frame.window = {{}, frame.display_size};
+  frame.starts_shot = status.reset() != v1::RESET_UNSPECIFIED;
+  if (answer.has_map()) {
+    FOVEA_ASSIGN_OR_RETURN(frame.density, FromProto(answer.map()));
+  }
+  return frame;
+}
+
+template <typename Stream>
+absl::Status AnalyzeThrough(absl::StatusOr<std::unique_ptr<Stream>> stream, MediaReader& reader,
+                            const StreamingOptions& streaming, const SaliencySource::Sink& sink) {
+  FOVEA_RETURN_IF_ERROR(stream.status());
+  const StreamingResult result =
+      StreamFrames(reader, **stream, streaming, [&](const TimedPicture& timed, auto& answer) {
+        FOVEA_ASSIGN_OR_RETURN(FrameSaliency frame, SaliencyOfAnswer(timed.time, answer));
+        return sink(std::move(frame));
+      });
+  return result.answers.ok() ? result.source : result.answers;
+}
+
+class ServerSource : public SaliencySource {
+ public:
+  ServerSource(v1::SaliencyModel model, v1::FaceOptions faces, const CommandContext& context)
+      : model_(std::move(model)), faces_(std::move(faces)), context_(context) {}
+
+  absl::Status Check(const SaliencyRequest& request) const override {
+    return OpenPredict(request, OverloadPolicy::kEveryFrame).status();
+  }
+
+  absl::Status Analyze(MediaReader& reader, const SaliencyRequest& request, const StreamingOptions& given,
+                       const Sink& sink) const override {
+    StreamingOptions streaming = given;
+    // The server's work takes no thread here. Only a single thread must still alternate with an encoder.
+    if (context_.threads > 1 || !request.densities) streaming.frames_at_once.reset();
+    if (!request.aspect || !request.look_ahead) {
+      return AnalyzeThrough(OpenPredict(request, streaming.overload), reader, streaming, sink);
+    }
+    v1::PlanCropRequest::Open open;
+    open.mutable_crop()->set_aspect(*request.aspect);
+    *open.mutable_model() = model_;
+    *open.mutable_faces() = faces_;
+    open.set_maps(request.densities);
+    open.set_stills(reader.info().still);
+    streaming.frames_at_once.reset();  // Answers trail by a shot.
+    return AnalyzeThrough(CropStream::Open(context_.connection, open), reader, streaming, sink);
+  }
+
+ private:
+  absl::StatusOr<std::unique_ptr<PredictStream>> OpenPredict(const SaliencyRequest& request,
+                                                             OverloadPolicy overload) const {
+    v1::PredictRequest::Open open;
+    v1::PredictOptions& options = *open.mutable_options();
+    options.add_analyses(request.densities ? v1::ANALYSIS_MAP : v1::ANALYSIS_FACES);
+    if (request.aspect) options.mutable_crop()->set_aspect(*request.aspect);
+    *options.mutable_model() = model_;
+    *options.mutable_faces() = faces_;
+    open.set_overload(OverloadFor(overload));
+    return PredictStream::Open(context_.connection, open);
+  }
+
+  const v1::SaliencyModel model_;
+  const v1::FaceOptions faces_;
+  const CommandContext& context_;
+};
+
+}  // namespace
+
+absl::StatusOr<JobOptions> MakeJobOptions(const v1::SaliencyModel& model, const v1::FaceOptions& faces,
+                                          const SaliencyRequest& request, const CommandContext& context) {
+  JobOptions options = {.analyzer = {.threads = context.threads},
+                        .reading = ReadingOf(context),
+                        .reconnect_seconds = context.reconnect_seconds,
+                        .on_outage = [&](const std::string& line) { context.console.Say(line); }};
+  if (context.remote) {
+    options.source = std::make_shared<ServerSource>(model, faces, context);
+  } else {
+    options.analyzer.models = ModelSource::StateFolder(context.state);
+    options.analyzer.saliency = {FromProto(model)};
+    options.analyzer.faces = FromProto(faces);
+  }
+  FOVEA_RETURN_IF_ERROR((context.remote ? options.source : MakeAnalyzerSource(options.analyzer))->Check(request));
+  return options;
+}
+
+JobOptions JobOptionsFor(const Source& source, JobOptions options, Console& console) {
+  options.on_progress = [&](const JobProgress& progress) {
+    console.Progress(source.label, progress.share, fmt::format("{}, {:.0f} s", progress.stage, Seconds(progress.time)));
+  };
+  return options;
+}
+
+}  // namespace fovea

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <atomic>
+
+#include "fovea/render/job_options.h"
+#include "src/media/net/reconnect.h"
+#include "src/render/saliency_source.h"
+#include "src/render/thread_budget.h"
+
+namespace fovea {
+
+// One job's input, threads, predictions, progress and cancelling. The input and the options must outlive it.
+class FileJob {
+ public:
+  FileJob(const std::string& input, const JobOptions& options);
+
+  const std::string& input() const { return input_; }
+  const ThreadBudget& budget() const { return budget_; }
+  bool stopped() const { return options_.reading.should_stop && options_.reading.should_stop(); }
+
+  // For the reader that Analyze() gets, which it must be able to stop.
+  ReaderOptions Reading() const;
+  ReconnectOptions Reconnecting() const { return {options_.reconnect_seconds, options_.on_outage}; }
+
+  // SaliencySource::Analyze() within the job's threads.
+  absl::Status Analyze(MediaReader& reader, const SaliencyRequest& request, StreamingOptions streaming,
+                       const SaliencySource::Sink& sink);
+
+  void Report(std::string_view stage, const MediaInfo& info, Timestamp time) const;
+
+ private:
+  const std::string& input_;
+  const JobOptions& options_;
+  ThreadBudget budget_;
+  std::atomic<bool> analysis_over_ = false;
+};
+
+}  // namespace fovea

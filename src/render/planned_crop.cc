@@ -1,0 +1,28 @@
+#include "src/render/planned_crop.h"
+
+#include "fovea/frame/frame.h"
+
+namespace fovea {
+
+void PlannedCrop::Add(const Prediction& prediction, std::optional<CropScene> scene) {
+  FrameSaliency& frame = held_.emplace_back(SaliencyOf(prediction, densities_));
+  if (std::max(frame.density.cols, frame.density.rows) > kMaxDensitySide) {
+    frame.density = ToDensity(Resample(frame.density, ViewSize(frame.display_size, View::k88)));
+  }
+  if (stills_) return Settle({scene ? CropStill(*std::move(scene), planner_.aspect()) : cv::Rect()});
+  Settle(planner_.Add(std::move(scene)));
+}
+
+void PlannedCrop::Settle(const std::vector<cv::Rect>& windows) {
+  for (const cv::Rect& window : windows) held_[settled_++].window = window;
+}
+
+std::optional<FrameSaliency> PlannedCrop::Take() {
+  if (settled_ == 0) return std::nullopt;
+  FrameSaliency frame = std::move(held_.front());
+  held_.pop_front();
+  --settled_;
+  return frame;
+}
+
+}  // namespace fovea

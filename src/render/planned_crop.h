@@ -1,0 +1,36 @@
+#pragma once
+
+#include "src/reframe/planner.h"
+#include "src/render/saliency_source.h"
+
+namespace fovea {
+
+// Holds predictions back until the planner has settled their windows. The jobs on files and the server's PlanCrop both
+// use it. Not thread-safe.
+class PlannedCrop {
+ public:
+  static constexpr int kMaxDensitySide = 88;  // Larger densities are shrunk, since hundreds are held.
+
+  // The aspect must pass CheckAspect(). Each of some `stills` is settled at once.
+  PlannedCrop(double aspect, bool densities, bool stills) : planner_(aspect), densities_(densities), stills_(stills) {}
+
+  void StartFrom(const cv::Rect& window) { planner_.StartFrom(window); }
+
+  // Takes the frames in order. One without a scene has no say in the plan, and gets an empty window.
+  void Add(const Prediction& prediction, std::optional<CropScene> scene);
+  void Finish() { Settle(planner_.Finish()); }
+
+  // The oldest frame, once its window is settled.
+  std::optional<FrameSaliency> Take();
+
+ private:
+  void Settle(const std::vector<cv::Rect>& windows);
+
+  CropPlanner planner_;
+  const bool densities_;
+  const bool stills_;
+  std::deque<FrameSaliency> held_;
+  size_t settled_ = 0;  // How many of them, from the front.
+};
+
+}  // namespace fovea
