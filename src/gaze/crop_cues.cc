@@ -4,7 +4,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "src/reframe/talkers.h"
+#include "src/reframe/scene.h"
 
 namespace fovea {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "fovea/frame/map.h"
@@ -27,6 +28,15 @@ struct CropScene {
   void SetGaze(const Map& density);
   bool blank() const { return gaze_across.empty(); }
 };
+
+struct Talker {
+  cv::Rect2f face;
+  float talk;  // A logarithm of how much the mouth moves.
+};
+
+// People look at whoever talks, but a density is too coarse to see a mouth. This redistributes the gaze among these
+// faces by their mouths' movement. Their total and the rest of the picture do not change.
+void FavourTalkers(std::span<const Talker> talkers, CropScene& scene);
 
 // Follows a picture that comes up out of a blank or faint one. Meanwhile its density and faces are not to be trusted,
 // and a jump of the window is hardly seen.

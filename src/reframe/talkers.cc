@@ -1,5 +1,3 @@
-#include "src/reframe/talkers.h"
-
 #include <algorithm>
 #include <cmath>
 

@@ -1,5 +1,4 @@
-#include "src/reframe/talkers.h"
-
+#include "src/reframe/scene.h"
 #include "tests/reframe/scenes.h"
 
 namespace fovea {

@@ -1,7 +1,6 @@
 // The Analyzer's answers are the server's.
 #include "client/head/head_options.h"
 #include "fovea/analyzer.h"
-#include "fovea/client/points.h"
 #include "src/engine/convert.h"
 #include "src/wire/motor_map.h"
 #include "tests/server/model_fixture.h"
