@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "src/media/libav/libav.h"
 #include "src/media/still/png_writer.h"
 #include "tests/media/reading.h"
 #include "tests/media/write/flash_and_beep.h"
@@ -55,6 +56,17 @@ INSTANTIATE_TEST_SUITE_P(Media, EachSound,
                                          SoundCase{"SlowPcm", "in.avi", {"-c:a", "pcm_u8", "-ar", "8000"}, "aac"},
                                          SoundCase{"Late", "in.mkv", {"-af", "atrim=0.3", "-c:a", "flac"}, "aac"}),
                          testing::PrintToStringParamName());
+
+TEST(FfmpegLog, ShowsTheHostsMessagesAndNoneOfOurs) {
+  const ScratchFolder folder;
+  const std::string source = WriteFlashAndBeep(folder / "in.mkv", {"-c:a", "flac"});
+  const Owned<AVCodecContext> hosts_codec(avcodec_alloc_context3(nullptr));
+  hosts_codec->opaque = &hosts_codec->width;
+  testing::internal::CaptureStderr();
+  Rewrite(source, folder / "out.mp4");
+  av_log(hosts_codec.get(), AV_LOG_ERROR, "EOI missing in the host\n");
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::MatchesRegex("[^\n]*EOI missing in the host\n[^\n]*"));
+}
 
 TEST(VideoWriter, KeepsSoundInStepAcrossAJoin) {
   const ScratchFolder folder;
