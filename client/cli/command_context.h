@@ -5,10 +5,10 @@
 
 #include "client/cli/console.h"
 #include "fovea/base/limits.h"
-#include "fovea/base/random_id.h"
 #include "fovea/client/connection.h"
 #include "fovea/client/retry.h"
 #include "fovea/media/reader.h"
+#include "src/base/random_id.h"
 
 namespace fovea {
 

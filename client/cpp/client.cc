@@ -1,10 +1,10 @@
 #include "fovea/client/client.h"
 
-#include "fovea/base/random_id.h"
 #include "fovea/client/retry.h"
 #include "fovea/localize/scene.h"
 #include "fovea/v1/frame_service.pb.h"
 #include "fovea/wire/convert.h"
+#include "src/base/random_id.h"
 
 namespace fovea {
 

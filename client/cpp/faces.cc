@@ -1,7 +1,7 @@
 #include "fovea/client/faces.h"
 
-#include "fovea/base/random_id.h"
 #include "fovea/wire/convert.h"
+#include "src/base/random_id.h"
 
 namespace fovea {
 

@@ -1,8 +1,8 @@
 #include "fovea/client/models.h"
 
-#include "fovea/base/random_id.h"
 #include "fovea/base/status.h"
 #include "fovea/client/retry.h"
+#include "src/base/random_id.h"
 
 namespace fovea {
 namespace {

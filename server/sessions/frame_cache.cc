@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "fovea/base/random_id.h"
 #include "fovea/base/status.h"
+#include "src/base/random_id.h"
 
 namespace fovea {
 

@@ -7,8 +7,8 @@
 #include <cerrno>
 #include <tuple>
 
-#include "fovea/base/random_id.h"
 #include "fovea/base/status.h"
+#include "src/base/random_id.h"
 
 namespace fovea {
 

@@ -1,7 +1,7 @@
 #include "src/store/store.h"
 
-#include "fovea/base/random_id.h"
 #include "fovea/base/status.h"
+#include "src/base/random_id.h"
 #include "src/store/record.h"
 #include "src/store/tables.h"
 

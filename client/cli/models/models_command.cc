@@ -3,10 +3,10 @@
 
 #include "client/cli/command.h"
 #include "client/cli/models/model_listing.h"
-#include "fovea/base/random_id.h"
 #include "fovea/client/models.h"
 #include "fovea/client/retry.h"
 #include "src/base/pending_file.h"
+#include "src/base/random_id.h"
 #include "src/payload/model.h"
 #include "src/store/sqlite/state_folder.h"
 

@@ -10,11 +10,11 @@
 #include "client/cli/results/result_folder.h"
 #include "client/head/head_options.h"
 #include "client/head/watcher.h"
-#include "fovea/base/random_id.h"
 #include "fovea/client/models.h"
 #include "fovea/frame/render.h"
 #include "fovea/v1/gaze_service.pb.h"
 #include "fovea/wire/convert.h"
+#include "src/base/random_id.h"
 #include "src/media/write/writer.h"
 #include "src/table/csv/csv_writer.h"
 

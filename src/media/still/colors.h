@@ -36,9 +36,6 @@ class SrgbConverter {
   // For pixels of gray, RGB or CMYK, in which 0 is no ink. `type` is theirs, with 8 or 16 bits.
   SrgbConverter(const ColorProfile& profile, int type);
 
-  // False if the profile is equivalent to sRGB.
-  bool changes_colors() const { return transform_ || !gray_levels_.empty(); }
-
   // Into `shown`, which is gray for gray and else BGR, with 8 bits.
   void Convert(const cv::Mat& pixels, cv::Mat& shown) const;
 

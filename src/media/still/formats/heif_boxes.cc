@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "src/media/still/formats/boxes.h"
+#include "src/media/still/bytes.h"
 
 namespace fovea {
 namespace {

@@ -10,7 +10,6 @@
 #include "src/media/still/bytes.h"
 #include "src/media/still/canvas.h"
 #include "src/media/still/formats.h"
-#include "src/media/still/formats/boxes.h"
 
 namespace fovea {
 namespace {
