@@ -8,7 +8,7 @@
 #include "fovea/client/saccades.h"
 #include "fovea/client/trajectories.h"
 #include "fovea/media/reader.h"
-#include "src/payload/ball.h"
+#include "src/payload/trajectory.h"
 #include "src/saccade/controller.h"
 #include "src/wire/motor_map.h"
 

@@ -1,12 +1,11 @@
 // The four tests of VanRullen et al. (1998) on the built-in rank-order model, and what stopping the wave early costs.
 //   bench-rank_order tune        only what its settings were chosen on
 //   bench-rank_order FILE.svg    the four tests and the time, and the plot in that file
-#include "src/payload/rank_order.h"
-
 #include "bench/programs/face_trials.h"
 #include "client/cli/drawing/charts.h"
 #include "src/base/pending_file.h"
 #include "src/face/spiking/layers.h"
+#include "src/payload/face.h"
 
 namespace fovea {
 namespace {

@@ -1,7 +1,7 @@
 #include "fovea/base/status.h"
 #include "fovea/v1/frame_service.pb.h"
 #include "fovea/wire/convert.h"
-#include "server/sessions/frame_intake.h"
+#include "server/frames/frame_intake.h"
 #include "src/program/flag_names.h"
 #include "src/wire/frame.h"
 

@@ -1,11 +1,122 @@
-#include "server/services/saccade_session.h"
-#include "server/sessions/frame_intake.h"
+#include "fovea/base/status.h"
+#include "fovea/wire/convert.h"
+#include "server/frames/frame_intake.h"
+#include "server/sessions/session.h"
+#include "src/payload/model.h"
 #include "src/payload/points.h"
 #include "src/saccade/calibration_vision.h"
 #include "src/wire/motor_map.h"
 
 namespace fovea {
 namespace {
+
+// What the two streams of SaccadeService share: a private map that can be queried and stored.
+class MapHolder {
+ public:
+  virtual ~MapHolder() = default;
+
+ protected:
+  absl::StatusOr<v1::MapAnswers> Answer(const v1::MapQuery& query) const;
+  absl::StatusOr<v1::ModelVersion> Store(const v1::StoreMap& store, Catalogue& catalogue) const;
+
+ private:
+  virtual const MotorMap& map() const = 0;
+  virtual const Device& limits() const { return map().device; }
+  virtual bool is_trained() const { return true; }
+  // The name that the stream was opened with, and its version if the map comes from one.
+  virtual VersionId origin() const = 0;
+  virtual ModelCard Card() const = 0;  // But for the kind.
+};
+
+// A stream that takes `open` first, and gives one reply to each request. All its work is done in order.
+template <typename Request, typename Response>
+class SaccadeSession : public SessionOf<Request>, public MapHolder {
+ public:
+  explicit SaccadeSession(const SessionContext& context) : context_(context) {}
+
+ protected:
+  const SessionContext& context() const { return context_; }
+
+  // Unless it is OK, the stream ends with this status in place of the current reply.
+  void EndUnlessOk(absl::Status status) { ending_ = std::move(status); }
+
+ private:
+  virtual int64_t StateBytes() const { return kStoredModelBytes; }
+  // An error ends the stream.
+  virtual absl::Status Open(const typename Request::Open& open, Response& response) = 0;
+  // The request that is the RPC's own. An error is its reply.
+  virtual absl::Status Step(Request& request, Response& response) = 0;
+
+  InputOr Take(Request request) override {
+    if (request.step_case() == Request::STEP_NOT_SET || request.has_open() == std::exchange(opened_, true)) {
+      return InvalidArgument("a stream takes one `open` first, and then requests that each have another step");
+    }
+    return MakeInput([this, request = std::move(request)]() mutable {
+      return OneJob(MakeJob([this, request = std::move(request)](Answers& answers) mutable {
+        Response response;
+        if (request.has_open()) {
+          FOVEA_ASSIGN_OR_RETURN(lease_, Reserve(context_.budget, StateBytes(), "a motor map"));
+          FOVEA_RETURN_IF_ERROR(Open(request.open(), response));
+        } else if (const absl::Status status = Serve(request, response); !status.ok()) {
+          *response.mutable_error() = ToProto(status);
+        }
+        if (ending_.ok()) answers.push_back(response.SerializeAsString());
+        return ending_;
+      }));
+    });
+  }
+
+  absl::Status Serve(Request& request, Response& response) {
+    if (request.has_query()) {
+      FOVEA_ASSIGN_OR_RETURN(*response.mutable_answers(), Answer(request.query()));
+    } else if (request.has_store()) {
+      FOVEA_ASSIGN_OR_RETURN(Catalogue* const catalogue, context_.changes.Get());
+      FOVEA_ASSIGN_OR_RETURN(*response.mutable_stored(), Store(request.store(), *catalogue));
+    } else {
+      return Step(request, response);
+    }
+    return absl::OkStatus();
+  }
+
+  SessionContext context_;
+  ByteBudget::Lease lease_;
+  bool opened_ = false;
+  absl::Status ending_;
+};
+
+absl::StatusOr<v1::MapAnswers> MapHolder::Answer(const v1::MapQuery& query) const {
+  constexpr int kMostCases = 10'000;
+  if (query.cases_size() > kMostCases) {
+    return ResourceExhausted("the query has {} cases; the limit is {}", query.cases_size(), kMostCases);
+  }
+  v1::MapAnswers answers;
+  for (const v1::MapQuery::Case& asked : query.cases()) {
+    const cv::Point2d pixel(asked.target().x(), asked.target().y());
+    const Motion position = FromProto(asked.position());
+    FOVEA_RETURN_IF_ERROR(limits().CheckInView(pixel));
+    FOVEA_RETURN_IF_ERROR(CheckPosition(position));
+    *answers.add_moves() = ToProto(limits().Limit(map().Command(pixel, position), position));
+  }
+  return answers;
+}
+
+absl::StatusOr<v1::ModelVersion> MapHolder::Store(const v1::StoreMap& store, Catalogue& catalogue) const {
+  const VersionId opened = origin();
+  const std::string payload = ToProto(map()).SerializeAsString();
+  NewVersion addition{.name = store.name().empty() ? opened.name : store.name(),
+                      .card = Card(),
+                      .payload = payload,
+                      .keep_default = store.keep_default()};
+  if (addition.name.empty()) return InvalidArgument("the map has no name; give one in `open` or in `store`");
+  if (!is_trained()) {
+    return absl::FailedPreconditionError(
+        "the map has learned nothing yet, so it was not stored; calibrate for more runs");
+  }
+  addition.card.kind = kMotorMapKind;
+  if (addition.name == opened.name) addition.parent = opened.number;
+  FOVEA_ASSIGN_OR_RETURN(const Version version, catalogue.Add(addition, FromProto(store.guard())));
+  return ToProto(version);
+}
 
 class CommandSession : public SaccadeSession<v1::CommandRequest, v1::CommandResponse> {
  public:
@@ -30,7 +141,7 @@ class CommandSession : public SaccadeSession<v1::CommandRequest, v1::CommandResp
   absl::Status Step(v1::CommandRequest& request, v1::CommandResponse& response) override {
     FOVEA_ASSIGN_OR_RETURN(const Observation observation, FromProto(request.observation()));
     FOVEA_ASSIGN_OR_RETURN(const SaccadeDecision decision, controller_->Decide(observation));
-    if (decision.learning) ++lessons_[*decision.learning];
+    if (decision.learning) ++outcomes_[*decision.learning];
     *response.mutable_decision() = ToProto(decision);
     return absl::OkStatus();
   }
@@ -42,13 +153,13 @@ class CommandSession : public SaccadeSession<v1::CommandRequest, v1::CommandResp
   ModelCard Card() const override {
     return {.summary =
                 fmt::format("{} after use: {} landings learned, {} rejected, {} changes of the motors",
-                            origin_.ToString(), lessons_.at(LearningOutcome::kLearned),
-                            lessons_.at(LearningOutcome::kRejected), lessons_.at(LearningOutcome::kMotorsChanged))};
+                            origin_.ToString(), outcomes_.at(LearningOutcome::kLearned),
+                            outcomes_.at(LearningOutcome::kRejected), outcomes_.at(LearningOutcome::kMotorsChanged))};
   }
 
   VersionId origin_;
   std::optional<SaccadeController> controller_;
-  std::map<LearningOutcome, int64_t> lessons_ = {
+  std::map<LearningOutcome, int64_t> outcomes_ = {
       {LearningOutcome::kLearned, 0}, {LearningOutcome::kRejected, 0}, {LearningOutcome::kMotorsChanged, 0}};
 };
 

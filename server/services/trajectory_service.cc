@@ -2,7 +2,6 @@
 #include <unordered_set>
 
 #include "server/sessions/frame_session.h"
-#include "src/payload/ball.h"
 #include "src/payload/trajectory.h"
 
 namespace fovea {

@@ -1,7 +1,8 @@
 #include "fovea/base/status.h"
-#include "server/services/training_footage.h"
-#include "server/sessions/frame_intake.h"
+#include "server/frames/frame_intake.h"
 #include "server/sessions/training_session.h"
+#include "src/ball/ball_finder.h"
+#include "src/engine/convert.h"
 #include "src/models/model_loader.h"
 #include "src/payload/model.h"
 #include "src/payload/trajectory.h"
@@ -12,6 +13,59 @@ namespace {
 
 using TrajectoryTrainRequest = v1::TrajectoryServiceTrainRequest;
 using TrajectoryTrainResponse = v1::TrajectoryServiceTrainResponse;
+
+struct TrainingFootage {
+  BallFinder finder;
+  Pipeline shots;  // It only follows shots, so the finder sees what it sees in serving.
+};
+
+// Turns a frame into samples for the trainer: the balls as they were measured, without the camera's motion.
+class BallSampleJob : public Job {
+ public:
+  // Runs in order, and encodes the frame's answer.
+  using Learner = std::function<std::string(v1::FrameStatus, std::span<const BallSample>)>;
+
+  BallSampleJob(TrainingFootage& footage, ReceivedFrame received, RpcMetrics& metrics, Learner learn)
+      : footage_(footage), received_(std::move(received)), metrics_(metrics), learn_(std::move(learn)) {}
+
+  void Prepare() override { frame_ = received_.Load(metrics_).frame; }
+
+  void Plan() override {
+    if (!frame_) return;
+    FrameWork work = footage_.shots.Plan(frame_);
+    received_.status().set_reset(ToProto(work.prediction.reset));
+    window_ = std::move(work.window);
+  }
+
+  void Measure() override {
+    if (frame_) measured_ = footage_.finder.Measure(window_);
+  }
+
+  absl::Status Update(Answers& answers) override {
+    const FoundBalls found = frame_ ? footage_.finder.Update(measured_) : FoundBalls();
+    const Similarity to_scene = found.to_frame.Inverse();
+    std::vector<BallSample> samples;
+    for (const FoundBall& ball : found.balls) {
+      const auto add = [&](const BallPosition& place) {
+        samples.push_back(
+            {ball.track, place.seconds, {place.at.x, place.at.y}, ball.radius * to_scene.zoom(), ball.look});
+      };
+      std::ranges::for_each(ball.earlier_positions, add);
+      if (ball.seen && !found.repeat) add({found.seconds.value_or(measured_.seconds), to_scene(ball.centre)});
+    }
+    answers.push_back(learn_(std::move(received_.status()), samples));
+    return absl::OkStatus();
+  }
+
+ private:
+  TrainingFootage& footage_;
+  ReceivedFrame received_;
+  RpcMetrics& metrics_;
+  Learner learn_;
+  std::shared_ptr<const Frame> frame_;
+  FrameWindow window_;
+  BallFinder::Measured measured_;
+};
 
 // Trains in slices, and then hands over.
 class TrajectoryTrainingJob : public Job {
@@ -40,8 +94,9 @@ class TrajectoryTrainingSession : public TrainingSession<TrajectoryTrainRequest>
     }
     if (request.has_frame()) {
       if (!footage_) return InvalidArgument("frames are in pixels, but the stream's space is metres");
-      return OneJob(footage_->JobFor(ReceiveFrame(std::move(*request.mutable_frame()), context_, footage_->detail()),
-                                     context_.metrics, std::bind_front(&TrajectoryTrainingSession::Learn, this)));
+      return OneJob(std::make_unique<BallSampleJob>(
+          *footage_, ReceiveFrame(std::move(*request.mutable_frame()), context_, footage_->finder.detail()),
+          context_.metrics, std::bind_front(&TrajectoryTrainingSession::Learn, this)));
     }
     FOVEA_ASSIGN_OR_RETURN(std::vector<BallSample> samples, FromProto(request.samples()));
     return OneJob(MakeJob([this, samples = std::move(samples)](Answers& answers) {
@@ -78,7 +133,7 @@ class TrajectoryTrainingSession : public TrainingSession<TrajectoryTrainRequest>
     FOVEA_RETURN_IF_ERROR(catalogue_->CheckCanAdd(open.name(), kTrajectoryKind, FromProto(open.guard())));
     FOVEA_ASSIGN_OR_RETURN(TrajectoryTrainer trainer, TrajectoryTrainer::Create(options));
     trainer_.emplace(std::move(trainer));
-    if (options.space == Space::kPixels) footage_.emplace(finding);
+    if (options.space == Space::kPixels) footage_.emplace(TrainingFootage{BallFinder(finding), Pipeline()});
 
     // For the most that it can take, so that a training that has started is never refused later.
     FOVEA_ASSIGN_OR_RETURN(lease_,

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "server/sessions/received_frame.h"
+#include "server/frames/received_frame.h"
 #include "server/sessions/resume_state.h"
 #include "server/sessions/session.h"
 

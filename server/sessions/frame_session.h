@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "fovea/base/status.h"
+#include "server/frames/frame_intake.h"
 #include "server/sessions/call_engine.h"
-#include "server/sessions/frame_intake.h"
 #include "src/engine/convert.h"
 #include "src/models/built_in_models.h"
 

@@ -9,9 +9,9 @@
 
 #include "fovea/base/status.h"
 #include "server/access/change_permit.h"
+#include "server/frames/frame_cache.h"
 #include "server/observing/metrics.h"
 #include "server/options.h"
-#include "server/sessions/frame_cache.h"
 #include "src/models/catalogue.h"
 #include "src/runtime/byte_budget.h"
 #include "src/runtime/job.h"
@@ -98,7 +98,6 @@ std::vector<Route> TrajectoryServiceRoutes();
 
 // Those of their RPCs that have files of their own.
 Route ExportModelRoute();
-Route FaceTrainingRoute();
 Route FitFusionRoute();
 Route ImportModelRoute();
 Route PlanCropRoute();

@@ -11,7 +11,7 @@ namespace fovea {
 struct GazeCandidate {
   GazeTarget target;
   cv::Point2f point;
-  float pull = 1;  // It takes 1 to draw the gaze, and half of that to keep it.
+  float priority = 1;  // A target is selected at 1, and stays selected down to half of that.
   GazeCourse course;
 };
 
@@ -36,7 +36,7 @@ class GazeDecider {
   GazeTarget target_;
   cv::Point2f point_;
   double chosen_at_ = 0;
-  double deserved_at_ = 0;  // When the target last had the pull to keep the gaze.
+  double qualified_at_ = 0;  // When the target last had the priority to keep the gaze.
   std::optional<double> outdone_since_;
 };
 

@@ -8,15 +8,15 @@ namespace {
 
 // Before a scene's first bounce no surface is known. A ball in free flight then comes down by the picture's lower edge.
 double SecondsToBounce(const Anticipation& ball, cv::Size picture) {
-  constexpr double kLeastGravity = 0.5;  // Picture heights a second squared.
+  constexpr double kMinGravity = 0.5;  // Picture heights a second squared.
   if (ball.bounce) return ball.bounce->seconds - ball.seconds;
   const double gravity = ball.acceleration.y, speed = ball.velocity.y;
-  if (gravity < kLeastGravity * picture.height || std::abs(ball.acceleration.x) > gravity / 2) return INFINITY;
+  if (gravity < kMinGravity * picture.height || std::abs(ball.acceleration.x) > gravity / 2) return INFINITY;
   return (std::sqrt(speed * speed + 2 * gravity * std::max(0.0, picture.height - ball.position.y)) - speed) / gravity;
 }
 
-// The sooner it bounces, the more.
-float PullOfBall(const Anticipation& ball, cv::Size picture) {
+// The sooner a ball bounces, the higher.
+float PriorityOfBall(const Anticipation& ball, cv::Size picture) {
   constexpr double kSoonSeconds = 0.75;
   constexpr double kImminentSeconds = 0.25;  // Below this, balls are equals: there is no time to change to another.
   if (ball.gaze.phase != GazePhase::kFollow) return kSoonSeconds / kImminentSeconds;
@@ -25,7 +25,7 @@ float PullOfBall(const Anticipation& ball, cv::Size picture) {
 
 GazeCandidate CandidateOf(const Anticipation& ball, cv::Size picture) {
   const auto flat = [](const Vec3& vector) { return cv::Point2d(vector.x, vector.y); };
-  GazeCandidate candidate{{GazeReason::kBall, ball.track}, flat(ball.gaze.point), PullOfBall(ball, picture)};
+  GazeCandidate candidate{{GazeReason::kBall, ball.track}, flat(ball.gaze.point), PriorityOfBall(ball, picture)};
   if (ball.gaze.phase == GazePhase::kFollow || ball.gaze.phase == GazePhase::kPickUp) {
     candidate.course = {flat(ball.velocity), flat(ball.acceleration), SecondsToBounce(ball, picture)};
     // An unknown surface may send a falling ball back up at any moment, and one that does not fly may turn anywhere.

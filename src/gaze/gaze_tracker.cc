@@ -10,8 +10,8 @@ namespace {
 // Distances are shares of the picture's longer side, which usually spans about 30 degrees of the viewer's field.
 constexpr double kNearEnough = 0.02;         // A target this near needs no movement.
 constexpr double kCatchUpDistance = 0.06;    // One this far needs a jump.
-constexpr double kMinFollowSpeed = 0.05;     // A second.
-constexpr double kMaxFollowSpeed = 1.0;      // A second. A peak that moves faster has hopped.
+constexpr double kMinFollowSpeed = 0.05;     // Per second.
+constexpr double kMaxFollowSpeed = 1.0;      // Per second. A peak that moves faster has hopped.
 constexpr double kVelocitySeconds = 0.2;     // The target's velocity is a mean over about this long.
 constexpr double kCorrectionSeconds = 0.15;  // How fast a following eye closes the gap.
 

@@ -79,7 +79,7 @@ HeadState HeadDriver::OnPresentClock(HeadState head, double seconds) {
 }
 
 void HeadDriver::TimeMove(const HeadState& head) {
-  constexpr double kLongestLead = 0.4;  // A course is not worth more.
+  constexpr double kLongestLead = 0.4;  // A course is too unsure to aim further ahead.
   if (!under_way_ || head.last_move != under_way_->count || !(head.stopped_seconds > under_way_->seconds)) return;
   delay_seconds_ = std::min(head.stopped_seconds - under_way_->seconds, kLongestLead);
   under_way_.reset();

@@ -40,13 +40,13 @@ Map WithHeadHeldStill(const Map& before, const Map& after, const Map& across, co
 }
 
 std::optional<float> MouthMovement(const Face& displayed, const Frame& earlier, const Frame& later) {
-  constexpr int kLeastSide = 8;
+  constexpr int kMinSide = 8;
   constexpr double kStillMouth = 0.02;  // In cells a frame. Less is noise.
-  constexpr double kTurningDoubt = 5;   // A head that turns changes everywhere, and says little of its mouth.
+  constexpr double kTurnPenalty = 5;    // A turning head changes everywhere, so its mouth counts less.
   const cv::Size2f view = later.size(View::k352), display = later.display_size();
   const Face face = MoveFace(displayed, {view.width / display.width, view.height / display.height});
   const cv::Rect box = cv::Rect(face.box) & cv::Rect({}, later.size(View::k352));
-  if (std::min(box.width, box.height) < kLeastSide) return std::nullopt;
+  if (std::min(box.width, box.height) < kMinSide) return std::nullopt;
 
   const Map after = FaceCells(later.Gray(View::k352)(box));
   Map across, down, slope, change;
@@ -59,7 +59,7 @@ std::optional<float> MouthMovement(const Face& displayed, const Frame& earlier, 
   const cv::Point at = (face.mouth - cv::Point2f(box.tl())) * kFaceCells;
   const cv::Rect mouth(std::clamp(at.x / box.width, 7, 25) - 7, std::clamp(at.y / box.height, 20, 27) - 4, 14, 9);
   const double rest = movement(kEyesAndNose);
-  return static_cast<float>(std::log(std::max(movement(mouth) - rest, 0.0) / (1 + kTurningDoubt * rest) + kStillMouth));
+  return static_cast<float>(std::log(std::max(movement(mouth) - rest, 0.0) / (1 + kTurnPenalty * rest) + kStillMouth));
 }
 
 }  // namespace
@@ -67,7 +67,7 @@ std::optional<float> MouthMovement(const Face& displayed, const Frame& earlier, 
 std::vector<std::optional<float>> TalkWatch::Update(const FrameWindow& window, std::span<const TrackedFace> faces) {
   constexpr double kShortestStep = 0.028;  // Seconds. Faster video is measured across two frames.
   constexpr double kMemorySeconds = 0.5;
-  constexpr size_t kMostFaces = 16;
+  constexpr size_t kMaxFaces = 16;
   std::vector<std::optional<float>> talk(faces.size());
   if (window.earlier.empty() || faces.size() < 2) {
     talks_.clear();
@@ -81,7 +81,7 @@ std::vector<std::optional<float>> TalkWatch::Update(const FrameWindow& window, s
   const auto kept = static_cast<float>(std::exp(-std::max(step, 0.0) / kMemorySeconds));
 
   std::map<uint32_t, Talk> talks;
-  for (size_t i = 0; i < std::min(faces.size(), kMostFaces); ++i) {
+  for (size_t i = 0; i < std::min(faces.size(), kMaxFaces); ++i) {
     Talk& mean = talks[faces[i].id] = talks_[faces[i].id];
     if (const auto movement = measures ? MouthMovement(faces[i].face, earlier, *window.current) : std::nullopt) {
       mean = {kept * mean.sum + *movement, kept * mean.weight + 1};

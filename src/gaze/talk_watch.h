@@ -18,7 +18,7 @@ class TalkWatch {
   std::vector<std::optional<float>> Update(const FrameWindow& window, std::span<const TrackedFace> faces);
 
  private:
-  // A mean that forgets.
+  // An exponential moving average.
   struct Talk {
     float sum = 0, weight = 0;
   };

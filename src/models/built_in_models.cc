@@ -6,8 +6,8 @@
 #include "fovea/base/status.h"
 #include "fovea/payload/built_in_fusions.h"
 #include "src/models/model_kinds.h"
+#include "src/payload/face.h"
 #include "src/payload/fusion.h"
-#include "src/payload/rank_order.h"
 #include "src/payload/trajectory.h"
 #include "src/saliency/models.h"
 

@@ -9,7 +9,7 @@
 #include "src/face/learned_faces.h"
 #include "src/models/built_in_models.h"
 #include "src/models/model_kinds.h"
-#include "src/models/stored_payloads.h"
+#include "src/trajectory/model.h"
 
 namespace fovea {
 namespace {

@@ -6,14 +6,21 @@
 #include <variant>
 #include <vector>
 
-#include "fovea/face/face.h"
 #include "fovea/fusion/fusion.h"
 #include "fovea/v1/points.pb.h"
+#include "src/face/rank_order.h"
 #include "src/models/catalogue.h"
 #include "src/saccade/controller.h"
 #include "src/trajectory/anticipator.h"
 
 namespace fovea {
+
+// Each reads the payload of a stored kind, and refuses one with fields that this build does not know.
+absl::StatusOr<Fusion> ParseFusion(std::string_view payload);
+absl::StatusOr<v1::RememberedPoints> ParseStoredPoints(std::string_view payload);
+absl::StatusOr<MotorMap> ParseMotorMap(std::string_view payload);
+absl::StatusOr<RankOrderModel> ParseRankOrder(std::string_view payload);
+absl::StatusOr<TrajectoryModel> ParseTrajectoryModel(std::string_view payload);
 
 template <typename Loaded>
 struct Versioned {

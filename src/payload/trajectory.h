@@ -1,4 +1,4 @@
-// Trajectory models and measured positions, on the wire and in the store.
+// Balls, their measured positions and trajectory models, to and from the API's messages.
 #pragma once
 
 #include <vector>
@@ -6,10 +6,23 @@
 #include <absl/status/statusor.h>
 
 #include "fovea/trajectory/anticipation.h"
+#include "fovea/v1/ball.pb.h"
 #include "fovea/v1/trajectory_service.pb.h"
+#include "src/trajectory/anticipator.h"
 #include "src/trajectory/model.h"
 
 namespace fovea {
+
+v1::BallVector ToProto(const Vec3& vector);
+inline Vec3 FromProto(const v1::BallVector& vector) { return {vector.x(), vector.y(), vector.z()}; }
+
+v1::BallLook ToProto(const BallLook& look);
+absl::StatusOr<BallLook> FromProto(const v1::BallLook& look);
+
+void Fill(const Anticipation& anticipation, v1::Ball& ball);  // In place, so that a batch can lie in an arena.
+
+// All but the model, in pixels. Anticipator::Create() checks them.
+AnticipatorOptions FromProto(const v1::ForecastOptions& options);
 
 inline constexpr int kMostSamplesInBatch = 4096;
 

@@ -1,8 +1,8 @@
-#include "src/runtime/cpu_quota.h"
-
 #include <algorithm>
 #include <fstream>
 #include <string>
+
+#include "src/runtime/worker_pool.h"
 
 namespace fovea {
 namespace {

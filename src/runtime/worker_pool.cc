@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "src/base/parallel.h"
-#include "src/runtime/cpu_quota.h"
 
 namespace fovea {
 namespace {

@@ -4,13 +4,19 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <filesystem>
 #include <functional>
 #include <list>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <thread>
 
 namespace fovea {
+
+// The cores' worth of CPU time that this process's control groups allow, of version 1 or 2. Nothing if they set no
+// limit. `root` is where /proc and /sys are found.
+std::optional<double> CpuQuota(const std::filesystem::path& root = "/");
 
 // The cores that this process may run on, or its container's CPU quota, rounded up, if that is less.
 int AvailableCores();

@@ -1,5 +1,4 @@
-#include "src/payload/rank_order.h"
-
+#include "src/payload/face.h"
 #include "tests/support/portraits.h"
 #include "tests/support/status_matchers.h"
 

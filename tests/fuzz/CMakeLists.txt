@@ -8,7 +8,7 @@ function(fovea_fuzzer name)
   target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
 endfunction()
 
-fovea_fuzzer(frames USES fovea_payload)
+fovea_fuzzer(frames USES fovea_media fovea_wire)
 fovea_fuzzer(tables SOURCES client/cli/faces/face_labels.cc client/cli/datasets/npy.cc
   client/cli/points/point_table.cc
   USES fovea_frame fovea_table)

@@ -1,7 +1,8 @@
 // A frame as it comes over the wire, on its way to the views that the analyses see. The bytes also count as a still.
 #include "fovea/frame/frame.h"
 #include "fovea/wire/convert.h"
-#include "src/payload/video_codec.h"
+#include "src/media/read/decode.h"
+#include "src/wire/enums.h"
 #include "src/wire/frame.h"
 #include "tests/fuzz/fuzzer.h"
 
@@ -18,9 +19,9 @@ void MakeViews(const absl::StatusOr<Picture>& picture) {
 }
 
 void DecodePacket(const v1::Frame& frame) {
-  const absl::StatusOr<VideoCodec> codec = FromProto(frame.packet().codec());
-  if (!codec.ok()) return;
-  const auto decoder = PacketDecoder::Open(*codec, frame.packet().extradata(), kSmallPictures);
+  VideoCodec codec{};
+  if (!OverrideEnum(codec, frame.packet().codec(), v1::VideoCodec_MAX, "codec").ok()) return;
+  const auto decoder = PacketDecoder::Open(codec, frame.packet().extradata(), kSmallPictures);
   if (!decoder.ok()) return;
   for (const auto& pictures : {(*decoder)->Decode(frame.packet().data(), {}), (*decoder)->Flush()}) {
     if (pictures.ok() && !pictures->empty()) MakeViews(AsDescribed(pictures->front().picture, frame));

@@ -15,8 +15,8 @@ using testing::ElementsAre;
 using testing::Pair;
 
 const GazeCandidate kThePeak{{GazeReason::kDensity}, {300, 200}};
-GazeCandidate AFace(int id, float pull) { return {{GazeReason::kFace, id}, {100.F * id, 100}, pull}; }
-GazeCandidate ABall(float pull) { return {{GazeReason::kBall, 7}, {500, 300}, pull}; }
+GazeCandidate AFace(int id, float priority) { return {{GazeReason::kFace, id}, {100.F * id, 100}, priority}; }
+GazeCandidate ABall(float priority) { return {{GazeReason::kBall, 7}, {500, 300}, priority}; }
 const GazeCandidate kThePoint{{GazeReason::kRemembered, 2}, {50, 50}};
 
 // When the gaze turned to what, over three seconds.

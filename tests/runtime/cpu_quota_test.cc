@@ -1,9 +1,8 @@
-#include "src/runtime/cpu_quota.h"
-
 #include <map>
 
 #include <gtest/gtest.h>
 
+#include "src/runtime/worker_pool.h"
 #include "tests/support/files.h"
 
 namespace fovea {

@@ -1,7 +1,6 @@
 #include "src/payload/face.h"
 
 #include "fovea/client/faces.h"
-#include "src/payload/rank_order.h"
 #include "tests/server/model_fixture.h"
 #include "tests/support/portraits.h"
 

@@ -2,7 +2,6 @@
 
 #include "fovea/client/trajectories.h"
 #include "src/models/model_kinds.h"
-#include "src/payload/ball.h"
 #include "tests/server/fixture.h"
 #include "tests/trajectory/tracking.h"
 

@@ -17,7 +17,7 @@
 #include "fovea/wire/convert.h"
 #include "src/base/pending_file.h"
 #include "src/media/still/png_writer.h"
-#include "src/payload/rank_order.h"
+#include "src/payload/face.h"
 #include "src/table/csv/csv_writer.h"
 
 namespace fovea {

@@ -7,7 +7,7 @@
 #include "client/cli/datasets/dataset.h"
 #include "fovea/client/fit_fusion_stream.h"
 #include "src/fusion/fit.h"
-#include "src/payload/fit_summary.h"
+#include "src/payload/fusion.h"
 #include "src/render/thread_budget.h"
 #include "src/runtime/worker_pool.h"
 

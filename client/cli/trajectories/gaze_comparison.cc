@@ -1,7 +1,7 @@
 #include "client/cli/trajectories/gaze_comparison.h"
 
 #include "fovea/base/status.h"
-#include "src/payload/ball.h"
+#include "src/payload/trajectory.h"
 #include "src/table/csv/csv_writer.h"
 
 namespace fovea {

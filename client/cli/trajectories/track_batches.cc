@@ -3,7 +3,7 @@
 #include <absl/strings/ascii.h>
 
 #include "fovea/base/status.h"
-#include "src/payload/ball.h"
+#include "src/payload/trajectory.h"
 
 namespace fovea {
 

@@ -2,7 +2,7 @@
 #include "src/ball/ball_forecaster.h"
 #include "src/engine/analysis_table.h"
 #include "src/engine/convert.h"
-#include "src/payload/ball.h"
+#include "src/payload/trajectory.h"
 
 namespace fovea {
 namespace {

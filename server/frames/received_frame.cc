@@ -1,4 +1,4 @@
-#include "server/sessions/received_frame.h"
+#include "server/frames/received_frame.h"
 
 #include "fovea/wire/convert.h"
 #include "src/program/flag_names.h"

@@ -37,18 +37,18 @@ class FrameCache {
     int64_t bytes;
     Clock::time_point added;
   };
-  struct Shelf {
+  struct CallerFrames {
     std::deque<Entry> by_age;
     std::unordered_map<std::string, std::shared_ptr<const v1::Frame>> frames;
     int64_t bytes = 0;
   };
 
-  void DropOldest(Shelf& shelf);
+  void DropOldest(CallerFrames& own);
 
   const int64_t max_bytes_;
   const std::chrono::duration<double> lifetime_;
   mutable std::mutex mutex_;
-  std::map<std::string, Shelf> shelves_;  // By the caller's name.
+  std::map<std::string, CallerFrames> by_caller_;  // By the caller's name.
   int64_t bytes_ = 0;
 };
 

@@ -1,4 +1,4 @@
-#include "server/sessions/frame_cache.h"
+#include "server/frames/frame_cache.h"
 
 #include <algorithm>
 
@@ -18,12 +18,12 @@ absl::StatusOr<std::string> FrameCache::Add(const Caller& caller, std::shared_pt
   std::string id = RandomId();
   const std::lock_guard lock(mutex_);
   while (bytes_ + bytes > max_bytes_) {
-    DropOldest(std::ranges::max_element(shelves_, {}, [](const auto& named) { return named.second.bytes; })->second);
+    DropOldest(std::ranges::max_element(by_caller_, {}, [](const auto& named) { return named.second.bytes; })->second);
   }
-  Shelf& shelf = shelves_[caller.name];
-  shelf.frames.emplace(id, std::move(frame));
-  shelf.by_age.push_back({id, bytes, Clock::now()});
-  shelf.bytes += bytes;
+  CallerFrames& own = by_caller_[caller.name];
+  own.frames.emplace(id, std::move(frame));
+  own.by_age.push_back({id, bytes, Clock::now()});
+  own.bytes += bytes;
   bytes_ += bytes;
   return id;
 }
@@ -31,18 +31,18 @@ absl::StatusOr<std::string> FrameCache::Add(const Caller& caller, std::shared_pt
 absl::StatusOr<std::shared_ptr<const v1::Frame>> FrameCache::Find(const Caller& caller, const std::string& id) {
   DropExpired();
   const std::lock_guard lock(mutex_);
-  if (const auto shelf = shelves_.find(caller.name); shelf != shelves_.end() && shelf->second.frames.contains(id)) {
-    return shelf->second.frames.at(id);
+  if (const auto own = by_caller_.find(caller.name); own != by_caller_.end() && own->second.frames.contains(id)) {
+    return own->second.frames.at(id);
   }
   return NotFound("upload_id is unknown to this server or has expired; upload the frame again");
 }
 
 void FrameCache::DropExpired() {
   const std::lock_guard lock(mutex_);
-  for (auto& [name, shelf] : shelves_) {
-    while (!shelf.by_age.empty() && Clock::now() - shelf.by_age.front().added > lifetime_) DropOldest(shelf);
+  for (auto& [name, own] : by_caller_) {
+    while (!own.by_age.empty() && Clock::now() - own.by_age.front().added > lifetime_) DropOldest(own);
   }
-  std::erase_if(shelves_, [](const auto& named) { return named.second.by_age.empty(); });
+  std::erase_if(by_caller_, [](const auto& named) { return named.second.by_age.empty(); });
 }
 
 int64_t FrameCache::bytes() const {
@@ -50,12 +50,12 @@ int64_t FrameCache::bytes() const {
   return bytes_;
 }
 
-void FrameCache::DropOldest(Shelf& shelf) {
-  const Entry& oldest = shelf.by_age.front();
-  shelf.bytes -= oldest.bytes;
+void FrameCache::DropOldest(CallerFrames& own) {
+  const Entry& oldest = own.by_age.front();
+  own.bytes -= oldest.bytes;
   bytes_ -= oldest.bytes;
-  shelf.frames.erase(oldest.id);
-  shelf.by_age.pop_front();
+  own.frames.erase(oldest.id);
+  own.by_age.pop_front();
 }
 
 }  // namespace fovea

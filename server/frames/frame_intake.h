@@ -4,9 +4,9 @@
 #include <functional>
 #include <memory>
 
-#include "server/sessions/received_frame.h"
+#include "server/frames/received_frame.h"
+#include "server/frames/video_feed.h"
 #include "server/sessions/session.h"
-#include "server/sessions/video_feed.h"
 #include "src/media/read/decode.h"
 
 namespace fovea {
@@ -42,7 +42,7 @@ class FrameIntake {
  private:
   class FrameInput;
 
-  Jobs MakeJobs(std::vector<ReceivedFrame> arrivals);
+  Jobs MakeJobs(std::vector<ReceivedFrame> answerable);
 
   SessionContext context_;
   JobMaker make_job_;

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "server/sessions/received_frame.h"
+#include "server/frames/received_frame.h"
 #include "server/sessions/session.h"
 #include "src/media/read/decode.h"
 
@@ -18,23 +18,24 @@ class VideoFeed {
 
   void set_detail(Detail detail) { detail_ = detail; }
 
-  // Adds the frames that can now be answered to `arrivals`. Fails only if the decoder does not fit the server's budget.
-  absl::Status Decode(v1::Frame frame, Input::Freshness freshness, std::vector<ReceivedFrame>& arrivals);
+  // Adds the frames that can now be answered to `answerable`. Fails only if the decoder does not fit the server's
+  // budget.
+  absl::Status Decode(v1::Frame frame, Input::Freshness freshness, std::vector<ReceivedFrame>& answerable);
 
   // Adds all that are still owed an answer.
-  void Flush(std::vector<ReceivedFrame>& arrivals);
+  void Flush(std::vector<ReceivedFrame>& answerable);
 
  private:
-  absl::Status OpenDecoder(const v1::VideoPacket& packet, std::vector<ReceivedFrame>& arrivals);
-  void Deliver(const std::vector<TimedPicture>& pictures, bool analyse, std::vector<ReceivedFrame>& arrivals);
+  absl::Status OpenDecoder(const v1::VideoPacket& packet, std::vector<ReceivedFrame>& answerable);
+  void Deliver(const std::vector<TimedPicture>& pictures, bool analyse, std::vector<ReceivedFrame>& answerable);
   absl::Status ReserveForDecoder();
 
-  struct Owed {
+  struct Pending {
     v1::Frame frame;  // Without its packet.
     Timestamp time;
     bool hidden;  // Later pictures need it, but it is not shown.
   };
-  ReceivedFrame WithoutPicture(const Owed& owed) const;
+  ReceivedFrame WithoutPicture(const Pending& packet) const;
 
   SessionContext context_;
   Detail detail_ = Detail::kNone;
@@ -42,8 +43,8 @@ class VideoFeed {
   std::string extradata_;
   std::unique_ptr<PacketDecoder> decoder_;
   ByteBudget::Lease decoder_lease_;
-  std::deque<Owed> owed_;  // In decoding order.
-  bool jumping_ = false;   // Packets were dropped, and the key frame after them has not come yet.
+  std::deque<Pending> pending_;  // In decoding order.
+  bool jumping_ = false;         // Packets were dropped, and the key frame after them has not come yet.
 };
 
 }  // namespace fovea

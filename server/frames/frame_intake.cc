@@ -1,4 +1,4 @@
-#include "server/sessions/frame_intake.h"
+#include "server/frames/frame_intake.h"
 
 #include "fovea/base/status.h"
 #include "fovea/frame/render.h"
@@ -73,16 +73,16 @@ class FrameIntake::FrameInput : public Input {
   }
 
   absl::StatusOr<Jobs> Unpack(Freshness freshness) override {
-    std::vector<ReceivedFrame> arrivals;
+    std::vector<ReceivedFrame> answerable;
     if (frame_.has_packet()) {
-      FOVEA_RETURN_IF_ERROR(intake_.video_.Decode(std::move(frame_), freshness, arrivals));
+      FOVEA_RETURN_IF_ERROR(intake_.video_.Decode(std::move(frame_), freshness, answerable));
     } else {
-      intake_.video_.Flush(arrivals);
-      arrivals.push_back(freshness == Freshness::kFresh
-                             ? ReceiveFrame(std::move(frame_), intake_.context_, intake_.detail_)
-                             : ReceivedFrame(frame_, nullptr));
+      intake_.video_.Flush(answerable);
+      answerable.push_back(freshness == Freshness::kFresh
+                               ? ReceiveFrame(std::move(frame_), intake_.context_, intake_.detail_)
+                               : ReceivedFrame(frame_, nullptr));
     }
-    return intake_.MakeJobs(std::move(arrivals));
+    return intake_.MakeJobs(std::move(answerable));
   }
 
  private:
@@ -109,15 +109,15 @@ std::unique_ptr<Input> FrameIntake::Accept(v1::Frame frame, v1::Overload overloa
 
 std::unique_ptr<Input> FrameIntake::End() {
   return MakeInput([this] {
-    std::vector<ReceivedFrame> arrivals;
-    video_.Flush(arrivals);
-    return MakeJobs(std::move(arrivals));
+    std::vector<ReceivedFrame> answerable;
+    video_.Flush(answerable);
+    return MakeJobs(std::move(answerable));
   });
 }
 
-Jobs FrameIntake::MakeJobs(std::vector<ReceivedFrame> arrivals) {
+Jobs FrameIntake::MakeJobs(std::vector<ReceivedFrame> answerable) {
   Jobs jobs;
-  for (ReceivedFrame& received : arrivals) {
+  for (ReceivedFrame& received : answerable) {
     if (const uint32_t index = received.status().index(); may_drop_ && !received.skipped()) {
       if (index > last_index_) received.dropped_before = index - last_index_ - 1;
       last_index_ = index;
