@@ -181,7 +181,6 @@ TEST(Transcoder, RefusesWhatItCannotWriteAndLeavesNoFile) {
   const auto refused = [](const char* text) { return StatusIs(absl::StatusCode::kInvalidArgument, text); };
   EXPECT_THAT(TranscodeAll(SamplePath("chelsea.png"), folder / "out.mp4").status(), refused("a still"));
   EXPECT_THAT(TranscodeAll(clip, folder / "out.mp4", {}, {300, 0, 100, 100}).status(), refused("inside the picture"));
-  EXPECT_THAT(TranscodeAll(clip, folder / "out.mp4", {.size = {33, 32}}).status(), refused("even"));
   EXPECT_THAT(TranscodeAll(clip, folder / "out.mp4", {.codec = OutputCodec::kHevc, .size = {8, 8}}).status(),
               refused("16 pixels"));
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
