@@ -33,11 +33,10 @@ absl::StatusOr<FaceTraining::Answer> FaceTraining::Add(v1::Frame still, std::spa
 absl::StatusOr<v1::ModelVersion> FaceTraining::Commit() {
   v1::FaceServiceTrainRequest request;
   request.mutable_commit();
-  FOVEA_ASSIGN_OR_RETURN(v1::FaceServiceTrainResponse response, Ask(request));
-  const v1::ModelVersion version = response.version();
+  FOVEA_ASSIGN_OR_RETURN(const v1::FaceServiceTrainResponse response, Ask(request));
   call_->CloseWriting();
-  call_->Read(response).IgnoreError();  // Lets the call end well. The version is stored, however it ends.
-  return version;
+  call_->ReadReply<v1::FaceServiceTrainResponse>().IgnoreError();  // Lets the call end well. The version is stored.
+  return response.version();
 }
 
 absl::StatusOr<v1::FaceServiceTrainResponse> FaceTraining::Ask(v1::FaceServiceTrainRequest request) {

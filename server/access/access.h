@@ -8,7 +8,6 @@
 #include "server/access/certificates.h"
 #include "server/access/token_table.h"
 #include "server/access/watched_files.h"
-#include "server/access/write_watch.h"
 #include "server/options.h"
 
 namespace grpc {

@@ -6,7 +6,6 @@
 #include "server/sessions/frame_session.h"
 #include "src/engine/crop_warm_up.h"
 #include "src/render/planned_crop.h"
-#include "src/wire/crop.h"
 
 namespace fovea {
 namespace {

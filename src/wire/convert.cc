@@ -90,6 +90,15 @@ absl::StatusOr<std::vector<GazePoint>> FromProto(const v1::HumanGaze& gaze, cv::
   return points;
 }
 
+v1::CropWindow ToCropWindow(const cv::Rect& window) {
+  v1::CropWindow proto;
+  proto.set_x(window.x);
+  proto.set_y(window.y);
+  proto.set_w(window.width);
+  proto.set_h(window.height);
+  return proto;
+}
+
 v1::Error ToProto(const absl::Status& status) {
   v1::Error error;
   error.set_code(status.raw_code());

@@ -1,7 +1,6 @@
-#include "src/wire/crop.h"
-
 #include "fovea/client/crop_stream.h"
 #include "fovea/client/retry.h"
+#include "fovea/wire/convert.h"
 #include "src/reframe/planner.h"
 #include "tests/server/packet_frames.h"
 #include "tests/support/portraits.h"

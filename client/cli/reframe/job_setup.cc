@@ -6,7 +6,6 @@
 #include "fovea/client/crop_stream.h"
 #include "fovea/wire/convert.h"
 #include "src/engine/convert.h"
-#include "src/wire/crop.h"
 
 namespace fovea {
 namespace {

@@ -1,4 +1,4 @@
-// Pictures, maps, human gaze and errors, to and from the API's messages.
+// Pictures, maps, human gaze, crop windows and errors, to and from the API's messages.
 #pragma once
 
 #include <span>
@@ -10,6 +10,7 @@
 #include "fovea/frame/map.h"
 #include "fovea/frame/picture.h"
 #include "fovea/v1/common.pb.h"
+#include "fovea/v1/crop.pb.h"
 #include "fovea/v1/frame.pb.h"
 
 namespace fovea {
@@ -26,6 +27,9 @@ absl::StatusOr<Map> FromProto(const v1::DensityMap& map);
 v1::HumanGaze ToProto(std::span<const GazePoint> points);
 // InvalidArgument if the lists differ in length or a point is off a picture of that size.
 absl::StatusOr<std::vector<GazePoint>> FromProto(const v1::HumanGaze& gaze, cv::Size display_size);
+
+v1::CropWindow ToCropWindow(const cv::Rect& window);
+inline cv::Rect FromProto(const v1::CropWindow& window) { return {window.x(), window.y(), window.w(), window.h()}; }
 
 // An error that concerns one frame or request, and leaves its stream open. An unset one is OK.
 v1::Error ToProto(const absl::Status& status);

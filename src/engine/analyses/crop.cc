@@ -1,8 +1,7 @@
 // "crop": what a crop needs to know of each frame, and a window that is chosen from the past alone.
-#include "src/wire/crop.h"
-
 #include <cmath>
 
+#include "fovea/wire/convert.h"
 #include "src/engine/analysis_table.h"
 #include "src/engine/convert.h"
 #include "src/engine/crop_warm_up.h"
