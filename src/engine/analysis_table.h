@@ -58,10 +58,9 @@ class AnalysisKind {
   virtual absl::Status Validate(const AnalyzerOptions& /*options*/) const { return absl::OkStatus(); }
   virtual absl::StatusOr<AnalysisMaker> Open(const AnalyzerOptions& options, const AnalysisHost& host) const = 0;
 
-  // Its part of the conversions from and to the API. `asked` is false if it did not run, or only for another's sake.
-  virtual absl::Status ReadOptions(const v1::PredictOptions& /*proto*/, AnalyzerOptions& /*options*/) const {
-    return absl::OkStatus();
-  }
+  // Its part of the conversions from and to the API. Both are called whether it runs or not, and `asked` is false also
+  // if it ran only for another's sake.
+  virtual absl::Status ReadOptions(const v1::PredictOptions& proto, AnalyzerOptions& options) const = 0;
   virtual void WriteAnswer(const Prediction& prediction, bool asked, v1::Prediction& answer) const = 0;
 
  private:
