@@ -38,12 +38,13 @@ class ThreadedRun {
   absl::Status Deliver(const Analyzer::Sink& sink) {
     while (true) {
       std::unique_lock lock(mutex_);
-      const auto may_read = [&] { return !reader_.joinable() && HasRoom(); };
+      bool may_read = false;
       changed_.wait(lock, [&] {
         while (done_.size() <= 1 && stream_->PopAnswer()) continue;  // The sink is about to catch up.
-        return may_read() || !done_.empty() || stream_->Result();
+        may_read = !reader_.joinable() && HasRoom();
+        return may_read || !done_.empty() || stream_->Result();
       });
-      if (may_read()) {  // It comes first, so that the workers are busy while the sink is.
+      if (may_read) {  // It comes first, so that the workers are busy while the sink is.
         lock.unlock();
         ReadOne();
         continue;
