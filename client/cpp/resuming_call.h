@@ -93,7 +93,7 @@ class ResumingCall {
   std::condition_variable_any work_arrived_;
   std::shared_ptr<ClientCall> call_;
   ReplayLog log_;
-  bool call_is_ready_ = false;       // It has been opened, and not yet half-closed.
+  bool call_is_ready_ = false;       // Opened, and not yet half-closed: gRPC aborts on a second half-close.
   bool call_made_progress_ = false;  // It got a frame, or gave an answer, that no earlier call did.
   bool closing_ = false;
   bool cancelled_ = false;

@@ -198,6 +198,7 @@ void Call::Abort(const absl::Status& status) {
 void Call::Advance() {
   std::unique_lock lock(mutex_);
   if (ended_) return;
+  // gRPC aborts the process if a write begins before the last one has completed.
   std::optional<std::string> answer = writing_ ? std::nullopt : stream_->PopAnswer();
   if (answer) {
     if (!std::exchange(has_written_, true)) raw_->context.AddInitialMetadata(kStreamIdHeader, id_);

@@ -22,6 +22,7 @@ class Program;
 class Network {
  public:
   // Kernels are compiled for each size of input. Those used last are kept, within these bounds.
+  // oneDNN also caches the code of the last 1,024 kernels in the process, which these limits do not cover.
   static constexpr size_t kMaxIdlePrograms = 24;
   static constexpr size_t kMaxIdleBytes = 48 << 20;
 

@@ -1,4 +1,4 @@
-// Where gRPC and Protobuf, left to themselves, would do harm. docs/libraries.md explains each.
+// Where gRPC and Protobuf, left to themselves, would do harm.
 #include <google/protobuf/wrappers.pb.h>
 
 #include "server/transport/raw_call.h"

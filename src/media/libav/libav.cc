@@ -38,6 +38,7 @@ Owned<AVPacket> NewPacket() { return Adopt(av_packet_alloc()); }
 
 Owned<AVPacket> NewPacket(std::string_view bytes) {
   Owned<AVPacket> packet = NewPacket();
+  // Decoders read past the last byte, so the bytes are copied into a padded buffer.
   if (av_new_packet(packet.get(), static_cast<int>(bytes.size())) < 0) throw std::bad_alloc();
   std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(packet->data));
   return packet;

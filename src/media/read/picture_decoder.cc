@@ -194,6 +194,7 @@ bool PictureDecoder::ComesBeforeKeyFrame(const AVFrame& frame) {
 }
 
 absl::Status PictureDecoder::Deinterlace(Owned<AVFrame> frame) {
+  // dav1d allocates its own buffers and is given only max_pixels, so the limit on a side is checked again here.
   FOVEA_RETURN_IF_ERROR(options_.limits.Check(frame->width, frame->height));
   // The filter rewrites `pts`, and computes with it.
   frame->reordered_opaque = std::exchange(frame->pts, 0);
