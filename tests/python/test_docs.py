@@ -150,11 +150,14 @@ def test_the_cpp_compiles_with_the_public_headers() -> None:
     subprocess.run(command, input=code, text=True, check=True)
 
 
+def prose_of(page: Path) -> str:
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+
+
 def exists(target: Path, anchor: str) -> bool:
     if not target.exists() or not anchor:
         return target.exists()
-    prose = re.sub(r"```.*?```", "", target.read_text(), flags=re.DOTALL)
-    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    headings = re.findall(r"^#+ (.*)", prose_of(target), re.MULTILINE)
     return anchor in {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
@@ -162,7 +165,7 @@ def test_links_lead_somewhere() -> None:
     broken = [
         f"{name_of(page)}: {name}#{anchor}"
         for page in PAGES
-        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose_of(page))
         if not exists(page.parent / name if name else page, anchor)
     ]
     assert not broken
