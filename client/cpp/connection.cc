@@ -99,6 +99,7 @@ class GrpcCall final : public ClientCall {
   void Cancel() override { context_->TryCancel(); }
 
   absl::StatusOr<bool> Read(ProtoMessage& response) override {
+    // It reads bytes, because a typed read fails in the same way for the end and for a reply that does not parse.
     if (grpc::ByteBuffer reply; !result_ && Run([&](void* tag) { stream_->Read(&reply, tag); })) {
       const absl::Status parsed = ParseReply(reply, response, address_);
       if (parsed.ok()) return true;

@@ -1,4 +1,5 @@
 // Vikram 2012: each pixel's distance in Lab from the means of the random rectangles that cover it.
+// The authors' optional histogram equalisation is left out, because it flattens the peaks that fusion needs.
 #include <array>
 #include <cmath>
 #include <vector>
