@@ -50,7 +50,7 @@ def catching(recording: Path, scratch: Path) -> None:
         print(f"  while the ball is hidden, {name}: {statistics.mean(values):.2f} degrees")
 
 
-def serve(name: str, degrees: float, dice: random.Random) -> str:
+def serve(name: str, degrees: float, generator: random.Random) -> str:
     """The recording has no flights, so this is a plausible one: seen at 90 Hz to 2 cm, it lands 7 m from the eye."""
     start, flight, gravity = (0.0, 24.0, 2.7), 0.6, 9.81
     land = (7 * math.sin(math.radians(degrees)), 7 * math.cos(math.radians(degrees)))
@@ -63,22 +63,26 @@ def serve(name: str, degrees: float, dice: random.Random) -> str:
         if after > 0:
             height = 0.75 * (gravity * flight - rise) * after - gravity * after * after / 2
         place = [start[i] + (land[i] - start[i]) * t / flight for i in range(2)] + [height]
-        lines.append(",".join([name, f"{t:.5f}", *(f"{value + dice.gauss(0, 0.02):.4f}" for value in place)]) + "\n")
+        lines.append(
+            ",".join([name, f"{t:.5f}", *(f"{value + generator.gauss(0, 0.02):.4f}" for value in place)]) + "\n"
+        )
     return "".join(lines)
 
 
 def serving(recording: Path, scratch: Path) -> None:
     serves = rows_of(recording.read_text())
-    dice = random.Random(1)
+    generator = random.Random(1)
     angles = sorted({row["bounce_deg"] for row in serves})
     table = scratch / "serves.csv"
-    table.write_text("track,t,x,y,z\n" + "".join(serve(f"{n}_{a}", float(a), dice) for n in range(6) for a in angles))
+    table.write_text(
+        "track,t,x,y,z\n" + "".join(serve(f"{n}_{a}", float(a), generator) for n in range(6) for a in angles)
+    )
     jumps: dict[str, list[float]] = {}
     for answer in anticipate(table):
         if answer["gaze_phase"] == "jump":
             angle = math.degrees(math.atan2(float(answer["gaze_x"]), float(answer["gaze_y"])))
             jumps.setdefault(answer["track"].split("_")[1], []).append(angle)
-    model = [dice.choice(jumps[row["bounce_deg"]]) for row in serves]
+    model = [generator.choice(jumps[row["bounce_deg"]]) for row in serves]
     people = [float(row["gaze_deg"]) for row in serves]
     truth = [float(row["bounce_deg"]) for row in serves]
 

@@ -87,7 +87,7 @@ void AddLimitFlags(CLI::App& app, ServerLimits& limits) {
       ->check(RealRange(0.1, 1e9));
   app.add_option("--ping-seconds", limits.ping_seconds, "The interval and the timeout of keepalive pings")
       ->check(RealRange(0.1, 86400.0));
-  AddPointLimitFlag(app, limits.points, kMostPoints);
+  AddPointLimitFlag(app, limits.points, kMaxRememberedPoints);
 }
 
 void AddFlags(CLI::App& app, Settings& settings) {

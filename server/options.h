@@ -20,7 +20,7 @@ struct ServerLimits {
   int64_t frame_cache_bytes = 512 * kMebibyte;
   double frame_cache_seconds = 300;
   int64_t model_bytes = 256 * kMebibyte;
-  int points = 1000;  // Remembered points in one call, up to kMostPoints.
+  int points = 1000;  // Remembered points in one call, up to kMaxRememberedPoints.
   double idle_seconds = 600;
   double ping_seconds = 30;
 };

@@ -9,7 +9,6 @@
 #include "server/access/address.h"
 #include "server/memory_trimmer.h"
 #include "server/models/store_watcher.h"
-#include "server/server_gauges.h"
 #include "server/transport/call.h"
 #include "server/transport/health.h"
 #include "server/transport/listener.h"

@@ -1,9 +1,9 @@
-#include "server/server_gauges.h"
-
 #include <unistd.h>
 
 #include <ctime>
 #include <fstream>
+
+#include "server/transport/call.h"
 
 namespace fovea {
 namespace {

@@ -26,7 +26,7 @@ int ForEachPlannedFrame(const Dataset& dataset, size_t item, Pipeline& pipeline,
 }  // namespace
 
 int64_t ScoreFrames(JobArguments dataset) {
-  constexpr int kSurveyStep = 10;  // As `fovea score` has it.
+  constexpr int kCenterBiasStep = 10;  // As `fovea score` has it.
   const auto data = Dataset::Open(dataset[0], {}, {}).value();
   const size_t items = data->items().size();
   Benchmark benchmark = Benchmark::Create({.models = {MapKind::kDensity}}).value();
@@ -40,7 +40,7 @@ int64_t ScoreFrames(JobArguments dataset) {
       const std::shared_ptr<Pipeline> pipeline = engine.NewPipeline();
       const Benchmark::ItemScorer scorer(benchmark, item);
       frames += ForEachPlannedFrame(*data, item, *pipeline, [&](int index, FrameWork& work, const auto& gaze) {
-        if (survey ? index % kSurveyStep != 0 : gaze.empty()) return;
+        if (survey ? index % kCenterBiasStep != 0 : gaze.empty()) return;
         pipeline->Measure(work);
         const std::array maps = {CheckedMap(work.prediction.densities.front().map, MapKind::kDensity).value()};
         survey ? Require(benchmark.AddToCenterBias(item, maps)) : benchmark.Record(item, scorer.Score(maps, gaze));

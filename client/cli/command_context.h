@@ -23,7 +23,7 @@ struct CommandContext {
   const std::atomic<bool>& interrupted;  // The user pressed Ctrl-C.
   double reconnect_seconds = 0;          // How long to keep reconnecting to a live input.
   bool check_certificates = true;        // Of the servers that inputs come from.
-  UrlKind url_kind = UrlKind::kAsItSays;
+  UrlKind url_kind = UrlKind::kAuto;
   CameraMode camera;
 };
 

@@ -27,7 +27,7 @@ struct CommonFlags {
   double retry_seconds = RetryPolicy().seconds();
   double reconnect_seconds = ReconnectOptions().retry_seconds;
   bool insecure_input = false;
-  UrlKind url_kind = UrlKind::kAsItSays;
+  UrlKind url_kind = UrlKind::kAuto;
   CameraMode camera;
   ServerOptions local{.workers = AvailableCores()};
 };
@@ -96,7 +96,7 @@ void AddCommonFlags(CLI::App& app, CommonFlags& flags) {
   AddFrameLimitFlags(app, flags.local.limits.frame);
   if (app.get_parent() == nullptr || app.get_option_no_throw("--points") != nullptr ||
       app.get_option_no_throw("--remembered") != nullptr) {
-    AddPointLimitFlag(app, flags.local.limits.points, kMostPoints);
+    AddPointLimitFlag(app, flags.local.limits.points, kMaxRememberedPoints);
   }
   for (CLI::App* command : app.get_subcommands(nullptr)) AddCommonFlags(*command, flags);
 }

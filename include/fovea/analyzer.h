@@ -20,10 +20,10 @@ namespace fovea {
 struct FaceOptions {
   std::string model;               // Empty for "learned-faces".
   std::optional<float> min_score;  // From 0 to 1. Unset for the model's own threshold.
-  // The width of the narrowest face to find, as a share of the picture's longer side; 0 searches at full size. Unset
-  // means 0 for stills, and in video whatever shows in 704 pixels.
+  // The width of the narrowest face to find, as a share of the picture's longer side; 0 searches at full size. If
+  // unset, stills are searched at full size and video at 704 pixels.
   std::optional<float> smallest_face;
-  bool explain = false;  // Fills Prediction::firing. Only a rank-order model can.
+  bool explain = false;  // Fills Prediction::firing. It needs a rank-order model.
 };
 
 struct BallOptions {
@@ -50,12 +50,12 @@ struct PointOptions {
 struct DecisionOptions {
   std::optional<size_t> target;  // The index of the one remembered point to look at. Unset for any of them.
   std::string motor_map;         // A stored map, for Prediction::saccade. Each frame then needs its HeadState.
-  std::optional<Device> device;  // The head in use. It must fit the map, and its narrower limits then hold.
-  // The frames come from no head: each gets the move that a head at rest in the middle of its ranges would need.
+  std::optional<Device> device;  // The head in use. It must match the map; the tighter limits apply.
+  // No pan-tilt head took the frames. Each gets the move that a head at rest in the middle of its ranges would need.
   bool fixed_camera = false;
 };
 
-// The last window of an earlier run. The leading frames up to its time get it again, and from there it moves on.
+// The last window of an earlier run. Frames up to its time get it again, and later windows continue from it.
 struct CropHandover {
   Timestamp time{};
   cv::Rect window;
@@ -77,7 +77,7 @@ struct AnalyzerOptions {
   // too: "fixations" needs "map", and "crop" needs "map" and "faces".
   std::vector<std::string> analyses = {"map", "fixations"};
   ModelSource models;  // The built-in ones by default.
-  int threads = 0;     // That analyse at once, up to 1024. 0 is one for each usable core, and 1 the calling thread.
+  int threads = 0;     // Up to 1024. 0 means one for each usable core, and 1 the calling thread alone.
 
   // The settings of each analysis. Those of one that does not run are ignored.
   std::vector<SaliencyChoice> saliency = {"learned"};  // "map": 1 to 32 models. The other analyses follow the first.
@@ -94,15 +94,15 @@ struct AnalyzerOptions {
 
 struct RunOptions {
   bool stills = false;  // The pictures are unrelated: each gets the answer of AnalyzeStill().
-  // The source may keep the run waiting, as a camera does. It is then called from a thread of its own, so that the
-  // sink gets each prediction at once. Run() returns only once that call has.
+  // Set it if the source may block, as a camera does. It is then called from a thread of its own, so that the sink gets
+  // each prediction at once. Run() returns only once that call has.
   bool live = false;
-  // Under load, only the latest of the frames that wait is analysed, so answers depend on the load. It implies `live`.
+  // Under load, only the latest queued frame is analysed, so answers depend on the load. It implies `live`.
   bool skip_when_busy = false;
-  // The most frames between the start of their source call and the end of their sink call, if none is skipped. It
-  // bounds memory and busy threads. 0 means four for each thread.
+  // The most frames in flight, from the start of their source call to the end of their sink call, if none is skipped.
+  // It bounds memory and busy threads. 0 means four for each thread.
   int frames_at_once = 0;
-  // Hears at once, on any thread, of a frame that is skipped, while the sink may be busy. It must not block.
+  // Called as soon as a frame is skipped, on any thread, even while the sink is busy. It must not block.
   std::function<void(Timestamp)> on_skip;
 };
 
@@ -126,12 +126,12 @@ class Analyzer {
   // `head` is the state of the pan-tilt head that took the frame.
   absl::StatusOr<Prediction> Analyze(const Picture& picture, Timestamp time, const std::optional<HeadState>& head = {});
 
-  // A picture that owes nothing to any other. A large one is shared among the threads.
+  // Analyses one picture independently of all others. The work on a large one is split among the threads.
   absl::StatusOr<Prediction> AnalyzeStill(const Picture& picture, const std::optional<HeadState>& head = {}) const;
 
-  // Analyses a whole video of its own, several frames at a time. `sink` runs on the calling thread, and so does
-  // `source` unless it is live. If the source fails, the frames before still reach the sink. A skipped frame's picture
-  // is empty.
+  // Analyses a whole video, several frames at a time, independently of Analyze(). `sink` runs on the calling thread,
+  // and so does `source` unless it is live. If the source fails, the frames before still reach the sink. A skipped
+  // frame's picture is empty.
   absl::Status Run(const Source& source, const Sink& sink, const RunOptions& options = {}) const;
 
   // The same for a video, a still or a live input, whichever the reader has. Only a live one skips frames.

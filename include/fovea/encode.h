@@ -10,7 +10,7 @@ namespace fovea {
 
 struct EncodeSummary : TranscodeSummary {
   bool live = false;      // The input was a camera or a live URL.
-  bool complete = false;  // The input ended well. A live one also does when it is stopped.
+  bool complete = false;  // The input was read to its end, or was live and was stopped.
 };
 
 struct EncodeOptions {

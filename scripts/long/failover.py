@@ -81,7 +81,7 @@ def troubles(deployment: Deployment) -> dict[str, Callable[[], None]]:
     }
 
 
-def pace(client: subprocess.Popen[str], calm: threading.Event) -> None:
+def throttle(client: subprocess.Popen[str], calm: threading.Event) -> None:
     """Lets the client run a tenth of the time, so that a short file outlasts all the troubles on any machine."""
     while not calm.wait(0.02):
         client.send_signal(signal.SIGSTOP)
@@ -110,7 +110,7 @@ def main() -> None:
     importer, calm = Importer(model), threading.Event()
     importer.start()
     client = subprocess.Popen(predict(clip, "rough"), stdout=subprocess.DEVNULL, text=True)
-    threading.Thread(target=pace, args=(client, calm), daemon=True).start()
+    threading.Thread(target=throttle, args=(client, calm), daemon=True).start()
     for trouble, cause in troubles(deployment).items():
         cause()
         require(client.poll() is None, f"the client has ended, with {client.returncode}")

@@ -4,8 +4,8 @@
 #include <functional>
 #include <memory>
 
+#include "server/frames/packet_intake.h"
 #include "server/frames/received_frame.h"
-#include "server/frames/video_feed.h"
 #include "server/sessions/session.h"
 #include "src/media/read/decode.h"
 
@@ -46,7 +46,7 @@ class FrameIntake {
 
   SessionContext context_;
   JobMaker make_job_;
-  VideoFeed video_;
+  PacketIntake video_;
   Detail detail_ = Detail::kNone;
   std::atomic<bool> may_drop_ = false;
   uint32_t last_index_ = 0;  // Of the last frame that is analysed.

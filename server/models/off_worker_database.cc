@@ -28,9 +28,9 @@ class TransactionSlots {
   };
 
  private:
-  bool TryTake(std::chrono::milliseconds patience) {
+  bool TryTake(std::chrono::milliseconds timeout) {
     std::unique_lock lock(mutex_);
-    if (!freed_.wait_for(lock, patience, [this] { return free_ > 0; })) return false;
+    if (!freed_.wait_for(lock, timeout, [this] { return free_ > 0; })) return false;
     --free_;
     return true;
   }
@@ -62,7 +62,7 @@ class OffWorkerTransaction final : public store::Transaction {
   absl::Status Commit() override { return inner_->Commit(); }
 
  private:
-  WorkerPool::Blocking blocking_;  // Ends last, so that no lock is held while it waits for a place.
+  WorkerPool::Blocking blocking_;  // Ends last, so that no lock is held while it waits for a slot.
   TransactionSlots::Slot slot_;
   std::unique_ptr<store::Transaction> inner_;
 };

@@ -26,10 +26,10 @@ std::atomic<spdlog::level::level_enum> least_log_level = spdlog::level::off;
 spdlog::level::level_enum SpdlogLevel(LogLevel level) { return kSpdlogLevels.at(static_cast<size_t>(level)); }
 
 std::string JsonString(std::string_view text) {
-  constexpr size_t kMostBytes = 1000;
+  constexpr size_t kMaxBytes = 1000;
   std::string quoted = "\"";
   std::string_view rest = text;
-  while (!rest.empty() && text.size() - rest.size() < kMostBytes) {
+  while (!rest.empty() && text.size() - rest.size() < kMaxBytes) {
     const char* const start = rest.data();
     const char32_t point = TakeUtf8Character(rest).value_or(0);
     if (point == '"' || point == '\\') quoted += '\\';

@@ -18,7 +18,7 @@ using prometheus::BuildCounter;
 using prometheus::BuildGauge;
 using prometheus::BuildHistogram;
 
-constexpr size_t kMostModelLabels = 100;
+constexpr size_t kMaxModelLabels = 100;
 
 template <typename Builder>
 auto& Family(Builder builder, prometheus::Registry& registry, const char* name, const char* help) {
@@ -31,7 +31,7 @@ prometheus::Histogram::BucketBoundaries LatencyBounds() {
 
 prometheus::MetricFamily ModelCallsFamily(const std::map<std::string, int>& model_calls) {
   std::map<std::string, int> shown;
-  for (const auto& [model, calls] : model_calls) shown[shown.size() < kMostModelLabels ? model : "other"] += calls;
+  for (const auto& [model, calls] : model_calls) shown[shown.size() < kMaxModelLabels ? model : "other"] += calls;
   prometheus::MetricFamily family{"fovea_model_calls", "Open calls that use a version.", prometheus::MetricType::Gauge};
   for (const auto& [model, calls] : shown) {
     family.metric.push_back({.label = {{"model", model}}, .gauge = {static_cast<double>(calls)}});

@@ -85,9 +85,9 @@ class SaccadeSession : public SessionOf<Request>, public MapHolder {
 };
 
 absl::StatusOr<v1::MapAnswers> MapHolder::Answer(const v1::MapQuery& query) const {
-  constexpr int kMostCases = 10'000;
-  if (query.cases_size() > kMostCases) {
-    return ResourceExhausted("the query has {} cases; the limit is {}", query.cases_size(), kMostCases);
+  constexpr int kMaxCases = 10'000;
+  if (query.cases_size() > kMaxCases) {
+    return ResourceExhausted("the query has {} cases; the limit is {}", query.cases_size(), kMaxCases);
   }
   v1::MapAnswers answers;
   for (const v1::MapQuery::Case& asked : query.cases()) {
@@ -177,7 +177,7 @@ class CalibrateSession : public SaccadeSession<v1::CalibrateRequest, v1::Calibra
     }
     FOVEA_ASSIGN_OR_RETURN(calibration_, Calibration::Create(device, options));
     FOVEA_ASSIGN_OR_RETURN(const float share, FromProto(open.sensor()));
-    eye_.emplace(open.has_sensor() ? std::optional(share) : std::nullopt, open.seed());
+    vision_.emplace(open.has_sensor() ? std::optional(share) : std::nullopt, open.seed());
     name_ = open.name();
     method_ = fmt::format("at most {} corrective saccades a run, a {} sensor, seed {}", options.max_corrective,
                           open.has_sensor() ? "log-polar" : "uniform", open.seed());
@@ -192,7 +192,7 @@ class CalibrateSession : public SaccadeSession<v1::CalibrateRequest, v1::Calibra
     FOVEA_ASSIGN_OR_RETURN(const bool settled, map().device.HasSettled(head, moves_, seconds));
     if (settled) {
       FOVEA_ASSIGN_OR_RETURN(const std::shared_ptr<const Frame> frame, LoadView(std::move(*look.mutable_frame())));
-      const absl::StatusOr<Motion> move = eye_->ProcessFrame(*frame, head.position, *calibration_);
+      const absl::StatusOr<Motion> move = vision_->ProcessFrame(*frame, head.position, *calibration_);
       EndUnlessOk(move.status());
       if (move.ok()) *response.mutable_lead()->mutable_move() = MoveToProto(moves_.Add(seconds), *move);
     } else {
@@ -226,7 +226,7 @@ class CalibrateSession : public SaccadeSession<v1::CalibrateRequest, v1::Calibra
   std::string name_;
   std::string method_;
   std::optional<Calibration> calibration_;
-  std::optional<CalibrationVision> eye_;
+  std::optional<CalibrationVision> vision_;
   IssuedMoves moves_;
 };
 

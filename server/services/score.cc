@@ -150,14 +150,14 @@ class ScoreSession : public SessionOf<v1::ScoreRequest> {
   }
 
  private:
-  enum class Phase { kNew, kOpen, kItems, kSurvey, kScoring };
+  enum class Phase { kNew, kOpen, kItems, kCenterBias, kScoring };
 
   // Frames without gaze only give the models a past, so they may stand in the survey and in the scoring alike.
   Phase PhaseOf(const v1::ScoreRequest& request) const {
     if (!request.has_sample())
       return request.has_item() ? Phase::kItems : request.has_open() ? Phase::kOpen : Phase::kNew;
-    if (request.sample().survey()) return Phase::kSurvey;
-    return request.sample().gaze().x().empty() ? std::max(phase_, Phase::kSurvey) : Phase::kScoring;
+    if (request.sample().survey()) return Phase::kCenterBias;
+    return request.sample().gaze().x().empty() ? std::max(phase_, Phase::kCenterBias) : Phase::kScoring;
   }
 
   InputOr Take(v1::ScoreRequest request) override {

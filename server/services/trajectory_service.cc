@@ -50,11 +50,11 @@ class AnticipateSession : public FrameSession<v1::AnticipateRequest, v1::Anticip
 
   absl::Status ReserveForTracks(const std::vector<BallSample>& samples) {
     constexpr int64_t kBytesPerTrack = 20 << 10;
-    constexpr size_t kLeastTracks = 16;  // Each further step is a chance to be refused, so there are few.
+    constexpr size_t kMinTracks = 16;  // Each further step is a chance to be refused, so there are few.
     for (const BallSample& sample : samples) {
       if (tracks_.size() < Anticipator::kMaxTracks) tracks_.insert(sample.track);
     }
-    const int64_t bytes = kBytesPerTrack * static_cast<int64_t>(std::bit_ceil(std::max(tracks_.size(), kLeastTracks)));
+    const int64_t bytes = kBytesPerTrack * static_cast<int64_t>(std::bit_ceil(std::max(tracks_.size(), kMinTracks)));
     if (bytes == tracks_lease_.bytes()) return absl::OkStatus();
     tracks_lease_ = {};
     FOVEA_ASSIGN_OR_RETURN(tracks_lease_,

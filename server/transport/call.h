@@ -24,6 +24,9 @@ struct ServerParts {
   CallRegistry& calls;
 };
 
+// Adds the metrics that are read from the server's parts, and from the process, at each scrape.
+void AddServerGauges(const ServerParts& server);
+
 // One RPC of a running server. It outlives its calls.
 struct Endpoint {
   Route route;

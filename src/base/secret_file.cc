@@ -11,12 +11,12 @@
 namespace fovea {
 
 absl::StatusOr<std::string> ReadSecretFile(const std::string& path, std::string_view option) {
-  constexpr int64_t kMostBytes = 4 * kMebibyte;
+  constexpr int64_t kMaxBytes = 4 * kMebibyte;
   std::string content;
   if (path.empty()) return content;
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "re"), std::fclose);
   std::array<char, 4096> block{};
-  while (file != nullptr && std::ssize(content) <= kMostBytes) {
+  while (file != nullptr && std::ssize(content) <= kMaxBytes) {
     const size_t size = std::fread(block.data(), 1, block.size(), file.get());
     if (size == 0) break;
     content.append(block.data(), size);
@@ -24,8 +24,8 @@ absl::StatusOr<std::string> ReadSecretFile(const std::string& path, std::string_
   if (file == nullptr || std::ferror(file.get()) != 0) {
     return InvalidArgument("cannot read the file that {} names: {}", option, std::generic_category().message(errno));
   }
-  if (std::ssize(content) > kMostBytes) {
-    return InvalidArgument("the file that {} names has more than {} bytes; is it the right one?", option, kMostBytes);
+  if (std::ssize(content) > kMaxBytes) {
+    return InvalidArgument("the file that {} names has more than {} bytes; is it the right one?", option, kMaxBytes);
   }
   return content;
 }

@@ -26,7 +26,7 @@ struct AnalysisHost {
   // message. By default there is no limit.
   std::function<absl::Status(int64_t bytes, std::string_view work, std::string_view remedy)> reserve =
       [](auto... /*ignored*/) { return absl::OkStatus(); };
-  int max_points = kMostPoints;
+  int max_points = kMaxRememberedPoints;
 };
 
 // What a pipeline is made for.

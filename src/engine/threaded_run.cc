@@ -10,9 +10,9 @@
 namespace fovea {
 namespace {
 
-constexpr int64_t kMaxBytesUnderWay = 256 * kMebibyte;  // Of pictures. One always gets in.
+constexpr int64_t kMaxBytesInFlight = 256 * kMebibyte;  // Of pictures. One always gets in.
 
-int MaxFramesUnderWay(int threads, const RunOptions& options) {
+int MaxFramesInFlight(int threads, const RunOptions& options) {
   if (options.skip_when_busy) return 4096;  // Those that are skipped hold no pixels.
   return options.frames_at_once > 0 ? options.frames_at_once : 4 * threads;
 }
@@ -21,14 +21,14 @@ class ThreadedRun {
  public:
   ThreadedRun(int threads, const RunOptions& options, const Analyzer::Source& source, const FrameTaskMaker& make_task)
       : skips_(options.skip_when_busy),
-        max_under_way_(MaxFramesUnderWay(threads, options)),
+        max_in_flight_(MaxFramesInFlight(threads, options)),
         on_skip_(options.on_skip),
         source_(source),
         make_task_(make_task),
         // With no room for answers, a stream starts no frame while the sink is behind, and so skips more.
         stream_(std::make_shared<Stream>(Stream::Options{.pool = &pool_,
                                                          .budget = &budget_,
-                                                         .max_bytes = skips_ ? 0 : kMaxBytesUnderWay,
+                                                         .max_bytes = skips_ ? 0 : kMaxBytesInFlight,
                                                          .on_progress = [this] { Wake(); }})),
         pool_(threads) {
     if (options.live || skips_) reader_ = std::jthread([this](const std::stop_token& stop) { ReadUntil(stop); });
@@ -54,7 +54,7 @@ class ThreadedRun {
       done_.pop_front();
       lock.unlock();
       FOVEA_RETURN_IF_ERROR(sink(picture, std::move(prediction)));
-      --under_way_;
+      --in_flight_;
       Wake();
     }
   }
@@ -105,7 +105,7 @@ class ThreadedRun {
       FOVEA_ASSIGN_OR_RETURN(std::optional<TimedPicture> timed, source_());
       if (!timed) return absl::OkStatus();
       const int64_t bytes = timed->picture.ByteSize();
-      ++under_way_;
+      ++in_flight_;
       stream_->Push(std::make_unique<PictureInput>(*this, *std::move(timed)), bytes);
       more = true;
       return absl::OkStatus();
@@ -125,7 +125,7 @@ class ThreadedRun {
     }
   }
 
-  bool HasRoom() const { return !ended_ && under_way_ < max_under_way_ && (skips_ || stream_->WantsInput()); }
+  bool HasRoom() const { return !ended_ && in_flight_ < max_in_flight_ && (skips_ || stream_->WantsInput()); }
 
   void Wake() {
     const std::lock_guard lock(mutex_);
@@ -133,12 +133,12 @@ class ThreadedRun {
   }
 
   const bool skips_;
-  const int max_under_way_;
+  const int max_in_flight_;
   const std::function<void(Timestamp)>& on_skip_;
   const Analyzer::Source& source_;
   const FrameTaskMaker& make_task_;
   uint32_t dropped_ = 0;            // Belongs to Unpack().
-  std::atomic<int> under_way_ = 0;  // Frames that have been read, and have not passed the sink.
+  std::atomic<int> in_flight_ = 0;  // Frames that have been read, and have not passed the sink.
   std::atomic<bool> ended_ = false;
   std::mutex mutex_;
   std::condition_variable_any changed_;

@@ -11,7 +11,7 @@
 namespace fovea {
 namespace {
 
-constexpr int kMostPixelsInBgr = 24'000'000;
+constexpr int kMaxPixelsInBgr = 24'000'000;
 
 template <typename Views, typename Make>
 const auto& MakeOnce(Views& views, View view, Make make) {
@@ -83,8 +83,8 @@ std::optional<TiledImage> Frame::DetailedTiles(Detail detail) const {
   const Level* const level = LevelFor(detail);
   if (level == nullptr) return std::nullopt;
   // At the top of the pyramid, scaled planes take a fraction of the memory that all of the picture in BGR would.
-  return level->size.area() > kMostPixelsInBgr ? TiledImage::Scaled(level->picture, level->size)
-                                               : TiledImage::Of(level->picture, level->size);
+  return level->size.area() > kMaxPixelsInBgr ? TiledImage::Scaled(level->picture, level->size)
+                                              : TiledImage::Of(level->picture, level->size);
 }
 
 const cv::Mat3b& Frame::Bgr(View view) const {

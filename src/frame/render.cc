@@ -129,7 +129,7 @@ cv::Matx34f BgrToYuv(ColorSpace color) {
 
 Picture Shrink(Picture picture, int long_side) {
   picture = HalvedDownTo(std::move(picture), long_side);
-  while (picture.ByteSize() > kMostShrunkBytes) picture = Halved(std::move(picture));
+  while (picture.ByteSize() > kMaxShrunkBytes) picture = Halved(std::move(picture));
   return picture;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/gaze/analysis.h"
-#include "src/gaze/talk_watch.h"
+#include "src/gaze/speaker_detector.h"
 #include "src/reframe/scene.h"
 
 namespace fovea {
@@ -13,7 +13,7 @@ class CropCueAnalysis : public Analysis {
   void Update(FrameWork& work, std::any& own) override;
 
  private:
-  TalkWatch talk_;
+  SpeakerDetector talk_;
 };
 
 }  // namespace fovea

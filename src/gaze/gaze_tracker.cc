@@ -30,18 +30,18 @@ Gaze GazeTracker::Look(const Map& density, double seconds) {
   grid_ = density.size();
   attention_.Add(density, seconds);
   const EyeMovement movement = first ? JumpTo(attention_.Highest().place) : Move(seconds);
-  return {.point = ToPixels(eye_), .movement = movement};
+  return {.point = ToPixels(gaze_), .movement = movement};
 }
 
 Gaze GazeTracker::Hold() {
   attention_ = {};
-  return {.point = ToPixels(eye_)};
+  return {.point = ToPixels(gaze_)};
 }
 
 void GazeTracker::Shift(cv::Point2f pixels) {
   const cv::Point2f cells = InCells(pixels);
   attention_.Shift(cells);
-  eye_ += cells;
+  gaze_ += cells;
   target_ += cells;
 }
 
@@ -60,7 +60,7 @@ EyeMovement GazeTracker::Move(double seconds) {
   target_velocity_ += (velocity - target_velocity_) * ShareAfter(seconds, kVelocitySeconds);
 
   const Peak highest = attention_.Highest();
-  const double gap = cv::norm(target_ - eye_) / side;
+  const double gap = cv::norm(target_ - gaze_) / side;
   const bool outdone = highest.height > kRivalMargin * target.height || gap > kCatchUpDistance;
   seconds_outdone_ = outdone ? seconds_outdone_ + seconds : 0;
   seconds_since_jump_ += seconds;
@@ -72,15 +72,15 @@ EyeMovement GazeTracker::Move(double seconds) {
   following_ = gap <= kCatchUpDistance &&
                (following_ ? speed > kMinFollowSpeed / 2 : speed > kMinFollowSpeed && gap > kNearEnough);
   if (!following_) return EyeMovement::kHold;
-  eye_ += target_velocity_ * seconds;
-  eye_ += (target_ - eye_) * ShareAfter(seconds, kCorrectionSeconds);
+  gaze_ += target_velocity_ * seconds;
+  gaze_ += (target_ - gaze_) * ShareAfter(seconds, kCorrectionSeconds);
   return EyeMovement::kFollow;
 }
 
 EyeMovement GazeTracker::JumpTo(cv::Point2f place) {
   if (place != target_) target_velocity_ = {};  // A jump that catches up keeps what it knows of the motion.
   following_ = target_velocity_ != cv::Point2f();
-  eye_ = target_ = place;
+  gaze_ = target_ = place;
   seconds_since_jump_ = seconds_outdone_ = 0;
   return EyeMovement::kJump;
 }

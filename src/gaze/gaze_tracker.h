@@ -38,7 +38,7 @@ class GazeTracker {
   cv::Size display_size_;
   cv::Size grid_{1, 1};
   Attention attention_;
-  cv::Point2f eye_;  // This and the next two are in cells of the grid.
+  cv::Point2f gaze_;  // This and the next two are in cells of the grid.
   cv::Point2f target_;
   cv::Point2f target_velocity_;
   bool following_ = false;

@@ -47,7 +47,7 @@ absl::StatusOr<SaccadeDecision> HeadDriver::Steer(const GazeDecision& gaze, cons
   FOVEA_RETURN_IF_ERROR(CheckPosition(head->position));
   controller_.ResumeAfterMove(head->last_move);
   FOVEA_ASSIGN_OR_RETURN(const SaccadeDecision decision, controller_.Decide(observation));
-  if (!decision.hold) under_way_ = IssuedMoves{decision.number, observation.seconds};
+  if (!decision.hold) in_flight_ = IssuedMoves{decision.number, observation.seconds};
   return decision;
 }
 
@@ -70,7 +70,7 @@ Map HeadDriver::FavourMiddleOfRanges(const Map& density, Motion position) const 
 HeadState HeadDriver::OnPresentClock(HeadState head, double seconds) {
   if (std::exchange(last_seconds_, seconds) > seconds) {
     controller_.ClearMoveTime();
-    under_way_.reset();
+    in_flight_.reset();
     stale_stop_ = head.stopped_seconds;
     restart_seconds_ = seconds;
   }
@@ -80,9 +80,9 @@ HeadState HeadDriver::OnPresentClock(HeadState head, double seconds) {
 
 void HeadDriver::TimeMove(const HeadState& head) {
   constexpr double kLongestLead = 0.4;  // A course is too unsure to aim further ahead.
-  if (!under_way_ || head.last_move != under_way_->count || !(head.stopped_seconds > under_way_->seconds)) return;
-  delay_seconds_ = std::min(head.stopped_seconds - under_way_->seconds, kLongestLead);
-  under_way_.reset();
+  if (!in_flight_ || head.last_move != in_flight_->count || !(head.stopped_seconds > in_flight_->seconds)) return;
+  delay_seconds_ = std::min(head.stopped_seconds - in_flight_->seconds, kLongestLead);
+  in_flight_.reset();
 }
 
 PanTiltMotion TurnDetector::Since(const Frame* earlier, const Frame& frame, const std::optional<HeadState>& head) {

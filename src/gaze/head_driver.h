@@ -35,7 +35,7 @@ class HeadDriver {
 
   SaccadeController controller_;
   bool fixed_camera_;
-  std::optional<IssuedMoves> under_way_;
+  std::optional<IssuedMoves> in_flight_;
   double delay_seconds_ = 0;  // From a frame to the end of the move that it caused, the last time.
   std::optional<double> last_seconds_;
   std::optional<double> stale_stop_;  // The head's `stopped_seconds` when the clock last went back.

@@ -50,7 +50,7 @@ ModelMembers CheckFusion(std::string_view payload) {
 
 ModelMembers CheckStoredPoints(std::string_view payload) {
   FOVEA_ASSIGN_OR_RETURN(const v1::RememberedPoints points, ParseStoredPoints(payload));
-  FOVEA_RETURN_IF_ERROR(FromProto(points, kMostPoints).status());
+  FOVEA_RETURN_IF_ERROR(FromProto(points, kMaxRememberedPoints).status());
   return std::vector<VersionId>();
 }
 
@@ -70,18 +70,20 @@ std::string DescribeFusion(std::string_view payload) {
   return text;
 }
 
-std::string UnitsInWords(const KohonenMap& map) { return fmt::format("a Kohonen map of {} units", map.units().size()); }
+std::string DescribeUnits(const KohonenMap& map) {
+  return fmt::format("a Kohonen map of {} units", map.units().size());
+}
 
-std::string UnitsInWords(const SparseMap& map) {
+std::string DescribeUnits(const SparseMap& map) {
   return fmt::format("a sparse map of {} broad and {} local units", map.broad().size(), map.local().size());
 }
 
-std::string InWords(const MotorMap& map) {
+std::string Describe(const MotorMap& map) {
   constexpr std::array kUnitNames = {"degrees", "radians", "steps"};
   constexpr const char* kWays[2][2] = {{"right", "left"}, {"up", "down"}};
   const Device& device = map.device;
   std::string text = fmt::format("{}, for a view of {}x{} pixels\n",
-                                 std::visit([](const auto& units) { return UnitsInWords(units); }, map.units),
+                                 std::visit([](const auto& units) { return DescribeUnits(units); }, map.units),
                                  device.view.width, device.view.height);
   for (const int axis : {kPan, kTilt}) {
     const Joint& joint = device.joints[axis];
@@ -97,7 +99,7 @@ std::string InWords(const MotorMap& map) {
                     device.settle_seconds, slope(kPan, 0), slope(kTilt, 0), slope(kPan, 1), slope(kTilt, 1));
 }
 
-std::string InWords(const RankOrderModel& model) {
+std::string Describe(const RankOrderModel& model) {
   std::string text = fmt::format("a face of {:.1f}x{:.1f} neurons\n", model.box.width, model.box.height);
   for (size_t i = 0; const char* name : {"left eye", "right eye", "mouth"}) {
     const cv::Point2f at = model.features[i++].offset - model.box.tl();
@@ -106,7 +108,7 @@ std::string InWords(const RankOrderModel& model) {
   return text;
 }
 
-std::string InWords(const v1::RememberedPoints& points) {
+std::string Describe(const v1::RememberedPoints& points) {
   std::string text;
   for (const v1::RememberedPoint& point : points.points()) {
     text += fmt::format("({}, {}){}{}\n", point.x(), point.y(), point.label().empty() ? "" : " ", point.label());
@@ -117,7 +119,7 @@ std::string InWords(const v1::RememberedPoints& points) {
 template <auto kParse>
 std::string DescribeParsed(std::string_view payload) {
   const auto model = kParse(payload);
-  return model.ok() ? InWords(*model) : std::string(Message(model.status()));
+  return model.ok() ? Describe(*model) : std::string(Message(model.status()));
 }
 
 constexpr std::array kKinds = {
@@ -137,7 +139,7 @@ absl::StatusOr<Fusion> ParseFusion(std::string_view payload) {
 
 absl::StatusOr<v1::RememberedPoints> ParseStoredPoints(std::string_view payload) {
   constexpr size_t kMaxBytesPerPoint = 21 << 10;
-  return ParsePayload<v1::RememberedPoints>(payload, kMaxBytesPerPoint * kMostPoints, "set of points");
+  return ParsePayload<v1::RememberedPoints>(payload, kMaxBytesPerPoint * kMaxRememberedPoints, "set of points");
 }
 
 absl::StatusOr<MotorMap> ParseMotorMap(std::string_view payload) {

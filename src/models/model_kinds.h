@@ -16,7 +16,7 @@ inline constexpr std::string_view kRankOrderKind = "rank-order";
 inline constexpr std::string_view kTrajectoryKind = "trajectory";
 
 // The most remembered points in one model, or in one search.
-inline constexpr int kMostPoints = 4096;
+inline constexpr int kMaxRememberedPoints = 4096;
 
 struct ModelKind {
   std::string_view name;

@@ -157,7 +157,7 @@ v1::BallLook ToProto(const BallLook& look) {
   proto.set_second_colour(PackBallColour(look.second_colour));
   proto.set_pattern(ToWire<v1::BallPattern>(look.pattern));
   proto.set_pattern_share(look.pattern_share);
-  proto.set_words(InWords(look));
+  proto.set_words(Describe(look));
   return proto;
 }
 
@@ -213,8 +213,8 @@ absl::StatusOr<TrajectoryMethod> FromProto(v1::TrajectoryMethod method) {
 }
 
 absl::StatusOr<std::vector<BallSample>> FromProto(const v1::BallSamples& batch) {
-  if (batch.samples_size() > kMostSamplesInBatch) {
-    return ResourceExhausted("the batch has {} samples; the limit is {}", batch.samples_size(), kMostSamplesInBatch);
+  if (batch.samples_size() > kMaxSamplesInBatch) {
+    return ResourceExhausted("the batch has {} samples; the limit is {}", batch.samples_size(), kMaxSamplesInBatch);
   }
   std::vector<BallSample> samples;
   for (const v1::BallSamples::Sample& sent : batch.samples()) {

@@ -24,7 +24,7 @@ void Fill(const Anticipation& anticipation, v1::Ball& ball);  // In place, so th
 // All but the model, in pixels. Anticipator::Create() checks them.
 AnticipatorOptions FromProto(const v1::ForecastOptions& options);
 
-inline constexpr int kMostSamplesInBatch = 4096;
+inline constexpr int kMaxSamplesInBatch = 4096;
 
 v1::TrajectorySpace ToProto(Space space);
 absl::StatusOr<Space> FromProto(v1::TrajectorySpace space);

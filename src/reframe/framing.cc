@@ -9,7 +9,7 @@
 namespace fovea {
 namespace {
 
-constexpr double kLeastExactShare = 0.97;
+constexpr double kMinExactShare = 0.97;
 
 int NearestEven(double value) { return 2 * static_cast<int>(std::lround(value / 2)); }
 int EvenBelow(int value) { return value < 2 ? value : value / 2 * 2; }
@@ -47,7 +47,7 @@ absl::Status CheckAspect(double aspect) {
 cv::Size CropSize(cv::Size room, double aspect) {
   const cv::Size most(EvenBelow(room.width), EvenBelow(room.height));
   const double tallest = std::min<double>(most.height, most.width / aspect);
-  for (int height = most.height; height >= std::max(2.0, kLeastExactShare * tallest); height -= 2) {
+  for (int height = most.height; height >= std::max(2.0, kMinExactShare * tallest); height -= 2) {
     const int width = NearestEven(height * aspect);
     // Loose enough for an aspect that has been a float, or written with six digits.
     if (width <= most.width && std::abs(width / aspect - height) < 2e-6 * height) return {width, height};
@@ -64,7 +64,7 @@ Framing::Framing(cv::Size display_size, const Bars& bars, double aspect) {
   slides_across_ = int64_t{size_.width} * area_.height <= int64_t{size_.height} * area_.width;
   const double length = SpanOf(area_).length;
   const double slack = length - SpanOf(cv::Rect({}, size_)).length;
-  if (slack > (1 - kLeastExactShare) * length) {
+  if (slack > (1 - kMinExactShare) * length) {
     // An odd count, so that one place is the middle.
     places_ = NearestEven(slack / length * kPlacesPerLength) + 1;
     step_ = slack / (places_ - 1);

@@ -28,10 +28,10 @@ void CropScene::SetGaze(const Map& density) {
 
 bool FadeIn::Starts(const CropScene& scene, bool starts_shot) {
   constexpr int kFaint = 40, kClear = 128;
-  constexpr double kLeastRise = 1.1, kSecondsToRise = 0.6;
+  constexpr double kMinContrastRise = 1.1, kSecondsToRise = 0.6;
   const bool opens = std::exchange(after_blank_, scene.blank()) || starts_shot;
   const bool starts = opens && !scene.blank() && scene.contrast < kFaint;
-  if (starts || scene.contrast > kLeastRise * contrast_) {
+  if (starts || scene.contrast > kMinContrastRise * contrast_) {
     contrast_ = scene.contrast;
     last_rise_ = scene.seconds;
   }

@@ -16,7 +16,7 @@ constexpr float kAroundFace = 0.1F;  // Of its box. Looks that land there are me
 
 void FavourAlongAxis(std::span<const Talker> talkers, float cv::Rect2f::* start, float cv::Rect2f::* length,
                      int picture_pixels, std::vector<float>& running) {
-  constexpr float kLeastGaze = 1e-4F;
+  constexpr float kMinGaze = 1e-4F;
   struct Part {
     float from, to, gain;
   };
@@ -26,7 +26,7 @@ void FavourAlongAxis(std::span<const Talker> talkers, float cv::Rect2f::* start,
   for (const auto& [face, talk] : talkers) {
     const float from = (face.*start - kAroundFace * face.*length) / picture;
     const float to = from + (1 + 2 * kAroundFace) * face.*length / picture;
-    const float gaze = std::max(reframe::GazeBetween(running, from, to), kLeastGaze);
+    const float gaze = std::max(reframe::GazeBetween(running, from, to), kMinGaze);
     parts.push_back({from, to, std::pow(gaze, kPowerOfDensity - 1) * std::exp(kPowerOfTalk * talk)});
     before += gaze;
     after += gaze * parts.back().gain;

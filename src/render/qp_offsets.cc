@@ -11,8 +11,8 @@ namespace {
 constexpr double kFadeSeconds = 0.15;  // A neighbouring frame counts less by a factor of e for each of these.
 constexpr double kReachSeconds = 3 * kFadeSeconds;
 constexpr size_t kReachFrames = 60;
-constexpr double kBlurShare = 0.03;   // Of the longer side. It allows for the prediction's error.
-constexpr double kLeastWeight = 0.1;  // Of the mean. Somebody may look anywhere.
+constexpr double kBlurShare = 0.03;  // Of the longer side. It allows for the prediction's error.
+constexpr double kMinWeight = 0.1;   // Of the mean. Somebody may look anywhere.
 
 // The encoder's rate-distortion multiplier doubles every three QP steps. So the gaze-weighted error is least if each
 // doubling of the weight lowers the QP by three.
@@ -25,7 +25,7 @@ cv::Mat1f OffsetsFor(const Map& density, const FrameSaliency& frame, double stre
                        cv::Point(cvCeil(frame.window.br().x * across), cvCeil(frame.window.br().y * down)));
   weight += 1e-12;  // A window that holds no density gets no offsets.
   const double mean = cv::mean(weight(cells & cv::Rect({}, weight.size())))[0];
-  weight.convertTo(weight, CV_32F, (1 - kLeastWeight) / mean, kLeastWeight);
+  weight.convertTo(weight, CV_32F, (1 - kMinWeight) / mean, kMinWeight);
   cv::log(weight, weight);
   return weight * (-3 * strength / std::numbers::ln2);
 }

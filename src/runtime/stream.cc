@@ -23,7 +23,7 @@ constexpr std::chrono::milliseconds kRoundLength(8);
 constexpr int64_t kBudgetShares = 4;
 
 // An empty stream always takes a message, so many streams together can pass the budget. They may by this much.
-constexpr int64_t kMostExcessBytes = 256 * kMebibyte;
+constexpr int64_t kMaxExcessBytes = 256 * kMebibyte;
 
 // Enough that a slow frame does not idle the other workers.
 constexpr size_t kJobsPerWorker = 4;
@@ -48,7 +48,7 @@ void Stream::Push(std::unique_ptr<Input> input, int64_t bytes) {
   const Lock lock(mutex_);
   if (ending_) return;
   const bool covered = bytes <= std::max(2 * state_message_.bytes(), kMebibyte / 4);
-  if (!covered && options_.budget->held() > options_.budget->limit() + kMostExcessBytes) {
+  if (!covered && options_.budget->held() > options_.budget->limit() + kMaxExcessBytes) {
     ending_ =
         ResourceExhausted("the server's queues hold all that they may; try again later or raise the memory budget");
     return;

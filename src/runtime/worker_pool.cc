@@ -12,10 +12,10 @@
 namespace fovea {
 namespace {
 
-// A task that has run this long loses its place, if others wait for one.
+// A task that has run this long loses its slot, if others wait for one.
 constexpr std::chrono::milliseconds kOverdueAfter(40);
 constexpr std::chrono::milliseconds kWatchInterval(20);
-constexpr int kMostOverduePerWorker = 4;
+constexpr int kMaxOverduePerWorker = 4;
 
 // Only after this long does it have to queue for the slow lane, so that a heavy frame never waits behind training.
 constexpr std::chrono::milliseconds kSlowAfter(300);
@@ -35,24 +35,24 @@ int AvailableCores() {
 WorkerPool::Blocking::Blocking() {
   Worker* const worker = CurrentWorker();
   if (worker == nullptr || worker->activity == Activity::kBlocked) return;
-  left_place_ = true;
+  left_slot_ = true;
   const Lock lock(worker->pool.mutex_);
   worker->pool.Change(*worker, Activity::kBlocked);
   worker->pool.Dispatch();
 }
 
 WorkerPool::Blocking::~Blocking() {
-  if (!left_place_) return;
+  if (!left_slot_) return;
   Worker& worker = *CurrentWorker();
   WorkerPool& pool = worker.pool;
   Lock lock(pool.mutex_);
-  if (pool.tasks_.empty() && pool.FreePlaces() > 0) {
+  if (pool.tasks_.empty() && pool.FreeSlots() > 0) {
     pool.Change(worker, Activity::kRunning);
     return;
   }
   pool.tasks_.emplace(pool.NextNewcomerRound(), Task{.returning = &worker});
   pool.Dispatch();
-  worker.has_place.wait(lock, [&] { return worker.activity != Activity::kBlocked; });
+  worker.has_slot.wait(lock, [&] { return worker.activity != Activity::kBlocked; });
 }
 
 WorkerPool::WorkerPool(int workers, int threads_per_task) : size_(workers), threads_per_task_(threads_per_task) {
@@ -85,7 +85,7 @@ void WorkerPool::EnterSlowLane(const std::stop_token& stop) {
   Worker* const worker = CurrentWorker();
   if (worker == nullptr || worker->activity == Activity::kSlow) return;
   Lock lock(worker->pool.mutex_);
-  worker->pool.AwaitSlowPlace(*worker, lock, stop);
+  worker->pool.AwaitSlowSlot(*worker, lock, stop);
 }
 
 void WorkerPool::GiveWayIfSlow(const std::stop_token& stop) {
@@ -94,7 +94,7 @@ void WorkerPool::GiveWayIfSlow(const std::stop_token& stop) {
   if (activity != Activity::kOverdue && activity != Activity::kSlow) return;
   if (Clock::now() - worker->since < (activity == Activity::kSlow ? kSlowTurnLength : kSlowAfter)) return;
   Lock lock(worker->pool.mutex_);
-  worker->pool.AwaitSlowPlace(*worker, lock, stop);
+  worker->pool.AwaitSlowSlot(*worker, lock, stop);
 }
 
 bool WorkerPool::IsOutOfThreads() {
@@ -116,7 +116,7 @@ void WorkerPool::Work(Worker& worker) {
   const ParallelScope parallel(threads_per_task_);
   Lock lock(mutex_);
   while (true) {
-    if (!tasks_.empty() && FreePlaces() > 0) {
+    if (!tasks_.empty() && FreeSlots() > 0) {
       round_ = tasks_.begin()->first;
       if (tasks_.begin()->second.returning != nullptr) {
         Readmit(tasks_.begin());
@@ -145,7 +145,7 @@ void WorkerPool::WatchForOverdue(const std::stop_token& stop) {
   while (queue_stalled_.wait(lock, stop, [this] { return watching_; }) && !stop.stop_requested()) {
     queue_stalled_.wait_for(lock, stop, kWatchInterval, [] { return false; });
     for (Worker& worker : workers_) {
-      if (tasks_.empty() || Count(Activity::kOverdue) >= kMostOverduePerWorker * size_) break;
+      if (tasks_.empty() || Count(Activity::kOverdue) >= kMaxOverduePerWorker * size_) break;
       if (worker.activity != Activity::kRunning || Clock::now() - worker.since < kOverdueAfter) continue;
       Change(worker, Activity::kOverdue);
     }
@@ -165,7 +165,7 @@ void WorkerPool::Change(Worker& worker, Activity activity) {
   --Count(before);
   ++Count(activity);
   if (activity == Activity::kRunning || activity == Activity::kSlow) worker.since = Clock::now();
-  if (before == Activity::kSlow && !slow_queue_.empty()) slow_queue_.front()->has_place.notify_one();
+  if (before == Activity::kSlow && !slow_queue_.empty()) slow_queue_.front()->has_slot.notify_one();
 }
 
 // Sees to it that a thread comes for the next task, which in turn does so for the one after it.
@@ -175,8 +175,8 @@ void WorkerPool::Dispatch() {
 
 // True if an idle worker is to be woken.
 bool WorkerPool::FindWorkerForNextTask() {
-  if (std::ssize(tasks_) > FreePlaces() && !std::exchange(watching_, true)) queue_stalled_.notify_one();
-  if (tasks_.empty() || FreePlaces() <= 0) return false;
+  if (std::ssize(tasks_) > FreeSlots() && !std::exchange(watching_, true)) queue_stalled_.notify_one();
+  if (tasks_.empty() || FreeSlots() <= 0) return false;
   if (Count(Activity::kIdle) > 0) return true;
   try {
     AddWorker();
@@ -203,18 +203,18 @@ void WorkerPool::Readmit(Tasks::iterator task) {
   Worker& worker = *task->second.returning;
   tasks_.erase(task);
   Change(worker, Activity::kRunning);
-  worker.has_place.notify_one();
+  worker.has_slot.notify_one();
 }
 
-void WorkerPool::AwaitSlowPlace(Worker& worker, Lock& lock, const std::stop_token& stop) {
+void WorkerPool::AwaitSlowSlot(Worker& worker, Lock& lock, const std::stop_token& stop) {
   Change(worker, Activity::kBlocked);
   Dispatch();
-  const auto place = slow_queue_.insert(slow_queue_.end(), &worker);
-  const bool granted =
-      worker.has_place.wait(lock, stop, [&] { return place == slow_queue_.begin() && Count(Activity::kSlow) < size_; });
-  slow_queue_.erase(place);
+  const auto position = slow_queue_.insert(slow_queue_.end(), &worker);
+  const bool granted = worker.has_slot.wait(
+      lock, stop, [&] { return position == slow_queue_.begin() && Count(Activity::kSlow) < size_; });
+  slow_queue_.erase(position);
   Change(worker, granted ? Activity::kSlow : Activity::kOverdue);
-  if (!slow_queue_.empty()) slow_queue_.front()->has_place.notify_one();
+  if (!slow_queue_.empty()) slow_queue_.front()->has_slot.notify_one();
 }
 
 }  // namespace fovea

@@ -24,11 +24,11 @@ int AvailableCores();
 // Runs tasks in rounds, and within one first come, first served, size() at a time. Thread-safe. The queue needs no
 // limit of its own, since a Stream never has more tasks in it than there are workers.
 //
-// A task that is slow or blocked does not keep the queue waiting: it gives up its place, keeps its thread, and another
-// thread takes the next task. Slow tasks share a second set of size() places, the slow lane.
+// A task that is slow or blocked does not keep the queue waiting: it gives up its slot, keeps its thread, and another
+// thread takes the next task. Slow tasks share a second set of size() slots, the slow lane.
 class WorkerPool {
  public:
-  // For a task that waits for something other than the CPU. It gives up its place, and at the end waits for a new one,
+  // For a task that waits for something other than the CPU. It gives up its slot, and at the end waits for a new one,
   // so hold no lock then. Outside a pool it does nothing.
   class Blocking {
    public:
@@ -38,7 +38,7 @@ class WorkerPool {
     ~Blocking();
 
    private:
-    bool left_place_ = false;
+    bool left_slot_ = false;
   };
 
   explicit WorkerPool(int workers, int threads_per_task = 1);  // The second is for ParallelFor().
@@ -56,7 +56,7 @@ class WorkerPool {
   // A round that is over means the current one. The pool never waits for a round: it skips those that are empty.
   void Post(std::function<void()> task, int64_t round = 0);
 
-  // These two are for the calling task, and do nothing outside a pool. Both may wait for a place in the slow lane,
+  // These two are for the calling task, and do nothing outside a pool. Both may wait for a slot in the slow lane,
   // unless they are stopped, so hold no lock.
   static void EnterSlowLane(const std::stop_token& stop);
   static void GiveWayIfSlow(const std::stop_token& stop);
@@ -70,8 +70,8 @@ class WorkerPool {
 
   enum class Activity {
     kIdle,
-    kRunning,  // In one of the ordinary places.
-    kOverdue,  // Lost its place for taking long, and has yet to ask for one in the slow lane.
+    kRunning,  // In one of the ordinary slots.
+    kOverdue,  // Lost its slot for taking long, and has yet to ask for one in the slow lane.
     kSlow,
     kBlocked,
     kEnded,
@@ -81,8 +81,8 @@ class WorkerPool {
 
     WorkerPool& pool;
     std::atomic<Activity> activity = Activity::kIdle;
-    Clock::time_point since;  // When it took its place.
-    std::condition_variable_any has_place;
+    Clock::time_point since;  // When it took its slot.
+    std::condition_variable_any has_slot;
     std::jthread thread;
   };
 
@@ -99,14 +99,14 @@ class WorkerPool {
 
   // These need the mutex.
   int& Count(Activity activity) { return counts_.at(static_cast<size_t>(activity)); }
-  int FreePlaces() { return size_ - Count(Activity::kRunning); }
+  int FreeSlots() { return size_ - Count(Activity::kRunning); }
   int64_t NextNewcomerRound();
   void Change(Worker& worker, Activity activity);
   void Dispatch();
   bool FindWorkerForNextTask();
   void AddWorker();
   void Readmit(Tasks::iterator task);
-  void AwaitSlowPlace(Worker& worker, Lock& lock, const std::stop_token& stop);
+  void AwaitSlowSlot(Worker& worker, Lock& lock, const std::stop_token& stop);
 
   const int size_;
   const int threads_per_task_;
@@ -117,7 +117,7 @@ class WorkerPool {
   Tasks tasks_;
   std::atomic<int64_t> round_ = 0;
   std::array<int, 6> counts_{};  // Of the workers, by activity.
-  int64_t newcomers_ = 0;        // The last one's place in the order of all rounds.
+  int64_t newcomers_ = 0;        // The last one's position in the order of all rounds.
   std::list<Worker*> slow_queue_;
   bool watching_ = false;
   bool stopping_ = false;

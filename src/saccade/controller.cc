@@ -36,7 +36,7 @@ absl::StatusOr<SaccadeDecision> SaccadeController::Decide(const Observation& obs
   FOVEA_ASSIGN_OR_RETURN(const bool settled, device_.HasSettled(head, moves_, seconds));
   if (!settled) return SaccadeDecision{.hold = Hold::kUnsettled};
 
-  std::optional<Movement> movement = std::exchange(under_way_, std::nullopt);
+  std::optional<Movement> movement = std::exchange(in_flight_, std::nullopt);
   if (!target) return SaccadeDecision{.hold = Hold::kLost};
 
   std::optional<LearningOutcome> learning;
@@ -49,7 +49,7 @@ absl::StatusOr<SaccadeDecision> SaccadeController::Decide(const Observation& obs
   decision.learning = learning;
   if (!decision.hold) {
     decision.number = moves_.Add(seconds);
-    under_way_ = {.before = in_view, .command = decision.move};
+    in_flight_ = {.before = in_view, .command = decision.move};
   }
   return decision;
 }
@@ -75,7 +75,7 @@ void SaccadeController::ResumeAfterMove(uint32_t last_move) {
 
 void SaccadeController::ClearMoveTime() {
   moves_.seconds = -std::numeric_limits<double>::infinity();
-  under_way_.reset();
+  in_flight_.reset();
 }
 
 }  // namespace fovea

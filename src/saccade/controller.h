@@ -36,7 +36,7 @@ class SaccadeController {
   Device device_;
   MapLearner learner_;
   IssuedMoves moves_;
-  std::optional<Movement> under_way_;  // The latest move, until a settled frame shows where it ended.
+  std::optional<Movement> in_flight_;  // The latest move, until a settled frame shows where it ended.
 };
 
 }  // namespace fovea

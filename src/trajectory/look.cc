@@ -36,7 +36,7 @@ std::string_view ColourName(const Hsv& hsv) {
 
 }  // namespace
 
-std::string InWords(const BallLook& look) {
+std::string Describe(const BallLook& look) {
   constexpr std::array kPatternNames = {" plain", " dotted", " striped"};
   return std::string(ColourName(ToHsv(look.colour))) + kPatternNames.at(static_cast<size_t>(look.pattern));
 }

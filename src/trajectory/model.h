@@ -96,6 +96,6 @@ struct TrajectoryModel {
 };
 
 // A description for people, with the surfaces and their rebounds.
-std::string InWords(const TrajectoryModel& model);
+std::string Describe(const TrajectoryModel& model);
 
 }  // namespace fovea

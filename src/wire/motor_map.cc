@@ -30,10 +30,10 @@ absl::StatusOr<KohonenMap> KohonenFromProto(const v1::MotorMap::Kohonen& map) {
 }
 
 absl::StatusOr<SparseMap> SparseFromProto(const v1::MotorMap::Sparse& map) {
-  constexpr int kMostUnits = 256;
+  constexpr int kMaxUnits = 256;
   constexpr uint32_t kHighestPower = 8;
-  if (const int count = map.broad_units_size() + map.local_units_size(); count < 1 || count > kMostUnits) {
-    return InvalidArgument("the sparse map has {} units; it must have 1 to {}", count, kMostUnits);
+  if (const int count = map.broad_units_size() + map.local_units_size(); count < 1 || count > kMaxUnits) {
+    return InvalidArgument("the sparse map has {} units; it must have 1 to {}", count, kMaxUnits);
   }
   std::vector<SparseMap::BroadUnit> broad;
   for (const v1::MotorMap::Sparse::BroadUnit& unit : map.broad_units()) {

@@ -114,7 +114,7 @@ TEST(BallFinder, LooksAsCloselyAsTheSmallestBallNeeds) {
   for (const double bad : {0.0, 0.3, std::nan("")}) EXPECT_FALSE(BallFinderOptions{bad}.Validate().ok());
 }
 
-TEST(BallFinder, TakesNoiseOfAnyShapeAtAnyPace) {
+TEST(BallFinder, TakesNoiseOfAnyShapeAtAnyFrameRate) {
   cv::RNG random(1);
   BallRun run;
   double seconds = 0;
@@ -139,7 +139,7 @@ TEST(BallFinder, TellsLooksApartWhateverTheSpinBlurAndLight) {
       for (int frame = 0; frame < 22; ++frame)
         found = run.Next(Picture::FromMat(footage.Render(frame) * light), frame / 30.0);
       ASSERT_EQ(found.balls.size(), 1);
-      EXPECT_EQ(InWords(looks.emplace_back(found.balls[0].look.value())), words);
+      EXPECT_EQ(Describe(looks.emplace_back(found.balls[0].look.value())), words);
     }
     EXPECT_LT(LookDistance(looks[0], looks[1]), 1) << words;
   }

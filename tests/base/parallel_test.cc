@@ -57,7 +57,7 @@ TEST(ParallelFor, DoesEachNestedPartOnceOnNoMoreThreadsThanItMay) {
   for (const std::atomic<int>& count : calls) EXPECT_EQ(count, kRounds);
 }
 
-TEST(ParallelFor, AThreadThatFallsFreeJoinsAnInnerLoopThatIsUnderWay) {
+TEST(ParallelFor, AThreadThatFallsFreeJoinsAnInnerLoopThatIsInFlight) {
   if (!HasTwoCores()) GTEST_SKIP() << "needs two cores";
   const ParallelScope scope(2);
   for (int round = 0; round < kRounds && !HasFailure(); ++round) {

@@ -75,7 +75,7 @@ TEST_F(AnticipateCommand, KeepsBadRowsAndUsersText) {
   EXPECT_THAT(Run({"anticipate", Saved("empty.csv", "t,x,y\n")}).err, HasSubstr("no samples"));
 }
 
-TEST_F(AnticipateCommand, DoubtsWrongUnits) {
+TEST_F(AnticipateCommand, RefusesWrongUnits) {
   const auto said = [&](const std::string& header, double step_time, double step_length) {
     std::string table = header + "\n";
     for (int i = 0; i < 9; ++i) table += fmt::format("{},{},0,1\n", i * step_time, i * step_length);

@@ -43,7 +43,7 @@ TEST(GazeDecider, RanksAPointOverABallOverAFaceOverTheDensity) {
               ElementsAre(Pair(0, kThePeak.target)));
 }
 
-TEST(GazeDecider, TakesABallAtOnceAndLeavesItAMomentAfterItsBounceAtAnyRate) {
+TEST(GazeDecider, TakesABallAtOnceAndLeavesItSoonAfterItsBounceAtAnyRate) {
   for (const double rate : {10, 30, 120}) {
     const auto offer = [](double t) { return Offer{AFace(1, 4), ABall(t >= 1 && t < 2 ? 2 : 0), kThePeak}; };
     EXPECT_THAT(TurnsOfGaze(offer, rate),

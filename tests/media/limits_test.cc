@@ -45,7 +45,7 @@ TEST(MediaLimits, AdmitAPhotoOf200MegapixelsButNoSuchVideo) {
 
 TEST(MediaLimits, AShrunkPictureFitsAMessage) {
   const Picture large = Picture::FromMat(cv::Mat4b::zeros(7200, 7200));
-  ASSERT_GT(large.ByteSize(), kMostShrunkBytes);
+  ASSERT_GT(large.ByteSize(), kMaxShrunkBytes);
   EXPECT_EQ(Shrink(large, 11264).size, cv::Size(3600, 3600));
 }
 

@@ -36,7 +36,7 @@ struct Reconnected : Reading {
 
 // The server gives these replies in turn. Reading stops early once `enough` frames have come.
 Reconnected ReadReplies(const std::vector<std::string>& replies, size_t enough, double retry_seconds = 30,
-                        const std::string& copy = "", UrlKind kind = UrlKind::kAsItSays) {
+                        const std::string& copy = "", UrlKind kind = UrlKind::kAuto) {
   const LoopbackSocket server(SOCK_STREAM);
   const std::jthread serving([&] {
     for (const std::string& reply : replies) server.Serve(reply);
@@ -191,7 +191,7 @@ TEST(Reconnecting, ConvertsSubtitlesOfAnotherKind) {
               testing::AllOf(HasSubstr("In subrip"), HasSubstr("In ass")));
 }
 
-TEST(Reconnecting, EndsWhenPatienceDoesAndNeverWaitsForWhatNeverWorked) {
+TEST(Reconnecting, EndsWhenRetriesTimeOutAndNeverWaitsForWhatNeverWorked) {
   const Reconnected gone = ReadReplies({EndlessReply("testsrc=s=64x48", 1)}, 100, /*retry_seconds=*/0.3);
   EXPECT_OK(gone.status);
   EXPECT_EQ(gone.frames.size(), 10);

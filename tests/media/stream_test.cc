@@ -60,7 +60,7 @@ TEST(MediaUrl, GivesAStill) {
   EXPECT_EQ(reading.frames.at(0).picture.size, cv::Size(451, 300));
 }
 
-TEST(MediaUrl, JoinsAUdpStreamUnderWay) {
+TEST(MediaUrl, JoinsAUdpStreamInFlight) {
   const ScratchFolder folder;
   const std::string clip = WritePlainClip(folder.path());
   const std::string address = LoopbackSocket(SOCK_DGRAM).address();

@@ -44,7 +44,7 @@ TEST_P(CameraOperator, FollowsAWalkSmoothlyWithoutTurningBackAndComesToRest) {
   }
 }
 
-TEST_P(CameraOperator, ChoosesOneOfTwoFarApartPeopleAndIgnoresGlances) {
+TEST_P(CameraOperator, ChoosesOneOfTwoFarApartPeopleAndIgnoresBriefGazeShifts) {
   const Scenes scenes =
       Film(10, [](double t) { return std::vector{At(400, std::fmod(t, 2) > 1.7 ? 3 : 0.9F), At(1500)}; });
   const Windows windows = Crop(scenes);

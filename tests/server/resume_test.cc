@@ -116,7 +116,7 @@ TEST_F(Resuming, FailsRatherThanAnswerWithAnotherVersion) {
   EXPECT_EQ(stream->Send(SampleFrames(1)[0]), Sent::kEnded);
 }
 
-TEST_F(Resuming, EndsWhenPatienceRunsOut) {
+TEST_F(Resuming, EndsWhenRetriesTimeOut) {
   connection_.patience().set_seconds(0.1);
   const auto stream = Open("");
   const std::jthread stopper([&] { server_.reset(); });

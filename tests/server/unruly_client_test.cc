@@ -31,7 +31,7 @@ TEST(UnrulyClient, OneThatNeverReadsIsHeldBackAndHarmsNobody) {
   EXPECT_TRUE(server.BecomesIdle());
 }
 
-TEST(UnrulyClient, ThoseThatCancelAtRandomMomentsChangeNoOtherAnswer) {
+TEST(UnrulyClient, ThoseThatCancelAtRandomTimesChangeNoOtherAnswer) {
   TestServer server({}, 3);
   const std::vector<v1::Frame> frames = SampleFrames(12);
   const std::string expected = Exchange(*server.Open(), frames).back().SerializeAsString();

@@ -48,10 +48,10 @@ BallFootage::BallFootage(BallScene scene) : scene_(std::move(scene)) {
 
 std::vector<BallFootage::Leg> BallFootage::LegsOf(const BallThrow& ball) const {
   constexpr double kShortestHop = 0.03;
-  constexpr size_t kMostLegs = 200;
+  constexpr size_t kMaxLegs = 200;
   const double g = scene_.gravity, lowest = scene_.floor * scene_.size.height - ball.radius;
   std::vector<Leg> legs = {{ball.start, ball.from, ball.velocity, g}};
-  while (legs.back().gravity > 0 && legs.size() < kMostLegs) {
+  while (legs.back().gravity > 0 && legs.size() < kMaxLegs) {
     const Leg leg = legs.back();
     const double impact = std::sqrt(leg.velocity.y * leg.velocity.y + 2 * g * std::max(0.0, lowest - leg.from.y));
     const double seconds = (impact - leg.velocity.y) / g, x = leg.from.x + leg.velocity.x * seconds;
@@ -106,26 +106,27 @@ std::vector<BounceTruth> BallFootage::BouncesOf(size_t index) const {
 }
 
 cv::Mat3b BallFootage::Render(int frame) const {
-  constexpr int kMoments = 8;  // Of the exposure, which is centred on the frame's time.
+  constexpr int kSubframes = 8;  // Of the exposure, which is centred on the frame's time.
   const double now = SecondsOf(frame);
   const cv::Point margin(margin_, margin_);
   cv::Mat3b picture = room_.clone();
   cv::RNG people(scene_.seed + 1);
   for (int i = 0; i < scene_.walkers; ++i) {
-    const double height = people.uniform(0.35, 0.6) * scene_.size.height, pace = people.uniform(0.6, 1.1) * height;
-    const double lap = room_.cols + height, walked = std::fmod(people.uniform(0.0, lap) + pace * now, lap) - height / 2;
+    const double height = people.uniform(0.35, 0.6) * scene_.size.height, speed = people.uniform(0.6, 1.1) * height;
+    const double lap = room_.cols + height,
+                 walked = std::fmod(people.uniform(0.0, lap) + speed * now, lap) - height / 2;
     PaintWalker({i % 2 == 0 ? walked : room_.cols - walked, margin_ + scene_.floor * scene_.size.height}, height,
                 6 * now + i,
                 cv::Scalar{people.uniform(20., 220.), people.uniform(20., 220.), people.uniform(20., 220.)}, picture);
   }
   for (const BallTruth& truth : TruthAt(now)) {
-    std::array<cv::Point2d, kMoments> centres;
-    for (int i = 0; i < kMoments; ++i) {
-      centres[i] = PlaceOf(truth.index, now + scene_.exposure * ((i + 0.5) / kMoments - 0.5)) + cv::Point2d(margin);
+    std::array<cv::Point2d, kSubframes> centres;
+    for (int i = 0; i < kSubframes; ++i) {
+      centres[i] = PlaceOf(truth.index, now + scene_.exposure * ((i + 0.5) / kSubframes - 0.5)) + cv::Point2d(margin);
     }
     const BallThrow& ball = scene_.throws[truth.index];
     if (scene_.shadow > 0)
-      PaintShadow(centres[kMoments / 2] + cv::Point2d(3, 1) * ball.radius, ball.radius, scene_.shadow, picture);
+      PaintShadow(centres[kSubframes / 2] + cv::Point2d(3, 1) * ball.radius, ball.radius, scene_.shadow, picture);
     PaintBall(ball.paint, centres, ball.radius, ball.spin * now + static_cast<double>(truth.index), picture);
   }
   if (!scene_.occluder.empty()) cv::rectangle(picture, scene_.occluder + margin, cv::Scalar(60, 75, 90), cv::FILLED);

@@ -36,9 +36,9 @@ class LoopbackSocket {
 
   // A caller's descriptor, or -1. No wait on it lasts long.
   int Accept() const {
-    constexpr timeval kPatience = {.tv_sec = 20};
-    const int caller = HasCaller(1000 * kPatience.tv_sec) ? accept4(descriptor_, nullptr, nullptr, SOCK_CLOEXEC) : -1;
-    setsockopt(caller, SOL_SOCKET, SO_RCVTIMEO, &kPatience, sizeof(kPatience));
+    constexpr timeval kTimeout = {.tv_sec = 20};
+    const int caller = HasCaller(1000 * kTimeout.tv_sec) ? accept4(descriptor_, nullptr, nullptr, SOCK_CLOEXEC) : -1;
+    setsockopt(caller, SOL_SOCKET, SO_RCVTIMEO, &kTimeout, sizeof(kTimeout));
     return caller;
   }
 

@@ -45,7 +45,7 @@ TEST(TrackTable, TakesTheUnitOfTimeFromAnySpellingOfTheName) {
   }
 }
 
-TEST(TrackTable, TakesVisibilityInWords) {
+TEST(TrackTable, TakesVisibilityAsText) {
   EXPECT_THAT(*ReadTrackRows("t,x,y,visible\n0,1,2,True\n1,1,2,FALSE\n2,1,2,no\n3,1,2,\n"),
               testing::ElementsAre(" 0 1 2 -", " 1 nan nan -", " 2 nan nan -", " 3 1 2 -"));
 }

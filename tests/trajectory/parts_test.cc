@@ -44,8 +44,8 @@ TEST(Perceptron, GradientEqualsFiniteDifferencesOnEveryInstructionSet) {
 
 TEST(BallLook, ShadeMattersLessThanHueAndPattern) {
   const BallLook red{{210, 40, 30}};
-  EXPECT_EQ(InWords(red), "red plain");
-  EXPECT_EQ(InWords(BallLook{{240, 240, 235}, {}, BallPattern::kStriped}), "white striped");
+  EXPECT_EQ(Describe(red), "red plain");
+  EXPECT_EQ(Describe(BallLook{{240, 240, 235}, {}, BallPattern::kStriped}), "white striped");
   EXPECT_LT(LookDistance(red, {{150, 25, 30}}), 1);
   EXPECT_GT(LookDistance(red, {{230, 140, 20}}), 1);
   EXPECT_GE(LookDistance(red, {red.colour, {}, BallPattern::kDotted}), 1);

@@ -29,7 +29,7 @@ TEST(TrajectoryTrainer, LearnsRestitutionAndFrictionByLookAndSurface) {
     for (int i = 0; i < 18; ++i) throws.push_back(LobOfLook(i, step));
     ASSERT_OK_AND_ASSIGN(const TrainedTrajectoryModel trained, TrainOn(throws));
     const std::vector<Surface>& surfaces = trained.model.trained->surfaces;
-    ASSERT_EQ(surfaces.size(), 2) << InWords(trained.model);
+    ASSERT_EQ(surfaces.size(), 2) << Describe(trained.model);
     for (const Surface& surface : surfaces) {
       EXPECT_NEAR(-surface.level, surface.from.x < 1000 ? 600 : 600 - step, 1.5);
       for (int look = 0; look < 3; ++look) {
@@ -39,7 +39,7 @@ TEST(TrajectoryTrainer, LearnsRestitutionAndFrictionByLookAndSurface) {
         EXPECT_NEAR(fact->rebound.friction, 0.1, 0.03);
       }
     }
-    EXPECT_THAT(InWords(trained.model), HasSubstr("red dotted balls are very bouncy"));
+    EXPECT_THAT(Describe(trained.model), HasSubstr("red dotted balls are very bouncy"));
 
     double errors[2] = {};
     for (int i = 0; i < 12; ++i) {
@@ -57,7 +57,7 @@ TEST(TrajectoryTrainer, FindsAWall) {
   const ThrowPhysics physics{.floor = [](const Vec3&) { return 5000; }, .wall_x = 500};
   for (int i = 0; i < 6; ++i) throws.push_back(SimulateThrow(physics, i, {0, 30.0 * i}, {900.0 + 50 * i, -600}, 0.9));
   ASSERT_OK_AND_ASSIGN(const TrainedTrajectoryModel trained, TrainOn({throws.begin() + 1, throws.end()}));
-  EXPECT_THAT(InWords(trained.model), testing::ContainsRegex("wall at x = (499|500|501)"));
+  EXPECT_THAT(Describe(trained.model), testing::ContainsRegex("wall at x = (499|500|501)"));
   Anticipator anticipator = AnticipatorOf(trained.model);
   EXPECT_LT(ForecastError(Follow(anticipator, throws[0].samples), throws[0], 24, 32), 15);
 }
@@ -70,7 +70,7 @@ TEST(TrajectoryTrainer, FindsTheUnitAndWhichWayIsUp) {
   }
   ASSERT_OK_AND_ASSIGN(const TrainedTrajectoryModel trained, TrainOn(throws));
   EXPECT_NEAR(trained.model.trained->priors.gravity.y, -1.5, 0.03);
-  EXPECT_THAT(InWords(trained.model), HasSubstr("restitution 0.80"));
+  EXPECT_THAT(Describe(trained.model), HasSubstr("restitution 0.80"));
 }
 
 TEST(TrajectoryTrainer, TheCorrectionLearnsWhatPhysicsCannotAndKeepsToItsRange) {

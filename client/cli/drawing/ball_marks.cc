@@ -1,7 +1,7 @@
-#include "client/cli/drawing/ball_marks.h"
-
 #include <algorithm>
 #include <cmath>
+
+#include "client/cli/drawing/prediction_marks.h"
 
 namespace fovea {
 namespace {

@@ -11,7 +11,8 @@ namespace {
 
 constexpr int kLevels = 256;
 constexpr double kMaxOpacity = 0.5;
-constexpr double kLeastHottest = 2.5;  // As a multiple of the uniform density. It keeps a flat map from showing peaks.
+constexpr double kMinPeakDensity =
+    2.5;                               // As a multiple of the uniform density. It keeps a flat map from showing peaks.
 constexpr double kAdaptSeconds = 0.4;  // The colour scale follows the peak this slowly, so it does not flicker.
 constexpr int kMaxHeatSide = 256;      // Colours are looked up at this size at most; the rest is interpolation.
 constexpr int kPlainHeatPixels = 4;    // Map cells up to this size do not look blocky, even without smoothing.
@@ -105,7 +106,7 @@ std::optional<Tint> OverlayPainter::HeatOf(const Map& density, Timestamp time, c
   const Map relative = ToDensity(density) * static_cast<double>(density.total());
   double peak = 0;
   cv::minMaxIdx(relative, nullptr, &peak);
-  peak = std::max(peak, kLeastHottest);
+  peak = std::max(peak, kMinPeakDensity);
   const double kept = last_time_ ? std::exp(-std::abs(Seconds(time) - Seconds(*last_time_)) / kAdaptSeconds) : 0;
   hottest_ = std::pow(hottest_, kept) * std::pow(peak, 1 - kept);
   last_time_ = time;

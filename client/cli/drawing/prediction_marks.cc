@@ -8,7 +8,6 @@
 #include <absl/strings/strip.h>
 #include <fmt/core.h>
 
-#include "client/cli/drawing/ball_marks.h"
 #include "src/payload/face.h"
 
 namespace fovea {
@@ -24,7 +23,7 @@ void AddDecisionMarks(const v1::GazeDecision& decision, cv::Size size, OverlayMa
     marks.strokes.push_back({{corner - cv::Point2f(arm.x / 2, 0), corner, corner - cv::Point2f(0, arm.y / 2)},
                              decision.waiting() ? green / 2 : green});
   }
-  std::string words = ReasonInWords(decision.reason());
+  std::string words = ReasonName(decision.reason());
   if (decision.saccade().has_move()) {
     const v1::Motion& by = decision.saccade().move().by();
     words += fmt::format(": pan {:+.3g}, tilt {:+.3g}", by.pan(), by.tilt());
@@ -61,7 +60,7 @@ static_assert(kAnalysisPainters.size() == v1::Analysis_MAX, "each analysis needs
 
 }  // namespace
 
-std::string ReasonInWords(v1::GazeReason reason) {
+std::string ReasonName(v1::GazeReason reason) {
   return absl::AsciiStrToLower(absl::StripPrefix(v1::GazeReason_Name(reason), "GAZE_REASON_"));
 }
 

@@ -63,7 +63,7 @@ absl::StatusOr<Picture> ReadFaceExample(const std::string& file, const FrameLimi
 // Sends the file, which is smaller than its pixels. If the server refuses it, decoding it here gives a better error.
 absl::StatusOr<FaceTraining::Answer> SendFaceExample(const FaceExample& example, FaceTraining& training,
                                                      const FrameLimits& limits) {
-  std::optional<StillFile> file = ReadStillFile(example.file, kMostStillFileBytes);
+  std::optional<StillFile> file = ReadStillFile(example.file, kMaxBatchedFileBytes);
   if (file && limits.Check(file->size.width, file->size.height).ok()) {
     v1::Frame still;
     still.set_still(std::move(file->bytes));

@@ -74,7 +74,7 @@ class SourceRunner {
 void RunStills(const std::vector<const Source*>& stills, const CommandContext& context, SourceRunner& runner,
                const PredictionWork* by_prediction) {
   const int count = static_cast<int>(stills.size());
-  const size_t batch_size = std::min(stills.size() / context.threads, StillBatch::kMostStills);
+  const size_t batch_size = std::min(stills.size() / context.threads, StillBatch::kMaxBatchStills);
   std::atomic<size_t> next = 0;
   const auto work_through_stills = [&] {
     std::optional<StillBatch> batch;

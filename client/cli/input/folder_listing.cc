@@ -52,7 +52,7 @@ fs::path ResolvedPath(const fs::path& path) {
 }
 
 std::string FolderListing::DescribeLeftOut() const {
-  constexpr size_t kMostReasons = 8;
+  constexpr size_t kMaxReasons = 8;
   std::multimap<int, std::string, std::greater<>> by_count;
   int total = 0;
   for (const auto& [reason, count] : left_out) {
@@ -61,9 +61,9 @@ std::string FolderListing::DescribeLeftOut() const {
   }
   std::vector<std::string> reasons;
   for (const auto& [count, reason] : by_count) {
-    if (reasons.size() < kMostReasons) reasons.push_back(fmt::format("{} ({})", reason, count));
+    if (reasons.size() < kMaxReasons) reasons.push_back(fmt::format("{} ({})", reason, count));
   }
-  if (by_count.size() > kMostReasons) reasons.emplace_back("and others");
+  if (by_count.size() > kMaxReasons) reasons.emplace_back("and others");
   return total == 0 ? ""
                     : fmt::format("left out {} {}: {}", total, total == 1 ? "file" : "files", fmt::join(reasons, ", "));
 }

@@ -9,7 +9,7 @@ namespace fovea {
 
 bool StillBatch::Add(const Source& source) {
   const int64_t shrunk_bytes = int64_t{2} * call_.long_side * call_.long_side;  // Roughly.
-  std::optional<StillFile> file = ReadStillFile(source.location, std::min(shrunk_bytes, kMostStillFileBytes));
+  std::optional<StillFile> file = ReadStillFile(source.location, std::min(shrunk_bytes, kMaxBatchedFileBytes));
   if (!file || !context_.limits.Check(file->size.width, file->size.height).ok()) return false;
   pixels_ += std::max<int64_t>(int64_t{file->size.width} * file->size.height, std::ssize(file->bytes));
   stills_.emplace_back().set_still(std::move(file->bytes));

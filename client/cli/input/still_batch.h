@@ -31,7 +31,7 @@ struct StillCall {
 };
 
 // A larger file is decoded here: beside that, copying its pixels costs little.
-inline constexpr int64_t kMostStillFileBytes = 8 * kMebibyte;
+inline constexpr int64_t kMaxBatchedFileBytes = 8 * kMebibyte;
 
 // Sends several stills in one call, as undecoded files. For a small picture, a call and a copy of its pixels each cost
 // a good part of the analysis.
@@ -43,7 +43,7 @@ class StillBatch {
     std::optional<v1::Prediction> prediction;
   };
 
-  static constexpr size_t kMostStills = 32;
+  static constexpr size_t kMaxBatchStills = 32;
 
   // The call and the context must outlive it.
   StillBatch(const StillCall& call, const CommandContext& context, size_t most_stills)

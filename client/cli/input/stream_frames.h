@@ -4,7 +4,7 @@
 #include <functional>
 #include <thread>
 
-#include "client/cli/input/frames_under_way.h"
+#include "client/cli/input/frames_in_flight.h"
 #include "client/cli/input/inputs.h"
 #include "client/cpp/send_window.h"
 #include "fovea/client/frame_stream.h"
@@ -26,26 +26,26 @@ inline TimedPicture WithoutPicture(Timestamp time) { return {.time = time}; }
 
 template <typename Stream>
 absl::Status SendFrames(PacedReader& reader, Stream& stream, const StreamingOptions& options,
-                        FramesUnderWay& under_way) {
+                        FramesInFlight& in_flight) {
   while (true) {
     FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> timed, reader.Next());
     if (!timed) return absl::OkStatus();
-    under_way.Add(options.keep_pictures ? *timed : WithoutPicture(timed->time));
+    in_flight.Add(options.keep_pictures ? *timed : WithoutPicture(timed->time));
     const Sent sent = stream.Send(*timed, reader.index());
     if (sent == Sent::kDropped) {
-      under_way.DropNewestPicture();
+      in_flight.DropNewestPicture();
       options.on_skip(timed->time);
     }
     if (sent == Sent::kEnded) return absl::OkStatus();
-    if (options.overload != OverloadPolicy::kLatest && !under_way.AwaitRoom()) return absl::OkStatus();
+    if (options.overload != OverloadPolicy::kLatest && !in_flight.AwaitRoom()) return absl::OkStatus();
   }
 }
 
 template <typename Stream, typename Use>
-absl::Status ReceiveAnswers(PacedReader& reader, Stream& stream, FramesUnderWay& under_way, const Use& use) {
+absl::Status ReceiveAnswers(PacedReader& reader, Stream& stream, FramesInFlight& in_flight, const Use& use) {
   for (uint32_t index = 0;; ++index) {
     FOVEA_ASSIGN_OR_RETURN(auto answer, stream.Receive());
-    const std::optional<TimedPicture> timed = under_way.Oldest();
+    const std::optional<TimedPicture> timed = in_flight.Oldest();
     while (const std::optional<Timestamp> time = reader.TakeSkipped(timed ? timed->time : Timestamp::max())) {
       typename Stream::Answer skipped;
       *skipped.mutable_frame() = SkippedStatus(index++, Seconds(*time));
@@ -54,7 +54,7 @@ absl::Status ReceiveAnswers(PacedReader& reader, Stream& stream, FramesUnderWay&
     if (!answer && !timed) return absl::OkStatus();
     if (!answer || !timed) return absl::InternalError("the server did not give one answer for each frame");
     FOVEA_RETURN_IF_ERROR(use(*timed, *answer));
-    under_way.RemoveOldest();
+    in_flight.RemoveOldest();
   }
 }
 
@@ -64,15 +64,15 @@ template <typename Stream>
 StreamingResult StreamFrames(MediaReader& reader, Stream& stream, const StreamingOptions& options,
                              const std::function<absl::Status(const TimedPicture&, typename Stream::Answer&)>& use) {
   PacedReader paced(reader, options);
-  FramesUnderWay under_way(options.frames_at_once);
+  FramesInFlight in_flight(options.frames_at_once);
   StreamingResult result;
   std::thread sender([&] {
-    result.source = SendFrames(paced, stream, options, under_way);
+    result.source = SendFrames(paced, stream, options, in_flight);
     stream.CloseSending();
   });
-  result.answers = ReceiveAnswers(paced, stream, under_way, use);
+  result.answers = ReceiveAnswers(paced, stream, in_flight, use);
   stream.Cancel();
-  under_way.Close();
+  in_flight.Close();
   options.stop_reading();
   sender.join();
   return result;

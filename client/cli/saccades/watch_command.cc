@@ -109,7 +109,7 @@ std::string WatchedFrameRow(const WatchedFrame& watched, Watcher& watcher) {
   const cv::Point2d target = watcher.InVideo({decision.x(), decision.y()}, watched.pose);
   CsvRow row;
   row.Integer(frame.index()).Number(frame.time_seconds(), 3).Number(centre.x, 1).Number(centre.y, 1);
-  row.Text(ReasonInWords(decision.reason())).Number(target.x, 1).Number(target.y, 1);
+  row.Text(ReasonName(decision.reason())).Number(target.x, 1).Number(target.y, 1);
   row.Integer(frame.reset() == v1::RESET_CUT ? 1 : 0);
   const v1::Motion& by = decision.saccade().move().by();
   for (const double turn : {by.pan(), by.tilt()}) {

@@ -19,7 +19,7 @@ MetricScores Negated(MetricScores scores) {
   return scores;
 }
 
-std::string InWords(const Estimate& estimate, Metric metric) {
+std::string FormatEstimate(const Estimate& estimate, Metric metric) {
   if (std::isnan(estimate.mean[metric])) return "unknown";
   const std::string mean = fmt::format("{:.3f}", estimate.mean[metric]);
   return std::isnan(estimate.low[metric])
@@ -146,8 +146,8 @@ std::vector<std::string> ScoreTable::Summary() const {
   std::vector<std::string> lines = {
       line("model", "auc", "nss", labels_.size() > 1 ? "nss minus " + labels_[best_model] + "'s" : "")};
   for (size_t model = 0; model < labels_.size(); ++model) {
-    lines.push_back(line(labels_[model], InWords(OfModel(model), kAuc), InWords(OfModel(model), kNss),
-                         model == best_model ? "" : InWords(OfDifference(model, best_model), kNss)));
+    lines.push_back(line(labels_[model], FormatEstimate(OfModel(model), kAuc), FormatEstimate(OfModel(model), kNss),
+                         model == best_model ? "" : FormatEstimate(OfDifference(model, best_model), kNss)));
   }
   if (std::optional<std::string> line = BestOfPaperSearch(*this)) lines.push_back(*std::move(line));
   return lines;

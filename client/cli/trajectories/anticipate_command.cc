@@ -4,7 +4,7 @@
 #include <span>
 
 #include "client/cli/command.h"
-#include "client/cli/drawing/ball_marks.h"
+#include "client/cli/drawing/prediction_marks.h"
 #include "client/cli/input/open_input.h"
 #include "client/cli/input/stream_frames.h"
 #include "client/cli/results/named_result.h"

@@ -4,7 +4,7 @@
 
 namespace fovea {
 
-// When a frame was captured, on the stream's own clock. Never a frame count over a nominal rate.
+// When a frame was captured, on the stream's own clock. It is never a frame number divided by a nominal rate.
 using Timestamp = std::chrono::microseconds;
 
 // In floating point, so that the difference of any two time stamps is defined.

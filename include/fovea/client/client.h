@@ -1,4 +1,4 @@
-// The C++ client. It speaks in the API's own messages; fovea/wire/ converts pictures and maps.
+// The C++ client. It takes and returns the API's Protobuf messages; fovea/wire/ converts pictures and maps.
 #pragma once
 
 #include <string>

@@ -17,10 +17,10 @@ namespace fovea {
 
 class RetryPolicy;
 
-// How a client checks a server, and shows who it is. The default is plain text and no credentials.
+// How a client verifies the server and authenticates itself. The default is plain text and no credentials.
 struct ClientAccess {
-  bool tls = false;         // With the system's authorities. Each of the next four turns TLS on too.
-  std::string ca_file;      // PEM: the authorities to trust in their place.
+  bool tls = false;         // Trusts the system's certificate authorities. The next four fields imply it.
+  std::string ca_file;      // A PEM file of certificate authorities to trust instead.
   std::string server_name;  // What the server's certificate must name, if not the host of the address.
   std::string certificate_file;
   std::string key_file;
@@ -41,10 +41,10 @@ class ClientCall {
   virtual bool Write(const std::shared_ptr<const google::protobuf::Message>& request) = 0;
   virtual void CloseWriting() = 0;
 
-  // False if the call has ended well, and its error if it has not.
+  // True with a response, false once the call has ended with OK, or else the call's error.
   virtual absl::StatusOr<bool> Read(google::protobuf::Message& response) = 0;
 
-  // Read() where a reply is due, so that any end is an error.
+  // As Read(), where a reply is expected: the end of the call is an error too.
   absl::Status ReadReply(google::protobuf::Message& reply);
   template <typename Response>
   absl::StatusOr<Response> ReadReply() {
@@ -70,7 +70,7 @@ class Connection {
   // The same, but on a socket of its own if it has an address.
   Connection WithOwnSocket() const;
 
-  // For those who drive gRPC themselves. The context carries the credentials, and CancelCalls() reaches it.
+  // For callers that use gRPC directly. The context carries the credentials, and CancelCalls() reaches it.
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
   std::shared_ptr<grpc::ClientContext> NewContext() const;
 
@@ -85,16 +85,16 @@ class Connection {
     return response;
   }
 
-  // Cancels every call that is under way.
+  // Cancels every call in progress.
   void CancelCalls() const;
 
-  // How long streams and the library's own calls try again; see retry.h. Start() and Call() never do.
+  // The retry policy of streams and of the client's functions; see retry.h. Start() and Call() never retry.
   RetryPolicy& patience() const { return *retry_policy_; }
 
   // Whether it has an address, rather than a channel that it was given.
   bool has_address() const { return dialer_ != nullptr; }
 
-  // Whether the last try to connect failed.
+  // Whether the last attempt to connect failed.
   bool FailsToConnect() const;
 
  private:

@@ -5,7 +5,7 @@
 
 namespace fovea {
 
-// GazeService.PlanCrop. Its answers trail by up to a shot, so send on one thread and receive on another; its window
+// GazeService.PlanCrop. Its answers lag by up to a shot, so send on one thread and receive on another; its window
 // counts the frames that are not yet analysed. To be able to resume, it keeps the unanswered frames as they were sent:
 // about 360, in at most 1 GiB.
 using CropStream = FrameStream<v1::PlanCropRequest, v1::PlanCropResponse, v1::FrameCrop>;

@@ -16,15 +16,15 @@ enum class Sent {
 };
 
 // A stream of frames with one answer each, in order. To use all of the server's workers, send on one thread and receive
-// on another. If its server goes away, Receive() carries it over to another, as far as the connection's RetryPolicy
-// allows. It may stay silent for any time: if the server ends the call, the next frame opens another. Destroying it
-// cancels it.
+// on another. If the server fails, Receive() resumes the stream on a new call, as far as the connection's RetryPolicy
+// allows. It may be idle for any time: after an idle timeout, the next frame opens a new call. Destroying it cancels
+// it.
 template <typename Request, typename Response, typename AnswerType>
 class FrameStream {
  public:
   using Answer = AnswerType;
 
-  // `frames_at_once` narrows the server's window.
+  // `frames_at_once` limits the frames in flight to fewer than the server's window.
   static absl::StatusOr<std::unique_ptr<FrameStream>> Open(const Connection& connection, typename Request::Open open,
                                                            std::optional<int> frames_at_once = std::nullopt);
   virtual ~FrameStream() = default;
@@ -40,7 +40,7 @@ class FrameStream {
 
   virtual void CloseSending() = 0;
 
-  // The next answer, or nothing once the stream has ended well.
+  // The next answer, or nothing once the stream has ended without an error.
   virtual absl::StatusOr<std::optional<Answer>> Receive() = 0;
 
   // From any thread.

@@ -18,13 +18,13 @@ class RetryPolicy {
   void set_seconds(double seconds);
   double seconds() const;
 
-  // Is called once for each outage, with a line to show the user.
+  // The listener is called once for each outage, with a line to show the user.
   void set_listener(std::function<void(const std::string&)> listener);
 
-  // Makes the retries that are under way give up.
+  // Makes the retries in progress give up.
   void Interrupt();
 
-  // Is stopped by the next Interrupt().
+  // A token that the next Interrupt() stops.
   std::stop_token interruption() const;
 
  private:
@@ -35,7 +35,7 @@ class RetryPolicy {
   double seconds_ = 30;
   std::function<void(const std::string&)> listener_;
   std::stop_source interruption_;
-  bool reached_ = false;  // Until a server has been reached once, a failure more likely means a wrong address.
+  bool reached_ = false;  // Before the first contact, a failure probably means a wrong address.
 };
 
 // The attempts at one call. For one thread.
@@ -57,13 +57,13 @@ class Retry {
   std::chrono::steady_clock::time_point give_up_;
 };
 
-// Whether the server, or the way to it, failed rather than the request.
+// Whether the server, or the network, failed rather than the request.
 bool IsOutage(const absl::Status& status);
 
 // Whether the server ended the call because its client was silent for longer than it allows.
 bool IsIdleTimeout(const absl::Status& status);
 
-// As opposed to a request that is past a limit, which no retry helps.
+// Whether the server is overloaded. False for a request that exceeds a limit, which no retry helps.
 bool IsServerFull(const absl::Status& status);
 
 // Repeats `attempt`, which returns a Status or a StatusOr. It must only read, or write under one request id.

@@ -12,7 +12,7 @@
 
 namespace fovea {
 
-// A pan-tilt head with a camera. Both tell time by the same clock.
+// A pan-tilt head with a camera. The two must use the same clock.
 class Robot {
  public:
   virtual ~Robot() = default;
@@ -70,7 +70,7 @@ class MotorMapStream {
 
 class CommandStream : public MotorMapStream<v1::CommandRequest, v1::CommandResponse> {
  public:
-  // `map` is name, name@version or name@alias. With a device, the server checks that the map was made for its like.
+  // `map` is name, name@version or name@alias. With a device, the server checks that the map was made for such a head.
   static absl::StatusOr<CommandStream> Open(const Connection& connection, const std::string& map,
                                             const std::optional<Device>& device = std::nullopt);
 
@@ -86,7 +86,7 @@ class CalibrateStream : public MotorMapStream<v1::CalibrateRequest, v1::Calibrat
  public:
   static absl::StatusOr<CalibrateStream> Open(const Connection& connection, const v1::CalibrateRequest::Open& open);
 
-  // Moves the robot as the server directs, until this many runs are over in all. The robot is then at rest.
+  // Moves the robot as the server directs, until this many runs have finished in total. The robot is then at rest.
   absl::StatusOr<v1::CalibrationProgress> RunUntil(uint32_t runs, Robot& robot);
 
   // One step of that, for a client with a loop of its own.

@@ -9,8 +9,8 @@
 
 namespace fovea {
 
-// What the streams share that send examples and end in a stored model. Destroying one before it commits stores nothing.
-// An error may concern an example that was sent earlier. For one thread, but for Cancel().
+// The base of the streams that send examples and store a trained model. Destroying one before it commits stores
+// nothing. An error may concern an example that was sent earlier. Only Cancel() is thread-safe.
 template <typename Request, typename Response, const v1::FrameStatus& (Response::*kStatusOf)() const>
 class TrainingStream {
  public:
@@ -51,7 +51,7 @@ class TrainingStream {
     call_->CloseWriting();
     absl::StatusOr<Response> reply = call_->ReadReply<Response>();
     while (reply.ok() && !is_result(*reply)) reply = call_->ReadReply<Response>();
-    call_->ReadReply<Response>().IgnoreError();  // Lets the call end well. The version is stored, however it ends.
+    call_->ReadReply<Response>().IgnoreError();  // Awaits the status. The version is stored, whatever it is.
     return reply;
   }
 

@@ -10,9 +10,8 @@ namespace fovea {
 
 using AnticipateStream = FrameStream<v1::AnticipateRequest, v1::AnticipateResponse, v1::AnticipatedBalls>;
 
-// Anticipate, for measured positions. If its server goes away, or has ended the call as idle, it opens another with the
-// same version of the model, and sends the latest samples again as a warm-up. Destroying it cancels it. Not
-// thread-safe.
+// Anticipate, for measured positions. After a server failure or an idle timeout, it opens a new call with the same
+// version of the model, and sends the latest samples again as a warm-up. Destroying it cancels it. Not thread-safe.
 class SampleStream {
  public:
   static absl::StatusOr<SampleStream> Open(const Connection& connection, const v1::AnticipateRequest::Open& open);

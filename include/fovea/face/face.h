@@ -45,7 +45,7 @@ class FaceDetector {
   virtual std::vector<Face> Detect(const cv::Mat3b& picture, const FaceSearch& search) const = 0;
   virtual std::vector<Face> DetectInTiles(const TiledImage& tiles, const FaceSearch& search) const;
 
-  // The width in pixels of the narrowest face that it can find.
+  // The width in pixels of the smallest face that it can find.
   virtual float smallest_face() const = 0;
   virtual float default_min_score() const = 0;
 };

@@ -32,7 +32,7 @@ cv::Size ViewSize(cv::Size display_size, View view);
 // source's resolution. Each view is made once, when first asked for. Immutable and thread-safe.
 class Frame {
  public:
-  // With a detail, the frame shares the picture's pixels.
+  // With a `detail` above kNone, the frame shares the picture's pixels.
   Frame(const Picture& picture, Timestamp time, Detail detail = Detail::kNone);
 
   Timestamp time() const { return time_; }
@@ -47,7 +47,7 @@ class Frame {
   // level above the frame's own gives the finest that it has, which for Detail::kNone is Gray(View::k352).
   const cv::Mat1b& DetailedGray(Detail detail) const;
   const cv::Mat3b& DetailedBgr(Detail detail) const;
-  // The same, to be converted tile by tile. Only for a JPEG's colours, at their own size or a very large one.
+  // As DetailedBgr(), but converted tile by tile. Only for JPEG pixels, at their own size or at a very large level.
   std::optional<TiledImage> DetailedTiles(Detail detail) const;
 
   // Whether the picture is one colour, but for noise.

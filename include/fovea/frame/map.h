@@ -1,4 +1,4 @@
-// Maps: one number a cell, on a grid that is stretched over the whole displayed picture.
+// A map has one number for each cell of a grid that is stretched over the whole displayed picture.
 #pragma once
 
 #include <opencv2/core/mat.hpp>

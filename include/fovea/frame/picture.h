@@ -1,4 +1,4 @@
-// Pixels as a camera or a decoder gives them, with what it takes to show them.
+// Pixels as a camera or a decoder gives them, with the metadata that is needed to display them.
 #pragma once
 
 #include <array>

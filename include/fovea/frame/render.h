@@ -5,11 +5,11 @@
 namespace fovea {
 
 // A shrunk picture of this many bytes still fits a message of the server's default size.
-inline constexpr int64_t kMostShrunkBytes = int64_t{192} << 20;
+inline constexpr int64_t kMaxShrunkBytes = int64_t{192} << 20;
 
-// Halves the picture for as long as its longer side stays at `long_side` or more, or it takes over kMostShrunkBytes.
-// The halvings form one pyramid, so shrinking in two goes gives the same bytes as shrinking in one: it does not matter
-// whether client or server does it. YUYV comes back as I420.
+// Halves the picture for as long as its longer side stays at `long_side` or more, or it takes over kMaxShrunkBytes.
+// The halvings form one pyramid, so shrinking in two stages gives the same bytes as shrinking in one: it does not
+// matter whether client or server does it. YUYV comes back as I420.
 Picture Shrink(Picture picture, int long_side);
 
 // The picture as a viewer sees it, stretched to `size`: upright, tone-mapped if it is HDR, in full-range BGR.

@@ -36,11 +36,11 @@ class Pipeline {
   void Measure(FrameWork& work) const;
   Prediction Update(FrameWork work);
 
-  // Between two calls of Plan(): lets go of the frames so far, so that the next is a first frame.
+  // Releases the earlier frames, so that the next starts a shot. Call it between two calls of Plan().
   void ForgetFrames();
 
-  Detail detail() const { return detail_; }             // What the frames must hold.
-  int64_t state_bytes() const { return state_bytes_; }  // About what it keeps, beside a FrameWindow.
+  Detail detail() const { return detail_; }             // The pyramid level that the frames need.
+  int64_t state_bytes() const { return state_bytes_; }  // Its approximate memory, without the frames.
 
  private:
   struct Shots;

@@ -18,7 +18,7 @@ namespace fovea {
 
 struct CropScene;
 
-// Why a frame owes nothing to those before it.
+// Why the analyses started afresh at a frame.
 enum class Reset { kNone, kFirstFrame, kCut, kSizeChange, kTimeWentBack };
 
 struct Density {
@@ -28,7 +28,7 @@ struct Density {
 
 enum class EyeMovement { kHold, kFollow, kJump };
 
-// Where one steady eye would point, and how it came there from the frame before.
+// The gaze point of one simulated viewer, and how the eye moved since the frame before.
 struct Gaze {
   cv::Point2f point;
   EyeMovement movement = EyeMovement::kHold;
@@ -49,17 +49,17 @@ struct GazeTarget {
   bool operator==(const GazeTarget&) const = default;
 };
 
-// How a target will move for a while, in pixels and seconds.
+// A target's predicted motion, in pixels and seconds.
 struct GazeCourse {
   cv::Point2d velocity;
   cv::Point2d acceleration;
   double seconds = 0;
 
-  // After its `seconds`, it is taken to stop.
+  // How far the target moves in `delay` seconds. It is assumed to stop after `seconds`.
   cv::Point2d ShiftAfter(double delay) const;
 };
 
-// The one place to look at, out of all that the analyses found.
+// The single target to look at, chosen from all that the analyses found.
 struct GazeDecision {
   GazeTarget target;
   cv::Point2f point;  // Within the picture.
@@ -76,7 +76,7 @@ struct LocatedPoint : Match {
 // The fields of an analysis that did not run are empty.
 struct Prediction {
   Timestamp time{};
-  bool skipped = false;  // The frame was passed over under load, and only `time` is set.
+  bool skipped = false;  // The frame was skipped under load, and only `time` is set.
   cv::Size display_size;
   Reset reset = Reset::kNone;
   uint32_t last_track_id = 0;  // The highest id of a face or a ball in this frame.
@@ -102,7 +102,7 @@ struct Prediction {
   std::vector<Map> distance_images;
 
   // "crop"
-  std::optional<cv::Rect> crop;                 // Chosen from the past alone.
+  std::optional<cv::Rect> crop;                 // The live crop, which does not look ahead.
   std::shared_ptr<const CropScene> crop_scene;  // What fovea's look-ahead crop needs to know of the frame.
 };
 

@@ -34,7 +34,7 @@ class RememberedPoint {
 
   // The gradient around the point in its weakest direction, in gray levels a pixel (the Shi-Tomasi measure).
   float texture() const;
-  // Whether the point lies on a blank wall or a bare straight edge, where nothing nearby pins it down.
+  // Whether the point lies in a textureless area or on a plain straight edge, where it cannot be localised.
   bool blank() const;
 
   localize::PointCache& cache() const { return *cache_; }

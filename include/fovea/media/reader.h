@@ -12,24 +12,24 @@
 
 namespace fovea {
 
-// A way for a camera to send its frames. In ReaderOptions, fovea chooses what is left empty or zero.
+// A camera's capture mode. In ReaderOptions, fovea chooses what is left empty or zero.
 struct CameraMode {
   std::string format;  // As FFmpeg names it: "mjpeg", "yuyv422".
   cv::Size size;
   double rate = 0;  // Frames a second.
 };
 
-// A URL says that it is a file by telling its size or its duration, or later by marking its end.
-enum class UrlKind { kAsItSays, kFile, kLive };
+// Whether a URL is a file or a live stream. kAuto means a file if it states its size or duration, or marks its end.
+enum class UrlKind { kAuto, kFile, kLive };
 
 struct ReaderOptions {
   FrameLimits limits;
   int threads = 1;  // For decoding. One means the calling thread alone.
-  // Asked often, also while waiting for a camera or the network. Once it returns true, the input ends as if complete.
+  // Polled often, also while waiting for a camera or the network. Once it returns true, the input ends as if complete.
   std::function<bool()> should_stop;
   Timestamp timeout = std::chrono::seconds(15);  // How long a camera or a URL may send nothing.
-  bool check_certificates = true;  // Otherwise anybody on the way to a server can read its stream and its password.
-  UrlKind url_kind = UrlKind::kAsItSays;
+  bool check_certificates = true;  // Without the check, a man in the middle can read the stream and its password.
+  UrlKind url_kind = UrlKind::kAuto;
   CameraMode camera;
   // StreamEnding::first_bytes of the connection before. Opening fails with AlreadyExists if the input repeats them.
   std::string earlier_first_bytes;
@@ -43,26 +43,26 @@ struct ContainerCrop {
 
 struct MediaInfo {
   bool still = false;
-  bool live = false;                  // Frames come at their own pace, and waiting loses them: a camera or a live URL.
+  bool live = false;                  // A camera or a live URL: a slow reader loses frames.
   std::optional<Timestamp> duration;  // If the container says.
-  int track = 0;                      // The video's place among the container's streams.
+  int track = 0;                      // The video's index among the container's streams.
   std::optional<ContainerCrop> crop;  // The pictures come with it applied.
   std::string icc_profile;  // Of an SDR video, if its container has one. The pictures are not converted from it.
-  // Known after the first picture: earlier ones were passed over, since they refer to what the input lacks.
+  // Known after the first picture: earlier ones were dropped, since their reference frames are missing.
   bool starts_between_key_frames = false;
 };
 
 // How the connection of a live input ended.
 struct StreamEnding {
-  bool marked = false;      // The sender said that this was all. Most just hang up, as one that fails does.
-  std::string first_bytes;  // Up to 64 KiB, if they may have been a file's.
+  bool marked = false;      // The sender marked the end. Most just disconnect, which looks like a failure.
+  std::string first_bytes;  // The first 64 KiB at most, if the input may have been a file.
 };
 
 // An input's name as it may appear in messages. A URL keeps its scheme and host, and the last part of its path if that
 // cannot be a secret.
 std::string DisplayName(const std::string& input);
 
-// A source's sound and subtitles, on their way to a writer.
+// A source's audio and subtitle tracks, to be passed to a writer.
 class AuxTracks;
 
 // Reads the pictures of a video, a still, a camera, a stream URL or standard input ("-"). Not thread-safe.

@@ -12,7 +12,7 @@ namespace fovea {
 
 enum class OutputCodec { kH264, kHevc };
 
-// Those of x264 and x265. A slower one makes smaller files.
+// The presets of x264 and x265. A slower one makes smaller files.
 inline constexpr std::array kEncoderPresets = {"ultrafast", "superfast", "veryfast", "faster",   "fast",
                                                "medium",    "slow",      "slower",   "veryslow", "placebo"};
 
@@ -24,8 +24,8 @@ struct TranscodeOptions {
   cv::Size size;                   // Even. Empty for the window's own, less an odd row or column.
   bool tone_map = false;           // HDR becomes SDR. Otherwise it stays HDR, in 10 bits.
   bool drop_unfit_tracks = false;  // Otherwise it is an error to lose a second video, or a language's only sound.
-  bool keep_private_tags = false;  // Otherwise what may tell a place, a device or an owner is left out.
-  bool keep_grain = false;         // The encoder may accept more error for a texture that looks like the source's.
+  bool keep_private_tags = false;  // Otherwise tags that may reveal a location, a device or an owner are removed.
+  bool keep_grain = false;         // Turns on psychovisual tuning, which keeps texture at the cost of more error.
 };
 
 struct TranscodeSummary {

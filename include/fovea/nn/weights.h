@@ -12,7 +12,7 @@ namespace fovea::nn {
 // Seven bits. Without VNNI a CPU adds two products in 16 bits, which larger weights would overflow.
 inline constexpr int kMaxWeight = 63;
 
-// The value of one unit of the input.
+// The input's quantisation step.
 inline constexpr float kInputStep = 1.0F / 255;
 
 enum class Activation : int32_t {
@@ -32,9 +32,9 @@ struct Convolution {
   int32_t padding = 0;    // Zeros to the left and above. The other two sides get as many as they need.
   int32_t depthwise = 0;  // 1 if each channel sees only its own in the source.
   Activation activation = Activation::kRelu;
-  float step = 1;  // The value of one unit of the result.
+  float step = 1;  // The result's quantisation step.
 
-  std::vector<float> weight_steps;  // For each channel, the value of one unit of its weights.
+  std::vector<float> weight_steps;  // The quantisation step of each channel's weights.
   std::vector<float> biases;
   std::vector<int8_t> weights;  // By channel, source channel, row and column.
 };

@@ -9,17 +9,17 @@ class SaliencySource;
 
 struct JobProgress {
   std::string_view stage;       // For a person: "analysing", "measuring", "encoding" or "adjusting the size".
-  Timestamp time{};             // Of the frame that the stage has reached.
-  std::optional<double> share;  // Of this stage, from 0 to 1. Unset if the input's length is unknown.
+  Timestamp time{};             // The time of the frame that the stage has reached.
+  std::optional<double> share;  // How much of the stage is done, from 0 to 1. Unset if the length is unknown.
 };
 
 struct JobOptions {
   // The models, the faces' settings and the threads, which here include decoding and encoding. The job chooses the
   // analyses itself.
   AnalyzerOptions analyzer;
-  // Its `should_stop` cancels the job, and may be asked from any thread. Its `threads` is ignored.
+  // Its `should_stop` cancels the job, and may be polled from any thread. Its `threads` is ignored.
   ReaderOptions reading;
-  double reconnect_seconds = 60;                        // How long a live input may be away.
+  double reconnect_seconds = 60;                        // How long to try to reconnect to a live input.
   std::function<void(const JobProgress&)> on_progress;  // Runs on the calling thread, for each frame of each stage.
   std::function<void(const std::string&)> on_outage;    // Gets a line when a live input drops or returns. Any thread.
   std::shared_ptr<const SaliencySource> source;         // Replaces the analyzer. The command line puts a server here.

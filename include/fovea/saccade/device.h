@@ -87,8 +87,8 @@ struct Device {
   // From -1 to 1 between each joint's limits.
   cv::Vec2d Posture(Motion position) const;
 
-  // Whether a frame captured at `seconds` shows the head at rest after the latest of `moves`. InvalidArgument if the
-  // head's report is impossible.
+  // Whether a frame captured at `seconds` shows the head at rest after the latest of `moves`. InvalidArgument if `head`
+  // is inconsistent with them.
   absl::StatusOr<bool> HasSettled(const HeadState& head, const IssuedMoves& moves, double seconds) const;
 
   Offset Corner() const { return {1, 1 / view.aspectRatio()}; }

@@ -60,7 +60,7 @@ struct Anticipation {
   std::optional<BallLook> look;
   Forecast ahead;                        // At the horizon.
   std::vector<Forecast> path;            // At even steps after `seconds`; the last is at the horizon.
-  std::optional<BounceForecast> bounce;  // The next one, which may lie past the horizon.
+  std::optional<BounceForecast> bounce;  // The next bounce, which may lie past the horizon.
   AnticipatoryGaze gaze;
 };
 

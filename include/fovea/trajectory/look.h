@@ -21,7 +21,7 @@ struct BallLook {
 };
 
 // A description for people, such as "red dotted".
-std::string InWords(const BallLook& look);
+std::string Describe(const BallLook& look);
 
 // Below 1 for two views of the same kind of ball. Lighting counts for less than hue and pattern.
 double LookDistance(const BallLook& a, const BallLook& b);

@@ -121,7 +121,7 @@ absl::StatusOr<PointOptions> FromProto(const v1::PointSearch& search) {
     FOVEA_ASSIGN_OR_RETURN(options.log_polar_share, FromProto(search.sensor()));
   }
   if (!search.has_name()) {
-    FOVEA_ASSIGN_OR_RETURN(options.remembered, LabelledFromProto(search.remembered(), kMostPoints));
+    FOVEA_ASSIGN_OR_RETURN(options.remembered, LabelledFromProto(search.remembered(), kMaxRememberedPoints));
   }
   return options;
 }

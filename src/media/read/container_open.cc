@@ -238,7 +238,7 @@ bool Container::IsImages() const { return IsImageDemuxer(*format_->iformat); }
 bool Container::IsLive() const {
   if (picture_file_) return false;
   if (kind_ != InputKind::kUrl) return kind_ == InputKind::kCamera;
-  if (options_.url_kind != UrlKind::kAsItSays) return options_.url_kind == UrlKind::kLive;
+  if (options_.url_kind != UrlKind::kAuto) return options_.url_kind == UrlKind::kLive;
   const bool sized = network_bytes_ && avio_size(network_bytes_.get()) > 0 && !Is("hls,dash");
   return !sized && !Duration() && !NeedsWholeFile(*format_->iformat);
 }

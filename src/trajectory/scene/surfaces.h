@@ -69,6 +69,6 @@ struct Surface {
 std::vector<Surface> FindSurfaces(std::span<const Impact> impacts, Facing up);
 
 // A line for each surface, and one for each kind of ball on it.
-std::string InWords(std::span<const Surface> surfaces, Space space, Facing up);
+std::string Describe(std::span<const Surface> surfaces, Space space, Facing up);
 
 }  // namespace fovea

@@ -66,7 +66,7 @@ TEST(RecordedVideo, EndsSoAlsoAsHevcWithTheSoundOfABroadcast) {
   ExpectRecordedAsWritten(WriteUnevenClip(folder / "broadcast.ts", {"-c:a", "aac"}), OutputCodec::kHevc);
 }
 
-TEST(RecordedVideo, PlaysAtEveryMomentAndStaysUnlessItIsFinished) {
+TEST(RecordedVideo, IsAlwaysPlayableAndStaysUnlessItIsFinished) {
   const ScratchFolder folder;
   const std::string input = WriteUnevenClip(folder / "in.ts", {"-c:a", "aac"});
   const std::string unfinished = folder / "out.unfinished.mp4";

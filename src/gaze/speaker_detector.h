@@ -11,7 +11,7 @@ namespace fovea {
 
 // Tells who of several people is talking, by how much more each mouth has lately moved than the rest of its face.
 // Not thread-safe.
-class TalkWatch {
+class SpeakerDetector {
  public:
   // Takes the frames in order. For each face it gives a logarithm of that movement, which means something only beside
   // the others'. Nothing for a face that is alone, new or tiny.

@@ -1,4 +1,4 @@
-#include "server/frames/video_feed.h"
+#include "server/frames/packet_intake.h"
 
 #include <algorithm>
 
@@ -25,7 +25,7 @@ absl::StatusOr<VideoCodec> CodecFromProto(v1::VideoCodec codec) {
 
 }  // namespace
 
-absl::Status VideoFeed::Decode(v1::Frame frame, Input::Freshness freshness, std::vector<ReceivedFrame>& answerable) {
+absl::Status PacketIntake::Decode(v1::Frame frame, Input::Freshness freshness, std::vector<ReceivedFrame>& answerable) {
   const v1::VideoPacket packet = std::move(*frame.mutable_packet());
   const bool dropped = freshness == Input::Freshness::kDropped;
   if (jumping_ && !dropped) Flush(answerable);
@@ -57,7 +57,7 @@ absl::Status VideoFeed::Decode(v1::Frame frame, Input::Freshness freshness, std:
   return absl::OkStatus();
 }
 
-void VideoFeed::Flush(std::vector<ReceivedFrame>& answerable) {
+void PacketIntake::Flush(std::vector<ReceivedFrame>& answerable) {
   if (pending_.empty()) return;
   const std::vector<TimedPicture> held = decoder_->Flush().value_or(std::vector<TimedPicture>());
   if (!jumping_) Deliver(held, /*analyse=*/true, answerable);
@@ -67,7 +67,7 @@ void VideoFeed::Flush(std::vector<ReceivedFrame>& answerable) {
   jumping_ = false;
 }
 
-absl::Status VideoFeed::OpenDecoder(const v1::VideoPacket& packet, std::vector<ReceivedFrame>& answerable) {
+absl::Status PacketIntake::OpenDecoder(const v1::VideoPacket& packet, std::vector<ReceivedFrame>& answerable) {
   const bool same_video =
       packet.codec() == v1::VIDEO_CODEC_UNSPECIFIED ||
       (packet.codec() == codec_ && (packet.extradata().empty() || packet.extradata() == extradata_));
@@ -81,8 +81,8 @@ absl::Status VideoFeed::OpenDecoder(const v1::VideoPacket& packet, std::vector<R
   return absl::OkStatus();
 }
 
-void VideoFeed::Deliver(const std::vector<TimedPicture>& pictures, bool analyse,
-                        std::vector<ReceivedFrame>& answerable) {
+void PacketIntake::Deliver(const std::vector<TimedPicture>& pictures, bool analyse,
+                           std::vector<ReceivedFrame>& answerable) {
   for (const TimedPicture& timed : pictures) {
     const auto own = std::ranges::find(pending_, timed.time, &Pending::time);
     if (own == pending_.end()) continue;
@@ -100,7 +100,7 @@ void VideoFeed::Deliver(const std::vector<TimedPicture>& pictures, bool analyse,
   }
 }
 
-absl::Status VideoFeed::ReserveForDecoder() {
+absl::Status PacketIntake::ReserveForDecoder() {
   const int64_t bytes = decoder_->HeldBytes();
   if (bytes <= decoder_lease_.bytes()) return absl::OkStatus();
   decoder_lease_ = {};
@@ -108,7 +108,7 @@ absl::Status VideoFeed::ReserveForDecoder() {
   return absl::OkStatus();
 }
 
-ReceivedFrame VideoFeed::WithoutPicture(const Pending& packet) const {
+ReceivedFrame PacketIntake::WithoutPicture(const Pending& packet) const {
   if (jumping_ || packet.hidden) return {packet.frame, nullptr};
   return Failed(packet.frame,
                 InvalidArgument("the packet gave no picture; start at a key frame, send every packet, and "

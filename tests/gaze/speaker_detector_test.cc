@@ -1,4 +1,4 @@
-#include "src/gaze/talk_watch.h"
+#include "src/gaze/speaker_detector.h"
 
 #include <gtest/gtest.h>
 
@@ -18,9 +18,9 @@ TrackedFace DrawHead(cv::Mat1b& picture, int left, float shift, int opening) {
           {.box = cv::Rect2f(36, 34, 90, 104) + corner, .mouth = cv::Point2f(81, 111) + corner}};
 }
 
-TEST(TalkWatch, TellsATalkingMouthFromASwayingHeadAtAnyRate) {
+TEST(SpeakerDetector, TellsATalkingMouthFromASwayingHeadAtAnyRate) {
   for (const int rate : {15, 25, 60}) {
-    TalkWatch watch;
+    SpeakerDetector detector;
     CropCueAnalysis cues;
     FrameWork work{.prediction = {.display_size = {640, 360}, .densities = {{ToDensity(Map(50, 88, 1.0F)), false}}}};
     FrameWindow& window = work.window;
@@ -33,7 +33,7 @@ TEST(TalkWatch, TellsATalkingMouthFromASwayingHeadAtAnyRate) {
                           DrawHead(picture, 440, 0, cvRound(5 + 5 * std::sin(25 * t)))};
       window = window.Advance(
           std::make_shared<Frame>(Picture::FromMat(picture), std::chrono::milliseconds(1000 * i / rate)));
-      talk = watch.Update(window, prediction.faces);
+      talk = detector.Update(window, prediction.faces);
       ASSERT_EQ(talk[0].has_value(), i > 0);
       std::any own;
       cues.Measure(work, own);
@@ -44,18 +44,18 @@ TEST(TalkWatch, TellsATalkingMouthFromASwayingHeadAtAnyRate) {
   }
 }
 
-TEST(TalkWatch, SaysNothingOfAFaceThatIsAloneTinyOrOutside) {
+TEST(SpeakerDetector, SaysNothingOfAFaceThatIsAloneTinyOrOutside) {
   cv::Mat1b picture(360, 640, 128);
   std::vector<TrackedFace> faces = {DrawHead(picture, 40, 0, 0)};
   FrameWindow window;
   for (const int time : {0, 40}) {
     window = window.Advance(std::make_shared<Frame>(Picture::FromMat(picture), std::chrono::milliseconds(time)));
   }
-  TalkWatch watch;
-  EXPECT_FALSE(watch.Update(window, faces).at(0));
+  SpeakerDetector detector;
+  EXPECT_FALSE(detector.Update(window, faces).at(0));
   faces.push_back({2, {.box = {300, 20, 9, 9}}});
   faces.push_back({3, {.box = {636, -50, 90, 90}}});
-  const std::vector<std::optional<float>> talk = watch.Update(window, faces);
+  const std::vector<std::optional<float>> talk = detector.Update(window, faces);
   EXPECT_TRUE(talk.at(0) && !talk.at(1) && !talk.at(2));
 }
 

@@ -1,4 +1,4 @@
-#include "src/gaze/talk_watch.h"
+#include "src/gaze/speaker_detector.h"
 
 #include <algorithm>
 #include <cmath>
@@ -64,7 +64,8 @@ std::optional<float> MouthMovement(const Face& displayed, const Frame& earlier, 
 
 }  // namespace
 
-std::vector<std::optional<float>> TalkWatch::Update(const FrameWindow& window, std::span<const TrackedFace> faces) {
+std::vector<std::optional<float>> SpeakerDetector::Update(const FrameWindow& window,
+                                                          std::span<const TrackedFace> faces) {
   constexpr double kShortestStep = 0.028;  // Seconds. Faster video is measured across two frames.
   constexpr double kMemorySeconds = 0.5;
   constexpr size_t kMaxFaces = 16;

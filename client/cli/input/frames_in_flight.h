@@ -12,9 +12,9 @@
 namespace fovea {
 
 // The frames that have been sent and whose answers are not yet used, in order. One thread adds and another takes.
-class FramesUnderWay {
+class FramesInFlight {
  public:
-  explicit FramesUnderWay(std::optional<int> max_frames) : max_frames_(max_frames) {}
+  explicit FramesInFlight(std::optional<int> max_frames) : max_frames_(max_frames) {}
 
   // Waits until another frame may be read. False once closed.
   bool AwaitRoom() {

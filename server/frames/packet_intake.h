@@ -12,9 +12,9 @@ namespace fovea {
 
 // Decodes a stream's video packets, and sees to it that each gets exactly one answer although the decoder reorders
 // pictures, holds them back and gives none for some. Not thread-safe.
-class VideoFeed {
+class PacketIntake {
  public:
-  explicit VideoFeed(const SessionContext& context) : context_(context) {}
+  explicit PacketIntake(const SessionContext& context) : context_(context) {}
 
   void set_detail(Detail detail) { detail_ = detail; }
 
