@@ -94,7 +94,7 @@ class Clip:
 
 
 def best_centre(clips: list[Clip]) -> Region:
-    """Climbs on the clips that are scored, which favours the peer."""
+    """Hill-climbs on the clips that are scored, which favours the baseline."""
     gains: dict[Region, float] = {}
     best = (0.55, 6)
     while True:

@@ -135,7 +135,7 @@ sigset_t BlockStopSignals() {
 }
 
 // Work that cannot be interrupted, such as a huge still's decoding or a wait for a hung database, must not keep the
-// process past its grace. Nothing is lost by that: its calls have ended, and the store survives a kill at any moment.
+// process past its grace period. Nothing is lost: its calls have ended, and the store is crash-safe.
 std::jthread ExitSoonAnyway() {
   return std::jthread([](const std::stop_token& ended_by_itself) {
     SleepUnlessStopped(std::chrono::seconds(1), ended_by_itself);

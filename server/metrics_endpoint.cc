@@ -67,7 +67,7 @@ absl::Status MetricsEndpoint::Probe(const std::string& address) {
       mg_close_connection);
   if (reply != nullptr && mg_get_response_info(reply.get())->status_code == kHttpOk) return absl::OkStatus();
   return Error(absl::StatusCode::kUnavailable, "the server at {} is not ready: {}", address,
-               reply != nullptr ? "it is stopping, or has run out of descriptors" : error.data());
+               reply != nullptr ? "it is stopping, or has run out of file descriptors" : error.data());
 }
 
 }  // namespace fovea

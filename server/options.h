@@ -36,8 +36,8 @@ struct AccessOptions {
 struct ServerOptions {
   // HOST:PORT or unix:PATH; port 0 takes a free one. Empty for a server that only its own process uses.
   std::string listen;
-  // Allows an address that other machines can reach, whatever `access` lacks. If that asks nobody who they are, all
-  // callers may change models.
+  // Allows an address that other machines can reach, whatever `access` lacks. Without authentication, all callers may
+  // change models.
   bool insecure = false;
   int workers = 1;
   int threads_per_frame = 1;  // More than one pays only if there are fewer frames than cores, as with a single photo.

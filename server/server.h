@@ -17,12 +17,12 @@ namespace fovea {
 class Server {
  public:
   static absl::StatusOr<std::unique_ptr<Server>> Start(ServerOptions options);
-  virtual ~Server() = default;  // Stops with no grace.
+  virtual ~Server() = default;  // Stops with no grace period.
 
   // Where it listens, with the port that it got.
   virtual std::string address() const = 0;
 
-  // For a client in this process. Its calls take the same way as any other, but their bytes need no socket.
+  // For a client in this process. Its calls are handled like any others, but use no socket.
   virtual std::shared_ptr<grpc::Channel> LocalChannel() = 0;
 
   // Whether a new client can connect: not while it stops, or has run out of descriptors.

@@ -36,7 +36,7 @@ void AddServerGauges(const ServerParts& server) {
   add("fovea_access_files_ok", "Whether the certificates and tokens on disk are those in force.",
       [server] { return server.access.files_ok(); });
   if (server.access.tls()) {
-    add("fovea_certificate_expiry_timestamp_seconds", "When the server's certificate ends.",
+    add("fovea_certificate_expiry_timestamp_seconds", "When the server's certificate expires.",
         [server] { return server.access.tls()->expiry; });
   }
   add("fovea_cpu_seconds_total", "The process's CPU time.",

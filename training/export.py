@@ -54,7 +54,7 @@ def export(trained: Network, batches: list[torch.Tensor], path: Path) -> None:
             weights = (convolution.weight / weight_steps).round()
             geometry = (layer.stride, layer.padding, 1, convolution.groups)
             products = functional.conv2d(rounded[layer.source], weights * weight_steps, None, *geometry)
-            # The bias takes back the mean of all rounding so far.
+            # Bias correction: the bias cancels the mean error of all rounding so far.
             biases = (convolution(exact[layer.source]) - products).mean((0, 2, 3))
             result = network.finish(index, products + biases.view(1, -1, 1, 1), rounded)
             step = 1.0

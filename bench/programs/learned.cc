@@ -59,7 +59,7 @@ int main(int argc, char** argv) {
   CLI::App app("Prints the mean milliseconds that `learned` takes for a frame of the inputs, on one thread.");
   app.add_option("inputs", inputs, "Videos or stills")->required();
   app.add_option("--out", out, "Writes each input's densities into this folder")->check(CLI::ExistingDirectory);
-  app.add_option("--look-seconds", options.keyframe_interval_seconds, "Between runs of the appearance network");
+  app.add_option("--keyframe-seconds", options.keyframe_interval_seconds, "Between runs of the appearance network");
   app.add_flag("--floats", floats, "Runs the networks without rounding between their layers");
   CLI11_PARSE(app, argc, argv);
 

@@ -9,7 +9,7 @@ namespace fovea {
 
 struct Command {
   CLI::App* app;
-  // False means that some inputs failed, and that it has said so.
+  // False means that some inputs failed, and were already reported.
   std::function<absl::StatusOr<bool>(const CommandContext&)> run;
 };
 

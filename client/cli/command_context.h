@@ -27,7 +27,7 @@ struct CommandContext {
   CameraMode camera;
 };
 
-// Runs a training, and starts it again if the server is lost, since only that had the examples so far. Each attempt
+// Runs a training, and starts it again if the server is lost, since the examples so far are lost with it. Each attempt
 // gets the same request id, so that at most one version is stored.
 template <typename Train>
 auto TrainWithRetries(const CommandContext& context, const Train& train) {

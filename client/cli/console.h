@@ -21,7 +21,7 @@ class Console {
   // One line or several. The last line feed may be left out.
   void Result(std::string_view lines);
 
-  // Cancelled once a result could not be written, as when `head` has had enough. Work that only prints should then
+  // Cancelled once a result could not be written, as when `head` has closed the pipe. Work that only prints should then
   // stop.
   absl::Status CheckResultsAreRead();
 

@@ -43,7 +43,7 @@ namespace {
 
 using ProtoMessage = google::protobuf::Message;
 
-// gRPC gives every broken connection one code, so only its words tell the causes apart.
+// gRPC gives every broken connection one code, so only its message tells the causes apart.
 std::string_view ConnectionAdvice(const std::string& words) {
   const auto says = [&](const char* text) { return words.find(text) != std::string::npos; };
   if (says("certificate verify failed")) {
@@ -53,7 +53,7 @@ std::string_view ConnectionAdvice(const std::string& words) {
     return "has a certificate for another name; give that name with ClientAccess::server_name";
   // It drops each address for which it cannot set up TLS.
   if (says("empty address list"))
-    return "was not dialled; check that ClientAccess::key_file belongs to ClientAccess::certificate_file";
+    return "was not contacted; check that ClientAccess::key_file belongs to ClientAccess::certificate_file";
   const bool connecting = says("failed to connect to all addresses");
   if (connecting && (says("andshake") || says("Socket closed") || says("reset by peer") || says("Broken pipe"))) {
     return "closed the connection; check whether it uses ClientAccess::tls, and whether it needs "

@@ -15,7 +15,7 @@
 namespace fovea {
 namespace {
 
-// By its spelling, since what a name resolves to can change.
+// It judges by the name alone, since what a name resolves to can change.
 bool NamesThisMachine(std::string_view address) {
   const bool numeric = address.find_first_not_of("0123456789.:") == std::string_view::npos;
   return (numeric && address.starts_with("127.")) ||
@@ -71,7 +71,7 @@ std::shared_ptr<grpc::Channel> Dialer::Dial() const {
 
 void Dialer::AddToken(grpc::ClientContext& call) {
   const std::lock_guard lock(mutex_);
-  // While the file is being replaced, or if it was a pipe, the last token serves.
+  // While the file is being replaced, or if it was a pipe, the last token is used.
   if (std::error_code ignored; std::filesystem::is_regular_file(access_.token_file, ignored)) LoadToken().IgnoreError();
   if (!token_.empty()) call.AddMetadata("authorization", "Bearer " + token_);
 }

@@ -35,7 +35,7 @@ absl::StatusOr<v1::ModelVersion> FaceTraining::Commit() {
   request.mutable_commit();
   FOVEA_ASSIGN_OR_RETURN(const v1::FaceServiceTrainResponse response, Ask(request));
   call_->CloseWriting();
-  call_->ReadReply<v1::FaceServiceTrainResponse>().IgnoreError();  // Lets the call end well. The version is stored.
+  call_->ReadReply<v1::FaceServiceTrainResponse>().IgnoreError();  // Awaits the status. The version is stored.
   return response.version();
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 // Enough for the models that look back, for the cut detector and for the gaze to settle.
 constexpr int kWarmUpFrames = 8;
-// A frame that brings down every server which it reaches must not be taken to them all.
+// A poison frame, which crashes any server that gets it, must not be sent to every replica.
 constexpr int kMaxStalledCalls = 3;
 
 absl::Status ServerTooOld(std::string_view task) {
@@ -151,9 +151,8 @@ absl::StatusOr<bool> ResumingCall::Recover(const absl::Status& cause, ProtoMessa
   return true;
 }
 
-// A planner and a video decoder hold frames until more come. Whether those are all that is unanswered, or a frame was
-// lost as the call ended, shows when they are sent again: a call that then falls silent without progress has lost
-// nothing.
+// A planner and a video decoder hold frames until more come. A frame may also have been lost as the call ended. Sending
+// them again tells which: if that call times out without progress, nothing was lost.
 bool ResumingCall::AwaitWork(bool server_had_nothing_to_do) {
   std::unique_lock lock(mutex_);
   work_arrived_.wait(lock, interrupted_, [&] {
@@ -171,7 +170,7 @@ absl::Status ResumingCall::Resume(const absl::Status& cause, bool at_once, Proto
   }
   {
     const std::scoped_lock lock(writing_, mutex_);
-    if (!log_.Rewind()) return failed("its last key frame is too long ago, or its frames were too large to keep");
+    if (!log_.Rewind()) return failed("its last key frame is too far back, or its frames were too large to keep");
     call_made_progress_ = false;
   }
   absl::StatusOr<v1::StreamInfo> info = at_once ? StartCall(response) : cause;

@@ -24,7 +24,7 @@ class ResumingCall {
     const v1::StreamInfo* opened = nullptr;
     v1::FrameStatus* frame = nullptr;  // Of an answer.
     const std::string* resume_token = nullptr;
-    bool receipt = false;  // It is no answer, but Read() passes it on.
+    bool receipt = false;  // It is not an answer, but Read() passes it on.
   };
   using Split = Parts (*)(ProtoMessage& response);
 
@@ -48,7 +48,7 @@ class ResumingCall {
   bool Write(ReplayLog::Request request, v1::Frame& frame);
   void CloseWriting();
 
-  // The next new answer. False if the stream has ended well.
+  // The next new answer. False if the stream has ended without an error.
   absl::StatusOr<bool> Read(ProtoMessage& response);
 
   // From any thread.
@@ -85,7 +85,7 @@ class ResumingCall {
   OpenRequest open_;
   std::optional<Retry> retry_;  // From a break until the next new answer.
   bool reset_pending_ = false;  // The next answer gets RESET_RESUMED.
-  int stalled_calls_ = 0;       // In a row, that broke without a new answer.
+  int stalled_calls_ = 0;       // Consecutive calls that failed without a new answer.
   absl::Status failure_;
 
   std::mutex writing_;  // Held while writing to the call, and while replacing it.

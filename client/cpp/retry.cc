@@ -78,7 +78,7 @@ bool Retry::Again(const absl::Status& result) {
   if (attempts_ == 0 && policy.listener_) {
     policy.listener_(fmt::format("trying again for up to {:g} s: {}", policy.seconds_, Message(result)));
   }
-  // Of random length, so that the clients of a lost server do not all come back at once.
+  // The backoff has jitter, so that the clients of a lost server do not all come back at once.
   const int longest = 25 << std::min(attempts_++, 5);
   const milliseconds pause(longest / 2 + std::random_device("getentropy")() % (longest / 2));
   attempt_began_ = now + pause;

@@ -12,9 +12,9 @@ namespace fovea {
 
 v1::FrameStatus SkippedStatus(uint32_t index, double time_seconds);
 
-// How many frames a live source keeps unanswered. A frame that the server skips was carried and read for nothing, and
-// that reading takes time from the analysis just when there is none to spare. So each skip narrows the window, and a
-// run of answers without one widens it again.
+// How many frames a live source keeps unanswered. A frame that the server skips was sent and parsed for nothing, which
+// takes time from the analysis just when the server is overloaded. So each skip narrows the window, and a run of
+// answers without one widens it again.
 class LiveWindow {
  public:
   // `offered` is StreamInfo.window.
@@ -39,11 +39,10 @@ class LiveWindow {
 // here. One thread may send while another receives.
 class SendWindow {
  public:
-  // Takes room. If there is none, it waits until there is enough for a few frames, which saves wake-ups. False once
-  // closed.
+  // Takes a slot. If there is none, it waits until a few are free, which saves wake-ups. False once closed.
   bool Await(size_t size);
 
-  // Takes room if a LiveWindow of at most `size` has any. If not, it notes `skipped` as the frame's answer.
+  // Takes a slot if a LiveWindow of at most `size` has one. If not, it notes `skipped` as the frame's answer.
   bool TakeOrSkip(size_t size, v1::FrameStatus skipped);
 
   // The next answer in order, if its frame was dropped here.

@@ -5,7 +5,7 @@ namespace {
 
 // One batch, and about what a stream remembers of its scene.
 constexpr size_t kWarmUpSamples = 4096;
-// Samples that bring down every server which they reach must not be taken to them all.
+// A poison batch, which crashes any server that gets it, must not be sent to every replica.
 constexpr int kMaxCallsForABatch = 3;
 
 }  // namespace

@@ -14,7 +14,7 @@ struct HeadOptions {
   double pixel_noise = 2;  // In gray levels.
   double latency_seconds = 0.15;
 
-  cv::Vec2d gains = {1.15, 0.85};  // Of small moves.
+  cv::Vec2d gains = {1.15, 0.85};  // Actual over commanded angle, for small moves.
   double nonlinearity = 0.1;       // A move of 15 degrees has its gain divided by 1 plus this.
   double motor_noise = 0.01;       // The deviation of a move, as a share of its size.
   double backlash = 0.2;

@@ -123,7 +123,7 @@ absl::Status Access::LoadTokens() {
   // This is what `program > file` leaves while the program runs, or if it fails. It must not end every stream.
   if (needs_token_ && absl::StripAsciiWhitespace(texts[0]).empty()) {
     return InvalidArgument(
-        "the --tokens file is empty, with no tokens; add a line NAME ROLE TOKEN. To withdraw all from a running "
+        "the --tokens file is empty, with no tokens; add a line NAME ROLE TOKEN. To revoke all on a running "
         "server, leave a comment in it");
   }
   FOVEA_ASSIGN_OR_RETURN(TokenTable tokens, TokenTable::Parse(texts[0]));
@@ -135,7 +135,7 @@ absl::Status Access::LoadTokens() {
   return absl::OkStatus();
 }
 
-// The first part of a file can look whole. So one that would withdraw a token must show that it is finished.
+// The first part of a file can look whole. So one that would revoke a token must show that it is finished.
 absl::Status Access::CheckFinished(const std::string& text, const TokenTable& tokens) const {
   if (tokens.Includes(tokens_) || !token_writes_->written_in_place()) return absl::OkStatus();
   if (token_writes_->writer_has_it_open()) {
@@ -145,7 +145,7 @@ absl::Status Access::CheckFinished(const std::string& text, const TokenTable& to
   const bool cuts_old_line = token_text_.starts_with(text) && !absl::ascii_isspace(token_text_[text.size()]);
   if (text.ends_with('\n') || (!token_text_.ends_with('\n') && !cuts_old_line)) return absl::OkStatus();
   return InvalidArgument(
-      "the --tokens file breaks off within a line; end it with a line break, or rename a finished file over it");
+      "the --tokens file ends in the middle of a line; end it with a line break, or rename a finished file over it");
 }
 
 }  // namespace fovea

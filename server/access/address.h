@@ -44,7 +44,7 @@ absl::StatusOr<std::vector<SocketAddress>> ResolveAddress(const std::string& add
 // Whether only this machine can reach HOST:PORT or unix:PATH. InvalidArgument for another form or an unknown host.
 absl::StatusOr<bool> IsLocalAddress(const std::string& address);
 
-// An address that other machines can reach needs TLS and a way to know who calls, or `insecure`.
+// An address that other machines can reach needs TLS and authentication, or `insecure`.
 absl::Status CheckMayListen(const ServerOptions& options);
 
 // The user whose process holds the client's end of a TCP connection within this machine. `peer` is as gRPC names it,

@@ -11,7 +11,7 @@
 
 namespace fovea {
 
-// All but the models.
+// Fills in everything except the models.
 v1::StreamInfo StreamInfoOf(const SessionContext& context, Detail detail = Detail::kNone);
 
 // What a still's header says, or why the server does not decode it.

@@ -33,7 +33,7 @@ absl::Status PacketIntake::Decode(v1::Frame frame, Input::Freshness freshness, s
   absl::Status ready = time.ok() ? OpenDecoder(packet, answerable) : time.status();
   if (ready.ok() && std::ranges::count(pending_, *time, &Pending::time) > 0) {
     ready =
-        InvalidArgument("time_seconds is {} again; packets are reordered by it, so give each its own time of display",
+        InvalidArgument("time_seconds is {} again; packets are reordered by it, so give each its own presentation time",
                         frame.time_seconds());
   }
   if (!ready.ok()) {
@@ -112,7 +112,7 @@ ReceivedFrame PacketIntake::WithoutPicture(const Pending& packet) const {
   if (jumping_ || packet.hidden) return {packet.frame, nullptr};
   return Failed(packet.frame,
                 InvalidArgument("the packet gave no picture; start at a key frame, send every packet, and "
-                                "set time_seconds to its time of display, not of decoding"));
+                                "set time_seconds to its presentation time, not its decoding time"));
 }
 
 }  // namespace fovea

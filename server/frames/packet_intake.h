@@ -10,7 +10,7 @@
 
 namespace fovea {
 
-// Decodes a stream's video packets, and sees to it that each gets exactly one answer although the decoder reorders
+// Decodes a stream's video packets, and ensures that each gets exactly one answer although the decoder reorders
 // pictures, holds them back and gives none for some. Not thread-safe.
 class PacketIntake {
  public:

@@ -7,7 +7,7 @@
 namespace fovea {
 namespace {
 
-// The top step stands for all that the source has.
+// The finest pyramid level means the source's full resolution, however small that is.
 bool IsTooSmall(const Picture& picture, Detail detail) {
   const bool has_all = detail == Detail::k11264 && picture.size == picture.geometry.source_size;
   return std::max(picture.size.width, picture.size.height) < LongSide(has_all ? Detail::kNone : detail);

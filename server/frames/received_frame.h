@@ -13,7 +13,7 @@
 
 namespace fovea {
 
-// A frame that is owed an answer, however it was sent. Its picture is made late, so that workers do that in parallel.
+// A frame that is owed an answer, however it was sent. Its picture is decoded lazily, on the workers.
 class ReceivedFrame {
  public:
   using Loader = std::function<absl::StatusOr<Picture>()>;

@@ -8,8 +8,7 @@
 
 namespace fovea {
 
-// What the references that were used most recently stand for, so that they can be served while the store is away.
-// Thread-safe.
+// An LRU cache of models by reference, so that they can be served while the store is unavailable. Thread-safe.
 class RecentModels {
  public:
   explicit RecentModels(int64_t max_bytes) : max_bytes_(max_bytes) {}

@@ -9,7 +9,7 @@
 
 namespace fovea {
 
-// Lets transactions through unless the database is known to be away.
+// Lets transactions through unless the database is known to be down.
 class StoreWatcher::Gate final : public store::Database {
  public:
   explicit Gate(StoreWatcher& watcher) : watcher_(watcher) {}

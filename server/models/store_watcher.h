@@ -8,9 +8,8 @@
 
 namespace fovea {
 
-// Keeps a shared database's troubles away from the streams. It tries the database every second, on a thread of its own.
-// While that is down or hung, calls fail at once, and the models that were loaded before are served from memory.
-// Thread-safe.
+// A circuit breaker for a shared database. It probes the database every second, on a thread of its own. While that is
+// down or hung, calls fail at once, and the models that were loaded before are served from memory. Thread-safe.
 class StoreWatcher {
  public:
   explicit StoreWatcher(const ServerOptions& options);

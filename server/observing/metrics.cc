@@ -48,12 +48,12 @@ RpcSeries::RpcSeries(prometheus::Registry& registry, std::string rpc) : rpc_(std
   for (int code = 0; code <= static_cast<int>(absl::StatusCode::kUnauthenticated); ++code) {
     calls_->Add({{"rpc", rpc_}, {"code", absl::StatusCodeToString(static_cast<absl::StatusCode>(code))}});
   }
-  open_calls_ = &Family(BuildGauge(), registry, "fovea_open_calls", "Calls and streams under way.").Add(labels);
+  open_calls_ = &Family(BuildGauge(), registry, "fovea_open_calls", "Calls and streams in progress.").Add(labels);
   queued_messages_ =
       &Family(BuildGauge(), registry, "fovea_queued_messages", "Messages that wait for a worker.").Add(labels);
   frames_ = {
       &Family(BuildCounter(), registry, "fovea_frames_total", "Frames analysed or uploaded.").Add(labels),
-      &Family(BuildCounter(), registry, "fovea_frames_skipped_total", "Frames passed over for later ones.").Add(labels),
+      &Family(BuildCounter(), registry, "fovea_frames_skipped_total", "Frames skipped under load.").Add(labels),
       &Family(BuildCounter(), registry, "fovea_frame_errors_total", "Frames answered with an error.").Add(labels)};
 
   auto& stages = Family(BuildHistogram(), registry, "fovea_stage_seconds", "The time of each stage of a message.");

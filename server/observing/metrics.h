@@ -27,7 +27,7 @@ class Family;
 
 namespace fovea {
 
-// SaccadeService.Command takes no frames, so it is no entry of the table of analyses, but it is metered like one.
+// SaccadeService.Command takes no frames, so it is not in the table of analyses, but it is metered like one.
 inline constexpr std::string_view kSaccadesMetric = "saccades";
 
 enum class FrameOutcome { kAnalysed, kSkipped, kBad };

@@ -129,7 +129,7 @@ class WatchedFrameJob : public Job {
     absl::StatusOr<std::vector<GazePoint>> gaze = FromProto(sent_gaze_, frame_->display_size());
     if (!gaze.ok()) {
       *received_.status().mutable_error() = ToProto(gaze.status());
-    } else if (!frame_->IsBlank()) {  // No fusion is asked about a blank frame.
+    } else if (!frame_->IsBlank()) {  // Fusions never run on blank frames.
       gaze_ = *std::move(gaze);
     }
   }

@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t kChunkBytes = kMebibyte;
 
-// A transfer holds its whole file, at the client's pace. One of a single chunk is no more than any stream may hold.
+// A transfer holds its whole file for as long as the client takes. A single chunk is within any stream's allowance.
 absl::Status CheckRoomFor(const std::string& file, const ByteBudget& budget) {
   if (file.size() <= kChunkBytes || budget.HasRoom()) return absl::OkStatus();
   return ResourceExhausted(

@@ -49,7 +49,7 @@ class SaccadeSession : public SessionOf<Request>, public MapHolder {
 
   InputOr Take(Request request) override {
     if (request.step_case() == Request::STEP_NOT_SET || request.has_open() == std::exchange(opened_, true)) {
-      return InvalidArgument("a stream takes one `open` first, and then requests that each have another step");
+      return InvalidArgument("a stream takes one `open` first, and then any requests but `open`");
     }
     return MakeInput([this, request = std::move(request)]() mutable {
       return OneJob(MakeJob([this, request = std::move(request)](Answers& answers) mutable {

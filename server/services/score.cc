@@ -34,7 +34,7 @@ struct ItemRun {
   Benchmark::ItemScorer scorer;
 };
 
-// Adds one frame to the centre bias (`survey`), or scores it. A fault in the sample goes into its own answer.
+// Adds one frame to the centre bias (`survey`), or scores it. An error in the sample goes into its own answer.
 class ScoreJob : public Job {
  public:
   ScoreJob(ScoreSetup& setup, std::shared_ptr<ItemRun> run, v1::ScoreRequest::Sample sample,
@@ -105,7 +105,7 @@ class ScoreJob : public Job {
     }
     if (frame_) {
       run_->pipeline->Measure(work_);
-      // Through the same door as outside maps, so that equal maps get equal scores.
+      // Converted exactly as outside maps are, so that equal maps get equal scores.
       for (const Density& density : work_.prediction.densities)
         FOVEA_RETURN_IF_ERROR(AddMap(density.map, MapKind::kDensity));
     }
@@ -152,7 +152,7 @@ class ScoreSession : public SessionOf<v1::ScoreRequest> {
  private:
   enum class Phase { kNew, kOpen, kItems, kCenterBias, kScoring };
 
-  // Frames without gaze only give the models a past, so they may stand in the survey and in the scoring alike.
+  // Frames without gaze only give the models context, so they may come in either of the last two phases.
   Phase PhaseOf(const v1::ScoreRequest& request) const {
     if (!request.has_sample())
       return request.has_item() ? Phase::kItems : request.has_open() ? Phase::kOpen : Phase::kNew;

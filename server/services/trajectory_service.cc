@@ -50,7 +50,7 @@ class AnticipateSession : public FrameSession<v1::AnticipateRequest, v1::Anticip
 
   absl::Status ReserveForTracks(const std::vector<BallSample>& samples) {
     constexpr int64_t kBytesPerTrack = 20 << 10;
-    constexpr size_t kMinTracks = 16;  // Each further step is a chance to be refused, so there are few.
+    constexpr size_t kMinTracks = 16;  // Each growth can be refused, so it grows in few steps.
     for (const BallSample& sample : samples) {
       if (tracks_.size() < Anticipator::kMaxTracks) tracks_.insert(sample.track);
     }

@@ -30,7 +30,7 @@ absl::StatusOr<ResumeState> ResumeState::FromToken(const std::string& token) {
   internal::v1::ResumeToken& earlier = state.token_;
   if (token.empty()) return state;
   if (token.size() > kMaxTokenBytes || !earlier.ParseFromString(token) || !IsSoundToken(earlier)) {
-    return InvalidArgument("resume_token is not as a server gave it; leave it empty to begin a new stream");
+    return InvalidArgument("resume_token is not one that a server gave; leave it empty to begin a new stream");
   }
   earlier.DiscardUnknownFields();  // This server could not keep them up to date.
   state.last_earlier_move_ = earlier.last_move();

@@ -33,8 +33,8 @@ struct SessionContext {
 // What a stream may take for a stored model that it has opened, other than remembered points.
 inline constexpr int64_t kStoredModelBytes = kMebibyte;
 
-// Counts the memory that `work` holds towards the budget, or refuses it for now. `remedy` is the caller's own way out,
-// if it has one.
+// Counts the memory that `work` holds towards the budget, or refuses it for now. `remedy` is advice for the error
+// message, and may be empty.
 inline absl::StatusOr<ByteBudget::Lease> Reserve(ByteBudget& budget, int64_t bytes, std::string_view work,
                                                  std::string_view remedy = "") {
   if (std::optional<ByteBudget::Lease> lease = budget.TryLeaseForState(bytes)) return *std::move(lease);

@@ -11,7 +11,7 @@ namespace fovea {
 template <typename Request>
 class TrainingSession : public SessionOf<Request> {
  public:
-  // `order` says that in the stream's own words, for a client that strays from it.
+  // `order` is the error message for a client that sends its requests in another order.
   explicit TrainingSession(std::string_view order) : order_(order) {}
 
   InputOr End() final {

@@ -95,7 +95,7 @@ void Call::Start() {
 absl::Status Call::Admit() {
   const ServerParts& server = endpoint_.server;
   if (!server.budget.HasRoom()) {
-    return ResourceExhausted("the server's queues hold all that they may; try again later or raise --max-total-bytes");
+    return ResourceExhausted("the server's queues are full; try again later or raise --max-total-bytes");
   }
   FOVEA_RETURN_IF_ERROR(raw_->entry.Admit(weak_from_this(), state_->caller.name, server.options.limits));
   state_->session = endpoint_.route.make_session(
@@ -217,10 +217,10 @@ void Call::Advance() {
 
 void Call::Finish(const absl::Status& status) {
   ended_ = status;
-  raw_->entry.Release();  // Before the client hears of it, so that it can take the place again at once.
+  raw_->entry.Release();  // Before the client hears of it, so that it can reuse the slot at once.
   raw_->context.AddTrailingMetadata(kStreamIdHeader, id_);
   if (IsWorthRetrying(status)) {
-    // Spread over a second, so that those who were refused together do not come back together.
+    // A second of jitter, so that clients that were refused together do not retry together.
     raw_->context.AddTrailingMetadata("grpc-retry-pushback-ms",
                                       std::to_string(500 + std::hash<std::string>()(id_) % 1000));
   }

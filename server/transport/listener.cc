@@ -147,7 +147,7 @@ void Listener::Serve(const Handler& on_connection, const std::function<void(bool
   }
 }
 
-// False if the system lacks what it takes. Any other error concerns only the one connection.
+// False if the system is out of resources. Any other error concerns only the one connection.
 bool Listener::AcceptWaiting(const Handler& on_connection) const {
   std::vector<pollfd> waits;
   for (const int listening : sockets_) waits.push_back({.fd = listening, .events = POLLIN});

@@ -10,10 +10,10 @@ namespace {
 // A stream of frames up to this size has room for a whole FrameWindow from its start, so it is not refused later on.
 constexpr int64_t kSmallFrameBytes = 32 * kMebibyte;
 
-// A frame past this size is no video, not even of 8K, so nothing is kept of it.
+// A frame past this size is too large for video, even 8K, so nothing is kept of it.
 constexpr int64_t kLargestKeptFrameBytes = 256 * kMebibyte;
 
-// About the most that a Frame comes to hold, of a picture that is shrunk to its detail.
+// The approximate peak memory of a Frame, for a picture that is shrunk to its detail.
 int64_t FrameBytes(cv::Size size, int64_t picture_bytes, Detail detail) {
   constexpr int64_t kViewBytesPerPixel = 6;  // In colour and in gray, with the smaller views.
   const int64_t views = kViewBytesPerPixel * ViewSize(size, View::k352).area();
@@ -21,7 +21,7 @@ int64_t FrameBytes(cv::Size size, int64_t picture_bytes, Detail detail) {
   constexpr double kRenderedBytesPerPixel = 4;  // In colour and in gray.
   const double scale = std::min(1.0, 1.0 * LongSide(detail) / std::max(size.width, size.height));
   const auto finest = picture_bytes + static_cast<int64_t>(kRenderedBytesPerPixel * size.area() * scale * scale);
-  return views + (detail == Detail::k704 ? finest : finest * 4 / 3);  // With the steps below it.
+  return views + (detail == Detail::k704 ? finest : finest * 4 / 3);  // With the coarser levels.
 }
 
 class PipelineJob final : public Job {

@@ -26,7 +26,7 @@ class Engine {
 
 struct SizedFrame {
   std::shared_ptr<const Frame> frame;  // Null if it was skipped or bad.
-  int64_t bytes = 0;                   // About the most that it comes to take.
+  int64_t bytes = 0;                   // Its approximate peak memory.
 };
 
 // Shrinks the picture to what `detail` needs. The frame counts against the budget of the running job, if there is one,

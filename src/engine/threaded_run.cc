@@ -143,7 +143,7 @@ class ThreadedRun {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::deque<std::pair<Picture, Prediction>> done_;
-  ByteBudget budget_{int64_t{1} << 60};  // No limit: the frames under way bound the memory.
+  ByteBudget budget_{int64_t{1} << 60};  // No limit: the frames in flight bound the memory.
   std::shared_ptr<Stream> stream_;
   WorkerPool pool_;  // The threads come last, so that they end first.
   std::jthread reader_;

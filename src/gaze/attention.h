@@ -12,7 +12,7 @@ struct Peak {
   float height = 0;
 };
 
-// The density as the eye sees it: blurred to the size of the fovea and averaged over the last moment.
+// The density as the eye sees it: blurred to the size of the fovea and averaged over about 0.1 s.
 class Attention {
  public:
   // `density` came `seconds` after the one before, and has its size.

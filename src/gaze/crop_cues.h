@@ -6,7 +6,7 @@
 
 namespace fovea {
 
-// Fills Prediction::crop_scene, from the first density, the faces, who of them talks, and the black bars.
+// Fills Prediction::crop_scene, from the first density, the faces, who is speaking, and the black bars.
 class CropCueAnalysis : public Analysis {
  public:
   void Measure(FrameWork& work, std::any& own) const override;

@@ -15,8 +15,8 @@ struct GazeCandidate {
   GazeCourse course;
 };
 
-// Picks one target a frame, and stays with it through the misses and near ties that would make a plain ranking flicker.
-// It counts in seconds, so the frame rate does not matter.
+// Picks one target for each frame, with hysteresis, since misses and near ties would make a plain ranking flicker. It
+// counts in seconds, so the frame rate does not matter.
 class GazeDecider {
  public:
   // Before the first frame of each shot. A gaze that must hold keeps its place if the size is the same.

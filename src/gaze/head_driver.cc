@@ -79,7 +79,7 @@ HeadState HeadDriver::OnPresentClock(HeadState head, double seconds) {
 }
 
 void HeadDriver::TimeMove(const HeadState& head) {
-  constexpr double kLongestLead = 0.4;  // A course is too unsure to aim further ahead.
+  constexpr double kLongestLead = 0.4;  // A forecast is too uncertain to aim further ahead.
   if (!in_flight_ || head.last_move != in_flight_->count || !(head.stopped_seconds > in_flight_->seconds)) return;
   delay_seconds_ = std::min(head.stopped_seconds - in_flight_->seconds, kLongestLead);
   in_flight_.reset();

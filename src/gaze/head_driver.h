@@ -19,14 +19,14 @@ class HeadDriver {
 
   const Device& device() const { return controller_.device(); }
 
-  // Takes the frames in order. InvalidArgument if `head` is missing or cannot be true, or the frame has another shape
-  // than the device's view.
+  // Takes the frames in order. InvalidArgument if `head` is missing or invalid, or the frame has another shape than the
+  // device's view.
   absl::StatusOr<SaccadeDecision> Steer(const GazeDecision& gaze, const Frame& frame,
                                         const std::optional<HeadState>& head);
 
-  // A density favours the picture's centre, where a photographer puts what matters. A steered head has only put there
-  // what it chose before, so it would stay with that for ever, or drift. This moves the centre bias towards the middle
-  // of the head's ranges. The cells must be square, and the result does not sum to 1.
+  // A density favours the picture's centre, where a photographer puts what matters. On a steered head the centre only
+  // shows the previous choice, so the head would lock onto that, or drift. This moves the centre bias towards the
+  // middle of the head's ranges. The cells must be square, and the result does not sum to 1.
   Map FavourMiddleOfRanges(const Map& density, Motion position) const;
 
  private:

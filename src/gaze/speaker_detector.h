@@ -9,12 +9,11 @@
 
 namespace fovea {
 
-// Tells who of several people is talking, by how much more each mouth has lately moved than the rest of its face.
-// Not thread-safe.
+// Active speaker detection, by how much more each mouth has recently moved than the rest of its face. Not thread-safe.
 class SpeakerDetector {
  public:
-  // Takes the frames in order. For each face it gives a logarithm of that movement, which means something only beside
-  // the others'. Nothing for a face that is alone, new or tiny.
+  // Takes the frames in order. For each face it gives a logarithm of that movement, which means something only relative
+  // to the other faces. Nothing for a face that is alone, new or tiny.
   std::vector<std::optional<float>> Update(const FrameWindow& window, std::span<const TrackedFace> faces);
 
  private:

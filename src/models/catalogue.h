@@ -8,7 +8,7 @@
 
 namespace fovea {
 
-// Optional steps between a catalogue and its store, such as a cache for when a shared database is away.
+// Optional steps between a catalogue and its store, such as a cache for when a shared database is down.
 struct StoreHooks {
   std::function<absl::StatusOr<LoadedVersion>(const Store&, const ModelReference&)> load;
   std::function<absl::Status()> health;

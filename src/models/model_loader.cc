@@ -30,7 +30,7 @@ absl::Status CheckIsPinned(const std::string& name, const std::string& pinned) {
   FOVEA_ASSIGN_OR_RETURN(const ModelReference wanted, ModelReference::Parse(name));
   FOVEA_ASSIGN_OR_RETURN(const ModelReference held, ModelReference::Parse(pinned));
   if (wanted.name == held.name && (wanted.number == 0 || wanted.number == held.number)) return absl::OkStatus();
-  return InvalidArgument("resume_token is of a stream with {}, but the options name {}; send that stream's options",
+  return InvalidArgument("resume_token is for a stream with {}, but the options name {}; send that stream's options",
                          pinned, name);
 }
 

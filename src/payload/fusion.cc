@@ -69,13 +69,13 @@ std::string Describe(const v1::FusionFitSummary& summary) {
   std::string text = summary.items() > 1
                          ? fmt::format("Fitted on {} frames of {} items.", summary.frames(), summary.items())
                          : fmt::format(
-                               "Fitted on {} frames of one clip. The folds are stretches of it, so they do not "
+                               "Fitted on {} frames of one clip. The folds are segments of it, so they do not "
                                "show how the fusion does on other footage.",
                                summary.frames());
   text += "\nheld out  frames  gain, bits     NSS  centre's NSS";
   for (int i = 0; i < summary.folds_size(); ++i) text += Row(fmt::format("fold {}", i + 1), summary.folds(i));
   text += Row("all", summary.held_out());
-  if (summary.held_out().gain_bits() <= 0) text += "\nIt is no better than the centre prior alone; add more gaze.";
+  if (summary.held_out().gain_bits() <= 0) text += "\nIt is no better than the centre bias alone; add more gaze.";
   if (!summary.converged()) text += "\nThe search stopped at its limit, so a slightly better fusion may exist.";
   return text;
 }

@@ -164,7 +164,7 @@ v1::BallLook ToProto(const BallLook& look) {
 absl::StatusOr<BallLook> FromProto(const v1::BallLook& look) {
   if (std::max(look.colour(), look.second_colour()) > 0xFFFFFF || !v1::BallPattern_IsValid(look.pattern()) ||
       !(look.pattern_share() >= 0 && look.pattern_share() <= 1)) {
-    return InvalidArgument("a look takes colours up to 0xFFFFFF, a known pattern and a pattern_share from 0 to 1");
+    return InvalidArgument("a BallLook needs colours up to 0xFFFFFF, a known pattern and a pattern_share from 0 to 1");
   }
   return BallLook{UnpackBallColour(look.colour()), UnpackBallColour(look.second_colour()),
                   static_cast<BallPattern>(std::max(look.pattern() - 1, 0)), look.pattern_share()};

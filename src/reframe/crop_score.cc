@@ -17,7 +17,7 @@ constexpr float kSlicedGaze = 0.5F;
 constexpr float kSmallFace = 0.15F;
 // Cutting into the room around a face costs this share of the gaze on it.
 constexpr float kCrampedGaze = 0.1F;
-constexpr float kRoomAroundFace = 0.4F;  // Of its width, for ears, hair and a little air.
+constexpr float kRoomAroundFace = 0.4F;  // Of its width, for ears, hair and a small margin.
 // A box runs from brow to chin. This share of it adds the hair.
 constexpr float kAboveFace = 0.35F;
 

@@ -8,9 +8,9 @@
 
 namespace fovea {
 
-// Crops a live stream from its past alone. The window jumps to the subject at the start of a shot. It
-// then rests until another place has been better for long enough, glides there, follows for as
-// long as the subject moves, and comes to rest again. Not thread-safe.
+// Crops a live stream without looking ahead. The window jumps to the subject at the start of a shot. It then rests
+// until another place has been better for long enough, glides there, follows for as long as the subject moves, and
+// comes to rest again. Not thread-safe.
 class LiveCropper {
  public:
   // The aspect must pass CheckAspect().

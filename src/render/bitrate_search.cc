@@ -28,7 +28,7 @@ absl::StatusOr<EncodedVideo> EncodeAtBitrate(FilePasses& passes, int64_t wanted,
   for (int repeat = 0; repeat < kMaxRepeats && miss(best) > kTolerance; ++repeat) {
     const double scale = target / best.summary.bitrate;
     const int64_t corrected = 1000 * std::max(1L, std::lround(static_cast<double>(asked) * scale / 1000));
-    // Far off, the pictures have no use for more bits or cannot do with fewer.
+    // A large miss means that the encoder is at its lowest or highest quantiser, so another pass would not help.
     if (scale < 0.5 || scale > 2 || std::exchange(asked, corrected) == corrected) break;
     absl::StatusOr<EncodedVideo> next = passes.Encode("adjusting the size", asked, second);
     if (absl::IsCancelled(next.status())) return next;

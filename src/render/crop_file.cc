@@ -34,7 +34,7 @@ absl::StatusOr<CropSummary> CropFile(const std::string& input, const CropFileOpt
   if (job.stopped() && IsStreamInput(input)) return summary;
   if (job.stopped()) return absl::CancelledError("interrupted");
   FOVEA_RETURN_IF_ERROR(status);
-  if (last.skipped()) return InvalidArgument("it gave no frame");
+  if (last.skipped()) return InvalidArgument("it has no frames");
   return summary;
 }
 

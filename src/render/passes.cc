@@ -72,7 +72,7 @@ absl::Status FilePasses::Analyze() {
   FOVEA_RETURN_IF_ERROR(CheckNotStopped(job_));
   FOVEA_RETURN_IF_ERROR(spool_ready());
   if (!damage_.ok() && (spool.frames() == 0 || !absl::IsDataLoss(damage_))) return damage_;
-  if (spool.frames() == 0) return InvalidArgument("it gave no frame");
+  if (spool.frames() == 0) return InvalidArgument("it has no frames");
   if (video_.size.empty()) video_.size = spool.UsualSize();
   return absl::OkStatus();
 }

@@ -16,7 +16,7 @@ class PlannedCrop {
 
   void StartFrom(const cv::Rect& window) { planner_.StartFrom(window); }
 
-  // Takes the frames in order. One without a scene has no say in the plan, and gets an empty window.
+  // Takes the frames in order. One without a scene does not affect the others, and gets an empty window.
   void Add(const Prediction& prediction, std::optional<CropScene> scene);
   void Finish() { Settle(planner_.Finish()); }
 

@@ -1,4 +1,4 @@
-// From where people will look to how finely each part of a picture is quantised.
+// Turns predicted gaze into quantiser (QP) offsets for the encoder.
 #pragma once
 
 #include <deque>

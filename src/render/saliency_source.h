@@ -21,11 +21,11 @@ FrameSaliency SaliencyOf(const Prediction& prediction, bool with_density);
 
 struct SaliencyRequest {
   std::optional<double> aspect;  // Unset: each window is the whole picture.
-  bool look_ahead = false;       // Plan the windows a shot at a time. Otherwise they go by the past alone.
+  bool look_ahead = false;       // Plan the windows a shot at a time. Otherwise they are the live crop's.
   bool densities = false;
 };
 
-// It has two bodies, which give the same answers: AnalyzerSource, and the command line's ServerSource. Thread-safe.
+// AnalyzerSource and the command line's ServerSource implement it, and give the same answers. Thread-safe.
 class SaliencySource {
  public:
   using Sink = std::function<absl::Status(FrameSaliency)>;

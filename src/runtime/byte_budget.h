@@ -13,7 +13,7 @@ namespace fovea {
 class ByteBudget {
  public:
   enum class Use {
-    kQueue,  // Messages, which make do with what is left.
+    kQueue,  // Queued messages, which get whatever is left.
     kState,  // What a stream keeps until it ends. A stream whose state does not fit is refused.
     // What a job needs until it is done. A job that does not fit waits.
     kSmallJob,
@@ -21,7 +21,7 @@ class ByteBudget {
     kOverdraft,
   };
 
-  // Bytes that count until the lease goes. It must not outlive its budget.
+  // A reservation, which counts until it is destroyed. It must not outlive its budget.
   class Lease {
    public:
     Lease() = default;

@@ -12,7 +12,7 @@ namespace fovea {
 // static functions do nothing; within one they may wait and throw, as Checkpoint() does.
 class RunningStep final : public Supervisor {
  public:
-  // Says what the step's job takes from now until it is done, and waits until the budget has that.
+  // Declares the memory that the job needs from now until it is done, and waits until the budget has that much.
   static void NeedMemory(int64_t bytes);
 
   // For work that is about to take long and has no checkpoints, such as decoding a large still.

@@ -15,8 +15,8 @@ constexpr int64_t kOverheadBytes = 1024;
 // After this long a worker takes no new input from the same stream, so that the others get their turns.
 constexpr std::chrono::milliseconds kTurnLength(1);
 
-// A turn costs one round for each such span of CPU time that it began. Those of ordinary frames thus all cost the same,
-// and their streams keep a strict order.
+// A turn costs its CPU time in these units, rounded up, as rounds. Ordinary frames thus all cost one round, and their
+// streams are served in strict round-robin order.
 constexpr std::chrono::milliseconds kRoundLength(8);
 
 // A stream queues no more than this share of what the budget has left, so that those that stall cannot use it all up.
@@ -49,8 +49,7 @@ void Stream::Push(std::unique_ptr<Input> input, int64_t bytes) {
   if (ending_) return;
   const bool covered = bytes <= std::max(2 * state_message_.bytes(), kMebibyte / 4);
   if (!covered && options_.budget->held() > options_.budget->limit() + kMaxExcessBytes) {
-    ending_ =
-        ResourceExhausted("the server's queues hold all that they may; try again later or raise the memory budget");
+    ending_ = ResourceExhausted("the server's queues are full; try again later or raise the memory budget");
     return;
   }
   if (next_round_ == 0) next_round_ = options_.pool->RoundForNewcomer();
@@ -281,7 +280,7 @@ void Stream::DropReplacedFrames() {
   }
 }
 
-// Settles on the latest frame. Were that left open, frames that keep coming could put off the analysis for ever.
+// Commits to the latest frame. Otherwise a steady flow of newer frames could starve the analysis.
 void Stream::ChooseNextFrame() {
   chosen_ = waiting_.size();
   bool later_frame = false;

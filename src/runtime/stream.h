@@ -22,7 +22,7 @@ namespace fovea {
 // are thread-safe.
 //
 // A transport pushes inputs while WantsInput(), pops answers as fast as its client takes them, and closes once there is
-// a Result(). A client that does not read thus stops the work, and then the input, in bounded memory.
+// a Result(). A client that does not read thus stops the work, and then the input: this backpressure bounds the memory.
 class Stream : public std::enable_shared_from_this<Stream> {
  public:
   struct Options {
@@ -108,7 +108,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::deque<Started> started_;
   std::deque<Ready> ready_;
   size_t chosen_ = 0;  // The first so many waiting inputs lead up to the frame to analyse next, and stay as they are.
-  ByteBudget::Lease state_;          // What the jobs said last.
+  ByteBudget::Lease state_;          // For the latest Job::state_bytes().
   ByteBudget::Lease state_message_;  // Room for the one message that the stream may always have.
   std::stop_source failing_;
   int64_t input_bytes_ = 0;

@@ -7,7 +7,7 @@ namespace fovea {
 // What a message goes through. kQueue is its wait for a worker, and kTotal runs from its arrival to its answer.
 enum class Stage { kQueue, kUnpack, kPrepare, kPlan, kGather, kMeasure, kUpdate, kTotal };
 
-// Hears what streams do. This one ignores it. Called from many threads at once.
+// An observer of streams, for metrics. This base class does nothing. Called from many threads at once.
 class StreamMeter {
  public:
   static StreamMeter& Silent() {

@@ -168,7 +168,7 @@ void WorkerPool::Change(Worker& worker, Activity activity) {
   if (before == Activity::kSlow && !slow_queue_.empty()) slow_queue_.front()->has_slot.notify_one();
 }
 
-// Sees to it that a thread comes for the next task, which in turn does so for the one after it.
+// Wakes or starts a thread for the next task, which in turn does so for the one after it.
 void WorkerPool::Dispatch() {
   if (FindWorkerForNextTask()) task_ready_.notify_one();
 }

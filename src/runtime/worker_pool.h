@@ -21,8 +21,8 @@ std::optional<double> CpuQuota(const std::filesystem::path& root = "/");
 // The cores that this process may run on, or its container's CPU quota, rounded up, if that is less.
 int AvailableCores();
 
-// Runs tasks in rounds, and within one first come, first served, size() at a time. Thread-safe. The queue needs no
-// limit of its own, since a Stream never has more tasks in it than there are workers.
+// A round-robin scheduler with size() slots. Tasks run by round, and FIFO within a round. Thread-safe. The queue needs
+// no limit of its own, since a Stream never has more tasks in it than there are workers.
 //
 // A task that is slow or blocked does not keep the queue waiting: it gives up its slot, keeps its thread, and another
 // thread takes the next task. Slow tasks share a second set of size() slots, the slow lane.
@@ -46,11 +46,11 @@ class WorkerPool {
 
   int size() const { return size_; }
 
-  // That of the task that started last.
+  // The round of the task that started last.
   int64_t round() const { return round_; }
 
   // The round for work that has just arrived, or was blocked. A burst of it is spread over several, so that it does not
-  // all come before the next task of a stream that is under way.
+  // all come before the next task of a stream that is already running.
   int64_t RoundForNewcomer();
 
   // A round that is over means the current one. The pool never waits for a round: it skips those that are empty.

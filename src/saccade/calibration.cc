@@ -86,7 +86,7 @@ CalibrationProgress Calibration::progress() const {
 absl::Status Calibration::StartRun(const std::optional<ViewTarget>& target, Motion position) {
   if (++failures_in_a_row_ > kMaxFailuresInARow) {
     return Error(absl::StatusCode::kFailedPrecondition,
-                 "no target could be followed in {} tries; face the head to a still, well-lit scene with detail, and "
+                 "no target could be followed in {} tries; point the head at a static, well-lit scene with detail, and "
                  "check that it moves and reports its position",
                  kMaxFailuresInARow);
   }

@@ -46,7 +46,7 @@ absl::Status GainProbe::Record(const std::optional<Movement>& movement) {
   }
   if (++tries_ < kMaxTries) return absl::OkStatus();
   return Error(absl::StatusCode::kFailedPrecondition,
-               "no two of {} {} moves shifted the picture alike; check that the motor turns, that max_step shifts the "
+               "{} {} moves all shifted the picture differently; check that the motor turns, that max_step shifts the "
                "picture by a tenth of its width or more, and that the scene is still",
                kMaxTries, kJointNames[joint_]);
 }

@@ -38,7 +38,7 @@ absl::StatusOr<std::optional<Model>> FindModel(Transaction& transaction, std::st
 absl::StatusOr<Model> ReadModel(Transaction& transaction, std::string_view name) {
   FOVEA_RETURN_IF_ERROR(CheckModelName(name));
   FOVEA_ASSIGN_OR_RETURN(std::optional<Model> model, FindModel(transaction, name));
-  if (!model) return NotFound("there is no model '{}'; `fovea models list` shows those that there are", name);
+  if (!model) return NotFound("there is no model '{}'; `fovea models list` shows the available ones", name);
   return *std::move(model);
 }
 
@@ -87,7 +87,7 @@ absl::Status CheckExists(Transaction& transaction, const VersionId& id) {
   FOVEA_ASSIGN_OR_RETURN(const Rows rows, transaction.Query("SELECT 1 FROM versions WHERE name = $1 AND number = $2",
                                                             {id.name, id.number}));
   if (!rows.empty()) return absl::OkStatus();
-  return NotFound("there is no {}; `fovea models versions {}` shows those that there are", id.ToString(), id.name);
+  return NotFound("there is no {}; `fovea models versions {}` shows the available ones", id.ToString(), id.name);
 }
 
 absl::StatusOr<int64_t> FollowAlias(const Model& model, const std::string& alias) {

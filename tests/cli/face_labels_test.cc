@@ -34,7 +34,7 @@ TEST(FaceLabels, ReadsATableAsASpreadsheetSavesIt) {
 TEST(FaceLabels, NamesTheLineAndTheCause) {
   for (const auto& [row, cause] : {std::pair("a.jpg,1,2,,4,0", "needs all"),
                                    {"a.jpg,1,2,-3,4,0", "more than 0"},
-                                   {"a.jpg,1e30,2,3,4,0", "no place"},
+                                   {"a.jpg,1e30,2,3,4,0", "too large for a picture"},
                                    {"a.jpg,1,2,3,4,7", "0 or 1"},
                                    {",1,2,3,4,0", "file name"}}) {
     EXPECT_THAT(FaceLabelsOf(std::string("image,x,y,w,h,ignore\n") + row),

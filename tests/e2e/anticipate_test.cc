@@ -135,7 +135,7 @@ TEST_F(AnticipateCommand, FollowsAndLearnsFromAVideo) {
   const std::vector<Words> rows = Rows(Run({"anticipate", video, "--overlay", scratch_ / "drawn.mp4"}));
   std::filesystem::copy(video, scratch_ / "other.mp4");
   EXPECT_THAT(Run({"anticipate", scratch_ / "other.mp4", "--overlay", scratch_ / "drawn.mp4"}).err,
-              HasSubstr("no earlier result of this input"));
+              HasSubstr("not an earlier result of this input"));
   ASSERT_GT(rows.size(), 25);
   for (const Words& row : rows) {
     const cv::Point2d truth = footage.TruthAt(footage.SecondsOf(std::stoi(row[1]))).at(0).centre;

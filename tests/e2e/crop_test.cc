@@ -126,7 +126,8 @@ TEST(CropCommand, NeverWritesItsScriptOverItsInputOrOtherMedia) {
   EXPECT_EQ(Fovea({"crop", "-", "--aspect", "1", "--ffmpeg", photo}, photo).exit_code, 1);
   EXPECT_TRUE(ReadFile(photo) == bytes);
   WriteFile(folder / "notes.txt", "mine");
-  EXPECT_THAT(Fovea({"crop", photo, "--aspect", "1", "--ffmpeg", folder / "notes.txt"}).err, HasSubstr("is no script"));
+  EXPECT_THAT(Fovea({"crop", photo, "--aspect", "1", "--ffmpeg", folder / "notes.txt"}).err,
+              HasSubstr("is not a script"));
   EXPECT_EQ(ReadFile(folder / "notes.txt"), "mine");
   WriteFile(other, bytes);
   EXPECT_THAT(Fovea({"crop", "--ffmpeg", other, photo, "--aspect", "1"}).err, HasSubstr("fovea encode"));

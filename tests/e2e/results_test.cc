@@ -205,8 +205,8 @@ TEST(OutFlag, NamesTheOneResultIfItIsNamedLikeAFile) {
   EXPECT_EQ(Fovea(QuickLines(clip, folder / "run.2")).out, folder / "run.2/clip.jsonl\n");
 
   for (const auto& [command, cause] :
-       {std::pair(QuickEncode(other, folder / "new/x.MP4"), "no earlier result of this input"),
-        std::pair(QuickEncode(clip, folder / "y.mp4"), "no earlier result of this input"),
+       {std::pair(QuickEncode(other, folder / "new/x.MP4"), "not an earlier result of this input"),
+        std::pair(QuickEncode(clip, folder / "y.mp4"), "not an earlier result of this input"),
         std::pair(QuickEncode(folder / "y.mp4", folder / "y.mp4"), "is an input"),
         std::pair(QuickEncode(clip, folder / "two.mp4") + Words{other}, "one input, not of 2"),
         std::pair(QuickEncode(clip, folder / "x.webm"), "writes only .mp4"),

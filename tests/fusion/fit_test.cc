@@ -71,7 +71,7 @@ TEST(FitFusion, RecoversTheFusionThatTheGazeWasDrawnFrom) {
 
 TEST(FitFusion, ReportsWhatTheFusionGainsOnNewGaze) {
   Fusion truth = KnownFusion();
-  truth.center.value().sigma = {10, 10};  // So that the centre prior is the uniform density.
+  truth.center.value().sigma = {10, 10};  // So that the centre bias is the uniform density.
   ASSERT_OK_AND_ASSIGN(const FitSummary summary, FitFusion(kNames, ItemsFrom(truth, 30, 2), {.folds = 3}));
   double bits = 0;
   double nss = 0;

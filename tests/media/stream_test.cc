@@ -81,7 +81,7 @@ TEST(MediaUrl, GivesUpOnASilentServer) {
   for (const std::string scheme : {"http://", "rtsp://"}) {
     const LoopbackSocket server(SOCK_STREAM);
     EXPECT_THAT(ReadAll(scheme + server.address() + "/camera", {.timeout = 100ms}).status,
-                StatusIs(absl::StatusCode::kUnavailable, "nothing came for 0.1 s"));
+                StatusIs(absl::StatusCode::kUnavailable, "no data arrived for 0.1 s"));
     EXPECT_TRUE(server.HasCaller());
   }
 }

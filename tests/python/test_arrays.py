@@ -123,7 +123,7 @@ def test_one_picture_keeps_the_detail_that_its_analyses_need(client: fovea.Clien
         (np.zeros((64, 64, 2), np.uint8), r"\(64, 64, 2\)"),
         (np.zeros((0, 64, 3), np.uint8), r"\(0, 64, 3\), and is empty"),
         (np.broadcast_to(np.float32(0), (99_999, 99_999, 3)), "too large"),
-        ("https://me:secret@site.invalid/photo.jpg", "^a URL is no picture"),
+        ("https://me:secret@site.invalid/photo.jpg", "^a URL is not a picture"),
         (fovea.Frame(np.zeros((64, 64), np.uint8), time_seconds="noon"), "give a number"),
         (np.zeros(64, np.uint8), r"\(64,\)"),
         (np.zeros((64, 64), np.int64), "int64"),
@@ -134,7 +134,7 @@ def test_one_picture_keeps_the_detail_that_its_analyses_need(client: fovea.Clien
         (fovea.Frame(np.zeros((64, 64), np.uint8), "i420"), "i420 takes"),
         (fovea.Frame(np.zeros((64, 64), np.uint8), "RGB"), "format takes"),
         (fovea.Frame(np.zeros((64, 64), np.uint8), rotation_degrees=45), "0, 90, 180"),
-        (None, "None is no picture"),
+        (None, "None is not a picture"),
         (b"text", "not a JPEG"),
     ],
 )

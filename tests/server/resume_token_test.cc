@@ -106,7 +106,7 @@ TEST(ResumeToken, IsRefusedUnlessAServerCouldHaveGivenItForTheseOptions) {
            changed([](auto& parsed) { parsed.mutable_models(0)->set_sha256(std::string(10'000, 'a')); }),
            changed([](auto& parsed) { parsed.mutable_crop()->mutable_window()->set_w(-2); }),
        }) {
-    EXPECT_THAT(open("pqft", bad), StatusIs(Code::kInvalidArgument, "resume_token is not as a server gave it"));
+    EXPECT_THAT(open("pqft", bad), StatusIs(Code::kInvalidArgument, "resume_token is not one that a server gave"));
   }
   EXPECT_THAT(open("", changed([](auto& parsed) { parsed.mutable_models(0)->set_reference("learned-faces@1"); })),
               StatusIs(Code::kInvalidArgument, "choose a saliency model"));

@@ -60,7 +60,7 @@ def _add_classified(item: Labelled, boxes: Floats, classifier: teacher.Teacher, 
     classified = (boxes[:, WIDTH] >= SMALLEST) & (np.arange(len(boxes)) < 16)
     predicted = teacher.predict(classifier, model, item, boxes[classified])
     classes = _classes(predicted[:, CLASS]) if item.set != "no_faces" else np.full(len(predicted), LOOK_ALIKE)
-    # A box that the teacher moves onto a better one's face is that face again.
+    # A box that the teacher moves onto the face of a better box is a duplicate.
     everything = np.concatenate([item.faces, predicted])
     may_be_faces = np.concatenate([item.faces[:, CLASS], classes]) != LOOK_ALIKE
     overlaps = np.tril(labels.overlaps(everything, everything), -1) * may_be_faces

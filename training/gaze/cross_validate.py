@@ -19,7 +19,7 @@ FOLDS = 3
 
 
 def _scene(clip: Clip) -> str:
-    """Clips of one scene must not part."""
+    """Clips of one scene must stay in the same fold."""
     return re.sub(r"(Text|[CD])$", "", clip.path.stem)
 
 

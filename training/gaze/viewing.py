@@ -32,7 +32,7 @@ def normalised(logits: torch.Tensor) -> torch.Tensor:
 class Viewing(nn.Module):
     """For each dataset, takes a map of what draws the eye to the density of its recorded gaze.
 
-    Pulls and gains are measured from their mean over the `typical` first datasets, which is what is served.
+    The centre bias (`pull`) and the gain are relative to what is served: their mean over the `typical` first sets.
     """
 
     def __init__(self, datasets: int, typical: int) -> None:

@@ -107,7 +107,7 @@ absl::Status ScaleCheck::Check(const GazeCoordinates& coordinates) const {
   const bool roams = most_.x - least_.x > 0.25 * picture_.width || most_.x <= 100;
   if (in_pixels_ && !via_screen_ && rows_ >= 10 * kEnoughRows && observers_.size() >= 3 && roams &&
       share(in_first_quarter_) > 0.995) {
-    return MismatchError(fmt::format("the gaze keeps to the picture's top-left quarter: {}", range),
+    return MismatchError(fmt::format("the gaze stays in the picture's top-left quarter: {}", range),
                          "It looks measured on a smaller copy, or in percent: give that size (100x100 for percent) as "
                          "--screen WxH, with --placement stretch");
   }

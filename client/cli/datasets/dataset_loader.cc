@@ -149,7 +149,7 @@ absl::Status DatasetLoader::AddStimulus(const GazeTable& table, StimulusGaze sti
   std::vector<GazeRow>& rows = stimulus.rows;
   const GazeCoordinates coordinates = CoordinatesOf(table, options_.coordinates);
   if (!item.still && !loaded.gaze.rows.empty() && loaded.gaze.clock != table.clock) {
-    return InvalidArgument("one table counts frames and another time; give the clip's gaze in one way");
+    return InvalidArgument("one table has frame numbers and another has times; use the same for all of a clip");
   }
   loaded.gaze.clock = table.clock;
   if (!options_.trust_gaze && !item.still && item.duration && table.clock == GazeClock::kMicroseconds) {

@@ -71,7 +71,7 @@ absl::StatusOr<NpyReader> NpyReader::Open(const std::filesystem::path& file, con
   std::string header(1024, '\0');
   reader.file_.read(header.data(), std::ssize(header));
   reader.file_.clear();
-  if (!header.starts_with("\x93NUMPY")) return InvalidArgument("it is no NumPy array; write it with numpy.save");
+  if (!header.starts_with("\x93NUMPY")) return InvalidArgument("it is not a NumPy array; write it with numpy.save");
   reader.start_ = (header[6] == 1 ? 10 : 12) + static_cast<uint8_t>(header[8]) + 256 * static_cast<uint8_t>(header[9]);
   header.resize(reader.start_);
 

@@ -52,7 +52,7 @@ std::array<float, N> ReadPixelCells(TableReader& table, const std::array<Column,
   std::array<float, N> values{};
   for (size_t i = 0; i < N; ++i) {
     const double value = table.Number(columns[i]);
-    if (std::abs(value) > kFarthest) table.Reject(columns[i], "which is no place on a picture; give pixels");
+    if (std::abs(value) > kFarthest) table.Reject(columns[i], "which is too large for a picture; give pixels");
     values[i] = static_cast<float>(std::clamp(value, -kFarthest, kFarthest));
   }
   return values;

@@ -139,7 +139,7 @@ absl::Status DetectInSource(const Source& source, const FacesTask& task, const S
     return source.IsStream() ? absl::OkStatus() : absl::CancelledError("interrupted; the table is incomplete");
   FOVEA_RETURN_IF_ERROR(result.answers);
   FOVEA_RETURN_IF_ERROR(result.source);
-  return frames == 0 ? InvalidArgument("it gave no frame") : absl::OkStatus();
+  return frames == 0 ? InvalidArgument("it has no frames") : absl::OkStatus();
 }
 
 // Prints a row for each face: those of the stills in their order, and then those of the other inputs. It reports an

@@ -45,7 +45,7 @@ absl::StatusOr<std::vector<FaceExample>> ListFaceExamples(const TrainFacesTask& 
         "no face has both eyes and the mouth; fill in left_eye_x, left_eye_y, right_eye_x, right_eye_y, mouth_x and "
         "mouth_y");
   }
-  if (unmarked > 0) console.Say(fmt::format("faces left out for want of eyes or a mouth: {}", unmarked));
+  if (unmarked > 0) console.Say(fmt::format("faces left out because they lack eyes or a mouth: {}", unmarked));
   return examples;
 }
 
@@ -56,7 +56,7 @@ absl::StatusOr<Picture> ReadFaceExample(const std::string& file, const FrameLimi
   }
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader, MediaReader::Open(file, {.limits = limits}));
   FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> timed, reader->Next());
-  if (!timed || !reader->info().still) return InvalidArgument("{}: it is no still; label faces on stills", file);
+  if (!timed || !reader->info().still) return InvalidArgument("{}: it is not a still; label faces on stills", file);
   return timed->picture;
 }
 

@@ -16,7 +16,7 @@ class SourceRunner {
       : context_(context), work_(work), sources_(sources) {}
 
   bool all_done() const { return all_done_; }
-  // Once one source has waited for the server in vain, the others do not each wait as long again.
+  // Once one source's retries have timed out, the others do not each wait that long again.
   bool server_gone() const { return server_gone_; }
   size_t left_out() const { return left_out_; }
 

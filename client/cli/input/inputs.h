@@ -25,7 +25,7 @@ struct Source {
 };
 
 // The sources that command-line arguments name, in their order. A folder stands for the videos and stills in and below
-// it, by name, without hidden files and earlier results. `console` hears how many files that leaves out.
+// it, by name, without hidden files and earlier results. It reports on `console` how many files it leaves out.
 std::vector<Source> ListSources(const std::vector<std::string>& arguments, const OutputLayout& outputs,
                                 Console* console = nullptr);
 

@@ -23,14 +23,14 @@ struct StillCall {
 
   absl::StatusOr<Answer> Ask(MediaReader& reader) const {
     FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> still, reader.Next());
-    if (!still) return InvalidArgument("it gave no frame");
+    if (!still) return InvalidArgument("it has no frames");
     v1::Frame frame = ShrunkToProto({still->picture}, long_side);
     FOVEA_ASSIGN_OR_RETURN(v1::Prediction prediction, PredictImage(connection, std::move(frame), options));
     return Answer{*still, std::move(prediction)};
   }
 };
 
-// A larger file is decoded here: beside that, copying its pixels costs little.
+// A larger file is decoded here, since copying its pixels costs little compared with decoding it.
 inline constexpr int64_t kMaxBatchedFileBytes = 8 * kMebibyte;
 
 // Sends several stills in one call, as undecoded files. For a small picture, a call and a copy of its pixels each cost

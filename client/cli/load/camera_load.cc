@@ -27,7 +27,7 @@ struct LoadRun {
   grpc::CompletionQueue queue;
   std::chrono::steady_clock::time_point start;
   int opening = 0;     // Streams that have neither opened nor failed.
-  int operations = 0;  // Under way on the queue.
+  int operations = 0;  // Pending on the completion queue.
   absl::Status first_error;
 
   double Now() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(); }

@@ -83,7 +83,7 @@ absl::StatusOr<int> DistancePointIndex(const LocateTask& task, const MemorizedRo
   const size_t row = task.distance_point - 1;
   if (table.rows.empty()) return row;
   if (row < table.rows.size() && table.indices[row]) return *table.indices[row];
-  return InvalidArgument("--distance-point is {}, but that is no usable row of the {} in {}", task.distance_point,
+  return InvalidArgument("--distance-point is {}, but that is not a usable row of the {} in {}", task.distance_point,
                          table.rows.size(), task.points.string());
 }
 
@@ -159,7 +159,7 @@ absl::Status LocatePoints(const LocateTask& task, const CommandContext& context)
   FOVEA_RETURN_IF_ERROR(result.answers);
   FOVEA_RETURN_IF_ERROR(result.source);
   if (context.interrupted && !info.live) return absl::CancelledError("interrupted; the table is incomplete");
-  return printer.empty() ? InvalidArgument("{}: it gave no frame", DisplayName(task.target)) : absl::OkStatus();
+  return printer.empty() ? InvalidArgument("{}: it has no frames", DisplayName(task.target)) : absl::OkStatus();
 }
 
 }  // namespace

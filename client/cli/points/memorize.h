@@ -26,8 +26,8 @@ struct MemorizedRows {
   v1::MemorizeResponse response;
 };
 
-// Warns of points on blank walls. A row that is missing or off the picture is an error if the points are to be stored,
-// and otherwise a warning.
+// Warns of points in textureless areas. A row that is missing or off the picture is an error if the points are to be
+// stored, and otherwise a warning.
 absl::StatusOr<MemorizedRows> MemorizeTable(const MemorizeTask& task, const CommandContext& context);
 
 }  // namespace fovea

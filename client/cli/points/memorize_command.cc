@@ -14,7 +14,7 @@ namespace {
 absl::StatusOr<Picture> FirstPicture(const std::string& input, const CommandContext& context) {
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader, MediaReader::Open(input, ReadingOf(context)));
   FOVEA_ASSIGN_OR_RETURN(std::optional<TimedPicture> first, reader->Next());
-  if (!first) return InvalidArgument("{}: it gave no frame", DisplayName(input));
+  if (!first) return InvalidArgument("{}: it has no frames", DisplayName(input));
   return std::move(first->picture);
 }
 

@@ -140,7 +140,7 @@ absl::Status PredictVideo(const Source& source, MediaReader& reader, std::atomic
   }
   absl::Status status = result.answers.ok() ? result.source : result.answers;
   status.Update(shown);
-  if (counter.empty()) return status.ok() ? InvalidArgument("it gave no frame") : status;
+  if (counter.empty()) return status.ok() ? InvalidArgument("it has no frames") : status;
   const bool read_to_end = status.ok() && !context.interrupted && !viewer_left;
   status.Update(files.Keep(KindOfResult(source, info.live, read_to_end)));
   if (context.interrupted && task.kinds.any() && files.names().empty())
@@ -167,7 +167,7 @@ absl::Status PredictOne(const Source& source, ResultFolder* folder, const Predic
 absl::StatusOr<PredictionFiles::Kinds> KindsToWrite(const PredictTask& task) {
   using Kinds = PredictionFiles::Kinds;
   if (IsStandardOutput(task.out)) {
-    if (task.live == LiveView::kStandardOutput) return InvalidArgument("--live - has standard output already");
+    if (task.live == LiveView::kStandardOutput) return InvalidArgument("--live - already uses standard output");
     if (!task.kinds_chosen || task.kinds == Kinds{.overlay = false}) return Kinds{.jsonl = false, .overlay = false};
     return InvalidArgument("standard output takes the JSON lines alone; --live - streams the overlay there");
   }

@@ -14,7 +14,7 @@ namespace fovea {
 // The program that takes a stream of video: whatever reads standard output, or a window of ffplay. Not thread-safe.
 class Viewer {
  public:
-  // With `live`, as little as can be waits in the pipe, and a window shows each picture as it comes.
+  // With `live`, the pipe buffers as little as possible, and a window shows each picture as it comes.
   static absl::StatusOr<std::unique_ptr<Viewer>> AtStandardOutput(bool live);
   static absl::StatusOr<std::unique_ptr<Viewer>> InWindow(const std::string& title, bool live);
   Viewer(const Viewer&) = delete;

@@ -35,7 +35,7 @@ absl::StatusOr<PendingFile> StartCropScript(const std::filesystem::path& file, c
                            file.string());
   }
   if (std::error_code ignored; is_regular_file(file, ignored) && !IsEmptyOrCropScript(file)) {
-    return InvalidArgument("{} exists, and is no script of `fovea crop`; remove it, or choose another name",
+    return InvalidArgument("{} exists, and is not a script from `fovea crop`; remove it, or choose another name",
                            file.string());
   }
   return PendingFile::Create(file);

@@ -22,7 +22,7 @@ absl::Status CheckResultName(std::string_view flag, const std::filesystem::path&
                                    ".jpg", ".gif", ".mp4",  ".mkv",  ".webm",  ".avi",  ".ts",  ".m3u8"};
   const std::string given = absl::AsciiStrToLower(file.extension().string());
   if (given == extension || std::ranges::count(kFormats, given) == 0) return absl::OkStatus();
-  return InvalidArgument("{} writes a {} file, so {} would be misnamed; change its ending", flag, extension,
+  return InvalidArgument("{} writes a {} file, so {} would be misnamed; change its extension", flag, extension,
                          file.string());
 }
 

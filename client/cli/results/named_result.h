@@ -4,7 +4,7 @@
 
 namespace fovea {
 
-// Refuses standard output, a folder, a URL and the ending of another format than `extension`, such as ".csv".
+// Refuses standard output, a folder, a URL and the extension of another format than `extension`, such as ".csv".
 absl::Status CheckResultName(std::string_view flag, const std::filesystem::path& file, const std::string& extension);
 
 // A result in a file that the user has named with a flag. Like any result, it replaces only one of the same input.

@@ -51,7 +51,7 @@ absl::StatusOr<std::unique_ptr<ResultFolder>> ResultFolder::Open(OutputLayout la
   for (const Source& source : sources) folder->source_files_.insert(source.identity);
   if (named && !folder->MayTake(file.stem(), sources.front(), ResultKind::kWhole, /*grows=*/false)) {
     return Error(absl::StatusCode::kFailedPrecondition,
-                 "{} exists, and is no earlier result of this input in this shape; remove it, or choose another name",
+                 "{} exists, and is not an earlier result of this input in this shape; remove it or use another name",
                  (IsNameTaken(file) ? file : UnfinishedPath(file)).string());
   }
   folder->AssignStems(sources);

@@ -137,7 +137,7 @@ absl::Status WatchVideo(const WatchTask& task, const CommandContext& context) {
 
   absl::StatusOr<std::optional<TimedPicture>> next = reader->Next();
   FOVEA_RETURN_IF_ERROR(next.status());
-  if (!next->has_value()) return InvalidArgument("{}: it gave no frame", source.label);
+  if (!next->has_value()) return InvalidArgument("{}: it has no frames", source.label);
   FOVEA_ASSIGN_OR_RETURN(Watcher watcher, StartWatcher(task, (*next)->picture.geometry.DisplaySize(), context));
 
   context.console.Result("frame,t,x,y,reason,target_x,target_y,cut,move_pan,move_tilt");

@@ -156,7 +156,7 @@ absl::StatusOr<std::unique_ptr<OutsideMaps>> OutsideMaps::Open(const fs::path& p
                                                                bool only_item, const FrameLimits& limits) {
   const std::optional<fs::path> found = FindIn(path, item);
   if (!found && !only_item) {
-    return NotFound("{} has no maps for '{}'; it needs {} with one of the endings {}, or a folder of that name",
+    return NotFound("{} has no maps for '{}'; it needs {} with one of the extensions {}, or a folder of that name",
                     path.string(), item.name, item.media.stem().string(), fmt::join(kEndings, " "));
   }
   auto maps = std::make_unique<MapsAt>(found.value_or(path), item.display_size, limits);

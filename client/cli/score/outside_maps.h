@@ -18,7 +18,7 @@ class OutsideMaps {
                                                            bool only_item, const FrameLimits& limits);
   virtual ~OutsideMaps() = default;
 
-  // By its ending.
+  // Judges by its extension.
   static bool MayHoldMaps(const std::filesystem::path& file);
 
   // Frames are asked for in rising order.

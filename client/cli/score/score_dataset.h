@@ -15,7 +15,7 @@ struct ScoreOutcome {
 };
 
 // Takes a dataset through the Score stream, with a progress bar. `outside_paths` say where the maps of each outside
-// model are. `on_frame` hears each frame that was scored. Any fault ends it, since a mean without some items would
+// model are. `on_frame` is called for each scored frame. Any error ends it, since a mean without some items would
 // mislead.
 absl::StatusOr<ScoreOutcome> ScoreDataset(const Dataset& dataset, const v1::ScoreOptions& options,
                                           const std::vector<std::filesystem::path>& outside_paths,

@@ -96,7 +96,7 @@ class AnticipationOutput {
   absl::Status Finish() {
     if (const int64_t count = uses_[v1::SAMPLE_USE_OUT_OF_ORDER]; count > 0) {
       console_.Say(fmt::format(
-          "{} samples were passed over, as their times are missing or out of order; each track needs rising seconds",
+          "{} samples were skipped, as their times are missing or out of order; times must increase within a track",
           count));
     }
     if (const int64_t count = uses_[v1::SAMPLE_USE_OUTLIER]; count > uses_[v1::SAMPLE_USE_USED]) {
@@ -168,7 +168,7 @@ absl::Status AnticipateVideo(const AnticipateTask& task, const CommandContext& c
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
                          OpenInput(task.input, context, budget.decoder_threads, done));
   const MediaInfo info = reader->info();
-  if (info.still) return InvalidArgument("{} is a still, and finding a ball takes motion", DisplayName(task.input));
+  if (info.still) return InvalidArgument("{} is a still, and balls are found by their motion", DisplayName(task.input));
   const OverloadPolicy overload = DefaultOverloadPolicy(task.input, info);
   v1::AnticipateRequest::Open open = task.open;
   open.set_overload(OverloadFor(overload));

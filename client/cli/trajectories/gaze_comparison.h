@@ -9,7 +9,7 @@
 
 namespace fovea {
 
-// Holds the anticipatory gaze against a person's recording.
+// Compares the anticipatory gaze with a person's recorded gaze.
 class GazeComparison {
  public:
   // Reads the whole recording, so that a bad one fails before the work. `ball_has_z` is of the balls' positions.

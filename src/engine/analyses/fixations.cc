@@ -13,7 +13,7 @@ static_assert(InStep(EyeMovement::kJump, v1::EyeMovement_MAX) && InStep(GazeReas
 absl::Status CheckMaxFixations(int64_t count) {
   constexpr int kMaxFixations = 32;
   if (count >= 1 && count <= kMaxFixations) return absl::OkStatus();
-  return InvalidArgument("max_fixations is {}; the limit is {}, and the least 1", count, kMaxFixations);
+  return InvalidArgument("max_fixations is {}; it must be from 1 to {}", count, kMaxFixations);
 }
 
 void WriteDecision(const GazeDecision& decision, v1::GazeDecision& proto) {

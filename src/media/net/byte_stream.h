@@ -84,7 +84,7 @@ class PatchedBytes : public ByteStream {
   const std::map<int64_t, std::string> patches_;  // By position.
 };
 
-// The body of an HTTP reply that tells no length. It may be a file or a camera, and only its end can tell which.
+// The body of an HTTP reply without a Content-Length. It may be a file or a camera, and only its end can tell which.
 class UnsizedDownload : public ByteStream {
  public:
   explicit UnsizedDownload(AVIOContext& source) : source_(source) {}

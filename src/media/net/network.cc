@@ -47,7 +47,7 @@ int NetworkAccess::OpenBytes(AVIOContext** bytes, const char* url, AVDictionary*
 
 int NetworkAccess::OpenFormat(AVFormatContext** format, const std::string& url, const AVInputFormat* demuxer,
                               AVDictionary** options) {
-  // HLS opens its parts through this. DASH and others open theirs unseen, with no options but the list of protocols.
+  // HLS opens its segments through this. DASH and others open theirs unseen, with no options but the list of protocols.
   (*format)->opaque = this;
   (*format)->io_open = [](AVFormatContext* asking, AVIOContext** bytes, const char* part, int, AVDictionary** given) {
     return static_cast<NetworkAccess*>(asking->opaque)->OpenBytes(bytes, part, given);
@@ -55,9 +55,9 @@ int NetworkAccess::OpenFormat(AVFormatContext** format, const std::string& url, 
   const bool rtsp = kRtspStateIsKnown && url.starts_with("rtsp");
   av_dict_set(options, "protocol_whitelist", rtsp || !check_certificates_ ? kProtocols : kProtocolsWithoutTls, 0);
   av_dict_set(options, "rtsp_flags", "prefer_tcp", 0);
-  av_dict_set(options, "http_multiple", "0", 0);  // Else HLS logs a part as missing that it may yet get.
+  av_dict_set(options, "http_multiple", "0", 0);  // Else HLS logs a segment as missing that it may yet get.
   if (demuxer != nullptr && IsOneOf(*demuxer, "hls")) {
-    // A part's name means nothing, so its content must be of a format that HLS uses.
+    // A segment's name means nothing, so its content must be of a format that HLS uses.
     av_dict_set(options, "extension_picky", "0", 0);
     av_dict_set(options, "format_whitelist", "hls,mpegts,mp4,aac,ac3,eac3,mp3,webvtt", 0);
   }

@@ -131,7 +131,7 @@ absl::Status Container::OpenBytes(AVIOContext& bytes, const std::string& url) {
     return InvalidArgument("it only refers to other files or streams; name those instead");
   }
   if (findings_.key_missing) return InvalidArgument("it is encrypted, and its key cannot be fetched; get a plain copy");
-  if (findings_.segment_missing) return absl::DataLossError("the parts of its playlist are missing; check the address");
+  if (findings_.segment_missing) return absl::DataLossError("its playlist's segments are missing; check the address");
   const ClaimedSize size = findings_.claimed_size;
   if (absl::Status fits = options_.limits.Check(size.width, size.height); absl::IsResourceExhausted(fits)) return fits;
   return InvalidArgument("its header ({}) is truncated or damaged; get the file again", demuxer->name);
@@ -219,7 +219,7 @@ absl::Status Container::OpenError(int error) const {
   if (abort_error_ == AVERROR_EXIT) return absl::CancelledError("stopped before the first picture");
   FOVEA_RETURN_IF_ERROR(CertificateError());
   if (abort_error_ != 0) {
-    return Error(absl::StatusCode::kUnavailable, "nothing came for {:g} s; check the address and the sender",
+    return Error(absl::StatusCode::kUnavailable, "no data arrived for {:g} s; check the address and the sender",
                  Seconds(options_.timeout));
   }
   if (error == AVERROR(ENOSPC)) {

@@ -186,7 +186,7 @@ bool Demuxer::DropEndedTrack() {
 
 absl::Status Demuxer::EndingStatus(int error) const {
   if (error == AVERROR_EXIT) return absl::CancelledError();
-  FOVEA_RETURN_IF_ERROR(container_->CertificateError());  // A playlist passes over the parts that it cannot open.
+  FOVEA_RETURN_IF_ERROR(container_->CertificateError());  // A playlist skips the segments that it cannot open.
   if (container_->findings().key_missing) return EncryptedVideo();
   if (info_.live && !container_->Ending().marked) {
     const AVIOContext* bytes = container_->format().pb;
@@ -194,7 +194,7 @@ absl::Status Demuxer::EndingStatus(int error) const {
     if (error == AVERROR_EOF || hung_up) return absl::OkStatus();
     return Error(absl::StatusCode::kUnavailable, "the stream broke off ({})", ErrorText(error));
   }
-  if (truncation_.LacksSegment()) return absl::DataLossError("a part that its playlist names is missing or truncated");
+  if (truncation_.LacksSegment()) return absl::DataLossError("a segment of its playlist is missing or truncated");
   if (truncation_.Truncated()) return absl::DataLossError("it is truncated");
   if (error == AVERROR_EOF) return absl::OkStatus();
   return Error(absl::StatusCode::kDataLoss, "it is truncated or damaged ({})", ErrorText(error));

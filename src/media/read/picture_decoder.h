@@ -18,7 +18,7 @@ namespace fovea {
 struct DecoderOptions {
   FrameLimits limits;
   int threads = 1;
-  bool low_delay = false;  // Matches back as few pictures as it can.
+  bool low_delay = false;  // Holds back as few pictures as it can.
   bool still = false;      // Refuses damage that in a video it would conceal.
   bool keep_originals = false;
 

@@ -1,4 +1,4 @@
-// From the time stamps that containers hold to times that always rise. All are in microseconds.
+// Turns a container's time stamps into strictly increasing times. All are in microseconds.
 #pragma once
 
 #include <cstdint>

@@ -21,10 +21,10 @@ bool IndexPointsPast(AVStream* stream, int64_t size) {
 
 bool RiffPointsPast(std::string_view head, int64_t size) {
   const uint32_t length = head.size() >= 8 ? AV_RL32(&head[4]) : 0;
-  return length != UINT32_MAX && length > size;  // A writer that cannot go back leaves the largest length.
+  return length != UINT32_MAX && length > size;  // A writer that cannot seek leaves the largest length.
 }
 
-// The script at its start gives the size, or zero if the writer could not go back.
+// The script at its start gives the size, or zero if the writer could not seek.
 bool FlvPointsPast(std::string_view head, int64_t size) {
   constexpr std::string_view kNameAndType(
       "\0\x08"
@@ -80,7 +80,7 @@ bool TruncationCheck::LacksSegment() const {
   if (findings.body_cut) return true;
   const bool listed = container_.Is("hls") || container_.head().find("SegmentTimeline") != std::string_view::npos;
   if (!findings.segment_missing || listed) return findings.segment_missing;
-  // Where parts are only numbered, libav may also ask for one past the last.
+  // Where segments are only numbered, libav may also ask for one past the last.
   constexpr double kSlackSeconds = 0.1;
   const double stated =
       std::floor(Seconds(container_.Duration().value_or(Timestamp()))) + LastFractionOfDash(container_.head());

@@ -15,7 +15,7 @@ namespace {
 // Every repetition in these patterns is bounded, since std::regex recurses on each.
 bool TellsPlaceOrDevice(std::string_view text) {
   static const std::regex kPattern(
-      // Two angles: "48.858, 2.294", "48,8584N 2,2945E", "+48.85+002.29/". Round thousands are none.
+      // Two angles: "48.858, 2.294", "48,8584N 2,2945E", "+48.85+002.29/". Round thousands do not count.
       R"(\d(\.(?!\d00\D)|,\d)\d{3,15}\W{0,4}[nsew]?\W{1,5}[nsew]?\d{1,5}[.,]\d{3})"
       R"(|\d[.,]\d{4,15}\D{1,24}\d{1,3}[.,]\d{4})"
       R"(|[+-]\d{2,6}(\.\d{1,15})?[+-]\d{3,7}[./+-])"

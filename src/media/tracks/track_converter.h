@@ -49,7 +49,7 @@ absl::StatusOr<std::unique_ptr<TrackConverter>> OpenSoundTranscoder(const AVCode
 absl::StatusOr<std::unique_ptr<TrackConverter>> OpenSubtitleTranscoder(const AVCodecParameters& source,
                                                                        AVCodecID target = AV_CODEC_ID_NONE);
 
-// A decoder for the packets of a aux track.
+// A decoder for the packets of an aux track.
 absl::StatusOr<Owned<AVCodecContext>> OpenTrackDecoder(const AVCodecParameters& source, LibavOptions options = {});
 
 }  // namespace fovea

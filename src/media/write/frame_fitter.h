@@ -31,7 +31,7 @@ class FrameFitter {
   cv::Size size_;
   ColorSpace color_;
   bool tone_mapped_;
-  Owned<AVFrame> tags_ = NewFrame();  // Matches the video's colour tags, and no pixels.
+  Owned<AVFrame> tags_ = NewFrame();  // Holds the video's colour tags, and no pixels.
   std::string filters_;
   std::optional<FilterChain> chain_;
 };

@@ -86,7 +86,7 @@ std::vector<std::string> LossReport::Notes(std::span<const AuxTrackWriter> writt
   withheld.insert(withheld.end(), withheld_.begin(), withheld_.end());
   if (!withheld.empty()) {
     notes.push_back(
-        fmt::format("left out, since they may tell a place, a device or an owner: {}; "
+        fmt::format("left out, since they may reveal a location, a device or an owner: {}; "
                     "TranscodeOptions::keep_private_tags keeps them",
                     ShortList(withheld)));
   }

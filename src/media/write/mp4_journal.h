@@ -8,7 +8,7 @@
 
 namespace fovea {
 
-// Keeps the packets for an MP4 until they are all there, in a file that plays however its writer ends: a
+// Keeps the packets for an MP4 until they are all there, in a file that stays playable even if its writer crashes: a
 // fragmented MP4, which grows by whole seconds. Subtitles, whose times libav garbles in such a file, wait in memory.
 class Mp4Journal {
  public:

@@ -108,7 +108,7 @@ class Mp4Transcoder : public Transcoder {
   }
 
   absl::StatusOr<TranscodeSummary> Finish() override {
-    if (!encoder_) return InvalidArgument("it gave no frame");
+    if (!encoder_) return InvalidArgument("it has no frames");
     FOVEA_RETURN_IF_ERROR(Advance(nullptr));
     summary_.size = fitter_->size();
     summary_.bitrate = 8.0 * static_cast<double>(bytes_) / (static_cast<double>(end_) * av_q2d(facts_.time_unit));
@@ -160,7 +160,7 @@ class Mp4Transcoder : public Transcoder {
     absl::StatusOr<PictureEncoder> encoder = PictureEncoder::Open(first, settings);
     if (!encoder.ok() && setup_.pass && !setup_.pass->first) {  // The first pass took all the other settings.
       return InvalidArgument(
-          "{} kbit/s is too little for it; raise TranscodeOptions::bitrate or lower TranscodeOptions::size",
+          "{} kbit/s is too low for it; raise TranscodeOptions::bitrate or lower TranscodeOptions::size",
           options_.bitrate / 1000);
     }
     FOVEA_ASSIGN_OR_RETURN(encoder_, std::move(encoder));

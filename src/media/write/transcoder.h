@@ -24,7 +24,7 @@ struct RatePass {
   bool first = false;
 };
 
-// The circumstances of one run, which are not the user's to choose.
+// The internal settings of one run, as opposed to the user's TranscodeOptions.
 struct TranscodeSetup {
   std::optional<RatePass> pass;
   std::optional<double> frame_rate;  // The mean, if it is known better than the container says.
@@ -38,8 +38,8 @@ struct FrameRoi {
   Timestamp time{};  // As the reader gave it.
   // In pixels of the displayed picture. If the video has another shape, it lies between black bars.
   cv::Rect window;
-  // Added to the encoder's quantiser, on any grid over the whole displayed picture. Six less halve its step.
-  // HEVC takes kHevcShareOfOffsets of them.
+  // Added to the encoder's quantiser, on any grid over the whole displayed picture. Lowering it by six halves the
+  // quantiser step. HEVC takes kHevcShareOfOffsets of them.
   cv::Mat1f qp_offsets;
 };
 

@@ -193,7 +193,7 @@ absl::Status PostgresOptions::Validate() const {
         "PostgresOptions::url holds a password, where others can see it; use PostgresOptions::password_file");
   }
   if (parsed == nullptr)
-    return InvalidArgument("PostgresOptions::url is no URL such as postgresql://USER@HOST:PORT/DATABASE");
+    return InvalidArgument("PostgresOptions::url is not a URL such as postgresql://USER@HOST:PORT/DATABASE");
   return store::ReadPassword(password_file).status();
 }
 

@@ -22,7 +22,7 @@ class Client(GazeCalls, SaliencyCalls, FaceCalls, BallCalls, PointCalls, Saccade
     def __init__(self, address: str | None = None, *, retry_seconds: float = 30, **access: Unpack[Access]) -> None:
         """
         address: "HOST:PORT" or "unix:PATH". Without it, FOVEA_SERVER or else "127.0.0.1:50051".
-        retry_seconds: how long to ride out a server that goes away. One that was never reached fails at once.
+        retry_seconds: how long to retry if the server goes away. One that was never reached fails at once.
         """
         address = address or os.environ.get("FOVEA_SERVER") or "127.0.0.1:50051"
         self._connection = Connection(address, with_environment(access), retry_seconds)

@@ -104,7 +104,7 @@ def _fields_of(descriptor: Any, value: Any) -> Mapping[str, object]:
             return {"aspect": _aspect(f"{width}:{height}")}
         case name, bool() if name.endswith("Options"):
             analyses = list(get_args(messages.Analysis))
-            raise InvalidArgumentError(f"{value} is no fovea.{name}; choose what to find with analyses={analyses}")
+            raise InvalidArgumentError(f"{value} is not a fovea.{name}; choose what to find with analyses={analyses}")
         case "DensityMap", _:
             grid = np.asarray(value, "<f4")
             if grid.ndim != 2:
@@ -116,7 +116,7 @@ def _fields_of(descriptor: Any, value: Any) -> Mapping[str, object]:
             return {field.name: part for field, part in zip(descriptor.fields, value, strict=False)}
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    raise InvalidArgumentError(f"{value!r} is no fovea.{descriptor.name}")
+    raise InvalidArgumentError(f"{value!r} is not a fovea.{descriptor.name}")
 
 
 def _aspect(ratio: object) -> float:

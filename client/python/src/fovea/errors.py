@@ -74,7 +74,7 @@ class ResourceExhaustedError(FoveaError):
 
 
 class FailedPreconditionError(FoveaError):
-    """The request does not fit the state of things, such as a model of another kind."""
+    """The request conflicts with the server's state, as with a model of another kind."""
 
     code = 9
 

@@ -35,7 +35,7 @@ class Predicting(AnalysisOptions, total=False):
     remembered: Points
     decision: DecisionOptions
     crop: str | float | tuple[float, float] | CropOptions
-    """An aspect such as "9:16", for a window that is chosen from the past alone."""
+    """An aspect such as "9:16", for a live crop, which does not look ahead."""
 
 
 class PredictingStream(Predicting, Streaming, total=False):
@@ -76,7 +76,7 @@ class GazeCalls(Calls):
     ) -> Stream[FrameCrop]:
         """The window of an aspect such as "9:16" for each frame, planned a shot at a time.
 
-        Answers trail by up to 360 frames, so the pictures are not kept for with_inputs(). For a camera, use
+        Answers lag by up to 360 frames, so the pictures are not kept for with_inputs(). For a camera, use
         predict(crop=...).
         """
         if source is None:

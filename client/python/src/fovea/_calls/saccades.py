@@ -39,7 +39,7 @@ class MapSession:
         self._turn = threading.Lock()
 
     def query(self, targets: Sequence[Pixel], position: Motion) -> list[Motion]:
-        """The move that the map would now give for each target, from one position. It neither moves nor teaches."""
+        """The move that the map would now give for each target, from one position. The map does not learn from it."""
         cases = [{"target": target, "position": position} for target in targets]
         return list(map(from_proto, self._step(query={"cases": cases}).answers.moves))
 
@@ -51,7 +51,7 @@ class MapSession:
         etag: str | None = None,
         request_id: str | None = None,
     ) -> ModelVersion:
-        """Adds the map as it stands as a new version, by default of the name that the stream was opened with."""
+        """Stores the current map as a new version, by default of the name that the stream was opened with."""
         step = {"name": name, "keep_default": keep_default, "guard": guard(etag, request_id)}
         version: ModelVersion = from_proto(self._step(store=step).stored)
         return version

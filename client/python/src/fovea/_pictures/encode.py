@@ -67,7 +67,7 @@ def encode(picture: Picture, long_side: int, *, layout: str | None = None, index
         return _still(header, tags, bytes(image))
     elif isinstance(image, str | os.PathLike):
         if is_url(image):
-            raise InvalidArgumentError("a URL is no picture; give it to a stream by itself, as in client.predict(url)")
+            raise InvalidArgumentError("a URL is not a picture; give it to a stream, as in client.predict(url)")
         if still := encoded_still(image):
             return _still(header, tags, still)
         from .._video.reader import decode_still
@@ -126,8 +126,8 @@ def _foreign_planes(image: Any, layout: str) -> tuple[str, list[Plane]]:
         return planes_of(image, layout)
     remedy = "; fovea.read_packets() gives a file's packets" if is_instance(image, "av", "Packet") else ""
     raise InvalidArgumentError(
-        f"{'None' if image is None else type(image).__name__} is no picture; give an array, a PyAV frame, the path or "
-        f"the bytes of a still, or a fovea.Frame{remedy}"
+        f"{'None' if image is None else type(image).__name__} is not a picture; give an array, a PyAV frame, the path "
+        f"or the bytes of a still, or a fovea.Frame{remedy}"
     )
 
 

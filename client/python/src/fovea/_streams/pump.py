@@ -19,7 +19,7 @@ _SOURCE_GRACE_SECONDS = 1
 _ANSWERS_TO_WIDEN = 30
 
 Pack: TypeAlias = Callable[["Pump", Any], Iterable[PendingRequest]]
-"""The requests for one item of a source, or for one question."""
+"""The requests for one item of a source, or for one call of ask()."""
 
 
 class LiveWindow:
@@ -48,7 +48,7 @@ class Pump:
         *,
         live: bool = False,
     ) -> None:
-        """Without a source there is no thread, and the caller puts questions."""
+        """Without a source there is no thread, and the caller sends each picture with ask()."""
         self._live = live
         self._scope = new_scope()
         self.call = open_call(self._scope)

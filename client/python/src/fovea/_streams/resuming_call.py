@@ -24,7 +24,7 @@ from ..errors import (
 from ..messages import StreamInfo
 from .replay import PendingRequest, ReplayLog, as_warm_up
 
-_MAX_STALLED_CALLS = 3  # A frame that brings down every server which it reaches must not be taken to them all.
+_MAX_STALLED_CALLS = 3  # A poison frame, which crashes any server that gets it, must not reach every replica.
 _CLOSED_CHECK_SECONDS = 0.25  # Closing the client wakes only those who wait on a call.
 
 
@@ -62,7 +62,7 @@ class ResumingCall:
         self._scope = scope
         self._call, self.info = connection.retrying(lambda: open_stream(connection, spec, scope), scope)
         self.calls = 1
-        self._stalled_calls = 0  # In a row, that broke without a new answer.
+        self._stalled_calls = 0  # Consecutive calls that failed without a new answer.
         self._retry_until: float | None = None  # From a break until the next new answer.
         self._last_receipt = -1
 
@@ -195,7 +195,7 @@ class ResumingCall:
         with self._lock:
             requests = self._log.requests()
             if requests and not requests[0].decodes_alone:
-                raise UnavailableError("its last key frame is too long ago")
+                raise UnavailableError("its last key frame is too far back")
             self._call, self.calls, self._call_made_progress = call, self.calls + 1, False
             self._in_order.clear()
             for pending in requests:

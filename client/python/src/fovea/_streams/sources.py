@@ -38,7 +38,7 @@ class Reading(TypedDict, total=False):
 
 class Streaming(Reading, total=False):
     live: bool
-    """The source is a camera: it is never kept waiting, and frames that would be answered late are passed over."""
+    """The source is a camera: it is never kept waiting, and frames that would be answered late are skipped."""
     keep_going: bool
     """A bad frame gives an answer with `frame.error`, rather than raise that error."""
 
@@ -100,7 +100,7 @@ class FrameSource:
         if self._fps is not None and not 0 < self._fps < math.inf:
             raise InvalidArgumentError(f"fps is {self._fps}; it must be above 0")
         if isinstance(source, io.IOBase):  # Its lines would be taken for pictures.
-            raise InvalidArgumentError("an open file is no source; give its path, av.open(file), or a still's bytes")
+            raise InvalidArgumentError("an open file is not a source; give its path, av.open(file) or its bytes")
         self._is_video = is_instance(source, "av.container", "InputContainer")
         if isinstance(source, str | os.PathLike):
             self._is_video = is_url(source) or not is_encoded_still(source)

@@ -34,7 +34,7 @@ class Stream(Generic[Answer]):
 
     @property
     def skipped(self) -> int:
-        """How many frames of a live source were passed over so far. They get no answer."""
+        """How many frames of a live source were skipped so far. They get no answer."""
         return self._pump.skipped
 
     def __iter__(self) -> Self:
@@ -63,7 +63,7 @@ class Stream(Generic[Answer]):
                 pair = self._next()
             except (FoveaError, OSError):
                 raise
-            except BaseException:  # After KeyboardInterrupt, the next question might get this one's answer.
+            except BaseException:  # After KeyboardInterrupt, the next ask() might get this one's answer.
                 self.close()
                 raise
         if pair is None:

@@ -39,7 +39,7 @@ class BallTable(Rows[Ball]):
         if names[0] in ("path", "trail") or not (
             is_vector or field.cpp_type in (field.CPPTYPE_DOUBLE, field.CPPTYPE_FLOAT)
         ):
-            raise InvalidArgumentError(f"{path} is no number or vector; read it from the rows")
+            raise InvalidArgumentError(f"{path} is not a number or a vector; read it from the rows")
         value = operator.attrgetter(path)
         if len(names) == 1 and not is_vector:
             return np.fromiter(map(value, balls), np.float64, len(self))

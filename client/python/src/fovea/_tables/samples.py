@@ -23,7 +23,7 @@ _MORE_DIGITS = np.array([128] * 9 + [0], np.uint8)
 
 @dataclass(slots=True)
 class Samples:
-    """Measured positions: one, or a row for each. Tracks may take turns, and each has its own clock."""
+    """Measured positions: one, or a row for each. Tracks may be interleaved, and each has its own clock."""
 
     time_seconds: ArrayLike
     position: ArrayLike
@@ -60,7 +60,7 @@ def sample_requests(request: Message, samples: Samples, space: str) -> Iterator[
 
 def _columns(samples: Samples, space: str) -> tuple[NDArray[Any], ...]:
     if not isinstance(samples, Samples):
-        raise InvalidArgumentError(f"{type(samples).__name__} is no table; give fovea.Samples(time_seconds, position)")
+        raise InvalidArgumentError(f"{type(samples).__name__} is not a table; give fovea.Samples")
     times = _numbers(samples.time_seconds, "time_seconds", 1)
     positions, radii = _numbers(samples.position, "position", 2), _numbers(samples.radius, "radius", 0)
     axes = 3 if space == "metres" else 2

@@ -60,7 +60,7 @@ class Item:
         if points.size:
             points = points[~np.isnan(points[:, :2]).any(axis=1) & points[:, :2].any(axis=1)]
         if points.size and (points[:, 2:] % 1).any():
-            raise InvalidArgumentError(f"{self.label} has gaze whose third column, the observer, is no whole number")
+            raise InvalidArgumentError(f"{self.label} has gaze whose third column, the observer, is not an integer")
         return points if points.size else np.empty((0, 2))
 
 

@@ -1,4 +1,4 @@
-"""How a client checks a server, and shows who it is."""
+"""How a client verifies the server and authenticates itself."""
 
 import contextlib
 import os
@@ -42,7 +42,7 @@ class Dialer:
     def __init__(self, address: str, access: Access) -> None:
         self._address = address
         self._access = access
-        # By its spelling, since what a name resolves to can change.
+        # It judges by the name alone, since what a name resolves to can change.
         self._is_local = re.fullmatch(r"(localhost|127(\.\d+){3}|\[::1\]):\d+|unix:.*", address) is not None
         self._tls = any(access.get(name) for name in ("tls", "tls_ca", "tls_name", "client_cert", "client_key"))
         if bool(access.get("client_cert")) != bool(access.get("client_key")):
@@ -69,7 +69,7 @@ class Dialer:
         return grpc.secure_channel(self._address, credentials, list(options.items()))
 
     def metadata(self) -> tuple[tuple[str, str], ...] | None:
-        """For one call. While the token's file is being replaced, or if it was a pipe, the last token serves."""
+        """For one call. While the token's file is being replaced, or if it was a pipe, the last token is used."""
         if (path := self._access.get("token_file")) and os.path.isfile(path):
             with contextlib.suppress(InvalidArgumentError):
                 self._token = self._read_token()

@@ -45,7 +45,7 @@ class Call:
         self.cancel()
 
     def receive_bytes(self) -> bytes | None:
-        """None once the call has ended well."""
+        """None once the call has ended without an error."""
         self._connection.check_process()
         try:
             reply = next(self._replies, None)

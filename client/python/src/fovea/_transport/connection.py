@@ -1,4 +1,4 @@
-"""The channel to one server, and riding out a server that stops or lacks its database."""
+"""The channel to one server, with retries while the server or its database is down."""
 
 import logging
 import os
@@ -134,7 +134,7 @@ class Connection:
                 if not failures:
                     log.warning("trying again for up to %g s: %s", self.retry_seconds, error)
             after, scope = None, scope or new_scope()
-            # Of random length, so that the clients of a lost server do not all come back at once.
+            # The backoff has jitter, so that the clients of a lost server do not all come back at once.
             scope.sleep(0.025 * 2 ** min(failures, 5) * random.SystemRandom().uniform(0.5, 1))
             failures += 1
 

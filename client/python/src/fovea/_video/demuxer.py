@@ -109,7 +109,7 @@ class Demuxer:
     def check_complete(self, frames: int) -> None:
         """After the last packet. A live stream is expected to lose some."""
         if not self.is_live and self._truncation.lacks_part(self.stream):
-            raise DataLossError(f"{self.name} lacks a part that its playlist names: read {frames} frames")
+            raise DataLossError(f"{self.name} lacks a segment of its playlist: read {frames} frames")
         if not frames or (not self.is_live and (self.damaged or self._is_truncated())):
             raise DataLossError(f"{self.name} is truncated or damaged: read {frames} frames; get the file again")
 
@@ -128,7 +128,7 @@ class Demuxer:
         except OSError:
             if not self.is_url:
                 raise
-            warnings.warn(f"{self.name} came only once, so neither its crop nor its length is checked", stacklevel=1)
+            warnings.warn(f"{self.name} can be read only once, so its crop and length are unchecked", stacklevel=1)
         finally:
             if self._bytes:
                 self._bytes.seek(position)

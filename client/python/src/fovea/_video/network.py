@@ -69,7 +69,7 @@ def open_url(url: str, name: str, **settings: Any) -> Any:
         )
     except av.FFmpegError:
         raise UnavailableError(
-            f"cannot open {name}: it is a playlist whose parts are missing or lie on https, where PyAV may leave "
+            f"cannot open {name}: it is a playlist whose segments are missing or use https, where PyAV may leave "
             "their certificates unchecked; use the fovea command, or give av.open(url), which may take any certificate"
         ) from None
 

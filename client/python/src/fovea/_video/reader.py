@@ -78,7 +78,7 @@ def packets(path: str | os.PathLike[str]) -> Iterator[Frame]:
         turn, aspect, count = orientation(first, name), demuxer.pixel_aspect(), 0
         for packet in rest:
             if packet.pts is None or first.pts is None or not demuxer.has_times:
-                raise InvalidArgumentError(f"the packets of {demuxer.name} lack times of display; give its path")
+                raise InvalidArgumentError(f"the packets of {demuxer.name} lack presentation times; give its path")
             key = packet.is_keyframe
             content = Packet(bytes(packet), key, name if key else None, extradata if key else None)
             content.hidden = packet.is_discard or packet.pts < first.pts
