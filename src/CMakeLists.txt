@@ -39,6 +39,7 @@ target_compile_options(fovea_reframe PRIVATE -fopenmp-simd -fno-trapping-math)
 
 fovea_area(wire LAYER 6 USES base frame saccade PUBLIC fovea_proto)
 fovea_area(gaze LAYER 6 USES base frame motion reframe saliency localize ball face fusion saccade)
+target_compile_options(fovea_gaze PRIVATE -fopenmp-simd)
 
 fovea_area(payload LAYER 7 USES base frame store media trajectory saliency scoring localize face fusion gaze wire)
 fovea_embed(fovea_payload ${PROJECT_SOURCE_DIR}/models/classic.txtpb kClassicText)

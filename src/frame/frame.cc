@@ -109,6 +109,8 @@ const cv::Mat3b& Frame::Lab(View view) const {
 bool Frame::IsBlank() const {
   constexpr double kNoiseLevels = 3;  // What dither and compression leave of a flat picture at this size.
   const cv::Mat3b& bgr = Bgr(View::k88);
+  // Nearly every picture fails this cheaper test: two pixels so far apart cannot both be near the mean.
+  if (cv::norm(bgr.row(bgr.rows / 3), bgr.row(2 * bgr.rows / 3), cv::NORM_INF) > 2 * kNoiseLevels + 1) return false;
   cv::Mat difference;
   cv::absdiff(bgr, cv::mean(bgr), difference);
   return cv::norm(difference, cv::NORM_INF) <= kNoiseLevels;

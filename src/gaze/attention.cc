@@ -44,7 +44,9 @@ void Inhibit(Map& map, cv::Point2f place) {
   const std::vector<float> down = Bell(map.rows, place.y, sigma);
   for (int y = 0; y < map.rows; ++y) {
     float* row = map[y];
-    for (int x = 0; x < map.cols; ++x) row[x] *= 1 - down[y] * across[x];
+    const float height = down[y];
+#pragma omp simd
+    for (size_t x = 0; x < across.size(); ++x) row[x] *= 1 - height * across[x];
   }
 }
 

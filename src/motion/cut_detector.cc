@@ -1,7 +1,6 @@
 #include "src/motion/cut_detector.h"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 #include <utility>
 
@@ -48,14 +47,14 @@ double PredictionError(const cv::Mat1b& current, const cv::Mat1b& previous) {
   int from_mean = 0;
   for (int top = margin.y; top + kBlockHeight <= current.rows; top += kBlockHeight) {
     for (int left = margin.x; left + kBlockWidth <= current.cols; left += kBlockWidth) {
-      const uint8_t* block = &current(top, left);
-      std::array<uint8_t, kBlockWidth> flat{};
-      flat.fill(BlockDistance(block, current.step, flat.data(), 0) / (kBlockWidth * kBlockHeight));
-      const int own = BlockDistance(block, current.step, flat.data(), 0) + kNoise;
+      const PixelBlock block = BlockAt(current, {left, top});
+      PixelBlock flat{};
+      flat.fill(BlockDistance(block, flat) / (kBlockWidth * kBlockHeight));
+      const int own = BlockDistance(block, flat) + kNoise;
       int best = std::numeric_limits<int>::max();
       for (int y = std::max(top - kReach, 0); y <= std::min(top + kReach, current.rows - kBlockHeight); ++y) {
         for (int x = std::max(left - kReach, 0); x <= std::min(left + kReach, current.cols - kBlockWidth); ++x) {
-          best = std::min(best, BlockDistance(block, current.step, &previous(y, x), previous.step));
+          best = std::min(best, BlockDistance(block, BlockAt(previous, {x, y})));
         }
       }
       from_previous += std::clamp(best - kNoise / 2, 0, own);

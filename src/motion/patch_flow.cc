@@ -73,13 +73,13 @@ bool HasMargin(const cv::Mat1b& gray, cv::Point corner, int before) {
 
 cv::Point MatchBlock(const cv::Mat1b& earlier, const cv::Mat1b& later, cv::Point corner, int reach) {
   constexpr int kCostOfAPixel = 8;  // Where matches are equally good, the shortest wins.
-  const uint8_t* block = &earlier(corner);
+  const PixelBlock block = BlockAt(earlier, corner);
   cv::Point best;
   int least = std::numeric_limits<int>::max();
   for (int y = std::max(-reach, -corner.y); y <= std::min(reach, later.rows - kBlockHeight - corner.y); ++y) {
     for (int x = std::max(-reach, -corner.x); x <= std::min(reach, later.cols - kBlockWidth - corner.x); ++x) {
-      const int cost = BlockDistance(block, earlier.step, &later(corner.y + y, corner.x + x), later.step) +
-                       kCostOfAPixel * (std::abs(x) + std::abs(y));
+      const int cost =
+          BlockDistance(block, BlockAt(later, corner + cv::Point(x, y))) + kCostOfAPixel * (std::abs(x) + std::abs(y));
       if (cost < least) least = cost, best = {x, y};
     }
   }

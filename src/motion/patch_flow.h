@@ -1,6 +1,8 @@
 // Sparse optical flow: block matching, and Lucas-Kanade on single patches.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -13,12 +15,22 @@ namespace fovea {
 inline constexpr int kBlockWidth = 16;  // One vector.
 inline constexpr int kBlockHeight = 8;
 
-// The sum of the absolute differences of two blocks.
-inline int BlockDistance(const uint8_t* a, size_t a_stride, const uint8_t* b, size_t b_stride) {
+// A block's rows, one after the other. With both loops below unrolled, it stays in vector registers.
+using PixelBlock = std::array<uint8_t, size_t{kBlockWidth} * kBlockHeight>;
+
+inline PixelBlock BlockAt(const cv::Mat1b& gray, cv::Point corner) {
+  PixelBlock block;
+  const uint8_t* const first = &gray(corner);
+#pragma GCC unroll 8
+  for (size_t y = 0; y < kBlockHeight; ++y) std::copy_n(first + y * gray.step[0], kBlockWidth, &block[y * kBlockWidth]);
+  return block;
+}
+
+// The sum of the absolute differences.
+inline int BlockDistance(const PixelBlock& a, const PixelBlock& b) {
   int sum = 0;
-  for (int y = 0; y < kBlockHeight; ++y, a += a_stride, b += b_stride) {
-    for (int x = 0; x < kBlockWidth; ++x) sum += std::abs(a[x] - b[x]);
-  }
+#pragma GCC unroll 8
+  for (size_t i = 0; i < a.size(); ++i) sum += std::abs(a[i] - b[i]);
   return sum;
 }
 
