@@ -45,7 +45,7 @@ class ResumingFrameStream final : public FrameStream<Request, Response, Answer> 
   Sent Send(v1::Frame frame) override {
     if (latest_ && !frame.has_packet()) {
       if (!window_.TakeOrSkip(window_size_, SkippedStatus(frame.index(), frame.time_seconds()))) return Sent::kDropped;
-    } else if (!window_.Await(window_size_ + (frame.has_packet() ? kMaxHeldPackets : 0))) {
+    } else if (!window_.Await(window_size_, frame.has_packet() ? kMaxHeldPackets : 0)) {
       return Sent::kEnded;
     }
     auto request = std::make_shared<Request>();

@@ -12,11 +12,11 @@ v1::FrameStatus SkippedStatus(uint32_t index, double time_seconds) {
   return status;
 }
 
-bool SendWindow::Await(size_t size) {
+bool SendWindow::Await(size_t size, size_t held) {
   std::unique_lock lock(mutex_);
-  if (unanswered_ >= size) {
+  if (unanswered_ >= held + size) {
     constexpr size_t kLongestBurst = 4;
-    resume_at_ = size - std::clamp<size_t>(size / 2, 1, kLongestBurst);
+    resume_at_ = held + size - std::clamp<size_t>(size / 2, 1, kLongestBurst);
     changed_.wait(lock, [&] { return closed_ || unanswered_ <= resume_at_; });
   }
   if (closed_) return false;

@@ -39,8 +39,9 @@ class LiveWindow {
 // here. One thread may send while another receives.
 class SendWindow {
  public:
-  // Takes a slot. If there is none, it waits until a few are free, which saves wake-ups. False once closed.
-  bool Await(size_t size);
+  // Takes a slot. If there is none, it waits until a few are free, which saves wake-ups. False once closed. On top
+  // of `size` come the `held` frames that the server may not answer until more arrive.
+  bool Await(size_t size, size_t held = 0);
 
   // Takes a slot if a LiveWindow of at most `size` has one. If not, it notes `skipped` as the frame's answer.
   bool TakeOrSkip(size_t size, v1::FrameStatus skipped);

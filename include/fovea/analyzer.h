@@ -57,7 +57,7 @@ struct DecisionOptions {
 
 // The last window of an earlier run. Frames up to its time get it again, and later windows continue from it.
 struct CropHandover {
-  Timestamp time{};
+  std::chrono::duration<double> time{};
   cv::Rect window;
 };
 
@@ -88,7 +88,7 @@ struct AnalyzerOptions {
   PointOptions points;
   LiveCropOptions crop;
 
-  // InvalidArgument, naming the field. It loads no model.
+  // InvalidArgument, naming the field, or NotFound for a fusion's unknown member. It loads no model.
   absl::Status Validate() const;
 };
 
@@ -100,9 +100,9 @@ struct RunOptions {
   // Under load, only the latest queued frame is analysed, so answers depend on the load. It implies `live`.
   bool skip_when_busy = false;
   // The most frames in flight, from the start of their source call to the end of their sink call, if none is skipped.
-  // It bounds memory and busy threads. 0 means four for each thread.
+  // It bounds memory and busy threads. 0 means four for each thread. No frame is read while they hold 256 MiB.
   int frames_at_once = 0;
-  // Called as soon as a frame is skipped, on any thread, even while the sink is busy. It must not block.
+  // Called as soon as a frame is skipped, on any thread, even while the sink is busy. It must not block or throw.
   std::function<void(Timestamp)> on_skip;
 };
 
@@ -130,8 +130,9 @@ class Analyzer {
   absl::StatusOr<Prediction> AnalyzeStill(const Picture& picture, const std::optional<HeadState>& head = {}) const;
 
   // Analyses a whole video, several frames at a time, independently of Analyze(). `sink` runs on the calling thread,
-  // and so does `source` unless it is live. If the source fails, the frames before still reach the sink. A skipped
-  // frame's picture is empty.
+  // and so does `source` unless it is live. If the source fails or throws a std::exception, the frames before still
+  // reach the sink, and the run returns an error. What the sink throws is passed on. A skipped frame's picture is
+  // empty.
   absl::Status Run(const Source& source, const Sink& sink, const RunOptions& options = {}) const;
 
   // The same for a video, a still or a live input, whichever the reader has. Only a live one skips frames.

@@ -33,7 +33,7 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
     if (open.overload() == v1::OVERLOAD_LATEST) {
       return InvalidArgument("PlanCrop holds frames back, so it cannot keep up with a camera; ask Predict for a crop");
     }
-    FOVEA_ASSIGN_OR_RETURN(LiveCropOptions crop, FromProto(open.crop()));
+    LiveCropOptions crop = FromProto(open.crop());
     if (const auto window = engine().resume().last_window()) crop.handover = window;
     FOVEA_RETURN_IF_ERROR(crop.Validate());
     FOVEA_RETURN_IF_ERROR(
@@ -69,11 +69,9 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
       planned_->Add({}, std::nullopt);
     } else {
       crop.set_nothing_salient(prediction->densities.front().nothing_salient);
-      CropScene scene = *prediction->crop_scene;
-      scene.seconds = crop.frame().time_seconds();  // As the client gave it, not rounded.
-      const std::optional<cv::Rect> earlier = warm_up_.WindowFor(*prediction);
+      const std::optional<cv::Rect> earlier = warm_up_.WindowFor(*prediction->crop_scene);
       if (earlier) *crop.mutable_window() = ToCropWindow(*earlier);
-      planned_->Add(*prediction, earlier ? std::nullopt : std::optional(std::move(scene)));
+      planned_->Add(*prediction, earlier ? std::nullopt : std::optional(*prediction->crop_scene));
     }
     ReleaseSettled(answers);
     return absl::OkStatus();

@@ -29,7 +29,8 @@ std::unique_ptr<Job> CallEngine::JobFor(ReceivedFrame frame, Responder respond) 
   FrameTask task{
       .pipeline = stills_ ? engine_.NewPipeline({.still = true, .fixed_camera = !received->head}) : pipeline_,
       .still = stills_,
-      .dropped = received->dropped_before};
+      .dropped = received->dropped_before,
+      .exact_time = received->status().time_seconds()};
   if (received->head && received->head->has_position()) task.head = *FromProto(*received->head);
   task.load = [this, received] { return received->Load(context_.metrics); };
   task.answer = [this, received, respond = std::move(respond)](const Prediction* prediction, Answers& answers) {

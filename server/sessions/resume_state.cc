@@ -19,8 +19,9 @@ bool IsSoundToken(const internal::v1::ResumeToken& token) {
     const absl::StatusOr<ModelReference> reference = ModelReference::Parse(model.reference());
     return reference.ok() && reference->number > 0;
   };
+  if (token.has_crop() && !LiveCropOptions{.handover = FromProto(token.crop())}.Validate().ok()) return false;
   return token.format() == kTokenFormat && token.last_track_id() <= kMaxLastTrackId &&
-         std::ranges::all_of(token.models(), names_a_version) && (!token.has_crop() || FromProto(token.crop()).ok());
+         std::ranges::all_of(token.models(), names_a_version);
 }
 
 }  // namespace
@@ -39,7 +40,7 @@ absl::StatusOr<ResumeState> ResumeState::FromToken(const std::string& token) {
 }
 
 std::optional<CropHandover> ResumeState::last_window() const {
-  return token_.has_crop() ? std::optional(*FromProto(token_.crop())) : std::nullopt;
+  return token_.has_crop() ? std::optional(FromProto(token_.crop())) : std::nullopt;
 }
 
 void ResumeState::Describe(const ModelLoader& models, v1::StreamInfo& info) {

@@ -3,6 +3,7 @@
 #include "src/base/parallel.h"
 #include "src/engine/threaded_run.h"
 #include "src/runtime/worker_pool.h"
+#include "src/wire/frame.h"
 
 namespace fovea {
 namespace {
@@ -12,6 +13,8 @@ absl::Status CheckPicture(const Picture& picture) {
   const Geometry& geometry = picture.geometry;
   if (picture.size.empty() || geometry.source_size.empty())
     return InvalidArgument("the picture is empty; it needs pixels, a size and a geometry.source_size");
+  if (std::max(geometry.source_size.width, geometry.source_size.height) > kMaxSourceSide)
+    return InvalidArgument("a picture's source_size must be at most {} px a side", kMaxSourceSide);
   if (!(geometry.pixel_aspect >= 1.0 / 16 && geometry.pixel_aspect <= 16) || geometry.quarter_turns < 0 ||
       geometry.quarter_turns > 3) {
     return InvalidArgument("a picture's pixel_aspect must be from 1/16 to 16, and its quarter_turns from 0 to 3");
@@ -87,8 +90,11 @@ absl::StatusOr<Prediction> Analyzer::AnalyzeStill(const Picture& picture, const 
 
 absl::Status Analyzer::Run(const Source& source, const Sink& sink, const RunOptions& options) const {
   const Source checked = [&]() -> absl::StatusOr<std::optional<TimedPicture>> {
-    FOVEA_ASSIGN_OR_RETURN(std::optional<TimedPicture> timed, source());
-    if (timed) FOVEA_RETURN_IF_ERROR(CheckPicture(timed->picture));
+    std::optional<TimedPicture> timed;
+    FOVEA_RETURN_IF_ERROR(CatchFailure([&]() -> absl::Status {
+      FOVEA_ASSIGN_OR_RETURN(timed, source());
+      return timed ? CheckPicture(timed->picture) : absl::OkStatus();
+    }));
     return timed;
   };
   const std::shared_ptr<Pipeline> video = options.stills ? nullptr : state_->engine.NewPipeline();

@@ -16,8 +16,8 @@ std::vector<SaliencyChoice> FromProto(const google::protobuf::RepeatedPtrField<v
 absl::StatusOr<PointOptions> FromProto(const v1::PointSearch& search);
 FaceOptions FromProto(const v1::FaceOptions& proto);
 BallOptions FromProto(const v1::BallOptions& proto);
-absl::StatusOr<LiveCropOptions> FromProto(const v1::CropOptions& proto);
-absl::StatusOr<CropHandover> FromProto(const v1::CropHandover& handover);
+LiveCropOptions FromProto(const v1::CropOptions& proto);
+CropHandover FromProto(const v1::CropHandover& handover);
 
 // All but the frame's status. `asked` is AnalyzerOptions::analyses.
 v1::Prediction ToProto(const Prediction& prediction, std::span<const std::string> asked);

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "fovea/analyzer.h"
+#include "src/reframe/scene.h"
 
 namespace fovea {
 
@@ -12,13 +13,13 @@ class CropWarmUp {
   explicit CropWarmUp(std::optional<CropHandover> handover = {}) : handover_(handover) {}
 
   // Takes the frames in order. The window that was handed over, if this frame is one of those.
-  std::optional<cv::Rect> WindowFor(const Prediction& frame) {
+  std::optional<cv::Rect> WindowFor(const CropScene& frame) {
     if (!handover_) return std::nullopt;
     const auto [time, window] = *handover_;
-    if (frame.time >= time) handover_.reset();
+    if (frame.seconds >= time.count()) handover_.reset();
     const bool fits = int64_t{window.x} + window.width <= frame.display_size.width &&
                       int64_t{window.y} + window.height <= frame.display_size.height;
-    return fits && frame.time <= time ? std::optional(window) : std::nullopt;
+    return fits && frame.seconds <= time.count() ? std::optional(window) : std::nullopt;
   }
 
  private:

@@ -32,6 +32,7 @@ class PipelineJob final : public Job {
 
   void Plan() override {
     if (loaded_.frame) work_ = pipeline_.Plan(loaded_.frame, task_.dropped, task_.head);
+    if (task_.exact_time) work_.exact_time = *task_.exact_time;
     if (loaded_.bytes > kLargestKeptFrameBytes) pipeline_.ForgetFrames();
   }
 

@@ -42,6 +42,7 @@ struct FrameTask {
   bool still = false;  // The pipeline is for this frame alone.
   uint32_t dropped = 0;
   std::optional<HeadState> head;
+  std::optional<double> exact_time;  // FrameWork::exact_time, if it is not the frame's own.
   std::function<SizedFrame()> load;  // Called in parallel with other frames'.
   // Called in order. `prediction` is null if there was no frame, and may be moved from.
   std::function<absl::Status(Prediction* prediction, Answers& answers)> answer;

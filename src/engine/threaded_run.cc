@@ -26,10 +26,8 @@ class ThreadedRun {
         source_(source),
         make_task_(make_task),
         // With no room for answers, a stream starts no frame while the sink is behind, and so skips more.
-        stream_(std::make_shared<Stream>(Stream::Options{.pool = &pool_,
-                                                         .budget = &budget_,
-                                                         .max_bytes = skips_ ? 0 : kMaxBytesInFlight,
-                                                         .on_progress = [this] { Wake(); }})),
+        stream_(std::make_shared<Stream>(
+            Stream::Options{.pool = &pool_, .budget = &budget_, .max_bytes = 0, .on_progress = [this] { Wake(); }})),
         pool_(threads) {
     if (options.live || skips_) reader_ = std::jthread([this](const std::stop_token& stop) { ReadUntil(stop); });
   }
@@ -55,6 +53,7 @@ class ThreadedRun {
       lock.unlock();
       FOVEA_RETURN_IF_ERROR(sink(picture, std::move(prediction)));
       --in_flight_;
+      bytes_in_flight_ -= picture.ByteSize();
       Wake();
     }
   }
@@ -100,20 +99,16 @@ class ThreadedRun {
   }
 
   void ReadOne() {
-    bool more = false;
-    const absl::Status status = CatchFailure([&]() -> absl::Status {
-      FOVEA_ASSIGN_OR_RETURN(std::optional<TimedPicture> timed, source_());
-      if (!timed) return absl::OkStatus();
-      const int64_t bytes = timed->picture.ByteSize();
-      ++in_flight_;
-      stream_->Push(std::make_unique<PictureInput>(*this, *std::move(timed)), bytes);
-      more = true;
-      return absl::OkStatus();
-    });
-    if (more) return;
-    ended_ = true;
-    stream_->Close(status);
-    Wake();
+    absl::StatusOr<std::optional<TimedPicture>> timed = source_();
+    if (!timed.ok() || !*timed) {
+      ended_ = true;
+      stream_->Close(timed.status());
+      return Wake();
+    }
+    const int64_t bytes = (*timed)->picture.ByteSize();
+    ++in_flight_;
+    bytes_in_flight_ += bytes;
+    stream_->Push(std::make_unique<PictureInput>(*this, **std::move(timed)), bytes);
   }
 
   void ReadUntil(const std::stop_token& stop) {
@@ -125,7 +120,9 @@ class ThreadedRun {
     }
   }
 
-  bool HasRoom() const { return !ended_ && in_flight_ < max_in_flight_ && (skips_ || stream_->WantsInput()); }
+  bool HasRoom() const {
+    return !ended_ && in_flight_ < max_in_flight_ && (skips_ || bytes_in_flight_ < kMaxBytesInFlight);
+  }
 
   void Wake() {
     const std::lock_guard lock(mutex_);
@@ -137,8 +134,9 @@ class ThreadedRun {
   const std::function<void(Timestamp)>& on_skip_;
   const Analyzer::Source& source_;
   const FrameTaskMaker& make_task_;
-  uint32_t dropped_ = 0;            // Belongs to Unpack().
-  std::atomic<int> in_flight_ = 0;  // Frames that have been read, and have not passed the sink.
+  uint32_t dropped_ = 0;                      // Belongs to Unpack().
+  std::atomic<int> in_flight_ = 0;            // Frames that have been read, and have not passed the sink.
+  std::atomic<int64_t> bytes_in_flight_ = 0;  // Of their pictures, if none is skipped.
   std::atomic<bool> ended_ = false;
   std::mutex mutex_;
   std::condition_variable_any changed_;

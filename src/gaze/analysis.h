@@ -15,8 +15,9 @@ namespace fovea {
 // One frame on its way through a pipeline.
 struct FrameWork {
   FrameWindow window;
-  double seconds = 0;    // Since the frame before, or 0 at the start of a shot.
-  uint32_t dropped = 0;  // The frames that were skipped under load just before this one.
+  double seconds = 0;     // Since the frame before, or 0 at the start of a shot.
+  double exact_time = 0;  // In seconds. A client's own may be finer than a Timestamp, and its crop goes by that.
+  uint32_t dropped = 0;   // The frames that were skipped under load just before this one.
   std::optional<HeadState> head;
   PanTiltMotion turn;  // What the head's turn since the frame before did to the picture.
   uint32_t track_offset = 0;
@@ -31,7 +32,7 @@ struct FrameWork {
     return turn.motion(middle) - middle;
   }
 
-  // The id to report for an analysis's own track number, so that a resumed stream never uses one twice.
+  // The id to report for an analysis's own track number, from 1, so that a resumed stream never uses one twice.
   uint32_t TrackId(int64_t number) {
     const auto id = static_cast<uint32_t>(track_offset + number);
     prediction.last_track_id = std::max(prediction.last_track_id, id);

@@ -12,7 +12,7 @@ void CropCueAnalysis::Measure(FrameWork& work, std::any& own) const {
   const Prediction& prediction = work.prediction;
   double darkest = 0, brightest = 0;
   cv::minMaxLoc(work.frame().Gray(View::k88), &darkest, &brightest);
-  own = CropScene{.seconds = Seconds(prediction.time),
+  own = CropScene{.seconds = work.exact_time,
                   .display_size = prediction.display_size,
                   .follows_cut = prediction.reset != Reset::kNone && prediction.reset != Reset::kFirstFrame,
                   .bars = DetectBars(work.frame()),

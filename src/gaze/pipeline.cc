@@ -43,7 +43,8 @@ void Pipeline::Add(std::unique_ptr<Analysis> analysis) {
 
 FrameWork Pipeline::Plan(std::shared_ptr<const Frame> frame, uint32_t dropped, const std::optional<HeadState>& head) {
   auto& [window, cuts, turns] = *shots_;
-  FrameWork work{.dropped = dropped,
+  FrameWork work{.exact_time = Seconds(frame->time()),
+                 .dropped = dropped,
                  .head = head,
                  .track_offset = track_offset_,
                  .prediction = {.time = frame->time(), .display_size = frame->display_size()}};

@@ -57,8 +57,12 @@ WorkerPool::Blocking::~Blocking() {
 
 WorkerPool::WorkerPool(int workers, int threads_per_task) : size_(workers), threads_per_task_(threads_per_task) {
   const Lock lock(mutex_);
-  for (int i = 0; i < workers; ++i) AddWorker();
   watcher_ = std::jthread([this](const std::stop_token& stop) { WatchForOverdue(stop); });
+  try {
+    for (int i = 0; i < workers; ++i) AddWorker();
+  } catch (const std::system_error&) {
+    if (workers_.empty()) throw;  // Otherwise it starts with fewer, and adds the rest once the system has them.
+  }
 }
 
 WorkerPool::~WorkerPool() {

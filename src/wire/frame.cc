@@ -69,7 +69,6 @@ absl::StatusOr<Picture> PixelsFromProto(std::shared_ptr<const v1::Frame> frame, 
 absl::StatusOr<Picture> AsDescribed(Picture picture, const v1::Frame& frame) {
   Geometry& geometry = picture.geometry;
   if (frame.source_width() != 0 || frame.source_height() != 0) {
-    constexpr uint32_t kMaxSourceSide = 1 << 20;
     const auto [shorter, longer] = std::minmax({frame.source_width(), frame.source_height()});
     if (shorter == 0 || longer > kMaxSourceSide) {
       return InvalidArgument("source_width and source_height are {} and {}; set both, from 1 to {}, or neither",

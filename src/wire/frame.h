@@ -13,6 +13,9 @@ namespace fovea {
 // The most video packets that a server leaves unanswered while it waits for more: more than any codec holds back.
 inline constexpr size_t kMaxHeldPackets = 32;
 
+// Past this, the size of a picture as it is displayed could overflow.
+inline constexpr int kMaxSourceSide = 1 << 20;
+
 absl::StatusOr<Timestamp> TimeFromProto(const v1::Frame& frame);
 
 // The raw pixels of `frame`, which the picture keeps alive. It checks that size, strides and bytes agree.

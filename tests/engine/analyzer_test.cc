@@ -28,6 +28,7 @@ TEST(AnalyzerOptions, AreCheckedOnlyForTheAnalysesThatRun) {
       {{.analyses = {"face"}}, "choose from map, points, faces"},
       {{.threads = -1}, "threads"},
       {{.saliency = {}}, "saliency is empty"},
+      {{.saliency = {Fusion{.members = {{"pqft", NAN}}}}}, "weight"},
       {{.max_fixations = 0}, "max_fixations"},
       {{.decision = {.target = 0}}, "remembered points"},
       {{.decision = {.device = Device()}}, "motor_map"},
@@ -67,10 +68,11 @@ TEST(Analyzer, FindsStoredModelsOnlyInAStateFolderAndKeepsTheVersion) {
 TEST(Analyzer, RefusesABadPictureAndGoesOn) {
   Analyzer analyzer = QuickAnalyzer(1);
   ASSERT_OK(analyzer.Analyze(PortraitAt(0).picture, milliseconds(0)));
-  Picture planeless = PortraitAt(0).picture, turned = planeless;
+  Picture planeless = PortraitAt(0).picture, turned = planeless, vast = planeless;
   planeless.format = PixelFormat::kI420;
   turned.geometry.quarter_turns = 4;
-  for (const Picture& bad : {Picture(), Picture::FromMat(cv::Mat1f(9, 9, 0.F)), planeless, turned}) {
+  vast.geometry = {.source_size = {INT_MAX, 9}, .pixel_aspect = 2};
+  for (const Picture& bad : {Picture(), Picture::FromMat(cv::Mat1f(9, 9, 0.F)), planeless, turned, vast}) {
     EXPECT_THAT(analyzer.Analyze(bad, milliseconds(20)), StatusIs(Code::kInvalidArgument, "picture"));
     EXPECT_THAT(analyzer.AnalyzeStill(bad), StatusIs(Code::kInvalidArgument, "picture"));
   }
@@ -117,6 +119,42 @@ TEST(AnalyzerRun, DeliversTheFramesBeforeASourcesErrorAndStopsAtASinks) {
     EXPECT_THAT(analyzer.Run(up_to(INT_MAX), count, options), StatusIs(Code::kAborted, "enough"));
     EXPECT_EQ(answered, 30);
   }
+}
+
+TEST(AnalyzerRun, ReportsWhatTheSourceThrowsAndPassesOnWhatTheSinkThrows) {
+  for (const auto& [threads, live] : {std::pair(1, false), {3, false}, {3, true}}) {
+    const Analyzer analyzer = QuickAnalyzer(threads);
+    int read = 0, answered = 0;
+    const auto source = [&]() -> NextPicture {
+      if (read == 5) throw std::runtime_error("unplugged");
+      return PortraitAt(read++);
+    };
+    const auto count = [&](const Picture& /*picture*/, const Prediction& /*prediction*/) {
+      if (++answered > 5) throw std::logic_error("full");
+      return absl::OkStatus();
+    };
+    EXPECT_THAT(analyzer.Run(source, count, {.live = live}), StatusIs(Code::kInternal, "unplugged"));
+    EXPECT_EQ(answered, 5);
+    read = 0;
+    EXPECT_THROW(analyzer.Run(source, count, {.live = live}).IgnoreError(), std::logic_error);
+  }
+}
+
+TEST(AnalyzerRun, ReadsOnly256MebibytesAheadOfASlowSink) {
+  const Picture large = Picture::FromMat(cv::Mat1b(8192, 8192, uint8_t{0}));  // 64 MiB.
+  constexpr int kFrames = 8;
+  std::atomic<int> read = 0;
+  int answered = 0;
+  const auto source = [&]() -> NextPicture {
+    return read < kFrames ? std::optional(TimedPicture{large, milliseconds(40) * read++}) : std::nullopt;
+  };
+  const auto sink = [&](const Picture& /*picture*/, const Prediction& /*prediction*/) {
+    if (answered == 0) std::this_thread::sleep_for(milliseconds(300));
+    EXPECT_LE(read - answered++, 4);
+    return absl::OkStatus();
+  };
+  EXPECT_OK(QuickAnalyzer(2).Run(source, sink, {.live = true}));
+  EXPECT_EQ(answered, kFrames);
 }
 
 TEST(AnalyzerRun, AnswersALiveSourceWhileItWaits) {

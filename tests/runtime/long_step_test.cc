@@ -1,5 +1,8 @@
 // None of these steps ends by itself, so a fault shows as a hang and not as a time.
 #include <pthread.h>
+#include <sys/resource.h>
+
+#include <fstream>
 
 #include "src/runtime/running_step.h"
 #include "tests/runtime/stream_driver.h"
@@ -82,20 +85,20 @@ TEST(WorkerPool, RunsAnyNumberOfBlockedTasksAtOnce) {
   EXPECT_EQ(done, kTasks);
 }
 
-// While it lives no thread can start, as at a container's limit on them.
-class NoNewThreads {
+// While it lives, a new thread needs this much memory. By default none can start, as at a container's limit on them.
+class HugeStacks {
  public:
-  NoNewThreads() {
+  explicit HugeStacks(size_t bytes = size_t{1} << 60) {
     pthread_getattr_default_np(&usual_);
-    pthread_attr_t impossible;
-    pthread_attr_init(&impossible);
-    pthread_attr_setstacksize(&impossible, size_t{1} << 60);
-    pthread_setattr_default_np(&impossible);
-    pthread_attr_destroy(&impossible);
+    pthread_attr_t huge;
+    pthread_attr_init(&huge);
+    pthread_attr_setstacksize(&huge, bytes);
+    pthread_setattr_default_np(&huge);
+    pthread_attr_destroy(&huge);
   }
-  NoNewThreads(const NoNewThreads&) = delete;
-  NoNewThreads& operator=(const NoNewThreads&) = delete;
-  ~NoNewThreads() {
+  HugeStacks(const HugeStacks&) = delete;
+  HugeStacks& operator=(const HugeStacks&) = delete;
+  ~HugeStacks() {
     pthread_setattr_default_np(&usual_);
     pthread_attr_destroy(&usual_);
   }
@@ -104,10 +107,31 @@ class NoNewThreads {
   pthread_attr_t usual_{};
 };
 
+TEST(WorkerPool, WorksWithFewerThreadsThanItAskedFor) {
+  constexpr int64_t kStackBytes = 256 * kMebibyte;
+  const HugeStacks stacks(kStackBytes);
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != "VmData:";) continue;
+  rlim_t kibibytes = 0;
+  ASSERT_TRUE(status >> kibibytes);
+  rlimit usual{};
+  getrlimit(RLIMIT_DATA, &usual);
+  const rlimit three_threads{1024 * kibibytes + 3 * kStackBytes + kStackBytes / 2, usual.rlim_max};
+  ASSERT_EQ(setrlimit(RLIMIT_DATA, &three_threads), 0);
+  std::atomic<int> done = 0;
+  {
+    WorkerPool pool(8);
+    EXPECT_THROW(std::jthread([] {}), std::system_error);
+    for (int i = 0; i < 20; ++i) pool.Post([&] { ++done; });
+  }
+  setrlimit(RLIMIT_DATA, &usual);
+  EXPECT_EQ(done, 20);
+}
+
 TEST(WorkerPool, GivesABlockedTaskAPlaceAgainWhenNoThreadCanStart) {
   std::atomic<int> done = 0;
   WorkerPool pool(1);
-  const NoNewThreads limit;
+  const HugeStacks limit;
   ASSERT_THROW(std::jthread([] {}), std::system_error);
   pool.Post([&] {
     {
@@ -123,7 +147,7 @@ TEST(LongStep, ThatWaitsForMemoryIsRefusedRatherThanKeepTheLastThread) {
   ByteBudget budget(kMebibyte);
   const std::optional<ByteBudget::Lease> taken = budget.TryLeaseForJob(2 * kMebibyte, /*may_overdraw=*/true);
   WorkerPool pool(1);
-  const NoNewThreads limit;
+  const HugeStacks limit;
   Driver large(pool, budget), camera(pool, budget);
   large.Push("large", InMeasure([&] {
                camera.Push("frame");

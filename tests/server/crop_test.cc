@@ -1,6 +1,8 @@
+#include "fovea/analyzer.h"
 #include "fovea/client/crop_stream.h"
 #include "fovea/client/retry.h"
 #include "fovea/wire/convert.h"
+#include "src/reframe/live_cropper.h"
 #include "src/reframe/planner.h"
 #include "tests/server/packet_frames.h"
 #include "tests/support/portraits.h"
@@ -94,6 +96,19 @@ TEST(PlanCrop, TakesVideoPackets) {
   EXPECT_EQ(std::ranges::count_if(crops, &v1::FrameCrop::has_window), 12);
 }
 
+// The server answers such a packet only once the decoder cannot be holding it back any more.
+TEST(PlanCrop, GetsPastPacketsBeforeTheFirstKeyFrameOneAtATime) {
+  TestServer server;
+  const ScratchFolder folder;
+  auto packets = PacketFrames(SmallClip(folder, "-frames:v 70 -g 60 -sc_threshold 0"), v1::VIDEO_CODEC_H264);
+  packets[1].mutable_packet()->set_codec(v1::VIDEO_CODEC_H264);
+  packets[1].mutable_packet()->set_extradata(packets[0].packet().extradata());
+  packets.erase(packets.begin());
+  const auto crops = Exchange(*CropStream::Open(server.connection(), PortraitPlan(), 1).value(), packets);
+  EXPECT_EQ(crops.size(), 69);
+  EXPECT_EQ(std::ranges::count_if(crops, &v1::FrameCrop::has_window), 10);
+}
+
 TEST(PlanCrop, RefusesWhatItCannotDo) {
   TestServer server({.total_bytes = 8 * kMebibyte});
   const auto refusal = [&](const std::function<void(v1::PlanCropRequest::Open&)>& change) {
@@ -119,6 +134,47 @@ TEST(PredictImage, CropsAStillAsPlanCropDoes) {
   EXPECT_EQ(
       window,
       FromProto(Exchange(*CropStream::Open(server.connection(), PortraitPlan()).value(), {frame}).at(0).window()));
+}
+
+TEST(LiveCrop, GoesByTheClientsOwnTimesThoughTheyAreFinerThanMicroseconds) {
+  Analyzer cues = Analyzer::Create({.analyses = {"crop"}, .saliency = {"achanta"}}).value();
+  LiveCropper exact(9.0 / 16), rounded(9.0 / 16);
+  std::vector<cv::Rect> expected, if_rounded, served;
+  std::vector<v1::Frame> frames;
+  for (int i = 0; i < 180; ++i) {
+    cv::Mat3b wall = PlainWall({64, 32});
+    wall(cv::Rect(8 + std::abs(i % 96 - 48), 12, 6, 6)) = cv::Vec3b(0, 0, 255);
+    Picture picture = Picture::FromMat(wall);
+    picture.geometry.source_size = {1 << 20, 1 << 19};  // So that the slightest change moves a window by a pixel.
+    const std::chrono::duration<double> time(i / 30.0);
+    frames.emplace_back(ToProto({picture}, i)).set_time_seconds(time.count());
+    CropScene scene = *cues.Analyze(picture, std::chrono::round<Timestamp>(time)).value().crop_scene;
+    if_rounded.push_back(rounded.Follow(scene));
+    scene.seconds = time.count();
+    expected.push_back(exact.Follow(scene));
+  }
+  ASSERT_NE(expected, if_rounded);
+  TestServer server;
+  v1::PredictRequest::Open open = LivePortrait();
+  open.mutable_options()->mutable_model()->set_name("achanta");
+  for (const v1::Prediction& answer : Exchange(*PredictStream::Open(server.connection(), open).value(), frames))
+    served.push_back(FromProto(answer.crop()));
+  EXPECT_EQ(served, expected);
+}
+
+TEST(LiveCrop, GivesTheHandedOverWindowUpToItsTimeAndNotAMomentLonger) {
+  TestServer server;
+  const cv::Rect earlier(40, 40, 18, 32);
+  for (const double time : {0.25, 0.2499999}) {
+    v1::PredictRequest::Open open = LivePortrait();
+    v1::CropHandover& handover = *open.mutable_options()->mutable_crop()->mutable_handover();
+    handover.set_time_seconds(time);
+    *handover.mutable_window() = ToCropWindow(earlier);
+    const auto answers =
+        Exchange(*PredictStream::Open(server.connection(), open).value(), TinyFrames(2, [](size_t) { return 12; }));
+    EXPECT_EQ(FromProto(answers.at(0).crop()), earlier);
+    EXPECT_EQ(FromProto(answers.at(1).crop()) == earlier, time == 0.25);
+  }
 }
 
 // The server is replaced once `answered` frames have their windows and `sent` have been sent. The spot has moved a

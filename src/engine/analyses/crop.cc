@@ -12,11 +12,6 @@
 namespace fovea {
 namespace {
 
-absl::Status CheckHandover(bool has_time, const cv::Rect& window) {
-  if (has_time && window.x >= 0 && window.y >= 0 && !window.empty()) return absl::OkStatus();
-  return InvalidArgument("crop.handover must hold a time and a window that an earlier stream gave");
-}
-
 class LiveCropAnalysis final : public CropCueAnalysis {
  public:
   LiveCropAnalysis(double aspect, const std::optional<CropHandover>& handover, bool still)
@@ -26,9 +21,10 @@ class LiveCropAnalysis final : public CropCueAnalysis {
 
   void Update(FrameWork& work, std::any& own) override {
     CropCueAnalysis::Update(work, own);
-    Prediction& prediction = work.prediction;
-    prediction.crop = still_ ? CropStill(*prediction.crop_scene, aspect_) : warm_up_.WindowFor(prediction);
-    if (!prediction.crop) prediction.crop = cropper_.Follow(*prediction.crop_scene);
+    const CropScene& scene = *work.prediction.crop_scene;
+    std::optional<cv::Rect>& window = work.prediction.crop;
+    window = still_ ? CropStill(scene, aspect_) : warm_up_.WindowFor(scene);
+    if (!window) window = cropper_.Follow(scene);
   }
 
  private:
@@ -54,7 +50,7 @@ class CropKind final : public AnalysisKind {
   absl::Status ReadOptions(const v1::PredictOptions& proto, AnalyzerOptions& options) const override {
     if (!proto.has_crop()) return absl::OkStatus();
     options.analyses.emplace_back(facts().name);
-    FOVEA_ASSIGN_OR_RETURN(options.crop, FromProto(proto.crop()));
+    options.crop = FromProto(proto.crop());
     return absl::OkStatus();
   }
 
@@ -72,22 +68,18 @@ const AnalysisKind* CropAnalysisKind() {
 
 absl::Status LiveCropOptions::Validate() const {
   if (aspect) FOVEA_RETURN_IF_ERROR(WithContext(CheckAspect(*aspect), "crop"));
-  return handover ? CheckHandover(/*has_time=*/true, handover->window) : absl::OkStatus();
+  if (!handover) return absl::OkStatus();
+  const auto& [time, window] = *handover;
+  if (std::isfinite(time.count()) && window.x >= 0 && window.y >= 0 && !window.empty()) return absl::OkStatus();
+  return InvalidArgument("crop.handover must hold a time and a window that an earlier stream gave");
 }
 
-absl::StatusOr<CropHandover> FromProto(const v1::CropHandover& handover) {
-  constexpr double kMaxSeconds = 1e12;  // As for a frame.
-  FOVEA_RETURN_IF_ERROR(CheckHandover(std::abs(handover.time_seconds()) <= kMaxSeconds, FromProto(handover.window())));
-  return CropHandover{std::chrono::round<Timestamp>(std::chrono::duration<double>(handover.time_seconds())),
-                      FromProto(handover.window())};
+CropHandover FromProto(const v1::CropHandover& handover) {
+  return {std::chrono::duration<double>(handover.time_seconds()), FromProto(handover.window())};
 }
 
-absl::StatusOr<LiveCropOptions> FromProto(const v1::CropOptions& proto) {
-  LiveCropOptions options{.aspect = proto.aspect()};
-  if (proto.has_handover()) {
-    FOVEA_ASSIGN_OR_RETURN(options.handover, FromProto(proto.handover()));
-  }
-  return options;
+LiveCropOptions FromProto(const v1::CropOptions& proto) {
+  return {proto.aspect(), proto.has_handover() ? std::optional(FromProto(proto.handover())) : std::nullopt};
 }
 
 }  // namespace fovea

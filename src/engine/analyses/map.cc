@@ -14,8 +14,13 @@ class DensitiesKind final : public AnalysisKind {
 
   absl::Status Validate(const AnalyzerOptions& options) const override {
     if (options.saliency.empty()) return InvalidArgument("saliency is empty; name a model, such as learned");
-    if (options.saliency.size() <= kMaxSaliencyModels) return absl::OkStatus();
-    return InvalidArgument("there are {} models; the limit is {}", options.saliency.size(), kMaxSaliencyModels);
+    if (options.saliency.size() > kMaxSaliencyModels)
+      return InvalidArgument("there are {} models; the limit is {}", options.saliency.size(), kMaxSaliencyModels);
+    for (const SaliencyChoice& choice : options.saliency) {
+      if (const auto* fusion = std::get_if<Fusion>(&choice))
+        FOVEA_RETURN_IF_ERROR(DensityMaker::Create({*fusion}).status());
+    }
+    return absl::OkStatus();
   }
 
   absl::StatusOr<AnalysisMaker> Open(const AnalyzerOptions& options, const AnalysisHost& host) const override {
