@@ -27,7 +27,7 @@ absl::StatusOr<Proto> ParsePayload(std::string_view payload, size_t max_bytes, s
   google::protobuf::io::ArrayInputStream bytes(payload.data(), static_cast<int>(payload.size()));
   if (payload.size() > max_bytes || CountFields(bytes, *Proto::descriptor(), kMaxFields) > kMaxFields ||
       !model.ParseFromArray(payload.data(), static_cast<int>(payload.size()))) {
-    return InvalidArgument("the model is marked as a {}, but is not one", what);
+    return InvalidArgument("the model is not a {}, although it is marked as one", what);
   }
   const size_t whole_size = model.ByteSizeLong();
   model.DiscardUnknownFields();

@@ -5,11 +5,11 @@
 namespace fovea::trajectory {
 
 void ForecastCalibrator::Record(const PendingForecast& pending_forecast, double now, PendingForecasts& pending) {
-  constexpr size_t kMost = 8;
+  constexpr size_t kMaxPending = 8;
   const double due = pending_forecast.forecast.seconds;
   while (!pending.empty() && pending.back().forecast.seconds > due) pending.pop_back();  // The clock was set back.
-  if (due <= now || pending.size() > kMost) return;
-  if (pending.empty() || due - pending.back().forecast.seconds >= (due - now) / kMost)
+  if (due <= now || pending.size() > kMaxPending) return;
+  if (pending.empty() || due - pending.back().forecast.seconds >= (due - now) / kMaxPending)
     pending.push_back(pending_forecast);
 }
 
