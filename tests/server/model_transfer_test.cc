@@ -44,7 +44,7 @@ TEST_F(ModelServiceTest, WhatThisBuildCannotServeExactlyIsNeitherImportedNorServ
       {FusionOfOne("unknown"), Code::kFailedPrecondition, "unknown@1"},
       {changed([](LoadedVersion& v) { v.payload += "\xf8\x7f\x01"; }), Code::kFailedPrecondition, "newer fovea"},
       {changed([](LoadedVersion& v) { v.version.card.members.clear(); }), Code::kInvalidArgument, "members"},
-      {changed([](LoadedVersion& v) { v.payload = "\xff"; }), Code::kInvalidArgument, "marked as a fusion"},
+      {changed([](LoadedVersion& v) { v.payload = "\xff"; }), Code::kInvalidArgument, "not a fusion"},
       {FusionVersion("members { model: 'pqft' weight: nan }"), Code::kInvalidArgument, "weight"},
   };
   for (const auto& [loaded, code, text] : cases) {
