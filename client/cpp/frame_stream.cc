@@ -7,6 +7,7 @@
 #include "fovea/client/client.h"
 #include "fovea/client/faces.h"
 #include "fovea/client/trajectories.h"
+#include "fovea/frame/frame.h"
 #include "src/wire/frame.h"
 
 namespace fovea {
@@ -18,6 +19,17 @@ auto& AnswerIn(v1::ComputeResponse& response) { return *response.mutable_maps();
 auto& AnswerIn(v1::DetectResponse& response) { return *response.mutable_faces(); }
 auto& AnswerIn(v1::LocateResponse& response) { return *response.mutable_points(); }
 auto& AnswerIn(v1::AnticipateResponse& response) { return *response.mutable_balls(); }
+
+// A planned crop leaves hundreds of frames unanswered, so it keeps each at the least size that gives the same maps.
+// If one is sent again, its faces are found at that size too. Nothing if the frame cannot be made smaller.
+std::optional<ReplayLog::Thumbnail> ThumbnailOf(const std::shared_ptr<v1::PlanCropRequest>& request) {
+  const absl::StatusOr<Picture> picture = PixelsFromProto({request, &request->frame()}, FrameLimits());
+  if (!picture.ok() || std::max(picture->size.width, picture->size.height) < 2 * kViewLongSide) return std::nullopt;
+  const auto smaller = std::make_shared<v1::PlanCropRequest>();
+  v1::Frame& frame = *smaller->mutable_frame() = ShrunkToProto({*picture}, kViewLongSide);
+  frame.set_time_seconds(request->frame().time_seconds());
+  return ReplayLog::Thumbnail{smaller, &frame};
+}
 
 template <typename Request, typename Response, typename Answer>
 class ResumingFrameStream final : public FrameStream<Request, Response, Answer> {
@@ -50,7 +62,9 @@ class ResumingFrameStream final : public FrameStream<Request, Response, Answer> 
     }
     auto request = std::make_shared<Request>();
     v1::Frame& placed = *request->mutable_frame() = std::move(frame);
-    return call_->Write(std::move(request), placed) ? Sent::kYes : Sent::kEnded;
+    std::optional<ReplayLog::Thumbnail> thumbnail;
+    if constexpr (kHasReceipts) thumbnail = call_->stills() ? std::nullopt : ThumbnailOf(request);
+    return call_->Write(std::move(request), placed, std::move(thumbnail)) ? Sent::kYes : Sent::kEnded;
   }
 
   absl::StatusOr<std::optional<Answer>> Receive() override {

@@ -16,21 +16,26 @@ constexpr int64_t kMaxKeptBytes = 1024 * kMebibyte;
 
 }  // namespace
 
-void ReplayLog::Add(Request request, v1::Frame& frame) {
+void ReplayLog::Add(Request request, v1::Frame& frame, std::optional<Thumbnail> thumbnail) {
   const uint32_t serial = first_serial_ + static_cast<uint32_t>(entries_.size());
   const bool decodes_alone = !frame.has_packet() || frame.packet().key_frame() || serial == 0;
+  v1::Frame& kept = thumbnail ? *thumbnail->frame : frame;
   entries_.push_back(
-      {std::move(request), &frame, frame.index(), static_cast<int64_t>(frame.ByteSizeLong()), decodes_alone});
+      {std::move(request), &kept, frame.index(), static_cast<int64_t>(kept.ByteSizeLong()), decodes_alone});
+  if (thumbnail) entries_.back().original = std::exchange(entries_.back().request, std::move(thumbnail->request));
   frame.set_index(serial);
+  kept.set_index(serial);
   ++unanswered_;
   bytes_ += entries_.back().bytes;
 }
 
 ReplayLog::Request ReplayLog::TakeUnsent() {
   if (sent_ == entries_.size()) return nullptr;
-  Request& request = entries_[sent_++].request;
+  Entry& entry = entries_[sent_++];
+  Request request = entry.original ? std::exchange(entry.original, nullptr) : entry.request;
   const bool fits = unanswered_ <= kAlwaysKeptFrames || bytes_ <= kMaxKeptBytes;
-  return warm_up_ && fits ? request : std::move(request);
+  if (!warm_up_ || !fits) entry.request = nullptr;
+  return request;
 }
 
 std::optional<uint32_t> ReplayLog::Answer(uint32_t serial) {

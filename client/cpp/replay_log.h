@@ -15,11 +15,17 @@ class ReplayLog {
  public:
   using Request = std::shared_ptr<google::protobuf::Message>;
 
+  // A request with a smaller picture, to keep in place of the one that is sent.
+  struct Thumbnail {
+    Request request;
+    v1::Frame* frame;
+  };
+
   // With no `warm_up`, nothing will be sent again, and each request is let go as soon as it is sent.
   explicit ReplayLog(std::optional<int> warm_up) : warm_up_(warm_up) {}
 
   // `frame` is a part of `request`.
-  void Add(Request request, v1::Frame& frame);
+  void Add(Request request, v1::Frame& frame, std::optional<Thumbnail> thumbnail = {});
 
   // Null if all have been sent.
   Request TakeUnsent();
@@ -40,6 +46,7 @@ class ReplayLog {
     int64_t bytes;
     bool decodes_alone;  // It can be decoded without those before it.
     bool answered = false;
+    Request original;  // If `request` is its thumbnail, and only until it has been sent.
   };
 
   void Trim();

@@ -57,11 +57,11 @@ absl::StatusOr<v1::StreamInfo> ResumingCall::StartCall(ProtoMessage& response) {
   return *opened;
 }
 
-bool ResumingCall::Write(ReplayLog::Request request, v1::Frame& frame) {
+bool ResumingCall::Write(ReplayLog::Request request, v1::Frame& frame, std::optional<ReplayLog::Thumbnail> thumbnail) {
   {
     const std::lock_guard lock(mutex_);
     if (cancelled_) return false;
-    log_.Add(std::move(request), frame);
+    log_.Add(std::move(request), frame, std::move(thumbnail));
     call_made_progress_ = true;
   }
   work_arrived_.notify_one();

@@ -43,9 +43,10 @@ class ResumingCall {
 
   // From the first call.
   const v1::StreamInfo& info() const { return info_; }
+  bool stills() const { return open_.stills; }
 
-  // `frame` is a part of `request`. False if the stream has ended; Read() then tells why.
-  bool Write(ReplayLog::Request request, v1::Frame& frame);
+  // The arguments are those of ReplayLog::Add(). False if the stream has ended; Read() then tells why.
+  bool Write(ReplayLog::Request request, v1::Frame& frame, std::optional<ReplayLog::Thumbnail> thumbnail);
   void CloseWriting();
 
   // The next new answer. False if the stream has ended without an error.

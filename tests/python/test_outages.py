@@ -3,6 +3,7 @@
 import dataclasses
 import shutil
 import threading
+import tracemalloc
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from scenes import throws
 from support import CLIP, H264, ROOT, Server, ffmpeg
 
 import fovea
+from fovea._streams.replay import PendingRequest, ReplayLog
 
 
 def through_restart(server: Server, stream: fovea.Stream, after: int) -> list:
@@ -103,6 +105,43 @@ def test_a_planned_crop_resumes_with_the_frames_that_were_held_back(server: Serv
     assert [answer.frame.index for answer in answers] == list(range(500))
     assert "resumed" in [answer.frame.reset for answer in answers]
     assert all(np.array_equal(mine.map, theirs.map) for mine, theirs in zip(answers, unbroken, strict=True))
+
+
+def test_a_planned_crop_keeps_thumbnails_that_give_the_same_maps(server: Server, photo: np.ndarray) -> None:
+    """The shot is too short to be settled before its end, so all of its frames are held."""
+    count, wide = 60, np.tile(photo[:360], (2, 3, 1))[:, :1280]
+    held = []
+
+    def source(*, breaks: bool) -> Iterator[np.ndarray]:
+        for step in range(count):
+            if breaks and step == count - 2:
+                held.append(tracemalloc.get_traced_memory()[0])
+                server.restart()
+            yield np.roll(wide, step, axis=1)
+
+    with fovea.Client(server.address) as client:
+        unbroken = list(client.plan_crop(source(breaks=False), "9:16", maps=True, fps=30))
+        tracemalloc.start()
+        try:
+            answers = list(client.plan_crop(source(breaks=True), "9:16", maps=True, fps=30))
+        finally:
+            tracemalloc.stop()
+    assert held[0] < count * wide.nbytes / 2
+    assert all(np.array_equal(mine.map, theirs.map) for mine, theirs in zip(answers, unbroken, strict=True))
+    assert all(abs(mine.window.x - theirs.window.x) < 32 for mine, theirs in zip(answers, unbroken, strict=True))
+
+
+def test_unanswered_frames_are_kept_up_to_a_gibibyte() -> None:
+    log, request = ReplayLog(warm_up=0), bytes(10 << 20)
+    for index in range(110):
+        log.add(PendingRequest(index, request))
+    assert sum(len(pending.request) for pending in log.requests()) == 102 * len(request)
+    assert not log.requests()[-1].kept
+    for index in range(110):
+        log.answer(index)
+    for index in range(110, 210):
+        log.add(PendingRequest(index, request))
+    assert all(pending.kept for pending in log.unanswered.values())
 
 
 def test_a_move_is_commanded_once(server: Server, photo: np.ndarray) -> None:

@@ -218,6 +218,38 @@ TEST(CropResuming, PlannedWindowsDoNotJump) {
   ExpectNoJumpOnResuming<CropStream>(open, &v1::FrameCrop::window, /*answered=*/40, /*sent=*/84, /*shift=*/2);
 }
 
+// The shot is too short to be settled before its end, so all of its frames are held.
+TEST(CropResuming, KeepsThumbnailsThatGiveTheSameMaps) {
+  constexpr uint32_t kFrames = 12;
+  const ScratchFolder scratch;
+  const ServerOptions options{.listen = "unix:" + (scratch / "socket"), .workers = 2, .state = scratch / "state"};
+  std::unique_ptr<Server> server = Server::Start(options).value();
+  v1::PlanCropRequest::Open open = PortraitPlan();
+  open.set_maps(true);
+  cv::Mat3b wall = PlainWall({1280, 720});
+  const cv::Rect face = PastePortrait(wall, {100, 200}, 240).box;
+  std::vector<v1::Frame> frames;
+  for (uint32_t i = 0; i < kFrames; ++i) frames.push_back(FrameOf(wall, i));
+  const auto unbroken = Exchange(*CropStream::Open(Connection::To(options.listen), open).value(), frames);
+
+  const auto stream = CropStream::Open(Connection::To(options.listen), open).value();
+  const std::jthread sender([&] {
+    for (const v1::Frame& frame : frames) EXPECT_EQ(stream->Send(frame), Sent::kYes);
+    server.reset();
+    ServerOptions only_thumbnails = options;
+    only_thumbnails.limits.frame.max_side = 640;
+    server = Server::Start(only_thumbnails).value();
+    stream->CloseSending();
+  });
+  for (const v1::FrameCrop& expected : unbroken) {
+    const v1::FrameCrop answer = stream->Receive().value().value();
+    EXPECT_EQ(answer.frame().index(), expected.frame().index());
+    EXPECT_EQ(answer.frame().time_seconds(), expected.frame().time_seconds());
+    EXPECT_TRUE(answer.map().values() == expected.map().values()) << answer.frame().error().message();
+    EXPECT_EQ(FromProto(answer.window()) & face, face);
+  }
+}
+
 TEST(CropResuming, LiveWindowsDoNotJump) {
   v1::PredictRequest::Open open = LivePortrait();
   open.mutable_options()->mutable_model()->set_name("achanta");

@@ -162,6 +162,20 @@ TEST(ReplayLog, KeepsAtMostAGibibyteOfUnansweredFrames) {
   EXPECT_TRUE(log.Rewind());
 }
 
+TEST(ReplayLog, SendsAFrameOnceAndThenItsThumbnail) {
+  const auto frame = std::make_shared<v1::Frame>(), thumbnail = std::make_shared<v1::Frame>();
+  frame->set_index(7);
+  thumbnail->set_index(9);
+  ReplayLog log(8);
+  log.Add(frame, *frame, {{thumbnail, thumbnail.get()}});
+  ASSERT_TRUE(log.Rewind());  // A break before it was sent.
+  EXPECT_EQ(log.TakeUnsent(), frame);
+  EXPECT_EQ(frame.use_count(), 1);
+  ASSERT_TRUE(log.Rewind());
+  EXPECT_EQ(log.TakeUnsent(), thumbnail);
+  EXPECT_EQ(log.Answer(thumbnail->index()), 7);
+}
+
 TEST(ReplayLog, KeepsOnlyTheWarmUpAndGivesUpOnAnEndlessGroupOfPictures) {
   const auto feed = [](ReplayLog& log, const v1::Frame& frame, uint32_t count) {
     for (uint32_t i = 0; i < count; ++i) {

@@ -30,6 +30,7 @@ class Encoded(NamedTuple):
 
     parts: list[bytes | memoryview]
     is_shrunk: bool = False
+    thumbnail: "Encoded | None" = None
 
     def within(self, request: Message, path: str) -> bytes:
         return join(request, path, *self.parts)
@@ -44,8 +45,13 @@ def is_instance(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
-def encode(picture: Picture, long_side: int, *, layout: str | None = None, index: int = 0) -> Encoded:
-    """Halves pixels down to `long_side`, unless that is 0. `layout` is for arrays that name none."""
+def encode(
+    picture: Picture, long_side: int, *, layout: str | None = None, index: int = 0, thumbnail_side: int = 0
+) -> Encoded:
+    """Halves pixels down to `long_side`, unless that is 0. `layout` is for arrays that name none.
+
+    The result has a thumbnail if the pixels can be halved further, down to `thumbnail_side`.
+    """
     frame = as_frame(picture)
     try:
         header = _Frame(index=index, time_seconds=frame.time_seconds)
@@ -79,11 +85,15 @@ def encode(picture: Picture, long_side: int, *, layout: str | None = None, index
     else:
         pixels = *_foreign_planes(image, frame.format or layout or "rgb"), _NO_TAGS
     pixel_format, whole, own_tags = pixels
-    planes = shrink(whole, long_side)
-    data = [plane.ravel().data for plane in planes]
-    sizes = whole[0].shape, planes[0].shape, sum(map(len, data))
-    parts = [header.SerializeToString(), _before_pixels(tags, own_tags, pixel_format, *sizes), *data]
-    return Encoded(parts, planes is not whole)
+
+    def parts_of(planes: list[Plane]) -> list[bytes | memoryview]:
+        data = [plane.ravel().data for plane in planes]
+        sizes = whole[0].shape, planes[0].shape, sum(map(len, data))
+        return [header.SerializeToString(), _before_pixels(tags, own_tags, pixel_format, *sizes), *data]
+
+    sent = shrink(whole, long_side)
+    smaller = shrink(sent, thumbnail_side)
+    return Encoded(parts_of(sent), sent is not whole, None if smaller is sent else Encoded(parts_of(smaller)))
 
 
 def _still(header: Message, tags: tuple[Any, ...], still: bytes) -> Encoded:

@@ -21,6 +21,9 @@ from .stream import Stream
 
 # Enough for the models that look back, for the cut detector and for the gaze to settle.
 _WARM_UP_FRAMES = 8
+# A planned crop leaves hundreds of frames unanswered, so it keeps each at the least size that gives the same maps.
+# If one is sent again, its faces are found at that size too.
+_THUMBNAIL_SIDE = 352
 
 
 class FrameStream:
@@ -68,6 +71,7 @@ class _Packer:
         self._field = field
         self._frame_source = frame_source
         self._keeps_inputs = keeps_inputs
+        self._thumbnail_side = _THUMBNAIL_SIDE if rpc is find_rpc("GazeService/PlanCrop") else 0
         self._count = 0
 
     def __call__(self, pump: Pump, item: Any) -> list[PendingRequest]:
@@ -82,10 +86,13 @@ class _Packer:
         elif not pump.admits():
             return []
         try:
-            encoded = encode(frame, pump.call.info.long_side, index=pending.index)
+            thumbnail_side = 0 if self._frame_source.is_stills else self._thumbnail_side
+            encoded = encode(frame, pump.call.info.long_side, index=pending.index, thumbnail_side=thumbnail_side)
         except (FoveaError, OSError) as error:  # The server answers an empty frame with an error, in its turn.
             pending.error, encoded = error, Encoded([message_class("Frame")(index=pending.index).SerializeToString()])
         pending.request = encoded.within(self._blank, self._field)
+        if encoded.thumbnail:
+            pending.thumbnail = encoded.thumbnail.within(self._blank, self._field)
         return [pending]
 
 

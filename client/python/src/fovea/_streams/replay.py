@@ -6,6 +6,9 @@ from typing import Any
 
 _MAX_ANSWERED_BYTES = 64 << 20
 _MAX_ANSWERED_REQUESTS = 4096
+# A planned crop leaves hundreds of frames unanswered. Past both limits a request is sent, but not kept.
+_ALWAYS_KEPT_REQUESTS = 64
+_MAX_WAITING_BYTES = 1 << 30
 
 
 @dataclass(slots=True)
@@ -21,6 +24,8 @@ class PendingRequest:
     decodes_alone: bool = True  # It can be decoded without those before it.
     shown: bool = True  # An edit list may hide packets that later ones need.
     answered: bool = False
+    thumbnail: bytes | None = None  # The request with a smaller picture, to keep in its place once it has been sent.
+    kept: bool = True
 
 
 class ReplayLog:
@@ -30,10 +35,16 @@ class ReplayLog:
         self._warm_up = warm_up
         self._waiting: collections.deque[PendingRequest] = collections.deque()  # From the oldest unanswered one on.
         self._answered: collections.deque[PendingRequest] = collections.deque()
-        self._answered_bytes = 0
+        self._waiting_bytes = self._answered_bytes = 0
         self.unanswered: dict[int, PendingRequest] = {}
 
     def add(self, pending: PendingRequest) -> None:
+        """Takes a request that has just been sent."""
+        pending.request = pending.thumbnail or pending.request
+        too_many_bytes = self._waiting_bytes + len(pending.request) > _MAX_WAITING_BYTES
+        if too_many_bytes and len(self.unanswered) >= _ALWAYS_KEPT_REQUESTS:
+            pending.request, pending.thumbnail, pending.kept = b"", None, False
+        self._waiting_bytes += len(pending.request)
         self.unanswered[pending.index] = pending
         self._waiting.append(pending)
 
@@ -43,6 +54,7 @@ class ReplayLog:
             pending.answered = True
         while self._waiting and self._waiting[0].answered:
             self._answered.append(self._waiting.popleft())
+            self._waiting_bytes -= len(self._answered[-1].request)
             self._answered_bytes += len(self._answered[-1].request)
             self._trim()
         return pending

@@ -83,8 +83,8 @@ class ResumingCall:
 
     def send(self, pending: PendingRequest) -> None:
         with self._lock:
-            self._log.add(pending)
             self._write(pending)
+            self._log.add(pending)
             self._call_made_progress = True
             if self._awaits_work:
                 self._wakeup.put(None)
@@ -196,6 +196,8 @@ class ResumingCall:
             requests = self._log.requests()
             if requests and not requests[0].decodes_alone:
                 raise UnavailableError("its last key frame is too far back")
+            if not all(pending.kept for pending in requests):
+                raise UnavailableError("its frames were too large to keep")
             self._call, self.calls, self._call_made_progress = call, self.calls + 1, False
             self._in_order.clear()
             for pending in requests:
