@@ -17,7 +17,7 @@ namespace {
 absl::Status CheckIsReplaceable(const std::filesystem::path& destination) {
   std::error_code error;
   const std::filesystem::file_status there = symlink_status(destination, error);
-  if (destination == "-" || (exists(there) && !is_regular_file(there))) {
+  if (destination == "-" || !destination.has_filename() || (exists(there) && !is_regular_file(there))) {
     return InvalidArgument("cannot write {}: it is not a plain file; name one", destination.string());
   }
   if (error == std::errc::filename_too_long)

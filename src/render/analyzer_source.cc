@@ -1,3 +1,5 @@
+#include <absl/cleanup/cleanup.h>
+
 #include "fovea/base/status.h"
 #include "src/render/planned_crop.h"
 #include "src/render/saliency_source.h"
@@ -31,10 +33,12 @@ class AnalyzerSource : public SaliencySource {
       return absl::OkStatus();
     };
     const auto take = [&](const Picture&, const Prediction& prediction) {
+      // After an error or an exception the run waits for its reader, and that may be waiting for a silent pipe.
+      absl::Cleanup stop_reading = [&] { streaming.stop_reading(); };
       if (planned) planned->Add(prediction, *prediction.crop_scene);
       delivered = deliver_ready(prediction.time);
       if (delivered.ok() && !planned) delivered = sink(SaliencyOf(prediction, request.densities));
-      if (!delivered.ok()) streaming.stop_reading();
+      if (delivered.ok()) std::move(stop_reading).Cancel();
       return delivered;
     };
     const absl::Status status = analyzer.Run([&] { return paced.Next(); }, take, run);

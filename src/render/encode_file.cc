@@ -8,12 +8,13 @@
 namespace fovea {
 namespace {
 
-absl::Status CheckVideoSize(cv::Size size, std::optional<double> aspect) {
+absl::Status CheckVideoSize(cv::Size size, std::optional<double> aspect, const FrameLimits& limits) {
   if (size == cv::Size()) return absl::OkStatus();
   if (size.empty() || size.width % 2 != 0 || size.height % 2 != 0) {
     return InvalidArgument("TranscodeOptions::size is {}x{}, not an even width and height such as 1080x1920",
                            size.width, size.height);
   }
+  FOVEA_RETURN_IF_ERROR(WithContext(limits.Check(size.width, size.height), "TranscodeOptions::size"));
   const double wider = aspect ? size.aspectRatio() / *aspect : 1;
   if (std::max(wider, 1 / wider) <= kUnseenStretch) return absl::OkStatus();
   return InvalidArgument("TranscodeOptions::size does not have the shape of EncodeOptions::aspect; {}x{} does",
@@ -52,17 +53,13 @@ absl::Status EncodeOptions::Validate() const {
   if (std::ranges::count(kEncoderPresets, video.preset) == 0) {
     return InvalidArgument("preset is '{}'; it must be one of {}", video.preset, fmt::join(kEncoderPresets, ", "));
   }
-  FOVEA_RETURN_IF_ERROR(CheckVideoSize(video.size, aspect));
+  FOVEA_RETURN_IF_ERROR(CheckVideoSize(video.size, aspect, job.reading.limits));
   return job.analyzer.Validate();
 }
 
 absl::StatusOr<EncodeSummary> EncodeFile(const std::string& input, const std::filesystem::path& output,
                                          const EncodeOptions& options) {
   FOVEA_RETURN_IF_ERROR(options.Validate());
-  if (const cv::Size size = options.video.size; !size.empty()) {
-    FOVEA_RETURN_IF_ERROR(
-        WithContext(options.job.reading.limits.Check(size.width, size.height), "TranscodeOptions::size"));
-  }
   FOVEA_RETURN_IF_ERROR(CheckSparesInput(output, input));
   FileJob job(input, options.job);
   FOVEA_ASSIGN_OR_RETURN(const EncodedVideo video, RunPasses(job, output, options));

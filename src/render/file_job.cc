@@ -11,6 +11,11 @@ FileJob::FileJob(const std::string& input, const JobOptions& options) : input_(i
   if (!IsStreamInput(input)) budget_.encoder_threads = std::max(1, threads - (budget_.decoder_threads - 1));
 }
 
+bool FileJob::stopped() const {
+  if (options_.reading.should_stop && options_.reading.should_stop()) stopped_ = true;
+  return stopped_;
+}
+
 ReaderOptions FileJob::Reading() const {
   ReaderOptions reading = options_.reading;
   reading.threads = budget_.decoder_threads;

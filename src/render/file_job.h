@@ -16,7 +16,8 @@ class FileJob {
 
   const std::string& input() const { return input_; }
   const ThreadBudget& budget() const { return budget_; }
-  bool stopped() const { return options_.reading.should_stop && options_.reading.should_stop(); }
+  // It stays true, even if `should_stop` says so only once. Otherwise the part read so far would pass for the whole.
+  bool stopped() const;
 
   // For the reader that Analyze() gets, which it must be able to stop.
   ReaderOptions Reading() const;
@@ -33,6 +34,7 @@ class FileJob {
   const JobOptions& options_;
   ThreadBudget budget_;
   std::atomic<bool> analysis_over_ = false;
+  mutable std::atomic<bool> stopped_ = false;
 };
 
 }  // namespace fovea

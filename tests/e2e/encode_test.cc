@@ -158,7 +158,7 @@ TEST(Encode, WritesWhatATruncatedFileHasAndFails) {
 TEST(Encode, NamesTheWrongFlag) {
   for (const Words& flags : {Words{"--size", "33x32"}, Words{"--size", "big"}, Words{"--bitrate", "500"},
                              Words{"--bitrate", "1M", "--crf", "20"}, Words{"--crf", "0"}, Words{"--preset", "quick"},
-                             Words{"--size", "640x360", "--aspect", "9:16"}}) {
+                             Words{"--size", "640x360", "--aspect", "9:16"}, Words{"--size", "200000x2"}}) {
     const Outcome outcome = Fovea(Words{"encode", "clip.mp4"} + flags);
     EXPECT_EQ(outcome.exit_code, 2);
     EXPECT_THAT(outcome.err, HasSubstr(flags[0]));

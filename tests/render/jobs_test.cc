@@ -1,3 +1,4 @@
+#include <fstream>
 #include <thread>
 
 #include "fovea/encode.h"
@@ -91,6 +92,33 @@ TEST_F(FileJobs, LeaveNothingWhenCancelledInAnyPass) {
   }
 }
 
+TEST_F(FileJobs, StayCancelledIfAskedOnlyOnce) {
+  std::atomic<bool> asked = false;
+  options_.job.analyzer.threads = 1;
+  options_.job.reading.should_stop = [&] { return asked.exchange(false); };
+  options_.job.on_progress = [&](const JobProgress& progress) {
+    asked = progress.stage == "analysing" && progress.time == Timestamp();
+  };
+  EXPECT_THAT(EncodeFile(SamplePath("realshort.mp4"), out_, options_),
+              StatusIs(StatusCode::kCancelled, "nothing was written"));
+  EXPECT_EQ(FileCount(), 1);
+}
+
+TEST_F(FileJobs, PassOnTheCallersExceptionWhileAPipeIsSilent) {
+  const std::string pipe = folder_ / "pipe";
+  mkfifo(pipe.c_str(), 0600);
+  const std::fstream never_ends(pipe, std::ios::in | std::ios::out);
+  const Process writer({"ffmpeg", "-y", "-i", clip_, "-f", "yuv4mpegpipe", pipe});
+  const auto give_up = std::chrono::steady_clock::now() + std::chrono::seconds(30);
+  const auto too_late = [&] { return std::chrono::steady_clock::now() > give_up; };
+  const auto use = [](const CroppedFrame& frame) {
+    return frame.index < 9 ? absl::OkStatus() : throw std::runtime_error("the caller's own");
+  };
+  EXPECT_THROW(CropFile(pipe, {.live = true, .job = {.reading = {.should_stop = too_late}}}, use).IgnoreError(),
+               std::runtime_error);
+  EXPECT_FALSE(too_late());
+}
+
 TEST_F(FileJobs, RefuseBadOptionsBeforeAnyWork) {
   const std::map<std::string, EncodeOptions> cases = {{"aspect is 0", {.aspect = 0}},
                                                       {"strength is nan", {.strength = NAN}},
@@ -108,6 +136,14 @@ TEST_F(FileJobs, RefuseBadOptionsBeforeAnyWork) {
   options_.job.analyzer.saliency = {"nonesuch"};
   EXPECT_THAT(EncodeFile(clip_, out_, options_), StatusIs(StatusCode::kNotFound, "nonesuch"));
   EXPECT_EQ(FileCount(), 1);
+}
+
+TEST_F(FileJobs, SayWhichOfTheirTwoPathsIsWrongBeforeAnyWork) {
+  options_.job.on_progress = [](const JobProgress&) { ADD_FAILURE(); };
+  EXPECT_THAT(EncodeFile(folder_ / "none.mkv", out_, options_),
+              StatusIs(StatusCode::kNotFound, "none.mkv: there is no"));
+  EXPECT_THAT(EncodeFile(clip_, folder_ / "none/out.mp4", options_), StatusIs(StatusCode::kNotFound, "none/out.mp4"));
+  EXPECT_THAT(EncodeFile(clip_, "", options_), StatusIs(StatusCode::kInvalidArgument, "name one"));
 }
 
 TEST_F(FileJobs, CropEachFrameAlikeOnAnyNumberOfThreads) {

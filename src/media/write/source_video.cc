@@ -10,8 +10,9 @@ absl::StatusOr<std::unique_ptr<SourceVideo>> SourceVideo::Open(const std::string
                                                                const ReconnectOptions& reconnecting,
                                                                bool keep_private_tags) {
   std::unique_ptr<SourceVideo> source(new SourceVideo(keep_private_tags));
-  FOVEA_ASSIGN_OR_RETURN(source->reader_, OpenReconnecting(input, reading, reconnecting,
-                                                           std::bind_front(&SourceVideo::Connect, source.get())));
+  auto reader = OpenReconnecting(input, reading, reconnecting, std::bind_front(&SourceVideo::Connect, source.get()));
+  if (!reader.ok()) return WithContext(reader.status(), DisplayName(input));
+  source->reader_ = *std::move(reader);
   return source;
 }
 
