@@ -1,6 +1,4 @@
-#include <cmath>
 #include <future>
-#include <numbers>
 #include <span>
 
 #include "client/cli/command.h"
@@ -8,17 +6,12 @@
 #include "client/cli/input/open_input.h"
 #include "client/cli/input/stream_frames.h"
 #include "client/cli/results/named_result.h"
-#include "client/cli/trajectories/gaze_comparison.h"
+#include "client/cli/trajectories/anticipation_output.h"
 #include "client/cli/trajectories/track_batches.h"
 #include "fovea/client/trajectories.h"
-#include "fovea/v1/ball.pb.h"
-#include "fovea/v1/trajectory_service.pb.h"
 #include "fovea/wire/convert.h"
-#include "src/base/pending_file.h"
 #include "src/render/thread_budget.h"
 #include "src/runtime/worker_pool.h"
-#include "src/table/csv/csv_writer.h"
-#include "src/table/track_table.h"
 
 namespace fovea {
 namespace {
@@ -33,99 +26,11 @@ struct AnticipateTask {
   std::filesystem::path overlay;
 };
 
-// By the enums' numbers.
-constexpr auto kSampleUseWords = std::to_array<std::string_view>({"", "used", "missing", "outlier", "out-of-order"});
-constexpr auto kGazePhaseWords = std::to_array<std::string_view>({"", "follow", "jump", "wait", "pick-up"});
-
-std::string_view AnticipationWord(std::span<const std::string_view> words, int value) {
-  return value >= 0 && value < std::ssize(words) ? words[value] : "";
-}
-
-constexpr const char* kAnticipationHeader =
-    "track,frame,t,x,y,z,radius,ahead_x,ahead_y,ahead_z,bounce_t,bounce_x,bounce_y,bounce_z,"
-    "ellipse_a,ellipse_b,ellipse_c,ellipse_degrees,gaze_x,gaze_y,gaze_z,gaze_phase,sample,look\n";
-
-// `measured` fills the first columns.
-std::string AnticipationLine(const TrackRow& measured, const v1::Ball& ball, bool has_z) {
-  constexpr int kTimeDecimals = 6;
-  const int decimals = has_z ? 5 : 3;
-  CsvRow row;
-  const auto add = [&](const v1::BallVector& vector, bool known) {
-    row.Number(known ? vector.x() : NAN, decimals).Number(known ? vector.y() : NAN, decimals);
-    row.Number(known && has_z ? vector.z() : NAN, decimals);
-  };
-  row.Text(measured.track).Integer(measured.frame).Number(measured.seconds, kTimeDecimals);
-  row.Number(measured.x, decimals).Number(measured.y, decimals).Number(has_z ? measured.z : NAN, decimals);
-  row.Number(measured.radius, decimals);
-  add(ball.ahead().position(), ball.has_ahead());
-  row.Number(ball.has_bounce() ? ball.bounce().time_seconds() : NAN, kTimeDecimals);
-  add(ball.bounce().position(), ball.has_bounce());
-  add(ball.ahead().radii(), ball.has_ahead());
-  row.Number(ball.has_ahead() ? ball.ahead().angle_radians() * 180 / std::numbers::pi : NAN, 1);
-  add(ball.gaze(), ball.has_gaze());
-  row.Text(AnticipationWord(kGazePhaseWords, ball.gaze_phase())).Text(AnticipationWord(kSampleUseWords, ball.use()));
-  return row.Text(ball.look().words()).Line();
-}
-
-// Where the answers go: to the table, and to the comparison with a person's gaze.
-class AnticipationOutput {
- public:
-  static absl::StatusOr<AnticipationOutput> Open(const AnticipateTask& task, bool has_z, Console& console) {
-    AnticipationOutput output(has_z, console);
-    if (task.gaze.empty()) return output;
-    FOVEA_ASSIGN_OR_RETURN(output.comparison_, GazeComparison::Open(task.gaze, task.tables, has_z));
-    if (task.index.empty()) return output;
-    FOVEA_RETURN_IF_ERROR(CheckResultName("--index", task.index, ".csv"));
-    FOVEA_ASSIGN_OR_RETURN(PendingFile index, PendingFile::Create(task.index));
-    output.index_.emplace(std::move(index));
-    return output;
-  }
-
-  void Add(const TrackRow& measured, const v1::Ball& ball, bool printed = true) {
-    if (printed) lines_ += AnticipationLine(measured, ball, has_z_);
-    if (comparison_) comparison_->Add(measured.track, ball);
-    ++uses_[ball.use()];
-  }
-
-  // Cancelled once nobody reads the table.
-  absl::Status Flush() {
-    if (!lines_.empty()) console_.Result(std::exchange(lines_, {}));
-    return console_.CheckResultsAreRead();
-  }
-
-  absl::Status Finish() {
-    if (const int64_t count = uses_[v1::SAMPLE_USE_OUT_OF_ORDER]; count > 0) {
-      console_.Say(fmt::format(
-          "{} samples were skipped, as their times are missing or out of order; times must increase within a track",
-          count));
-    }
-    if (const int64_t count = uses_[v1::SAMPLE_USE_OUTLIER]; count > uses_[v1::SAMPLE_USE_USED]) {
-      console_.Say(
-          fmt::format("{} samples fit no flight; check the units, and that each ball has its own track", count));
-    }
-    if (!comparison_) return absl::OkStatus();
-    FOVEA_ASSIGN_OR_RETURN(const GazeComparison::Result result, comparison_->Finish());
-    console_.Say(result.sentence);
-    if (!index_) return absl::OkStatus();
-    FOVEA_RETURN_IF_ERROR(index_->Append(result.table));
-    return index_->Commit();
-  }
-
- private:
-  AnticipationOutput(bool has_z, Console& console) : has_z_(has_z), console_(console) {}
-
-  bool has_z_;
-  Console& console_;
-  std::string lines_ = kAnticipationHeader;
-  std::map<v1::SampleUse, int64_t> uses_;
-  std::optional<GazeComparison> comparison_;
-  std::optional<PendingFile> index_;
-};
-
 absl::Status AnticipateTable(const AnticipateTask& task, const CommandContext& context) {
   if (!task.overlay.empty()) return InvalidArgument("--overlay takes a video as the input, not a table");
   FOVEA_ASSIGN_OR_RETURN(TrackTable table, TrackTable::Open(task.input, task.tables));
-  FOVEA_ASSIGN_OR_RETURN(AnticipationOutput output, AnticipationOutput::Open(task, table.has_z(), context.console));
+  FOVEA_ASSIGN_OR_RETURN(AnticipationOutput output,
+                         AnticipationOutput::Open(task.gaze, task.index, task.tables, table.has_z(), context.console));
   v1::AnticipateRequest::Open open = task.open;
   open.set_space(SpaceOf(table));
   FOVEA_ASSIGN_OR_RETURN(SampleStream stream, SampleStream::Open(context.connection, open));
@@ -162,7 +67,8 @@ void AddFrameBalls(const v1::AnticipatedBalls& answer, AnticipationOutput& outpu
 
 absl::Status AnticipateVideo(const AnticipateTask& task, const CommandContext& context) {
   constexpr int kDrawnPathPoints = 8;
-  FOVEA_ASSIGN_OR_RETURN(AnticipationOutput output, AnticipationOutput::Open(task, /*has_z=*/false, context.console));
+  FOVEA_ASSIGN_OR_RETURN(AnticipationOutput output, AnticipationOutput::Open(task.gaze, task.index, task.tables,
+                                                                             /*has_z=*/false, context.console));
   const ThreadBudget budget = ThreadBudget::For(context.threads, AvailableCores());
   std::atomic<bool> done = false;
   FOVEA_ASSIGN_OR_RETURN(const std::unique_ptr<MediaReader> reader,
