@@ -11,7 +11,13 @@ struct Command {
   CLI::App* app;
   // False means that some inputs failed, and were already reported.
   std::function<absl::StatusOr<bool>(const CommandContext&)> run;
+  bool needs_server = true;  // Otherwise it calls the library, unless there is a --server.
 };
+
+// The one that the user has named.
+inline const Command& ParsedCommand(const std::vector<Command>& commands) {
+  return *std::ranges::find_if(commands, [](const Command& command) { return command.app->parsed(); });
+}
 
 // The arguments are as for DescribeCommand().
 inline CLI::App* AddCommand(CLI::App& parent, const std::string& name, const std::string& description,
@@ -23,9 +29,8 @@ inline CLI::App* AddCommand(CLI::App& parent, const std::string& name, const std
 
 // A command that needs one of its subcommands, and runs that.
 inline Command OneOf(CLI::App* parent, const std::vector<Command>& commands) {
-  return {parent->require_subcommand(1), [commands](const CommandContext& context) {
-            return std::ranges::find_if(commands, [](const Command& one) { return one.app->parsed(); })->run(context);
-          }};
+  return {parent->require_subcommand(1),
+          [commands](const CommandContext& context) { return ParsedCommand(commands).run(context); }};
 }
 
 // The outcome of a command that cannot fail in part.

@@ -14,7 +14,7 @@ namespace fovea {
 
 // What every command works with.
 struct CommandContext {
-  Connection connection;
+  Connection connection;        // To nothing, for a command that needs no server and was given none.
   bool remote;                  // The server is another process, whose work does not count towards `threads`.
   std::filesystem::path state;  // The folder of stored models, without a remote server.
   int threads;

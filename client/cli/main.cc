@@ -122,7 +122,7 @@ Command AddSaccadeCommand(CLI::App& parent) {
 }
 
 // In the order of the help.
-Command AddAllCommands(CLI::App& app) {
+std::vector<Command> AddAllCommands(CLI::App& app) {
   DescribeCommand(app, "Predict where people look in videos and photos, and crop and encode by it",
                   "# Draw a heat map of where people will look, in fovea-out/\n"
                   "fovea predict clip.mp4\n"
@@ -136,23 +136,27 @@ Command AddAllCommands(CLI::App& app) {
   add_group("Evaluating and training models", {AddScoreCommand, AddTrainCommand, AddModelsCommand});
   add_group("Tracking and robotics", {AddAnticipateCommand, AddMemorizeCommand, AddLocateCommand, AddSaccadeCommand});
   add_group("Running a server", {AddLoadCommand});
-  return OneOf(&app, commands);
+  app.require_subcommand(1);
+  return commands;
 }
 
 absl::StatusOr<bool> Run(const Command& command, const CommonFlags& flags, Console& console) {
+  const bool remote = !flags.server.empty();
+  if (remote || command.needs_server) grpc_init();  // Never shut down, so that exiting need not wait for its threads.
   std::unique_ptr<Server> server;
-  if (flags.server.empty()) {
+  if (!remote && command.needs_server) {
     ServerOptions options = flags.local;
     options.limits.idle_seconds = 1e9;  // Its only client may wait indefinitely for a camera or a pipe.
     FOVEA_ASSIGN_OR_RETURN(server, Server::Start(options));
   }
-  FOVEA_ASSIGN_OR_RETURN(const Connection connection, server ? Connection::Over(server->LocalChannel())
-                                                             : Connection::To(flags.server, flags.access));
-  if (!server) connection.patience().set_seconds(flags.retry_seconds);
+  FOVEA_ASSIGN_OR_RETURN(const Connection connection,
+                         remote ? Connection::To(flags.server, flags.access)
+                                : Connection::Over(server ? server->LocalChannel() : nullptr));
+  if (remote) connection.patience().set_seconds(flags.retry_seconds);
   connection.patience().set_listener([&](const std::string& line) { console.Say(line); });
   const InterruptWatcher watcher([&] { connection.CancelCalls(); });
   return command.run({.connection = connection,
-                      .remote = !server,
+                      .remote = remote,
                       .state = flags.local.state,
                       .threads = flags.local.workers,
                       .limits = flags.local.limits.frame,
@@ -179,18 +183,18 @@ void TuneForInputs(const CLI::App& command, ServerOptions& local) {
 
 int Main(int argc, char** argv) {
   CLI::App app("", "fovea");
-  const Command command = AddAllCommands(app);
+  const std::vector<Command> commands = AddAllCommands(app);
   CommonFlags flags;
   if (const char* token = std::getenv("FOVEA_TOKEN")) flags.access.token = token;
   AddCommonFlags(app, flags);
   if (const std::optional<int> exit_code = ParseFlags(app, argc, argv)) return *exit_code;
 
-  TuneForInputs(*app.get_subcommands().at(0), flags.local);
+  const Command& command = ParsedCommand(commands);
+  TuneForInputs(*command.app, flags.local);
   BlockInterrupts();
   std::signal(SIGPIPE, SIG_IGN);
   TuneLibraries();
   gpr_set_log_function([](gpr_log_func_args*) {});  // What matters comes back as a status.
-  grpc_init();                                      // Never shut down, so that exiting need not wait for its threads.
   spdlog::set_level(spdlog::level::off);
   Console console(SecretFilter({argv, argv + argc}));
   const absl::StatusOr<bool> done = Run(command, flags, console);

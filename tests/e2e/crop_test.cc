@@ -1,3 +1,7 @@
+#include <sys/stat.h>
+
+#include <fstream>
+
 #include <fmt/format.h>
 
 #include "tests/e2e/programs.h"
@@ -116,6 +120,18 @@ TEST(CropCommand, NamesEachOfSeveralInputsAndGoesOnPastABadOne) {
   EXPECT_THAT(Lines(outcome.out), testing::ElementsAre("frame,t,x,y,w,h,input",
                                                        testing::EndsWith(",0,300,300," + SamplePath("chelsea.png")),
                                                        "0,0.000000,0,0,512,512," + SamplePath("astronaut.png")));
+}
+
+TEST(CropCommand, LikeEncodeStartsNoServerOfItsOwn) {
+  const ScratchFolder folder;
+  const std::string pipe = folder / "pipe";
+  mkfifo(pipe.c_str(), 0600);
+  for (const Words& command : {Words{"crop"}, Words{"encode", "--out", folder / "out"}}) {
+    const Process waiting(FoveaCommand(command + Words{pipe, "--aspect", "1", "--threads", "64"}));
+    const std::ofstream opened_by_both(pipe);
+    const std::filesystem::directory_iterator threads(fmt::format("/proc/{}/task", waiting.id()));
+    EXPECT_LT(std::ranges::distance(threads), 64) << command.front();  // A server starts all of its workers at once.
+  }
 }
 
 TEST(CropCommand, NeverWritesItsScriptOverItsInputOrOtherMedia) {

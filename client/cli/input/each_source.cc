@@ -47,7 +47,7 @@ class SourceRunner {
  private:
   void Report(const Source& source, const absl::Status& status) {
     if (!status.ok()) all_done_ = false;
-    if (absl::IsUnavailable(status) && context_.connection.FailsToConnect()) server_gone_ = true;
+    if (absl::IsUnavailable(status) && context_.remote && context_.connection.FailsToConnect()) server_gone_ = true;
     if (!status.message().empty()) {
       // The reader names its input itself.
       context_.console.Complain(Message(status).starts_with(source.label + ":") ? status

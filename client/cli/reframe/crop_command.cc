@@ -128,7 +128,7 @@ Command AddCropCommand(CLI::App& parent) {
       ->type_name("FILE");
   AddModelFlag(*app, task->model);
   AddFaceFlags(*app, "--face-model", "--min-face-score", task->faces);
-  return {app, [task](const CommandContext& context) { return ListCrops(*task, context); }};
+  return {app, [task](const CommandContext& context) { return ListCrops(*task, context); }, /*needs_server=*/false};
 }
 
 }  // namespace fovea

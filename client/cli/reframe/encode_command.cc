@@ -34,6 +34,9 @@ absl::Status KeepEncoded(const Source& source, const EncodeSummary& summary, con
 absl::StatusOr<bool> EncodeVideos(const EncodeTask& task, const CommandContext& context) {
   FOVEA_ASSIGN_OR_RETURN(const JobOptions job,
                          MakeJobOptions(task.model, {}, {.aspect = task.options.aspect, .densities = true}, context));
+  EncodeOptions common = task.options;
+  common.job = job;
+  FOVEA_RETURN_IF_ERROR(common.Validate());  // Once, and now against the user's own limits.
   FOVEA_ASSIGN_OR_RETURN(OutputLayout layout, LayoutOf(task.out, {kEncodedSuffix}));
   layout.for_stills = false;
   const cv::Size size = task.options.video.size;
@@ -42,7 +45,7 @@ absl::StatusOr<bool> EncodeVideos(const EncodeTask& task, const CommandContext& 
   FOVEA_ASSIGN_OR_RETURN(const auto folder, ResultFolder::Open(layout, sources, context.console));
   return ForEachSource(sources, context, /*encodes=*/true, [&](const Source& source, ThreadBudget) {
     FOVEA_ASSIGN_OR_RETURN(const auto results, folder->Start(source, /*grow=*/source.IsStream()));
-    EncodeOptions options = task.options;
+    EncodeOptions options = common;
     options.job = JobOptionsFor(source, job, context.console);
     options.keep = [&](const EncodeSummary& summary, const EncodeOptions::Commit& commit) {
       return KeepEncoded(source, summary, commit, *results, context.console);
@@ -107,11 +110,8 @@ Command AddEncodeCommand(CLI::App& parent) {
                 "Keep metadata that may reveal a location, a device or an owner, which is otherwise removed");
   AddModelFlag(*app, task->model);
 
-  app->callback([&options] {
-    if (const absl::Status valid = options.Validate(); !valid.ok())
-      throw CLI::ValidationError(std::string(Message(valid)));
-  });
-  return {app, [task](const CommandContext& context) { return EncodeVideos(*task, context); }};
+  app->callback([&options] { RequireValid(options.Validate()); });
+  return {app, [task](const CommandContext& context) { return EncodeVideos(*task, context); }, /*needs_server=*/false};
 }
 
 }  // namespace fovea
