@@ -21,14 +21,14 @@ auto& AnswerIn(v1::LocateResponse& response) { return *response.mutable_points()
 auto& AnswerIn(v1::AnticipateResponse& response) { return *response.mutable_balls(); }
 
 // A planned crop leaves hundreds of frames unanswered, so it keeps each at the least size that gives the same maps.
-// If one is sent again, its faces are found at that size too. Nothing if the frame cannot be made smaller.
-std::optional<ReplayLog::Thumbnail> ThumbnailOf(const std::shared_ptr<v1::PlanCropRequest>& request) {
+// If one is sent again, its faces are found at that size too. Null if the frame cannot be made smaller.
+ReplayLog::Thumbnail ThumbnailOf(const std::shared_ptr<v1::PlanCropRequest>& request) {
   const absl::StatusOr<Picture> picture = PixelsFromProto({request, &request->frame()}, FrameLimits());
-  if (!picture.ok() || std::max(picture->size.width, picture->size.height) < 2 * kViewLongSide) return std::nullopt;
-  const auto smaller = std::make_shared<v1::PlanCropRequest>();
-  v1::Frame& frame = *smaller->mutable_frame() = ShrunkToProto({*picture}, kViewLongSide);
-  frame.set_time_seconds(request->frame().time_seconds());
-  return ReplayLog::Thumbnail{smaller, &frame};
+  if (!picture.ok() || std::max(picture->size.width, picture->size.height) < 2 * kViewLongSide) return nullptr;
+  auto thumbnail = std::make_shared<v1::PlanCropRequest>();
+  *thumbnail->mutable_frame() = ShrunkToProto({*picture}, kViewLongSide);
+  thumbnail->mutable_frame()->set_time_seconds(request->frame().time_seconds());
+  return thumbnail;
 }
 
 template <typename Request, typename Response, typename Answer>
@@ -62,8 +62,8 @@ class ResumingFrameStream final : public FrameStream<Request, Response, Answer> 
     }
     auto request = std::make_shared<Request>();
     v1::Frame& placed = *request->mutable_frame() = std::move(frame);
-    std::optional<ReplayLog::Thumbnail> thumbnail;
-    if constexpr (kHasReceipts) thumbnail = call_->stills() ? std::nullopt : ThumbnailOf(request);
+    ReplayLog::Thumbnail thumbnail;
+    if constexpr (kHasReceipts) thumbnail = call_->stills() ? nullptr : ThumbnailOf(request);
     return call_->Write(std::move(request), placed, std::move(thumbnail)) ? Sent::kYes : Sent::kEnded;
   }
 

@@ -16,13 +16,13 @@ constexpr int64_t kMaxKeptBytes = 1024 * kMebibyte;
 
 }  // namespace
 
-void ReplayLog::Add(Request request, v1::Frame& frame, std::optional<Thumbnail> thumbnail) {
+void ReplayLog::Add(Request request, v1::Frame& frame, Thumbnail thumbnail) {
   const uint32_t serial = first_serial_ + static_cast<uint32_t>(entries_.size());
   const bool decodes_alone = !frame.has_packet() || frame.packet().key_frame() || serial == 0;
-  v1::Frame& kept = thumbnail ? *thumbnail->frame : frame;
+  v1::Frame& kept = thumbnail ? *thumbnail->mutable_frame() : frame;
   entries_.push_back(
       {std::move(request), &kept, frame.index(), static_cast<int64_t>(kept.ByteSizeLong()), decodes_alone});
-  if (thumbnail) entries_.back().original = std::exchange(entries_.back().request, std::move(thumbnail->request));
+  if (thumbnail) entries_.back().original = std::exchange(entries_.back().request, std::move(thumbnail));
   frame.set_index(serial);
   kept.set_index(serial);
   ++unanswered_;

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "fovea/v1/frame.pb.h"
+#include "fovea/v1/gaze_service.pb.h"
 
 namespace fovea {
 
@@ -14,18 +14,13 @@ namespace fovea {
 class ReplayLog {
  public:
   using Request = std::shared_ptr<google::protobuf::Message>;
-
-  // A request with a smaller picture, to keep in place of the one that is sent.
-  struct Thumbnail {
-    Request request;
-    v1::Frame* frame;
-  };
+  using Thumbnail = std::shared_ptr<v1::PlanCropRequest>;
 
   // With no `warm_up`, nothing will be sent again, and each request is let go as soon as it is sent.
   explicit ReplayLog(std::optional<int> warm_up) : warm_up_(warm_up) {}
 
-  // `frame` is a part of `request`.
-  void Add(Request request, v1::Frame& frame, std::optional<Thumbnail> thumbnail = {});
+  // `frame` is a part of `request`. A `thumbnail` has a smaller picture, and is kept in its place.
+  void Add(Request request, v1::Frame& frame, Thumbnail thumbnail = nullptr);
 
   // Null if all have been sent.
   Request TakeUnsent();

@@ -57,7 +57,7 @@ absl::StatusOr<v1::StreamInfo> ResumingCall::StartCall(ProtoMessage& response) {
   return *opened;
 }
 
-bool ResumingCall::Write(ReplayLog::Request request, v1::Frame& frame, std::optional<ReplayLog::Thumbnail> thumbnail) {
+bool ResumingCall::Write(ReplayLog::Request request, v1::Frame& frame, ReplayLog::Thumbnail thumbnail) {
   {
     const std::lock_guard lock(mutex_);
     if (cancelled_) return false;

@@ -46,7 +46,7 @@ class ResumingCall {
   bool stills() const { return open_.stills; }
 
   // The arguments are those of ReplayLog::Add(). False if the stream has ended; Read() then tells why.
-  bool Write(ReplayLog::Request request, v1::Frame& frame, std::optional<ReplayLog::Thumbnail> thumbnail);
+  bool Write(ReplayLog::Request request, v1::Frame& frame, ReplayLog::Thumbnail thumbnail);
   void CloseWriting();
 
   // The next new answer. False if the stream has ended without an error.

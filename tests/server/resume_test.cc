@@ -163,17 +163,18 @@ TEST(ReplayLog, KeepsAtMostAGibibyteOfUnansweredFrames) {
 }
 
 TEST(ReplayLog, SendsAFrameOnceAndThenItsThumbnail) {
-  const auto frame = std::make_shared<v1::Frame>(), thumbnail = std::make_shared<v1::Frame>();
+  const auto frame = std::make_shared<v1::Frame>();
+  const auto thumbnail = std::make_shared<v1::PlanCropRequest>();
   frame->set_index(7);
-  thumbnail->set_index(9);
+  thumbnail->mutable_frame()->set_index(9);
   ReplayLog log(8);
-  log.Add(frame, *frame, {{thumbnail, thumbnail.get()}});
+  log.Add(frame, *frame, thumbnail);
   ASSERT_TRUE(log.Rewind());  // A break before it was sent.
   EXPECT_EQ(log.TakeUnsent(), frame);
   EXPECT_EQ(frame.use_count(), 1);
   ASSERT_TRUE(log.Rewind());
   EXPECT_EQ(log.TakeUnsent(), thumbnail);
-  EXPECT_EQ(log.Answer(thumbnail->index()), 7);
+  EXPECT_EQ(log.Answer(thumbnail->frame().index()), 7);
 }
 
 TEST(ReplayLog, KeepsOnlyTheWarmUpAndGivesUpOnAnEndlessGroupOfPictures) {

@@ -1,7 +1,6 @@
 #include <array>
 #include <numeric>
 
-#include <absl/status/statusor.h>
 #include <opencv2/imgproc.hpp>
 
 #include "client/cli/command.h"
@@ -12,8 +11,6 @@
 #include "client/cli/input/stream_frames.h"
 #include "client/cli/results/result_folder.h"
 #include "fovea/client/faces.h"
-#include "fovea/v1/face.pb.h"
-#include "fovea/v1/face_service.pb.h"
 #include "fovea/wire/convert.h"
 #include "src/base/pending_file.h"
 #include "src/media/still/png_writer.h"

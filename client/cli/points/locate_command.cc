@@ -1,6 +1,5 @@
 #include <cmath>
 
-#include <absl/status/statusor.h>
 #include <opencv2/imgproc.hpp>
 
 #include "client/cli/command.h"
@@ -8,10 +7,8 @@
 #include "client/cli/input/open_input.h"
 #include "client/cli/input/stream_frames.h"
 #include "client/cli/points/memorize.h"
-#include "fovea/frame/picture.h"
 #include "fovea/frame/render.h"
 #include "fovea/localize/locate.h"
-#include "fovea/v1/localization_service.pb.h"
 #include "fovea/wire/convert.h"
 #include "src/base/pending_file.h"
 #include "src/media/still/png_writer.h"
