@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include <google/protobuf/util/json_util.h>
-
 #include "client/cli/drawing/prediction_marks.h"
+#include "client/cli/predict/prediction_json.h"
 #include "fovea/base/status.h"
 #include "fovea/wire/convert.h"
 
@@ -15,16 +14,6 @@ constexpr const char* kJsonl = ".jsonl";
 constexpr const char* kVideoOverlay = ".overlay.mp4";
 constexpr const char* kStillOverlay = ".overlay.png";
 constexpr const char* kMaps = ".maps.npy";
-
-absl::StatusOr<std::string> JsonLine(const v1::Prediction& prediction) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.preserve_proto_field_names = true;
-  options.always_print_primitive_fields = true;  // Else frame 0 would have no index.
-  std::string json;
-  const auto printed = google::protobuf::util::MessageToJsonString(prediction, &json, options);
-  if (!printed.ok()) return absl::InternalError("cannot print a prediction as JSON: " + printed.ToString());
-  return json + '\n';
-}
 
 }  // namespace
 
