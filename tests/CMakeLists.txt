@@ -58,6 +58,6 @@ target_compile_definitions(e2e_test PRIVATE FOVEA_BIN_DIR="${CMAKE_RUNTIME_OUTPU
 target_compile_definitions(e2e_test PRIVATE FOVEA_FIXTURE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 add_dependencies(e2e_test fovea fovea-server example-pan-tilt-head)
 
-fovea_tests(operation fovea_server fovea_commands fovea_reflection_proto fovea::grpc)
+fovea_tests(operation fovea_server fovea_commands fovea_grpc_proto fovea::grpc)
 target_compile_definitions(operation_test PRIVATE FOVEA_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 add_dependencies(operation_test fovea fovea-server)

@@ -1,7 +1,7 @@
 // Usage: bench-library JOB ARGUMENTS. bench/run calls it; jobs.h names the arguments.
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/library/jobs.h"
 #include "src/program/process_tuning.h"

@@ -4,7 +4,7 @@
 #include <regex>
 
 #include <absl/strings/str_split.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <opencv2/core.hpp>
 
 #include "src/trajectory/statistics.h"

@@ -3,7 +3,7 @@
 #include <fstream>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <opencv2/imgproc.hpp>
 
 #include "bench/programs/stopwatch.h"

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <opencv2/core/utility.hpp>
 
 #include "fovea/media/reader.h"

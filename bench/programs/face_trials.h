@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/objdetect.hpp>

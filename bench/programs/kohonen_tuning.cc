@@ -1,5 +1,5 @@
 // Searches for the schedule with which the Kohonen map reaches 90% soonest. It uses no pictures, to try hundreds.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/blind_head.h"
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hwy/targets.h>
 #include <opencv2/imgcodecs.hpp>
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hwy/targets.h>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/saliency.hpp>

@@ -7,7 +7,7 @@
 #include <ctime>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <opencv2/imgproc.hpp>
 
 #include "fovea/analyzer.h"

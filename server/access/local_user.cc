@@ -6,7 +6,7 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "server/access/address.h"
 

@@ -3,7 +3,7 @@
 #include <random>
 #include <string>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fovea {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <opencv2/core.hpp>
 
 #include "fovea/base/status.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <opencv2/core.hpp>
 
 #include "fovea/base/status.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "fovea/base/status.h"
 #include "fovea/payload/built_in_fusions.h"

@@ -1,6 +1,6 @@
 #include "src/payload/fusion.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fovea {
 namespace {

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "src/media/net/camera.h"
 #include "tests/support/status_matchers.h"

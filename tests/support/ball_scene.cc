@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <opencv2/imgproc.hpp>
 
 #include "tests/support/process.h"

@@ -1,6 +1,6 @@
 #include "tests/support/footage.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <opencv2/core.hpp>
 
 #include "tests/support/process.h"

@@ -10,7 +10,7 @@
 #include <string>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 namespace fovea {

@@ -8,7 +8,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <opencv2/imgproc.hpp>
 
 #include "tests/support/footage.h"

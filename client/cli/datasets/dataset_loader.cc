@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "client/cli/datasets/dataset.h"
 #include "client/cli/datasets/dataset_files.h"

@@ -6,7 +6,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "fovea/base/status.h"
 

@@ -6,7 +6,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/strip.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "src/payload/face.h"
 

@@ -7,7 +7,7 @@
 #include <absl/strings/str_split.h>
 #include <fmt/chrono.h>
 #include <fmt/compile.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "fovea/base/status.h"
 #include "fovea/client/models.h"

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include <absl/strings/ascii.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <opencv2/core.hpp>
 
 #include "client/cli/datasets/npy.h"

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include <absl/strings/escaping.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <kainjow/mustache.hpp>
 #include <opencv2/core.hpp>
 

@@ -1,6 +1,6 @@
 #include "client/cli/score/score_table.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "fovea/fusion/fusion.h"
 #include "src/payload/scores.h"

@@ -7,7 +7,7 @@
 
 #include <absl/status/status.h>
 #include <absl/status/statusor.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #define FOVEA_RETURN_IF_ERROR(expression)                                                  \
   do {                                                                                     \

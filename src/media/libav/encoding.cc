@@ -53,7 +53,7 @@ AVStream& NewStream(AVFormatContext& muxer) {
 
 MuxerOutput::MuxerOutput(ByteSink sink) : sink_(std::move(sink)) {
   constexpr int kOutputBufferBytes = 1 << 16;
-  const auto write = [](void* opaque, uint8_t* data, int size) {
+  const auto write = [](void* opaque, auto* data, int size) {
     auto& self = *static_cast<MuxerOutput*>(opaque);
     if (self.status_.ok()) self.status_ = self.sink_({reinterpret_cast<const char*>(data), static_cast<size_t>(size)});
     return self.status_.ok() ? size : AVERROR(EIO);

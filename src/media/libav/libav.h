@@ -9,6 +9,8 @@
 
 #include <absl/status/status.h>
 
+#include "src/media/libav/versions.h"
+
 extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>

@@ -11,10 +11,10 @@
 namespace fovea {
 namespace {
 
-std::optional<Orientation> FromDisplayMatrix(const uint8_t* bytes, size_t size) {
+std::optional<Orientation> FromDisplayMatrix(std::span<const uint8_t> bytes) {
   std::array<int32_t, 9> matrix{};
-  if (bytes == nullptr || size < sizeof(matrix)) return std::nullopt;
-  std::memcpy(matrix.data(), bytes, sizeof(matrix));
+  if (bytes.size() < sizeof(matrix)) return std::nullopt;
+  std::memcpy(matrix.data(), bytes.data(), sizeof(matrix));
   // The first row is where the stored x axis points on the screen, and the second where the y axis does.
   const double right = matrix[0];
   const double down = matrix[1];
@@ -54,9 +54,7 @@ std::optional<Orientation> OrientationOfExif(std::string_view block) {
 }
 
 std::optional<Orientation> OrientationOf(const AVStream& stream) {
-  size_t size = 0;
-  const uint8_t* matrix = av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, &size);
-  return FromDisplayMatrix(matrix, size);
+  return FromDisplayMatrix(SideDataOf(stream, AV_PKT_DATA_DISPLAYMATRIX));
 }
 
 std::optional<Orientation> OrientationOf(const AVFrame& frame) {
@@ -64,7 +62,7 @@ std::optional<Orientation> OrientationOf(const AVFrame& frame) {
     return OrientationOfExifCode(std::strtol(exif->value, nullptr, 10));
   }
   const AVFrameSideData* matrix = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX);
-  return matrix != nullptr ? FromDisplayMatrix(matrix->data, matrix->size) : std::nullopt;
+  return matrix != nullptr ? FromDisplayMatrix({matrix->data, matrix->size}) : std::nullopt;
 }
 
 std::optional<Orientation> OrientationOfPng(std::string_view bytes) {

@@ -1,6 +1,7 @@
 #include "src/media/read/picture_decoder.h"
 
 #include <algorithm>
+#include <bit>
 #include <climits>
 
 #include "fovea/base/status.h"
@@ -32,13 +33,13 @@ double PixelAspect(AVRational of_container, AVRational of_frame) {
 }
 
 int64_t Duration(const AVFrame& frame, AVRational frames_per_second) {
-  if (frame.pkt_duration > 0 || !(av_q2d(frames_per_second) > 0.01)) return frame.pkt_duration;
+  if (DurationOf(frame) > 0 || !(av_q2d(frames_per_second) > 0.01)) return DurationOf(frame);
   return av_rescale(kMicroseconds.den, frames_per_second.den, frames_per_second.num);
 }
 
 bool HasFields(const AVFrame& frame, AVCodecID codec) {
   // PNG uses the flag for the order in which it stores its pixels. The filter needs three rows and columns.
-  return frame.interlaced_frame != 0 && codec != AV_CODEC_ID_PNG && codec != AV_CODEC_ID_APNG &&
+  return IsInterlaced(frame) && codec != AV_CODEC_ID_PNG && codec != AV_CODEC_ID_APNG &&
          std::min(frame.width, frame.height) >= 3;
 }
 
@@ -187,8 +188,8 @@ bool PictureDecoder::ComesBeforeKeyFrame(const AVFrame& frame) {
   // A stream that goes this long without one uses intra refresh, which has covered the picture by now.
   constexpr int kLongestWait = 600;
   if (has_key_frame_) return false;
-  has_key_frame_ = frame.key_frame != 0 || frame.pict_type == AV_PICTURE_TYPE_I ||
-                   !InventsReferences(codec_->codec_id) || awaited_pictures_ == kLongestWait;
+  has_key_frame_ = IsKeyFrame(frame) || frame.pict_type == AV_PICTURE_TYPE_I || !InventsReferences(codec_->codec_id) ||
+                   awaited_pictures_ == kLongestWait;
   awaited_pictures_ = has_key_frame_ ? 0 : awaited_pictures_ + 1;
   return !has_key_frame_;
 }
@@ -197,7 +198,7 @@ absl::Status PictureDecoder::Deinterlace(Owned<AVFrame> frame) {
   // dav1d allocates its own buffers and is given only max_pixels, so the limit on a side is checked again here.
   FOVEA_RETURN_IF_ERROR(options_.limits.Check(frame->width, frame->height));
   // The filter rewrites `pts`, and computes with it.
-  frame->reordered_opaque = std::exchange(frame->pts, 0);
+  frame->opaque = std::bit_cast<void*>(std::exchange(frame->pts, 0));
   if (deinterlacer_ && !deinterlacer_->Accepts(*frame)) FOVEA_RETURN_IF_ERROR(Filter(nullptr));
   if (!deinterlacer_ && !options_.still && HasFields(*frame, codec_->codec_id)) {
     FOVEA_ASSIGN_OR_RETURN(deinterlacer_, FilterChain::Open(*frame, "yadif=mode=send_frame:deint=interlaced"));
@@ -221,7 +222,7 @@ absl::Status PictureDecoder::Deliver(Owned<AVFrame> frame) {
                              .quarter_turns = orientation_.quarter_turns,
                              .mirrored = orientation_.mirrored};
   FOVEA_RETURN_IF_ERROR(options_.limits.Check(geometry.DisplaySize().width, geometry.DisplaySize().height));
-  DecodedPicture decoded = {.packet_time = frame->reordered_opaque,
+  DecodedPicture decoded = {.packet_time = std::bit_cast<int64_t>(frame->opaque),
                             .best_time = frame->best_effort_timestamp,
                             .duration = Duration(*frame, codec_->framerate)};
   if (frame->decode_error_flags != 0) concealed = true;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "src/media/tracks/aux_tracks.h"
 
@@ -16,9 +16,8 @@ namespace {
 
 template <typename T>
 void ReadSideData(const AVStream& stream, AVPacketSideDataType type, std::optional<T>& value) {
-  size_t size = 0;
-  const uint8_t* data = av_stream_get_side_data(&stream, type, &size);
-  if (size >= sizeof(T)) std::memcpy(&value.emplace(), data, sizeof(T));
+  const std::span<const uint8_t> found = SideDataOf(stream, type);
+  if (found.size() >= sizeof(T)) std::memcpy(&value.emplace(), found.data(), sizeof(T));
 }
 
 template <typename T>
@@ -28,10 +27,8 @@ void ReadSideData(const AVFrame& frame, AVFrameSideDataType type, std::optional<
 }
 
 template <typename T>
-void WriteSideData(const T& value, AVPacketSideDataType type, AVStream& stream, size_t size = sizeof(T)) {
-  uint8_t* data = av_stream_new_side_data(&stream, type, size);
-  if (data == nullptr) throw std::bad_alloc();
-  std::memcpy(data, &value, size);
+void WriteSideData(const T& value, AVPacketSideDataType type, AVStream& stream) {
+  SetSideData(stream, type, &value, sizeof(T));
 }
 
 AVRational TimeUnitFor(AVRational source) {
@@ -121,15 +118,14 @@ void SourceFacts::UpdateFrom(const AVFrame& first) {
 }
 
 std::string IccProfileOf(const AVStream& video) {
-  size_t size = 0;
-  const uint8_t* profile = av_stream_get_side_data(&video, AV_PKT_DATA_ICC_PROFILE, &size);
-  return {profile, profile + size};
+  const std::span<const uint8_t> profile = SideDataOf(video, AV_PKT_DATA_ICC_PROFILE);
+  return {profile.begin(), profile.end()};
 }
 
 void AddIccProfile(const std::string& icc_profile, AVStream& stream) {
   // One for grey or for inks would not describe the result.
   if (icc_profile.size() < 20 || icc_profile.substr(16, 4) != "RGB ") return;
-  WriteSideData(*icc_profile.data(), AV_PKT_DATA_ICC_PROFILE, stream, icc_profile.size());
+  SetSideData(stream, AV_PKT_DATA_ICC_PROFILE, icc_profile.data(), icc_profile.size());
 }
 
 }  // namespace fovea

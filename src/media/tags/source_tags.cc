@@ -5,7 +5,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 extern "C" {
 #include <libavutil/avstring.h>

@@ -66,10 +66,10 @@ absl::StatusOr<Owned<AVCodecContext>> OpenEncoderLike(const AVCodecParameters& t
   const AVCodec* implementation = avcodec_find_encoder(target.codec_id);
   const absl::Status unmatched =
       InvalidArgument("FFmpeg cannot write more of that {}", avcodec_get_name(target.codec_id));
-  if (implementation == nullptr || implementation->sample_fmts == nullptr) return unmatched;
+  if (implementation == nullptr || PreferredSampleFormat(*implementation) == AV_SAMPLE_FMT_NONE) return unmatched;
   Owned<AVCodecContext> encoder = NewCodec(implementation);
   av_channel_layout_default(&encoder->ch_layout, target.ch_layout.nb_channels);
-  encoder->sample_fmt = implementation->sample_fmts[0];
+  encoder->sample_fmt = PreferredSampleFormat(*implementation);
   encoder->sample_rate = target.sample_rate;
   encoder->time_base = {1, target.sample_rate};
   encoder->bit_rate = target.bit_rate > 0 && target.codec_id != AV_CODEC_ID_AAC
@@ -77,7 +77,7 @@ absl::StatusOr<Owned<AVCodecContext>> OpenEncoderLike(const AVCodecParameters& t
                           : int64_t{64'000} * target.ch_layout.nb_channels;
   if (avcodec_open2(encoder.get(), nullptr, LibavOptions{{"aac_coder", "fast"}}.get()) < 0) return unmatched;
   // The headers of plain AAC and of Opus differ only in what no packet depends on.
-  const bool plain = target.codec_id == AV_CODEC_ID_AAC ? target.profile == FF_PROFILE_AAC_LOW
+  const bool plain = target.codec_id == AV_CODEC_ID_AAC ? target.profile == AV_PROFILE_AAC_LOW
                      : target.codec_id == AV_CODEC_ID_OPUS
                          ? target.ch_layout.nb_channels <= 2
                          : std::ranges::equal(std::span(target.extradata, target.extradata_size),

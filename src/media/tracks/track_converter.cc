@@ -25,8 +25,8 @@ class TrackCopier : public TrackConverter {
 bool PlaysInBrowsers(const AVCodecParameters& sound) {
   if (sound.codec_id == AV_CODEC_ID_MP3) return sound.sample_rate >= 16'000;  // MP4 has no place for slower ones.
   return sound.codec_id == AV_CODEC_ID_AAC &&
-         (sound.profile == FF_PROFILE_AAC_LOW || sound.profile == FF_PROFILE_AAC_HE ||
-          sound.profile == FF_PROFILE_AAC_HE_V2);
+         (sound.profile == AV_PROFILE_AAC_LOW || sound.profile == AV_PROFILE_AAC_HE ||
+          sound.profile == AV_PROFILE_AAC_HE_V2);
 }
 
 // libav would also write MP2, Vorbis and TrueHD, but few players take them from an MP4.

@@ -3,7 +3,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "src/media/tags/source_facts.h"
 #include "src/media/tracks/aux_tracks.h"
@@ -39,7 +39,7 @@ bool IsCompanionOf(const AVStream& stream, const AVStream& video) {
   const bool stills =
       own.codec_id != main.codec_id && (own.codec_id == AV_CODEC_ID_MJPEG || own.codec_id == AV_CODEC_ID_PNG);
   const bool layer = (stream.disposition & (AV_DISPOSITION_DEPENDENT | AV_DISPOSITION_STILL_IMAGE)) != 0 ||
-                     av_stream_get_side_data(&stream, AV_PKT_DATA_DOVI_CONF, nullptr) != nullptr;
+                     !SideDataOf(stream, AV_PKT_DATA_DOVI_CONF).empty();
   const std::string label =
       absl::AsciiStrToLower(TagOf(stream.metadata, "title") + TagOf(stream.metadata, "handler_name"));
   const bool says_so = std::ranges::any_of(std::array{"depth", "disparity", "alpha", "preview", "thumb", "proxy"},

@@ -138,7 +138,7 @@ absl::StatusOr<Owned<AVFrame>> FrameFitter::Fit(OriginalPicture original, const 
   FOVEA_RETURN_IF_ERROR(LibavStatus(av_frame_apply_cropping(frame.get(), AV_FRAME_CROP_UNALIGNED), "cut the window"));
   frame->pts = 0;
   frame->sample_aspect_ratio = {0, 1};  // Else the scaler takes each frame for a change of format.
-  frame->interlaced_frame = 0;
+  MarkProgressive(*frame);
 
   std::string filters = Filters(picture, Place(window.size()));
   if (!chain_ || filters != filters_ || !chain_->Accepts(*frame)) {
@@ -154,7 +154,7 @@ absl::StatusOr<Owned<AVFrame>> FrameFitter::Fit(OriginalPicture original, const 
   frame->color_range = tags_->color_range;
   frame->chroma_location = tags_->chroma_location;
   frame->pts = original.timed.time.count();
-  frame->pkt_duration = original.duration;
+  SetDuration(*frame, original.duration);
   return frame;
 }
 

@@ -56,7 +56,7 @@ absl::Status Mp4File::Start(const AVCodecContext& video_encoder, std::shared_ptr
   delay_ = delay;
   has_timecode_ = !TagOf(video().metadata, "timecode").empty();
   video().time_base = picture_unit_ = video_encoder.time_base;
-  FOVEA_RETURN_IF_ERROR(Check(avcodec_parameters_from_context(video().codecpar, &video_encoder)));
+  FOVEA_RETURN_IF_ERROR(Check(CopyParameters(video_encoder, video())));
   // Apple's players know HEVC by this name alone.
   if (video_encoder.codec_id == AV_CODEC_ID_HEVC) video().codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
   KeepSubtitlesOff();

@@ -89,7 +89,7 @@ bool PictureEncoder::NoteTime(AVFrame& frame) {
     if (const auto last = waiting_.find(*last_time_); last != waiting_.end()) last->second.duration = step;
   }
   last_time_ = frame.pts;
-  const int64_t stated = av_rescale_q(frame.pkt_duration, kMicroseconds, codec_->time_base);
+  const int64_t stated = av_rescale_q(DurationOf(frame), kMicroseconds, codec_->time_base);
   const int64_t usual = av_rescale_q(1, av_inv_q(codec_->framerate), codec_->time_base);
   waiting_[frame.pts].duration = stated > 0 ? stated : shortest_duration_.value_or(usual);
   return step > kLongPauseTicks;
@@ -116,7 +116,7 @@ absl::StatusOr<Packets> PictureEncoder::Encode(Owned<AVFrame> frame) {
     // A picture type would force the encoder's choice, so the decoder's is cleared.
     frame->pict_type = NoteTime(*frame) ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
     frame->sample_aspect_ratio = {1, 1};
-    frame->interlaced_frame = 0;  // x264's wrapper skips the regions of an interlaced frame.
+    MarkProgressive(*frame);  // x264's wrapper skips the regions of an interlaced frame.
     const AVFrameSideData* captions = av_frame_get_side_data(frame.get(), AV_FRAME_DATA_A53_CC);
     if (captions != nullptr && codec_->codec_id == AV_CODEC_ID_HEVC) {
       waiting_[frame->pts].captions.assign(captions->data, captions->data + captions->size);

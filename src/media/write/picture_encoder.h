@@ -50,7 +50,7 @@ class PictureEncoder {
 
   const AVCodecContext& codec() const { return *codec_; }
 
-  // Its `pts` must rise. That and `pkt_duration`, which may be zero, are in microseconds. Null ends the video.
+  // Its `pts` must rise. That and its duration, which may be zero, are in microseconds. Null ends the video.
   absl::StatusOr<Packets> Encode(Owned<AVFrame> frame);
 
  private:

@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fovea {
 

@@ -140,7 +140,7 @@ class Mp4Transcoder : public Transcoder {
   void DescribeVideo(bool whole) {
     if (facts_.timecode) facts_.timecode->AddTo(file_->video());
     summary_.notes = facts_.projection.AddTo(file_->video(), whole);
-    marked_3d_ = av_stream_get_side_data(&file_->video(), AV_PKT_DATA_STEREO3D, nullptr) != nullptr;
+    marked_3d_ = !SideDataOf(file_->video(), AV_PKT_DATA_STEREO3D).empty();
     if (!fitter_->tone_mapped()) AddIccProfile(facts_.icc_profile, file_->video());
     if (fitter_->hdr() && (facts_.hdr10_plus || facts_.dolby_vision)) {
       summary_.notes.push_back(fmt::format(

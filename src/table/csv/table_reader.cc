@@ -5,7 +5,7 @@
 #include <limits>
 
 #include <absl/strings/match.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "fovea/base/status.h"
 #include "src/table/csv/csv_writer.h"
