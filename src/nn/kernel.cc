@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string_view>
 
+#include "src/nn/onednn_versions.h"
+
 namespace fovea::nn {
 namespace {
 
@@ -25,6 +27,7 @@ struct Parameters {
   Memory weights;
   std::vector<float> biases;
   dnnl::primitive_attr attributes;
+  std::unordered_map<int, Memory> arguments;
 };
 
 Parameters FloatParameters(const Convolution& layer, const Memory::dims& shape, Layout layout) {
@@ -34,7 +37,7 @@ Parameters FloatParameters(const Convolution& layer, const Memory::dims& shape, 
   Parameters parameters{CopyOf(weights, {shape, Type::f32, layout}), layer.biases};
   dnnl::post_ops after;
   if (layer.shortcut != -1) after.append_sum();
-  if (layer.activation == Activation::kRelu) after.append_eltwise(1, dnnl::algorithm::eltwise_relu, 0, 0);
+  if (layer.activation == Activation::kRelu) AppendRelu(after);
   parameters.attributes.set_post_ops(after);
   return parameters;
 }
@@ -51,10 +54,12 @@ Parameters Int8Parameters(const Weights& network, const Convolution& layer, cons
   std::vector<float> scales(layer.channels);
   for (int channel = 0; channel < layer.channels; ++channel) {
     const float product_step = layer.weight_steps[channel] * network.Step(layer.source) / static_cast<float>(factor);
-    parameters.biases[channel] /= product_step;
+    parameters.biases[channel] /= kScalesTheBias ? product_step : step;
     scales[channel] = product_step / step;
   }
-  parameters.attributes.set_output_scales(1 << 1, scales);
+  if (const std::optional<int> argument = SetScales(parameters.attributes, scales, layer.depthwise == 1)) {
+    parameters.arguments[*argument] = CopyOf(scales, {{layer.channels}, Type::f32, Layout::x});
+  }
   dnnl::post_ops after;
   if (layer.shortcut != -1) after.append_sum(network.Step(layer.shortcut) / step);
   parameters.attributes.set_post_ops(after);
@@ -84,16 +89,19 @@ Kernel::Kernel(const Weights& network, const Convolution& layer, const Tensor& s
   const auto far_padding = [&](int cells, int source_cells) {
     return (cells - 1) * layer.stride + layer.kernel - layer.padding - source_cells;
   };
-  const dnnl::convolution_forward::desc description(
-      dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_direct, from.get_desc(),
-      {shape, parameters.weights.get_desc().data_type(), Layout::any}, biases.get_desc(), to.get_desc(),
-      {layer.stride, layer.stride}, {layer.padding, layer.padding},
-      {std::max(0, far_padding(result.size.height, source.size.height)),
-       std::max(0, far_padding(result.size.width, source.size.width))});
-  dnnl::convolution_forward::primitive_desc choice(description, parameters.attributes, Cpu());
   // With AVX-512 its first choices are built on "brgemm". They run no faster here, and take twice as long to compile.
-  while (source.type != Type::f32 && std::string_view(choice.impl_info_str()).starts_with("br") && choice.next_impl()) {
-  }
+  const auto choose = [&](dnnl::convolution_forward::primitive_desc choice) {
+    while (source.type != Type::f32 && std::string_view(choice.impl_info_str()).starts_with("br") &&
+           choice.next_impl()) {
+    }
+    return choice;
+  };
+  const auto choice = ChooseConvolution(
+      choose, Cpu(), parameters.attributes, from.get_desc(),
+      Memory::desc(shape, source.type == Type::f32 ? Type::f32 : Type::s8, Layout::any), biases.get_desc(),
+      to.get_desc(), Memory::dims{layer.stride, layer.stride}, Memory::dims{layer.padding, layer.padding},
+      Memory::dims{std::max(0, far_padding(result.size.height, source.size.height)),
+                   std::max(0, far_padding(result.size.width, source.size.width))});
 
   Memory weights(choice.weights_desc(), Cpu());
   dnnl::reorder(parameters.weights, weights).execute(stream, parameters.weights, weights);
@@ -103,6 +111,7 @@ Kernel::Kernel(const Weights& network, const Convolution& layer, const Tensor& s
                 {DNNL_ARG_WEIGHTS, weights},
                 {DNNL_ARG_BIAS, biases},
                 {DNNL_ARG_SCRATCHPAD, Memory(choice.scratchpad_desc(), Cpu())}};
+  arguments_.merge(parameters.arguments);
 }
 
 size_t Kernel::Bytes() const {
