@@ -13,6 +13,7 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # There are none, and scanning would defeat the unity build and ccache.
 # A shared library may hold these. No function of theirs can be replaced, so they are inlined as in a program.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-fno-semantic-interposition)
@@ -26,6 +27,10 @@ if(FOVEA_SANITIZERS)
   add_link_options(-fsanitize=${FOVEA_SANITIZERS})
 endif()
 
+include(cmake/Versions.cmake)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  fovea_require(GCC ${CMAKE_CXX_COMPILER_VERSION} 12)
+endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 

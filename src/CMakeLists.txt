@@ -2,7 +2,7 @@ fovea_area(base LAYER 1 PUBLIC absl::status absl::statusor fmt::fmt Threads::Thr
 
 fovea_area(frame LAYER 2 USES base PUBLIC fovea::opencv_core fovea::opencv_imgproc PRIVATE ${FOVEA_YUV_LIBRARY} PkgConfig::FOVEA_HIGHWAY)
 fovea_area(runtime LAYER 2 USES base)
-fovea_area(store LAYER 2 USES base PRIVATE absl::strings OpenSSL::Crypto PkgConfig::FOVEA_LIBPQ SQLite::SQLite3)
+fovea_area(store LAYER 2 USES base PRIVATE absl::strings OpenSSL::Crypto PkgConfig::FOVEA_LIBPQ PkgConfig::FOVEA_SQLITE)
 
 fovea_area(media LAYER 3 USES base frame PRIVATE PkgConfig::FOVEA_LIBAV ${FOVEA_YUV_LIBRARY} ${CMAKE_DL_LIBS}
   PkgConfig::FOVEA_STILLS ZLIB::ZLIB)

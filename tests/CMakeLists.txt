@@ -24,7 +24,7 @@ endfunction()
 
 fovea_tests(base)
 fovea_tests(runtime fovea_runtime)
-fovea_tests(store fovea_store SQLite::SQLite3)
+fovea_tests(store fovea_store PkgConfig::FOVEA_SQLITE)
 fovea_tests(table fovea_table)
 fovea_tests(motion fovea_motion)
 fovea_tests(trajectory fovea_trajectory PkgConfig::FOVEA_HIGHWAY)
