@@ -19,10 +19,18 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-fno-semantic-interposition)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-math-errno)
 add_compile_options("$<$<CONFIG:>:-O2;-DNDEBUG>")  # Without a build type CMake would not optimise at all.
-if(FOVEA_SANITIZERS)
-  add_compile_options(-fsanitize=${FOVEA_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  # Plain code rounds as on x86-64, whose baseline cannot fuse a product with a sum. Kernels ask for that by name.
+  add_compile_options(-ffp-contract=off)
+  add_compile_options(-Wno-psabi)  # GCC would note each pair of floats that versions before 10 passed differently.
+  # Every processor has NEON, and on most of those with SVE the vectors are no wider.
+  add_compile_definitions(HWY_COMPILE_ONLY_STATIC "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+elseif(FOVEA_SANITIZERS)
   # One instruction set besides the baseline is enough to find memory errors, and builds much faster.
   add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_AVX3|HWY_AVX3_DL|HWY_SSE4|HWY_SSSE3)")
+endif()
+if(FOVEA_SANITIZERS)
+  add_compile_options(-fsanitize=${FOVEA_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)  # Sanitizers make GCC 12 see them in <regex>.
   add_link_options(-fsanitize=${FOVEA_SANITIZERS})
 endif()
@@ -62,6 +70,8 @@ if(FOVEA_DEVELOPER)
   enable_testing()
   add_subdirectory(tests EXCLUDE_FROM_ALL)
   add_subdirectory(client/examples EXCLUDE_FROM_ALL)
-  add_subdirectory(bench EXCLUDE_FROM_ALL)
-  add_subdirectory(training EXCLUDE_FROM_ALL)
+  if(NOT CMAKE_CROSSCOMPILING)  # These need most of OpenCV, and a processor that is not emulated.
+    add_subdirectory(bench EXCLUDE_FROM_ALL)
+    add_subdirectory(training EXCLUDE_FROM_ALL)
+  endif()
 endif()
