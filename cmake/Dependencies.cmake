@@ -1,5 +1,5 @@
 # What the core and the client need. find_package(fovea) reads this file too.
-# Each library has its oldest version here; scripts/packages/ names the packages.
+# Each library has its oldest version here, and again with its package in scripts/packages/build.txt.
 # Variables and targets carry the project's name, since an outer project shares them.
 include(${CMAKE_CURRENT_LIST_DIR}/Versions.cmake)
 find_package(Threads REQUIRED)

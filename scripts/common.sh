@@ -8,37 +8,29 @@ release_commit=ea5fc8c531ddccec037e233454c9066033d2d4fc # Version 0.1.0, whose u
 release_folder=$root/build/released/$release_commit
 PATH=$root/build/tools/bin:$PATH
 
-as_root() {
-  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
-}
+# shellcheck source=scripts/packages/apt.sh
+source "$root/scripts/packages/apt.sh"
 
-# Installs the missing Debian packages of the named lists in scripts/packages.
-install_packages() {
-  local list package missing=()
-  for list in "$@"; do
-    while read -r package; do
-      [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
-    done <"$root/scripts/packages/$list.txt"
-  done
-  ((${#missing[@]} > 0)) || return 0
-  echo "Installing ${missing[*]}"
-  as_root apt-get update -qq
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
-} >&2 </dev/null
-
-# Unpacks the footage in python3-imageio, without installing that package.
+# Unpacks the footage in Debian 12's python3-imageio, on any system, since later versions of it have none.
 unpack_sample() {
   [[ ! -d $sample_folder ]] || return 0
-  local download=$root/build/download
+  local download=$root/build/download archive
+  local package=pool/main/p/python-imageio/python3-imageio_2.4.1-5_all.deb
+  local sum=SHA256:4467164fe9fc96f24ef2a50133ef71734294116845c3fc28ca5b102e1d6041e8
   rm -rf "$download"
   mkdir -p "$download"
-  (
-    cd "$download"
-    apt-get download -qq python3-imageio 2>/dev/null || { as_root apt-get update -qq && apt-get download python3-imageio; }
-    dpkg-deb -x ./*.deb .
-  )
-  mv "$download/usr/lib/python3/dist-packages/imageio/resources/images" "$sample_folder"
-  rm -rf "$download"
+  # A release moves to the second address when its support ends.
+  for archive in "$(mirror Debian debian)" http://archive.debian.org/debian/; do
+    if /usr/lib/apt/apt-helper download-file "$archive$package" "$download/sample.deb" "$sum" >>"$download/log" 2>&1; then
+      dpkg-deb -x "$download/sample.deb" "$download"
+      mv "$download/usr/lib/python3/dist-packages/imageio/resources/images" "$sample_folder"
+      rm -rf "$download"
+      return
+    fi
+  done
+  cat "$download/log"
+  echo "Cannot download the sample footage from Debian. scripts/run also takes a video of your own."
+  return 1
 } >&2 </dev/null
 
 # Unpacks the sources of the last release from this repository's history.

@@ -4,17 +4,11 @@
 source "$(dirname "${BASH_SOURCE[0]}")/../common.sh"
 
 roots=$root/build/roots
+# shellcheck disable=SC2034  # For the checks that take a release.
+declare -A suites=([12]=bookworm [13]=trixie [unstable]=sid)
 # Where a machine names the authorities and the mirrors that it uses. Those that are set are passed on.
 certificate_variables=(SSL_CERT_FILE PIP_CERT CONDA_SSL_VERIFY REQUESTS_CA_BUNDLE CURL_CA_BUNDLE)
 network_variables=(http_proxy https_proxy no_proxy PIP_INDEX_URL PIP_TRUSTED_HOST)
-
-# mirror LABEL FOLDER: where this machine gets that archive of Debian's, or else Debian's own address for it.
-mirror() {
-  local address
-  # shellcheck disable=SC2016  # apt fills this in.
-  address=$(apt-get indextargets --format '$(REPO_URI)' "Label: $1" 'Identifier: Packages' | sed -n 1p)
-  echo "${address:-http://deb.debian.org/$2}"
-}
 
 # debian_sources SUITE: the lines of its sources.list.
 debian_sources() {
