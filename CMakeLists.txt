@@ -53,7 +53,7 @@ include(cmake/ProgramDependencies.cmake)
 # What the programs share. Unlike the library, it may name flags and tune its process.
 fovea_library(fovea_program src/program fovea_media fovea_runtime absl::strings CLI11::CLI11)
 target_compile_definitions(fovea_program PRIVATE FOVEA_VERSION="${PROJECT_VERSION}")
-target_link_libraries(fovea_program PRIVATE absl::synchronization PkgConfig::FOVEA_LIBAV ${FOVEA_DNNL_LIBRARY})
+target_link_libraries(fovea_program PRIVATE absl::synchronization PkgConfig::FOVEA_LIBAV fovea_nn)
 add_subdirectory(server)
 add_subdirectory(client/head)
 add_subdirectory(client/cli)

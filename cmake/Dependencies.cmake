@@ -3,7 +3,6 @@
 # Variables and targets carry the project's name, since an outer project shares them.
 include(${CMAKE_CURRENT_LIST_DIR}/Versions.cmake)
 find_package(Threads REQUIRED)
-find_package(OpenMP REQUIRED)
 find_package(OpenSSL 3.0 REQUIRED)
 find_package(Protobuf 3.21 REQUIRED)
 find_package(ZLIB 1.2.13 REQUIRED)
@@ -24,9 +23,22 @@ find_library(FOVEA_CSV_LIBRARY csv REQUIRED)
 fovea_find_header(libyuv 1857 libyuv/version.h LIBYUV_VERSION)
 find_library(FOVEA_YUV_LIBRARY yuv REQUIRED)
 
-# oneDNN's own CMake files need the headers of OpenCL.
-fovea_find_header(oneDNN 2.6 oneapi/dnnl/dnnl_version.h DNNL_VERSION_MAJOR DNNL_VERSION_MINOR)
-find_library(FOVEA_DNNL_LIBRARY dnnl REQUIRED)
+# oneDNN has no vectorised int8 kernels for NEON.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  set(FOVEA_NN_BACKEND ruy CACHE STRING "What runs the networks: onednn or ruy")
+else()
+  set(FOVEA_NN_BACKEND onednn CACHE STRING "What runs the networks: onednn or ruy")
+endif()
+if(FOVEA_NN_BACKEND STREQUAL ruy)
+  find_package(ruy REQUIRED)  # It has no version numbers.
+elseif(FOVEA_NN_BACKEND STREQUAL onednn)
+  # oneDNN's own CMake files need the headers of OpenCL.
+  fovea_find_header(oneDNN 2.6 oneapi/dnnl/dnnl_version.h DNNL_VERSION_MAJOR DNNL_VERSION_MINOR)
+  find_library(FOVEA_DNNL_LIBRARY dnnl REQUIRED)
+  find_package(OpenMP REQUIRED)
+else()
+  message(FATAL_ERROR "FOVEA_NN_BACKEND is '${FOVEA_NN_BACKEND}'; set it to onednn or ruy")
+endif()
 
 # pkg-config takes many seconds over the libraries of gRPC, and gRPC's own CMake files need its code generators.
 fovea_find_header(gRPC 1.51 grpcpp/version_info.h GRPC_CPP_VERSION_MAJOR GRPC_CPP_VERSION_MINOR)

@@ -1,10 +1,9 @@
 #include "src/nn/network.h"
 
-#include <omp.h>
-
 #include <algorithm>
 
 #include "src/nn/program.h"
+#include "src/runtime/worker_pool.h"
 
 namespace fovea::nn {
 namespace {
@@ -17,7 +16,8 @@ size_t BytesOf(const std::list<std::unique_ptr<Program>>& programs) {
 
 }  // namespace
 
-Network::Network(Weights weights) : weights_(std::move(weights)) {}
+Network::Network(Weights weights, BackendMaker make_backend)
+    : weights_(std::move(weights)), make_backend_(make_backend) {}
 Network::~Network() = default;
 
 std::vector<cv::Mat> Network::Run(const cv::Mat& input, Precision precision) const {
@@ -47,14 +47,14 @@ std::unique_ptr<Program> Network::Borrow(cv::Size size, Precision precision) con
       return program;
     }
   }
-  return std::make_unique<Program>(weights_, size, precision);
+  return std::make_unique<Program>(weights_, size, precision, make_backend_());
 }
 
 void Network::GiveBack(std::unique_ptr<Program> program) const {
   const std::scoped_lock lock(mutex_);
   idle_.push_front(std::move(program));
   // A busy server has one in use for each worker, and must not compile them again and again.
-  static const size_t share = 1 + static_cast<size_t>(omp_get_num_procs()) / 8;
+  static const size_t share = 1 + static_cast<size_t>(AvailableCores()) / 8;
   while (idle_.size() > share * kMaxIdlePrograms || BytesOf(idle_) > share * kMaxIdleBytes) idle_.pop_back();
 }
 

@@ -9,6 +9,7 @@
 #include <opencv2/core/mat.hpp>
 
 #include "fovea/nn/weights.h"
+#include "src/nn/backend.h"
 
 namespace fovea::nn {
 
@@ -27,7 +28,7 @@ class Network {
   static constexpr size_t kMaxIdleBytes = 48 << 20;
 
   // The weights come from Weights::Parse.
-  explicit Network(Weights weights);
+  explicit Network(Weights weights, BackendMaker make_backend = MakeBackend);
   ~Network();
 
   // `input` holds bytes, in the network's number of channels, and is not empty. Gives each output layer's floats.
@@ -46,6 +47,7 @@ class Network {
   void GiveBack(std::unique_ptr<Program> program) const;
 
   const Weights weights_;
+  const BackendMaker make_backend_;
   mutable std::mutex mutex_;
   mutable std::list<std::unique_ptr<Program>> idle_;  // The one used last is first.
 };

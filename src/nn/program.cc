@@ -1,7 +1,5 @@
 #include "src/nn/program.h"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <cstring>
 
@@ -12,24 +10,9 @@
 namespace fovea::nn {
 namespace {
 
-// oneDNN asks OpenMP how many threads it may use, both when it compiles and when it runs. The setting is the calling
-// thread's own, and is put back afterwards.
-static_assert(DNNL_CPU_THREADING_RUNTIME == DNNL_RUNTIME_OMP);
-class OneThread {
- public:
-  OneThread() { omp_set_num_threads(1); }
-  OneThread(const OneThread&) = delete;
-  OneThread& operator=(const OneThread&) = delete;
-  ~OneThread() { omp_set_num_threads(before_); }
-
- private:
-  int before_ = omp_get_max_threads();
-};
-
-dnnl::memory::data_type StorageOf(Activation activation, Precision precision) {
-  using enum dnnl::memory::data_type;
-  if (precision == Precision::kFloat || activation == Activation::kOutput) return f32;
-  return activation == Activation::kRelu ? u8 : s8;
+int DepthOf(Activation activation, Precision precision) {
+  if (precision == Precision::kFloat || activation == Activation::kOutput) return CV_32F;
+  return activation == Activation::kRelu ? CV_8U : CV_8S;
 }
 
 // For each tensor, the last one that is made from it.
@@ -62,25 +45,22 @@ void RepeatCells(const Tensor& coarse, int factor, const Tensor& fine) {
   }
 }
 
-cv::Mat MatOf(const Tensor& tensor) {
-  const int depth = tensor.type == dnnl::memory::data_type::f32 ? CV_32F : CV_8U;
-  return {tensor.size, CV_MAKETYPE(depth, tensor.channels), tensor.data};
-}
+cv::Mat MatOf(const Tensor& tensor) { return {tensor.size, CV_MAKETYPE(tensor.depth, tensor.channels), tensor.data}; }
 
 }  // namespace
 
-Program::Program(const Weights& weights, cv::Size size, Precision precision)
-    : weights_(weights), size_(size), precision_(precision), stream_(Cpu()) {
+Program::Program(const Weights& weights, cv::Size size, Precision precision, std::unique_ptr<Backend> backend)
+    : weights_(weights), size_(size), precision_(precision), backend_(std::move(backend)) {
   PlaceTensors();
   kernels_.resize(weights.layers.size());
   ParallelFor(static_cast<int>(kernels_.size()), [&](int i) {
-    const OneThread one_thread;
     const Convolution& layer = weights.layers[i];
-    dnnl::stream stream(Cpu());
-    kernels_[i] = Kernel(weights, layer, tensors_[layer.source], tensors_[i + 1], stream);
+    kernels_[i] = backend_->Compile(weights, layer, tensors_[layer.source], tensors_[i + 1]);
   });
-  for (const Kernel& kernel : kernels_) bytes_ += kernel.Bytes();
+  for (const auto& kernel : kernels_) bytes_ += kernel->Bytes();
 }
+
+bool Program::IsVectorised() const { return std::ranges::all_of(kernels_, &Kernel::IsVectorised); }
 
 // A tensor takes over the buffer of one that is no longer needed, so that a run stays in the CPU's cache.
 void Program::PlaceTensors() {
@@ -95,7 +75,7 @@ void Program::PlaceTensors() {
     const int stride = weights_.Stride(index);
     tensors_.push_back({.size = {cv::divUp(size_.width, stride), cv::divUp(size_.height, stride)},
                         .channels = weights_.Channels(index),
-                        .type = StorageOf(weights_.ActivationOf(index), precision_)});
+                        .depth = DepthOf(weights_.ActivationOf(index), precision_)});
     auto slot = std::ranges::find_if(slots, [&](const Slot& slot) { return slot.needed_until < index; });
     if (slot == slots.end()) slot = slots.emplace(slot);
     *slot = {std::max(slot->bytes, tensors_.back().Bytes()), last_uses[index]};
@@ -110,7 +90,6 @@ void Program::PlaceTensors() {
 }
 
 std::vector<cv::Mat> Program::Run(const std::function<void(cv::Mat&)>& fill) {
-  const OneThread one_thread;
   cv::Mat first = MatOf(tensors_[0]);
   cv::Mat bytes = precision_ == Precision::kFloat ? cv::Mat(size_, CV_8UC(first.channels())) : first;
   fill(bytes);
@@ -121,7 +100,7 @@ std::vector<cv::Mat> Program::Run(const std::function<void(cv::Mat&)>& fill) {
     if (layer.shortcut != -1) {
       RepeatCells(tensors_[layer.shortcut], weights_.Stride(layer.shortcut) / weights_.Stride(index), tensors_[index]);
     }
-    kernels_[index - 1].Run(stream_);
+    kernels_[index - 1]->Run();
     if (layer.activation == Activation::kOutput) outputs.push_back(MatOf(tensors_[index]).clone());
   }
   return outputs;

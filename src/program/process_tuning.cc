@@ -1,6 +1,5 @@
 #include "src/program/process_tuning.h"
 
-#include <dnnl.h>
 #include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -12,6 +11,7 @@
 #include <opencv2/core/utility.hpp>
 
 #include "fovea/base/limits.h"
+#include "src/nn/backend.h"
 #include "src/runtime/worker_pool.h"
 
 extern "C" {
@@ -23,7 +23,7 @@ namespace fovea {
 void TuneLibraries() {
   cv::setNumThreads(0);
   av_log_set_level(AV_LOG_QUIET);
-  dnnl_set_jit_profiling_flags(DNNL_JIT_PROFILE_NONE);  // Else it searches for VTune's library at every kernel.
+  nn::DisableProfilingAids();
   // Debian's Abseil would otherwise search a graph of all of gRPC's mutexes whenever one is taken.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
 }

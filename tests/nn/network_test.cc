@@ -5,6 +5,8 @@
 
 #include <gmock/gmock.h>
 
+#include "src/nn/portable/backend.h"
+#include "src/nn/program.h"
 #include "tests/nn/plain_network.h"
 #include "tests/support/process.h"
 
@@ -17,8 +19,24 @@ cv::Mat3b Noise(cv::Size size) {
   return noise;
 }
 
-TEST(Network, ComputesTheDefinitionAtAnySize) {
-  const Network network(RandomNetwork());
+// Lets the portable back end be tested without ruy.
+class PlainProducts : public PortableBackend {
+ public:
+  static std::unique_ptr<Backend> Make() { return std::make_unique<PlainProducts>(); }
+
+ private:
+  bool Multiply(const cv::Mat& patches, const cv::Mat& weights, cv::Mat& sums) override {
+    cv::Mat(cv::Mat1d(patches) * cv::Mat1d(weights).t()).convertTo(sums, sums.type());
+    return false;
+  }
+};
+
+using NetworkOnBackend = testing::TestWithParam<BackendMaker>;
+INSTANTIATE_TEST_SUITE_P(, NetworkOnBackend, testing::Values(MakeBackend, PlainProducts::Make),
+                         [](const auto& info) { return info.index == 0 ? "Native" : "Portable"; });
+
+TEST_P(NetworkOnBackend, ComputesTheDefinitionAtAnySize) {
+  const Network network(RandomNetwork(), GetParam());
   for (const cv::Size size : {cv::Size(1, 1), cv::Size(3, 70), cv::Size(45, 2), cv::Size(64, 32), cv::Size(37, 53)}) {
     const cv::Mat3b input = Noise(size + cv::Size(2, 2))(cv::Rect({1, 1}, size));
     for (const Precision precision : {Precision::kFloat, Precision::kInt8}) {
@@ -34,24 +52,43 @@ TEST(Network, ComputesTheDefinitionAtAnySize) {
 }
 
 // The largest weights on the largest values would overflow the 16-bit sums of CPUs without VNNI.
-TEST(Network, DoesNotSaturate) {
+TEST_P(NetworkOnBackend, DoesNotSaturate) {
   cv::RNG random(1);
   Weights weights{.input_channels = 32};
   AddLayer(weights, {.source = 0, .channels = 32, .activation = Activation::kLinear}, random);
   AddLayer(weights, {.source = 0, .channels = 16, .activation = Activation::kOutput}, random);
   AddLayer(weights, {.source = 1, .channels = 16, .activation = Activation::kOutput}, random);
+  AddLayer(weights, {.channels = 32, .kernel = 3, .depthwise = 1, .activation = Activation::kOutput}, random);
   for (Convolution& layer : weights.layers) std::ranges::fill(layer.weights, kMaxWeight);
   const cv::Mat white = cv::Mat(8, 8 * 32, CV_8U, 255).reshape(32);
-  const std::vector<cv::Mat> actual = Network(weights).Run(white), expected = PlainRun(weights, white, true);
-  for (const int i : {0, 1}) EXPECT_LT(cv::norm(actual[i], expected[i], cv::NORM_INF | cv::NORM_RELATIVE), 1e-5);
+  const std::vector<cv::Mat> actual = Network(weights, GetParam()).Run(white),
+                             expected = PlainRun(weights, white, true);
+  for (const int i : {0, 1, 2}) EXPECT_LT(cv::norm(actual[i], expected[i], cv::NORM_INF | cv::NORM_RELATIVE), 1e-5);
 }
 
-// oneDNN takes its limit once in a process.
+TEST(Network, RunsOnVectorisedKernels) {
+  const Weights weights = RandomNetwork();
+  const auto is_vectorised = [&](BackendMaker make_backend) {
+    Program program(weights, {64, 48}, Precision::kInt8, make_backend());
+    program.Run([](cv::Mat& input) { Noise(input.size()).copyTo(input); });
+    return program.IsVectorised();
+  };
+  EXPECT_TRUE(is_vectorised(MakeBackend));
+  EXPECT_FALSE(is_vectorised(PlainProducts::Make));
+}
+
+// The libraries take their limits from the environment. The other tests cover the best set that the CPU has.
 TEST(Network, AgreesWithEveryInstructionSet) {
-  for (const std::string set : {"SSE41", "AVX2", "AVX512_CORE"}) {
-    const Outcome outcome = RunProgram({"env", "DNNL_MAX_CPU_ISA=" + set, std::filesystem::canonical("/proc/self/exe"),
-                                        "--gtest_filter=Network.Computes*:Network.DoesNotSaturate"});
-    EXPECT_THAT(outcome.out, testing::HasSubstr("[  PASSED  ] 2 tests")) << set;
+#ifdef FOVEA_NN_RUY
+  const auto limits = {"RUY_PATHS=10"};  // NEON without the dot product.
+#else
+  const auto limits = {"DNNL_MAX_CPU_ISA=SSE41", "DNNL_MAX_CPU_ISA=AVX2", "DNNL_MAX_CPU_ISA=AVX2_VNNI",
+                       "DNNL_MAX_CPU_ISA=AVX512_CORE"};
+#endif
+  for (const char* limit : limits) {
+    const Outcome outcome = RunProgram({"env", limit, std::filesystem::canonical("/proc/self/exe"),
+                                        "--gtest_filter=NetworkOnBackend.*/Native:Network.RunsOnVectorisedKernels"});
+    EXPECT_THAT(outcome.out, testing::HasSubstr("[  PASSED  ] 3 tests")) << limit;
   }
 }
 

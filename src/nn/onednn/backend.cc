@@ -1,9 +1,15 @@
-#include "src/nn/kernel.h"
+// The back end on oneDNN, which compiles a kernel for each layer's shape and the CPU.
+#include "src/nn/backend.h"
+
+#include <omp.h>
 
 #include <algorithm>
 #include <string_view>
+#include <unordered_map>
 
-#include "src/nn/onednn_versions.h"
+#include <dnnl.hpp>
+
+#include "src/nn/onednn/versions.h"
 
 namespace fovea::nn {
 namespace {
@@ -12,8 +18,28 @@ using Memory = dnnl::memory;
 using Type = Memory::data_type;
 using Layout = Memory::format_tag;
 
+// oneDNN asks OpenMP how many threads it may use, both when it compiles and when it runs. The setting is the calling
+// thread's own, and is put back afterwards.
+static_assert(DNNL_CPU_THREADING_RUNTIME == DNNL_RUNTIME_OMP);
+class OneThread {
+ public:
+  OneThread() { omp_set_num_threads(1); }
+  OneThread(const OneThread&) = delete;
+  OneThread& operator=(const OneThread&) = delete;
+  ~OneThread() { omp_set_num_threads(before_); }
+
+ private:
+  int before_ = omp_get_max_threads();
+};
+
+const dnnl::engine& Cpu() {
+  static const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
+  return engine;
+}
+
 Memory MemoryOf(const Tensor& tensor) {
-  return {{{1, tensor.channels, tensor.size.height, tensor.size.width}, tensor.type, Layout::nhwc}, Cpu(), tensor.data};
+  const Type type = tensor.depth == CV_32F ? Type::f32 : tensor.depth == CV_8U ? Type::u8 : Type::s8;
+  return {{{1, tensor.channels, tensor.size.height, tensor.size.width}, type, Layout::nhwc}, Cpu(), tensor.data};
 }
 
 template <typename Value>
@@ -66,21 +92,38 @@ Parameters Int8Parameters(const Weights& network, const Convolution& layer, cons
   return parameters;
 }
 
-}  // namespace
+class OneDnnKernel : public Kernel {
+ public:
+  OneDnnKernel(const Weights& network, const Convolution& layer, const Tensor& source, const Tensor& result);
 
-const dnnl::engine& Cpu() {
-  static const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
-  return engine;
-}
+  void Run() override {
+    const OneThread one_thread;
+    convolution_.execute(stream_, arguments_);
+  }
 
-Kernel::Kernel(const Weights& network, const Convolution& layer, const Tensor& source, const Tensor& result,
-               dnnl::stream& stream) {
-  const bool depthwise = layer.depthwise == 1;
+  size_t Bytes() const override {
+    return arguments_.at(DNNL_ARG_WEIGHTS).get_desc().get_size() +
+           arguments_.at(DNNL_ARG_SCRATCHPAD).get_desc().get_size();
+  }
+
+  bool IsVectorised() const override { return vectorised_; }
+
+ private:
+  dnnl::stream stream_{Cpu()};
+  dnnl::convolution_forward convolution_;
+  std::unordered_map<int, Memory> arguments_;
+  bool vectorised_ = false;
+};
+
+OneDnnKernel::OneDnnKernel(const Weights& network, const Convolution& layer, const Tensor& source,
+                           const Tensor& result) {
+  const OneThread one_thread;
+  const bool depthwise = layer.depthwise == 1, floats = source.depth == CV_32F;
   const Memory::dims shape = depthwise ? Memory::dims{layer.channels, 1, 1, layer.kernel, layer.kernel}
                                        : Memory::dims{layer.channels, source.channels, layer.kernel, layer.kernel};
   const Layout layout = depthwise ? Layout::goihw : Layout::oihw;
   Parameters parameters =
-      source.type == Type::f32 ? FloatParameters(layer, shape, layout) : Int8Parameters(network, layer, shape, layout);
+      floats ? FloatParameters(layer, shape, layout) : Int8Parameters(network, layer, shape, layout);
   // The library's own scratch memory belongs to the thread that compiled the kernel.
   parameters.attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
 
@@ -91,20 +134,20 @@ Kernel::Kernel(const Weights& network, const Convolution& layer, const Tensor& s
   };
   // With AVX-512 its first choices are built on "brgemm". They run no faster here, and take twice as long to compile.
   const auto choose = [&](dnnl::convolution_forward::primitive_desc choice) {
-    while (source.type != Type::f32 && std::string_view(choice.impl_info_str()).starts_with("br") &&
-           choice.next_impl()) {
+    while (!floats && std::string_view(choice.impl_info_str()).starts_with("br") && choice.next_impl()) {
     }
     return choice;
   };
-  const auto choice = ChooseConvolution(
-      choose, Cpu(), parameters.attributes, from.get_desc(),
-      Memory::desc(shape, source.type == Type::f32 ? Type::f32 : Type::s8, Layout::any), biases.get_desc(),
-      to.get_desc(), Memory::dims{layer.stride, layer.stride}, Memory::dims{layer.padding, layer.padding},
-      Memory::dims{std::max(0, far_padding(result.size.height, source.size.height)),
-                   std::max(0, far_padding(result.size.width, source.size.width))});
+  const auto choice = ChooseConvolution(choose, Cpu(), parameters.attributes, from.get_desc(),
+                                        Memory::desc(shape, floats ? Type::f32 : Type::s8, Layout::any),
+                                        biases.get_desc(), to.get_desc(), Memory::dims{layer.stride, layer.stride},
+                                        Memory::dims{layer.padding, layer.padding},
+                                        Memory::dims{std::max(0, far_padding(result.size.height, source.size.height)),
+                                                     std::max(0, far_padding(result.size.width, source.size.width))});
 
   Memory weights(choice.weights_desc(), Cpu());
-  dnnl::reorder(parameters.weights, weights).execute(stream, parameters.weights, weights);
+  dnnl::reorder(parameters.weights, weights).execute(stream_, parameters.weights, weights);
+  vectorised_ = std::string_view(choice.impl_info_str()).find("ref") == std::string_view::npos;
   convolution_ = dnnl::convolution_forward(choice);
   arguments_ = {{DNNL_ARG_SRC, from},
                 {DNNL_ARG_DST, to},
@@ -114,9 +157,21 @@ Kernel::Kernel(const Weights& network, const Convolution& layer, const Tensor& s
   arguments_.merge(parameters.arguments);
 }
 
-size_t Kernel::Bytes() const {
-  return arguments_.at(DNNL_ARG_WEIGHTS).get_desc().get_size() +
-         arguments_.at(DNNL_ARG_SCRATCHPAD).get_desc().get_size();
-}
+class OneDnnBackend : public Backend {
+ public:
+  std::unique_ptr<Kernel> Compile(const Weights& network, const Convolution& layer, const Tensor& source,
+                                  const Tensor& result) override {
+    return std::make_unique<OneDnnKernel>(network, layer, source, result);
+  }
+
+  size_t Bytes() const override { return 0; }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> MakeBackend() { return std::make_unique<OneDnnBackend>(); }
+
+// Else oneDNN searches for VTune's library at every kernel.
+void DisableProfilingAids() { dnnl_set_jit_profiling_flags(DNNL_JIT_PROFILE_NONE); }
 
 }  // namespace fovea::nn
