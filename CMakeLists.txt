@@ -27,7 +27,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   add_compile_definitions(HWY_COMPILE_ONLY_STATIC "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 elseif(FOVEA_SANITIZERS)
   # One instruction set besides the baseline is enough to find memory errors, and builds much faster.
-  add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_AVX3|HWY_AVX3_DL|HWY_SSE4|HWY_SSSE3)")
+  add_compile_definitions("HWY_DISABLED_TARGETS=((HWY_AVX2-1)|HWY_SSE4|HWY_SSSE3)")
+else()
+  # Lower bits are newer sets. The kernels use nothing that those add to AVX-512.
+  add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_AVX3-1)")
 endif()
 if(FOVEA_SANITIZERS)
   add_compile_options(-fsanitize=${FOVEA_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -222,7 +222,7 @@ int main(int argc, char** argv) try {
   CLI11_PARSE(app, argc, argv);
 
   cv::setNumThreads(1);
-  if (avx2) hwy::DisableTargets(HWY_AVX3 | HWY_AVX3_DL);
+  if (avx2) hwy::DisableTargets(HWY_AVX2 - 1);  // Lower bits are better.
   if (paper) options.method = fovea::LocateMethod::kPaper;
   if (clips.empty()) {
     if (pairs.empty()) throw std::runtime_error("no image pairs: set FOVEA_DATA or give --pairs");

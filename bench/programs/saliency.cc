@@ -200,7 +200,7 @@ int main(int argc, char** argv) try {
   CLI11_PARSE(app, argc, argv);
 
   cv::setNumThreads(1);
-  if (avx2) hwy::DisableTargets(HWY_AVX3 | HWY_AVX3_DL);
+  if (avx2) hwy::DisableTargets(HWY_AVX2 - 1);  // Lower bits are better.
   if (likeness) {
     fovea::PrintLikeness(clips);
   } else {
