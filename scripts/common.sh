@@ -52,6 +52,11 @@ install_tools() {
   micromamba create -y -q -p "$root/build/tools" --override-channels -c conda-forge buf=1 grpcurl=1 mypy numpy ruff
 } >&2 </dev/null
 
+# The preset of the optimised build, which is also the name of its folder.
+release_preset() {
+  if is_cross_build; then target_architecture; else echo release; fi
+}
+
 # configure PRESET [CMAKE_ARGUMENTS]
 configure() {
   cmake -S "$root" --log-level=WARNING --preset "$@" >/dev/null

@@ -22,6 +22,11 @@ mirror() {
   echo "${address:-http://deb.debian.org/$2/}"
 }
 
+# The architecture to build for. Debian's own variable asks for another than this system's.
+target_architecture() { echo "${DEB_HOST_ARCH:-$(dpkg --print-architecture)}"; }
+
+is_cross_build() { [[ $(target_architecture) != "$(dpkg --print-architecture)" ]]; }
+
 require_system() {
   local system architecture
   system=$(uname -s)
@@ -34,11 +39,12 @@ require_system() {
   architecture=$(dpkg --print-architecture)
   [[ $architecture == amd64 || $architecture == arm64 ]] ||
     refuse "this system's packages are for $architecture, not amd64 or arm64" 'the container image'
+  [[ $(target_architecture) =~ ^(amd64|arm64)$ ]] || refuse "DEB_HOST_ARCH is $DEB_HOST_ARCH" 'amd64 or arm64'
 }
 
 # can_satisfy [APT_OPTIONS] RELATIONS...: whether apt would, without removing anything. It needs no root.
 can_satisfy() {
-  apt-get satisfy --simulate --no-install-recommends --no-remove "$@" >/dev/null 2>&1
+  apt-get satisfy --simulate --no-install-recommends --no-remove -a "$(target_architecture)" "$@" >/dev/null 2>&1
 }
 
 # With no sources, apt knows only what is installed.
@@ -48,7 +54,7 @@ are_installed() {
 
 # why_unmet RELATION [APT_OPTIONS]
 why_unmet() {
-  local name=${1%% *} offered
+  local name=${1%%[ :]*} offered
   offered=$(LC_ALL=C apt-cache policy "${@:2}" "$name" 2>/dev/null | sed -n 's/^ *Candidate: \([0-9]\)/\1/p' | sed -n 1p)
   if [[ -z $offered ]]; then
     echo "apt offers no $name"
@@ -82,6 +88,10 @@ require_from_sources() (
 install_packages() {
   local list relation relations=()
   require_system
+  if is_cross_build; then
+    set -- "$@" cross
+    [[ $(dpkg --print-foreign-architectures) == *"$DEB_HOST_ARCH"* ]] || as_root dpkg --add-architecture "$DEB_HOST_ARCH"
+  fi
   for list in "$@"; do
     while read -r relation; do relations+=("$relation"); done <"$(dirname "${BASH_SOURCE[0]}")/$list.txt"
   done
@@ -91,5 +101,6 @@ install_packages() {
   echo "Installing the missing packages of these lists in scripts/packages: $*"
   as_root true || refuse 'packages are missing, and sudo was refused'
   as_root apt-get update -qq || true # Another program's broken source need not stop this.
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get satisfy -y -qq --no-install-recommends --no-remove "${relations[@]}"
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get satisfy -y -qq --no-install-recommends --no-remove \
+    -a "$(target_architecture)" "${relations[@]}"
 } >&2 </dev/null
