@@ -1,17 +1,20 @@
 # fovea-server, with the command line beside it. docs/operating.md says how to run it.
-# BASE is any image of Debian 12. Nothing here needs BuildKit.
-ARG BASE=docker.io/library/debian:12-slim
+# BASE is any image of Debian 13. Only a build for another architecture needs BuildKit.
+ARG BASE=docker.io/library/debian:13-slim
 
-FROM ${BASE} AS build
+# This stage is never emulated: it cross-compiles. The older builder sets neither variable, and so builds for itself.
+FROM --platform=${BUILDPLATFORM:-linux} ${BASE} AS build
+ARG TARGETARCH
+ENV DEB_HOST_ARCH=${TARGETARCH}
 WORKDIR /src
 COPY scripts/common.sh scripts/
-COPY scripts/packages/build.txt scripts/packages/package.txt scripts/packages/
+COPY scripts/packages scripts/packages
 RUN bash -c 'source scripts/common.sh && install_packages build package' scripts/build
 COPY . .
 # To use a cache from outside, mount it and give its folder, and its locale, which is a part of every key.
 ARG CCACHE_DIR=/var/cache/ccache
 ARG LANG
-RUN scripts/package
+RUN scripts/package deb
 
 FROM ${BASE}
 COPY --from=build /src/build/packages/fovea_*.deb /tmp/

@@ -28,12 +28,12 @@ make_base() {
   mv "$base.new" "$base"
 }
 
-# new_root NAME SUITE: a copy of the base of bookworm, trixie or sid, which reaches the network as this machine does.
+# new_root NAME SUITE [BASE]: a copy of the base of bookworm, trixie or sid, with this machine's way to the network.
 new_root() {
   local folder=$roots/$1 suite=$2 file variable
-  make_base "$suite"
+  (($# > 2)) || make_base "$suite"
   rm -rf --one-file-system "$folder"
-  cp -a "$roots/$suite.base" "$folder"
+  cp -a "${3:-$roots/$suite.base}" "$folder"
   debian_sources "$suite" >"$folder/etc/apt/sources.list"
   # A mirror may hold a snapshot of unstable, whose index expires in a week. Its signature is still checked.
   [[ $suite != sid ]] || echo 'Acquire::Check-Valid-Until "false";' >"$folder/etc/apt/apt.conf.d/50snapshot"
