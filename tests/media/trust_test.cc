@@ -1,4 +1,5 @@
 #include <cstdlib>
+#include <future>
 #include <thread>
 
 #include <absl/strings/str_split.h>
@@ -9,7 +10,7 @@
 namespace fovea {
 namespace {
 
-using namespace std::string_literals;
+using namespace std::literals;
 
 std::string WebReply(const std::string& body) {
   return fmt::format("HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{}", body.size(), body);
@@ -128,18 +129,33 @@ TEST_F(SelfSignedServer, IsCheckedBehindARedirectAndAsAPartOfAPlaylist) {
   EXPECT_EQ(follow(list).frames.size(), kPlainClipFrames);
 }
 
-TEST_F(SelfSignedServer, IsNotCalledForDashUnlessAnyCertificateWillDo) {
+TEST_F(SelfSignedServer, IsCheckedOrNotCalledForDash) {
   const std::string manifest = WebReply(
       R"(<MPD profiles="urn:mpeg:dash:profile:isoff-on-demand:2011" type="static" mediaPresentationDuration="PT1S">)"
       R"(<Period><AdaptationSet contentType="video"><Representation id="0"><SegmentList><SegmentURL media="https://)" +
       address_ + R"(/clip.mp4"/></SegmentList></Representation></AdaptationSet></Period></MPD>)");
   const std::jthread serving([&] {
-    for (int i = 0; i < 2; ++i) plain_.Serve(manifest);
+    for (int i = 0; i < 3; ++i) plain_.Serve(manifest);
   });
   const std::string url = "http://" + plain_.address() + "/list.mpd";
-  EXPECT_THAT(ReadAll(url).status, StatusIs(absl::StatusCode::kFailedPrecondition, "DASH"));
-  EXPECT_FALSE(socket_.HasCaller());
-  EXPECT_EQ(Read(url, WebReply(Clip("mp4")), {.check_certificates = false}).frames.size(), kPlainClipFrames);
+  const std::string clip = WebReply(Clip("mp4"));
+  EXPECT_EQ(Read(url, clip, {.check_certificates = false}).frames.size(), kPlainClipFrames);
+
+  // Only newer versions of FFmpeg can check a segment's server.
+  auto reading = std::async(std::launch::async, [&] { return ReadAll(url); });
+  while (!socket_.HasCaller() && reading.wait_for(10ms) != std::future_status::ready) {
+  }
+  if (socket_.HasCaller()) {
+    EXPECT_EQ(ServeTls(socket_, certificate_, clip), "");
+    EXPECT_THAT(reading.get().status, IsUntrusted());
+    Trust();
+    EXPECT_EQ(Read(url, clip).frames.size(), kPlainClipFrames);
+  } else {
+    EXPECT_THAT(reading.get().status, StatusIs(absl::StatusCode::kFailedPrecondition, "DASH"));
+    Trust();
+    EXPECT_THAT(ReadAll(url).status, StatusIs(absl::StatusCode::kFailedPrecondition, "DASH"));
+    EXPECT_FALSE(socket_.HasCaller());
+  }
 }
 
 TEST_F(SelfSignedServer, AMissingPartOfAPlaylistIsALoss) {

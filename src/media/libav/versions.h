@@ -10,6 +10,7 @@
 extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <libavutil/opt.h>
 }
 
 // By the version of libavcodec that each release came with.
@@ -102,6 +103,24 @@ inline AVSampleFormat PreferredSampleFormat(const AVCodec& encoder) {
   const AVSampleFormat* formats = encoder.sample_fmts;
 #endif
   return formats != nullptr ? formats[0] : AV_SAMPLE_FMT_NONE;
+}
+
+// Whether an RTSP server's certificate can be checked: by the demuxer's own options, or through RtspConnectionOf().
+inline bool CanVerifyRtsp() {
+  const AVClass* demuxer = av_find_input_format("rtsp")->priv_class;
+  return !FOVEA_FFMPEG_8_0 ||
+         av_opt_find(static_cast<void*>(&demuxer), "tls_verify", nullptr, 0, AV_OPT_SEARCH_FAKE_OBJ) != nullptr;
+}
+
+// Before FFmpeg 8 the RTSP demuxer hands no option to its connection, and offers no way to it. This finds it at the
+// start of the private state (RTSPState in rtsp.h, alike in 5.1, 6.1 and 7.1). Null until it exists, and from 8 on.
+inline void* RtspConnectionOf(const AVFormatContext& rtsp) {
+  struct StateHead {
+    const AVClass* type;
+    void* connection;
+  };
+  if (FOVEA_FFMPEG_8_0 || rtsp.priv_data == nullptr) return nullptr;
+  return static_cast<const StateHead*>(rtsp.priv_data)->connection;
 }
 
 }  // namespace fovea

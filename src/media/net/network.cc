@@ -16,18 +16,11 @@ constexpr const char* kProtocolsWithoutTls = FOVEA_PROTOCOLS;
 constexpr const char* kProtocols = FOVEA_PROTOCOLS ",tls";
 #undef FOVEA_PROTOCOLS
 
-// The RTSP demuxer hands no option to its connection, and offers no way to it. This is how its private state starts
-// (RTSPState in rtsp.h), in the one release that it was compared with. With any other, rtsps is refused.
-struct RtspStateHead {
-  const AVClass* type;
-  void* connection;
-};
-constexpr bool kRtspStateIsKnown = LIBAVFORMAT_VERSION_MAJOR == 59;
-
-void SetVerifyOptions(AVDictionary** options) {
-  av_dict_set(options, "tls_verify", "1", 0);
+// FFmpeg's own default is off until version 9, and on from then.
+void SetVerifyOptions(bool verify, AVDictionary** options) {
+  av_dict_set_int(options, "tls_verify", verify ? 1 : 0, 0);
   const char* authorities = std::getenv("SSL_CERT_FILE");
-  if (authorities != nullptr && *authorities != '\0') av_dict_set(options, "ca_file", authorities, 0);
+  if (verify && authorities != nullptr && *authorities != '\0') av_dict_set(options, "ca_file", authorities, 0);
 }
 
 }  // namespace
@@ -39,7 +32,7 @@ int NetworkAccess::OpenBytes(AVIOContext** bytes, const char* url, AVDictionary*
   opening_options_ = options != nullptr ? options : none.get();
   av_dict_set(opening_options_, "protocol_whitelist", kProtocols, 0);
   av_dict_set(opening_options_, "overrun_nonfatal", "1", 0);
-  RequireCertificateCheck();
+  SetCertificateCheck();
   const int result = avio_open2(bytes, url, AVIO_FLAG_READ, &interrupt_, opening_options_);
   opening_options_ = nullptr;
   return result;
@@ -47,12 +40,14 @@ int NetworkAccess::OpenBytes(AVIOContext** bytes, const char* url, AVDictionary*
 
 int NetworkAccess::OpenFormat(AVFormatContext** format, const std::string& url, const AVInputFormat* demuxer,
                               AVDictionary** options) {
-  // HLS opens its segments through this. DASH and others open theirs unseen, with no options but the list of protocols.
+  // HLS opens its segments through this, as does DASH in later FFmpegs. Others open theirs unseen, with no options but
+  // the list of protocols.
   (*format)->opaque = this;
   (*format)->io_open = [](AVFormatContext* asking, AVIOContext** bytes, const char* part, int, AVDictionary** given) {
     return static_cast<NetworkAccess*>(asking->opaque)->OpenBytes(bytes, part, given);
   };
-  const bool rtsp = kRtspStateIsKnown && url.starts_with("rtsp");
+  const bool rtsp = url.starts_with("rtsp") && CanVerifyRtsp();
+  if (rtsp) SetVerifyOptions(check_certificates_, options);
   av_dict_set(options, "protocol_whitelist", rtsp || !check_certificates_ ? kProtocols : kProtocolsWithoutTls, 0);
   av_dict_set(options, "rtsp_flags", "prefer_tcp", 0);
   av_dict_set(options, "http_multiple", "0", 0);  // Else HLS logs a segment as missing that it may yet get.
@@ -61,20 +56,18 @@ int NetworkAccess::OpenFormat(AVFormatContext** format, const std::string& url, 
     av_dict_set(options, "extension_picky", "0", 0);
     av_dict_set(options, "format_whitelist", "hls,mpegts,mp4,aac,ac3,eac3,mp3,webvtt", 0);
   }
-  opening_format_ = rtsp ? *format : nullptr;
+  opening_rtsp_ = rtsp ? *format : nullptr;
   const int result = avformat_open_input(format, url.c_str(), rtsp ? av_find_input_format("rtsp") : demuxer, options);
-  opening_format_ = nullptr;
+  opening_rtsp_ = nullptr;
   return result;
 }
 
-void NetworkAccess::RequireCertificateCheck() const {
-  if (!check_certificates_) return;
+void NetworkAccess::SetCertificateCheck() const {
   // Opening consumes the options, and RTMP opens a second connection to send its password.
-  if (opening_options_ != nullptr) SetVerifyOptions(opening_options_);
-  if (opening_format_ == nullptr || opening_format_->priv_data == nullptr) return;
-  if (void* const connection = static_cast<const RtspStateHead*>(opening_format_->priv_data)->connection) {
+  if (opening_options_ != nullptr) SetVerifyOptions(check_certificates_, opening_options_);
+  if (void* const connection = opening_rtsp_ != nullptr ? RtspConnectionOf(*opening_rtsp_) : nullptr) {
     LibavOptions verify = {};
-    SetVerifyOptions(verify.get());
+    SetVerifyOptions(check_certificates_, verify.get());
     av_opt_set_dict2(connection, verify.get(), AV_OPT_SEARCH_CHILDREN);
   }
 }

@@ -13,7 +13,7 @@ bool IsNetworkScheme(const std::string& scheme);
 // in $SSL_CERT_FILE. Where libav cannot be made to check that, it gets no TLS at all.
 class NetworkAccess {
  public:
-  // The interrupt callback must call RequireCertificateCheck().
+  // The interrupt callback must call SetCertificateCheck().
   NetworkAccess(bool check_certificates, AVIOInterruptCB interrupter)
       : check_certificates_(check_certificates), interrupt_(interrupter) {}
 
@@ -22,16 +22,16 @@ class NetworkAccess {
   int OpenFormat(AVFormatContext** format, const std::string& url, const AVInputFormat* demuxer,
                  AVDictionary** options);
 
-  // Turns verification on for the connection that is being opened, if any. libav runs the interrupt callback between
-  // the TCP connect and the TLS handshake, which is a caller's only chance to set options there.
-  void RequireCertificateCheck() const;
+  // Turns verification on or off for the connection that is being opened, if any. libav runs the interrupt callback
+  // between the TCP connect and the TLS handshake, which is a caller's only chance to set options there.
+  void SetCertificateCheck() const;
 
  private:
   const bool check_certificates_;
   const AVIOInterruptCB interrupt_;
   // Set while those calls run.
   AVDictionary** opening_options_ = nullptr;
-  const AVFormatContext* opening_format_ = nullptr;
+  const AVFormatContext* opening_rtsp_ = nullptr;
 };
 
 }  // namespace fovea

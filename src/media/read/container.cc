@@ -38,7 +38,7 @@ AVIOInterruptCB Container::InterruptCallback() {
 }
 
 bool Container::ShouldAbort() {
-  network_.RequireCertificateCheck();
+  network_.SetCertificateCheck();
   if (network_bytes_ &&
       std::exchange(bytes_at_last_progress_, network_bytes_->bytes_read) < network_bytes_->bytes_read) {
     last_progress_ = Clock::now();
