@@ -66,31 +66,40 @@ TEST_P(NetworkOnBackend, DoesNotSaturate) {
   for (const int i : {0, 1, 2}) EXPECT_LT(cv::norm(actual[i], expected[i], cv::NORM_INF | cv::NORM_RELATIVE), 1e-5);
 }
 
-TEST(Network, RunsOnVectorisedKernels) {
+bool IsVectorised(BackendMaker make_backend) {
   const Weights weights = RandomNetwork();
-  const auto is_vectorised = [&](BackendMaker make_backend) {
-    Program program(weights, {64, 48}, Precision::kInt8, make_backend());
-    program.Run([](cv::Mat& input) { Noise(input.size()).copyTo(input); });
-    return program.IsVectorised();
-  };
-  EXPECT_TRUE(is_vectorised(MakeBackend));
-  EXPECT_FALSE(is_vectorised(PlainProducts::Make));
+  Program program(weights, {64, 48}, Precision::kInt8, make_backend());
+  program.Run([](cv::Mat& input) { Noise(input.size()).copyTo(input); });
+  return program.IsVectorised();
 }
 
-// The libraries take their limits from the environment. The other tests cover the best set that the CPU has.
-TEST(Network, AgreesWithEveryInstructionSet) {
+TEST(Network, RunsOnVectorisedKernels) {
+  EXPECT_TRUE(IsVectorised(MakeBackend));
+  EXPECT_FALSE(IsVectorised(PlainProducts::Make));
+}
+
 #ifdef FOVEA_NN_RUY
-  const auto limits = {"RUY_PATHS=10"};  // NEON without the dot product.
+// ruy takes its paths from the environment for each program: 1 is plain C++, and 10 is NEON without the dot product.
+TEST(Network, AgreesWithEveryInstructionSet) {
+  const auto run = [] { return Network(RandomNetwork()).Run(Noise({75, 53})).back(); };
+  const cv::Mat best = run();
+  for (const std::string paths : {"1", "10"}) {
+    setenv("RUY_PATHS", paths.c_str(), /*overwrite=*/1);
+    EXPECT_EQ(IsVectorised(MakeBackend), paths != "1");
+    EXPECT_EQ(cv::norm(run(), best), 0) << paths;
+  }
+  unsetenv("RUY_PATHS");
+}
 #else
-  const auto limits = {"DNNL_MAX_CPU_ISA=SSE41", "DNNL_MAX_CPU_ISA=AVX2", "DNNL_MAX_CPU_ISA=AVX2_VNNI",
-                       "DNNL_MAX_CPU_ISA=AVX512_CORE"};
-#endif
-  for (const char* limit : limits) {
-    const Outcome outcome = RunProgram({"env", limit, std::filesystem::canonical("/proc/self/exe"),
+// oneDNN takes its limit once in a process.
+TEST(Network, AgreesWithEveryInstructionSet) {
+  for (const std::string set : {"SSE41", "AVX2", "AVX2_VNNI", "AVX512_CORE"}) {
+    const Outcome outcome = RunProgram({"env", "DNNL_MAX_CPU_ISA=" + set, std::filesystem::canonical("/proc/self/exe"),
                                         "--gtest_filter=NetworkOnBackend.*/Native:Network.RunsOnVectorisedKernels"});
-    EXPECT_THAT(outcome.out, testing::HasSubstr("[  PASSED  ] 3 tests")) << limit;
+    EXPECT_THAT(outcome.out, testing::HasSubstr("[  PASSED  ] 3 tests")) << set;
   }
 }
+#endif
 
 TEST(Network, KeepsBoundedMemoryForEverNewSizes) {
   const Network network(RandomNetwork());
