@@ -1,8 +1,6 @@
 // Average precision, false faces and time of face models, beside OpenCV's Haar cascade.
 // docs/evaluation.md#faces has the method.
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 
 #include "bench/programs/face_trials.h"
 #include "fovea/models.h"

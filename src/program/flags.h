@@ -4,9 +4,7 @@
 #include <algorithm>
 #include <optional>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 
 #include "fovea/base/limits.h"
 
