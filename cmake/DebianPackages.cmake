@@ -41,7 +41,8 @@ set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SUGGESTS "ffmpeg")  # Its ffplay is the window
 
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME libfovea-dev)
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)
-set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "The static C++ libraries, their headers and CMake files, and the API's protos.")
+set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION
+  "The static C++ libraries, their headers and CMake files, and the API's protos.")
 # All that the build needs, but for the tools and for ProgramDependencies.cmake.
 list(FILTER needed INCLUDE REGEX "^([^ ]+-dev|pkgconf)( |$)")
 list(FILTER needed EXCLUDE REGEX "civetweb|cli11|mustache|prometheus|spdlog")

@@ -21,7 +21,8 @@ unpack_sample() {
   mkdir -p "$download"
   # A release moves to the second address when its support ends.
   for archive in "$(mirror Debian debian)" http://archive.debian.org/debian/; do
-    if /usr/lib/apt/apt-helper download-file "$archive$package" "$download/sample.deb" "$sum" >>"$download/log" 2>&1; then
+    if /usr/lib/apt/apt-helper download-file "$archive$package" "$download/sample.deb" "$sum" \
+      >>"$download/log" 2>&1; then
       dpkg-deb -x "$download/sample.deb" "$download"
       mv "$download/usr/lib/python3/dist-packages/imageio/resources/images" "$sample_folder"
       rm -rf "$download"

@@ -55,7 +55,8 @@ are_installed() {
 # why_unmet RELATION [APT_OPTIONS]
 why_unmet() {
   local name=${1%%[ :]*} offered
-  offered=$(LC_ALL=C apt-cache policy "${@:2}" "$name" 2>/dev/null | sed -n 's/^ *Candidate: \([0-9]\)/\1/p' | sed -n 1p)
+  offered=$(LC_ALL=C apt-cache policy "${@:2}" "$name" 2>/dev/null |
+    sed -n 's/^ *Candidate: \([0-9]\)/\1/p' | sed -n 1p)
   if [[ -z $offered ]]; then
     echo "apt offers no $name"
   elif [[ $1 =~ \(\>=\ ([^\)]+)\) ]] && dpkg --compare-versions "$offered" lt "${BASH_REMATCH[1]}"; then
@@ -90,7 +91,8 @@ install_packages() {
   require_system
   if is_cross_build; then
     set -- "$@" cross
-    [[ $(dpkg --print-foreign-architectures) == *"$DEB_HOST_ARCH"* ]] || as_root dpkg --add-architecture "$DEB_HOST_ARCH"
+    [[ $(dpkg --print-foreign-architectures) == *"$DEB_HOST_ARCH"* ]] ||
+      as_root dpkg --add-architecture "$DEB_HOST_ARCH"
   fi
   for list in "$@"; do
     while read -r relation; do relations+=("$relation"); done <"$(dirname "${BASH_SOURCE[0]}")/$list.txt"
