@@ -132,9 +132,10 @@ OneDnnKernel::OneDnnKernel(const Weights& network, const Convolution& layer, con
   const auto far_padding = [&](int cells, int source_cells) {
     return (cells - 1) * layer.stride + layer.kernel - layer.padding - source_cells;
   };
-  // With AVX-512 its first choices are built on "brgemm". They run no faster here, and take twice as long to compile.
+  // Its first choices may be built on "brgemm". They run no faster here, and take twice as long to compile.
+  const bool avoid_brgemm = !floats && !(layer.kernel == 1 && kPointwiseBrgemmIsCheap);
   const auto choose = [&](dnnl::convolution_forward::primitive_desc choice) {
-    while (!floats && std::string_view(choice.impl_info_str()).starts_with("br") && choice.next_impl()) {
+    while (avoid_brgemm && std::string_view(choice.impl_info_str()).starts_with("br") && choice.next_impl()) {
     }
     return choice;
   };

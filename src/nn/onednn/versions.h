@@ -13,6 +13,9 @@ namespace fovea::nn {
 // Version 2 computes (sum + bias) * scale, and version 3 sum * scale + bias.
 inline constexpr bool kScalesTheBias = false;
 
+// For a 1x1 layer, version 3 takes longer to search past its "brgemm" kernels than to compile one.
+inline constexpr bool kPointwiseBrgemmIsCheap = true;
+
 // Gives each channel of the result its scale. Returns the argument that must go with every run, if any.
 inline std::optional<int> SetScales(dnnl::primitive_attr& attributes, const std::vector<float>& /*scales*/,
                                     bool grouped) {
@@ -33,6 +36,7 @@ auto ChooseConvolution(Choose choose, const dnnl::engine& engine, const dnnl::pr
 #else
 
 inline constexpr bool kScalesTheBias = true;
+inline constexpr bool kPointwiseBrgemmIsCheap = false;
 
 inline std::optional<int> SetScales(dnnl::primitive_attr& attributes, const std::vector<float>& scales,
                                     bool /*grouped*/) {
