@@ -1,9 +1,11 @@
 # fovea-server, with the command line beside it. docs/operating.md says how to run it.
 # BASE is any image of Debian 13. Only a build for another architecture needs BuildKit.
 ARG BASE=docker.io/library/debian:13-slim
+# The compiler is never emulated: it cross-compiles. Docker's older builder sets neither BUILDPLATFORM nor TARGETARCH,
+# and takes "linux" to mean its own architecture.
+ARG COMPILER_PLATFORM=${BUILDPLATFORM:-linux}
 
-# This stage is never emulated: it cross-compiles. The older builder sets neither variable, and so builds for itself.
-FROM --platform=${BUILDPLATFORM:-linux} ${BASE} AS build
+FROM --platform=${COMPILER_PLATFORM} ${BASE} AS build
 ARG TARGETARCH
 ENV DEB_HOST_ARCH=${TARGETARCH}
 WORKDIR /src
