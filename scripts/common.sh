@@ -19,8 +19,8 @@ unpack_sample() {
   local sum=SHA256:4467164fe9fc96f24ef2a50133ef71734294116845c3fc28ca5b102e1d6041e8
   rm -rf "$download"
   mkdir -p "$download"
-  # A release moves to the second address when its support ends.
-  for archive in "$(mirror Debian debian)" http://archive.debian.org/debian/; do
+  # A release moves to the last address when its support ends.
+  for archive in "$(mirror Debian debian)" http://{deb,archive}.debian.org/debian/; do
     if /usr/lib/apt/apt-helper download-file "$archive$package" "$download/sample.deb" "$sum" \
       >>"$download/log" 2>&1; then
       dpkg-deb -x "$download/sample.deb" "$download"

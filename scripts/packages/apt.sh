@@ -18,8 +18,8 @@ as_root() {
 mirror() {
   local address
   # shellcheck disable=SC2016  # apt fills this in.
-  address=$(apt-get indextargets --format '$(REPO_URI)' "Label: $1" 'Identifier: Packages' | sed -n 1p)
-  echo "${address:-http://deb.debian.org/$2/}"
+  address=$(apt-get indextargets --format '$(REPO_URI)' "Label: $1" 'Identifier: Packages' | sed -n '/^http/p')
+  echo "${address:-http://deb.debian.org/$2/}" | sed -n 1p
 }
 
 # The architecture to build for. Debian's own variable asks for another than this system's.
@@ -52,17 +52,14 @@ are_installed() {
   can_satisfy -o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts=/dev/null -o Dir::Cache= "$@"
 }
 
-# why_unmet RELATION [APT_OPTIONS]
+# why_unmet RELATION OFFERS: what its first package lacks, if anything. OFFERS has a line "NAME: VERSION" for each.
 why_unmet() {
   local name=${1%%[ :]*} offered
-  offered=$(LC_ALL=C apt-cache policy "${@:2}" "$name" 2>/dev/null |
-    sed -n 's/^ *Candidate: \([0-9]\)/\1/p' | sed -n 1p)
+  offered=$(sed -n "s/^$name: //p" <<<"$2" | sed -n 1p)
   if [[ -z $offered ]]; then
     echo "apt offers no $name"
   elif [[ $1 =~ \(\>=\ ([^\)]+)\) ]] && dpkg --compare-versions "$offered" lt "${BASH_REMATCH[1]}"; then
     echo "apt offers $name ${offered#*:}, and fovea needs ${BASH_REMATCH[1]#*:} or later"
-  else
-    echo "apt cannot install $name (apt-get satisfy --simulate '$1' says why)"
   fi
 }
 
@@ -77,9 +74,13 @@ require_from_sources() (
   fetched=true
   apt-get update "${options[@]}" -o APT::Update::Error-Mode=any >/dev/null 2>&1 || fetched=false
   ! can_satisfy "${options[@]}" "$@" || return 0
-  reason='apt cannot install the packages in scripts/packages together'
+  reason='the packages in scripts/packages conflict with each other or with those installed'
+  offers=$(LC_ALL=C apt-cache policy "${options[@]}" "${@%%[ :]*}" 2>/dev/null |
+    awk '/^[^ ]/ { name = $1 } /Candidate: [0-9]/ { print name, $2 }')
   for relation in "$@"; do
-    can_satisfy "${options[@]}" "$relation" || { reason=$(why_unmet "$relation" "${options[@]}") && break; }
+    lack=$(why_unmet "$relation" "$offers")
+    # apt has the last word, since another package may stand in, or the line may be for another architecture.
+    [[ -z $lack ]] || can_satisfy "${options[@]}" "$relation" || { reason=$lack && break; }
   done
   $fetched || reason="apt-get update fails, and $reason"
   refuse "$reason"

@@ -25,6 +25,7 @@ NEWEST = {
     "libheif-plugin": "1.23",
     "libnew-dev": "2 librenamed-dev",
 }
+PROGRAMS = ("apt-cache", "apt-get", "awk", "bash", "chmod", "dirname", "mkdir", "mktemp", "nproc", "rm", "sed")
 INSTALL = "apt-get satisfy -y"
 
 
@@ -52,7 +53,7 @@ class Machine:
         (folder / "scripts/packages/build.txt").write_text(LIST)
         for name in ("bin", "mirror", "etc/apt/apt.conf.d", "var/lib/apt/lists/partial"):
             (folder / name).mkdir(parents=True)
-        for name in ("apt-cache", "apt-get", "bash", "chmod", "dirname", "mkdir", "mktemp", "nproc", "rm", "sed"):
+        for name in PROGRAMS:
             (folder / "bin" / name).symlink_to(shutil.which(name) or name)
         (folder / "etc/apt/sources.list").write_text(f"deb [trusted=yes] file:{folder}/mirror ./\n")
         self.mock("id", "echo 1000")
@@ -167,6 +168,12 @@ def test_arm64_needs_its_own_library(machine: Machine) -> None:
     assert "here: apt offers no libruy-dev" in machine.refusal()
     machine.offer({name: version for name, version in NEWEST.items() if name != "libdnnl-dev"} | {"libruy-dev": "0"})
     assert machine.builds_after_installing()
+
+
+def test_a_renamed_package_is_not_blamed_for_another(machine: Machine) -> None:
+    machine.become("Linux", "aarch64", "arm64")
+    machine.offer(NEWEST)
+    assert "here: apt offers no libruy-dev" in machine.refusal()
 
 
 def test_a_source_that_does_not_answer_is_named(machine: Machine) -> None:
