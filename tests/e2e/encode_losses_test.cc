@@ -19,7 +19,7 @@ TEST(EncodeLosses, APlaceIsNamedButNotToldUnlessItIsAskedFor) {
 
 TEST(EncodeLosses, DisplayP3StaysInTheVideoAndInTheOverlay) {
   const ScratchFolder folder;
-  const std::string clip = ShortClip(folder / "in.mp4", 3, {"-color_primaries", "smpte432"});
+  const std::string clip = ShortClip(folder / "in.mp4", 3, {"-vf", "setparams=color_primaries=smpte432"});
   for (const auto& [command, result] : {std::pair("encode", "out/in.mp4"), {"predict", "out/in.overlay.mp4"}}) {
     EXPECT_EQ(Fovea({command, clip, "--out", folder / "out"}).exit_code, 0);
     EXPECT_THAT(RunProgram({"ffprobe", "-v", "error", "-show_entries", "stream=color_primaries", folder / result}).out,

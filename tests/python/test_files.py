@@ -12,15 +12,15 @@ import fovea
 
 SHORT = "-an -frames:v 6"
 LARGE = f"{SHORT} -vf scale=768:432"
-HDR = "-pix_fmt yuv420p10le -colorspace bt2020nc -color_primaries bt2020 -color_trc"
+HDR = "format=yuv420p10le,setparams=colorspace=bt2020nc:color_primaries=bt2020:color_trc"
 # These answers are the same to the bit.
 EXACT = {
     "plain.mp4": f"{LARGE} {H264}",
     "wide.mp4": f"{SHORT} -vf scale=720:576,setsar=64/45 {H264}",
     "wide.mkv": f"{SHORT} -vf scale=128:144 -c:v ffv1",
     "variable.mkv": f"{SHORT} -vf setpts=N*N/20/TB -fps_mode passthrough {H264}",
-    "hlg.mkv": f"{LARGE} {HDR} arib-std-b67 {H264}",
-    "pq.mp4": f"{SHORT} {HDR} smpte2084 -c:v libx265 -preset ultrafast -x265-params log-level=none",
+    "hlg.mkv": f"{LARGE},{HDR}=arib-std-b67 {H264}",
+    "pq.mp4": f"{SHORT} -vf {HDR}=smpte2084 -c:v libx265 -preset ultrafast -x265-params log-level=none",
     "full.mp4": f"{SHORT} -pix_fmt yuvj420p {H264}",
     "709.mp4": f"{SHORT} -colorspace bt709 {H264}",
     "422.mp4": f"{LARGE} -pix_fmt yuv422p {H264}",
@@ -44,7 +44,7 @@ EXACT = {
 # Here the two versions of FFmpeg may round in different ways.
 CLOSE = {
     "fields.ts": f"{SHORT} -vf tinterlace=interleave_top,setfield=tff -flags +ildct+ilme -c:v mpeg2video -q:v 2",
-    "fields.mp4": f"{SHORT} -vf tinterlace=interleave_bottom,setfield=bff -flags +ildct+ilme -top 0 {H264}",
+    "fields.mp4": f"{SHORT} -vf tinterlace=interleave_bottom,setfield=bff -flags +ildct+ilme {H264}",
     "prores.mov": f"{SHORT} -c:v prores_ks",
     "uyvy.mov": f"{SHORT} -pix_fmt uyvy422 -c:v rawvideo",
     "motion.avi": f"{SHORT} -c:v mjpeg -q:v 2",

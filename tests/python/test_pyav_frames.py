@@ -65,11 +65,11 @@ def test_a_png_with_a_colour_profile(client: fovea.Client, photo: np.ndarray, tm
     assert np.array_equal(from_pyav(client, tmp_path / "profiled.png")[0].map, client.predict_image(photo).map)
 
 
-@pytest.mark.parametrize("tags", ["-colorspace bt709", "-color_range pc", "-colorspace bt2020nc -color_trc smpte2084"])
+@pytest.mark.parametrize("tags", ["colorspace=bt709", "range=pc", "colorspace=bt2020nc:color_trc=smpte2084"])
 def test_colour_tags(client: fovea.Client, tmp_path: Path, tags: str) -> None:
     plain, tagged = (
-        ffmpeg(PHOTO, f"-vf scale=128:128,format=yuv420p {H264} -qp 0 {each}", tmp_path / f"{len(each)}.mp4")
-        for each in ("", tags)
+        ffmpeg(PHOTO, f"-vf scale=128:128,format=yuv420p{each} {H264} -qp 0", tmp_path / f"{len(each)}.mp4")
+        for each in ("", f",setparams={tags}")
     )
     (mine,), (packets,) = from_pyav(client, tagged), client.predict(fovea.read_packets(tagged))
     assert np.array_equal(mine.map, packets.map)  # The server reads a packet's tags itself.

@@ -175,7 +175,7 @@ std::vector<MediaKind> VideoKinds() {
       {"TenBitHevc", false, Clip("ten.mp4", "-pix_fmt yuv420p10le -c:v libx265 -preset ultrafast -crf 10")},
       {"Hlg", false, Hdr("arib-std-b67"), 9},  // Tone mapping dims the bright windows.
       {"Pq", false, Hdr("smpte2084"), 9},
-      {"Interlaced", false, Clip("fields.ts", "-vf setfield=tff -flags +ildct+ilme -top 1 -c:v mpeg2video -q:v 2")},
+      {"Interlaced", false, Clip("fields.ts", "-vf setfield=tff -flags +ildct+ilme -c:v mpeg2video -q:v 2")},
       {"FullRange", false, Clip("full.mp4", "-pix_fmt yuvj420p" + kH264)},
       {"Bt709", false,
        Clip("709.mp4",

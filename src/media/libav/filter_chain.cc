@@ -36,8 +36,12 @@ bool IsPicture(const AVFrame& frame) { return frame.nb_samples == 0; }
 
 std::string DescribeSource(const AVFrame& frame) {
   if (IsPicture(frame)) {
-    return fmt::format("buffer@in=time_base=1/1000000:video_size={}x{}:pix_fmt={}", frame.width, frame.height,
-                       frame.format);
+    const std::string color = kFiltersNegotiateColor
+                                  ? fmt::format(":colorspace={}:range={}", static_cast<int>(frame.colorspace),
+                                                static_cast<int>(frame.color_range))
+                                  : "";
+    return fmt::format("buffer@in=time_base=1/1000000:video_size={}x{}:pix_fmt={}{}", frame.width, frame.height,
+                       frame.format, color);
   }
   return fmt::format("abuffer@in=time_base=1/1000000:sample_rate={}:sample_fmt={}:channel_layout='{}'",
                      frame.sample_rate, frame.format, LayoutName(frame.ch_layout));
@@ -61,7 +65,7 @@ absl::StatusOr<FilterChain> FilterChain::Open(const AVFrame& first, const std::s
   graph->nb_threads = 1;
 
   const std::string kind = IsPicture(first) ? "buffer" : "abuffer";
-  const char* sink_options = IsPicture(first) ? "" : "=all_channel_counts=1";  // Also channels without names.
+  const char* sink_options = IsPicture(first) ? "" : kAnyChannelsOption;
   const std::string description =
       fmt::format("{},{},{}sink@out{}", chain.source_description_, filters, kind, sink_options);
   int result = Avfilter().avfilter_graph_parse_ptr(graph, description.c_str(), nullptr, nullptr, nullptr);
@@ -75,10 +79,12 @@ absl::StatusOr<FilterChain> FilterChain::Open(const AVFrame& first, const std::s
 bool FilterChain::Accepts(const AVFrame& frame) const { return DescribeSource(frame) == source_description_; }
 
 absl::Status FilterChain::Push(Owned<AVFrame> frame) {
+  const LogListener quiet;
   return LibavStatus(Avfilter().av_buffersrc_add_frame(source_, frame.get()), "filter a frame");
 }
 
 Owned<AVFrame> FilterChain::Pull() {
+  const LogListener quiet;
   Owned<AVFrame> frame = NewFrame();
   if (Avfilter().av_buffersink_get_frame(sink_, frame.get()) < 0) return nullptr;
   return frame;

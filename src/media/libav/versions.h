@@ -11,11 +11,13 @@ extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <libavutil/opt.h>
+#include <libavutil/stereo3d.h>
 }
 
 // By the version of libavcodec that each release came with.
 #define FOVEA_FFMPEG_6_0 (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 3, 100))
 #define FOVEA_FFMPEG_6_1 (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 102))
+#define FOVEA_FFMPEG_7_0 (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 3, 100))
 #define FOVEA_FFMPEG_7_1 (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 19, 100))
 #define FOVEA_FFMPEG_8_0 (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(62, 11, 100))
 
@@ -103,6 +105,22 @@ inline AVSampleFormat PreferredSampleFormat(const AVCodec& encoder) {
   const AVSampleFormat* formats = encoder.sample_fmts;
 #endif
   return formats != nullptr ? formats[0] : AV_SAMPLE_FMT_NONE;
+}
+
+// From 7.0 on a graph of filters negotiates the colour matrix and range, so its source must be told them.
+inline constexpr bool kFiltersNegotiateColor = FOVEA_FFMPEG_7_0;
+
+// The options with which a sink of sound takes channels without names too. From 8.0 on it does so unasked.
+inline constexpr const char* kAnyChannelsOption = FOVEA_FFMPEG_8_0 ? "" : "=all_channel_counts=1";
+
+// A mark for 3D that says only how the two views are packed. Given more, the MP4 muxer adds a second box from 7.1 on,
+// which makes FFmpeg forget the packing when it reads the file.
+inline AVStereo3D StereoPacking(AVStereo3DType packing) {
+#if FOVEA_FFMPEG_7_1
+  return {.type = packing, .view = AV_STEREO3D_VIEW_UNSPEC};
+#else
+  return {.type = packing};
+#endif
 }
 
 // Whether an RTSP server's certificate can be checked: by the demuxer's own options, or through RtspConnectionOf().

@@ -77,7 +77,7 @@ std::vector<std::string> Projection::AddTo(AVStream& stream, bool whole) const {
   const bool held =
       stereo->flags == 0 && (stereo->type == AV_STEREO3D_SIDEBYSIDE || stereo->type == AV_STEREO3D_TOPBOTTOM);
   if (whole && held) {
-    WriteSideData(*stereo, AV_PKT_DATA_STEREO3D, stream);
+    WriteSideData(StereoPacking(stereo->type), AV_PKT_DATA_STEREO3D, stream);
   } else {
     notes.push_back(fmt::format("its mark as a 3D video is left out: {}",
                                 whole ? "MP4 has none for this order of the eyes" : kReframed));

@@ -44,7 +44,9 @@ void CollectTags(const AVDictionary* from, std::map<std::string, std::string>& t
   for (const AVDictionaryEntry* tag = nullptr; (tag = av_dict_get(from, "", tag, AV_DICT_IGNORE_SUFFIX));) {
     const std::string name = absl::StrContains(tag->key, '.') ? tag->key : absl::AsciiStrToLower(tag->key);
     if (*tag->value == '\0' || IsTagIn(WithoutLanguage(name), kTechnicalTags) || name.starts_with("_stat")) continue;
-    tags.emplace(name, tag->value);
+    // FFmpeg 9 joins the times of an MP4 that has one in its header and one in its tags, and its muxer takes neither.
+    const std::string_view value = tag->value;
+    tags.emplace(name, name == "creation_time" ? value.substr(0, value.find(';')) : value);
   }
 }
 
@@ -55,17 +57,18 @@ SourceTags::SourceTags(const AVFormatContext& container, const AVStream& video, 
   std::map<std::string, std::string> tags;
   // MP4 has no place for a track's tags, so they become the file's, but for the track's title.
   CollectTags(container.metadata, tags);
-  const bool titled = tags.contains("title");
+  const bool titled = tags.contains("title"), named = tags.contains("name");
   for (const AVStream* stream : std::span(container.streams, container.nb_streams)) {
     if (stream == &video || IsAuxTrack(*stream)) CollectTags(stream->metadata, tags);
   }
   if (!titled) tags.erase("title");
+  if (!named) tags.erase("name");
 
   for (const auto& [name, value] : tags) {
     if (NamesPlaceDeviceOrOwner(name) && value.size() >= 4) private_values_.push_back(absl::AsciiStrToLower(value));
   }
   for (const auto& [name, value] : tags) AddTag(name, value);
-  const std::string video_title = TagOf(video.metadata, "title");
+  const std::string video_title = TitleTagOf(video);
   if (KeepsTitle(video_title, "the video's title")) video_title_ = video_title;
   for (const AVChapter* chapter : std::span(container.chapters, container.nb_chapters)) AddChapter(*chapter);
   std::ranges::stable_sort(chapters_, {}, &Chapter::start);

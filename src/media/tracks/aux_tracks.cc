@@ -42,6 +42,11 @@ std::string TagOf(const AVDictionary* tags, const char* name) {
   return tag != nullptr ? tag->value : "";
 }
 
+std::string TitleTagOf(const AVStream& stream) {
+  const std::string title = TagOf(stream.metadata, "title");
+  return title.empty() ? TagOf(stream.metadata, "name") : title;
+}
+
 void SetTitle(AVStream& stream, const std::string& title) {
   if (title.empty()) return;
   for (const char* place : {"title", "handler_name"}) av_dict_set(&stream.metadata, place, title.c_str(), 0);
@@ -51,7 +56,7 @@ AuxTrack::AuxTrack(const AVStream& stream)
     : index(stream.index),
       disposition(stream.disposition),
       language(TagOf(stream.metadata, "language")),
-      title(TagOf(stream.metadata, "title")) {
+      title(TitleTagOf(stream)) {
   if (language == "und") language.clear();
   if (title.empty()) title = TagOf(stream.metadata, "handler_name");
   if (avcodec_parameters_copy(format.get(), stream.codecpar) < 0) throw std::bad_alloc();

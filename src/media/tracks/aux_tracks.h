@@ -21,6 +21,9 @@ std::string FormatName(const AVCodecParameters& format);
 // Empty if there is none.
 std::string TagOf(const AVDictionary* tags, const char* name);
 
+// Empty if it has none. Newer FFmpegs read that of an MP4's track as its "name".
+std::string TitleTagOf(const AVStream& stream);
+
 // Puts it where players look for it. An empty one is left out.
 void SetTitle(AVStream& stream, const std::string& title);
 

@@ -40,8 +40,7 @@ bool IsCompanionOf(const AVStream& stream, const AVStream& video) {
       own.codec_id != main.codec_id && (own.codec_id == AV_CODEC_ID_MJPEG || own.codec_id == AV_CODEC_ID_PNG);
   const bool layer = (stream.disposition & (AV_DISPOSITION_DEPENDENT | AV_DISPOSITION_STILL_IMAGE)) != 0 ||
                      !SideDataOf(stream, AV_PKT_DATA_DOVI_CONF).empty();
-  const std::string label =
-      absl::AsciiStrToLower(TagOf(stream.metadata, "title") + TagOf(stream.metadata, "handler_name"));
+  const std::string label = absl::AsciiStrToLower(TitleTagOf(stream) + TagOf(stream.metadata, "handler_name"));
   const bool says_so = std::ranges::any_of(std::array{"depth", "disparity", "alpha", "preview", "thumb", "proxy"},
                                            [&](const char* word) { return absl::StrContains(label, word); });
   return small || HasFewFrames(stream, video) || stills || layer || says_so || own.codec_id == AV_CODEC_ID_NONE;

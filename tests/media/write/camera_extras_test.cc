@@ -127,8 +127,9 @@ std::string CaptionsInPicturesOf(const std::string& file) {
 TEST(CameraExtras, ClosedCaptionsInThePicturesSurviveEachCodecAndHdr) {
   const ScratchFolder folder;
   for (const char* transfer : {"bt709", "smpte2084"}) {
-    std::string bytes = Ffmpeg({"-f", "lavfi", "-i", "testsrc=s=64x48:r=25:d=0.4", "-pix_fmt", "yuv420p", "-color_trc",
-                                transfer, "-c:v", "libx264", "-bf", "0", "-x264-params", "aud=1", "-f", "h264", "-"});
+    std::string bytes = Ffmpeg({"-f", "lavfi", "-i", "testsrc=s=64x48:r=25:d=0.4", "-pix_fmt", "yuv420p", "-vf",
+                                "setparams=color_trc="s + transfer, "-c:v", "libx264", "-bf", "0", "-x264-params",
+                                "aud=1", "-f", "h264", "-"});
     size_t at = 0;
     for (const std::string& pair : kCaptionPairs) {  // After each frame's delimiter. The zeros pad it, as is usual.
       at = bytes.find("\0\0\1\x09"s, at) + 5;

@@ -37,10 +37,15 @@ TEST(Cropping, ACleanApertureAppliesBeforeTheTurnAndTheStretch) {
   const std::string plain = WritePlainClip(folder.path());
   std::string clap;  // 120x80, with its centre 48 to the left and 12 down.
   for (const int term : {240, 2, 80, 1, -48, 1, 24, 2}) clap += BigEndianBytes(term, 4);
-  for (const auto& [options, filters] : {std::pair("", ""), std::pair("-metadata:s:v rotate=90", ",transpose=cclock"),
-                                         std::pair("-aspect 32:9", ",setsar=2")}) {
-    SCOPED_TRACE(options);
+  for (const auto& [options, turned, filters] :
+       {std::tuple("", false, ""), {"", true, ",transpose=cclock"}, {"-aspect 32:9", false, ",setsar=2"}}) {
+    SCOPED_TRACE(filters);
     const std::string file = Convert(plain, std::string("-c copy ") + options, folder / "clap.mov");
+    if (turned) {  // ffmpeg's versions have no option for this in common.
+      std::string movie = ReadFile(file), matrix;
+      for (const int term : {0, -1, 0, 1, 0, 0}) matrix += BigEndianBytes(term * 65536, 4);
+      WriteFile(file, movie.replace(movie.rfind("tkhd") + 44, matrix.size(), matrix));
+    }
     EditSampleEntry(file, "avc1",
                     [&](const std::string& box) { return BoxOf("avc1", box.substr(8) + BoxOf("clap", clap)); });
     ExpectCropped(file, plain, std::string("crop=120:80:20:44") + filters);

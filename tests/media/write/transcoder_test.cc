@@ -80,7 +80,7 @@ TEST_P(EachEncoder, HeedsTheRegions) {
   EXPECT_NEAR(10 * std::log10(error(192) / error(0)), 12 * (hevc ? kHevcShareOfOffsets : 1), 3);
 }
 
-const std::string kAsHdr = "-pix_fmt yuv420p10le -color_trc smpte2084";
+const std::string kAsHdr = "-pix_fmt yuv420p10le -vf setparams=color_trc=smpte2084";
 INSTANTIATE_TEST_SUITE_P(Media, EachEncoder,
                          testing::Values(RegionCase{"Medium"}, RegionCase{"Ultrafast", {.preset = "ultrafast"}},
                                          RegionCase{"Superfast", {.preset = "superfast"}},
@@ -95,8 +95,8 @@ INSTANTIATE_TEST_SUITE_P(Media, EachEncoder,
 TEST(Transcoder, KeepsHdrWithItsBitsAndItsMetadata) {
   const ScratchFolder folder;
   Ffmpeg({"-f", "lavfi", "-i", "color=s=128x64:r=20:d=0.2,format=yuv420p10le,geq=500+floor(X/32):512:512", "-c:v",
-          "libx265", "-preset", "ultrafast", "-color_trc", "smpte2084", "-color_primaries", "bt2020", "-colorspace",
-          "bt2020nc", "-x265-params",
+          "libx265", "-preset", "ultrafast", "-vf",
+          "setparams=color_trc=smpte2084:color_primaries=bt2020:colorspace=bt2020nc", "-x265-params",
           "lossless=1:master-display=G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,50):max-cll=900,"
           "300",
           folder / "in.mkv"});
