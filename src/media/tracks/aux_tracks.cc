@@ -20,6 +20,12 @@ struct PacketHeader {
   ptrdiff_t track;
 };
 
+// Newer FFmpegs give neither a duration nor a time to the packets of AAC that come first in a stream.
+int64_t AuxDuration(const AVPacket& packet, const AVCodecParameters& format) {
+  if (packet.duration > 0 || format.sample_rate <= 0) return packet.duration;
+  return av_rescale(format.frame_size, kMicroseconds.den, format.sample_rate);
+}
+
 }  // namespace
 
 bool IsAuxTrack(const AVStream& stream) {
@@ -72,8 +78,8 @@ void AuxTracks::Put(const AVPacket& packet) {
   const std::lock_guard lock(mutex_);
   const ptrdiff_t track = std::ranges::find(tracks_, packet.stream_index, &AuxTrack::index) - tracks_.begin();
   if (!status_.ok() || packet.size == 0 || track == std::ssize(tracks_)) return;
-  const PacketHeader header = {packet.pts != AV_NOPTS_VALUE ? packet.pts : next_times_[track], packet.duration,
-                               static_cast<size_t>(packet.size), track};
+  const PacketHeader header = {packet.pts != AV_NOPTS_VALUE ? packet.pts : next_times_[track],
+                               AuxDuration(packet, *tracks_[track].format), static_cast<size_t>(packet.size), track};
   next_times_[track] = header.time + header.duration;
   const auto* header_bytes = reinterpret_cast<const uint8_t*>(&header);
   batch_.insert(batch_.end(), header_bytes, header_bytes + sizeof(header));

@@ -139,10 +139,7 @@ absl::StatusOr<Owned<AVFrame>> FrameFitter::Fit(OriginalPicture original, const 
   frame->pts = 0;
   frame->sample_aspect_ratio = {0, 1};  // Else the scaler takes each frame for a change of format.
   MarkProgressive(*frame);
-  // The filters are told the colours. Newer scalers would refuse a frame with tags that they do not know.
-  frame->colorspace = AVCOL_SPC_UNSPECIFIED;
-  frame->color_trc = AVCOL_TRC_UNSPECIFIED;
-  frame->color_primaries = AVCOL_PRI_UNSPECIFIED;
+  TagColor(picture.color, *frame);  // As the filters are told. Newer ones refuse a tag that they do not know.
 
   std::string filters = Filters(picture, Place(window.size()));
   if (!chain_ || filters != filters_ || !chain_->Accepts(*frame)) {

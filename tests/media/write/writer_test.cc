@@ -26,6 +26,13 @@ void Rewrite(const std::string& input, const std::string& output) {
   ASSERT_OK(writer->Finish());
 }
 
+TEST(VideoWriter, KeepsTheFirstSoundOfABroadcastInAPipe) {
+  const ScratchFolder folder;
+  const std::string source = WriteFlashAndBeep(folder / "in.ts", {"-c:a", "aac"});
+  ASSERT_NO_FATAL_FAILURE(Rewrite(Pipe(source).path(), folder / "out.mp4"));
+  EXPECT_EQ(Probe(folder / "out.mp4", "a", "packet=pts").size(), Probe(source, "a", "packet=pts").size());
+}
+
 struct SoundCase {
   std::string name;
   std::string file;
