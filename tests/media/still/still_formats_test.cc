@@ -23,6 +23,7 @@ void PrintTo(const StillRecipe& recipe, std::ostream* out) { *out << recipe.name
 const std::string kOverGrey = "alpha.png -background #808080 -flatten";
 const std::string kGrayPattern = "in.png -colorspace gray";
 const std::string kAvifenc = "avifenc -s 10 --min 0 --max 4 ", kHeifEnc = "heif-enc -q 85 -p preset=ultrafast -o $out ";
+const std::string kGammaOfOne = R"(\0\0\0\4gAMA\0\1\206\240\61\350\226\137)";  // Not every ImageMagick writes it.
 const std::string kDeepen = "convert alpha.png PNG64:deep.png; ";
 const std::string kAdobeRgb = " -profile /usr/share/color/icc/compatibleWithAdobeRGB1998.icc ";
 const std::string kTagAdobeRgb = "convert in.png" + kAdobeRgb + "wide.png; ";
@@ -49,7 +50,7 @@ std::vector<StillRecipe> StillRecipes() {
       {"jpeg.tif", "convert in.png -colorspace YCbCr -compress jpeg -quality 97 $out", "in.png", 2.5},
       {"ycbcr.tif", "convert in.png -colorspace YCbCr -compress lzw $out"},
       {"deep.tif", "convert alpha.png -depth 16 -compress zip -define tiff:endian=msb $out", kOverGrey, 1},
-      {"premultiplied.tif", "convert alpha.png -define tiff:alpha=associated $out", kOverGrey, 1},
+      {"premultiplied.tif", "convert alpha.png -channel RGB -define tiff:alpha=associated $out", kOverGrey, 1},
       {"planar.tif", "convert alpha.png -interlace plane $out", kOverGrey, 1},
       {"big_tiled.tif", "convert in.png -define tiff:tile-geometry=64x48 -compress lzw TIFF64:$out", "in.png", 0},
       {"float.tif", "convert in.png -define quantum:format=floating-point -depth 32 -compress zip $out", "in.png", 0},
@@ -60,10 +61,12 @@ std::vector<StillRecipe> StillRecipes() {
       {"pages.tif", "convert in.png alpha.png $out", "in.png", 0},
       {"turned.tif", "convert in.png -orient RightBottom $out", "in.png -transverse", 0},
       {"deep.png", "convert alpha.png -interlace png PNG64:$out", kOverGrey, 1},
-      {"linear.png", "convert in.png -set gamma 1 $out", "in.png -set colorspace RGB -colorspace sRGB"},
+      {"linear.png", "(head -c 33 in.png; printf '" + kGammaOfOne + "'; tail -c +34 in.png) > $out",
+       "in.png -set colorspace RGB -colorspace sRGB"},
       {"oblong.png", "convert in.png -units PixelsPerInch -density 72x144 $out", "in.png", 0},
       {"oblong.jpg", "convert in.png -units PixelsPerInch -density 72x144 -quality 97 $out"},
       {"lossless.jpg", "ffmpeg -i in.png -c:v ljpeg -pix_fmt bgr24 $out", "in.png", 0},
+      {"lossless_ycbcr.jpg", "ffmpeg -i in.png -c:v ljpeg -pix_fmt yuvj444p $out"},
       {"odd_profile.jpg", "convert in.png -crop 131x129+0+0" + kAdobeRgb + "-quality 97 -sampling-factor 2x2 $out",
        kFromAdobeRgb + " -crop 131x129+0+0"},
       {"alpha.webp", "convert alpha.png -define webp:lossless=true $out", kOverGrey, 1},
@@ -135,14 +138,18 @@ INSTANTIATE_TEST_SUITE_P(Formats, EachStill, testing::ValuesIn(StillRecipes()), 
   return name;
 });
 
+std::string TwoBytesOf(size_t number) { return {static_cast<char>(number >> 8), static_cast<char>(number)}; }
+
 std::string HeifBoxOf(const std::string& name, const std::string& content) {
-  return std::string{0, 0, static_cast<char>((content.size() + 8) >> 8), static_cast<char>(content.size() + 8)} + name +
-         content;
+  return TwoBytesOf(0) + TwoBytesOf(content.size() + 8) + name + content;
 }
 
-// A HEIC with the coded picture of `plain`, further properties, and these references between items.
+const std::string kExifOfPicture = HeifBoxOf("cdsc", "\0\2\0\1\0\1"s);
+
+// A HEIC with the coded picture of `plain`, further properties, these references between items, and
+// further items that nothing uses.
 std::string RebuiltHeic(const std::string& plain, const std::vector<std::string>& properties,
-                        const std::string& references) {
+                        const std::string& references, int further_items = 0) {
   const auto box = [&](const char* name) {
     const size_t at = plain.find(name) - 4;
     return plain.substr(at, static_cast<uint8_t>(plain[at + 2]) << 8 | static_cast<uint8_t>(plain[at + 3]));
@@ -154,21 +161,26 @@ std::string RebuiltHeic(const std::string& plain, const std::vector<std::string>
     numbers += static_cast<char>(0x81 + numbers.size());
   }
   const std::string exif = "\0\0\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"s;
-  const auto place = [](char item, size_t offset, size_t length) {
-    const auto number = [](size_t n) { return std::string{0, 0, static_cast<char>(n >> 8), static_cast<char>(n)}; };
-    return std::string{0, item, 0, 0, 0, 1} + number(offset) + number(length);
+  const auto place = [](int item, size_t offset, size_t length) {
+    return TwoBytesOf(item) + "\0\0\0\1\0\0"s + TwoBytesOf(offset) + "\0\0"s + TwoBytesOf(length);
   };
   const std::string start = box("ftyp") + HeifBoxOf("mdat", exif + coded);
   const size_t data = box("ftyp").size() + 8;
-  const std::string items = HeifBoxOf("infe", "\2\0\0\0\0\1\0\0hvc1\0"s) +
-                            HeifBoxOf("infe", "\2\0\0\0\0\2\0\0Exif\0"s) + HeifBoxOf("infe", "\2\0\0\0\0\3\0\0tmap\0"s);
+  std::string items = HeifBoxOf("infe", "\2\0\0\0\0\1\0\0hvc1\0"s) + HeifBoxOf("infe", "\2\0\0\0\0\2\0\0Exif\0"s) +
+                      HeifBoxOf("infe", "\2\0\0\0\0\3\0\0tmap\0"s);
   const std::string associations = full + "\0\0\0\1\0\1"s + static_cast<char>(numbers.size()) + numbers;
-  const std::string places =
-      place(1, data + exif.size(), coded.size()) + place(2, data, exif.size()) + place(3, data, 4);
+  std::string places = place(1, data + exif.size(), coded.size()) + place(2, data, exif.size()) + place(3, data, 4);
+  const int last_item = 3 + further_items;
+  for (int item = 4; item <= last_item; ++item) {
+    items += HeifBoxOf("infe", "\2\0\0\1"s + TwoBytesOf(item) + "\0\0abcd\0"s);
+    places += place(item, data, 4);
+    all_properties += box("ispe");
+  }
   return start +
          HeifBoxOf("meta", full + box("hdlr") + HeifBoxOf("pitm", full + "\0\1"s) +
-                               HeifBoxOf("iloc", full + "\x44\0\0\3"s + places) +
-                               HeifBoxOf("iinf", full + "\0\3"s + items) + HeifBoxOf("iref", full + references) +
+                               HeifBoxOf("iloc", full + "\x44\0"s + TwoBytesOf(last_item) + places) +
+                               HeifBoxOf("iinf", full + TwoBytesOf(last_item) + items) +
+                               HeifBoxOf("iref", full + references) +
                                HeifBoxOf("iprp", HeifBoxOf("ipco", all_properties) + HeifBoxOf("ipma", associations)));
 }
 
@@ -184,6 +196,14 @@ TEST(Heic, IsCroppedTurnedAndMirroredOnceAndMayShareItsExifWithAGainMap) {
   ExpectShows(folder / "phone.heic", folder.Expected("in.png -crop 100x80+20+28 -rotate 90 -flop"), 1.5);
 }
 
+TEST(Heic, MayHaveAsManyItemsAndPropertiesAsAPhotoOfOverAThousandTiles) {
+  const StillFolder folder;
+  const std::string plain =
+      ReadFile(MakeWith("convert in.png -crop 128x128+0+0 even.png; " + kHeifEnc + "even.png", folder, "plain.heic"));
+  WriteFile(folder / "many.heic", RebuiltHeic(plain, {}, kExifOfPicture, /*further_items=*/1100));
+  ExpectShows(folder / "many.heic", folder.Expected("even.png"), 2);
+}
+
 TEST(StillColors, HdrLooksAsInAVideo) {
   const StillFolder folder;
   for (const auto& [code, transfer] : {std::pair(16, Transfer::kPq), {18, Transfer::kHlg}}) {
@@ -192,13 +212,18 @@ TEST(StillColors, HdrLooksAsInAVideo) {
     video.color.transfer = transfer;
     ExpectShows(MakeWith(fmt::format("{} -d 10 --cicp 9/{}/9 signal.png $out", kAvifenc, code), folder, "hdr.avif"),
                 AsShown(video), 3);
+    const std::string plain =
+        MakeWith("convert signal.png PNG48:deep.png; " + kHeifEnc + "-b 10 deep.png", folder, "plain.heic");
+    const std::string colours = HeifBoxOf("colr", "nclx" + TwoBytesOf(9) + TwoBytesOf(code) + TwoBytesOf(6) + "\x80");
+    WriteFile(folder / "hdr.heic", RebuiltHeic(ReadFile(plain), {colours}, kExifOfPicture));
+    ExpectShows(folder / "hdr.heic", AsShown(video), 3);
   }
 }
 
 TEST(StillColors, DisplayP3BecomesSrgb) {
   const StillFolder folder;
   WriteFile(folder / "red.png", EncodePng(cv::Mat3b(64, 64, cv::Vec3b(35, 51, 234))).value());  // sRGB's pure red.
-  ExpectShows(MakeWith(kAvifenc + "-l --cicp 12/13/0 red.png $out", folder, "p3.avif"),
+  ExpectShows(MakeWith("avifenc -s 10 -l --cicp 12/13/0 red.png $out", folder, "p3.avif"),
               cv::Mat3b(64, 64, cv::Vec3b(0, 0, 255)), 1.5);
 }
 

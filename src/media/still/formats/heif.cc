@@ -20,6 +20,15 @@ absl::Status HeifStatus(const heif_error& error) {
   return lacking ? UnsupportedStill("HEIF", error.message) : DamagedStill("HEIC", error.message);
 }
 
+// From 1.19 on libheif admits only 1,000 items and 100 properties, and a large photo can have more tiles than that.
+void AdmitManyTiles([[maybe_unused]] heif_context* context) {
+#if LIBHEIF_HAVE_VERSION(1, 19, 0)
+  constexpr uint32_t kMaxParts = 20'000;  // The limit of earlier versions.
+  heif_security_limits& limits = *heif_context_get_security_limits(context);
+  limits.max_items = limits.max_children_per_box = kMaxParts;
+#endif
+}
+
 class HeifDecoder : public StillDecoder {
  public:
   absl::StatusOr<StillHeader> ReadHeader(std::string_view bytes) override {
@@ -30,6 +39,7 @@ class HeifDecoder : public StillDecoder {
     const int longest_side = std::max(layout.largest_image.width, layout.largest_image.height);
     context_.reset(heif_context_alloc());
     heif_context_set_maximum_image_size_limit(context_.get(), std::max(longest_side + 256, 4096));
+    AdmitManyTiles(context_.get());
     FOVEA_RETURN_IF_ERROR(
         HeifStatus(heif_context_read_from_memory_without_copy(context_.get(), file_.data(), file_.size(), nullptr)));
     heif_image_handle* image = nullptr;

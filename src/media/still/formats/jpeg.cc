@@ -35,6 +35,7 @@ class JpegDecoder : public StillDecoder {
     errors_.error_exit = [](j_common_ptr jpeg) { std::longjmp(Of(jpeg).escape_, 1); };
     errors_.emit_message = [](j_common_ptr jpeg, int level) {
       if (level < 0) Of(jpeg).WeighWarning();
+      if (jpeg->err->msg_code == JTRC_SOF) Of(jpeg).frame_marker_ = jpeg->err->msg_parm.i[0];
     };
     progress_.progress_monitor = [](j_common_ptr jpeg) {
       if (!Of(jpeg).MayGoOn()) std::longjmp(Of(jpeg).escape_, 1);
@@ -51,8 +52,8 @@ class JpegDecoder : public StillDecoder {
       jpeg_read_header(&jpeg_, TRUE);
     });
     if (!read && !IsRareKind()) return Failure();
-    if (!read) rare_ = NewRareJpegDecoder();
-    FOVEA_ASSIGN_OR_RETURN(StillHeader header, read ? HeaderOfUsualKind() : rare_->ReadHeader(bytes));
+    if (!read || IsDeepOrLossless()) rare_ = NewRareJpegDecoder();
+    FOVEA_ASSIGN_OR_RETURN(StillHeader header, rare_ ? rare_->ReadHeader(bytes) : HeaderOfUsualKind());
     header.orientation = ExifOrientation();
     return header;
   }
@@ -113,6 +114,12 @@ class JpegDecoder : public StillDecoder {
     const int code = errors_.msg_code;
     return !ran_out_ && (code == JERR_BAD_PRECISION || code == JERR_SOF_UNSUPPORTED || code == JERR_IMAGE_TOO_BIG ||
                          (code == JERR_UNKNOWN_MARKER && errors_.msg_parm.i[0] == kJpegLsFrame));
+  }
+
+  // libjpeg-turbo 3 accepts their headers, but does not give their pixels through the calls used here.
+  bool IsDeepOrLossless() const {
+    constexpr int kLosslessFrame = 0xC3, kArithmeticLosslessFrame = 0xCB;
+    return jpeg_.data_precision != 8 || frame_marker_ == kLosslessFrame || frame_marker_ == kArithmeticLosslessFrame;
   }
 
   absl::Status Failure() {
@@ -207,6 +214,7 @@ class JpegDecoder : public StillDecoder {
   jpeg_error_mgr errors_{};
   jpeg_progress_mgr progress_{};
   std::jmp_buf escape_{};
+  int frame_marker_ = 0;
   bool ran_out_ = false, cancelled_ = false;
   std::unique_ptr<StillDecoder> rare_;
 };
