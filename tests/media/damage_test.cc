@@ -109,12 +109,45 @@ TEST(MediaReader, KeepsHoursBetweenTwoFrames) {
   const ScratchFolder folder;
   const std::string plain = WritePlainClip(folder.path());
   for (const char* name : {"gap.mkv", "gap.mp4", "gap.flv"}) {
+    // FFmpeg 7 leaves the last frame without a duration, and would hide it behind an edit list.
     const Reading reading = ReadAll(
-        Convert(plain, "-vf setpts=PTS+gte(N\\,4)*18000/TB -fps_mode passthrough -c:v libx264 -bf 0", folder / name));
+        Convert(plain, "-vf setpts=PTS+gte(N\\,4)*18000/TB -fps_mode passthrough -c:v libx264 -bf 0 -use_editlist 0",
+                folder / name));
     EXPECT_OK(reading.status);
     EXPECT_THAT(reading.Times(), TimesNear({0, 0.05, 0.1, 0.15, 18'000.2, 18'000.25, 18'000.3, 18'000.35}, 1e-3))
         << name;
   }
+}
+
+TEST(MediaReader, GivesABareAv1StreamThatStatesNoRate25FramesASecond) {
+  const ScratchFolder folder;
+  const Reading reading = ReadAll(
+      Convert(WritePlainClip(folder.path()), "-s 64x48 -frames:v 4 -c:v libaom-av1 -cpu-used 8", folder / "bare.obu"));
+  EXPECT_OK(reading.status);
+  EXPECT_THAT(reading.Times(), TimesNear({0, 0.04, 0.08, 0.12}, 1e-6));
+}
+
+TEST(MediaReader, ShowsAGifsFrameOfTenMillisecondsAsLongAsABrowserDoes) {
+  const ScratchFolder folder;
+  for (const auto& [rate, step] : {std::pair(100, 0.1), {50, 0.02}}) {
+    Ffmpeg({"-f", "lavfi", "-i", fmt::format("testsrc=s=32x32:r={}", rate), "-frames:v", "3", folder / "fast.gif"});
+    for (const Reading& reading : {ReadAll(folder / "fast.gif"), ReadAll(Pipe(folder / "fast.gif").path())}) {
+      ASSERT_OK(reading.status);
+      EXPECT_THAT(reading.Times(), TimesNear({0, step, 2 * step}, 1e-6));
+      EXPECT_NEAR(Seconds(reading.info.duration.value()), 3 * step, 1e-6);
+    }
+  }
+}
+
+TEST(MediaReader, ReadsAGifThatLacksOnlyItsTrailer) {
+  const ScratchFolder folder;
+  const std::string file = Convert(WritePlainClip(folder.path()), "", folder / "clip.gif");
+  const std::string bytes = ReadFile(file);
+  ASSERT_EQ(bytes.back(), ';');
+  WriteFile(file, bytes.substr(0, bytes.size() - 1));
+  const Reading reading = ReadAll(file);
+  EXPECT_OK(reading.status);
+  EXPECT_EQ(reading.frames.size(), kPlainClipFrames);
 }
 
 TEST(MediaReader, ReadsPastDamageAndThenReportsIt) {

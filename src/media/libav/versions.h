@@ -29,6 +29,11 @@ extern "C" {
 
 namespace fovea {
 
+// Whether the MP4 demuxer learns the size of PCM samples from their "pcmC" box.
+inline constexpr bool kReadsPcmInMp4 = FOVEA_FFMPEG_6_1;
+// Whether the packets of a bare AV1 stream that states no rate get usable times.
+inline constexpr bool kTimesBareAv1 = !FOVEA_FFMPEG_6_0;
+
 #if FOVEA_FFMPEG_6_0
 inline int64_t DurationOf(const AVFrame& frame) { return frame.duration; }
 inline void SetDuration(AVFrame& frame, int64_t duration) { frame.duration = duration; }

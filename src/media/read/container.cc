@@ -66,6 +66,8 @@ int Container::ReadFromDemuxer(AVPacket& packet) {
   }
   if (abort_error_ != 0) return abort_error_;
   if (network_bytes_) result = HangUpAsEnd(result, *network_bytes_);
+  // A DASH track that has run out of segments ends so in FFmpeg 9. TruncationCheck tells whether any were due.
+  if (result == AVERROR_INVALIDDATA && findings_.segment_missing && Is("dash")) result = AVERROR_EOF;
   if (result >= 0 && picture_file_) picture_file_->Stamp(packet);
   if (result >= 0 && kind_ == InputKind::kCamera) {
     // The bytes are the driver's own buffer, which a picture must not outlive.
@@ -79,7 +81,7 @@ int Container::ReadFromDemuxer(AVPacket& packet) {
 
 bool Container::Is(std::string_view demuxer) const { return IsOneOf(*format_->iformat, std::string(demuxer).c_str()); }
 
-bool Container::IsBareCodec() const { return Is("h264,hevc"); }
+bool Container::IsBareCodec() const { return Is("h264,hevc,vvc") || (!kTimesBareAv1 && Is("obu,av1")); }
 
 StreamEnding Container::Ending() const {
   if (!download_ || options_.url_kind == UrlKind::kLive) return {};
@@ -111,7 +113,8 @@ void Container::CorrectStreams() {
     if (codec.codec_type != AVMEDIA_TYPE_AUDIO) continue;
     if (header.sample_rate > 0) codec.sample_rate = header.sample_rate;
     if (header.encrypted) codec.codec_tag = MKTAG('e', 'n', 'c', 'a');
-    const bool size_unknown = codec.codec_tag == MKTAG('i', 'p', 'c', 'm');  // As in a playlist's parts.
+    const bool size_unknown =
+        !kReadsPcmInMp4 && codec.codec_tag == MKTAG('i', 'p', 'c', 'm');  // As in a playlist's parts.
     if (header.encrypted || size_unknown) codec.codec_id = AV_CODEC_ID_NONE;
   }
 }

@@ -31,6 +31,7 @@ class Container {
   bool IsLive() const;
   std::optional<Timestamp> Duration() const;
   std::string_view head() const { return head_; }  // The first two kilobytes or so.
+  const ContainerHeader& header() const { return header_; }
   TrackHeader HeaderOf(const AVStream& stream) const;
 
   // Zero, or libav's error number. AVERROR_EXIT: `should_stop` said so. AVERROR(ETIMEDOUT): the source fell silent.

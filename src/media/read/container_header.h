@@ -1,4 +1,4 @@
-// What a container's header says of its tracks, and libav 5.1 ignores.
+// What a container's header says, and some or all releases of libav ignore.
 #pragma once
 
 #include <map>
@@ -28,13 +28,15 @@ struct TrackHeader {
 struct ContainerHeader {
   // By the stream's `id` in an MP4, and by its `index` in Matroska. In MXF, number 0 stands for all.
   std::map<int, TrackHeader> tracks;
-  std::map<int64_t, std::string> patches;  // What libav must find at these positions to read the file right.
-  bool open_ended = false;                 // Fragments follow, and it does not say for how long.
+  std::map<int64_t, std::string> patches;    // What libav must find at these positions to read the file right.
+  bool open_ended = false;                   // Fragments follow, and it does not say for how long.
+  std::optional<int64_t> frames_before_cut;  // The whole ones, in a GIF that is truncated.
 };
 
 // Each reads on from the file's start, and leaves the position anywhere. What it cannot parse stays at its default.
 ContainerHeader ReadMp4Header(AVIOContext& file);
 ContainerHeader ReadMatroskaHeader(AVIOContext& file);
 ContainerHeader ReadMxfHeader(AVIOContext& file);
+ContainerHeader ReadGifHeader(AVIOContext& file);
 
 }  // namespace fovea

@@ -156,6 +156,7 @@ absl::StatusOr<AVIOContext*> Container::PrepareBytes(AVIOContext& bytes, const A
   const auto read_header = IsOneOf(demuxer, "mp4")        ? ReadMp4Header
                            : IsOneOf(demuxer, "matroska") ? ReadMatroskaHeader
                            : IsOneOf(demuxer, "mxf")      ? ReadMxfHeader
+                           : IsOneOf(demuxer, "gif")      ? ReadGifHeader
                                                           : nullptr;
   if (outermost->seekable == 0 && (NeedsWholeFile(demuxer) || read_header != nullptr)) {
     copied_bytes_ = std::make_unique<RewindableBytes>(*outermost);

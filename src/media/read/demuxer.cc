@@ -171,7 +171,7 @@ void Demuxer::ForwardAuxPacket(Owned<AVPacket> packet, const AVStream& stream) {
   tracks->Put(*packet);
 }
 
-// DASH reads the track that is furthest behind, and ends them all when that one does. False if no other is left.
+// DASH reads the track that is furthest behind, and may end them all when that one does. False if no other is left.
 bool Demuxer::DropEndedTrack() {
   if (!container_->Is("dash")) return false;
   std::vector<AVStream*> open;

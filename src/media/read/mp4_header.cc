@@ -36,7 +36,7 @@ cv::Rect CleanAperture(const char* clap, cv::Size stored) {
           size};
 }
 
-// libav 5.1 takes all "ipcm" for 16 bits and does not know "fpcm", but it knows QuickTime's names for the same.
+// An old libav takes all "ipcm" for 16 bits and does not know "fpcm", but it knows QuickTime's names for the same.
 std::string QuickTimePcmType(std::string_view type, int bits) {
   if (type == "fpcm") return bits == 32 ? "fl32" : bits == 64 ? "fl64" : "fpcm";
   return bits == 16 ? "twos" : bits == 24 ? "in24" : bits == 32 ? "in32" : "????";
@@ -98,7 +98,7 @@ class Mp4HeaderReader {
     track().encrypted |= IsAmong(type, {"encv", "enca", "drmi", "drms"});
     track().webvtt = type == "wvtt";
     if (const char* pcm = FindInEntry(entry, "\0\0\0\x0EpcmC"sv); pcm != nullptr && IsAmong(type, {"ipcm", "fpcm"})) {
-      header_.patches[start + 4] = QuickTimePcmType(type, pcm[5]);
+      if (!kReadsPcmInMp4) header_.patches[start + 4] = QuickTimePcmType(type, pcm[5]);
       if (const char* rate = FindInEntry(entry, "\0\0\0\x10srat"sv)) {
         track().sample_rate = static_cast<int>(AV_RB32(rate + 4));
       }

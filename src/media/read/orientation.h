@@ -19,6 +19,6 @@ std::optional<Orientation> OrientationOf(const AVStream& stream);
 std::optional<Orientation> OrientationOf(const AVFrame& frame);
 std::optional<Orientation> OrientationOfExifCode(int64_t code);        // EXIF, TIFF and JPEG XL use the same eight.
 std::optional<Orientation> OrientationOfExif(std::string_view block);  // From its TIFF header on.
-std::optional<Orientation> OrientationOfPng(std::string_view bytes);   // libav passes over a PNG's EXIF chunk.
+std::optional<Orientation> OrientationOfPng(std::string_view bytes);   // An old libav passes over its EXIF chunk.
 
 }  // namespace fovea

@@ -47,7 +47,7 @@ bool HasFields(const AVFrame& frame, AVCodecID codec) {
 bool InventsReferences(AVCodecID codec) {
   return av_match_name(avcodec_get_name(codec),
                        "hevc,mpeg1video,mpeg2video,mpeg4,msmpeg4v1,msmpeg4v2,msmpeg4v3,h263,h263p,flv1,wmv1,wmv2,wmv3,"
-                       "vc1,theora") != 0;
+                       "vc1,theora,vvc") != 0;
 }
 
 const AVCodec* DecoderFor(AVCodecID codec, bool alpha_beside) {
@@ -107,7 +107,7 @@ absl::StatusOr<std::unique_ptr<PictureDecoder>> PictureDecoder::Open(const AVCod
   codec.get_buffer2 = [](AVCodecContext* asking, AVFrame* frame, int flags) {
     return IsWithinLimits(*asking) ? avcodec_default_get_buffer2(asking, frame, flags) : AVERROR(EINVAL);
   };
-  LibavOptions threading = {{"thread_safe_callbacks", "1"}};
+  LibavOptions threading = {{"thread_safe_callbacks", "1"}};  // From FFmpeg 6 on they must be, and it is ignored.
   if (const int result = avcodec_open2(&codec, implementation, threading.get()); result < 0) {
     return decoder->DecodeError(result);
   }

@@ -35,12 +35,6 @@ bool FlvPointsPast(std::string_view head, int64_t size) {
   return std::bit_cast<double>(AV_RB64(&head[name + kNameAndType.size()])) > static_cast<double>(size);
 }
 
-// Whether an extension starts after the last frame, and the file's trailer does not follow.
-bool GifBlockIsCut(AVIOContext& file, int64_t frames_end, int64_t size) {
-  const auto byte_at = [&](int64_t position) { return avio_seek(&file, position, SEEK_SET) < 0 ? 0 : avio_r8(&file); };
-  return byte_at(frames_end) == '!' && byte_at(size - 1) != ';';
-}
-
 // libav drops the fraction of a duration such as "PT1M3.5S".
 double LastFractionOfDash(std::string_view manifest) {
   const size_t name = manifest.find("mediaPresentationDuration=");
@@ -53,7 +47,7 @@ double LastFractionOfDash(std::string_view manifest) {
 }  // namespace
 
 bool TruncationCheck::Accept(const AVPacket& packet) {
-  ++packets_;
+  if (++packets_ > container_.header().frames_before_cut.value_or(INT64_MAX)) return false;
   const AVStream& stream = *container_.format().streams[packet.stream_index];
   if (stream.discard != AVDISCARD_ALL && stream.codecpar->codec_type != AVMEDIA_TYPE_SUBTITLE) {
     seconds_read_[stream.index] += static_cast<double>(packet.duration) * av_q2d(stream.time_base);
@@ -88,7 +82,7 @@ bool TruncationCheck::LacksSegment() const {
 }
 
 bool TruncationCheck::Truncated() const {
-  if (!cut_streams_.empty() || container_.findings().ended_early) return true;
+  if (!cut_streams_.empty() || container_.findings().ended_early || container_.header().frames_before_cut) return true;
   AVFormatContext& format = container_.format();
   if (format.pb == nullptr) return false;
   int64_t size = avio_size(format.pb);
@@ -105,8 +99,6 @@ bool TruncationCheck::Truncated() const {
   if (container_.Is("avi")) return RiffPointsPast(container_.head(), size);
   if (container_.Is("flv")) return FlvPointsPast(container_.head(), size);
   if (container_.Is("yuv4mpegpipe")) return size > last_end_;
-  if (container_.Is("gif"))
-    return packets_ < format.streams[0]->nb_frames || GifBlockIsCut(*format.pb, last_end_, size);
   if (int64_t unit = 0; container_.Is("mpegts") && av_opt_get_int(format.priv_data, "ts_packetsize", 0, &unit) >= 0) {
     return unit > 0 && size % unit != 0 && (size - last_start_) % unit != 0;  // A capture may also start off the grid.
   }

@@ -96,7 +96,7 @@ class VideoReader : public MediaReader {
   bool drained_ = false;
 };
 
-// libav works the pixels' shape out as if the container's display size were that of the uncropped picture.
+// libav may work the pixels' shape out as if the container's display size were that of the uncropped picture.
 AVRational PixelAspectOf(const AVStream& video, const TrackHeader& header) {
   constexpr int kLargestTerm = 1 << 16;
   if (!header.crop || header.shown_aspect == 0) return video.sample_aspect_ratio;
