@@ -31,7 +31,8 @@ function(write_page program words related)
     set(shared "The flags that all commands share have theirs in\n.BR fovea (1).\n")
   endif()
   file(WRITE ${OUT}/more.txt "[NAME]\n${page} \\- ${summary}\n"
-    "[<SYNOPSIS]\n.nh\n.ad l\n"  # No hyphenation, which would break the names of flags and variables.
+    # No hyphenation, which would break the names of flags and variables. Newer groffs reset it from HY and AD.
+    "[<SYNOPSIS]\n.nh\n.nr HY 0\n.ad l\n.ds AD l\n"
     "[ENVIRONMENT]\nA flag that is not given is read from the variable in brackets beside it.\n${shared}"
     "[EXIT STATUS]\n0 on success, 1 on failure, and 2 for wrong usage.\n"
     "[SEE ALSO]\n${see_also}\n")

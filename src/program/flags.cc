@@ -1,6 +1,7 @@
 #include "src/program/flags.h"
 
 #include <cmath>
+#include <cstdlib>
 #include <iostream>
 
 #include "src/media/net/input_name.h"
@@ -29,6 +30,15 @@ void AddEnvironmentAndHelp(CLI::App& command, const CLI::App& program, const std
   for (CLI::App* inner : command.get_subcommands(nullptr)) {
     AddEnvironmentAndHelp(*inner, program, prefix + inner->get_name() + "_");
   }
+}
+
+// From 2.4 on, CLI11 passes over a variable with an invalid value in silence. This throws as for such a flag.
+void RefuseInvalidVariables(CLI::App& command) {
+  for (CLI::Option* flag : command.get_options()) {
+    const char* value = std::getenv(flag->get_envname().c_str());
+    if (flag->count() == 0 && value != nullptr && *value != '\0') flag->add_result(std::string(value))->run_callback();
+  }
+  for (CLI::App* chosen : command.get_subcommands()) RefuseInvalidVariables(*chosen);
 }
 
 }  // namespace
@@ -74,6 +84,7 @@ std::optional<int> ParseFlags(CLI::App& program, int argc, char** argv) {
   }
   try {
     program.parse(argc, argv);
+    RefuseInvalidVariables(program);
     return std::nullopt;
   } catch (const CLI::CallForVersion& version) {
     std::cout << version.what() << '\n';

@@ -64,7 +64,6 @@ TEST(Environment, GivesEveryFlagOfTheServerAndLosesToTheCommandLine) {
                         "FOVEA_MAX_TOTAL_BYTES=1GiB", FOVEA_BIN_DIR "/fovea-server", "--log-format", "text"});
   ASSERT_TRUE(Eventually([&] { return server.ErrSoFar().ends_with("\n"); }));
   EXPECT_THAT(server.ErrSoFar(), testing::ContainsRegex("info: listening on .* with 3 workers"));
-  EXPECT_EQ(RunProgram({"env", "FOVEA_MAX_STREAMS=0", FOVEA_BIN_DIR "/fovea-server", "--listen", "x"}).exit_code, 2);
 }
 
 Words LoadRow(const Outcome& outcome) { return absl::StrSplit(Lines(outcome.out).back(), ','); }

@@ -80,7 +80,7 @@ def with_aperture(movie: bytes) -> bytes:
     return with_box(movie, "trak mdia minf stbl stsd avc1", clap)
 
 
-COLOUR_TAGS = "-write_crc32 0 -color_primaries bt709 -color_trc bt709 -colorspace smpte170m"
+COLOUR_TAGS = "-write_crc32 0 -vf setparams=color_primaries=bt709:color_trc=bt709:colorspace=smpte170m"
 
 
 def with_pixel_crop(movie: bytes) -> bytes:

@@ -103,7 +103,10 @@ def test_the_examples_succeed(command: str, inputs: Path, tmp_path: Path) -> Non
         ("fovea xylophone", "'xylophone' is not a command.\nRun 'fovea --help'"),
         ("fovea predict clip.mp4 --xylophone", "no flag --xylophone.\nRun 'fovea predict --help'"),
         ("fovea train fusion data", "--name is required\nRun 'fovea train fusion --help'"),
-        ("fovea --threads 0", "--threads: Value 0 not in range"),
+        ("fovea predict clip.mp4 --threads 0", "--threads: Value 0 not in range"),
+        ("env FOVEA_THREADS=0 fovea predict clip.mp4", "--threads: Value 0 not in range"),
+        ("env FOVEA_PREDICT_FIXATIONS=99 fovea predict clip.mp4", "--fixations: Value 99 not in range"),
+        ("env FOVEA_MAX_STREAMS=0 fovea-server --listen x", "--max-streams: Value 0 not in range"),
         ("fovea", "Examples:\n"),
         ("fovea train", "  trajectory  "),
     ],
@@ -119,7 +122,7 @@ def test_the_man_page_renders_without_warnings_and_has_every_flag_and_example(co
     page = command.replace(" ", "-")
     text = output(f"man --warnings=w -M {SHARE}/man {page}")
     assert {"NAME", "SYNOPSIS", "DESCRIPTION", "OPTIONS", "EXAMPLES", "SEE ALSO"} <= set(text.splitlines())
-    assert set(re.findall(r"^ {7}(--[a-z-]+)", text, re.MULTILINE)) == flags_in(output(f"{command} --help-all"))
+    assert set(re.findall(r"^ {5,7}(--[a-z-]+)", text, re.MULTILINE)) == flags_in(output(f"{command} --help-all"))
     assert all(f"$ {example}" in " ".join(text.split()) for example in examples_of(command))
     assert re.search(rf'"{page} - [A-Z]', output(f"lexgrog {SHARE}/man/man1/{page}.1.gz"))  # As `apropos` reads it.
 
