@@ -32,13 +32,14 @@ void AddEnvironmentAndHelp(CLI::App& command, const CLI::App& program, const std
   }
 }
 
-// From 2.4 on, CLI11 passes over a variable with an invalid value in silence. This throws as for such a flag.
-void RefuseInvalidVariables(CLI::App& command) {
+// From 2.4 on, CLI11 silently skips a variable that is invalid, or that holds a list. This reads each as if it were
+// given as a flag, and so throws for the former.
+void ReadSkippedVariables(CLI::App& command) {
   for (CLI::Option* flag : command.get_options()) {
     const char* value = std::getenv(flag->get_envname().c_str());
     if (flag->count() == 0 && value != nullptr && *value != '\0') flag->add_result(std::string(value))->run_callback();
   }
-  for (CLI::App* chosen : command.get_subcommands()) RefuseInvalidVariables(*chosen);
+  for (CLI::App* chosen : command.get_subcommands()) ReadSkippedVariables(*chosen);
 }
 
 }  // namespace
@@ -82,9 +83,9 @@ std::optional<int> ParseFlags(CLI::App& program, int argc, char** argv) {
     std::cout << Completions(program, {argv + 2, argv + argc});
     return 0;
   }
+  program.parse_complete_callback([&] { ReadSkippedVariables(program); });  // It runs before the commands' callbacks.
   try {
     program.parse(argc, argv);
-    RefuseInvalidVariables(program);
     return std::nullopt;
   } catch (const CLI::CallForVersion& version) {
     std::cout << version.what() << '\n';

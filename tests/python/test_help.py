@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import PROGRAMS
+from support import PHOTO, PROGRAMS
 from test_docs import inputs, run_script  # noqa: F401 (a fixture)
 
 SHARE = PROGRAMS.parent / "share"
@@ -115,6 +115,12 @@ def test_wrong_usage_is_told_what_to_do(line: str, said: str) -> None:
     result = run(line)
     assert (result.returncode, result.stdout) == (2, "")
     assert said in result.stderr and "secret" not in result.stderr
+
+
+def test_a_variable_can_hold_a_list(tmp_path: Path) -> None:
+    result = run(f"env FOVEA_PREDICT_WRITE=jsonl,maps fovea predict {PHOTO} --out {tmp_path}")
+    assert result.returncode == 0
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["astronaut.jsonl", "astronaut.maps.npy"]
 
 
 @each_command
