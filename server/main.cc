@@ -12,6 +12,7 @@
 #include "src/base/sleep.h"
 #include "src/program/flags.h"
 #include "src/program/process_tuning.h"
+#include "src/program/system_authorities.h"
 #include "src/runtime/worker_pool.h"
 
 namespace fovea {
@@ -168,6 +169,7 @@ absl::Status Serve(const Settings& settings, const sigset_t& stop_signals, std::
 }  // namespace fovea
 
 int main(int argc, char** argv) {
+  fovea::FindSystemAuthorities();
   CLI::App app("", "fovea-server");
   fovea::Settings settings;
   fovea::AddFlags(app, settings);

@@ -15,6 +15,7 @@
 #include "server/server.h"
 #include "src/media/net/reconnect.h"
 #include "src/program/process_tuning.h"
+#include "src/program/system_authorities.h"
 #include "src/runtime/worker_pool.h"
 
 namespace fovea {
@@ -206,6 +207,7 @@ int Main(int argc, char** argv) {
 }  // namespace fovea
 
 int main(int argc, char** argv) {
+  fovea::FindSystemAuthorities();
   const int exit_code = fovea::Main(argc, argv);
 #ifndef __SANITIZE_ADDRESS__  // LeakSanitizer needs a normal exit.
   // Every file is closed by now, and destroying the neural networks would only take time.
