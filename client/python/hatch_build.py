@@ -1,6 +1,10 @@
-"""The build's hook: a wheel gets what generate.py makes and the compiled halve.c, and an sdist gets the protos."""
+"""The build's hooks: a wheel gets what generate.py makes and the compiled halve.c, and an sdist gets the protos.
+
+With FOVEA_PURE_WHEEL set, nothing is compiled, and the wheel installs on any system.
+"""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -9,6 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from hatchling.metadata.plugin.interface import MetadataHookInterface
+
+
+class EngineOfSameVersion(MetadataHookInterface):
+    def update(self, metadata: dict[str, Any]) -> None:
+        (version,) = re.findall(r'__version__ = "(.*)"', Path(self.root, "src/fovea/__init__.py").read_text())
+        metadata["optional-dependencies"] = {"engine": [f"fovea-engine=={version}; sys_platform == 'linux'"]}
 
 
 class BuildFromSources(BuildHookInterface[Any]):
@@ -18,16 +29,16 @@ class BuildFromSources(BuildHookInterface[Any]):
         project = package if (package / "proto").is_dir() else package.parents[1]
         if self.target_name == "sdist":
             build_data["force_include"] |= {str(project / "proto/fovea"): "proto/fovea"}
-            build_data["force_include"] |= {str(project / "LICENSE"): "LICENSE"}
             return
         subprocess.run([sys.executable, package / "generate.py", project / "proto"], check=True)
-        build_data["extra_metadata"] |= {str(project / "LICENSE"): "LICENSE"}
         if self._compile(package / "halve.c", package / "src/fovea/libhalve.so"):
             build_data["pure_python"] = False
             build_data["tag"] = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
 
     def _compile(self, source: Path, library: Path) -> bool:
         library.unlink(missing_ok=True)
+        if os.environ.get("FOVEA_PURE_WHEEL"):
+            return False
         compiler = shlex.split(os.environ.get("CC") or "cc")
         try:
             subprocess.run([*compiler, "-O3", "-shared", "-fPIC", "-o", library, source], check=True)

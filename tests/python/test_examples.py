@@ -1,10 +1,12 @@
 """The examples and the code in the documents, run as users would."""
 
+import os
 import re
 import runpy
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import av
@@ -44,6 +46,16 @@ def test_the_readme_from_an_sdist(tmp_path: Path) -> None:
     lines = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout.splitlines()
     assert re.fullmatch(r"\(88, 88\) (1\.0|0\.9999)\d*", lines[0]) and len(lines) == CLIP_FRAMES + 2
     assert Path(lines[-1]).with_name("py.typed").samefile("fovea/py.typed")
+
+
+def test_the_pure_wheel(tmp_path: Path) -> None:
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=PACKAGE, env=os.environ | {"FOVEA_PURE_WHEEL": "1"}, check=True)
+    name = f"fovea_client-{fovea.__version__}"
+    with zipfile.ZipFile(f"{name}-py3-none-any.whl") as wheel:
+        assert not [file for file in wheel.namelist() if file.endswith(".so")]
+        assert wheel.read(f"{name}.dist-info/licenses/LICENSE") == (ROOT / "LICENSE").read_bytes()
+        assert f"Requires-Dist: fovea-engine=={fovea.__version__};" in wheel.read(f"{name}.dist-info/METADATA").decode()
 
 
 def test_the_manual(capsys: pytest.CaptureFixture[str]) -> None:

@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import stat
 import subprocess
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import CLIP, CLIP_FRAMES, PROGRAMS, eventually
+from support import CLIP, CLIP_FRAMES, PHOTO, PROGRAMS, ROOT, eventually
 
 import fovea
 
@@ -57,6 +58,57 @@ def test_what_keeps_it_from_starting(tmp_path: Path) -> None:
         fovea.local(program=tmp_path / "fovea-server")
     with pytest.raises(fovea.UnavailableError, match="--no-such-flag"):
         fovea.local(flags=["--no-such-flag"])
+
+
+def failing_server(path: Path, words: str) -> Path:
+    path.parent.mkdir(parents=True)
+    path.write_text(f"#!/bin/sh\necho {words}\n")
+    path.chmod(0o700)
+    return path
+
+
+def install_engine(prefix: Path, packages: str) -> Path:
+    """Lays it out as pip does, and gives the folder to import it from."""
+    failing_server(prefix / "bin/fovea-server", "from the wheel")
+    (prefix / "libexec/fovea-engine").mkdir(parents=True)
+    return shutil.copytree(ROOT / "wheel/fovea_engine", prefix / packages / "fovea_engine").parent
+
+
+def complaint_of(code: str, **environment: object) -> str:
+    """In a new process, since what Python has imported stays."""
+    settings = {name: str(value) for name, value in environment.items()}
+    return subprocess.run([sys.executable, "-c", code], env=settings, capture_output=True, text=True).stderr
+
+
+@pytest.mark.parametrize("packages", ["lib/python3.13/site-packages", "lib/python", "."])
+def test_the_order_of_the_search(tmp_path: Path, packages: str) -> None:
+    code = "import fovea; fovea.local()"
+    on_path = failing_server(tmp_path / "path/fovea-server", "from the path")
+    environment: dict[str, object] = {"PATH": f"{on_path.parent}:{os.defpath}"}
+    assert "from the path" in complaint_of(code, **environment)
+    environment["PYTHONPATH"] = install_engine(tmp_path / "prefix", packages)
+    assert "from the wheel" in complaint_of(code, **environment)
+    environment["FOVEA_SERVER_PROGRAM"] = failing_server(tmp_path / "named/server", "from the variable")
+    assert "from the variable" in complaint_of(code, **environment)
+    given = failing_server(tmp_path / "given/server", "from the argument")
+    assert "from the argument" in complaint_of(f"import fovea; fovea.local(program={str(given)!r})", **environment)
+
+
+ON_WINDOWS = """
+import asyncio, os, socket, ssl, subprocess, sys, tempfile, urllib.request, av, grpc, numpy
+del os.fork, os.register_at_fork, os.pread, socket.AF_UNIX
+sys.modules |= dict.fromkeys(["fcntl", "grp", "pwd", "resource", "termios"])
+import fovea
+assert fovea.Client(sys.argv[1]).predict_image(sys.argv[2]).gaze
+sys.platform = "win32"
+fovea.local()
+"""
+
+
+def test_without_posix_only_it_is_refused(client: fovea.Client) -> None:
+    command = [sys.executable, "-c", ON_WINDOWS, client.address, PHOTO]
+    last_line = subprocess.run(command, capture_output=True, text=True).stderr.splitlines()[-1]
+    assert "FailedPreconditionError" in last_line and "needs Linux" in last_line
 
 
 def test_two_at_once(tmp_path: Path, photo: np.ndarray) -> None:

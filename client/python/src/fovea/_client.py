@@ -59,7 +59,7 @@ def local(
 
     state: the folder for what is learned. By default the one that the command line uses.
     threads: how many workers. By default one for each core.
-    program: the path of fovea-server. Without it, FOVEA_SERVER_PROGRAM or else the one on the PATH.
+    program: the path of fovea-server. Without it, FOVEA_SERVER_PROGRAM, the wheel fovea-engine, or else the PATH.
     flags: more of the server's flags.
     """
     flags = shlex.split(flags) if isinstance(flags, str) else flags

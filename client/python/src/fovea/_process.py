@@ -10,7 +10,8 @@ from typing import Any, TypeAlias
 _IDLE_SECONDS = 0.5
 _Inbox: TypeAlias = queue.SimpleQueue[Callable[[], object]]
 _idle: list[_Inbox] = []
-os.register_at_fork(after_in_child=_idle.clear)
+if hasattr(os, "register_at_fork"):  # Windows does not fork.
+    os.register_at_fork(after_in_child=_idle.clear)
 
 
 def finalizer(owner: object, finish: Callable[..., object], *arguments: object) -> "weakref.finalize[Any, Any]":

@@ -8,11 +8,14 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from .._engine import engine_halve_library
+
 Plane: TypeAlias = NDArray[np.uint8]
 
-_LIBRARY = Path(__file__).parents[1] / "libhalve.so"  # From halve.c, if the build had a compiler.
+_OWN_LIBRARY = Path(__file__).parents[1] / "libhalve.so"  # From halve.c, unless this is the pure wheel.
+_LIBRARY = _OWN_LIBRARY if _OWN_LIBRARY.exists() else engine_halve_library()
 _SIGNATURE = ctypes.CFUNCTYPE(None, c_void_p, c_ssize_t, c_void_p, c_ssize_t, c_ssize_t, c_int, c_int, c_void_p)
-_compiled = _SIGNATURE(("fovea_halve", ctypes.CDLL(str(_LIBRARY)))) if _LIBRARY.exists() else None
+_compiled = _SIGNATURE(("fovea_halve", ctypes.CDLL(str(_LIBRARY)))) if _LIBRARY else None
 
 
 def shrink(planes: list[Plane], long_side: int) -> list[Plane]:

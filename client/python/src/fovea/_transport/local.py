@@ -5,10 +5,12 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Sequence
 
+from .._engine import engine_server
 from ..errors import FailedPreconditionError, UnavailableError
 from .access import FilePath
 
@@ -29,16 +31,25 @@ _START_SECONDS = 60
 _LAST_BYTES = 1000
 
 
+def _find_server(program: FilePath | None) -> str:
+    if sys.platform != "linux":
+        raise FailedPreconditionError(
+            "fovea.local() needs Linux; run fovea-server in a container, in WSL or on another machine, and connect "
+            'with fovea.Client("HOST:PORT")'
+        )
+    name = os.fspath(program or os.environ.get("FOVEA_SERVER_PROGRAM") or engine_server() or "fovea-server")
+    if found := shutil.which(name):
+        return found
+    raise FailedPreconditionError(
+        f"cannot find the program {name}; install fovea's server with the wheel fovea-engine, or give its path as "
+        "program= or in FOVEA_SERVER_PROGRAM (in a checkout, scripts/build makes build/release/bin/fovea-server). "
+        'fovea.Client("HOST:PORT") uses a server that runs elsewhere'
+    )
+
+
 class LocalServer:
     def __init__(self, program: FilePath | None, flags: Sequence[str]) -> None:
-        name = os.fspath(program or os.environ.get("FOVEA_SERVER_PROGRAM") or "fovea-server")
-        found = shutil.which(name)
-        if found is None:
-            raise FailedPreconditionError(
-                f"cannot find the program {name}; install fovea's server, or give its path as program= or in "
-                "FOVEA_SERVER_PROGRAM (in a checkout, scripts/build makes build/release/bin/fovea-server). "
-                'fovea.Client("HOST:PORT") uses a server that runs elsewhere'
-            )
+        found = _find_server(program)
         folder = tempfile.mkdtemp(prefix="fovea-")  # Only this user can enter it.
         path = os.path.join(folder, "socket")
         self.address = f"unix:{path}"
