@@ -5,6 +5,10 @@ ARG BASE=docker.io/library/debian:13-slim
 # and takes "linux" to mean its own architecture.
 ARG COMPILER_PLATFORM=${BUILDPLATFORM:-linux}
 
+# This stage comes first, since older buildah would give it the platform of the stage before.
+FROM ${BASE} AS target
+RUN install -d -o 10001 -g 10001 -m 700 /var/lib/fovea
+
 FROM --platform=${COMPILER_PLATFORM} ${BASE} AS build
 ARG TARGETARCH
 ENV DEB_HOST_ARCH=${TARGETARCH}
@@ -18,12 +22,11 @@ ARG CCACHE_DIR=/var/cache/ccache
 ARG LANG
 RUN scripts/package deb
 
-FROM ${BASE}
+FROM target
 COPY --from=build /src/build/packages/fovea_*.deb /tmp/
 RUN apt-get update -qq \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends ca-certificates /tmp/fovea_*.deb \
- && apt-get clean && rm -rf /var/lib/apt/lists/* /tmp/fovea_*.deb \
- && install -d -o 10001 -g 10001 -m 700 /var/lib/fovea
+ && apt-get clean && rm -rf /var/lib/apt/lists/* /tmp/fovea_*.deb
 
 # It writes to /var/lib/fovea alone, and with FOVEA_DATABASE not even there, so the root can be read-only.
 USER 10001:10001
