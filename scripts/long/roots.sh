@@ -49,7 +49,7 @@ new_root() {
   for variable in "${certificate_variables[@]}"; do
     [[ ! -f ${!variable:-} ]] || install -D -m 644 "${!variable}" "$folder/etc/host-certificates/$variable"
   done
-  echo force-unsafe-io >"$folder/etc/dpkg/dpkg.cfg.d/unsafe-io" # A root is thrown away, so dpkg need not sync its files.
+  echo force-unsafe-io >"$folder/etc/dpkg/dpkg.cfg.d/unsafe-io" # The root is thrown away, so syncing is wasted.
   # No package may start a service, since the root shares this machine's network.
   printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$folder/usr/sbin/policy-rc.d"
 }
