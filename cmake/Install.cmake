@@ -25,5 +25,6 @@ install(DIRECTORY include/fovea proto/fovea ${PROJECT_BINARY_DIR}/proto/fovea TY
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/fovea)
 write_basic_package_version_file(fovea-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(EXPORT fovea NAMESPACE fovea:: FILE fovea-targets.cmake DESTINATION ${package_folder})
-install(FILES cmake/fovea-config.cmake cmake/Dependencies.cmake cmake/Versions.cmake
+configure_file(cmake/fovea-config.cmake.in fovea-config.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/fovea-config.cmake cmake/Dependencies.cmake cmake/Versions.cmake
   ${PROJECT_BINARY_DIR}/fovea-config-version.cmake DESTINATION ${package_folder})

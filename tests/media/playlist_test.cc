@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <regex>
 
+#include "src/media/libav/versions.h"
 #include "tests/media/write/transcoding.h"
 #include "tests/support/loopback_socket.h"
 
@@ -80,6 +81,7 @@ TEST(Playlist, TheLargestVariantComesWithItsOwnSoundAlone) {
 }
 
 TEST(Playlist, DashGoesOnAfterItsSoundAndMissesEvenAShortLastPart) {
+  if (!kDashIsConfined) GTEST_SKIP() << "DASH is refused with this FFmpeg";
   for (const std::string timeline : {"0", "1"}) {
     const FolderSite site;
     WriteParts(site / "a.mpd", fmt::format("-t 2.5 {} -seg_duration 1 -use_timeline {}",
@@ -93,6 +95,7 @@ TEST(Playlist, DashGoesOnAfterItsSoundAndMissesEvenAShortLastPart) {
 }
 
 TEST(Playlist, AMissingPartOfDashIsALoss) {
+  if (!kDashIsConfined) GTEST_SKIP() << "DASH is refused with this FFmpeg";
   for (const std::string timeline : {"0", "1"}) {
     for (const char* missing : {"chunk-stream0-00002.m4s", "chunk-stream0-00003.m4s"}) {
       SCOPED_TRACE(timeline + missing);

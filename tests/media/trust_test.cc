@@ -4,6 +4,7 @@
 
 #include <absl/strings/str_split.h>
 
+#include "src/media/libav/versions.h"
 #include "tests/media/reading.h"
 #include "tests/media/tls_server.h"
 
@@ -139,7 +140,8 @@ TEST_F(SelfSignedServer, IsCheckedOrNotCalledForDash) {
   });
   const std::string url = "http://" + plain_.address() + "/list.mpd";
   const std::string clip = WebReply(Clip("mp4"));
-  EXPECT_EQ(Read(url, clip, {.check_certificates = false}).frames.size(), kPlainClipFrames);
+  const Reading unchecked = kDashIsConfined ? Read(url, clip, {.check_certificates = false}) : ReadAll(url);
+  EXPECT_EQ(unchecked.frames.size(), kDashIsConfined ? kPlainClipFrames : 0);
 
   // Only newer versions of FFmpeg can check a segment's server.
   auto reading = std::async(std::launch::async, [&] { return ReadAll(url); });

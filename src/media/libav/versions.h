@@ -29,6 +29,8 @@ extern "C" {
 
 namespace fovea {
 
+// Whether the DASH demuxer keeps to the allowed protocols. Else a manifest could lead to any file or unverified server.
+inline constexpr bool kDashIsConfined = !FOVEA_FFMPEG_6_0 || FOVEA_FFMPEG_7_1;
 // Whether the MP4 demuxer learns the size of PCM samples from their "pcmC" box.
 inline constexpr bool kReadsPcmInMp4 = FOVEA_FFMPEG_6_1;
 // Whether the packets of a bare AV1 stream that states no rate get usable times.

@@ -115,6 +115,9 @@ absl::Status Container::OpenBytes(AVIOContext& bytes, const std::string& url) {
     av_probe_input_buffer2(&bytes, &demuxer, "", nullptr, 0, 0);
   }
   if (demuxer == nullptr) return OpenError(AVERROR_INVALIDDATA);
+  if (!kDashIsConfined && IsOneOf(*demuxer, "dash")) {
+    return absl::FailedPreconditionError("this FFmpeg cannot read DASH safely; use HLS, a plain file, or FFmpeg 7.1");
+  }
 
   FOVEA_ASSIGN_OR_RETURN(AVIOContext* const prepared, PrepareBytes(bytes, *demuxer));
   const int result = ReadHeader(url, demuxer, prepared);
