@@ -98,8 +98,8 @@ TEST(Transcoder, KeepsSoundThatGoesOnBetweenTwoFrames) {
 
 TEST(Transcoder, KeepsFramesWhoseStampsRepeat) {
   const ScratchFolder folder;
-  Ffmpeg({"-f", "lavfi", "-i", "testsrc=s=64x48:r=10:d=1.2", "-c:v", "ffv1", "-bsf:v", "setts=ts=floor(N/3)*0.3/TB",
-          folder / "in.mkv"});
+  Ffmpeg({"-f", "lavfi", "-i", "testsrc=s=64x48:r=10:d=1.2", "-c:v", "ffv1", "-bsf:v",
+          R"(setts=ts=if(mod(N\,3)\,PREV_OUTPTS\,PTS))", folder / "in.mkv"});
   ASSERT_OK(TranscodeAll(folder / "in.mkv", folder / "out.mp4"));
   EXPECT_THAT(ProbeTimes(folder / "out.mp4"), TimesNear({0, 0, 0, 0.3, 0.3, 0.3, 0.6, 0.6, 0.6, 0.9, 0.9, 0.9}, 0.003));
 }
