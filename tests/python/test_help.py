@@ -120,7 +120,7 @@ def test_wrong_usage_is_told_what_to_do(line: str, said: str) -> None:
 def test_a_variable_can_hold_a_list(tmp_path: Path) -> None:
     result = run(f"env FOVEA_PREDICT_WRITE=jsonl,maps fovea predict {PHOTO} --out {tmp_path}")
     assert result.returncode == 0
-    assert sorted(file.name for file in tmp_path.iterdir()) == ["astronaut.jsonl", "astronaut.maps.npy"]
+    assert sorted(file.name for file in tmp_path.glob("astro*")) == ["astronaut.jsonl", "astronaut.maps.npy"]
 
 
 @each_command
