@@ -17,6 +17,12 @@ Floats = NDArray[np.float32]
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_DEVIATION = (0.229, 0.224, 0.225)
 SECONDS_BETWEEN_FRAMES = 0.5
+# Sets are named one by one, since the data folder also holds some whose terms rule out training.
+VIDEO_SETS = ("hevc", "find")
+PHOTOGRAPH_SETS = (
+    *(f"images/train/{name}" for name in ("crowd", "mit1003", "osie", "scene")),
+    *(f"extra/{name}" for name in ("flickr8k", "sjtu_tis")),
+)
 
 
 def read(path: Path) -> Picture:
@@ -48,11 +54,15 @@ def is_held_out(path: Path) -> bool:
     return zlib.crc32(path.stem.encode()) % 12 == 0
 
 
+def video_clips() -> list[Path]:
+    return [clip for name in VIDEO_SETS for clip in sorted(places.data().glob(f"video/train/{name}/*.mp4"))]
+
+
 def video_frames() -> list[Path]:
     """Frames of the training clips, which are cut out on first use."""
     done = places.work("frames/done")
     if not done.exists():
-        for clip in sorted(places.data().glob("video/train/*/*.mp4")):
+        for clip in video_clips():
             for index, frame in enumerate(_spaced_frames(clip)):
                 cv2.imwrite(str(done.parent / f"{clip.stem}-{index:03}.jpg"), frame)
         done.touch()
@@ -70,8 +80,8 @@ def _spaced_frames(clip: Path) -> Iterator[Picture]:
 
 def photographs() -> list[Path]:
     """Every picture of the gaze datasets that may be trained on, with fixations or without."""
-    root = places.data()
-    return sorted([*root.glob("images/train/*/images/*.jpg"), *root.glob("extra/*/images/*.jpg")]) + video_frames()
+    stills = [path for name in PHOTOGRAPH_SETS for path in sorted(places.data().glob(f"{name}/images/*.jpg"))]
+    return stills + video_frames()
 
 
 def key_of(path: Path) -> str:
