@@ -17,7 +17,7 @@ namespace fovea {
 // the defaults it is the mean alone. v1::Fusion mirrors this, and gives each field's range.
 struct Fusion {
   struct Member {
-    std::string model;
+    std::string model;  // "name@version", or "name" for its newest version.
     double weight = 1;  // Only the ratios between weights matter. Negative only in a geometric mean.
   };
   // A Gaussian, in shares of the picture's width (x) and height (y).

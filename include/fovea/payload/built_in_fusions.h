@@ -11,7 +11,8 @@ namespace fovea {
 
 inline constexpr std::string_view kDefaultModel = "learned";
 
-// The built-in fusion of that name, or a saliency model as a fusion of one.
+// The built-in fusion that "name" or "name@version" means, or a saliency model as a fusion of one. A name alone means
+// the newest version.
 std::optional<Fusion> FindBuiltInFusion(std::string_view name);
 std::vector<std::string_view> BuiltInModelNames();
 
