@@ -52,7 +52,7 @@ std::vector<GazeCandidate> GazeCandidates(const Prediction& prediction, const Ga
   const float noticed = kNoticedShare * tracker.AttentionOn({{}, cv::Size2f(prediction.display_size)});
   float widest = 0;
   for (const TrackedFace& tracked : prediction.faces) widest = std::max(widest, tracked.face.box.width);
-  for (const auto& [id, face] : prediction.faces) {
+  for (const auto& [id, face, talking] : prediction.faces) {
     const cv::Point2f nose = (face.left_eye + face.right_eye + face.mouth) / 3;
     const float nearness = std::max(face.box.width / widest, 1.F / 3);  // Bystanders stand further off.
     candidates.push_back({{GazeReason::kFace, id}, nose, nearness * tracker.AttentionOn(face.box) / noticed});

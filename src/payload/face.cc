@@ -11,9 +11,12 @@ namespace fovea {
 
 FaceProtos ToProto(const std::vector<TrackedFace>& faces, cv::Size display_size) {
   FaceProtos protos;
-  for (auto [id, face] : faces) {
+  for (auto [id, face, talking] : faces) {
     face.box = WholePixelBox(face.box, display_size);
-    if (!face.box.empty()) (*protos.Add() = ToProto(face)).set_id(id);
+    if (face.box.empty()) continue;
+    v1::Face& proto = *protos.Add() = ToProto(face);
+    proto.set_id(id);
+    if (talking) proto.set_talking(*talking);
   }
   return protos;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,9 @@ struct Face {
 struct TrackedFace {
   uint32_t id;  // From 1. It is never given to another face of the stream.
   Face face;
+  // How likely it is that the face talks, from 0 to 1: by its lips, and by the frames' sound if they have any. Nothing
+  // for a still.
+  std::optional<float> talking;
 };
 
 // When the neurons of one map fired: 255 for the first, 1 for the last, and 0 for those that stayed silent.
