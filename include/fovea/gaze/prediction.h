@@ -21,6 +21,15 @@ struct CropScene;
 // Why the analyses started afresh at a frame.
 enum class Reset { kNone, kFirstFrame, kCut, kSizeChange, kTimeWentBack };
 
+// The frames that lead from one shot to the next, by their times. Those of a dissolve, a fade, a wipe or a slide belong
+// to neither shot. For a hard cut, the first and the last are both the new shot's first frame.
+struct ShotChange {
+  Timestamp first{};
+  Timestamp last{};
+
+  bool operator==(const ShotChange&) const = default;
+};
+
 struct Density {
   Map map;                       // The probability that people look at each cell. It sums to 1.
   bool nothing_salient = false;  // The frame is blank, and the map is the centre bias alone.
@@ -79,6 +88,9 @@ struct Prediction {
   bool skipped = false;  // The frame was skipped under load, and only `time` is set.
   cv::Size display_size;
   Reset reset = Reset::kNone;
+  // Set with Reset::kCut, which marks a gradual change once, usually in its second half. Later frames set it again
+  // whenever they show its extent better, so the last one before the next reset is final.
+  std::optional<ShotChange> shot_change;
   uint32_t last_track_id = 0;  // The highest id of a face or a ball in this frame.
 
   // "map"
