@@ -87,6 +87,11 @@ std::optional<TiledImage> Frame::DetailedTiles(Detail detail) const {
                                               : TiledImage::Of(level->picture, level->size);
 }
 
+const Picture* Frame::DetailedPicture(Detail detail) const {
+  const Level* const level = LevelFor(detail);
+  return level == nullptr ? nullptr : &level->picture;
+}
+
 const cv::Mat3b& Frame::Bgr(View view) const {
   if (view == View::k352) return largest_;
   return MakeOnce(bgr_, view, [&](cv::Mat3b& bgr) {

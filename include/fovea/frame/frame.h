@@ -49,6 +49,9 @@ class Frame {
   const cv::Mat3b& DetailedBgr(Detail detail) const;
   // As DetailedBgr(), but converted tile by tile. Only for JPEG pixels, at their own size or at a very large level.
   std::optional<TiledImage> DetailedTiles(Detail detail) const;
+  // The stored pixels that a level is made from, for reading a small part without converting the rest. Null for
+  // Detail::kNone.
+  const Picture* DetailedPicture(Detail detail) const;
 
   // Whether the picture is one colour, but for noise.
   bool IsBlank() const;
