@@ -29,6 +29,8 @@ target_compile_options(fovea_localize PRIVATE -fopenmp-simd -fno-trapping-math)
 fovea_area(face LAYER 4 USES base frame nn PRIVATE PkgConfig::FOVEA_HIGHWAY)
 fovea_embed_bytes(fovea_face ${PROJECT_SOURCE_DIR}/models/learned-faces.nn LearnedFacesFile)
 
+fovea_area(text LAYER 4 USES base frame nn)
+
 fovea_area(ball LAYER 4 USES base frame motion trajectory PRIVATE PkgConfig::FOVEA_HIGHWAY)
 
 fovea_area(saliency LAYER 5 USES base frame motion nn face PRIVATE Eigen3::Eigen PkgConfig::FOVEA_HIGHWAY)
@@ -46,7 +48,7 @@ fovea_area(reframe LAYER 5 USES base frame motion)
 target_compile_options(fovea_reframe PRIVATE -fopenmp-simd -fno-trapping-math)
 
 fovea_area(wire LAYER 6 USES base frame saccade PUBLIC fovea_proto)
-fovea_area(gaze LAYER 6 USES base frame motion reframe saliency localize ball face fusion saccade)
+fovea_area(gaze LAYER 6 USES base frame motion reframe saliency localize ball face text fusion saccade)
 target_compile_options(fovea_gaze PRIVATE -fopenmp-simd)
 
 fovea_area(payload LAYER 7 USES base frame store media trajectory saliency scoring localize face fusion gaze wire)
@@ -54,9 +56,9 @@ fovea_embed(fovea_payload ${PROJECT_SOURCE_DIR}/models/classic.txtpb kClassicTex
 fovea_embed(fovea_payload ${PROJECT_SOURCE_DIR}/models/rank-order.txtpb kRankOrderText)
 
 fovea_area(models LAYER 8 HEADERS models.h
-  USES base store trajectory saliency face fusion saccade gaze wire payload)
+  USES base store trajectory saliency face text fusion saccade gaze wire payload)
 
 fovea_area(engine LAYER 9 HEADERS analyzer.h
-  USES base frame runtime media motion trajectory localize ball face fusion saccade reframe gaze wire payload models)
+  USES base frame runtime media motion trajectory localize ball face text fusion saccade reframe gaze wire payload models)
 
 fovea_area(render LAYER 10 HEADERS encode.h reframe.h USES base frame runtime media reframe engine)

@@ -34,6 +34,14 @@ struct BallOptions {
   bool trails = false;           // Fills TrackedBall::trail.
 };
 
+struct TextOptions {
+  std::string model;               // Empty for "learned-text".
+  std::optional<float> min_score;  // From 0 to 1. Unset for the model's own threshold.
+  // The height of the smallest line to find, as a share of the picture's longer side, from 0.002 to 1. If unset,
+  // pictures are searched at 704 pixels, which finds lines from 0.012.
+  std::optional<float> smallest_line;
+};
+
 struct LabelledPoint {
   RememberedPoint point;  // From Memorize().
   std::string label;
@@ -73,8 +81,8 @@ struct LiveCropOptions {
 using SaliencyChoice = std::variant<std::string, Fusion>;
 
 struct AnalyzerOptions {
-  // What to find: any of "map", "fixations", "faces", "balls", "points" and "crop". Whatever one of them needs runs
-  // too: "fixations" needs "map", and "crop" needs "map" and "faces".
+  // What to find: any of "map", "fixations", "faces", "balls", "text", "points" and "crop". Whatever one of them needs
+  // runs too: "fixations" needs "map", and "crop" needs "map" and "faces".
   std::vector<std::string> analyses = {"map", "fixations"};
   ModelSource models;  // The built-in ones by default.
   int threads = 0;     // Up to 1024. 0 means one for each usable core, and 1 the calling thread alone.
@@ -85,6 +93,7 @@ struct AnalyzerOptions {
   DecisionOptions decision;                            // "fixations".
   FaceOptions faces;
   BallOptions balls;
+  TextOptions text;
   PointOptions points;
   LiveCropOptions crop;
 

@@ -39,6 +39,12 @@ cv::Size SizeOf(const v1::Prediction& prediction) {
   return {static_cast<int>(prediction.frame().width()), static_cast<int>(prediction.frame().height())};
 }
 
+OverlayMarks::Stroke OutlineOf(const v1::TextLine& line) {
+  const cv::Rect2f box = cv::Rect(line.x() - 1, line.y() - 1, line.w() + 1, line.h() + 1);
+  const cv::Point2f across(box.width, 0);
+  return {{box.tl(), box.tl() + across, box.br(), box.br() - across, box.tl()}, {255, 80, 255}};
+}
+
 // One for each value of v1::Analysis, so that a new analysis does not build until it is drawn.
 constexpr auto kAnalysisPainters = std::to_array<void (*)(const v1::Prediction&, OverlayMarks&)>({
     [](const v1::Prediction& prediction, OverlayMarks& marks) {
@@ -54,6 +60,9 @@ constexpr auto kAnalysisPainters = std::to_array<void (*)(const v1::Prediction&,
     },
     [](const v1::Prediction& prediction, OverlayMarks& marks) {
       for (const v1::Ball& ball : prediction.balls()) AddBallMarks(ball, SizeOf(prediction), marks);
+    },
+    [](const v1::Prediction& prediction, OverlayMarks& marks) {
+      for (const v1::TextLine& line : prediction.text()) marks.strokes.push_back(OutlineOf(line));
     },
 });
 static_assert(kAnalysisPainters.size() == v1::Analysis_MAX, "each analysis needs its drawing");

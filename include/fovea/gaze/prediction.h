@@ -13,6 +13,7 @@
 #include "fovea/frame/map.h"
 #include "fovea/localize/locate.h"
 #include "fovea/saccade/device.h"
+#include "fovea/text/text.h"
 
 namespace fovea {
 
@@ -91,7 +92,7 @@ struct Prediction {
   // Set with Reset::kCut, which marks a gradual change once, usually in its second half. Later frames set it again
   // whenever they show its extent better, so the last one before the next reset is final.
   std::optional<ShotChange> shot_change;
-  uint32_t last_track_id = 0;  // The highest id of a face or a ball in this frame.
+  uint32_t last_track_id = 0;  // The highest id of a face, a ball or a line of text in this frame.
 
   // "map"
   std::vector<Density> densities;  // One for each saliency model.
@@ -108,6 +109,9 @@ struct Prediction {
 
   // "balls"
   std::vector<TrackedBall> balls;  // The oldest track first.
+
+  // "text"
+  std::vector<TextLine> text;  // At most 256 lines, from the top down.
 
   // "points"
   std::vector<LocatedPoint> points;  // One for each remembered point, found or not.
