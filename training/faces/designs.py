@@ -4,8 +4,9 @@ from training.network import Activation, Layer
 
 STRIDE = 8
 # At each cell: the score's logit; the box's centre, from the cell's, in widths of the box; the logarithms of its width
-# and height in UNITs; and the two eyes and the mouth, as the centre.
-OUTPUTS = 11
+# and height in UNITs; and the two eyes and the mouth, as the centre. Then the logit that a turned face is there, and the
+# direction of its chin, as x and y.
+OUTPUTS = 14
 UNIT = 32
 
 

@@ -19,7 +19,7 @@ def _candidates(network: Network, picture: Picture, min_logit: float) -> Floats:
     rows, columns = np.nonzero(outputs[..., 0] > min_logit)
     cells, centres = outputs[rows, columns], (np.column_stack([columns, rows]) + 0.5) * STRIDE
     sizes = UNIT * np.exp(cells[:, 3:5])
-    landmarks = np.tile(centres, 3) + cells[:, 5:] * sizes[:, :1]
+    landmarks = np.tile(centres, 3) + cells[:, 5:11] * sizes[:, :1]
     return np.column_stack([centres + cells[:, 1:3] * sizes[:, :1], sizes, landmarks, cells[:, 0]]).astype(np.float32)
 
 

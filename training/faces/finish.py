@@ -36,8 +36,8 @@ def write(trained: Network, cropper: Cropper, path: Path) -> None:
     network = trained.folded()
     slope, offset = calibration(network)
     print(f"calibration: slope {slope:.2f}, offset {offset:.2f}")
-    gains = torch.tensor([slope, 1 / FACE_WIDTH, 1 / FACE_WIDTH, 1, 1] + [1 / FACE_WIDTH] * 6)
-    shifts = torch.tensor([offset, 0, FACE_DROP / FACE_WIDTH, np.log(FACE_WIDTH), np.log(FACE_HEIGHT)] + [0] * 6)
+    gains = torch.tensor([slope, 1 / FACE_WIDTH, 1 / FACE_WIDTH, 1, 1] + [1 / FACE_WIDTH] * 6 + [1] * 3)
+    shifts = torch.tensor([offset, 0, FACE_DROP / FACE_WIDTH, np.log(FACE_WIDTH), np.log(FACE_HEIGHT)] + [0] * 9)
     last = network.convolutions[-1]
     with torch.no_grad():
         last.weight *= gains.view(-1, 1, 1, 1)

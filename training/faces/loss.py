@@ -50,5 +50,5 @@ def loss(outputs: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
     cells = ~wanted[..., 1].isnan()
     goals = wanted[cells][:, 1:11]
     known = ~goals.isnan() * (weights[cells, None] + 0.1)
-    errors = functional.smooth_l1_loss(outputs[cells][:, 1:], goals.nan_to_num(), reduction="none", beta=0.03)
+    errors = functional.smooth_l1_loss(outputs[cells][:, 1:11], goals.nan_to_num(), reduction="none", beta=0.03)
     return (per_crop + 0.6 * (errors * known).sum() / len(outputs)) / 4

@@ -12,12 +12,13 @@ from torch.nn import functional
 from training.network import Network
 from training.pictures import to_imagenet
 
+RESNET = "resnet18.a1_in1k"
 # What each of the first layers stands for, before its ReLU.
 ORIGINALS = ["bn1", "layer2.0.bn1", "layer2.1", "layer3.0.bn1", "layer3.0", "layer3.1", "layer4.0.bn1", "layer4.0"]
 
 
 def _original_values(batch: torch.Tensor) -> dict[str, torch.Tensor]:
-    resnet = timm.create_model("resnet18.a1_in1k", pretrained=True).eval()
+    resnet = timm.create_model(RESNET, pretrained=True).eval()
     values: dict[str, torch.Tensor] = {}
     for name in ORIGINALS:
         relu = resnet.get_submodule(name.replace("bn1", "act1") if name.endswith("bn1") else f"{name}.act2")

@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 
 from training import descent, dino, pictures, places
-from training.faces import detect, labels, teacher
+from training.faces import animals, detect, labels, teacher
 from training.faces.crops import CUT_OUT_SETS
 from training.faces.labels import CLASS, FACE, LANDMARKS, LOOK_ALIKE, UNSURE, WIDTH, Labelled
 from training.network import Network
@@ -23,21 +23,17 @@ def _proposals(network: Network, item: Labelled, min_logit: float) -> Floats:
     return new
 
 
-def _shows_an_animal(item: Labelled) -> bool:
-    """ImageNet's numbers put animals first. Fish are left out, since anglers hold them."""
-    return item.set == "imagenet" and "n01500000" < item.path.name < "n02512000"
-
-
 def _not_faces(items: list[Labelled], proposals: list[Floats]) -> list[tuple[Labelled, Floats]]:
-    backs, examples = labels.backs_of_heads(), []
+    backs, judge, examples = labels.backs_of_heads(), animals.AnimalJudge(), []
     for item, boxes in zip(items, proposals, strict=True):
         if item.set == "crowd":
             # People left some faces without a box, and those are the surest proposals.
             boxes = np.concatenate(
                 [boxes[(boxes[:, WIDTH] > 20) & (boxes[:, CLASS] < 0.5)][:8], item.faces[backs[item.path.name]][:2]]
             )
-        if item.set in ("crowd", "no_faces", "fddb", "cmu_mit") or _shows_an_animal(item):
-            examples += [(item, box) for box in boxes[:12]]
+        elif item.set not in ("no_faces", "fddb", "cmu_mit"):
+            boxes = judge.on_animals(item, boxes[:12])
+        examples += [(item, box) for box in boxes[:12]]
     return examples
 
 

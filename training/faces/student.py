@@ -25,7 +25,7 @@ def start(network: Network, cropper: Cropper) -> None:
     pruning.start_from_resnet(network, pictures.to_batch([cropper.crop()[0] for _ in range(160)]))
     with torch.no_grad():
         network.convolutions[-1].weight *= 0.1
-        network.convolutions[-1].bias.zero_()[0] = -4
+        network.convolutions[-1].bias.zero_()[[0, 11]] = -4
 
 
 def train(name: str, network: Network, cropper: Cropper, steps: int, reports: int = 4, rate: float = 3e-3) -> None:
