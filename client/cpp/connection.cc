@@ -11,7 +11,7 @@
 #include "client/cpp/shared_bytes.h"
 #include "fovea/base/status.h"
 #include "fovea/client/retry.h"
-#include "src/wire/grpc_bytes.h"
+#include "proto/grpc_bytes.h"
 #include "src/wire/rpc.h"
 
 namespace fovea {

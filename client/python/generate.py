@@ -37,7 +37,7 @@ SUBSTITUTES = {
 # The package takes these in forms of its own, or they only travel inside exported files.
 HIDDEN = {"Frame", "RawPixels", "VideoPacket", "PixelFormat", "VideoCodec", "Overload", "HumanGaze", "ScoreItem"}
 HIDDEN |= {"ScoreOptions", "OutsideModel", "BallSamples", "MapQuery", "MapAnswers", "StoreMap", "WriteGuard"}
-HIDDEN |= {"PredictOptions", "MotorMap", "RankOrderModel", "TrajectoryModel"}
+HIDDEN |= {"PredictOptions", "MotorMap", "RankOrderModel", "TrajectoryModel", "Sound"}
 SCALARS = {Field.TYPE_BOOL: "bool", Field.TYPE_STRING: "str", Field.TYPE_BYTES: "bytes"}
 SCALARS |= {Field.TYPE_FLOAT: "float", Field.TYPE_DOUBLE: "float"}
 ZEROS = {"bool": "False", "str": '""', "bytes": 'b""', "float": "0.0", "int": "0"}

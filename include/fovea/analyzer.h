@@ -131,9 +131,14 @@ class Analyzer {
   // The versions in use, each as "name@version".
   const std::vector<std::string>& models() const;
 
+  // Whether an analysis goes by the sound of a video, as "faces" does. Otherwise TimedPicture::sound is ignored.
+  bool uses_sound() const;
+
   // Takes the frames of one video in order, on the calling thread. A bad picture is an error that changes nothing.
   // `head` is the state of the pan-tilt head that took the frame.
   absl::StatusOr<Prediction> Analyze(const Picture& picture, Timestamp time, const std::optional<HeadState>& head = {});
+  // The same for a frame that may bring sound.
+  absl::StatusOr<Prediction> Analyze(const TimedPicture& timed, const std::optional<HeadState>& head = {});
 
   // Analyses one picture independently of all others. The work on a large one is split among the threads.
   absl::StatusOr<Prediction> AnalyzeStill(const Picture& picture, const std::optional<HeadState>& head = {}) const;
@@ -144,7 +149,8 @@ class Analyzer {
   // empty.
   absl::Status Run(const Source& source, const Sink& sink, const RunOptions& options = {}) const;
 
-  // The same for a video, a still or a live input, whichever the reader has. Only a live one skips frames.
+  // The same for a video, a still or a live input, whichever the reader has. Only a live one skips frames. If
+  // uses_sound(), it calls the reader's Listen().
   absl::Status Run(MediaReader& reader, const Sink& sink) const;
 
   Analyzer(Analyzer&&) noexcept;

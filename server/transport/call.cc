@@ -3,11 +3,11 @@
 #include <absl/strings/match.h>
 
 #include "fovea/base/status.h"
+#include "proto/grpc_bytes.h"
 #include "server/observing/log.h"
 #include "src/base/random_id.h"
 #include "src/program/flag_names.h"
 #include "src/wire/field_count.h"
-#include "src/wire/grpc_bytes.h"
 
 namespace fovea {
 namespace {

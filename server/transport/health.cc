@@ -1,7 +1,7 @@
 #include "server/transport/health.h"
 
 #include "grpc/health/v1/health.pb.h"
-#include "src/wire/grpc_bytes.h"
+#include "proto/grpc_bytes.h"
 
 namespace fovea {
 

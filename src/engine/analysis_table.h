@@ -47,6 +47,7 @@ class AnalysisKind {
     // What asks for it in PredictOptions.analyses, spelt like the name. Unspecified if setting its options does.
     v1::Analysis in_api;
     std::vector<std::string_view> needs;  // The analyses whose results it reads. They come before it in the table.
+    bool uses_sound = false;              // It reads Frame::sound(), which is otherwise left empty.
   };
 
   explicit AnalysisKind(Facts facts) : facts_(std::move(facts)) {}

@@ -72,6 +72,7 @@ absl::StatusOr<Engine> Engine::Create(const AnalyzerOptions& options, const Anal
   for (const AnalysisKind* kind : AnalysisTable()) {
     if (!RunsAnalysis(options, kind->facts().name)) continue;
     FOVEA_ASSIGN_OR_RETURN(engine.makers_.emplace_back(), kind->Open(options, host));
+    engine.uses_sound_ |= kind->facts().uses_sound;
   }
   return engine;
 }
@@ -82,11 +83,12 @@ std::shared_ptr<Pipeline> Engine::NewPipeline(const PipelineUse& use) const {
   return pipeline;
 }
 
-SizedFrame MakeFrame(Picture picture, Timestamp time, Detail detail) {
+SizedFrame MakeFrame(Picture picture, Timestamp time, Detail detail, std::vector<float> sound) {
   if (detail != Detail::kNone) picture = Shrink(std::move(picture), LongSide(detail));
-  const int64_t bytes = FrameBytes(picture.size, picture.ByteSize(), detail);
+  const int64_t bytes =
+      FrameBytes(picture.size, picture.ByteSize(), detail) + std::ssize(sound) * int64_t{sizeof(float)};
   RunningStep::NeedMemory(bytes);
-  return {std::make_shared<const Frame>(picture, time, detail), bytes};
+  return {std::make_shared<const Frame>(picture, time, detail, std::move(sound)), bytes};
 }
 
 int64_t MostFrameBytes(cv::Size still, Detail detail) {

@@ -20,8 +20,12 @@ class Engine {
   // A video needs one, and so does each still.
   std::shared_ptr<Pipeline> NewPipeline(const PipelineUse& use = {}) const;
 
+  // Whether an analysis reads Frame::sound().
+  bool uses_sound() const { return uses_sound_; }
+
  private:
   std::vector<AnalysisMaker> makers_;
+  bool uses_sound_ = false;
 };
 
 struct SizedFrame {
@@ -31,7 +35,7 @@ struct SizedFrame {
 
 // Shrinks the picture to what `detail` needs. The frame counts against the budget of the running job, if there is one,
 // so this may wait for memory.
-SizedFrame MakeFrame(Picture picture, Timestamp time, Detail detail);
+SizedFrame MakeFrame(Picture picture, Timestamp time, Detail detail, std::vector<float> sound = {});
 
 // The most that SizedFrame::bytes can be for a still of this size.
 int64_t MostFrameBytes(cv::Size still, Detail detail);

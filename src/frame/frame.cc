@@ -49,8 +49,11 @@ cv::Size ViewSize(cv::Size display_size, View view) {
   return (landscape ? cv::Size(kViewLongSide, other) : cv::Size(other, kViewLongSide)) / (1 << static_cast<int>(view));
 }
 
-Frame::Frame(const Picture& picture, Timestamp time, Detail detail)
-    : time_(time), display_size_(picture.geometry.DisplaySize()), details_(static_cast<size_t>(detail)) {
+Frame::Frame(const Picture& picture, Timestamp time, Detail detail, std::vector<float> sound)
+    : time_(time),
+      display_size_(picture.geometry.DisplaySize()),
+      sound_(std::move(sound)),
+      details_(static_cast<size_t>(detail)) {
   Picture shrunk = picture;  // Goes down the pyramid once, for all views.
   for (size_t level = details_.size(); level > 0; --level) {
     shrunk = Shrink(std::move(shrunk), LongSide(static_cast<Detail>(level)));

@@ -10,7 +10,7 @@
 
 #include "client/cpp/send_window.h"
 #include "fovea/wire/convert.h"
-#include "src/wire/grpc_bytes.h"
+#include "proto/grpc_bytes.h"
 #include "src/wire/rpc.h"
 
 namespace fovea {

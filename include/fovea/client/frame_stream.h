@@ -31,8 +31,12 @@ class FrameStream {
 
   virtual const v1::StreamInfo& info() const = 0;
 
-  // Shrinks the picture to what the server needs, and sends it.
-  Sent Send(const TimedPicture& timed, uint32_t index) { return Send(ShrunkToProto(timed, info().long_side(), index)); }
+  // Shrinks the picture to what the server needs, and sends it. Its sound goes along only if the server uses that.
+  Sent Send(const TimedPicture& timed, uint32_t index) {
+    v1::Frame frame = ShrunkToProto(timed, info().long_side(), index);
+    if (info().sound_seconds() == 0) frame.clear_sound();
+    return Send(std::move(frame));
+  }
 
   // When info().window frames are unanswered, a lossless stream waits and a latest-frame stream drops the frame.
   // Video packets are never dropped here, since later ones need them.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "fovea/frame/picture.h"
@@ -32,12 +33,16 @@ cv::Size ViewSize(cv::Size display_size, View view);
 // source's resolution. Each view is made once, when first asked for. Immutable and thread-safe.
 class Frame {
  public:
-  // With a `detail` above kNone, the frame shares the picture's pixels.
-  Frame(const Picture& picture, Timestamp time, Detail detail = Detail::kNone);
+  // With a `detail` above kNone, the frame shares the picture's pixels. `sound` is as sound() gives it.
+  Frame(const Picture& picture, Timestamp time, Detail detail = Detail::kNone, std::vector<float> sound = {});
 
   Timestamp time() const { return time_; }
   cv::Size display_size() const { return display_size_; }
   cv::Size size(View view) const { return ViewSize(display_size_, view); }
+
+  // The kSoundSamples samples, from -1 to 1 and at kSoundRate, that were heard just before time(). Those that are
+  // missing are zero. Empty if all are missing.
+  std::span<const float> sound() const { return sound_; }
 
   const cv::Mat3b& Bgr(View view) const;
   const cv::Mat1b& Gray(View view) const;
@@ -76,6 +81,7 @@ class Frame {
 
   Timestamp time_;
   cv::Size display_size_;
+  std::vector<float> sound_;
   cv::Mat3b largest_;
   mutable std::vector<Level> details_;  // From Detail::k704 up.
   mutable Views<cv::Mat3b> bgr_;

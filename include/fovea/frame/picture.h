@@ -9,6 +9,7 @@
 #include <opencv2/core/mat.hpp>
 
 #include "fovea/base/time.h"
+#include "fovea/frame/sound.h"
 
 namespace fovea {
 
@@ -62,6 +63,7 @@ struct Picture {
 struct TimedPicture {
   Picture picture;
   Timestamp time{};
+  Sound sound;  // Optional. It helps to tell which face talks.
 };
 
 struct PlaneShape {

@@ -33,6 +33,9 @@ struct ReaderOptions {
   CameraMode camera;
   // StreamEnding::first_bytes of the connection before. Opening fails with AlreadyExists if the input repeats them.
   std::string earlier_first_bytes;
+  bool ignore_sound = false;  // MediaReader::Listen() does nothing, so no sound is analysed or sent to a server.
+  // Gets a line if the sound cannot be decoded, on the thread that reads. The pictures still come.
+  std::function<void(const std::string&)> on_warning;
 };
 
 // The part of the stored pictures that a container says to show, before any turn.
@@ -78,6 +81,10 @@ class MediaReader {
   // Makes Next() collect the main sound as it passes, for as long as the result is held. Call it before the first
   // Next(). Null if there is no sound.
   virtual std::shared_ptr<AuxTracks> KeepSound() { return nullptr; }
+
+  // Makes Next() give each picture the kSoundSpan of the main sound that ends at its time, as one channel at
+  // kSoundRate. Call it before the first Next(). A live input's picture gets what has come by then.
+  virtual void Listen() {}
 
   // The next picture, progressive and at its full size, or nothing at the end. Times count from the first picture and
   // always rise. A truncated or damaged input yields the pictures that it has, then DataLoss in place of the end; a

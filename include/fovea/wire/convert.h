@@ -15,7 +15,7 @@
 
 namespace fovea {
 
-// Raw pixels, with everything that describes them.
+// Raw pixels, with everything that describes them, and any sound.
 v1::Frame ToProto(const TimedPicture& timed, uint32_t index);
 
 // The same, but halved for as long as its longer side stays at least the `long_side` that a server has asked for.

@@ -37,7 +37,7 @@ FaceFinderOptions FinderOptionsOf(const FaceOptions& faces) {
 
 class FacesKind final : public AnalysisKind {
  public:
-  FacesKind() : AnalysisKind({"faces", v1::ANALYSIS_FACES}) {}
+  FacesKind() : AnalysisKind({.name = "faces", .in_api = v1::ANALYSIS_FACES, .uses_sound = true}) {}
 
   absl::Status Validate(const AnalyzerOptions& options) const override {
     return FinderOptionsOf(options.faces).Validate();

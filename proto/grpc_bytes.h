@@ -1,4 +1,4 @@
-// Messages to and from gRPC's byte buffers. Inline, so that only the server and the client link gRPC.
+// Messages to and from gRPC's byte buffers, for the server and the clients. Nothing in src/ may include gRPC.
 #pragma once
 
 #include <string>
