@@ -106,24 +106,44 @@ function(fovea_embed target file constant)
   target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 endfunction()
 
-# Compiles any file into a target: "<file's name>.h" declares `function`, which gives its bytes as a std::string_view.
-function(fovea_embed_bytes target file function)
-  cmake_path(GET file FILENAME name)
-  # The hash makes the source change with the file, which only the assembler reads.
-  file(SHA256 ${file} hash)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
-  cmake_path(ABSOLUTE_PATH file OUTPUT_VARIABLE path)
-  file(CONFIGURE OUTPUT embedded/${name}.h @ONLY CONTENT
-    "#pragma once\n#include <string_view>\nnamespace fovea {\nstd::string_view @function@();\n}\n")
-  file(CONFIGURE OUTPUT embedded/${name}.cc @ONLY CONTENT [[
-#include "@name@.h"
-asm(".pushsection .rodata\n.ident \"@hash@\"\nk@function@:\n.incbin \"@path@\"\nk@function@End:\n.popsection");
-extern "C" __attribute__((visibility("hidden"))) const char k@function@[], k@function@End[];
-std::string_view fovea::@function@() { return {k@function@, k@function@End}; }
+# A line of models/versions.cmake: a model, the number of its next version, and that version's files.
+function(fovea_built_in model version)
+  math(EXPR next "0${newest_${model}} + 1")
+  if(NOT version EQUAL next)
+    message(FATAL_ERROR "models/versions.cmake lists ${model}@${version} where ${model}@${next} is due")
+  endif()
+  set(newest_${model} ${version} PARENT_SCOPE)
+  foreach(file IN LISTS ARGN)
+    set(path ${PROJECT_SOURCE_DIR}/models/${file})
+    # The hash makes the source change with the file, which only the assembler reads.
+    file(SHA256 ${path} hash)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    string(MAKE_C_IDENTIFIER fovea_${model}_${version}_${file} label)
+    string(CONFIGURE [[
+asm(".pushsection .rodata\n.ident \"@hash@\"\n@label@:\n.incbin \"@path@\"\n@label@_end:\n.popsection");
+extern "C" __attribute__((visibility("hidden"))) const char @label@[], @label@_end[];
+]] definition @ONLY)
+    string(APPEND definitions "${definition}")
+    string(APPEND rows "      {\"${model}\", ${version}, {${label}, ${label}_end}},\n")
+  endforeach()
+  set(definitions "${definitions}" PARENT_SCOPE)
+  set(rows "${rows}" PARENT_SCOPE)
+endfunction()
+
+# Compiles the files of models/versions.cmake into a target, as src/built_in/file_table.h declares them.
+function(fovea_embed_built_ins target)
+  include(${PROJECT_SOURCE_DIR}/models/versions.cmake)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/built_in/file_table.cc)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
+#include "src/built_in/file_table.h"
+@definitions@
+std::span<const fovea::BuiltInFile> fovea::BuiltInFileTable() {
+  static const BuiltInFile kFiles[] = {
+@rows@  };
+  return kFiles;
+}
 ]])
-  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.cc)
   # Link-time optimisation would part the labels from the code that uses them.
   set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-lto)
   target_sources(${target} PRIVATE ${source})
-  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 endfunction()

@@ -1,4 +1,6 @@
 fovea_area(base LAYER 1 PUBLIC absl::status absl::statusor fmt::fmt Threads::Threads PRIVATE TBB::tbb)
+fovea_area(built_in LAYER 1)
+fovea_embed_built_ins(fovea_built_in)
 
 fovea_area(frame LAYER 2 USES base PUBLIC fovea::opencv_core fovea::opencv_imgproc PRIVATE ${FOVEA_YUV_LIBRARY} PkgConfig::FOVEA_HIGHWAY)
 fovea_area(runtime LAYER 2 USES base)
@@ -26,16 +28,13 @@ fovea_area(scoring LAYER 4 USES base frame PRIVATE PkgConfig::FOVEA_HIGHWAY)
 fovea_area(localize LAYER 4 USES base frame PRIVATE Eigen3::Eigen PkgConfig::FOVEA_HIGHWAY)
 target_compile_options(fovea_localize PRIVATE -fopenmp-simd -fno-trapping-math)
 
-fovea_area(face LAYER 4 USES base frame nn PRIVATE PkgConfig::FOVEA_HIGHWAY)
-fovea_embed_bytes(fovea_face ${PROJECT_SOURCE_DIR}/models/learned-faces.nn LearnedFacesFile)
+fovea_area(face LAYER 4 USES base built_in frame nn PRIVATE PkgConfig::FOVEA_HIGHWAY)
 
 fovea_area(text LAYER 4 USES base frame nn)
 
 fovea_area(ball LAYER 4 USES base frame motion trajectory PRIVATE PkgConfig::FOVEA_HIGHWAY)
 
-fovea_area(saliency LAYER 5 USES base frame motion nn face PRIVATE Eigen3::Eigen PkgConfig::FOVEA_HIGHWAY)
-fovea_embed_bytes(fovea_saliency ${PROJECT_SOURCE_DIR}/models/learned-appearance.nn LearnedAppearanceFile)
-fovea_embed_bytes(fovea_saliency ${PROJECT_SOURCE_DIR}/models/learned-video.nn LearnedVideoFile)
+fovea_area(saliency LAYER 5 USES base built_in frame motion nn face PRIVATE Eigen3::Eigen PkgConfig::FOVEA_HIGHWAY)
 # These let the compiler vectorise the plain loops between the kernels.
 target_compile_options(fovea_saliency PRIVATE -fopenmp-simd -fno-trapping-math)
 if(NOT FOVEA_SANITIZERS)
@@ -51,12 +50,12 @@ fovea_area(wire LAYER 6 USES base frame saccade PUBLIC fovea_proto)
 fovea_area(gaze LAYER 6 USES base frame motion reframe saliency localize ball face text fusion saccade)
 target_compile_options(fovea_gaze PRIVATE -fopenmp-simd)
 
-fovea_area(payload LAYER 7 USES base frame store media trajectory saliency scoring localize face fusion gaze wire)
-fovea_embed(fovea_payload ${PROJECT_SOURCE_DIR}/models/classic.txtpb kClassicText)
+fovea_area(payload LAYER 7
+  USES base built_in frame store media trajectory saliency scoring localize face fusion gaze wire)
 fovea_embed(fovea_payload ${PROJECT_SOURCE_DIR}/models/rank-order.txtpb kRankOrderText)
 
 fovea_area(models LAYER 8 HEADERS models.h
-  USES base store trajectory saliency face text fusion saccade gaze wire payload)
+  USES base built_in store trajectory saliency face text fusion saccade gaze wire payload)
 
 fovea_area(engine LAYER 9 HEADERS analyzer.h
   USES base frame runtime media motion trajectory localize ball face text fusion saccade reframe gaze wire payload models)

@@ -14,7 +14,6 @@
 #include "src/engine/convert.h"
 #include "src/fusion/fit.h"
 #include "src/fusion/frame_sampler.h"
-#include "src/models/built_in_models.h"
 #include "src/models/model_kinds.h"
 #include "src/payload/fusion.h"
 #include "src/saliency/model_maps.h"
@@ -64,11 +63,14 @@ absl::Status StoreAndReply(const FusionFit& fit, const v1::FitFusionRequest::Ope
   return absl::OkStatus();
 }
 
+// The members must exist.
 FitOptions FitOptionsOf(const v1::FitFusionRequest::Open& open) {
   FitOptions options;
   if (open.has_shrinkage()) options.shrinkage = open.shrinkage();
-  const auto learned = std::ranges::find_if(
-      open.members(), [](const std::string& member) { return member == "learned" || member == "learned-still"; });
+  const auto learned = std::ranges::find_if(open.members(), [](const std::string& member) {
+    const std::string_view name = FindSaliencyModel(member)->name;
+    return name == "learned" || name == "learned-still";
+  });
   if (learned != open.members().end()) {
     options.base = learned - open.members().begin();
     options.offset = 1e-4;  // Its peak can be a hundred times its mean, so the usual offset would drown the rest.
@@ -211,8 +213,9 @@ class FitFusionSession : public TrainingSession<Request> {
     v1::FitFusionResponse response;
     v1::StreamInfo& info = *response.mutable_opened() = StreamInfoOf(context_);
     for (const std::string& member : open_.members()) {
-      sampling_.members.Add(*FindSaliencyModel(member));
-      info.add_models(VersionId{member, kBuiltInVersion}.ToString());
+      const SaliencyModel& model = *FindSaliencyModel(member);
+      sampling_.members.Add(model);
+      info.add_models(model.Id());
     }
     return OneJob(MakeAnswerJob(response.SerializeAsString()));
   }

@@ -5,7 +5,6 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "learned-faces.nn.h"
 #include "src/base/checkpoint.h"
 #include "src/base/parallel.h"
 #include "src/face/face_geometry.h"
@@ -183,9 +182,11 @@ std::vector<Face> LearnedFaceDetector::Search(const Level& finest, int scale, co
   return faces;
 }
 
-const LearnedFaceDetector& LearnedFaces() {
-  static const LearnedFaceDetector detector(nn::Weights::Parse(LearnedFacesFile()).value());
-  return detector;
+const LearnedFaceDetector& LearnedFaces(int version) {
+  static const PerVersion<LearnedFaceDetector> detectors(kLearnedFacesName, [](const VersionFiles& files) {
+    return LearnedFaceDetector(nn::Weights::Parse(files.at(0)).value());
+  });
+  return detectors.Get(version);
 }
 
 }  // namespace fovea

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fovea/face/face.h"
+#include "src/built_in/versions.h"
 #include "src/nn/network.h"
 
 namespace fovea {
@@ -33,7 +34,9 @@ class LearnedFaceDetector : public FaceDetector {
   nn::Precision precision_;
 };
 
-// With the built-in weights.
-const LearnedFaceDetector& LearnedFaces();
+inline constexpr std::string_view kLearnedFacesName = "learned-faces";  // The default face model.
+
+// With the built-in weights of a version, which must exist.
+const LearnedFaceDetector& LearnedFaces(int version = NewestVersion(kLearnedFacesName));
 
 }  // namespace fovea

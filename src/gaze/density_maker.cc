@@ -1,6 +1,7 @@
 #include "fovea/gaze/density_maker.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/ranges.h>
 #include <opencv2/core.hpp>
@@ -61,15 +62,27 @@ class DensityAnalysis final : public Analysis {
   ModelMaps models_;
 };
 
+absl::Status CheckMemberModels(const Fusion& fusion) {
+  std::set<const SaliencyModel*> seen;
+  for (const Fusion::Member& member : fusion.members) {
+    if (const SaliencyModel* const model = FindSaliencyModel(member.model)) {
+      if (seen.insert(model).second) continue;
+      return InvalidArgument("the fusion names {} twice; give it one weight", model->Id());
+    }
+    if (const SaliencyModel* const newest = FindSaliencyModel(member.model.substr(0, member.model.find('@')))) {
+      return NotFound("there is no {:.64}; give the number of a version, up to {}", member.model, newest->Id());
+    }
+    return NotFound("'{:.64}' cannot be a member of a fusion; choose from {}", member.model,
+                    fmt::join(SaliencyModelNames(), ", "));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<DensityMaker> DensityMaker::Create(std::vector<Fusion> fusions) {
   for (Fusion& fusion : fusions) {
-    for (const Fusion::Member& member : fusion.members) {
-      if (FindSaliencyModel(member.model) != nullptr) continue;
-      return NotFound("'{:.64}' cannot be a member of a fusion; choose from {}", member.model,
-                      fmt::join(SaliencyModelNames(), ", "));
-    }
+    FOVEA_RETURN_IF_ERROR(CheckMemberModels(fusion));
     FOVEA_RETURN_IF_ERROR(fusion.Validate());
     std::erase_if(fusion.members, [](const Fusion::Member& member) { return member.weight == 0; });
   }

@@ -5,6 +5,8 @@
 
 #include "fovea/base/status.h"
 #include "fovea/payload/built_in_fusions.h"
+#include "src/built_in/versions.h"
+#include "src/face/learned_faces.h"
 #include "src/models/model_kinds.h"
 #include "src/payload/face.h"
 #include "src/payload/fusion.h"
@@ -24,23 +26,26 @@ constexpr auto kSetAside = std::to_array<std::string_view>({kCustomFusionName, "
 struct BuiltIn {
   std::string_view name;
   std::string_view kind;
-  std::function<std::string()> payload;  // Null for a model that is only code.
+  std::function<std::string(const VersionId&)> payload;  // Null for a model that is only code.
+  int newest = NewestVersion(name);
 };
 
 std::vector<BuiltIn> ListBuiltIns() {
   std::vector<BuiltIn> models;
   for (const std::string_view name : BuiltInModelNames()) {
-    if (FindSaliencyModel(name) != nullptr) {
-      models.push_back({name, kSaliencyKind});
+    if (const SaliencyModel* const newest = FindSaliencyModel(name)) {
+      models.push_back({.name = name, .kind = kSaliencyKind, .newest = newest->version});
     } else {
-      models.push_back(
-          {name, kFusionKind, [name] { return ToProto(FindBuiltInFusion(name).value()).SerializeAsString(); }});
+      models.push_back({name, kFusionKind, [](const VersionId& id) {
+                          return ToProto(FindBuiltInFusion(id.ToString()).value()).SerializeAsString();
+                        }});
     }
   }
   models.push_back({kLearnedFacesName, kFaceNetworkKind});
-  models.push_back({kRankOrderName, kRankOrderKind, [] { return BuiltInRankOrder().SerializeAsString(); }});
+  models.push_back(
+      {kRankOrderName, kRankOrderKind, [](const VersionId& /*id*/) { return BuiltInRankOrder().SerializeAsString(); }});
   const auto trajectory = [](TrajectoryMethod method) {
-    return [method] { return ToProto(TrajectoryModel{method}).SerializeAsString(); };
+    return [method](const VersionId& /*id*/) { return ToProto(TrajectoryModel{method}).SerializeAsString(); };
   };
   models.push_back({kPhysicsName, kTrajectoryKind, trajectory(TrajectoryMethod::kPhysics)});
   models.push_back({"paper-kalman", kTrajectoryKind, trajectory(TrajectoryMethod::kPaper)});
@@ -61,6 +66,11 @@ const BuiltIn* FindBuiltIn(std::string_view name) {
 
 bool IsBuiltIn(std::string_view name) { return FindBuiltIn(name) != nullptr; }
 
+bool HasBuiltInVersion(const VersionId& id) {
+  const BuiltIn* const model = FindBuiltIn(id.name);
+  return model != nullptr && id.number >= 1 && id.number <= model->newest;
+}
+
 std::vector<std::string_view> BuiltInNames() {
   std::vector<std::string_view> names;
   for (const BuiltIn& model : BuiltIns()) names.push_back(model.name);
@@ -74,26 +84,29 @@ absl::Status CheckNotBuiltIn(std::string_view name) {
 }
 
 Model BuiltInModel(std::string_view name) {
+  const BuiltIn& model = *FindBuiltIn(name);
   return {.name = std::string(name),
-          .kind = std::string(FindBuiltIn(name)->kind),
-          .version_count = 1,
-          .latest = kBuiltInVersion,
-          .aliases = {{std::string(kDefaultAlias), kBuiltInVersion}}};
+          .kind = std::string(model.kind),
+          .version_count = model.newest,
+          .latest = model.newest,
+          .aliases = {{std::string(kDefaultAlias), model.newest}}};
 }
 
 absl::StatusOr<LoadedVersion> LoadBuiltIn(const ModelReference& reference) {
-  LoadedVersion loaded{{.id = {reference.name, kBuiltInVersion}}};
-  Version& version = loaded.version;
-  if (reference.number == 0 ? reference.alias != kDefaultAlias : reference.number != kBuiltInVersion) {
-    return NotFound("'{}' is built in, and its only version is {}", reference.name, version.id.ToString());
-  }
   const BuiltIn& model = *FindBuiltIn(reference.name);
+  const bool by_default = reference.number == 0 && reference.alias == kDefaultAlias;
+  LoadedVersion loaded{{.id = {reference.name, by_default ? model.newest : reference.number}}};
+  Version& version = loaded.version;
+  if (!HasBuiltInVersion(version.id)) {
+    if (model.newest == 1) return NotFound("'{0}' is built in, and its only version is {0}@1", model.name);
+    return NotFound("'{0}' is built in, and its versions are {0}@1 to {0}@{1}", model.name, model.newest);
+  }
   version.card.kind = model.kind;
   if (!model.payload) return loaded;
 
-  loaded.payload = model.payload();
+  loaded.payload = model.payload(version.id);
   FOVEA_ASSIGN_OR_RETURN(const ModelKind* kind, FindModelKind(model.kind));
-  FOVEA_ASSIGN_OR_RETURN(version.card.members, kind->check(loaded.payload));
+  FOVEA_ASSIGN_OR_RETURN(version.card.members, kind->check(loaded.payload, {}));
   version.payload_bytes = std::ssize(loaded.payload);
   version.payload_sha256 = Sha256(loaded.payload);
   return loaded;

@@ -26,7 +26,7 @@ absl::StatusOr<Version> Catalogue::AddFusion(std::string name, const v1::Fusion&
   const std::string payload = fusion.SerializeAsString();
   ModelCard card{.kind = std::string(kFusionKind), .summary = std::move(summary), .scores = std::move(scores)};
   FOVEA_ASSIGN_OR_RETURN(const ModelKind* kind, FindModelKind(card.kind));
-  FOVEA_ASSIGN_OR_RETURN(card.members, kind->check(payload));
+  FOVEA_ASSIGN_OR_RETURN(card.members, kind->check(payload, {}));
   return Add({.name = std::move(name), .card = std::move(card), .payload = payload},
              {.request_id = std::move(request_id)});
 }
@@ -69,9 +69,13 @@ absl::StatusOr<std::vector<Model>> Catalogue::ListModels(std::string_view after,
 
 absl::StatusOr<std::vector<Version>> Catalogue::ListVersions(std::string_view name, int64_t after, int limit) const {
   if (!IsBuiltIn(name)) return store_.ListVersions(name, after, limit);
-  if (after >= kBuiltInVersion) return std::vector<Version>();
-  FOVEA_ASSIGN_OR_RETURN(const LoadedVersion only, Load(name));
-  return std::vector{only.version};
+  std::vector<Version> versions;
+  for (int64_t number = 1; number <= BuiltInModel(name).latest && std::ssize(versions) < limit; ++number) {
+    if (number <= after) continue;
+    FOVEA_ASSIGN_OR_RETURN(const LoadedVersion loaded, LoadBuiltIn({std::string(name), number}));
+    versions.push_back(loaded.version);
+  }
+  return versions;
 }
 
 absl::StatusOr<Store*> Catalogue::StoreToChange(std::string_view name) {

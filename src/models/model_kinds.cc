@@ -13,6 +13,7 @@
 #include "src/payload/fusion.h"
 #include "src/payload/points.h"
 #include "src/payload/trajectory.h"
+#include "src/saliency/models.h"
 #include "src/wire/field_count.h"
 #include "src/wire/motor_map.h"
 
@@ -40,15 +41,18 @@ constexpr auto kFailedPrecondition = absl::StatusCode::kFailedPrecondition;
 
 using ModelMembers = absl::StatusOr<std::vector<VersionId>>;
 
-ModelMembers CheckFusion(std::string_view payload) {
-  FOVEA_ASSIGN_OR_RETURN(const Fusion fusion, ParseFusion(payload));
+ModelMembers CheckFusion(std::string_view payload, std::span<const VersionId> pinned) {
+  FOVEA_ASSIGN_OR_RETURN(const Fusion fusion, ParseFusion(payload, pinned));
   FOVEA_RETURN_IF_ERROR(DensityMaker::Create({fusion}).status());
   std::vector<VersionId> members;
-  for (const Fusion::Member& member : fusion.members) members.push_back({member.model, kBuiltInVersion});
+  for (const Fusion::Member& member : fusion.members) {
+    const SaliencyModel& model = *FindSaliencyModel(member.model);
+    members.push_back({std::string(model.name), model.version});
+  }
   return members;
 }
 
-ModelMembers CheckStoredPoints(std::string_view payload) {
+ModelMembers CheckStoredPoints(std::string_view payload, std::span<const VersionId> /*pinned*/) {
   FOVEA_ASSIGN_OR_RETURN(const v1::RememberedPoints points, ParseStoredPoints(payload));
   FOVEA_RETURN_IF_ERROR(FromProto(points, kMaxRememberedPoints).status());
   return std::vector<VersionId>();
@@ -56,7 +60,7 @@ ModelMembers CheckStoredPoints(std::string_view payload) {
 
 // For a kind that has no members, and whose parser checks everything.
 template <auto kParse>
-ModelMembers CheckParses(std::string_view payload) {
+ModelMembers CheckParses(std::string_view payload, std::span<const VersionId> /*pinned*/) {
   FOVEA_RETURN_IF_ERROR(kParse(payload).status());
   return std::vector<VersionId>();
 }
@@ -132,9 +136,13 @@ constexpr std::array kKinds = {
 
 }  // namespace
 
-absl::StatusOr<Fusion> ParseFusion(std::string_view payload) {
-  FOVEA_ASSIGN_OR_RETURN(const auto fusion, ParsePayload<v1::Fusion>(payload, kMebibyte, "fusion"));
-  return FromProto(fusion);
+absl::StatusOr<Fusion> ParseFusion(std::string_view payload, std::span<const VersionId> pinned) {
+  FOVEA_ASSIGN_OR_RETURN(const auto proto, ParsePayload<v1::Fusion>(payload, kMebibyte, "fusion"));
+  Fusion fusion = FromProto(proto);
+  for (size_t i = 0; i < std::min(fusion.members.size(), pinned.size()); ++i) {
+    if (fusion.members[i].model == pinned[i].name) fusion.members[i].model = pinned[i].ToString();
+  }
+  return fusion;
 }
 
 absl::StatusOr<v1::RememberedPoints> ParseStoredPoints(std::string_view payload) {
@@ -166,12 +174,12 @@ absl::StatusOr<const ModelKind*> FindModelKind(std::string_view name) {
 absl::Status CheckServable(const ModelCard& card, std::string_view payload) {
   FOVEA_ASSIGN_OR_RETURN(const ModelKind* kind, FindModelKind(card.kind));
   for (const VersionId& member : card.members) {
-    if (IsBuiltIn(member.name) && member.number == kBuiltInVersion) continue;
+    if (HasBuiltInVersion(member)) continue;
     return Error(kFailedPrecondition,
                  "it is built on {}, which this fovea lacks; use the fovea that made it, or train it again",
                  member.ToString());
   }
-  FOVEA_ASSIGN_OR_RETURN(const std::vector<VersionId> members, kind->check(payload));
+  FOVEA_ASSIGN_OR_RETURN(const std::vector<VersionId> members, kind->check(payload, card.members));
   if (members != card.members) return InvalidArgument("the model does not record the members that it uses");
   return absl::OkStatus();
 }

@@ -1,6 +1,7 @@
 // The kinds of model that can be stored. A new one is an entry in the table of model_kinds.cc.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,8 +21,9 @@ inline constexpr int kMaxRememberedPoints = 4096;
 
 struct ModelKind {
   std::string_view name;
-  // Fails unless this build can serve the payload exactly. Returns the versions that it would be built on.
-  absl::StatusOr<std::vector<VersionId>> (*check)(std::string_view payload);
+  // Fails unless this build can serve the payload exactly. Returns the versions that it would be built on. Where
+  // the payload names no version, that is the one in `pinned`, or else the newest.
+  absl::StatusOr<std::vector<VersionId>> (*check)(std::string_view payload, std::span<const VersionId> pinned);
   // For people to read.
   std::string (*describe)(std::string_view payload);
 };

@@ -47,11 +47,11 @@ absl::StatusOr<Fusion> ModelLoader::LoadFusion(const std::variant<std::string, F
     return NotFound("{} (built in: {})", Message(loaded.status()), fmt::join(BuiltInModelNames(), ", "));
   }
   FOVEA_RETURN_IF_ERROR(loaded.status());
-  if (std::optional<Fusion> built_in = FindBuiltInFusion(loaded->version.id.name)) return *std::move(built_in);
+  if (std::optional<Fusion> built_in = FindBuiltInFusion(loaded->version.id.ToString())) return *std::move(built_in);
   return ParseAs(*loaded, kFusionKind, "a saliency model or a fusion",
                  [&](std::string_view payload) -> absl::StatusOr<Fusion> {
                    FOVEA_RETURN_IF_ERROR(CheckServable(loaded->version.card, payload));
-                   return ParseFusion(payload);
+                   return ParseFusion(payload, loaded->version.card.members);
                  });
 }
 
@@ -64,7 +64,9 @@ absl::StatusOr<Versioned<std::shared_ptr<const FaceDetector>>> ModelLoader::Load
   const VersionId& id = loaded->version.id;
   using Detector = std::shared_ptr<const FaceDetector>;
   // The built-in network lives as long as the process, so the pointer owns nothing.
-  if (id.name == kLearnedFacesName) return Versioned<Detector>{id, Detector(Detector(), &LearnedFaces())};
+  if (id.name == kLearnedFacesName) {
+    return Versioned<Detector>{id, Detector(Detector(), &LearnedFaces(static_cast<int>(id.number)))};
+  }
   FOVEA_ASSIGN_OR_RETURN(const RankOrderModel model, ParseAs(*loaded, kRankOrderKind, "a face model", ParseRankOrder));
   return Versioned<Detector>{id, std::make_shared<const RankOrderDetector>(model)};
 }

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -16,11 +17,12 @@
 namespace fovea {
 
 // Each reads the payload of a stored kind, and refuses one with fields that this build does not know.
-absl::StatusOr<Fusion> ParseFusion(std::string_view payload);
 absl::StatusOr<v1::RememberedPoints> ParseStoredPoints(std::string_view payload);
 absl::StatusOr<MotorMap> ParseMotorMap(std::string_view payload);
 absl::StatusOr<RankOrderModel> ParseRankOrder(std::string_view payload);
 absl::StatusOr<TrajectoryModel> ParseTrajectoryModel(std::string_view payload);
+// A member that names no version gets the one that the model's card has `pinned`.
+absl::StatusOr<Fusion> ParseFusion(std::string_view payload, std::span<const VersionId> pinned);
 
 template <typename Loaded>
 struct Versioned {

@@ -1,9 +1,9 @@
 #include "src/saliency/models.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
+#include <fmt/format.h>
 #include <opencv2/imgproc.hpp>
 
 #include "src/face/learned_faces.h"
@@ -14,12 +14,13 @@ namespace fovea {
 namespace {
 
 // A Gaussian between the eyes and mouth of each face that `learned-faces` finds in View::k352, as high as its score.
-Map FaceSaliency(const FrameWindow& window) {
+Map FaceSaliency(int version, const FrameWindow& window) {
   constexpr float kFaintestFace = 0.1F;
   constexpr float kSigmaOverWidth = 0.35F;
   constexpr float kCellsInPixel = 0.25F;
   Map map = Map::zeros(window.current->size(View::k88));
-  for (const Face& found : LearnedFaces().Detect(window.current->Bgr(View::k352), {.min_score = kFaintestFace})) {
+  const LearnedFaceDetector& detector = LearnedFaces(version);
+  for (const Face& found : detector.Detect(window.current->Bgr(View::k352), {.min_score = kFaintestFace})) {
     const Face face = MoveFace(found, {kCellsInPixel, kCellsInPixel});
     const cv::Point2f middle = (face.left_eye + face.right_eye + face.mouth) / 3;
     const float sigma = std::max(1.F, kSigmaOverWidth * face.box.width);
@@ -37,41 +38,62 @@ Map FaceSaliency(const FrameWindow& window) {
 
 Map Center(const FrameWindow& window) { return CenterPrior(window.current->size(View::k88)); }
 
-std::shared_ptr<const TemporalSaliencyState> Learned(const FrameWindow& window,
+std::shared_ptr<const TemporalSaliencyState> Learned(int version, const FrameWindow& window,
                                                      std::shared_ptr<const TemporalSaliencyState> before,
                                                      uint32_t dropped) {
-  return LearnedGaze::BuiltIn().Follow(window, std::move(before), dropped);
+  return LearnedGaze::BuiltIn(version).Follow(window, std::move(before), dropped);
 }
 
-Map LearnedStill(const FrameWindow& window) { return Learned(window, nullptr, 0)->map(); }
+Map LearnedStill(int version, const FrameWindow& window) { return Learned(version, window, nullptr, 0)->map(); }
 
-constexpr std::array kModels = {
-    SaliencyModel{.name = "learned", .follow = Learned},
-    SaliencyModel{"learned-still", LearnedStill},
-    SaliencyModel{"faces", FaceSaliency},
-    SaliencyModel{"achanta", saliency::Achanta},
-    SaliencyModel{"context", saliency::Context},
-    SaliencyModel{"wavelet", saliency::Wavelet},
-    SaliencyModel{"gbvs", saliency::Gbvs},
-    SaliencyModel{"random-surround", saliency::RandomSurround},
-    SaliencyModel{"pqft", saliency::Pqft},
-    SaliencyModel{"gbvs-flicker", saliency::GbvsFlicker},
-    SaliencyModel{"gbvs-motion", saliency::GbvsMotion},
-    SaliencyModel{.name = "local-motion", .follow = FollowLocalMotion},
-    SaliencyModel{"center", Center},
-};
+// A model's newest version comes first.
+std::vector<SaliencyModel> ListSaliencyModels() {
+  std::vector<SaliencyModel> models;
+  for (int version = NewestVersion(kLearnedName); version > 0; --version) {
+    models.push_back({.name = kLearnedName, .follow = std::bind_front(Learned, version), .version = version});
+    models.push_back({.name = "learned-still", .compute = std::bind_front(LearnedStill, version), .version = version});
+  }
+  for (int version = NewestVersion(kLearnedFacesName); version > 0; --version) {
+    models.push_back({.name = "faces", .compute = std::bind_front(FaceSaliency, version), .version = version});
+  }
+  const std::initializer_list<SaliencyModel> without_weights = {
+      {"achanta", saliency::Achanta},
+      {"context", saliency::Context},
+      {"wavelet", saliency::Wavelet},
+      {"gbvs", saliency::Gbvs},
+      {"random-surround", saliency::RandomSurround},
+      {"pqft", saliency::Pqft},
+      {"gbvs-flicker", saliency::GbvsFlicker},
+      {"gbvs-motion", saliency::GbvsMotion},
+      {.name = "local-motion", .follow = FollowLocalMotion},
+      {"center", Center},
+  };
+  models.insert(models.end(), without_weights);
+  return models;
+}
+
+const std::vector<SaliencyModel>& SaliencyModels() {
+  static const std::vector<SaliencyModel> models = ListSaliencyModels();
+  return models;
+}
 
 }  // namespace
 
+std::string SaliencyModel::Id() const { return fmt::format("{}@{}", name, version); }
+
 std::vector<std::string_view> SaliencyModelNames() {
   std::vector<std::string_view> names;
-  for (const SaliencyModel& model : kModels) names.push_back(model.name);
+  for (const SaliencyModel& model : SaliencyModels()) {
+    if (model.version == 1) names.push_back(model.name);
+  }
   return names;
 }
 
-const SaliencyModel* FindSaliencyModel(std::string_view name) {
-  const auto found = std::ranges::find(kModels, name, &SaliencyModel::name);
-  return found == kModels.end() ? nullptr : &*found;
+const SaliencyModel* FindSaliencyModel(std::string_view reference) {
+  for (const SaliencyModel& model : SaliencyModels()) {
+    if (reference.starts_with(model.name) && (reference == model.name || reference == model.Id())) return &model;
+  }
+  return nullptr;
 }
 
 Map CenterPrior(cv::Size size) {

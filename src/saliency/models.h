@@ -1,8 +1,10 @@
 // The built-in saliency models.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -24,22 +26,26 @@ class TemporalSaliencyState {
   virtual Map map() const = 0;
 };
 
+// One version of a model.
 struct SaliencyModel {
+  std::string Id() const;  // name@version
+
   std::string_view name;
   // The current frame's saliency, in [0, 1], on a grid of the model's choosing. Never NaN. The result depends on the
   // window alone, and calls may run at once.
-  Map (*compute)(const FrameWindow& window) = nullptr;
+  std::function<Map(const FrameWindow& window)> compute;
   // Replaces `compute` for a model with a memory. It takes every frame in order, with the state that it returned for
   // the one before, and the number of frames between them that were dropped under load.
-  std::shared_ptr<const TemporalSaliencyState> (*follow)(const FrameWindow& window,
-                                                         std::shared_ptr<const TemporalSaliencyState> before,
-                                                         uint32_t dropped) = nullptr;
+  std::function<std::shared_ptr<const TemporalSaliencyState>(
+      const FrameWindow& window, std::shared_ptr<const TemporalSaliencyState> before, uint32_t dropped)>
+      follow;
+  int version = 1;
 };
 
 std::vector<std::string_view> SaliencyModelNames();
 
-// Null if no model has that name.
-const SaliencyModel* FindSaliencyModel(std::string_view name);
+// By "name@version", or by "name" for its newest version. Null if there is none. Each version has one address.
+const SaliencyModel* FindSaliencyModel(std::string_view reference);
 
 // The centre bias of gaze in any picture: a centred Gaussian on a low floor, with a peak of 1.
 Map CenterPrior(cv::Size size);

@@ -26,7 +26,7 @@ def test_the_same_answers(client: fovea.Client, frames: np.ndarray) -> None:
             assert await asyncio.gather(gazes(slowly()), gazes(CLIP)) == expected
             assert (await twin.predict_image(frames[0])).gaze == client.predict_image(frames[0]).gaze
             async with twin.predict(fps=30) as stream:
-                assert stream.info.models == ["learned@1"]
+                assert stream.info.models == ["learned@2"]
                 assert [(await stream.ask(frame)).gaze for frame in frames[:3]] == expected[0][:3]
             assert [index async for index, _ in twin.predict([]).with_inputs()] == []
             with pytest.raises(fovea.NotFoundError):

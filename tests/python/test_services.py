@@ -69,10 +69,10 @@ def test_scoring(client: fovea.Client, photo: np.ndarray, frames: np.ndarray) ->
     ramp = np.tile(np.arange(384.0, 0, -1), (512, 1))
     items = [dataclasses.replace(item, maps={"ramp": ramp}) for item in watched(photo, 3)]
     scoring = client.score(items, models=["learned", "center"], outside={"ramp": "saliency"}, human=True)
-    assert scoring.models == ["learned@1", "center@1", "ramp", "human"] and len(scoring.frames) == 3
+    assert scoring.models == ["learned@2", "center@1", "ramp", "human"] and len(scoring.frames) == 3
     nss = np.mean([((384 - item.gaze[:, 0] - ramp.mean()) / ramp.std()).mean() for item in items])
     assert scoring.means["ramp"].nss == pytest.approx(nss, abs=0.02)
-    assert scoring.means["learned@1"].nss > scoring.means["center@1"].nss + 1
+    assert scoring.means["learned@2"].nss > scoring.means["center@1"].nss + 1
 
     video = fovea.Watched(frames[:3], [[], [(100, 100), (110, 90)], []])
     scored = client.score([video, fovea.Watched(PHOTO, [(222, 115)])], models=["learned"], fps=30).frames

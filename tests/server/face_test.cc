@@ -65,7 +65,7 @@ TEST_F(FaceServiceTest, PredictImageSearchesAStillAtItsFullSize) {
 }
 
 TEST_F(FaceServiceTest, NamesWhatIsWrongWithItsOptions) {
-  EXPECT_EQ(OpenDetect("").value()->info().models(0), "learned-faces@1");
+  EXPECT_EQ(OpenDetect("").value()->info().models(0), "learned-faces@2");
   EXPECT_THAT(OpenDetect("options { min_score: nan }"), StatusIs(Code::kInvalidArgument, "min_score"));
   EXPECT_THAT(OpenDetect("options { smallest_face: 20 }"), StatusIs(Code::kInvalidArgument, "smallest_face"));
   EXPECT_THAT(OpenDetect("options { model: 'gbvs' }"), StatusIs(Code::kInvalidArgument, "choose a face model"));

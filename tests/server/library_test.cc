@@ -86,7 +86,7 @@ TEST_F(LibraryAndServer, AgreeOnAVideoWithAnyNumberOfThreads) {
 
   ASSERT_OK_AND_ASSIGN(Analyzer one_by_one, Analyzer::Create(LibraryOptions(1)));
   EXPECT_THAT(stream->info().models(), testing::ElementsAreArray(one_by_one.models()));
-  EXPECT_THAT(one_by_one.models(), testing::ElementsAre("lab@1", "eye@1", "learned-faces@1", "physics@1", "head@1"));
+  EXPECT_THAT(one_by_one.models(), testing::ElementsAre("lab@1", "eye@1", "learned-faces@2", "physics@1", "head@1"));
   for (size_t i = 0; i < video_.size(); ++i)
     ExpectSame(one_by_one.Analyze(video_[i].picture, video_[i].time).value(), served[i]);
   ExpectRunGives(one_by_one, video_, served, {});

@@ -27,7 +27,7 @@ TEST(ResumeToken, ModelsAreListedByRoleWithTheirChecksums) {
   for (const v1::PinnedModel& model : stream->info().pinned_models())
     listed.emplace_back(model.role(), model.reference());
   EXPECT_THAT(listed, ElementsAre(std::pair(v1::MODEL_ROLE_SALIENCY, "lab@1"),
-                                  std::pair(v1::MODEL_ROLE_FACES, "learned-faces@1"),
+                                  std::pair(v1::MODEL_ROLE_FACES, "learned-faces@2"),
                                   std::pair(v1::MODEL_ROLE_TRAJECTORY, "physics@1")));
   EXPECT_EQ(stream->info().pinned_models(0).sha256(), Sha256(FusionOfOne("pqft").payload));
 }
@@ -108,7 +108,7 @@ TEST(ResumeToken, IsRefusedUnlessAServerCouldHaveGivenItForTheseOptions) {
        }) {
     EXPECT_THAT(open("pqft", bad), StatusIs(Code::kInvalidArgument, "resume_token is not one that a server gave"));
   }
-  EXPECT_THAT(open("", changed([](auto& parsed) { parsed.mutable_models(0)->set_reference("learned-faces@1"); })),
+  EXPECT_THAT(open("", changed([](auto& parsed) { parsed.mutable_models(0)->set_reference("learned-faces@2"); })),
               StatusIs(Code::kInvalidArgument, "choose a saliency model"));
 }
 

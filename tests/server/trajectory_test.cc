@@ -138,7 +138,7 @@ TEST(TrajectoryService, RefusesWhatItCannotServe) {
 TEST(TrajectoryService, RefusesDamagedModels) {
   using Trained = v1::TrajectoryModel::Trained;
   const v1::TrajectoryModel sound = ToProto(TrainOn(WindyLobs(), {.effort = 0.1})->model);
-  EXPECT_OK(FindModelKind(kTrajectoryKind).value()->check(sound.SerializeAsString()));
+  EXPECT_OK(FindModelKind(kTrajectoryKind).value()->check(sound.SerializeAsString(), {}));
   for (const auto& damage : std::vector<std::function<void(Trained&)>>{
            [](Trained& t) { t.set_space(v1::TRAJECTORY_SPACE_METRES); },
            [](Trained& t) { t.mutable_priors()->mutable_up()->set_axis(7); },
@@ -150,7 +150,7 @@ TEST(TrajectoryService, RefusesDamagedModels) {
            [](Trained& t) { t.mutable_correction()->clear_heads(); }, [](Trained& t) { t.add_paper_axes(); }}) {
     v1::TrajectoryModel damaged = sound;
     damage(*damaged.mutable_trained());
-    EXPECT_THAT(FindModelKind(kTrajectoryKind).value()->check(damaged.SerializeAsString()),
+    EXPECT_THAT(FindModelKind(kTrajectoryKind).value()->check(damaged.SerializeAsString(), {}),
                 StatusIs(Code::kInvalidArgument, "model's"));
   }
 }

@@ -1,4 +1,4 @@
-"""Writes models/learned-faces.nn. Stages that are done are not repeated."""
+"""Writes models/learned-faces-2.nn. Stages that are done are not repeated."""
 
 import torch
 
@@ -26,7 +26,7 @@ def main() -> None:
     student.train("faces/second", network, cropper, SECOND_STEPS, reports=6)
     cropper = student.cropper_of(relabel.relabel(network.folded(), second_round=True), side=192, seed=3)
     student.train("faces/third", network, cropper, THIRD_STEPS, rate=1e-3)
-    finish.write(network, cropper, places.MODELS / "learned-faces.nn")
+    finish.write(network, cropper, places.MODELS / "learned-faces-2.nn")
 
 
 if __name__ == "__main__":

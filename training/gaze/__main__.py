@@ -1,4 +1,4 @@
-"""Writes models/learned-appearance.nn and learned-video.nn. Stages that are done are not repeated."""
+"""Writes models/learned-appearance-2.nn and learned-video-2.nn. Stages that are done are not repeated."""
 
 from pathlib import Path
 
@@ -48,9 +48,9 @@ def train_video(appearance: Path, path: Path) -> None:
 
 
 def main() -> None:
-    appearance = places.MODELS / "learned-appearance.nn"
+    appearance = places.MODELS / "learned-appearance-2.nn"
     train_appearance(appearance)
-    train_video(appearance, places.MODELS / "learned-video.nn")
+    train_video(appearance, places.MODELS / "learned-video-2.nn")
 
 
 if __name__ == "__main__":

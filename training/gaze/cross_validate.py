@@ -43,7 +43,7 @@ def _held_out_scores(watched: list[Clip], folds: list[list[Clip]], width: int, s
 
 
 def main() -> None:
-    watched = clips.read_all(places.MODELS / "learned-appearance.nn")
+    watched = clips.read_all(places.MODELS / "learned-appearance-2.nn")
     scenes = list(dict.fromkeys(map(_scene, watched)))
     thirds = [[clip for clip in watched if scenes.index(_scene(clip)) % FOLDS == fold] for fold in range(FOLDS)]
     datasets = [[clip for clip in watched if clip.set == name] for name in ("hevc", "find")]

@@ -7,8 +7,6 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "learned-appearance.nn.h"
-#include "learned-video.nn.h"
 #include "src/motion/black_bars.h"
 #include "src/saliency/learned/shot_memory.h"
 
@@ -189,10 +187,11 @@ std::shared_ptr<const TemporalSaliencyState> NextState(const LearnedGaze* model,
 
 }  // namespace
 
-const LearnedGaze& LearnedGaze::BuiltIn() {
-  static const LearnedGaze model(nn::Weights::Parse(LearnedAppearanceFile()).value(),
-                                 nn::Weights::Parse(LearnedVideoFile()).value(), {});
-  return model;
+const LearnedGaze& LearnedGaze::BuiltIn(int version) {
+  static const PerVersion<LearnedGaze> models(kLearnedName, [](const VersionFiles& files) {
+    return LearnedGaze(nn::Weights::Parse(files.at(0)).value(), nn::Weights::Parse(files.at(1)).value(), {});
+  });
+  return models.Get(version);
 }
 
 std::shared_ptr<const TemporalSaliencyState> LearnedGaze::Follow(const FrameWindow& window,

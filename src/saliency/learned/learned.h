@@ -3,10 +3,13 @@
 
 #include <memory>
 
+#include "src/built_in/versions.h"
 #include "src/nn/network.h"
 #include "src/saliency/models.h"
 
 namespace fovea {
+
+inline constexpr std::string_view kLearnedName = "learned";
 
 // The video network's input for a frame, which is also what it is trained on.
 struct GazeCues {
@@ -27,7 +30,8 @@ class LearnedGaze {
   LearnedGaze(nn::Weights appearance, nn::Weights video, Options options)
       : appearance_(std::move(appearance)), video_(std::move(video)), options_(options) {}
 
-  static const LearnedGaze& BuiltIn();
+  // With the built-in weights of a version, which must exist.
+  static const LearnedGaze& BuiltIn(int version = NewestVersion(kLearnedName));
 
   // As SaliencyModel::follow.
   std::shared_ptr<const TemporalSaliencyState> Follow(const FrameWindow& window,

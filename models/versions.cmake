@@ -1,0 +1,11 @@
+# Each version of each built-in model that has fitted parameters, with its files in this folder. A released version
+# never changes: add a line with the next number. The last line of a model is what its name alone means.
+fovea_built_in(classic 1 classic-1.txtpb)
+
+# `learned-still` has the same versions.
+fovea_built_in(learned 1 learned-appearance-1.nn learned-video-1.nn)
+fovea_built_in(learned 2 learned-appearance-2.nn learned-video-2.nn)
+
+# `faces` has the same versions.
+fovea_built_in(learned-faces 1 learned-faces-1.nn)
+fovea_built_in(learned-faces 2 learned-faces-2.nn)
