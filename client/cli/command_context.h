@@ -25,6 +25,7 @@ struct CommandContext {
   bool check_certificates = true;        // Of the servers that inputs come from.
   UrlKind url_kind = UrlKind::kAuto;
   CameraMode camera;
+  bool ignore_sound = false;
 };
 
 // Runs a training, and starts it again if the server is lost, since the examples so far are lost with it. Each attempt

@@ -30,6 +30,7 @@ struct CommonFlags {
   bool insecure_input = false;
   UrlKind url_kind = UrlKind::kAuto;
   CameraMode camera;
+  bool ignore_sound = false;
   ServerOptions local{.workers = AvailableCores()};
 };
 
@@ -92,6 +93,11 @@ void AddCommonFlags(CLI::App& app, CommonFlags& flags) {
       ->type_name("DIR")
       ->default_str("~/.local/share/fovea");
   AddThreadsFlag(app, flags.local.workers, "The most threads to keep busy, decoding and encoding included");
+  if (app.get_parent() == nullptr || app.get_option_no_throw("--smallest-face") != nullptr ||
+      app.get_option_no_throw("--aspect") != nullptr) {
+    app.add_flag("--ignore-sound", flags.ignore_sound,
+                 "Tell who talks by the lips alone, and send no sound to a --server; outputs keep their sound");
+  }
   AddLiveInputFlags(app, flags);
   AddConnectionFlags(app, flags);
   AddFrameLimitFlags(app, flags.local.limits.frame);
@@ -166,7 +172,8 @@ absl::StatusOr<bool> Run(const Command& command, const CommonFlags& flags, Conso
                       .reconnect_seconds = flags.reconnect_seconds,
                       .check_certificates = !flags.insecure_input,
                       .url_kind = flags.url_kind,
-                      .camera = flags.camera});
+                      .camera = flags.camera,
+                      .ignore_sound = flags.ignore_sound});
 }
 
 // Goes by the inputs' names, since the heap must be tuned before anything is read. A few stills share the cores.

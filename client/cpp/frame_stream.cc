@@ -28,6 +28,7 @@ ReplayLog::Thumbnail ThumbnailOf(const std::shared_ptr<v1::PlanCropRequest>& req
   auto thumbnail = std::make_shared<v1::PlanCropRequest>();
   *thumbnail->mutable_frame() = ShrunkToProto({*picture}, kViewLongSide);
   thumbnail->mutable_frame()->set_time_seconds(request->frame().time_seconds());
+  if (request->frame().has_sound()) *thumbnail->mutable_frame()->mutable_sound() = request->frame().sound();
   return thumbnail;
 }
 

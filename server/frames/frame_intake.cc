@@ -68,19 +68,30 @@ class FrameIntake::FrameInput : public Input {
   Role role() const override { return role_; }
 
   void Drop() override {
+    frame_.clear_sound();
     if (!frame_.has_packet()) return frame_.clear_content();
     std::string().swap(*frame_.mutable_packet()->mutable_data());
   }
 
   absl::StatusOr<Jobs> Unpack(Freshness freshness) override {
+    absl::Status fault;
+    if (intake_.sound_ && frame_.has_sound()) {
+      fault = intake_.sound_->Add(frame_.sound());
+      FOVEA_RETURN_IF_ERROR(intake_.sound_->CountMemory());
+    }
+    frame_.clear_sound();
     std::vector<ReceivedFrame> answerable;
     if (frame_.has_packet()) {
-      FOVEA_RETURN_IF_ERROR(intake_.video_.Decode(std::move(frame_), freshness, answerable));
+      FOVEA_RETURN_IF_ERROR(intake_.video_.Decode(std::move(frame_), fault, freshness, answerable));
     } else {
       intake_.video_.Flush(answerable);
-      answerable.push_back(freshness == Freshness::kFresh
-                               ? ReceiveFrame(std::move(frame_), intake_.context_, intake_.detail_)
-                               : ReceivedFrame(frame_, nullptr));
+      if (freshness != Freshness::kFresh) {
+        answerable.emplace_back(frame_, nullptr);
+      } else if (!fault.ok()) {
+        answerable.emplace_back(frame_, [fault] { return fault; });
+      } else {
+        answerable.push_back(ReceiveFrame(std::move(frame_), intake_.context_, intake_.detail_));
+      }
     }
     return intake_.MakeJobs(std::move(answerable));
   }
@@ -122,6 +133,7 @@ Jobs FrameIntake::MakeJobs(std::vector<ReceivedFrame> answerable) {
       if (index > last_index_) received.dropped_before = index - last_index_ - 1;
       last_index_ = index;
     }
+    if (sound_) sound_->GiveTo(received);
     jobs.push_back(make_job_(std::move(received)));
   }
   return jobs;

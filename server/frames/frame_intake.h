@@ -3,9 +3,11 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "server/frames/packet_intake.h"
 #include "server/frames/received_frame.h"
+#include "server/frames/sound_intake.h"
 #include "server/sessions/session.h"
 #include "src/media/read/decode.h"
 
@@ -33,6 +35,7 @@ class FrameIntake {
 
   // For the frames that are unpacked from now on.
   void set_detail(Detail detail);
+  void Listen() { sound_.emplace(context_.budget); }  // Until then their sound is ignored.
 
   std::unique_ptr<Input> Accept(v1::Frame frame, v1::Overload overload);
 
@@ -47,6 +50,7 @@ class FrameIntake {
   SessionContext context_;
   JobMaker make_job_;
   PacketIntake video_;
+  std::optional<SoundIntake> sound_;
   Detail detail_ = Detail::kNone;
   std::atomic<bool> may_drop_ = false;
   uint32_t last_index_ = 0;  // Of the last frame that is analysed.

@@ -25,7 +25,8 @@ absl::StatusOr<VideoCodec> CodecFromProto(v1::VideoCodec codec) {
 
 }  // namespace
 
-absl::Status PacketIntake::Decode(v1::Frame frame, Input::Freshness freshness, std::vector<ReceivedFrame>& answerable) {
+absl::Status PacketIntake::Decode(v1::Frame frame, absl::Status fault, Input::Freshness freshness,
+                                  std::vector<ReceivedFrame>& answerable) {
   const v1::VideoPacket packet = std::move(*frame.mutable_packet());
   const bool dropped = freshness == Input::Freshness::kDropped;
   if (jumping_ && !dropped) Flush(answerable);
@@ -40,7 +41,7 @@ absl::Status PacketIntake::Decode(v1::Frame frame, Input::Freshness freshness, s
     answerable.push_back(Failed(frame, ready));
     return absl::OkStatus();
   }
-  pending_.push_back({std::move(frame), *time, packet.hidden()});
+  pending_.push_back({std::move(frame), *time, packet.hidden(), std::move(fault)});
   jumping_ = dropped;
   if (dropped) return absl::OkStatus();
 
@@ -95,6 +96,7 @@ void PacketIntake::Deliver(const std::vector<TimedPicture>& pictures, bool analy
     // Shrunk now, so that the decoder's memory is free again.
     if (analyse && !own->hidden)
       loader = [picture = AsDescribed(Shrink(timed.picture, LongSide(detail_)), own->frame)] { return picture; };
+    if (loader && !own->fault.ok()) loader = [fault = own->fault] { return fault; };
     answerable.emplace_back(own->frame, std::move(loader), detail_);
     pending_.erase(missed, std::next(own));
   }

@@ -19,8 +19,9 @@ class PacketIntake {
   void set_detail(Detail detail) { detail_ = detail; }
 
   // Adds the frames that can now be answered to `answerable`. Fails only if the decoder does not fit the server's
-  // budget.
-  absl::Status Decode(v1::Frame frame, Input::Freshness freshness, std::vector<ReceivedFrame>& answerable);
+  // budget. A frame with a `fault` is answered with that, but its packet is still decoded, since later ones need it.
+  absl::Status Decode(v1::Frame frame, absl::Status fault, Input::Freshness freshness,
+                      std::vector<ReceivedFrame>& answerable);
 
   // Adds all that are still owed an answer.
   void Flush(std::vector<ReceivedFrame>& answerable);
@@ -34,6 +35,7 @@ class PacketIntake {
     v1::Frame frame;  // Without its packet.
     Timestamp time;
     bool hidden;  // Later pictures need it, but it is not shown.
+    absl::Status fault;
   };
   ReceivedFrame WithoutPicture(const Pending& packet) const;
 

@@ -36,7 +36,7 @@ SizedFrame ReceivedFrame::Load(RpcMetrics& metrics) {
     return {};
   }
   status_.set_too_small(IsTooSmall(*picture, detail_));
-  SizedFrame loaded = MakeFrame(*std::move(picture), *time_, detail_);
+  SizedFrame loaded = MakeFrame(*std::move(picture), *time_, detail_, std::move(sound));
   status_.set_width(loaded.frame->display_size().width);
   status_.set_height(loaded.frame->display_size().height);
   metrics.CountFrame(FrameOutcome::kAnalysed);

@@ -26,10 +26,12 @@ class ReceivedFrame {
 
   v1::FrameStatus& status() { return status_; }
   bool skipped() const { return !loader_; }
+  const absl::StatusOr<Timestamp>& time() const { return time_; }
 
   // How many frames just before this one were dropped under load, by the client or here.
   uint32_t dropped_before = 0;
   std::optional<v1::HeadState> head;
+  std::vector<float> sound;  // For Frame::sound().
 
  private:
   v1::FrameStatus status_;

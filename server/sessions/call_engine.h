@@ -26,6 +26,7 @@ class CallEngine {
 
   bool is_open() const { return pipeline_ != nullptr; }
   bool stills() const { return stills_; }
+  bool uses_sound() const { return engine_.uses_sound() && !stills_; }
   Detail detail() const { return is_open() ? pipeline_->detail() : Detail::kNone; }
   ModelLoader& models() { return models_; }
   ResumeState& resume() { return resume_; }

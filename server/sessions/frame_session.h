@@ -67,6 +67,10 @@ class FrameSession : public SessionOf<Request> {
       FOVEA_RETURN_IF_ERROR(CountModels(info));
       intake_.set_detail(engine_.detail());
       info.set_long_side(LongSide(engine_.detail()));
+      if (engine_.uses_sound()) {
+        intake_.Listen();
+        info.set_sound_seconds(Seconds(kSoundSpan));
+      }
       if (request.open().overload() == v1::OVERLOAD_LATEST) info.set_window(info.window() / 2);  // For low latency.
       return OneJob(MakeAnswerJob(response.SerializeAsString()));
     });

@@ -2,6 +2,7 @@
 
 #include "src/base/parallel.h"
 #include "src/engine/threaded_run.h"
+#include "src/media/sound/sound_buffer.h"
 #include "src/runtime/worker_pool.h"
 #include "src/wire/frame.h"
 
@@ -29,12 +30,19 @@ absl::Status CheckPicture(const Picture& picture) {
   return absl::OkStatus();
 }
 
+// Puts the frame's span in the place of the piece that it brought, or nothing if the sound is not `used`.
+absl::Status ReplaceSoundBySpan(TimedPicture& timed, bool used, SoundBuffer& buffer) {
+  if (used) FOVEA_RETURN_IF_ERROR(buffer.Add(timed.sound));
+  timed.sound = used ? buffer.SpanBefore(timed.time) : Sound();
+  return absl::OkStatus();
+}
+
 // With no `video`, the picture is a still.
 FrameTask TaskFor(const Engine& engine, const std::shared_ptr<Pipeline>& video, const TimedPicture& timed,
                   const std::optional<HeadState>& head = {}) {
   const std::shared_ptr<Pipeline> pipeline = video ? video : engine.NewPipeline({.still = true, .fixed_camera = !head});
   return {.pipeline = pipeline, .still = !video, .head = head, .load = [timed, detail = pipeline->detail()] {
-            return MakeFrame(timed.picture, timed.time, detail);
+            return MakeFrame(timed.picture, timed.time, detail, FrameSamples(timed.sound, timed.time));
           }};
 }
 
@@ -57,6 +65,7 @@ struct Analyzer::State {
   std::vector<std::string> models;
   int threads;
   std::shared_ptr<Pipeline> video;  // That of Analyze(), from its first frame.
+  SoundBuffer sound;                // The same.
 };
 
 absl::StatusOr<Analyzer> Analyzer::Create(const AnalyzerOptions& options) {
@@ -73,12 +82,19 @@ Analyzer::~Analyzer() = default;
 
 const std::vector<std::string>& Analyzer::models() const { return state_->models; }
 
+bool Analyzer::uses_sound() const { return state_->engine.uses_sound(); }
+
 absl::StatusOr<Prediction> Analyzer::Analyze(const Picture& picture, Timestamp time,
                                              const std::optional<HeadState>& head) {
-  FOVEA_RETURN_IF_ERROR(CheckPicture(picture));
+  return Analyze(TimedPicture{picture, time}, head);
+}
+
+absl::StatusOr<Prediction> Analyzer::Analyze(const TimedPicture& timed, const std::optional<HeadState>& head) {
+  FOVEA_RETURN_IF_ERROR(CheckPicture(timed.picture));
+  TimedPicture heard = timed;
+  FOVEA_RETURN_IF_ERROR(ReplaceSoundBySpan(heard, uses_sound(), state_->sound));
   if (!state_->video) state_->video = state_->engine.NewPipeline();
-  absl::StatusOr<Prediction> prediction =
-      RunAlone(TaskFor(state_->engine, state_->video, {picture, time}, head), /*threads=*/1);
+  absl::StatusOr<Prediction> prediction = RunAlone(TaskFor(state_->engine, state_->video, heard, head), /*threads=*/1);
   if (!prediction.ok()) state_->video.reset();  // A step was cut short, so the next frame starts anew.
   return prediction;
 }
@@ -89,11 +105,14 @@ absl::StatusOr<Prediction> Analyzer::AnalyzeStill(const Picture& picture, const 
 }
 
 absl::Status Analyzer::Run(const Source& source, const Sink& sink, const RunOptions& options) const {
+  SoundBuffer sound;
   const Source checked = [&]() -> absl::StatusOr<std::optional<TimedPicture>> {
     std::optional<TimedPicture> timed;
     FOVEA_RETURN_IF_ERROR(CatchFailure([&]() -> absl::Status {
       FOVEA_ASSIGN_OR_RETURN(timed, source());
-      return timed ? CheckPicture(timed->picture) : absl::OkStatus();
+      if (!timed) return absl::OkStatus();
+      FOVEA_RETURN_IF_ERROR(CheckPicture(timed->picture));
+      return ReplaceSoundBySpan(*timed, uses_sound() && !options.stills, sound);
     }));
     return timed;
   };
@@ -110,6 +129,7 @@ absl::Status Analyzer::Run(const Source& source, const Sink& sink, const RunOpti
 }
 
 absl::Status Analyzer::Run(MediaReader& reader, const Sink& sink) const {
+  if (uses_sound()) reader.Listen();
   const MediaInfo& info = reader.info();
   return Run([&] { return reader.Next(); }, sink,
              {.stills = info.still, .skip_when_busy = info.live, .frames_at_once = info.still ? 1 : 0});

@@ -65,7 +65,7 @@ class ThreadedRun {
 
     Role role() const override { return run_.skips_ ? Role::kWholeFrame : Role::kRequired; }
     void Drop() override {
-      timed_.picture = {};
+      timed_ = {.time = timed_.time};
       if (run_.on_skip_) run_.on_skip_(timed_.time);
     }
     absl::StatusOr<Jobs> Unpack(Freshness freshness) override {

@@ -16,6 +16,7 @@ class AnalyzerSource : public SaliencySource {
   absl::Status Analyze(MediaReader& reader, const SaliencyRequest& request, const StreamingOptions& streaming,
                        const Sink& sink) const override {
     FOVEA_ASSIGN_OR_RETURN(const Analyzer analyzer, AnalyzerFor(request));
+    if (analyzer.uses_sound()) reader.Listen();
     PacedReader paced(reader, streaming);
     const bool still = reader.info().still;
     const RunOptions run = {.stills = still,

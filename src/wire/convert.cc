@@ -35,11 +35,19 @@ v1::Frame ToProto(const TimedPicture& timed, uint32_t index) {
   for (const cv::Mat& plane : picture.planes) {
     for (int y = 0; y < plane.rows; ++y) data.append(plane.ptr<char>(y), plane.cols * plane.elemSize());
   }
+
+  if (const Sound& sound = timed.sound; !sound.samples.empty()) {
+    v1::Sound& sent = *frame.mutable_sound();
+    sent.set_samples(sound.samples.data(), sound.samples.size() * sizeof(int16_t));
+    sent.set_rate(sound.rate);
+    sent.set_channels(sound.channels);
+    sent.set_start_seconds(Seconds(sound.start));
+  }
   return frame;
 }
 
 v1::Frame ShrunkToProto(const TimedPicture& timed, int64_t long_side, uint32_t index) {
-  return ToProto({Shrink(timed.picture, cv::saturate_cast<int>(long_side)), timed.time}, index);
+  return ToProto({Shrink(timed.picture, cv::saturate_cast<int>(long_side)), timed.time, timed.sound}, index);
 }
 
 v1::DensityMap ToProto(const Map& map) {

@@ -1,8 +1,10 @@
 #include "src/wire/frame.h"
 
 #include <cmath>
+#include <cstring>
 
 #include "fovea/base/status.h"
+#include "src/frame/sound_limits.h"
 #include "src/wire/enums.h"
 
 namespace fovea {
@@ -10,13 +12,34 @@ namespace fovea {
 static_assert(InStep(PixelFormat::kGray, v1::PixelFormat_MAX) && InStep(ColorMatrix::kBt2020, v1::ColorMatrix_MAX) &&
               InStep(ColorRange::kFull, v1::ColorRange_MAX) && InStep(Transfer::kPq, v1::Transfer_MAX));
 
-absl::StatusOr<Timestamp> TimeFromProto(const v1::Frame& frame) {
+namespace {
+
+absl::StatusOr<Timestamp> TimeOfField(double seconds, std::string_view field) {
   constexpr double kMaxSeconds = 1e12;
-  if (!(std::abs(frame.time_seconds()) <= kMaxSeconds)) {
-    return InvalidArgument("time_seconds is {}; it must be in seconds, within {:g} of 0", frame.time_seconds(),
-                           kMaxSeconds);
+  if (!(std::abs(seconds) <= kMaxSeconds)) {
+    return InvalidArgument("{} is {}; it must be in seconds, within {:g} of 0", field, seconds, kMaxSeconds);
   }
-  return std::chrono::round<Timestamp>(std::chrono::duration<double>(frame.time_seconds()));
+  return std::chrono::round<Timestamp>(std::chrono::duration<double>(seconds));
+}
+
+}  // namespace
+
+absl::StatusOr<Timestamp> TimeFromProto(const v1::Frame& frame) {
+  return TimeOfField(frame.time_seconds(), "time_seconds");
+}
+
+absl::StatusOr<Sound> SoundFromProto(const v1::Sound& sound) {
+  const std::string& bytes = sound.samples();
+  if (bytes.empty()) return Sound();
+  if (bytes.size() % sizeof(int16_t) != 0) {
+    return InvalidArgument("sound.samples has {} bytes, but each sample takes two; send 16-bit samples", bytes.size());
+  }
+  const uint32_t channels = std::max(sound.channels(), 1U);
+  FOVEA_RETURN_IF_ERROR(CheckSound(sound.rate(), channels, std::ssize(bytes) / 2));
+  FOVEA_ASSIGN_OR_RETURN(const Timestamp start, TimeOfField(sound.start_seconds(), "sound.start_seconds"));
+  std::vector<int16_t> samples(bytes.size() / sizeof(int16_t));
+  std::memcpy(samples.data(), bytes.data(), bytes.size());
+  return Sound{std::move(samples), static_cast<int>(sound.rate()), static_cast<int>(channels), start};
 }
 
 absl::StatusOr<Picture> PixelsFromProto(std::shared_ptr<const v1::Frame> frame, const FrameLimits& limits) {

@@ -18,6 +18,9 @@ inline constexpr int kMaxSourceSide = 1 << 20;
 
 absl::StatusOr<Timestamp> TimeFromProto(const v1::Frame& frame);
 
+// It checks the limits before it copies the samples.
+absl::StatusOr<Sound> SoundFromProto(const v1::Sound& sound);
+
 // The raw pixels of `frame`, which the picture keeps alive. It checks that size, strides and bytes agree.
 absl::StatusOr<Picture> PixelsFromProto(std::shared_ptr<const v1::Frame> frame, const FrameLimits& limits);
 

@@ -15,7 +15,9 @@ inline ReaderOptions ReadingOf(const CommandContext& context) {
           .should_stop = [&] { return context.interrupted.load(); },
           .check_certificates = context.check_certificates,
           .url_kind = context.url_kind,
-          .camera = context.camera};
+          .camera = context.camera,
+          .ignore_sound = context.ignore_sound,
+          .on_warning = [&](const std::string& line) { context.console.Say(line); }};
 }
 
 // Also ends when `done` is set, and reconnects to a live input that drops.

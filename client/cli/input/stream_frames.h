@@ -63,6 +63,7 @@ absl::Status ReceiveAnswers(PacedReader& reader, Stream& stream, FramesInFlight&
 template <typename Stream>
 StreamingResult StreamFrames(MediaReader& reader, Stream& stream, const StreamingOptions& options,
                              const std::function<absl::Status(const TimedPicture&, typename Stream::Answer&)>& use) {
+  if (stream.info().sound_seconds() > 0) reader.Listen();
   PacedReader paced(reader, options);
   FramesInFlight in_flight(options.frames_at_once);
   StreamingResult result;

@@ -19,6 +19,7 @@ extern "C" {
 
 struct AVFilterContext;
 struct AVFilterGraph;
+struct SwrContext;
 
 namespace fovea {
 
@@ -33,6 +34,7 @@ struct LibavDeleter {
   void operator()(AVFrame* frame) const { av_frame_free(&frame); }
   void operator()(AVIOContext* bytes) const { avio_closep(&bytes); }
   void operator()(AVPacket* packet) const { av_packet_free(&packet); }
+  void operator()(SwrContext* resampler) const;
   void operator()(SwsContext* scaler) const { sws_freeContext(scaler); }
 };
 

@@ -32,6 +32,10 @@ class ReconnectingReader : public MediaReader {
 
   const MediaInfo& info() const override { return info_; }
   std::shared_ptr<AuxTracks> KeepSound() override { return sound_.Start(*connection_); }
+  void Listen() override {
+    listening_ = true;
+    if (connection_) connection_->Listen();
+  }
 
   absl::StatusOr<MaybeTimed> Next() override {
     if (connection_ == nullptr) return std::nullopt;
@@ -46,6 +50,7 @@ class ReconnectingReader : public MediaReader {
       if (!HasPicture(next)) return next;
     }
     last_time_ = (*next)->time = std::max((*next)->time + offset_, last_time_ + Timestamp(1));
+    (*next)->sound.start += offset_;
     last_arrival_ = Clock::now();
     sound_.Forward();
     return next;
@@ -91,6 +96,7 @@ class ReconnectingReader : public MediaReader {
       if (!fresh.ok() || (*fresh)->info().still) continue;
       if (!(*fresh)->info().live) return End("it has become a recording, so the live stream is over");
       std::shared_ptr<AuxTracks> fresh_sound = sound_.KeepTracksOf(**fresh);
+      if (listening_) (*fresh)->Listen();
       absl::StatusOr<MaybeTimed> next = (*fresh)->Next();
       if (absl::IsResourceExhausted(next.status())) return next;
       if (!HasPicture(next)) continue;
@@ -131,6 +137,7 @@ class ReconnectingReader : public MediaReader {
   std::optional<Clock::time_point> outage_start_;  // Closing a connection still asks for it.
   std::unique_ptr<MediaReader> connection_;        // Null during an outage.
   AuxTrackRelay sound_;
+  bool listening_ = false;
   Timestamp offset_{};  // From the connection's clock to that of the pictures given.
   Timestamp last_time_{-1};
   std::optional<Clock::time_point> last_arrival_;

@@ -118,57 +118,80 @@ void Demuxer::SetSoundOrigin(int64_t origin) {
   if (const auto tracks = aux_tracks_.lock()) tracks->SetOrigin(origin);
 }
 
+SoundQueue& Demuxer::QueueSound() {
+  using enum SoundQueue::Pace;
+  const bool piped = !info_.duration && (format().pb == nullptr || format().pb->seekable == 0);
+  return sound_queue_.emplace(info_.live ? kLive : piped ? kPipe : kFile);
+}
+
 Owned<AVPacket> Demuxer::Next() {
+  if (sound_queue_) AwaitSound();
   if (read_ahead_.empty()) return ReadVideo();
   Owned<AVPacket> packet = std::move(read_ahead_.front());
   read_ahead_.pop_front();
+  if (sound_queue_) sound_queue_->Pass(*packet);
   return packet;
 }
 
-Owned<AVPacket> Demuxer::ReadVideo() {
-  while (!ending_) {
-    Owned<AVPacket> packet = NewPacket();
-    if (const int result = container_->Read(*packet); result < 0) {
-      if (result == AVERROR_EOF && DropEndedTrack()) continue;
-      ending_ = EndingStatus(result);
-      break;
-    }
-    if (!truncation_.Accept(*packet)) continue;
-    const AVStream* stream = container_->format().streams[packet->stream_index];
-    ToMicroseconds(*packet, stream->time_base);
-    latest_times_[stream->index] = packet->pts;
-    if (stream != video_) {
-      ForwardAuxPacket(std::move(packet), *stream);
-      continue;
-    }
-    if (av_packet_get_side_data(packet.get(), AV_PKT_DATA_ENCRYPTION_INFO, nullptr) != nullptr) {
-      ending_ = EncryptedVideo();  // Of a playlist, only the packets tell.
-      break;
-    }
-    // For these libav makes times up. A network camera's JPEGs get the time at which they arrive; a bare stream gets
-    // the rate that its decoder finds.
-    if (info_.live && (container_->IsImages() || container_->Is("mpjpeg"))) {
-      packet->pts = packet->dts = av_gettime_relative();
-    } else if (container_->IsBareCodec()) {
-      packet->pts = packet->dts = AV_NOPTS_VALUE;
-      packet->duration = 0;
-    }
-    if (jumps_) jumps_->ShiftPicture(*packet);
-    return packet;
+void Demuxer::AwaitSound() {
+  while (!ending_ && (read_ahead_.empty() || sound_queue_->IsAwaitedBy(read_ahead_))) {
+    if (Owned<AVPacket> packet = ReadPacket()) read_ahead_.push_back(std::move(packet));
   }
-  return nullptr;
+  if (ending_ && absl::IsCancelled(*ending_)) read_ahead_.clear();
+}
+
+Owned<AVPacket> Demuxer::ReadVideo() {
+  Owned<AVPacket> packet;
+  while (!ending_ && !packet) packet = ReadPacket();
+  return packet;
+}
+
+// Null unless the container's next packet is the video's.
+Owned<AVPacket> Demuxer::ReadPacket() {
+  Owned<AVPacket> packet = NewPacket();
+  if (const int result = container_->Read(*packet); result < 0) {
+    if (result != AVERROR_EOF || !DropEndedTrack()) ending_ = EndingStatus(result);
+    return nullptr;
+  }
+  if (!truncation_.Accept(*packet)) return nullptr;
+  const AVStream* stream = container_->format().streams[packet->stream_index];
+  ToMicroseconds(*packet, stream->time_base);
+  latest_times_[stream->index] = packet->pts;
+  if (stream != video_) {
+    ForwardAuxPacket(std::move(packet), *stream);
+    return nullptr;
+  }
+  if (av_packet_get_side_data(packet.get(), AV_PKT_DATA_ENCRYPTION_INFO, nullptr) != nullptr) {
+    ending_ = EncryptedVideo();  // Of a playlist, only the packets tell.
+    return nullptr;
+  }
+  // For these libav makes times up. A network camera's JPEGs get the time at which they arrive; a bare stream gets
+  // the rate that its decoder finds.
+  if (info_.live && (container_->IsImages() || container_->Is("mpjpeg"))) {
+    packet->pts = packet->dts = av_gettime_relative();
+  } else if (container_->IsBareCodec()) {
+    packet->pts = packet->dts = AV_NOPTS_VALUE;
+    packet->duration = 0;
+  }
+  if (jumps_) jumps_->ShiftPicture(*packet);
+  return packet;
 }
 
 void Demuxer::ForwardAuxPacket(Owned<AVPacket> packet, const AVStream& stream) {
   const std::shared_ptr<AuxTracks> tracks = aux_tracks_.lock();
-  if (!tracks) return;
+  const bool queued = sound_queue_ && &stream == sound_;
+  if (!tracks && !queued) return;
+  const auto put = [&](const AVPacket& ready) {
+    if (tracks) tracks->Put(ready);
+    if (queued) sound_queue_->Put(ready);
+  };
   if (stream.codecpar->codec_id == AV_CODEC_ID_WEBVTT && container_->Is("mp4")) packet = UnwrapWvtt(*packet);
   if (jumps_ && stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO) {
-    for (const Owned<AVPacket>& shifted : jumps_->ShiftSound(std::move(packet))) tracks->Put(*shifted);
+    for (const Owned<AVPacket>& shifted : jumps_->ShiftSound(std::move(packet))) put(*shifted);
     return;
   }
   if (jumps_) jumps_->ShiftSubtitle(*packet);
-  tracks->Put(*packet);
+  put(*packet);
 }
 
 // DASH reads the track that is furthest behind, and may end them all when that one does. False if no other is left.

@@ -9,6 +9,7 @@
 #include "src/media/read/container.h"
 #include "src/media/read/timeline.h"
 #include "src/media/read/truncation.h"
+#include "src/media/sound/sound_queue.h"
 #include "src/media/tracks/aux_tracks.h"
 
 namespace fovea {
@@ -30,6 +31,10 @@ class Demuxer {
   std::shared_ptr<AuxTracks> KeepAllTracks();  // All sound and subtitles that go with the video.
   void SetSoundOrigin(int64_t origin);
 
+  const AVStream* sound() const { return sound_; }  // The main one, or null.
+  // From now on its packets go to the result too, and Next() reads ahead for those that a picture needs.
+  SoundQueue& QueueSound();
+
   // The video's next packet, with its times in microseconds. Null at the end.
   Owned<AVPacket> Next();
 
@@ -45,6 +50,8 @@ class Demuxer {
   std::shared_ptr<AuxTracks> Keep(std::vector<AuxTrack> tracks);
   bool HoldsOnePicture();
   Owned<AVPacket> ReadVideo();
+  Owned<AVPacket> ReadPacket();
+  void AwaitSound();
   void ForwardAuxPacket(Owned<AVPacket> packet, const AVStream& stream);
   bool DropEndedTrack();
   absl::Status EndingStatus(int error) const;
@@ -56,6 +63,7 @@ class Demuxer {
   AVStream* video_ = nullptr;
   AVStream* sound_ = nullptr;
   std::weak_ptr<AuxTracks> aux_tracks_;
+  std::optional<SoundQueue> sound_queue_;
   std::deque<Owned<AVPacket>> read_ahead_;
   std::map<int, int64_t> latest_times_;  // By stream.
   std::optional<absl::Status> ending_;

@@ -1,6 +1,7 @@
 #include "src/media/read/video_reader.h"
 
 #include "fovea/base/status.h"
+#include "src/media/sound/sound_decoder.h"
 
 namespace fovea {
 namespace {
@@ -8,11 +9,13 @@ namespace {
 class VideoReader : public MediaReader {
  public:
   VideoReader(std::string name, std::unique_ptr<Demuxer> demuxer, std::unique_ptr<PictureDecoder> decoder,
-              OriginalSink originals = {})
+              const ReaderOptions& options, OriginalSink originals)
       : name_(std::move(name)),
         demuxer_(std::move(demuxer)),
         decoder_(std::move(decoder)),
         originals_(std::move(originals)),
+        on_warning_(options.on_warning),
+        may_listen_(!options.ignore_sound && demuxer_->sound() != nullptr),
         info_(demuxer_->info()) {}
 
   const MediaInfo& info() const override { return info_; }
@@ -20,6 +23,14 @@ class VideoReader : public MediaReader {
     return originals_ ? demuxer_->KeepAllTracks() : demuxer_->KeepSound();
   }
   StreamEnding ending() const override { return demuxer_->stream_ending(); }
+
+  void Listen() override {
+    if (!std::exchange(may_listen_, false)) return;
+    sound_.emplace(*demuxer_->sound()->codecpar, [this](const std::string& line) {
+      if (on_warning_) on_warning_(fmt::format("{}: {}", name_, line));
+    });
+    if (sound_->is_open()) sound_packets_ = &demuxer_->QueueSound();
+  }
 
   absl::StatusOr<std::optional<TimedPicture>> Next() override {
     std::optional<DecodedPicture> decoded;
@@ -32,6 +43,7 @@ class VideoReader : public MediaReader {
     if (pictures_++ == 0) demuxer_->SetSoundOrigin(clock_.origin());
     TimedPicture timed = {std::move(decoded->picture), last_time_};
     if (originals_) originals_({timed, std::move(decoded->original), decoded->duration});
+    if (sound_packets_ != nullptr) timed.sound = sound_->SpanBefore(last_time_, clock_.origin(), *sound_packets_);
     return timed;
   }
 
@@ -85,6 +97,10 @@ class VideoReader : public MediaReader {
   const std::unique_ptr<Demuxer> demuxer_;
   const std::unique_ptr<PictureDecoder> decoder_;
   const OriginalSink originals_;
+  const SoundDecoder::Warning on_warning_;
+  bool may_listen_;
+  std::optional<SoundDecoder> sound_;
+  SoundQueue* sound_packets_ = nullptr;  // The demuxer's.
   MediaInfo info_;
   PictureClock clock_;
   int64_t pictures_ = 0;
@@ -120,7 +136,8 @@ absl::StatusOr<std::unique_ptr<MediaReader>> ReadVideo(std::string name, std::un
   DecoderOptions decoding = DecodingOf(*demuxer, options);
   decoding.keep_originals = originals != nullptr;
   FOVEA_ASSIGN_OR_RETURN(auto decoder, PictureDecoder::Open(*demuxer->video().codecpar, decoding));
-  return std::make_unique<VideoReader>(std::move(name), std::move(demuxer), std::move(decoder), std::move(originals));
+  return std::make_unique<VideoReader>(std::move(name), std::move(demuxer), std::move(decoder), options,
+                                       std::move(originals));
 }
 
 }  // namespace fovea

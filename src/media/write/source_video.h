@@ -21,6 +21,7 @@ class SourceVideo : public MediaReader {
 
   const MediaInfo& info() const override { return reader_->info(); }
   std::shared_ptr<AuxTracks> KeepSound() override { return reader_->KeepSound(); }
+  void Listen() override { reader_->Listen(); }
   absl::StatusOr<std::optional<TimedPicture>> Next() override;
 
   // It forgets the earlier ones.
