@@ -1,5 +1,7 @@
 #include "src/media/sound/sound_decoder.h"
 
+#include <cstdlib>
+
 #include "fovea/base/status.h"
 #include "src/media/libav/log_listener.h"
 #include "src/media/tracks/aux_tracks.h"
@@ -30,11 +32,18 @@ Sound SoundDecoder::SpanBefore(Timestamp time, int64_t origin, SoundQueue& packe
 }
 
 absl::Status SoundDecoder::Decode(const AVPacket& packet, int64_t origin) {
+  // Of the packets that a broadcast sends together only the first has a time, and a position. libav works the others'
+  // times out from the first rate that it saw, which may have changed since.
+  constexpr int64_t kRounding = 100;
+  const bool follows =
+      packet.pos < 0 && packet.pts != AV_NOPTS_VALUE && packet_end_ && std::abs(packet.pts - *packet_end_) < kRounding;
+  packet_end_.reset();
   absl::Status status = LibavStatus(avcodec_send_packet(codec_.get(), &packet), "decode it");
   while (avcodec_receive_frame(codec_.get(), frame_.get()) >= 0) {
-    const std::optional<int64_t> start = frame_->pts != AV_NOPTS_VALUE ? frame_->pts : next_time_;
+    const std::optional<int64_t> start = frame_->pts == AV_NOPTS_VALUE || follows ? next_time_ : frame_->pts;
     if (!start || frame_->sample_rate <= 0) continue;
     next_time_ = *start + av_rescale(frame_->nb_samples, kMicroseconds.den, frame_->sample_rate);
+    if (packet.pts != AV_NOPTS_VALUE) packet_end_ = packet.pts + packet.duration;
     status.Update(buffer_.Add(*frame_, Timestamp(*start - origin)));
   }
   return status;

@@ -29,7 +29,8 @@ class SoundDecoder {
   Owned<AVCodecContext> codec_;
   const Owned<AVFrame> frame_ = NewFrame();
   SoundBuffer buffer_;
-  std::optional<int64_t> next_time_;  // Where the decoded sound ends.
+  std::optional<int64_t> next_time_;   // Where the decoded sound ends.
+  std::optional<int64_t> packet_end_;  // Where the container says so, if the latest packet gave any.
   int failures_ = 0;
 };
 
