@@ -14,6 +14,7 @@ from ._calls.saliency import Scoring as Scoring
 from ._client import Client as Client
 from ._client import local as local
 from ._pictures.frame import Frame as Frame
+from ._pictures.frame import Sound as Sound
 from ._streams.sources import read_packets as read_packets
 from ._streams.sources import read_video as read_video
 from ._streams.stream import Stream as Stream

@@ -6,7 +6,7 @@ from .._from_proto import from_proto
 from .._pictures.encode import encode
 from .._pictures.frame import Picture, PixelFormat, Source
 from .._streams.frame_stream import FrameStream
-from .._streams.sources import Reading, Streaming
+from .._streams.sources import Hearing, Streaming
 from .._streams.stream import Stream
 from .._to_proto import with_fields
 from ..errors import InvalidArgumentError
@@ -72,7 +72,7 @@ class GazeCalls(Calls):
         faces: FaceOptions | None = None,
         maps: bool = False,
         keep_going: bool = False,
-        **reading: Unpack[Reading],
+        **reading: Unpack[Hearing],
     ) -> Stream[FrameCrop]:
         """The window of an aspect such as "9:16" for each frame, planned a shot at a time.
 

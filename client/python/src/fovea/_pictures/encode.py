@@ -32,6 +32,9 @@ class Encoded(NamedTuple):
     is_shrunk: bool = False
     thumbnail: "Encoded | None" = None
 
+    def with_field(self, field: bytes) -> "Encoded":
+        return Encoded([field, *self.parts], self.is_shrunk, self.thumbnail and self.thumbnail.with_field(field))
+
     def within(self, request: Message, path: str) -> bytes:
         return join(request, path, *self.parts)
 

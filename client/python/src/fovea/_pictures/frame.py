@@ -35,6 +35,18 @@ class Packet:
     hidden: bool = False
 
 
+@dataclass(slots=True, eq=False)
+class Sound:
+    """What was heard, which helps to tell which face talks."""
+
+    samples: ArrayLike
+    """Of the shape (samples,) or (samples, channels). They are int16, int32, or floats from -1 to 1."""
+    rate: int
+    """Samples a second, from 8,000 to 192,000."""
+    start_seconds: float | None = None
+    """On the frames' clock. Without it, a frame's sound ends at that frame's time, and a stream's starts at 0."""
+
+
 # PyAV is named in quotes, since it is imported only when it is needed.
 Image: TypeAlias = Union[ArrayLike, PillowImage, "av.VideoFrame", str, os.PathLike[str], bytes, Upload, Packet]
 
@@ -61,6 +73,8 @@ class Frame:
     transfer: Transfer | None = None
     head: HeadState | None = None
     """The state of the pan-tilt head that took it. The saccades of predict() need it."""
+    sound: Sound | None = None
+    """At most 2 seconds of what was heard up to its time: the last 0.2 s, or what earlier frames have not brought."""
 
 
 class Tags(NamedTuple):

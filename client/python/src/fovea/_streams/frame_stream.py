@@ -9,6 +9,7 @@ from .._api import Message, Rpc, find_rpc, message_class
 from .._from_proto import from_proto
 from .._pictures.encode import Encoded, encode
 from .._pictures.frame import Packet, Source
+from .._scope import Scope
 from .._to_proto import with_fields
 from .._transport.connection import Connection
 from ..errors import FoveaError, with_frame_name
@@ -60,9 +61,14 @@ class FrameStream:
             batches = functools.partial(StillBatches, connection, spec, options, frame_source.listed_stills)
             pump = Pump(batches, _Packer(PREDICT_IMAGES, "frames", frame_source, self._keeps_inputs), source)
         else:
-            call, read = functools.partial(ResumingCall, connection, spec), from_proto
+            call, read = functools.partial(self._open_call, connection, spec), from_proto
             pump = Pump(call, _Packer(rpc, "frame", frame_source, self._keeps_inputs), source, live=self._live)
         return Stream(pump, _AnswerReader(pump, read, self._keep_going))
+
+    def _open_call(self, connection: Connection, spec: StreamSpec, scope: Scope) -> ResumingCall:
+        call = ResumingCall(connection, spec, scope)
+        self.frame_source.sounds.span_seconds = call.info.sound_seconds
+        return call
 
 
 class _Packer:
@@ -88,6 +94,8 @@ class _Packer:
         try:
             thumbnail_side = 0 if self._frame_source.is_stills else self._thumbnail_side
             encoded = encode(frame, pump.call.info.long_side, index=pending.index, thumbnail_side=thumbnail_side)
+            if sound := self._frame_source.sounds.field_for(frame):
+                encoded = encoded.with_field(sound)
         except (FoveaError, OSError) as error:  # The server answers an empty frame with an error, in its turn.
             pending.error, encoded = error, Encoded([message_class("Frame")(index=pending.index).SerializeToString()])
         pending.request = encoded.within(self._blank, self._field)

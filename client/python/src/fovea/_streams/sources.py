@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 from .._pictures.arrays import check_format
 from .._pictures.encode import as_frame, is_instance
-from .._pictures.frame import Frame, PixelFormat, Source
+from .._pictures.frame import Frame, PixelFormat, Sound, Source
 from .._pictures.stills import is_animation, is_encoded_still, is_url, read_animation
 from .._scope import current_scope
 from ..errors import InvalidArgumentError
+from .sounds import SoundSender
 
 if TYPE_CHECKING:
     from .._video.demuxer import Video
@@ -36,25 +37,30 @@ class Reading(TypedDict, total=False):
     """The pictures have nothing to do with each other, so each is answered as if it came alone."""
 
 
-class Streaming(Reading, total=False):
+class Hearing(Reading, total=False):
+    sound: bool | Sound
+    """A video's sound goes to the server if an analysis uses it, unless this is False. A Sound takes its place."""
+
+
+class Streaming(Hearing, total=False):
     live: bool
     """The source is a camera: it is never kept waiting, and frames that would be answered late are skipped."""
     keep_going: bool
     """A bad frame gives an answer with `frame.error`, rather than raise that error."""
 
 
-def read_video(video: Video) -> Iterator[Frame]:
+def read_video(video: Video, *, sound: bool = True) -> Iterator[Frame]:
     """Decodes a file, a URL or an open PyAV container as the command line does. Each `image` is a PyAV frame."""
     from .._video.reader import decode
 
-    return decode(video)
+    return decode(video, sound=sound)
 
 
-def read_packets(path: str | os.PathLike[str]) -> Iterator[Frame]:
+def read_packets(path: str | os.PathLike[str], *, sound: bool = True) -> Iterator[Frame]:
     """A source that leaves the decoding of H.264, HEVC, VP8, VP9 or AV1 to the server, which saves bandwidth."""
     from .._video.reader import packets
 
-    return packets(path)
+    return packets(path, sound=sound)
 
 
 def blocking(items: Iterable[T] | AsyncIterable[T]) -> Generator[T, None, None]:
@@ -95,6 +101,7 @@ class FrameSource:
         self._live = bool(reading.get("live"))
         self._fps: float | None = reading.get("fps")
         self._format = reading.get("format")
+        self.sounds = SoundSender(reading.get("sound", True))
         self._start = time.monotonic()
         check_format(self._format or "rgb")
         if self._fps is not None and not 0 < self._fps < math.inf:
@@ -119,7 +126,10 @@ class FrameSource:
             return blocking(read_animation(self._source))
         from .._video.reader import decode
 
-        return blocking(decode(self._source, pass_stills_on=True))
+        def frames() -> Iterator[Frame]:  # Whether the server uses sound is known only once the stream is open.
+            yield from decode(self._source, pass_stills_on=True, sound=self.sounds.wants_frames_sound)
+
+        return blocking(frames())
 
     def frame_of(self, item: Any, index: int) -> Frame:
         frame = as_frame(item)

@@ -17,8 +17,9 @@ from ..errors import DataLossError, FoveaError, InvalidArgumentError, Unavailabl
 from .byte_sources import WatchedPipe, WebFile
 from .headers import TrackHeader, mp4_tracks, track_headers
 from .network import display_name, open_url
+from .sound import SoundJumps, SoundPacket, SoundTrack, open_sound
 from .streamed_still import StillFinder
-from .timeline import DiscontinuityFixer
+from .timeline import DiscontinuityFixer, microseconds
 from .tracks import main_video
 from .truncation import TruncationCheck
 
@@ -35,6 +36,7 @@ class Demuxer:
     def __init__(self, video: Video, *, find_still: bool = False) -> None:
         """With `find_still`, a pipe or a URL that holds one picture sets `still`, and nothing else is of use."""
         self.still: bytes | None = None
+        self.sound: SoundTrack | None = None
         self.damaged = False
         self.starts_cleanly = False  # With a key frame, and nothing that is shown before it.
         name = video.name if isinstance(video, InputContainer) else os.fspath(video)
@@ -83,14 +85,31 @@ class Demuxer:
             aspect = self.header.shown_aspect * crop.height / crop.width
         return aspect if 1 / _MAX_PIXEL_ASPECT <= aspect <= _MAX_PIXEL_ASPECT else 1
 
+    def listen(self) -> None:
+        """Sets `sound`, if there is any. Call it before packets()."""
+        self.sound = open_sound(self._container, self.name, is_live=self.is_live, is_sized=self._size is not None)
+
     def packets(self) -> Iterator[Any]:
+        return self.sound.awaited(self._packets(), self.stream.time_base) if self.sound else self._packets()
+
+    def _packets(self) -> Iterator[Any]:
         may_jump = av.format.Flags.ts_discont in av.format.Flags(self._container.format.flags)
         jumps = DiscontinuityFixer(self.stream.time_base) if may_jump else None
-        index, first = self.stream.index, None
+        index, first, shift = self.stream.index, None, 0
+        sound, sound_jumps = self.sound.stream if self.sound else None, SoundJumps()
         try:
             for packet in itertools.chain(self._read_ahead, self._container.demux(self._streams)):
                 is_video = packet.stream_index == index
-                if not packet.size or not self._truncation.admit(packet, is_video=is_video) or not is_video:
+                if not packet.size or not self._truncation.admit(packet, is_video=is_video):
+                    continue
+                if sound and packet.stream_index == sound.index:
+                    heard = SoundPacket(
+                        packet, None if packet.pts is None else microseconds(packet.pts, sound.time_base)
+                    )
+                    yield from (
+                        sound_jumps.shifted(heard, microseconds(shift, self.stream.time_base)) if jumps else [heard]
+                    )
+                if not is_video:
                     continue
                 if self.format in _PLAYLISTS and packet.has_sidedata("encryption_info"):
                     raise self._encrypted()

@@ -11,9 +11,11 @@ from av.video.frame import PictureType
 
 from .._pictures.av_frames import orientation
 from .._pictures.frame import Frame, Image, Packet
+from .._streams.sounds import PACKET_SECONDS
 from ..errors import InvalidArgumentError
 from .demuxer import Demuxer, Video
 from .filters import cropped, progressive
+from .sound_buffer import SPAN
 from .timeline import SECOND, PictureClock, microseconds
 
 _MAX_THREADS = 4  # Each holds pictures of its own, and four outrun every analysis.
@@ -28,11 +30,13 @@ _INVENT_REFERENCES |= {"h263", "h263p", "flv", "wmv1", "wmv2", "wmv3", "vc1"}
 _MAX_KEYFRAME_WAIT = 600  # Pictures. A stream that goes this long without a key frame uses intra refresh.
 
 
-def decode(video: Video, *, pass_stills_on: bool = False) -> Generator[Frame, None, None]:
+def decode(video: Video, *, pass_stills_on: bool = False, sound: bool = False) -> Generator[Frame, None, None]:
     with Demuxer(video, find_still=pass_stills_on) as demuxer:
         if demuxer.still:
             yield Frame(demuxer.still, time_seconds=0)
             return
+        if sound:
+            demuxer.listen()
         codec, unit = demuxer.decoder, demuxer.stream.time_base
         pixels = codec.width * codec.height
         if not codec.is_open:
@@ -47,7 +51,10 @@ def decode(video: Video, *, pass_stills_on: bool = False) -> Generator[Frame, No
             if duration <= 0:
                 duration = round(SECOND / codec.framerate) if codec.framerate else 0
             count += 1
-            yield _described(picture, clock.next(stamp, duration), turn, aspect)
+            time = clock.next(stamp, duration)
+            frame = _described(picture, time, turn, aspect)
+            frame.sound = demuxer.sound.between(time - SPAN, time, clock.origin) if demuxer.sound else None
+            yield frame
         demuxer.check_complete(count)
 
 
@@ -59,7 +66,7 @@ def decode_still(path: str | os.PathLike[str]) -> Frame:
     return first
 
 
-def packets(path: str | os.PathLike[str]) -> Iterator[Frame]:
+def packets(path: str | os.PathLike[str], *, sound: bool = False) -> Iterator[Frame]:
     with Demuxer(path) as demuxer:
         codec, unit = demuxer.stream.codec_context, demuxer.stream.time_base
         name, extradata = codec.codec.canonical_name, codec.extradata
@@ -67,6 +74,8 @@ def packets(path: str | os.PathLike[str]) -> Iterator[Frame]:
             raise InvalidArgumentError(f"{demuxer.name} is {name}, which the server does not decode; give its path")
         if demuxer.header.crop or demuxer.has_alpha_beside:
             raise InvalidArgumentError(f"the packets of {demuxer.name} lack its crop or transparency; give its path")
+        if sound:
+            demuxer.listen()
         # Only a decoded picture tells the orientation, and which time is the first to be shown.
         remaining = itertools.dropwhile(lambda packet: not packet.is_keyframe, demuxer.packets())
         ahead, rest = itertools.tee(remaining)
@@ -76,15 +85,23 @@ def packets(path: str | os.PathLike[str]) -> Iterator[Frame]:
         if first is None:
             return demuxer.check_complete(0)
         turn, aspect, count = orientation(first, name), demuxer.pixel_aspect(), 0
+        heard_until = -SPAN
         for packet in rest:
             if packet.pts is None or first.pts is None or not demuxer.has_times:
                 raise InvalidArgumentError(f"the packets of {demuxer.name} lack presentation times; give its path")
             key = packet.is_keyframe
             content = Packet(bytes(packet), key, name if key else None, extradata if key else None)
             content.hidden = packet.is_discard or packet.pts < first.pts
-            time = microseconds(packet.pts, unit) - microseconds(first.pts, unit)
+            origin = microseconds(first.pts, unit)
+            time = microseconds(packet.pts, unit) - origin
             count += 1
-            yield _described(content, time, turn, aspect)
+            frame = _described(content, time, turn, aspect)
+            if demuxer.sound and time > heard_until:  # Packets are never dropped, so no sound need go twice.
+                frame.sound = demuxer.sound.between(
+                    max(heard_until, time - round(PACKET_SECONDS * SECOND)), time, origin
+                )
+                heard_until = time
+            yield frame
         demuxer.check_complete(count)
 
 

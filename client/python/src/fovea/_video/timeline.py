@@ -41,6 +41,11 @@ class PictureClock:
         self._last: int | None = None
         self._step = SECOND // 25
 
+    @property
+    def origin(self) -> int:
+        """The stamp that time zero stands for."""
+        return self._origin or 0
+
     def next(self, stamp: int | None, duration: int) -> int:
         time = 0 if self._last is None else self._last + self._step
         if stamp is not None:
