@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "src/media/net/reconnect.h"
 #include "src/media/sound/sound_buffer.h"
 #include "tests/media/reading.h"
 #include "tests/support/clicks.h"
@@ -157,6 +158,35 @@ TEST(Listening, APipeWhoseSoundHasStoppedHoldsNoPictureBack) {
   for (int i = 0; i < 77; ++i) EXPECT_TRUE(reader->Next().value());
   enough.set_value();
   EXPECT_TRUE(kept_open.get());
+}
+
+class ClipAsCamera : public MediaReader {
+ public:
+  explicit ClipAsCamera(const std::string& clip) : clip_(MediaReader::Open(clip, {}).value()) {}
+
+  const MediaInfo& info() const override { return info_; }
+  void Listen() override { clip_->Listen(); }
+  absl::StatusOr<std::optional<TimedPicture>> Next() override { return clip_->Next(); }
+
+ private:
+  const MediaInfo info_ = {.live = true};
+  const std::unique_ptr<MediaReader> clip_;
+};
+
+TEST(Listening, GoesOnAfterReconnecting) {
+  const ScratchFolder folder;
+  const std::string clip = WriteClickClip(folder / "a.mp4", "-c:a aac");
+  const auto open = [&](const std::string&, const ReaderOptions&) { return std::make_unique<ClipAsCamera>(clip); };
+  const std::unique_ptr<MediaReader> reader = OpenReconnecting("rtsp://127.0.0.1/camera", {}, {}, open).value();
+  reader->Listen();
+  SoundBuffer received;
+  std::vector<Heard> frames;
+  while (frames.size() < 40) {
+    const TimedPicture timed = reader->Next().value().value();
+    ASSERT_OK(received.Add(timed.sound));
+    frames.push_back({timed.time, FrameSamples(received.SpanBefore(timed.time), timed.time)});
+  }
+  ExpectClickAt(std::span(frames).last(20), Seconds(frames[20].time) + kClickSeconds);
 }
 
 TEST(Listening, SoundThatCannotBeDecodedCostsOneWarningAndNoPicture) {

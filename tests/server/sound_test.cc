@@ -1,3 +1,4 @@
+#include "fovea/analyzer.h"
 #include "server/frames/frame_intake.h"
 #include "src/store/sqlite/state_folder.h"
 #include "tests/server/packet_frames.h"
@@ -82,6 +83,15 @@ TEST(SoundOfFrames, IsAskedForOnlyWhereItIsUsed) {
   EXPECT_EQ(OpenForFaces(server)->info().sound_seconds(), 0.2);
   EXPECT_EQ(OpenForFaces(server, /*stills=*/true)->info().sound_seconds(), 0);
   EXPECT_EQ(server.Open("center")->info().sound_seconds(), 0);
+}
+
+TEST(SoundOfFrames, TheLibraryChecksItOnlyWhereItIsUsed) {
+  const TimedPicture bad = {Picture::FromMat(cv::Mat1b(48, 64, 90)), {}, {.samples = {1, 2}, .rate = 100}};
+  Analyzer faces = Analyzer::Create({.analyses = {"faces"}}).value();
+  Analyzer maps = Analyzer::Create({.saliency = {"center"}}).value();
+  EXPECT_THAT(std::string(faces.Analyze(bad).status().message()), testing::HasSubstr("sound.rate is 100"));
+  EXPECT_OK(faces.Analyze({bad.picture, {}, ClickPiece(-0.2, 0, 48'000, 2)}));
+  EXPECT_OK(maps.Analyze(bad));
 }
 
 TEST(SoundOfFrames, BadSoundFailsItsFrameAlone) {
