@@ -1,5 +1,6 @@
 """The training loop of every network."""
 
+import functools
 import time
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 import torch
 
 from training import places
+
+ADAM = functools.partial(torch.optim.AdamW, betas=(0.9, 0.98), fused=True)
 
 
 def descend(
@@ -17,9 +20,10 @@ def descend(
     loss: Callable[[], torch.Tensor],
     report: Callable[[], str],
     reports: int = 4,
+    method: Callable[[Iterable[dict[str, Any]]], torch.optim.Optimizer] = ADAM,
 ) -> None:
-    """AdamW with a short warm-up and a linear decay. A run that was stopped goes on from its last checkpoint."""
-    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+    """With a short warm-up and a linear decay. A run that was stopped goes on from its last checkpoint."""
+    optimiser = method(groups)
     warm_up = min(200, steps // 10)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / warm_up, 1, 1.3 * (steps - step) / steps)

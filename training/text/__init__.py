@@ -1,0 +1,1 @@
+"""Trains `learned-text`, the detector of lines of text."""
