@@ -9,3 +9,5 @@ fovea_built_in(learned 2 learned-appearance-2.nn learned-video-2.nn)
 # `faces` has the same versions.
 fovea_built_in(learned-faces 1 learned-faces-1.nn)
 fovea_built_in(learned-faces 2 learned-faces-2.nn)
+
+fovea_built_in(learned-text 1 learned-text-1.nn)

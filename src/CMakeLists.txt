@@ -30,7 +30,8 @@ target_compile_options(fovea_localize PRIVATE -fopenmp-simd -fno-trapping-math)
 
 fovea_area(face LAYER 4 USES base built_in frame nn PRIVATE PkgConfig::FOVEA_HIGHWAY)
 
-fovea_area(text LAYER 4 USES base frame nn)
+fovea_area(text LAYER 4 USES base built_in frame nn)
+target_compile_options(fovea_text PRIVATE -fopenmp-simd)
 
 fovea_area(ball LAYER 4 USES base frame motion trajectory PRIVATE PkgConfig::FOVEA_HIGHWAY)
 

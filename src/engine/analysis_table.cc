@@ -13,6 +13,7 @@ const AnalysisKind* MapAnalysisKind();
 const AnalysisKind* PointsAnalysisKind();
 const AnalysisKind* FacesAnalysisKind();
 const AnalysisKind* BallsAnalysisKind();
+const AnalysisKind* TextAnalysisKind();
 const AnalysisKind* FixationsAnalysisKind();
 const AnalysisKind* CropAnalysisKind();
 
@@ -22,6 +23,7 @@ std::span<const AnalysisKind* const> AnalysisTable() {
       PointsAnalysisKind(),     //
       FacesAnalysisKind(),      //
       BallsAnalysisKind(),      //
+      TextAnalysisKind(),       //
       FixationsAnalysisKind(),  //
       CropAnalysisKind(),       //
   };

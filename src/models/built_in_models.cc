@@ -12,6 +12,7 @@
 #include "src/payload/fusion.h"
 #include "src/payload/trajectory.h"
 #include "src/saliency/models.h"
+#include "src/text/learned_text.h"
 
 namespace fovea {
 namespace {
@@ -19,6 +20,7 @@ namespace {
 // Models of these kinds are code, so they cannot be stored.
 constexpr std::string_view kSaliencyKind = "saliency";
 constexpr std::string_view kFaceNetworkKind = "face-network";
+constexpr std::string_view kTextNetworkKind = "text-network";
 
 // Names that fovea uses for something else, so no stored model may have them.
 constexpr auto kSetAside = std::to_array<std::string_view>({kCustomFusionName, "human", "paper-search"});
@@ -44,6 +46,7 @@ std::vector<BuiltIn> ListBuiltIns() {
   models.push_back({kLearnedFacesName, kFaceNetworkKind});
   models.push_back(
       {kRankOrderName, kRankOrderKind, [](const VersionId& /*id*/) { return BuiltInRankOrder().SerializeAsString(); }});
+  models.push_back({kLearnedTextName, kTextNetworkKind});
   const auto trajectory = [](TrajectoryMethod method) {
     return [method](const VersionId& /*id*/) { return ToProto(TrajectoryModel{method}).SerializeAsString(); };
   };

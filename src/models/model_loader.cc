@@ -9,6 +9,7 @@
 #include "src/face/learned_faces.h"
 #include "src/models/built_in_models.h"
 #include "src/models/model_kinds.h"
+#include "src/text/learned_text.h"
 #include "src/trajectory/model.h"
 
 namespace fovea {
@@ -69,6 +70,15 @@ absl::StatusOr<Versioned<std::shared_ptr<const FaceDetector>>> ModelLoader::Load
   }
   FOVEA_ASSIGN_OR_RETURN(const RankOrderModel model, ParseAs(*loaded, kRankOrderKind, "a face model", ParseRankOrder));
   return Versioned<Detector>{id, std::make_shared<const RankOrderDetector>(model)};
+}
+
+absl::StatusOr<Versioned<const TextDetector*>> ModelLoader::LoadTextDetector(const std::string& name) {
+  FOVEA_ASSIGN_OR_RETURN(const LoadedVersion loaded, LoadAndPin(v1::MODEL_ROLE_TEXT, name, kLearnedTextName));
+  const VersionId& id = loaded.version.id;
+  if (id.name != kLearnedTextName)
+    return InvalidArgument("{} is of the kind {}; choose {}", id.ToString(), loaded.version.card.kind,
+                           kLearnedTextName);
+  return Versioned<const TextDetector*>{id, &LearnedText(static_cast<int>(id.number))};
 }
 
 absl::StatusOr<v1::RememberedPoints> ModelLoader::LoadPoints(const std::string& name) {

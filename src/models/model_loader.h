@@ -12,6 +12,7 @@
 #include "src/face/rank_order.h"
 #include "src/models/catalogue.h"
 #include "src/saccade/controller.h"
+#include "src/text/text_detector.h"
 #include "src/trajectory/anticipator.h"
 
 namespace fovea {
@@ -44,6 +45,8 @@ class ModelLoader {
   // A fusion that comes with the options is listed, but has no version to pin.
   absl::StatusOr<Fusion> LoadFusion(const std::variant<std::string, Fusion>& choice);
   absl::StatusOr<Versioned<std::shared_ptr<const FaceDetector>>> LoadFaceDetector(const std::string& name);
+  // The detector lives as long as the process.
+  absl::StatusOr<Versioned<const TextDetector*>> LoadTextDetector(const std::string& name);
   absl::StatusOr<v1::RememberedPoints> LoadPoints(const std::string& name);
   absl::StatusOr<Versioned<std::shared_ptr<const TrajectoryModel>>> LoadTrajectoryModel(const std::string& name);
   // The controller is restricted to `head`, if that is set.

@@ -6,6 +6,7 @@
 #include "tests/server/model_fixture.h"
 #include "tests/support/ball_scene.h"
 #include "tests/support/portraits.h"
+#include "tests/text/lettering.h"
 
 namespace fovea {
 namespace {
@@ -19,6 +20,7 @@ class LibraryAndServer : public ModelServiceTest {
     for (int i = 0; i < 14; ++i) {
       cv::Mat3b picture = footage.Render(i);
       PastePortrait(picture, {420 - 3 * i, 0}, 110);
+      Letter(picture, "Second half", {20, 30}, 0.8, 255, /*outline=*/true);
       if (i >= 12) cv::resize(Portrait(), picture, {1500, 900});
       video_.push_back({Picture::FromMat(picture), std::chrono::milliseconds(50) * i});
     }
@@ -32,13 +34,14 @@ class LibraryAndServer : public ModelServiceTest {
         google::protobuf::TextFormat::ParseFromString("name: 'eye' points { x: 461 y: 45 label: 'left' }", &memorize));
     ASSERT_OK(Memorize(connection(), video_[0].picture, memorize));
     ASSERT_TRUE(google::protobuf::TextFormat::ParseFromString(
-        "analyses: [ANALYSIS_MAP, ANALYSIS_FIXATIONS, ANALYSIS_FACES, ANALYSIS_BALLS] model { name: 'lab' } "
+        "analyses: [ANALYSIS_MAP, ANALYSIS_FIXATIONS, ANALYSIS_FACES, ANALYSIS_BALLS, ANALYSIS_TEXT] model { name: "
+        "'lab' } "
         "remembered { name: 'eye' } decision { motor_map: 'head' fixed_camera: true } crop { aspect: 0.5625 }",
         &asked_));
   }
 
   AnalyzerOptions LibraryOptions(int threads) const {
-    return {.analyses = {"map", "fixations", "faces", "balls", "points", "crop"},
+    return {.analyses = {"map", "fixations", "faces", "balls", "text", "points", "crop"},
             .models = ModelSource::StateFolder(state_),
             .threads = threads,
             .saliency = {"lab"},
@@ -82,11 +85,12 @@ TEST_F(LibraryAndServer, AgreeOnAVideoWithAnyNumberOfThreads) {
   ASSERT_EQ(served.size(), video_.size());
   const v1::Prediction& busy = served[11];
   EXPECT_TRUE(busy.has_map() && busy.has_crop() && busy.decision().has_saccade() && busy.points(0).found());
-  EXPECT_TRUE(busy.faces_size() > 0 && busy.balls_size() > 0 && busy.fixations_size() > 0);
+  EXPECT_TRUE(busy.faces_size() > 0 && busy.balls_size() > 0 && busy.fixations_size() > 0 && busy.text_size() > 0);
 
   ASSERT_OK_AND_ASSIGN(Analyzer one_by_one, Analyzer::Create(LibraryOptions(1)));
   EXPECT_THAT(stream->info().models(), testing::ElementsAreArray(one_by_one.models()));
-  EXPECT_THAT(one_by_one.models(), testing::ElementsAre("lab@1", "eye@1", "learned-faces@2", "physics@1", "head@1"));
+  EXPECT_THAT(one_by_one.models(),
+              testing::ElementsAre("lab@1", "eye@1", "learned-faces@2", "physics@1", "learned-text@1", "head@1"));
   for (size_t i = 0; i < video_.size(); ++i)
     ExpectSame(one_by_one.Analyze(video_[i].picture, video_[i].time).value(), served[i]);
   ExpectRunGives(one_by_one, video_, served, {});

@@ -1,6 +1,7 @@
 #include "client/cli/command.h"
 #include "client/cli/flags/analyses_flag.h"
 #include "client/cli/predict/predict.h"
+#include "src/text/text_finder.h"
 
 namespace fovea {
 namespace {
@@ -18,6 +19,22 @@ absl::StatusOr<PredictionFiles::Kinds> KindsToWrite(const PredictTask& task) {
   const Kinds named = PredictionFiles::KindOfSuffix(layout.suffixes.front());
   if (!task.kinds_chosen || task.kinds == named) return named;
   return InvalidArgument("{} is one file, which cannot hold what --write asks for; name a folder", task.out.string());
+}
+
+void AddTextFlags(CLI::App& app, v1::TextOptions& options) {
+  app.add_option("--text-model", *options.mutable_model(), "The text detector")
+      ->type_name("NAME")
+      ->default_str("learned-text");
+  app.add_option_function<float>(
+         "--min-text-score", [&options](float score) { options.set_min_score(score); },
+         "Leave out lines with a lower confidence")
+      ->check(RealRange(0.0, 1.0))
+      ->default_str("the detector's own");
+  app.add_option_function<float>(
+         "--smallest-line", [&options](float share) { options.set_smallest_line(share); },
+         "The height of the smallest line to find, as a fraction of the picture's longer side")
+      ->check(RealRange(TextFinderOptions::kMinSmallestLine, 1.0))
+      ->default_str("0.012");
 }
 
 // Throws CLI::ValidationError.
@@ -70,6 +87,8 @@ Command AddPredictCommand(CLI::App& parent) {
   app->option_defaults()->group("Faces (advanced)");
   AddFaceFlags(*app, "--face-model", "--min-face-score", *task->options.mutable_faces());
   AddBallFlags(*app, *task->options.mutable_balls());
+  app->option_defaults()->group("Text (advanced)");
+  AddTextFlags(*app, *task->options.mutable_text());
   app->option_defaults()->group("Remembered points and pan-tilt cameras (advanced)");
   AddDecisionFlags(*app, task->options,
                    "Also give the move that would centre the target, by this motor map from 'fovea saccade'");

@@ -59,7 +59,7 @@ class GazeCalls(Calls):
         fields = {name: value for name, value in options.items() if name not in streaming} | {"analyses": analyses}
         stream = FrameStream(source, streaming)
         # Other options are too slow to set up anew for each batch.
-        if fields.keys() <= {"analyses", "model", "max_fixations", "faces"} and "balls" not in analyses:
+        if fields.keys() <= {"analyses", "model", "max_fixations", "faces", "text"} and "balls" not in analyses:
             stream.allow_batches(fields)
         return stream.open(self._connection, "GazeService/Predict", options=fields)
 
@@ -93,8 +93,8 @@ class GazeCalls(Calls):
         analyses = _analyses(options)
         request = with_fields(rpc.request(), options={**options, "analyses": analyses}) if options else rpc.request()
         # No StreamInfo tells the size that is needed. If the usual one is too small, the answer says so.
-        finds_faces = "faces" in analyses or options.get("crop") is not None
-        usual = 0 if finds_faces else POINTS_LONG_SIDE if options.get("remembered") else _MAP_LONG_SIDE
+        needs_detail = "faces" in analyses or "text" in analyses or options.get("crop") is not None
+        usual = 0 if needs_detail else POINTS_LONG_SIDE if options.get("remembered") else _MAP_LONG_SIDE
         for long_side in (usual, 0):
             encoded = encode(picture, long_side, layout=format)
             answer = self._connection.ask(rpc, encoded.within(request, "frame")).prediction
