@@ -7,18 +7,19 @@ import torch
 from training import places
 from training.faces import designs, finish, relabel, student
 from training.faces.__main__ import first_detector
+from training.faces.crops import Cropper
 from training.network import Network
 
 STEPS = 1_500
 
 
 def main() -> None:
-    labelled = relabel.relabel(first_detector().folded())
+    labelled = student.for_training(relabel.relabel(first_detector().folded()))
     for name in sys.argv[1:] or designs.DESIGNS:
         torch.manual_seed(1)
-        network, cropper = Network(designs.DESIGNS[name]), student.cropper_of(labelled, side=128, seed=1)
+        network, cropper = Network(designs.DESIGNS[name]), Cropper(labelled, side=128, seed=1)
         student.start(network, cropper)
-        student.train(f"faces/design-{name}", network, cropper, STEPS, reports=1)
+        student.train(f"faces/design-{name}", network, cropper, STEPS)
         finish.write(network, cropper, places.work(f"faces/design-{name}.nn"))
 
 

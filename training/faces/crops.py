@@ -13,6 +13,7 @@ from training.pictures import Floats, Picture
 NARROWEST, WIDEST = 14, 128  # The heads that one level of the pyramid answers for, in pixels.
 # These show little but the head, so they are pasted on other pictures.
 CUT_OUT_SETS = ("caltech_crops", "orl")
+DOWN = slice(11, 13)  # The faces of a crop have two more columns: the direction of the chin.
 
 
 @cache
@@ -55,6 +56,12 @@ def move(faces: Floats, matrix: Floats) -> Floats:
     return moved
 
 
+def place(faces: Floats, matrix: Floats) -> Floats:
+    """As `move`, with the columns DOWN. Faces that come without them are upright."""
+    down = (faces[:, DOWN] if faces.shape[1] > DOWN.start else np.tile([0, 1], (len(faces), 1))) @ matrix[:, :2].T
+    return np.hstack([move(faces[:, : DOWN.start], matrix), down / np.hypot(*down.T)[:, None]], dtype=np.float32)
+
+
 def paste(canvas: Picture, labelled: Labelled, face: Floats, matrix: Floats) -> Picture:
     """Blends the head of a cut-out set into the canvas, through a soft ellipse."""
     side = len(canvas)
@@ -79,6 +86,8 @@ _SOFT_DISC = (255 * (5 * (1 - (np.abs(np.mgrid[-15.5:16, -15.5:16] / 16) ** 3).s
 
 
 class Cropper:
+    knows_turns = False  # Whether it shows enough turned faces to teach them.
+
     def __init__(self, labelled: list[Labelled], side: int, seed: int) -> None:
         self.side = side
         self.random = np.random.default_rng(seed)
@@ -90,8 +99,11 @@ class Cropper:
         odds = np.array([min(face[WIDTH], 64) / len(item.having(FACE)) ** 0.4 for item, face in self.faces])
         self.cumulated_odds = np.cumsum(odds / odds.sum())
 
+    def degrees(self) -> float:
+        return float(self.random.normal(0, 8 if self.random.random() < 0.8 else 24))
+
     def pose(self, source: Floats, target: Floats, scale: float) -> Floats:
-        degrees = self.random.normal(0, 8 if self.random.random() < 0.8 else 24)
+        degrees = self.degrees()
         stretch = np.exp(self.random.normal(0, 0.08)) * (1 if self.random.random() < 0.5 else -1)
         return placement(source, target, scale, degrees, stretch)
 
@@ -120,6 +132,10 @@ class Cropper:
             picture[y : y + h, x : x + w] = picture[v : v + h, u : u + w].copy()
 
     def crop(self) -> tuple[Picture, Floats]:
+        picture, faces = self.scene()
+        return augment.degrade(augment.recolour(picture, self.random, 1), self.random), faces
+
+    def scene(self) -> tuple[Picture, Floats]:
         kind = self.random.random()
         if kind < 0.62:
             item, face = self.faces[int(np.searchsorted(self.cumulated_odds, self.random.random() * 0.999999))]
@@ -130,17 +146,17 @@ class Cropper:
         else:
             item = self.scenes[self.random.integers(len(self.scenes))]
             matrix = self._anywhere(item)
-        picture, faces = cut(item.path, matrix, self.side), move(item.faces, matrix)
+        picture, faces = cut(item.path, matrix, self.side), place(item.faces, matrix)
         if self.random.random() < 0.35:
             picture, faces = self._with_cut_out(picture, faces)
         for face in faces[self.random.random(len(faces)) < 0.15]:
             self._cover(picture, face)
-        return augment.degrade(augment.recolour(picture, self.random, 1), self.random), faces
+        return picture, faces
 
     def _with_cut_out(self, picture: Picture, faces: Floats) -> tuple[Picture, Floats]:
         item, face = self.cut_outs[self.random.integers(len(self.cut_outs))]
         matrix = self._around(face)
-        moved = move(face[None], matrix)
+        moved = place(face[None], matrix)
         if (np.abs(faces[:, CENTRE] - moved[:, CENTRE]) < 0.55 * (faces[:, SIZE] + moved[:, SIZE])).all(1).any():
             return picture, faces
         if self.random.random() < 0.5:  # A gray head on a coloured scene is too easy to tell.

@@ -12,7 +12,7 @@ from training.pictures import Floats
 
 # The columns of `Labelled.faces`. Pixels count from the picture's corner, and unknown landmarks are NaN.
 CENTRE, SIZE, LANDMARKS, CLASS = slice(0, 2), slice(2, 4), slice(4, 10), 10
-WIDTH = 2
+WIDTH, MOUTH = 2, slice(8, 10)
 # A look-alike is background that is worth showing often.
 FACE, UNSURE, LOOK_ALIKE = 1, 0, -1
 
@@ -65,12 +65,12 @@ def read_all() -> list[Labelled]:
     return [labelled for name in TO_HEAD for labelled in read_set(name)]
 
 
-def backs_of_heads() -> dict[str, list[bool]]:
-    """For each picture of `crowd`, which of its boxes show no face at all."""
-    backs = defaultdict(list)
+def heads_posed(pose: str) -> dict[str, list[int]]:
+    """For each picture of `crowd`, which of its boxes are "frontal", "profile" or "back"."""
+    poses = defaultdict(list)
     for row in _rows(places.data() / "faces/train/crowd/poses.csv"):
-        backs[row["image"]].append(row["pose"] == "back")
-    return backs
+        poses[row["image"]].append(row["pose"])
+    return {name: [index for index, each in enumerate(row) if each == pose] for name, row in poses.items()}
 
 
 def overlaps(first: Floats, second: Floats) -> Floats:

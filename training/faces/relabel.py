@@ -16,21 +16,23 @@ SURE, SURELY_NOT = 2.0, -2.0  # Logits of the teacher.
 SMALLEST = 9  # In pixels. Narrower heads are too faint to judge.
 
 
-def _proposals(network: Network, item: Labelled, min_logit: float) -> Floats:
+def _detected(network: Network, item: Labelled, min_logit: float) -> Floats:
     picture = pictures.read(item.path)
-    found = detect.detect(network, picture, min_logit, enlarge=max(1, min(1.6, 512 / max(picture.shape))))
+    return detect.detect(network, picture, min_logit, enlarge=max(1, min(1.6, 512 / max(picture.shape))))
+
+
+def _unlabelled(item: Labelled, found: Floats) -> Floats:
     new: Floats = found[labels.overlaps(found, item.faces).max(1, initial=0) < 0.15]
     return new
 
 
 def _not_faces(items: list[Labelled], proposals: list[Floats]) -> list[tuple[Labelled, Floats]]:
-    backs, judge, examples = labels.backs_of_heads(), animals.AnimalJudge(), []
+    backs, judge, examples = labels.heads_posed("back"), animals.AnimalJudge(), []
     for item, boxes in zip(items, proposals, strict=True):
         if item.set == "crowd":
             # People left some faces without a box, and those are the surest proposals.
-            boxes = np.concatenate(
-                [boxes[(boxes[:, WIDTH] > 20) & (boxes[:, CLASS] < 0.5)][:8], item.faces[backs[item.path.name]][:2]]
-            )
+            doubtful = boxes[(boxes[:, WIDTH] > 20) & (boxes[:, CLASS] < 0.5)]
+            boxes = np.concatenate([doubtful[:8], item.faces[backs.get(item.path.name, [])][:2]])
         elif item.set not in ("no_faces", "fddb", "cmu_mit"):
             boxes = judge.on_animals(item, boxes[:12])
         examples += [(item, box) for box in boxes[:12]]
@@ -75,7 +77,7 @@ def _first_round(network: Network) -> list[Labelled]:
         item = Labelled(path, NO_FACES)
         if item.set != "crowd" or path.name not in taken:
             items.append(item)
-    proposals = [_proposals(network, item, -2.2) for item in items]
+    proposals = [_unlabelled(item, _detected(network, item, -2.2)) for item in items]
     model, classifier = dino.Dino(), teacher.Teacher()
     teacher.train(classifier, model, teacher.training_set_of(labelled, _not_faces(items, proposals)))
     for item, boxes in zip(items, proposals, strict=True):
@@ -88,16 +90,19 @@ def _first_round(network: Network) -> list[Labelled]:
 
 
 def _second_round(network: Network) -> list[Labelled]:
-    """Keeps the faces. The unsure boxes and look-alikes of the first detector give way to those of this one."""
+    """The unsure boxes and look-alikes of the first detector give way to those of this one."""
     by_people = {item.path: len(item.faces) for item in labels.read_all()}
     items = [item for item in relabel(network) if item.set not in CUT_OUT_SETS]
     model, classifier = dino.Dino(), teacher.Teacher()
     descent.restore("faces/teacher", classifier)
     for item in items:
-        item.faces = item.faces[
-            (item.faces[:, CLASS] == FACE) | (np.arange(len(item.faces)) < by_people.get(item.path, 0))
-        ]
-        _add_classified(item, _proposals(network, item, -0.4), classifier, model)
+        found = _detected(network, item, -1)
+        by_teacher = np.arange(len(item.faces)) >= by_people.get(item.path, 0)
+        kept = (item.faces[:, CLASS] == FACE) | ~by_teacher
+        # A face that the detector was taught and still does not see may well be the teacher's mistake.
+        item.faces[by_teacher & (labels.overlaps(item.faces, found).max(1, initial=0) < 0.3), CLASS] = UNSURE
+        item.faces = item.faces[kept]
+        _add_classified(item, _unlabelled(item, found[found[:, CLASS] > -0.5]), classifier, model)
     return items
 
 
