@@ -10,7 +10,7 @@ from training.text.muon import Muon
 from training.text.scenes import Composer
 
 FIRST_STEPS = 2_400
-SECOND_STEPS = 6_000
+SECOND_STEPS = 4_800
 BATCH = 8
 
 

@@ -60,14 +60,17 @@ SCRIPTS = {
 }
 
 
-def unpacked(package: str) -> Path:
-    folder = places.work(f"text/packages/{package}")
-    if not folder.exists():
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            subprocess.run(["apt-get", "-qq", "download", package], cwd=scratch, check=True)
-            subprocess.run(["dpkg", "-x", next(Path(scratch).glob("*.deb")), "files"], cwd=scratch, check=True)
-            Path(scratch, "files").rename(folder)
-    return folder
+def unpacked(*packages: str) -> list[Path]:
+    """The folder of each."""
+    folders = [places.work(f"text/packages/{package}") for package in packages]
+    if missing := [folder for folder in folders if not folder.exists()]:
+        with tempfile.TemporaryDirectory(dir=missing[0].parent) as scratch:
+            subprocess.run(["apt-get", "-qq", "download", *(each.name for each in missing)], cwd=scratch, check=True)
+            for folder in missing:
+                archive = next(Path(scratch).glob(f"{folder.name}_*.deb"))
+                subprocess.run(["dpkg", "-x", archive, "files"], cwd=scratch, check=True)
+                Path(scratch, "files").rename(folder)
+    return folders
 
 
 @functools.cache
@@ -75,7 +78,7 @@ def words(script: str) -> list[str]:
     """In the order of their sentences."""
     found = []
     for language in SCRIPTS[script].languages:
-        for catalogue in sorted(unpacked(TRANSLATIONS).glob(f"usr/share/locale/{language}/*/*.mo")):
+        for catalogue in sorted(unpacked(TRANSLATIONS)[0].glob(f"usr/share/locale/{language}/*/*.mo")):
             found += re.findall(f"[{SCRIPTS[script].letters}]{{2,14}}", catalogue.read_text("utf-8", "ignore"))
     return found
 
@@ -90,8 +93,8 @@ class Font:
 
 
 @functools.cache
-def _fonts_in(package: str) -> list[Font]:
-    paths = sorted(unpacked(package).glob("usr/share/fonts/**/*.[ot]t[fc]"))
+def _fonts_in(folder: Path) -> list[Font]:
+    paths = sorted(folder.glob("usr/share/fonts/**/*.[ot]t[fc]"))
     return [
         Font(path, frozenset(map(chr, TTFont(path, fontNumber=0, lazy=True).getBestCmap() or ())))
         for path in paths
@@ -104,8 +107,8 @@ def families(script: str, packages: tuple[str, ...]) -> list[list[Font]]:
     """Of each package, the fonts that can write nearly all of the script's words."""
     sample = words(script)[:: len(words(script)) // 300 + 1]
     able = (
-        [font for font in _fonts_in(package) if np.mean([font.characters.issuperset(word) for word in sample]) > 0.9]
-        for package in packages
+        [font for font in _fonts_in(folder) if np.mean([font.characters.issuperset(word) for word in sample]) > 0.9]
+        for folder in unpacked(*packages)
     )
     return [fonts for fonts in able if fonts]
 

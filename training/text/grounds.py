@@ -12,7 +12,7 @@ from training.pictures import Picture
 from training.text import design
 
 LONG_SIDE = 640
-SURE = 0.85
+SURE = 0.98
 
 
 @dataclass
