@@ -1,6 +1,7 @@
 # Each version of each built-in model that has fitted parameters, with its files in this folder. A released version
 # never changes: add a line with the next number. The last line of a model is what its name alone means.
 fovea_built_in(classic 1 classic-1.txtpb)
+fovea_built_in(classic 2 classic-2.txtpb)
 
 # `learned-still` has the same versions.
 fovea_built_in(learned 1 learned-appearance-1.nn learned-video-1.nn)
