@@ -51,6 +51,11 @@ TEST_F(TrainFusionCommand, LearnsToFollowWhatPeopleFollow) {
   EXPECT_GT(density(16, 16), 4 * density(4, 16));
 }
 
+TEST_F(TrainFusionCommand, PinsTheVersionThatIsNamedOrElseTheNewest) {
+  ASSERT_EQ(Fovea(Training({"--name", "mine", "--members", "learned@1,learned"})).out, "mine@1\n");
+  EXPECT_THAT(Fovea({"models", "show", "mine", "--state", state_}).out, HasSubstr("members   learned@1 learned@2\n"));
+}
+
 TEST_F(TrainFusionCommand, GivesIdenticalMapsAfterExportImportAndARestart) {
   ASSERT_EQ(Fovea(Training({"--name", "mine"})).out, "mine@1\n");
   const std::string fitted = MapsOf({"--model", "mine", "--state", state_});
