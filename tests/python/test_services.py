@@ -73,6 +73,12 @@ def test_scoring(client: fovea.Client, photo: np.ndarray, frames: np.ndarray) ->
     nss = np.mean([((384 - item.gaze[:, 0] - ramp.mean()) / ramp.std()).mean() for item in items])
     assert scoring.means["ramp"].nss == pytest.approx(nss, abs=0.02)
     assert scoring.means["learned@2"].nss > scoring.means["center@1"].nss + 1
+    assert scoring.means["learned"] == scoring.means["learned@2"]
+    with pytest.warns(FutureWarning, match="scores of learned@2"):
+        assert scoring.means["learned@1"] == scoring.means["learned@2"]
+    with pytest.raises(KeyError):
+        scoring.means["gbvs@1"]
+    assert client.score(items, models=["learned@1", "learned"]).models == ["learned@1", "learned@2"]
 
     video = fovea.Watched(frames[:3], [[], [(100, 100), (110, 90)], []])
     scored = client.score([video, fovea.Watched(PHOTO, [(222, 115)])], models=["learned"], fps=30).frames

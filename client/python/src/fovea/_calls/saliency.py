@@ -1,6 +1,7 @@
 import itertools
+import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Unpack
 
 import numpy as np
@@ -22,6 +23,21 @@ _MAX_CENTER_BIAS_ITEMS = 256
 _CENTER_BIAS_FRAME_STEP = 10
 
 
+class _Means(dict[str, Scores]):
+    """Also knows the models by the names that were asked for, which `meant` maps to the versions that ran."""
+
+    meant: Mapping[str, str]
+
+    def __missing__(self, name: str) -> Scores:
+        if name in self.meant:
+            return self[self.meant[name]]
+        # Programs ask for "learned" and read "learned@1", which was its only version when they were written.
+        if (ran := self.meant.get(name.removesuffix("@1"))) is None:
+            raise KeyError(name)
+        warnings.warn(f"these are the scores of {ran}, since {name} was not asked for", FutureWarning, stacklevel=2)
+        return self[ran]
+
+
 @dataclass(slots=True)
 class Scoring:
     models: list[str]
@@ -29,10 +45,14 @@ class Scoring:
     summary: ScoreSummary
     frames: list[FrameScores]
     """Those that had gaze."""
+    _meant: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     @property
     def means(self) -> dict[str, Scores]:
-        return {name: each.mean or Scores() for name, each in zip(self.models, self.summary.models, strict=True)}
+        """By the names in `models`. A name that `score` was given finds its model too."""
+        means = _Means(zip(self.models, (each.mean or Scores() for each in self.summary.models), strict=True))
+        means.meant = self._meant
+        return means
 
 
 def _send_items(batch: Batch, items: list[Item], sizes: list[tuple[int, int]]) -> None:
@@ -105,7 +125,9 @@ class SaliencyCalls(Calls):
                 _send_samples(batch, known[number], number, list(kinds), survey=True)
             for number, item in enumerate(known):
                 _send_samples(batch, item, number, list(kinds), survey=False)
-            return Scoring(list(batch.info.models), from_proto(batch.finish("summary", commit=False)), frames)
+            ran = list(batch.info.models)
+            meant = {asked: each for asked, each in zip(models, ran, strict=False) if isinstance(asked, str)}
+            return Scoring(ran, from_proto(batch.finish("summary", commit=False)), frames, meant)
 
         opening = {"models": models, "outside_models": list(kinds.items()), "human": human, "baseline": baseline}
         opening |= {"sigma_pixels": sigma_pixels, "maps_as_they_are": maps_as_they_are, "return_map": return_map}
