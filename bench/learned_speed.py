@@ -1,51 +1,49 @@
-"""The time of `learned` on one thread, beside MobileNetV2 at 384x224 in ONNX Runtime, in alternating rounds."""
+"""The time of `learned` on one thread, held to AVX2, beside UNISAL in ONNX Runtime, in alternating rounds.
 
-import io
+UNISAL's time leaves out its preprocessing and its final blur. ONNX Runtime uses the CPU's widest instructions.
+"""
+
+import itertools
 import statistics
 import time
+from pathlib import Path
 
-import numpy as np
-import onnxruntime
-import timm
-import torch
 from common import data_folder, run
-from suite.processes import PROGRAMS
+from suite.processes import PROGRAMS, hold_to_avx2
+from unisal_peer import VIDEO_DOMAINS, frames_of, video_model
 
-PROGRAM = PROGRAMS / "bench-learned"
 ROUNDS = 3
+PEER_FRAMES = 20
 
 
-def peer_session() -> onnxruntime.InferenceSession:
-    """The backbone alone. Its weights do not change its time."""
-    backbone, file = timm.create_model("mobilenetv2_100", num_classes=0, global_pool="").eval(), io.BytesIO()
-    torch.onnx.export(backbone, torch.zeros(1, 3, 224, 384), file, input_names=["picture"], dynamo=False)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    return onnxruntime.InferenceSession(file.getvalue(), options)
+def own_milliseconds(inputs: list[Path]) -> float:
+    return float(run(PROGRAMS / "bench-learned", *inputs))
 
 
-def peer_milliseconds(session: onnxruntime.InferenceSession) -> float:
-    picture, times = np.random.default_rng(1).random((1, 3, 224, 384), np.float32), []
-    for _ in range(50):
+def peer_milliseconds(clip: Path) -> float:
+    frames = list(itertools.islice(frames_of(clip), PEER_FRAMES))
+    video, times = video_model(VIDEO_DOMAINS[0], frames[0].shape), []
+    state = video.first_state
+    for picture in [video.input_of(frame) for frame in frames]:
         start = time.thread_time()
-        session.run(None, {"picture": picture})
+        state = video.step(picture, state)[1]
         times.append(1000 * (time.thread_time() - start))
     return statistics.median(times)
 
 
 def main() -> None:
     data = data_folder()
-    inputs = {
-        "a still": sorted(data.glob("images/val/*/images/*.jpg")),
-        # Faster video costs less for each frame, since motion is followed 30 times a second.
-        "a video frame, sfu": sorted(data.glob("video/val/sfu/*.mp4"))[::3],
-        "a video frame, find": sorted(data.glob("video/val/find/*.mp4")),
-    }
-    session = peer_session()
-    for name, paths in inputs.items():
-        rounds = [(float(run(PROGRAM, *paths)), peer_milliseconds(session)) for _ in range(ROUNDS)]
+    stills = sorted(data.glob("images/val/*/images/*.jpg"))
+    # Faster video costs less for each frame, since motion is followed 30 times a second.
+    videos = {"sfu": sorted(data.glob("video/val/sfu/*.mp4"))[::3], "find": sorted(data.glob("video/val/find/*.mp4"))}
+    for name, inputs in {"stills": stills, **videos}.items():
+        print(f"{name}, with the widest instructions: {own_milliseconds(inputs):.2f} ms")
+    hold_to_avx2()
+    print(f"stills, with AVX2: {own_milliseconds(stills):.2f} ms")
+    for name, clips in videos.items():
+        rounds = [(own_milliseconds(clips), peer_milliseconds(clips[0])) for _ in range(ROUNDS)]
         ours, peer = (statistics.median(times) for times in zip(*rounds, strict=True))
-        print(f"{name}: {ours:.2f} ms against {peer:.2f} ms, {ours / peer:.3f}")
+        print(f"{name}, with AVX2: {ours:.2f} ms against UNISAL's {peer:.2f} ms, 1/{peer / ours:.1f}")
 
 
 if __name__ == "__main__":
