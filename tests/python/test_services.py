@@ -78,7 +78,7 @@ def test_scoring(client: fovea.Client, photo: np.ndarray, frames: np.ndarray) ->
         assert scoring.means["learned@1"] == scoring.means["learned@2"]
     with pytest.raises(KeyError):
         scoring.means["gbvs@1"]
-    assert client.score(items, models=["learned@1", "learned"]).models == ["learned@1", "learned@2"]
+    assert client.score(watched(photo, 1), models=["learned@1", "learned"]).models == ["learned@1", "learned@2"]
 
     video = fovea.Watched(frames[:3], [[], [(100, 100), (110, 90)], []])
     scored = client.score([video, fovea.Watched(PHOTO, [(222, 115)])], models=["learned"], fps=30).frames
