@@ -16,7 +16,7 @@ class LearnedTextDetector : public TextDetector {
 
   std::vector<TextLine> Detect(const cv::Mat1b& picture, float min_score) const override;
   float smallest_line() const override { return 8; }
-  float default_min_score() const override { return 0.7F; }
+  float default_min_score() const override { return 0.8F; }
 
  private:
   std::vector<LinkedLine> LinesAtOneSize(const cv::Mat1b& picture) const;

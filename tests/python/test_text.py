@@ -29,7 +29,7 @@ def test_a_still_has_its_line_in_its_own_pixels(client: fovea.Client) -> None:
         picture, box = captioned("Ready for the long journey", size, letters)
         (line,) = client.predict_image(np.array(picture), analyses=["text"]).text
         expect_at(line, box)
-        assert line.id == 1 and 0.7 <= line.score <= 1
+        assert line.id == 1 and 0.8 <= line.score <= 1
 
 
 def test_small_print_needs_asking_for(client: fovea.Client) -> None:
