@@ -53,7 +53,7 @@ bool LineTracker::Move(Track& track, const cv::Mat1b& picture, double seconds) {
 
   const cv::Point step = sighting->shift - std::exchange(track.shift, sighting->shift);
   track.velocity = cv::Point2d(step) / std::max(seconds, 1e-3);
-  track.seconds_at_rest = step == cv::Point() ? track.seconds_at_rest + seconds : 0;
+  track.seconds_at_rest = step == cv::Point() ? track.seconds_at_rest + static_cast<float>(seconds) : 0;
   for (size_t side = 0; side < 4; ++side) {
     const auto moved = static_cast<float>(track.pinned[side] ? 0 : side % 2 == 0 ? step.x : step.y);
     track.mean[side] += moved;
@@ -68,7 +68,7 @@ bool LineTracker::Move(Track& track, const cv::Mat1b& picture, double seconds) {
 }
 
 bool LineTracker::Follow(const cv::Mat1b& picture, double seconds) {
-  constexpr double kStandingSeconds = 0.3;
+  constexpr float kStandingSeconds = 0.3F;
   bool caption_ended = false;
   std::vector<Track> kept;
   for (Track& track : tracks_) {
@@ -99,6 +99,7 @@ void LineTracker::Fit(Track& track, const cv::Mat1b& picture, const TextLine& de
   }
   track.detected = found;
   track.score = detection.score;
+  ++track.found_in_a_row;
   track.pattern = {picture, BoxOf(track.shown)};
   track.shift = {};
 }
@@ -112,12 +113,15 @@ void LineTracker::Correct(const cv::Mat1b& picture, const std::vector<TextLine>&
   };
   for (Track& track : tracks_) {
     const std::optional<TextLine> detection = TakeDetection(BoxOf(track.shown), detections, taken);
-    track.belief = std::lerp(track.belief, detection ? detection->score : 0, 0.25F);
-    if (!detection && (track.id == 0 || is_known(BoxOf(track.shown)))) continue;
-    // The floor ends a line that is missed even with a threshold of 0.
-    if (track.belief < std::max(0.35F, 0.8F * min_score_)) continue;
-    if (detection) Fit(track, picture, *detection);
-    if (track.id == 0 && track.score >= min_score_) track.id = ++last_id_;
+    track.belief = std::lerp(track.belief, detection ? detection->score : WeakestUsefulScore(min_score_), 0.25F);
+    if (track.belief < 0.95F * min_score_) continue;
+    if (detection) {
+      Fit(track, picture, *detection);
+    } else if (track.id == 0 || std::exchange(track.found_in_a_row, 0) == 0 || is_known(BoxOf(track.shown))) {
+      continue;
+    }
+    const bool confirmed = track.score >= sure_score || (track.found_in_a_row >= 3 && track.belief >= min_score_);
+    if (track.id == 0 && confirmed) track.id = ++last_id_;
     kept.push_back(std::move(track));
   }
   for (size_t i = 0; i < detections.size() && kept.size() < kMaxTextLines; ++i) {

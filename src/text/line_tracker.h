@@ -25,7 +25,7 @@ class LineTracker {
   // place for a while, as a caption does before the next.
   bool Follow(const cv::Mat1b& picture, double seconds);
 
-  // A new line is listed once it is found twice. It is listed at once if it is sure, or if `trusted`.
+  // A new line is listed once it is found three times. It is listed at once if it is sure, or if `trusted`.
   void Correct(const cv::Mat1b& picture, const std::vector<TextLine>& detections, bool trusted);
 
   std::vector<TextLine> Lines() const;
@@ -36,7 +36,7 @@ class LineTracker {
   struct Track {
     uint32_t id = 0;  // 0 until it is listed.
     float score = 0;
-    float belief = 0;  // A running mean of the scores, with 0 for a miss.
+    float belief = 0;  // A running mean of the scores, in which a miss is the weakest.
     Sides mean{};      // A running mean of the detections.
     Sides shown{};     // It stays until `mean` is well away.
     Sides detected{};  // The last detection, where it was then.
@@ -45,7 +45,8 @@ class LineTracker {
     StrokePattern pattern;
     cv::Point shift;       // Since the pattern was taken.
     cv::Point2d velocity;  // In pixels a second.
-    double seconds_at_rest = 0;
+    float seconds_at_rest = 0;
+    int found_in_a_row = 0;
   };
 
   static bool Move(Track& track, const cv::Mat1b& picture, double seconds);

@@ -32,13 +32,13 @@ def test_a_still_has_its_line_in_its_own_pixels(client: fovea.Client) -> None:
         assert line.id == 1 and 0.8 <= line.score <= 1
 
 
-def test_small_print_needs_asking_for(client: fovea.Client) -> None:
+def test_small_print_gets_a_tight_box_only_if_asked_for(client: fovea.Client) -> None:
     page = Image.new("RGB", (2800, 400), "white")
     draw, font = ImageDraw.Draw(page), ImageFont.load_default(12)
     draw.text((900, 200), "Nobody ever reads the small print, or only when it is too late", "black", font)
-    assert client.predict_image(np.array(page), analyses=["text"]).text == []
+    assert all(line.h > 18 for line in client.predict_image(np.array(page), analyses=["text"]).text)
     (line,) = client.predict_image(np.array(page), text=fovea.TextOptions(smallest_line=0.003)).text
-    assert (line.x, line.y) == pytest.approx((900, 202), abs=4)
+    assert (line.x, line.y, line.h) == pytest.approx((900, 202, 12), abs=4)
 
 
 def test_each_caption_of_a_video_has_one_id_and_one_box(server: Server, tmp_path: Path) -> None:

@@ -118,9 +118,9 @@ TEST_F(TextFinderTest, ATickerIsOneLineThatStaysInItsWindow) {
 
 TEST_F(TextFinderTest, ADoubtfulLineIsListedOnlyWhileItIsFoundAgain) {
   for (int frame = 0; frame < 40; ++frame) {
-    Show("Found once", {50, 100}, frame == 5 ? 0.75F : 0);
+    Show("Found twice", {50, 100}, frame == 5 || frame == 10 ? 0.75F : 0);
     Show("Found three times", {50, 200}, frame >= 5 && frame <= 15 ? 0.75F : 0);
-    EXPECT_THAT(Next(), SizeIs(frame >= 10 && frame < 25 ? 1 : 0)) << frame;
+    EXPECT_THAT(Next(), SizeIs(frame >= 15 && frame < 25 ? 1 : 0)) << frame;
   }
 }
 
