@@ -1,11 +1,11 @@
 // The forecasts' errors on the ball tracks, beside plain Kalman filters.
 //   FOVEA_DATA=... bench-trajectories [val|dev] [ROWS] [DATASET...]
 // `dev` leaves val alone: it trains on the first 70% of train's tracks and scores the rest. ROWS picks rows by their
-// letters: kalman, paper, built-in, trained.
+// letters: kalman, paper, built-in, trained. `c` adds a second table: the trained model in changed scenes.
 #include <cstdlib>
 
 #include "bench/programs/stopwatch.h"
-#include "bench/programs/trajectory_windows.h"
+#include "bench/programs/trajectory_changes.h"
 #include "src/trajectory/anticipator.h"
 #include "src/trajectory/train/trainer.h"
 
@@ -14,12 +14,15 @@ namespace {
 
 using trajectory::Median;
 
+// In pixels or centimetres.
+std::string MedianError(const std::vector<double>& errors, Space space) {
+  const double unit = space == Space::kMetres ? 100 : 1;
+  return errors.empty() || Median(errors) > 1e8 ? "" : fmt::format("{:.2f}", unit * Median(errors));
+}
+
 void PrintRow(std::string_view dataset, std::string_view model, const ForecastScores& scores, Space space,
               std::string_view rest = "") {
-  const double unit = space == Space::kMetres ? 100 : 1;
-  const auto median = [&](const std::vector<double>& errors) {
-    return errors.empty() || Median(errors) > 1e8 ? "" : fmt::format("{:.2f}", unit * Median(errors));
-  };
+  const auto median = [&](const std::vector<double>& errors) { return MedianError(errors, space); };
   const auto in_time = std::ranges::count_if(scores.jump_shares, [](double at) { return at >= 0.5 && at <= 0.8; });
   fmt::print("| {} | {} | {} / {} | {} | {:.1f} | {} of {} | {} |\n", dataset, model, median(scores.flight_errors),
              median(scores.bounce_errors), median(scores.landing_errors), scores.coverage(), in_time,
@@ -70,8 +73,32 @@ void PrintModel(std::string_view dataset, std::string_view name, const Trajector
            fmt::format("{:.0f} us a sample{}", 1000 * estimator.LapMilliseconds() / samples, training));
 }
 
-void PrintTrained(std::string_view dataset, std::string_view name, TrajectoryMethod method, const LabelledTracks& train,
-                  const LabelledTracks& test) {
+// Each set runs as one stream, and then with a new stream for each track.
+std::string RowsInChangedScenes(std::string_view dataset, const TrajectoryModel& model, const LabelledTracks& test) {
+  const auto shared = std::make_shared<TrajectoryModel>(model);
+  const auto score = [&](const LabelledTracks& tracks, bool alone) {
+    Anticipator anticipator = Anticipator::Create(shared, {test.space}).value();
+    int64_t track = -1;
+    return ScoreForecasts(tracks, [&](const BallSample& sample) {
+      if (std::exchange(track, sample.track) != sample.track && alone) anticipator.Reset();
+      return anticipator.Observe(sample);
+    });
+  };
+  std::string rows;
+  for (const SceneChange& change : kSceneChanges) {
+    const LabelledTracks changed = Changed(test, change);
+    const ForecastScores together = score(changed, /*alone=*/false);
+    rows += fmt::format("| {} | {} | {} | {} | {} | {:.1f} | {} |\n", dataset, change.name,
+                        MedianError(together.second_bounce_errors, test.space),
+                        MedianError(score(changed, /*alone=*/true).second_bounce_errors, test.space),
+                        MedianError(together.bounce_errors, test.space), together.coverage(),
+                        together.second_bounce_errors.size());
+  }
+  return rows;
+}
+
+TrajectoryModel PrintTrained(std::string_view dataset, std::string_view name, TrajectoryMethod method,
+                             const LabelledTracks& train, const LabelledTracks& test) {
   Stopwatch estimator;
   estimator.LapMilliseconds();
   TrajectoryTrainer trainer = TrajectoryTrainer::Create({train.space, method}).value();
@@ -82,9 +109,12 @@ void PrintTrained(std::string_view dataset, std::string_view name, TrajectoryMet
   const TrainedTrajectoryModel trained = trainer.Finish().value();
   PrintModel(dataset, name, trained.model, test,
              fmt::format(", {:.1f} s to train", estimator.LapMilliseconds() / 1000));
+  return trained.model;
 }
 
-void PrintDataset(const std::filesystem::path& folder, const std::string& dataset, bool on_val, std::string_view rows) {
+// Returns the dataset's rows of the second table.
+std::string PrintDataset(const std::filesystem::path& folder, const std::string& dataset, bool on_val,
+                         std::string_view rows) {
   LabelledTracks train = ReadLabelledTracks(folder / "train/tracks" / (dataset + ".csv")).value();
   LabelledTracks test = on_val ? ReadLabelledTracks(folder / "val/tracks" / (dataset + ".csv")).value() : train;
   if (!on_val) {
@@ -98,7 +128,9 @@ void PrintDataset(const std::filesystem::path& folder, const std::string& datase
   }
   if (wants('p')) PrintTrained(dataset, "the paper's matrix", TrajectoryMethod::kPaper, train, test);
   if (wants('b')) PrintModel(dataset, "built-in", {}, test);
-  if (wants('t')) PrintTrained(dataset, "trained", TrajectoryMethod::kPhysics, train, test);
+  if (!wants('t') && !wants('c')) return "";
+  const TrajectoryModel trained = PrintTrained(dataset, "trained", TrajectoryMethod::kPhysics, train, test);
+  return wants('c') ? RowsInChangedScenes(dataset, trained, test) : "";
 }
 
 }  // namespace
@@ -110,8 +142,14 @@ int main(int count, char** words) {
   std::vector<std::string> datasets(words + std::min(count, 3), words + count);
   if (datasets.empty()) datasets = {"tt3d", "tennis", "opentt", "dropped"};
   fmt::print("| data | model | 200 ms ahead | bounce point | % in ellipse | jumps at 50-80% | time |\n");
+  std::string changed;
   for (const std::string& dataset : datasets) {
-    fovea::PrintDataset(std::filesystem::path(data) / "balls", dataset,
-                        count < 2 || std::string_view(words[1]) != "dev", count < 3 ? "kpbt" : words[2]);
+    changed += fovea::PrintDataset(std::filesystem::path(data) / "balls", dataset,
+                                   count < 2 || std::string_view(words[1]) != "dev", count < 3 ? "kpbtc" : words[2]);
   }
+  if (changed.empty()) return 0;
+  fmt::print(
+      "\n| data | change | second bounce | with each track alone | any bounce | % in ellipse | second-bounce windows "
+      "|\n{}",
+      changed);
 }

@@ -43,6 +43,7 @@ inline absl::StatusOr<LabelledTracks> ReadLabelledTracks(const std::filesystem::
 
 struct ForecastScores {
   std::vector<double> flight_errors, bounce_errors;  // Of windows without and with a bounce.
+  std::vector<double> second_bounce_errors;          // Of the windows that hold a track's second bounce.
   std::vector<double> landing_errors;                // At 40% of each flight; infinite without a forecast.
   std::vector<double> jump_shares;                   // Of the flight, when the gaze jumped.
   int inside = 0;
@@ -65,9 +66,11 @@ inline void ScoreWindows(const LabelledTrack& track, const std::vector<Anticipat
     if (span > 2.5 * step && after->seconds > due + 1e-4) continue;
     const Vec3 residual =
         Lerp(after[-1].position, after->position, (due - after[-1].seconds) / span) - answers[i].ahead.position;
-    const bool bounces = std::ranges::any_of(
-        track.bounces, [&](size_t bounce) { return bounce > i && samples[bounce].seconds <= due + 1e-4; });
+    const auto is_within = [&](size_t bounce) { return bounce > i && samples[bounce].seconds <= due + 1e-4; };
+    const bool bounces = std::ranges::any_of(track.bounces, is_within);
     (bounces ? scores.bounce_errors : scores.flight_errors).push_back(Length(residual));
+    if (track.bounces.size() > 1 && is_within(track.bounces[1]))
+      scores.second_bounce_errors.push_back(Length(residual));
     scores.inside += answers[i].ahead.ellipse.NormalizedDistance(residual) <= 1 ? 1 : 0;
   }
 }

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "fovea/base/status.h"
+#include "src/trajectory/adapt/alignment_estimator.h"
 #include "src/trajectory/anticipatory_gaze.h"
 #include "src/trajectory/correction/corrector.h"
 #include "src/trajectory/filter/paper_filter.h"
@@ -26,6 +27,11 @@ ForecastEllipse EllipseOf(Vec3 sigma, Space space) {
   return {sigma * (space == Space::kPixels ? 2.146 : 2.5)};
 }
 
+Forecast PhysicalForecast(const FlightPath& path, double seconds, Space space) {
+  const double sigma = path.SigmaAt(seconds);
+  return {seconds, path.At(seconds).position, EllipseOf({sigma, sigma, sigma}, space)};
+}
+
 void SetState(const Flight& flight, Anticipation& answer) {
   answer.position = flight.position;
   answer.velocity = flight.velocity;
@@ -42,6 +48,7 @@ struct Anticipator::State {
     trajectory::AnticipatoryGazeController gaze;
     ForecastCalibrator::PendingForecasts pending;
     trajectory::GravityEstimator::History history;
+    trajectory::AlignmentEstimator::Track probes;
   };
 
   State(std::shared_ptr<const TrajectoryModel> shared_model, const AnticipatorOptions& asked)
@@ -53,6 +60,7 @@ struct Anticipator::State {
     if (model->trained && model->trained->correction) {
       corrector.emplace(*model->trained->correction, model->trained->priors.up.axis);
     }
+    if (model->trained && model->method == TrajectoryMethod::kPhysics) aligner.emplace(*model->trained);
     if (model->method != TrajectoryMethod::kPaper) return;
     matrices = model->trained ? *model->trained->matrices : trajectory::KinematicMatrices(scene.axes(), scene.priors());
   }
@@ -106,14 +114,35 @@ struct Anticipator::State {
     answer.ahead = answer.path.empty() ? at(options.horizon_seconds) : answer.path.back();
   }
 
+  // Learns from a sample that the track has used.
+  void Realign(Track& ball) {
+    if (aligner->LearnFromErrors(ball.track, ball.probes)) scene.Align(aligner->OfStream());
+    if (corrector) corrector->LearnBounceHeight(ball.track);
+    ball.track.Align(aligner->Of(ball.probes));
+  }
+
+  // Makes a forecast for Realign() to learn from later.
+  void Probe(Track& ball, const Anticipation& answer) {
+    constexpr double kSeconds = trajectory::AlignmentEstimator::kProbeSeconds;
+    const auto forecast = [&](const trajectory::Alignment& alignment) -> std::optional<Forecast> {
+      const FlightPath path(ball.track, scene, kSeconds * std::max(alignment.time, 1.0), alignment);
+      const Forecast physical = PhysicalForecast(path, kSeconds, options.space);
+      if (!corrector) return physical;
+      // Outside the correction's range the errors are not its own, and would misalign it.
+      const trajectory::Corrections corrections = corrector->Run(ball.track, scene, path);
+      if (corrections.trust < 1) return std::nullopt;
+      return corrector->Ahead(corrections, path, kSeconds, physical);
+    };
+    const bool bounces_soon = answer.bounce && answer.bounce->seconds < answer.seconds + kSeconds;
+    aligner->ProbeIfDue(ball.track, bounces_soon, forecast, ball.probes);
+  }
+
   // `unseen` is the time since the track's last accepted sample. Returns the forecast for the calibrator to check.
   ForecastCalibrator::PendingForecast ForecastByPhysics(const Track& ball, double unseen, Anticipation& answer) {
     const double reach = unseen + options.horizon_seconds;
-    const FlightPath path(ball.track, scene, corrector ? std::max(reach, trajectory::kHorizonSeconds.back()) : reach);
-    const auto physical = [&](double seconds) {
-      const double sigma = path.SigmaAt(seconds);
-      return Forecast{seconds, path.At(seconds).position, EllipseOf({sigma, sigma, sigma}, options.space)};
-    };
+    const FlightPath path(ball.track, scene, corrector ? std::max(reach, trajectory::kHorizonSeconds.back()) : reach,
+                          ball.track.ball().alignment);
+    const auto physical = [&](double seconds) { return PhysicalForecast(path, seconds, options.space); };
     std::optional<BounceForecast> bounce;
     if (path.landing()) bounce = {physical(path.landing()->seconds), path.landing()->seconds_sigma};
     ForecastCalibrator::PendingForecast pending_forecast;
@@ -161,6 +190,7 @@ struct Anticipator::State {
   trajectory::SceneModel scene;
   std::optional<trajectory::Corrector> corrector;
   std::optional<PaperMatrices> matrices;
+  std::optional<trajectory::AlignmentEstimator> aligner;
   ForecastCalibrator calibrator;
   trajectory::GravityEstimator gravity{options.space};
   std::list<Track> balls;  // Least recently used first.
@@ -203,6 +233,7 @@ Anticipation Anticipator::Observe(const BallSample& sample) {
 
   const bool used = answer.use == SampleUse::kUsed;
   if (used) state_->calibrator.Evaluate(ball.track.recent(), ball.pending);
+  if (used && state_->aligner) state_->Realign(ball);
   ForecastCalibrator::PendingForecast pending_forecast;
   if (state_->matrices) {
     state_->ForecastByPaper(ball, answer);
@@ -211,6 +242,7 @@ Anticipation Anticipator::Observe(const BallSample& sample) {
   }
   answer.known = IsFinite(answer.position) && IsFinite(answer.ahead.position) && IsFinite(answer.ahead.ellipse.radii);
   if (!answer.known) return answer;
+  if (used && state_->aligner) state_->Probe(ball, answer);
   pending_forecast.forecast = answer.ahead;
   if (used && ball.track.recent().size() > 4)
     ForecastCalibrator::Record(pending_forecast, answer.seconds, ball.pending);

@@ -14,16 +14,11 @@ void ForecastCalibrator::Record(const PendingForecast& pending_forecast, double 
 }
 
 void ForecastCalibrator::Evaluate(const std::deque<Measurement>& recent, PendingForecasts& pending) {
-  const Measurement& last = recent.back();
-  constexpr double kNear = 0.002;  // Seconds.
-  for (; !pending.empty() && pending.front().forecast.seconds <= last.seconds + kNear / 10; pending.pop_front()) {
+  for (; !pending.empty() && IsReached(pending.front().forecast.seconds, recent); pending.pop_front()) {
     const PendingForecast& pending_forecast = pending.front();
-    if (recent.size() < 2) continue;
-    const Measurement& before = recent.end()[-2];
-    const double span = last.seconds - before.seconds;
-    if (span > 0.07 && last.seconds - pending_forecast.forecast.seconds > kNear) continue;  // It fell in a gap.
-    const Vec3 truth =
-        Lerp(before.position, last.position, (pending_forecast.forecast.seconds - before.seconds) / span);
+    const std::optional<Vec3> reached = PositionReached(pending_forecast.forecast.seconds, recent);
+    if (!reached) continue;
+    const Vec3& truth = *reached;
 
     // Stochastic approximation of a quantile. The steps start large, since nothing is known of the scene at first. The
     // target is a little under one miss in ten, as a new scene is more often harder than the last than easier.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "src/trajectory/statistics.h"
+
 namespace fovea::trajectory {
 
 HeadPrediction HeadPrediction::From(std::span<const float> outputs, int head, double scale) {
@@ -27,6 +29,14 @@ Corrector::Corrector(const LearnedCorrection& correction, int up_axis)
       up_axis_(up_axis),
       network_(static_cast<int>(correction.inputs.size()), kOutputs, /*batch=*/1) {}
 
+void Corrector::LearnBounceHeight(const FlightTrack& track) {
+  constexpr size_t kMaxHeights = 15;
+  if (!track.confirmed()) return;
+  const auto apart = [&](const Measurement& sample) { return std::abs(sample.seconds - track.confirmed()->seconds); };
+  if (bounce_heights_.size() == kMaxHeights) bounce_heights_.erase(bounce_heights_.begin());
+  bounce_heights_.push_back(std::ranges::min(track.recent(), {}, apart).position[up_axis_]);
+}
+
 Corrections Corrector::Run(const FlightTrack& track, const SceneModel& scene, const FlightPath& path) {
   Corrections corrections;
   if (!HasFeatures(track)) return corrections;
@@ -47,8 +57,9 @@ Corrections Corrector::Run(const FlightTrack& track, const SceneModel& scene, co
     for (int i = 0; i < kOutputs; ++i) mean[i] += share * outputs[i];
   }
   for (int head = 0; head < kHeads; ++head) {
+    const double unit = head == kLandingTimeHead ? path.alignment().time : path.alignment().size;
     HeadPrediction& prediction = corrections.heads[head] =
-        HeadPrediction::From(mean, head, correction_.heads[head].scale);
+        HeadPrediction::From(mean, head, correction_.heads[head].scale * unit);
     prediction.sigma = prediction.sigma * correction_.heads[head].reach;
     if (scene.axes() == 2) prediction.shift.z = prediction.sigma.z = 0;
   }
@@ -64,10 +75,11 @@ Forecast Corrector::Ahead(const Corrections& corrections, const FlightPath& path
   for (int head = 0; head < kHorizons && from < seconds; ++head) {
     if (!correction_.heads[head].used) continue;
     const HeadPrediction& next = corrections.heads[head];
-    const double share = std::min((seconds - from) / (kHorizonSeconds[head] - from), 1.0);
+    const double to = kHorizonSeconds[head] * path.alignment().time;
+    const double share = std::min((seconds - from) / (to - from), 1.0);
     prediction = {Lerp(prediction.shift, next.shift, share), std::lerp(prediction.gate, next.gate, share),
                   Lerp(from == 0 ? next.sigma * 0.4 : prediction.sigma, next.sigma, share)};
-    from = kHorizonSeconds[head];
+    from = to;
   }
   if (from == 0) return physical;
   if (seconds > from) prediction.sigma = prediction.sigma * std::pow(seconds / from, 1.5);
@@ -88,7 +100,11 @@ std::optional<BounceForecast> Corrector::Landing(const Corrections& corrections,
   BounceForecast landing;
   landing.seconds = std::max(time.Apply(BasisOf(path, kLandingTimeHead)).x, 0.0);
   landing.position = place.Apply(BasisOf(path, kLandingPositionHead));
-  landing.position[up_axis_] += correction_.mean_bounce_height.Shift(landing.position[up_axis_]);
+  LearnedCorrection::MeanBounceHeight usual = correction_.mean_bounce_height;
+  std::vector<double> heights = bounce_heights_;
+  heights.push_back(path.alignment().LevelToStream({up_axis_, 1}, usual.level));  // Training counts as one bounce.
+  usual.level = Median(std::move(heights));
+  landing.position[up_axis_] += usual.Shift(landing.position[up_axis_]);
   landing.ellipse = {place.sigma, HeadingOf(path)};
   landing.seconds_sigma = time.sigma.x / 1.645;
   return landing;

@@ -31,6 +31,9 @@ class Corrector {
  public:
   Corrector(const LearnedCorrection& correction, int up_axis);
 
+  // Call after each sample that `track` has used, to keep the usual height of a bounce up to date.
+  void LearnBounceHeight(const FlightTrack& track);
+
   Corrections Run(const FlightTrack& track, const SceneModel& scene, const FlightPath& path);
 
   // Corrects the physical model's forecast for `seconds` ahead.
@@ -43,6 +46,7 @@ class Corrector {
   const LearnedCorrection& correction_;
   int up_axis_;
   Perceptron network_;
+  std::vector<double> bounce_heights_;  // Of the samples nearest to the stream's latest bounces.
 };
 
 }  // namespace fovea::trajectory

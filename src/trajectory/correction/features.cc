@@ -21,9 +21,9 @@ HeadBasis BasisAhead(const FlightPath& path, double seconds) {
 }
 
 HeadBasis BasisOf(const FlightPath& path, int head) {
-  if (head < kHorizons) return BasisAhead(path, kHorizonSeconds[head]);
+  if (head < kHorizons) return BasisAhead(path, kHorizonSeconds[head] * path.alignment().time);
   constexpr double kTypicalWait = 0.3;
-  const double seconds = path.landing() ? path.landing()->seconds : kTypicalWait;
+  const double seconds = path.landing() ? path.landing()->seconds : kTypicalWait * path.alignment().time;
   if (head == kLandingTimeHead) return {{seconds}, {-seconds}};
   const Vec3 base = path.At(seconds).position;
   Vec3 alternative = path.now().position - base;
@@ -38,41 +38,49 @@ Features FeaturesOf(const FlightTrack& track, const SceneModel& scene, const Fli
   const Flight& now = path.now();
   const Hypothesis& hypothesis = track.best();
   const double seconds = hypothesis.filter.flight().seconds;
-  const double flown = seconds - hypothesis.start.seconds;
-  const double tracked = seconds - track.first().seconds;
+  const double flown = (seconds - hypothesis.start.seconds) / path.alignment().time;
+  const double tracked = (seconds - track.first().seconds) / path.alignment().time;
   const Facing up = scene.priors().up;
   const std::optional<FlightPath::Landing>& landing = path.landing();
   const std::optional<Impact>& last = track.ball().last_bounce;
+  // Everything is in the coordinates and units of training.
+  const Alignment& alignment = path.alignment();
+  const double time = alignment.time;
+  const double per_length = 1 / alignment.size;
+  const double per_speed = per_length * time;
+  const auto lead = [&](double span) { return MeanVelocity(track.recent(), now, span * time) - now.velocity; };
+  const std::optional<double> level = scene.recent_level();
   const std::array<Vec3, kVectors> vectors = {
-      now.position - centre,
-      (tracked < 2 ? track.first().position : hypothesis.start.position) - centre,
-      now.velocity,
-      now.acceleration(),
-      now.magnus_acceleration(),
-      track.recent().back().position - now.position,
-      MeanVelocity(track.recent(), now, 0.07) - now.velocity,
-      MeanVelocity(track.recent(), now, 0.14) - now.velocity,
-      MeanVelocity(track.recent(), now, 0.27) - now.velocity,
-      (now.position - hypothesis.start.position) * (1 / std::max(flown, 1.0)),
-      hypothesis.before ? hypothesis.before->velocity : Vec3(),
-      BasisAhead(path, 0.2).alternative,
-      BasisOf(path, kLandingPositionHead).alternative,
-      path.UnbouncedAt(0.2) - now.position - now.velocity * 0.2};
+      alignment.ToTraining(now.position) - centre,
+      alignment.ToTraining(tracked < 2 ? track.first().position : hypothesis.start.position) - centre,
+      now.velocity * per_speed,
+      now.acceleration() * (per_speed * time),
+      now.magnus_acceleration() * (per_speed * time),
+      (track.recent().back().position - now.position) * per_length,
+      lead(0.07) * per_speed,
+      lead(0.14) * per_speed,
+      lead(0.27) * per_speed,
+      (now.position - hypothesis.start.position) * (per_length / std::max(flown, 1.0)),
+      hypothesis.before ? hypothesis.before->velocity * per_speed : Vec3(),
+      BasisAhead(path, 0.2 * time).alternative * per_length,
+      BasisOf(path, kLandingPositionHead).alternative * per_length,
+      (path.UnbouncedAt(0.2 * time) - now.position - now.velocity * (0.2 * time)) * per_length};
   const std::array<double, kScalars> scalars = {
       std::min(tracked, 2.0),
       std::min(flown, 1.5),
       track.bounces() > 0 ? 1.0 : 0.0,
       track.bounces() > 1 ? 1.0 : 0.0,
       1.0 / hypothesis.samples,
-      now.damping(),
-      Length(now.velocity),
-      std::log(Length(hypothesis.filter.velocity_variance()) + 1e-12),
-      landing ? std::min(landing->seconds, 1.0) : 1,
-      landing ? landing->rebound.restitution : 0,
-      last ? last->Restitution().value_or(0) - scene.FloorRebound(last->position, {}).restitution : 0,
-      last && scene.recent_level() ? up.Of(last->position) - *scene.recent_level() : 0,
-      scene.recent_level() ? 1.0 : 0.0,
-      scene.recent_level() ? *scene.recent_level() - up.Of(centre) : 0};
+      now.damping() * time,
+      Length(now.velocity) * per_speed,
+      std::log(Length(hypothesis.filter.velocity_variance()) * per_speed * per_speed + 1e-12),
+      landing ? std::min(landing->seconds / time, 1.0) : 1,
+      landing ? landing->rebound.restitution / alignment.restitution : 0,
+      last ? last->Restitution().value_or(0) - scene.FloorRebound(last->position, {.alignment = alignment}).restitution
+           : 0,
+      last && level ? (up.Of(last->position) - *level) * per_length : 0,
+      level ? 1.0 : 0.0,
+      level ? alignment.LevelToTraining(up, *level) - up.Of(centre) : 0};
 
   Features features = {};
   auto* next = features.begin();

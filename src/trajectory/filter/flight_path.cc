@@ -4,10 +4,12 @@
 
 namespace fovea::trajectory {
 
-FlightPath::FlightPath(const FlightTrack& track, const SceneModel& scene, double seconds)
-    : filter_(track.best().filter), axes_(scene.axes()) {
+FlightPath::FlightPath(const FlightTrack& track, const SceneModel& scene, double seconds, const Alignment& alignment)
+    : filter_(track.best().filter), axes_(scene.axes()), alignment_(alignment) {
   constexpr int kMaxBounces = 32;
   const Facing up = scene.priors().up;
+  BallTraits ball = track.ball();
+  ball.alignment = alignment;
   Flight flight = track.flight();
   flight.seconds = 0;
   bounced_.reserve(64);
@@ -16,7 +18,7 @@ FlightPath::FlightPath(const FlightTrack& track, const SceneModel& scene, double
   int bounces = 0;
   while (flight.seconds < (landing_ ? seconds : std::max(seconds, kMaxBounceSeconds))) {
     std::optional<Contact> contact;
-    if (bounces < kMaxBounces) contact = scene.FindContact(flight, kMaxStepSeconds, origin, track.ball());
+    if (bounces < kMaxBounces) contact = scene.FindContact(flight, kMaxStepSeconds, origin, ball);
     if (contact && contact->normal == up && track.best().rolling) contact.reset();
     flight = flight.Stepped(contact ? contact->seconds : kMaxStepSeconds);
     if (contact) {

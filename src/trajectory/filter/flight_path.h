@@ -19,9 +19,11 @@ class FlightPath {
     Facing normal;
   };
 
-  // Simulates `seconds` ahead, and on to the first bounce if that comes within kMaxBounceSeconds.
-  FlightPath(const FlightTrack& track, const SceneModel& scene, double seconds);
+  // Simulates `seconds` ahead, and on to the first bounce if that comes within kMaxBounceSeconds. `alignment`
+  // replaces the track's own.
+  FlightPath(const FlightTrack& track, const SceneModel& scene, double seconds, const Alignment& alignment = {});
 
+  const Alignment& alignment() const { return alignment_; }
   const Flight& now() const { return bounced_.front(); }
   const std::optional<Landing>& landing() const { return landing_; }
 
@@ -40,6 +42,7 @@ class FlightPath {
 
   const FlightFilter& filter_;
   int axes_;
+  Alignment alignment_;
   std::vector<Flight> bounced_;
   std::vector<Flight> unbounced_;  // From the landing on.
   std::optional<Landing> landing_;

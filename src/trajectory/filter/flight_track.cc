@@ -15,6 +15,7 @@ constexpr double kOutlierChance = 0.003;
 constexpr double kRestartCost = 6;
 constexpr double kTrackNoiseRate = 0.05;
 constexpr double kNoiseScale = 1.2;
+constexpr double kNearSeconds = 0.002;
 
 // Estimates the measurement variance from the residual of a parabola through the last four samples.
 Vec3 EstimateNoiseVariance(const std::deque<Measurement>& samples) {
@@ -31,6 +32,18 @@ Vec3 EstimateNoiseVariance(const std::deque<Measurement>& samples) {
 }
 
 }  // namespace
+
+bool IsReached(double seconds, const std::deque<Measurement>& recent) {
+  return seconds <= recent.back().seconds + kNearSeconds / 10;
+}
+
+std::optional<Vec3> PositionReached(double seconds, const std::deque<Measurement>& recent) {
+  if (recent.size() < 2) return std::nullopt;
+  const Measurement &before = recent.end()[-2], &last = recent.back();
+  const double span = last.seconds - before.seconds;
+  if (span > 0.07 && last.seconds - seconds > kNearSeconds) return std::nullopt;
+  return Lerp(before.position, last.position, (seconds - before.seconds) / span);
+}
 
 bool IsUsable(const Vec3& position) { return Length(position) < 1e9; }
 bool IsUsableTime(double seconds) { return std::abs(seconds) < 1e11; }
@@ -49,6 +62,7 @@ SampleUse FlightTrack::Update(const BallSample& sample, SceneModel& scene) {
     Branch(measurement, scene);
   } else {
     noise_ = scene.priors().noise;
+    hypotheses_.reserve(kMaxHypotheses);
     AddNewTrack(measurement, noise_, scene, 0, hypotheses_);
   }
   if (!best().accepted_sample) return wait < 0 ? SampleUse::kOutOfOrder : SampleUse::kOutlier;

@@ -14,6 +14,9 @@ class FlightTrack {
   // Updates the track, and the scene with what the sample shows.
   SampleUse Update(const BallSample& sample, SceneModel& scene);
 
+  // Sets where this ball meets the model's surfaces.
+  void Align(const Alignment& alignment) { ball_.alignment = alignment; }
+
   bool known() const { return !hypotheses_.empty(); }
   const BallTraits& ball() const { return ball_; }
   // The bounce that the latest sample confirmed. That comes some samples after the bounce itself.
@@ -48,6 +51,11 @@ class FlightTrack {
   double measured_until_ = -INFINITY;  // Flights that start up to this time have been checked for a bounce.
   double learned_until_ = -INFINITY;   // The scene's priors have been updated with the flight up to this time.
 };
+
+// Whether the latest of a track's `recent` measurements has reached a time.
+bool IsReached(double seconds, const std::deque<Measurement>& recent);
+// Where the ball was at a time that only the latest measurement has reached. Empty if that fell in a gap.
+std::optional<Vec3> PositionReached(double seconds, const std::deque<Measurement>& recent);
 
 // False for values that are not finite, or so large that squares and sums would lose their precision.
 bool IsUsable(const Vec3& position);

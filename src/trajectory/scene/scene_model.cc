@@ -10,6 +10,7 @@ namespace {
 constexpr size_t kImpactWindow = 40;
 constexpr double kFlightWindow = 30;
 constexpr double kNoiseWindow = 300;
+constexpr Alignment kUnmoved;  // For the surfaces that were seen in the stream.
 
 double LevelAt(Facing normal, const Vec3& position, double radius) { return normal.Of(position) - radius; }
 
@@ -17,7 +18,10 @@ bool IsAtLevel(const Surface& surface, Facing normal, double level) {
   return surface.normal == normal && std::abs(level - surface.level) < 3 * surface.sigma + surface.margin / 4;
 }
 
-const Surface* NearestSurface(std::span<const Surface> surfaces, Facing normal, const Vec3& position, double radius) {
+const Surface* NearestSurface(std::span<const Surface> surfaces, Facing normal, Vec3 position, double radius,
+                              const Alignment& alignment = {}) {
+  position = alignment.ToTraining(position);
+  radius /= alignment.size;
   const Surface* nearest = nullptr;
   for (const Surface& surface : surfaces) {
     if (!IsAtLevel(surface, normal, LevelAt(normal, position, radius))) continue;
@@ -44,10 +48,10 @@ std::optional<Rebound> ExtrapolateRebound(std::span<const Surface> others, const
 constexpr double kLogisticSlope = 1.7;
 
 // The median of the surface's level, given that it lies below `height`, since the ball has not met it yet.
-std::optional<double> LevelBelow(const Surface& surface, double height) {
-  const double above = (height - surface.level) / surface.sigma;
+std::optional<double> LevelBelow(double level, double sigma, double height) {
+  const double above = (height - level) / sigma;
   if (above < -2.5) return std::nullopt;
-  return surface.level - surface.sigma * std::log1p(2 * std::exp(-kLogisticSlope * above)) / kLogisticSlope;
+  return level - sigma * std::log1p(2 * std::exp(-kLogisticSlope * above)) / kLogisticSlope;
 }
 
 }  // namespace
@@ -133,49 +137,65 @@ void SceneModel::FindTiming() {
              vague->rebound.friction};
 }
 
+void SceneModel::Align(const Alignment& alignment) {
+  alignment_ = alignment;
+  ChooseSurfaces();
+}
+
 void SceneModel::ChooseSurfaces() {
   // The model's surfaces are used until the stream's bounces show another scene, or locate one more precisely.
   const auto is_known = [&](const Impact& impact) {
-    return NearestSurface(known_, impact.normal, impact.position, impact.radius) != nullptr;
+    return NearestSurface(known_, impact.normal, impact.position, impact.radius, alignment_) != nullptr;
   };
   const bool same_scene = 3 * std::ranges::count_if(impacts_, is_known) + 1 >= std::ssize(impacts_);
-  solid_.assign(known_.begin(), same_scene ? known_.end() : known_.begin());
+  solid_.clear();
+  for (const Surface& surface : known_.first(same_scene ? known_.size() : 0)) solid_.push_back({surface, true});
+  const auto placing = [&](const Solid& solid) { return solid.known ? alignment_ : Alignment(); };
   for (const Surface& surface : seen_) {
-    const auto is_same = [&](const Surface& other) { return IsAtLevel(other, surface.normal, surface.level); };
+    const auto is_same = [&](const Solid& other) {
+      return IsAtLevel(other.surface, surface.normal, placing(other).LevelToTraining(surface.normal, surface.level));
+    };
     if (surface.rebound.bounces >= 6) {
-      std::erase_if(solid_, [&](const Surface& other) { return is_same(other) && other.sigma > 1.5 * surface.sigma; });
+      std::erase_if(solid_,
+                    [&](const Solid& other) { return is_same(other) && other.surface.sigma > 1.5 * surface.sigma; });
     }
-    if (std::ranges::none_of(solid_, is_same)) solid_.push_back(surface);
+    if (std::ranges::none_of(solid_, is_same)) solid_.push_back({surface});
   }
-  std::erase_if(solid_, [](const Surface& surface) { return surface.vague; });
-  lowest_ = INFINITY;
-  for (const Surface& surface : solid_) {
-    if (surface.normal == priors_.up) lowest_ = std::min(lowest_, surface.level + 3 * surface.sigma);
+  std::erase_if(solid_, [](const Solid& solid) { return solid.surface.vague; });
+  const auto level = [&](const Solid& solid) { return placing(solid).LevelToStream(priors_.up, solid.surface.level); };
+  double lowest = INFINITY;
+  for (const Solid& solid : solid_) {
+    if (solid.surface.normal == priors_.up) lowest = std::min(lowest, level(solid) + 3 * solid.surface.sigma);
   }
+  for (Solid& solid : solid_) solid.endless = solid.surface.normal != priors_.up || level(solid) <= lowest;
 }
 
 std::optional<Contact> SceneModel::FindContact(const Flight& flight, double step, const Vec3& origin,
                                                const BallTraits& ball) const {
   std::optional<Contact> first;
   const Vec3 acceleration = flight.acceleration();
-  for (const Surface& surface : solid_) {
+  for (const auto& [surface, known, endless] : solid_) {
     const Facing normal = surface.normal;
+    const Alignment& alignment = known ? ball.alignment : kUnmoved;
+    const double mean_level = alignment.LevelToStream(normal, surface.level);
+    const double sigma = surface.sigma * alignment.size;
     const double speed = normal.Of(flight.velocity);
     const double normal_acceleration = normal.Of(acceleration);
     const double height = LevelAt(normal, flight.position, ball.radius);
     const double last_height = height + (speed + normal_acceleration * step / 2) * step;
-    if (last_height > surface.level || speed + normal_acceleration * step >= 0) continue;
+    if (last_height > mean_level || speed + normal_acceleration * step >= 0) continue;
     const double seen_height = LevelAt(normal, origin, ball.radius);
-    const std::optional<double> level = LevelBelow(surface, speed < 0 ? std::max(seen_height, height) : height);
+    const std::optional<double> level =
+        LevelBelow(mean_level, sigma, speed < 0 ? std::max(seen_height, height) : height);
     if (!level || last_height > *level) continue;
     const double drop = std::max(height - *level, 0.0);
     const double closing = std::sqrt(std::max(speed * speed - 2 * normal_acceleration * drop, 0.0)) - speed;
     const double seconds = closing > 0 ? std::min(2 * drop / closing, step) : 0;
     if (first && first->seconds <= seconds) continue;
     const Vec3 position = flight.position + (flight.velocity + acceleration * (seconds / 2)) * seconds;
-    const bool endless = normal != priors_.up || surface.level <= lowest_;
-    if (!endless && surface.DistanceTo(position) > surface.margin) continue;
-    first = Contact{seconds, normal, surface.sigma, ReboundAt(normal, position, ball)};
+    if (!endless && surface.DistanceTo(alignment.ToTraining(position)) > surface.margin) continue;
+    first = Contact{seconds, normal, sigma, ReboundAt(normal, position, ball)};
+    first->rebound.restitution *= ball.alignment.restitution;
   }
   return first;
 }
@@ -185,7 +205,7 @@ Rebound SceneModel::FloorRebound(const Vec3& position, const BallTraits& ball) c
 }
 
 Rebound SceneModel::ReboundAt(Facing normal, const Vec3& position, const BallTraits& ball) const {
-  const Surface* known = NearestSurface(known_, normal, position, ball.radius);
+  const Surface* known = NearestSurface(known_, normal, position, ball.radius, ball.alignment);
   const Surface* seen = NearestSurface(seen_, normal, position, ball.radius);
   if (ball.look) {
     for (const Surface* surface : {known, seen}) {
@@ -198,8 +218,10 @@ Rebound SceneModel::ReboundAt(Facing normal, const Vec3& position, const BallTra
   if (surface == nullptr) return {};
   Rebound rebound = surface->rebound;
   const std::optional<Impact>& last = ball.last_bounce;
-  if (last && surface->DistanceTo(last->position) <= surface->margin &&
-      IsAtLevel(*surface, last->normal, LevelAt(normal, last->position, last->radius))) {
+  const Alignment& alignment = known != nullptr ? ball.alignment : kUnmoved;
+  if (last && surface->DistanceTo(alignment.ToTraining(last->position)) <= surface->margin &&
+      IsAtLevel(*surface, last->normal,
+                alignment.LevelToTraining(normal, LevelAt(normal, last->position, last->radius)))) {
     // The further this ball's last bounce was from the mean, the more of that is the ball's own and not noise.
     const double unusual = last->Restitution().value_or(rebound.restitution) - rebound.restitution;
     rebound.restitution += unusual * std::min(0.3 + 3 * std::abs(unusual), 0.9);

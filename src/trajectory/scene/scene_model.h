@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "src/trajectory/filter/flight_filter.h"
+#include "src/trajectory/scene/alignment.h"
 
 namespace fovea::trajectory {
 
@@ -12,6 +13,7 @@ struct BallTraits {
   double radius = 0;
   std::optional<BallLook> look;
   std::optional<Impact> last_bounce;
+  Alignment alignment;  // Places the model's surfaces for this ball.
 };
 
 struct Contact {
@@ -42,6 +44,8 @@ class SceneModel {
   void LearnFlight(const FlightFilter& filter);
   void LearnNoise(const Vec3& squared_errors);
   void LearnImpact(const Impact& impact, std::optional<double> first_flight_seconds);
+  // Sets where the model's surfaces lie in this stream, to tell them from new ones.
+  void Align(const Alignment& alignment);
 
   int axes() const { return AxesOf(space_); }
   const FlightPriors& priors() const { return priors_; }
@@ -58,6 +62,13 @@ class SceneModel {
   Rebound FloorRebound(const Vec3& position, const BallTraits& ball) const;
 
  private:
+  // One of `known_` or `seen_` that forecasts bounce off.
+  struct Solid {
+    Surface surface;
+    bool known = false;    // If so, it is in the coordinates of training.
+    bool endless = false;  // A wall, or the lowest floor.
+  };
+
   void ChooseSurfaces();
   void FindTiming();
   Rebound ReboundAt(Facing normal, const Vec3& position, const BallTraits& ball) const;
@@ -67,10 +78,10 @@ class SceneModel {
   FlightPriors priors_;
   double noise_samples_;
   std::span<const Surface> known_;
+  Alignment alignment_;
   std::vector<Impact> impacts_;  // The latest.
   std::vector<Surface> seen_;    // Estimated from `impacts_`.
-  std::vector<Surface> solid_;   // Those of `known_` and `seen_` that forecasts bounce off.
-  double lowest_ = 0;            // A floor this low is taken to be endless.
+  std::vector<Solid> solid_;
   std::optional<double> recent_level_;
   std::vector<double> flight_seconds_;  // The latest.
   std::optional<BounceTiming> timing_;
