@@ -12,3 +12,6 @@ fovea_built_in(learned-faces 1 learned-faces-1.nn)
 fovea_built_in(learned-faces 2 learned-faces-2.nn)
 
 fovea_built_in(learned-text 1 learned-text-1.nn)
+
+# Every stream uses the newest.
+fovea_built_in(shots 1 shots-1.bin)

@@ -10,7 +10,7 @@ fovea_area(media LAYER 3 USES base frame PRIVATE PkgConfig::FOVEA_LIBAV ${FOVEA_
   PkgConfig::FOVEA_STILLS ZLIB::ZLIB)
 target_compile_options(fovea_media PRIVATE -fopenmp-simd)
 fovea_area(table LAYER 3 USES base PRIVATE ${FOVEA_CSV_LIBRARY})
-fovea_area(motion LAYER 3 USES base frame)
+fovea_area(motion LAYER 3 USES base built_in frame)
 target_compile_options(fovea_motion PRIVATE -fopenmp-simd -fno-trapping-math)
 fovea_area(nn LAYER 3 USES base runtime PUBLIC fovea::opencv_core PRIVATE ZLIB::ZLIB)
 if(FOVEA_NN_BACKEND STREQUAL ruy)

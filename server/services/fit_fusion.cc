@@ -139,7 +139,7 @@ class WatchedFrameJob : public Job {
   void Plan() override {
     if (!frame_) return;
     const FrameWork work = sampling_.shots.value().Plan(frame_);
-    received_.status().set_reset(ToProto(work.prediction.reset));
+    SetShotStatus(work.prediction, received_.status());
     sampling_.members.Advance(work.window);
     members_ = sampling_.members;
     if (!gaze_.empty()) place_ = sampling_.sampler.Offer();

@@ -33,7 +33,7 @@ class BallSampleJob : public Job {
   void Plan() override {
     if (!frame_) return;
     FrameWork work = footage_.shots.Plan(frame_);
-    received_.status().set_reset(ToProto(work.prediction.reset));
+    SetShotStatus(work.prediction, received_.status());
     window_ = std::move(work.window);
   }
 

@@ -34,7 +34,7 @@ std::unique_ptr<Job> CallEngine::JobFor(ReceivedFrame frame, Responder respond) 
   if (received->head && received->head->has_position()) task.head = *FromProto(*received->head);
   task.load = [this, received] { return received->Load(context_.metrics); };
   task.answer = [this, received, respond = std::move(respond)](const Prediction* prediction, Answers& answers) {
-    if (prediction != nullptr) received->status().set_reset(ToProto(prediction->reset));
+    if (prediction != nullptr) SetShotStatus(*prediction, received->status());
     if (prediction != nullptr && !stills_) resume_.NoteTracks(*prediction);
     return respond(std::move(received->status()), prediction, answers);
   };

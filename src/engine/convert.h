@@ -29,4 +29,12 @@ inline v1::Reset ToProto(Reset reset) {
   return static_cast<v1::Reset>(reset);
 }
 
+// The reset and the shot change.
+inline void SetShotStatus(const Prediction& prediction, v1::FrameStatus& status) {
+  status.set_reset(ToProto(prediction.reset));
+  if (!prediction.shot_change) return;
+  status.mutable_shot_change()->set_first_seconds(Seconds(prediction.shot_change->first));
+  status.mutable_shot_change()->set_last_seconds(Seconds(prediction.shot_change->last));
+}
+
 }  // namespace fovea

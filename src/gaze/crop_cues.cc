@@ -12,9 +12,11 @@ void CropCueAnalysis::Measure(FrameWork& work, std::any& own) const {
   const Prediction& prediction = work.prediction;
   double darkest = 0, brightest = 0;
   cv::minMaxLoc(work.frame().Gray(View::k88), &darkest, &brightest);
+  const Timestamp began = prediction.shot_change ? prediction.shot_change->first : prediction.time;
   own = CropScene{.seconds = work.exact_time,
                   .display_size = prediction.display_size,
                   .follows_cut = prediction.reset != Reset::kNone && prediction.reset != Reset::kFirstFrame,
+                  .change_seconds = static_cast<float>(Seconds(prediction.time) - Seconds(began)),
                   .bars = DetectBars(work.frame()),
                   .contrast = static_cast<int>(brightest - darkest)};
 }

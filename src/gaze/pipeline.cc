@@ -2,7 +2,7 @@
 
 #include "src/base/parallel.h"
 #include "src/gaze/gaze_analysis.h"
-#include "src/motion/cut_detector.h"
+#include "src/motion/shot_detector.h"
 
 namespace fovea {
 namespace {
@@ -19,11 +19,13 @@ Reset BreakBetween(const Frame* previous, const Frame& frame) {
 // It belongs to Plan().
 struct Pipeline::Shots {
   FrameWindow window;
-  CutDetector cuts;
+  ShotDetector changes;
   TurnDetector turns;
 };
 
-Pipeline::Pipeline(uint32_t last_track_id) : shots_(std::make_unique<Shots>()), track_offset_(last_track_id) {}
+Pipeline::Pipeline(uint32_t last_track_id) : shots_(std::make_unique<Shots>()), track_offset_(last_track_id) {
+  state_bytes_ += ShotDetector::kMaxBytes;
+}
 
 Pipeline::Pipeline(const DensityMaker& densities, int fixations) : Pipeline() {
   Add(densities.NewAnalysis());
@@ -42,7 +44,7 @@ void Pipeline::Add(std::unique_ptr<Analysis> analysis) {
 }
 
 FrameWork Pipeline::Plan(std::shared_ptr<const Frame> frame, uint32_t dropped, const std::optional<HeadState>& head) {
-  auto& [window, cuts, turns] = *shots_;
+  auto& [window, changes, turns] = *shots_;
   FrameWork work{.exact_time = Seconds(frame->time()),
                  .dropped = dropped,
                  .head = head,
@@ -50,8 +52,11 @@ FrameWork Pipeline::Plan(std::shared_ptr<const Frame> frame, uint32_t dropped, c
                  .prediction = {.time = frame->time(), .display_size = frame->display_size()}};
   Reset& reset = work.prediction.reset = BreakBetween(window.current.get(), *frame);
   work.turn = turns.Since(reset == Reset::kNone ? window.current.get() : nullptr, *frame, head);
-  if (reset != Reset::kNone || work.turn.abrupt) cuts = {};
-  if (cuts.StartsShot(*frame)) reset = Reset::kCut;
+  if (reset != Reset::kNone || work.turn.abrupt) changes = {};
+  if (const std::optional<ShotSighting> change = changes.Next(*frame)) {
+    work.prediction.shot_change = {change->first, change->last};
+    if (change->is_new) reset = Reset::kCut;
+  }
   if (reset == Reset::kNone) {
     work.seconds = Seconds(frame->time()) - Seconds(window.current->time());
   } else {

@@ -58,7 +58,7 @@ Frame ShiftedByCells(const Frame& frame, cv::Point cells) {
 }  // namespace
 
 PanTiltMotion MeasurePanTiltMotion(const Frame& earlier, const Frame& later) {
-  constexpr int kGentleCells = 4;  // The cut detector reaches one further.
+  constexpr int kGentleCells = 4;  // The other estimators follow this much by themselves.
   const std::optional<cv::Point> cells = BestWideShift(earlier.Gray(View::k88), later.Gray(View::k88));
   if (!cells) return {.abrupt = true};
   const cv::Size2d grid = later.size(View::k88), display = later.display_size();

@@ -34,6 +34,35 @@ cv::Rect CropStill(CropScene scene, double aspect) {
 
 std::vector<cv::Rect> CropPlanner::Add(std::optional<CropScene> scene) {
   std::vector<cv::Rect> settled;
+  if (scene && scene->follows_cut && scene->change_seconds > 0 && StartShotWithin(*scene, settled))
+    scene->follows_cut = false;
+  Hold(std::move(scene), /*is_mixed=*/false, settled);
+  return settled;
+}
+
+// A gradual change is marked late. The window jumps where that shows least: on a faint frame, or near the middle.
+// False if that is the mark itself.
+bool CropPlanner::StartShotWithin(const CropScene& mark, std::vector<cv::Rect>& settled) {
+  constexpr double kShareBeforeJump = 0.67;  // Of the time up to the mark, which comes at about three quarters.
+  const double began = mark.seconds - mark.change_seconds, middle = began + kShareBeforeJump * mark.change_seconds;
+  const auto first_from = [&](double seconds) {
+    return std::ranges::find_if(held_, [&](const Held& held) { return held.scene && held.scene->seconds >= seconds; });
+  };
+  const auto contrast = [](const Held& held) { return held.scene ? held.scene->contrast : 255; };
+  const auto first = first_from(began);
+  for (auto held = first; held != held_.end(); ++held) held->weight = kFadeWeight;
+  if (shot_seconds_ > began) return true;  // It has jumped already, when the new picture came out of a blank one.
+  auto jump = std::ranges::min_element(first, held_.end(), {}, contrast);
+  if (jump == held_.end() || 2 * contrast(*jump) > mark.contrast) jump = first_from(middle);
+  if (jump == held_.end()) return false;
+  std::vector<Held> moved(std::make_move_iterator(jump), std::make_move_iterator(held_.end()));
+  held_.erase(jump, held_.end());
+  moved.front().scene->follows_cut = true;
+  for (Held& held : moved) Hold(std::move(held.scene), /*is_mixed=*/true, settled);
+  return true;
+}
+
+void CropPlanner::Hold(std::optional<CropScene> scene, bool is_mixed, std::vector<cv::Rect>& settled) {
   if (scene) {
     if (scene->follows_cut) start_.reset();
     const bool starts_shot = scene->follows_cut || scene->display_size != display_size_;
@@ -46,7 +75,8 @@ std::vector<cv::Rect> CropPlanner::Add(std::optional<CropScene> scene) {
     only_blank_ = only_blank_ && scene->blank();
   }
   const double age = (last_tick_ - shot_tick_) * reframe::kTickSeconds;
-  const double weight = fade_in_.lasts() ? kFadeWeight : std::clamp(age / kOpeningSeconds, kOpeningWeight, 1.0);
+  const double weight =
+      is_mixed || fade_in_.lasts() ? kFadeWeight : std::clamp(age / kOpeningSeconds, kOpeningWeight, 1.0);
   held_.push_back({std::move(scene), last_tick_, weight});
   const double held_ticks = last_tick_ - held_.front().tick;
   if (held_.size() >= kMaxHeldFrames || held_ticks * reframe::kTickSeconds >= kMaxHeldSeconds) {
@@ -54,16 +84,16 @@ std::vector<cv::Rect> CropPlanner::Add(std::optional<CropScene> scene) {
     const size_t count = std::min<size_t>(std::ranges::count_if(held_, older), (held_.size() + 1) / 2);
     std::ranges::copy(Settle(count), std::back_inserter(settled));
   }
-  return settled;
 }
 
 void CropPlanner::StartShot(const CropScene& first, std::vector<cv::Rect>& settled) {
   const bool same_size = first.display_size == display_size_;
   // Blank frames tell nothing of the bars or the subject, so they are framed with the shot that they lead into.
-  if (!only_blank_ || !same_size) settled = Finish();
+  if (!only_blank_ || !same_size) std::ranges::copy(Finish(), std::back_inserter(settled));
   if (!same_size) bars_ = {};
   if (held_.empty()) last_tick_ = 0;
   shot_tick_ = last_tick_;
+  shot_seconds_ = first.seconds;
   display_size_ = first.display_size;
   framing_.reset();
   only_blank_ = true;

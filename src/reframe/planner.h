@@ -40,6 +40,8 @@ class CropPlanner {
     double weight;  // How much it counts, up to 1.
   };
 
+  void Hold(std::optional<CropScene> scene, bool is_mixed, std::vector<cv::Rect>& settled);
+  bool StartShotWithin(const CropScene& mark, std::vector<cv::Rect>& settled);
   void StartShot(const CropScene& first, std::vector<cv::Rect>& settled);
   std::vector<cv::Rect> Settle(size_t count);
   void ChooseFraming();
@@ -56,6 +58,7 @@ class CropPlanner {
   double last_seconds_ = 0;
   double last_tick_ = 0;
   double shot_tick_ = 0;  // When the shot began.
+  double shot_seconds_ = 0;
   FadeIn fade_in_;
   bool only_blank_ = true;  // So far in this shot.
   std::deque<int> path_;    // The settled places, a tick apart. They are the control points of the window's spline.

@@ -17,6 +17,7 @@ struct CropScene {
   double seconds = 0;
   cv::Size display_size;
   bool follows_cut = false;  // Or any other break, after which the window may jump.
+  float change_seconds = 0;  // With `follows_cut`: how long ago a gradual change began.
   std::optional<BarDetection> bars;
   int contrast = 255;  // In gray levels, from the darkest part of the picture to the brightest.
   // The cumulative distribution of the gaze from left to right, and from top to bottom, at evenly spaced lines. Empty

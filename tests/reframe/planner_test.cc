@@ -17,6 +17,20 @@ TEST(CropPlanner, HoldsBoundedFramesOfAnEndlessShot) {
   }
 }
 
+TEST(CropPlanner, JumpsOnceWithinAGradualChangeThatIsMarkedAfterIt) {
+  for (const int faint : {0, 20, 60}) {  // The contrast of frame 52, if any.
+    Scenes scenes = Film(5, [](double t) { return std::vector{At(t < 2.5 ? 300 : 1600)}; });
+    scenes[72].follows_cut = true;  // The change takes the frames from 50 to 70.
+    scenes[72].change_seconds = 22 / 25.0F;
+    if (faint > 0) scenes[52].contrast = faint;
+    if (faint == 20) scenes[51] = {.seconds = scenes[51].seconds, .display_size = kFullHd, .contrast = 0};
+    const Windows windows = Planned(scenes, CropPlanner(kPortraitAspect));
+    const size_t jump = faint > 0 ? 52 : 65;
+    EXPECT_TRUE(IsStill(windows, 0, jump) && IsStill(windows, jump, windows.size())) << faint;
+    EXPECT_TRUE(Holds(windows.front(), At(300).face()) && Holds(windows.back(), At(1600).face())) << faint;
+  }
+}
+
 TEST(CropPlanner, SettlesAShotWhenTheNextBegins) {
   CropPlanner planner(kPortraitAspect);
   Scenes scenes = Film(2, [](double) { return std::vector{At(500)}; });

@@ -94,6 +94,8 @@ TEST(Predict, ForgetsThePastAtCutsSizeChangesAndJumpsBackInTime) {
                                            v1::RESET_SIZE_CHANGE, v1::RESET_TIME_WENT_BACK));
   v1::Prediction alone = PredictImage(server.connection(), frames[4]).value();
   alone.mutable_frame()->set_reset(v1::RESET_CUT);
+  alone.mutable_frame()->mutable_shot_change()->set_first_seconds(frames[4].time_seconds());
+  alone.mutable_frame()->mutable_shot_change()->set_last_seconds(frames[4].time_seconds());
   EXPECT_TRUE(alone.SerializeAsString() == answers.at(4).SerializeAsString());
 }
 

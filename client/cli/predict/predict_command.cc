@@ -40,7 +40,8 @@ void AddTextFlags(CLI::App& app, v1::TextOptions& options) {
 // Throws CLI::ValidationError.
 void CompleteTask(PredictTask& task) {
   const auto writes = [&](const char* kind) { return std::ranges::count(task.write, kind) > 0; };
-  task.kinds = {.jsonl = writes("jsonl"), .overlay = writes("overlay"), .maps = writes("maps")};
+  task.kinds = {
+      .jsonl = writes("jsonl"), .overlay = writes("overlay"), .maps = writes("maps"), .shots = writes("shots")};
   const absl::StatusOr<PredictionFiles::Kinds> kinds = KindsToWrite(task);
   if (!kinds.ok()) throw CLI::ValidationError("--out", std::string(kinds.status().message()));
   task.kinds = *kinds;
@@ -61,7 +62,8 @@ Command AddPredictCommand(CLI::App& parent) {
   CLI::App* app = AddCommand(parent, "predict",
                              "Predict where people look in videos and photos\n"
                              "For each input it writes a line of JSON for each frame (jsonl), and a copy with a heat "
-                             "map drawn on it (overlay). It can also write the heat maps as a NumPy array (maps)",
+                             "map drawn on it (overlay). It can also write the heat maps as a NumPy array (maps), "
+                             "and a table of the shot changes (shots)",
                              "# Write fovea-out/clip.jsonl and fovea-out/clip.overlay.mp4\n"
                              "fovea predict clip.mp4\n"
                              "# Write the heat map of every photo in a folder, as a picture and as numbers\n"
@@ -70,7 +72,7 @@ Command AddPredictCommand(CLI::App& parent) {
   app->add_option("--out", task->out,
                   "The folder for the results. With one input it may be a file, or - to print the JSON lines")
       ->type_name("DIR|FILE");
-  AddListFlag(*app, "--write", task->write, {"jsonl", "overlay", "maps", "none"}, "Which files to write");
+  AddListFlag(*app, "--write", task->write, {"jsonl", "overlay", "maps", "shots", "none"}, "Which files to write");
   AddAnalysesFlag(*app, task->analyses);
   AddModelFlag(*app, *task->options.mutable_model());
   app->add_option("--fixations", task->fixations, "The most fixations (likely points of gaze) to give for each frame")

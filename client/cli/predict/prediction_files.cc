@@ -14,15 +14,17 @@ constexpr const char* kJsonl = ".jsonl";
 constexpr const char* kVideoOverlay = ".overlay.mp4";
 constexpr const char* kStillOverlay = ".overlay.png";
 constexpr const char* kMaps = ".maps.npy";
+constexpr const char* kShots = ".shots.csv";
 
 }  // namespace
 
-std::vector<std::string> PredictionFiles::Suffixes() { return {kJsonl, kVideoOverlay, kStillOverlay, kMaps}; }
+std::vector<std::string> PredictionFiles::Suffixes() { return {kJsonl, kVideoOverlay, kStillOverlay, kMaps, kShots}; }
 
 PredictionFiles::Kinds PredictionFiles::KindOfSuffix(const std::string& suffix) {
   return {.jsonl = suffix == kJsonl,
           .overlay = suffix == kVideoOverlay || suffix == kStillOverlay,
-          .maps = suffix == kMaps};
+          .maps = suffix == kMaps,
+          .shots = suffix == kShots};
 }
 
 absl::StatusOr<PredictionFiles> PredictionFiles::Open(ResultFolder* folder, const Source& source, Kinds kinds,
@@ -55,6 +57,10 @@ absl::StatusOr<PredictionFiles> PredictionFiles::OpenTables(ResultFolder* folder
     FOVEA_ASSIGN_OR_RETURN(PendingFile file, create(files.results_->PathOf(kMaps)));
     files.maps_.emplace(std::move(file));
   }
+  if (kinds.shots) {
+    FOVEA_ASSIGN_OR_RETURN(PendingFile file, create(files.results_->PathOf(kShots)));
+    FOVEA_RETURN_IF_ERROR(files.shots_.emplace(std::move(file)).Append(ShotTable::Header()));
+  }
   return files;
 }
 
@@ -68,6 +74,7 @@ absl::Status PredictionFiles::Add(const TimedPicture& timed, v1::Prediction pred
   for (v1::Ball& ball : *prediction.mutable_balls()) ball.clear_trail();  // Earlier lines already hold these positions.
   FOVEA_ASSIGN_OR_RETURN(const std::string line, jsonl_ || printer_ != nullptr ? JsonLine(prediction) : "");
   if (jsonl_) FOVEA_RETURN_IF_ERROR(jsonl_->Append(line));
+  if (shots_) FOVEA_RETURN_IF_ERROR(shots_->Append(shot_table_.Add(prediction.frame())));
   if (printer_ != nullptr) {
     printer_->Result(line);
     FOVEA_RETURN_IF_ERROR(printer_->CheckResultsAreRead());
@@ -81,6 +88,11 @@ absl::Status PredictionFiles::Keep(ResultKind kind) {
   if (jsonl_) files.push_back({kJsonl, [&](const auto& name) { return jsonl_->Commit(name); }});
   if (overlay_) files.push_back({overlay_suffix_, [&](const auto& name) { return overlay_->Finish(name); }});
   if (maps_) files.push_back({kMaps, [&](const auto& name) { return maps_->Finish(name); }});
+  const auto finish_shots = [&](const auto& name) {
+    const absl::Status status = shots_->Append(shot_table_.Finish());
+    return status.ok() ? shots_->Commit(name) : status;
+  };
+  if (shots_) files.push_back({kShots, finish_shots});
   return files.empty() ? absl::OkStatus() : results_->Keep(kind, files);
 }
 

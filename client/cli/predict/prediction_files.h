@@ -7,6 +7,7 @@
 
 #include "client/cli/datasets/npy.h"
 #include "client/cli/drawing/overlay.h"
+#include "client/cli/predict/shot_table.h"
 #include "client/cli/results/result_folder.h"
 #include "fovea/v1/gaze_service.pb.h"
 
@@ -19,8 +20,9 @@ class PredictionFiles {
     bool jsonl = true;
     bool overlay = true;
     bool maps = false;
+    bool shots = false;
 
-    bool any() const { return jsonl || overlay || maps; }
+    bool any() const { return jsonl || overlay || maps || shots; }
     bool operator==(const Kinds&) const = default;
   };
 
@@ -58,6 +60,8 @@ class PredictionFiles {
   std::optional<PendingFile> jsonl_;
   std::unique_ptr<OverlayWriter> overlay_;
   std::optional<NpyWriter> maps_;
+  std::optional<PendingFile> shots_;
+  ShotTable shot_table_;
   Console* printer_ = nullptr;
 };
 

@@ -1,8 +1,7 @@
-#include "src/motion/cut_detector.h"
+#include "src/motion/cut_check.h"
 
 #include <algorithm>
 #include <limits>
-#include <utility>
 
 #include <opencv2/core.hpp>
 
@@ -15,7 +14,6 @@ namespace {
 constexpr int kReach = 5;  // Pixels of the smallest view: a pan of 6% of the picture from one frame to the next.
 
 constexpr double kMinError = 0.75;  // Cuts measure 0.8 and more; the wildest camera moves reach 0.65.
-constexpr double kMinRise = 0.3;
 
 // Black bars and their edges match from shot to shot, and would hide a cut. But a small light in the dark is not a
 // picture between bars.
@@ -66,15 +64,14 @@ double PredictionError(const cv::Mat1b& current, const cv::Mat1b& previous) {
 
 }  // namespace
 
-bool CutDetector::StartsShot(const Frame& frame) {
-  const cv::Mat1b& current = frame.Gray(View::k88);
-  const cv::Mat1b previous = std::exchange(previous_, current);
-  if (previous.empty()) return false;
+bool LooksLikeCut(const cv::Mat1b& previous, const cv::Mat1b& current) {
+  constexpr int kClearChange = 10;
   const cv::Rect area = AreaToCompare(current, previous);
-  const double error = PredictionError(EqualExposure(current(area)), EqualExposure(previous(area)));
-  const bool cut = error > kMinError && error > recent_error_ + kMinRise;
-  recent_error_ = std::max(error, 0.7 * recent_error_);
-  return cut;
+  const cv::Mat1b before = previous(area), after = current(area);
+  // A flash brightens all of the picture, and its end darkens all of it.
+  const int against =
+      std::min(cv::countNonZero(after > before + kClearChange), cv::countNonZero(before > after + kClearChange));
+  return 30 * against > area.area() && PredictionError(EqualExposure(after), EqualExposure(before)) > kMinError;
 }
 
 }  // namespace fovea
