@@ -15,3 +15,6 @@ fovea_built_in(learned-text 1 learned-text-1.nn)
 
 # Every stream uses the newest.
 fovea_built_in(shots 1 shots-1.bin)
+
+# Part of the analysis `faces`, which always uses the last.
+fovea_built_in(talk 1 talk-1.bin)

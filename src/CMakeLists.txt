@@ -42,6 +42,9 @@ if(NOT FOVEA_SANITIZERS)
   target_compile_options(fovea_saliency PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
 endif()
 
+fovea_area(talk LAYER 5 USES base built_in frame face PRIVATE Eigen3::Eigen)
+target_compile_options(fovea_talk PRIVATE -fopenmp-simd -fno-trapping-math)
+
 fovea_area(fusion LAYER 5 USES base frame PRIVATE Eigen3::Eigen)
 fovea_area(saccade LAYER 5 USES base frame localize)
 fovea_area(reframe LAYER 5 USES base frame motion)
@@ -59,6 +62,7 @@ fovea_area(models LAYER 8 HEADERS models.h
   USES base built_in store trajectory saliency face text fusion saccade gaze wire payload)
 
 fovea_area(engine LAYER 9 HEADERS analyzer.h
-  USES base frame runtime media motion trajectory localize ball face text fusion saccade reframe gaze wire payload models)
+  USES base frame runtime media motion trajectory localize ball face talk text fusion saccade reframe gaze wire payload
+  models)
 
 fovea_area(render LAYER 10 HEADERS encode.h reframe.h USES base frame runtime media reframe engine)

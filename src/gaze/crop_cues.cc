@@ -24,7 +24,6 @@ void CropCueAnalysis::Measure(FrameWork& work, std::any& own) const {
 void CropCueAnalysis::Update(FrameWork& work, std::any& own) {
   Prediction& prediction = work.prediction;
   auto& scene = std::any_cast<CropScene&>(own);
-  const std::vector<std::optional<float>> talk = talk_.Update(work.window, prediction.faces);
   if (const Density& density = prediction.densities.front(); !density.nothing_salient) scene.SetGaze(density.map);
   std::vector<cv::Rect2f> faces;
   for (const TrackedFace& tracked : prediction.faces) faces.push_back(tracked.face.box);
@@ -32,8 +31,8 @@ void CropCueAnalysis::Update(FrameWork& work, std::any& own) {
   std::ranges::partial_sort(faces, kept, std::greater(), &cv::Rect2f::width);
   scene.faces.assign(faces.begin(), kept);
   std::vector<Talker> talkers;
-  for (size_t i = 0; i < talk.size(); ++i) {
-    if (talk[i]) talkers.push_back({prediction.faces[i].face.box, *talk[i]});
+  for (const auto& [id, face, talking] : prediction.faces) {
+    if (talking && talkers.size() < CropScene::kMaxFaces) talkers.push_back({face.box, *talking});
   }
   FavourTalkers(talkers, scene);
   prediction.crop_scene = std::make_shared<const CropScene>(std::move(scene));

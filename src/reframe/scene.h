@@ -32,11 +32,12 @@ struct CropScene {
 
 struct Talker {
   cv::Rect2f face;
-  float talk;  // A logarithm of how much the mouth moves.
+  float talking;  // A probability.
 };
 
 // People look at whoever talks, but a density is too coarse to see a mouth. This redistributes the gaze among these
-// faces by their mouths' movement. Their total and the rest of the picture do not change.
+// faces: each one's share is weighed by the chance that it talks or that nobody does. Their total and the rest of the
+// picture do not change.
 void FavourTalkers(std::span<const Talker> talkers, CropScene& scene);
 
 // Follows a picture that comes up out of a blank or faint one. Meanwhile its density and faces are not to be trusted,

@@ -1,16 +1,9 @@
 #include <algorithm>
-#include <cmath>
 
 #include "src/reframe/crop_score.h"
 
 namespace fovea {
 namespace {
-
-// A face's new share is proportional to its old share and its mouth's movement, raised to these powers. They are
-// maximum-likelihood fits to the gaze on the training clips, with held-out densities and mouth movement averaged over
-// 0.3 s. Averaging over 1 s gives nearly the same (0.64 and 0.93), and the window in use lies between the two.
-constexpr float kPowerOfDensity = 0.65F;
-constexpr float kPowerOfTalk = 0.85F;
 
 constexpr float kAroundFace = 0.1F;  // Of its box. Looks that land there are meant for it.
 
@@ -22,12 +15,13 @@ void FavourAlongAxis(std::span<const Talker> talkers, float cv::Rect2f::* start,
   };
   const auto picture = static_cast<float>(picture_pixels);
   std::vector<Part> parts;
-  float before = 0, after = 0;
-  for (const auto& [face, talk] : talkers) {
+  float before = 0, after = 0, nobody_talks = 1;
+  for (const Talker& talker : talkers) nobody_talks *= 1 - talker.talking;
+  for (const auto& [face, talking] : talkers) {
     const float from = (face.*start - kAroundFace * face.*length) / picture;
     const float to = from + (1 + 2 * kAroundFace) * face.*length / picture;
     const float gaze = std::max(reframe::GazeBetween(running, from, to), kMinGaze);
-    parts.push_back({from, to, std::pow(gaze, kPowerOfDensity - 1) * std::exp(kPowerOfTalk * talk)});
+    parts.push_back({from, to, talking + nobody_talks});
     before += gaze;
     after += gaze * parts.back().gain;
   }

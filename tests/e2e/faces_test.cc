@@ -1,7 +1,8 @@
+#include "fovea/analyzer.h"
 #include "src/media/still/png_writer.h"
 #include "src/payload/face.h"
 #include "tests/e2e/models_fixture.h"
-#include "tests/support/portraits.h"
+#include "tests/support/talking_heads.h"
 
 namespace fovea {
 namespace {
@@ -12,6 +13,7 @@ class FacesCommand : public ModelsCommand {
     std::string image;
     int frame, id;
     Face face;
+    std::optional<float> talking;
   };
 
   std::string Saved(const std::string& name, const cv::Mat3b& picture) const {
@@ -25,13 +27,14 @@ class FacesCommand : public ModelsCommand {
     EXPECT_EQ(outcome.exit_code, exit_code) << outcome.err;
     const Words lines = Lines(outcome.out);
     EXPECT_EQ(lines.at(0),
-              "image,frame,x,y,w,h,score,left_eye_x,left_eye_y,right_eye_x,right_eye_y,mouth_x,mouth_y,id,t");
+              "image,frame,x,y,w,h,score,left_eye_x,left_eye_y,right_eye_x,right_eye_y,mouth_x,mouth_y,id,t,talking");
     std::vector<Row> rows;
     for (size_t i = 1; i < lines.size(); ++i) {
       const Words cells = absl::StrSplit(lines[i], ',');
       const auto at = [&](size_t column) { return std::stof(cells.at(column)); };
       rows.push_back({cells[0], std::stoi(cells[1]), std::stoi(cells[13]),
-                      Face{{at(2), at(3), at(4), at(5)}, at(6), {at(7), at(8)}, {at(9), at(10)}, {at(11), at(12)}}});
+                      Face{{at(2), at(3), at(4), at(5)}, at(6), {at(7), at(8)}, {at(9), at(10)}, {at(11), at(12)}},
+                      cells.at(15).empty() ? std::nullopt : std::optional(at(15))});
     }
     return rows;
   }
@@ -51,6 +54,7 @@ TEST_F(FacesCommand, ListsAFolderInOrderAndGoesOnAfterABadFile) {
     ASSERT_EQ(rows.size(), 2) << model;
     EXPECT_EQ(rows[0].image + rows[1].image, "a.pngd.png");
     EXPECT_TRUE(IsSameFace(rows[0].face, small)) << model;
+    EXPECT_FALSE(rows[0].talking) << model;
     EXPECT_TRUE(IsSameFace(rows[1].face, MoveFace(kPortraitFace, {5, 5}, -5 * kPortraitFace.box.tl()))) << model;
   }
 
@@ -74,6 +78,46 @@ TEST_F(FacesCommand, FollowsAFaceThroughAClip) {
     EXPECT_EQ(row.frame, frame);
     EXPECT_EQ(row.id, 1);
     EXPECT_TRUE(IsSameFace(row.face, MoveFace(kPortraitFace, {1, 1}, cv::Point(80 - 4 * frame++, 0))));
+  }
+}
+
+TEST_F(FacesCommand, TellsWhichOfTwoMovingMouthsIsHeard) {
+  constexpr int kFrames = 75, kRate = 25;
+  const std::array mouths = {Syllables(3), Syllables(4)};
+  std::string pictures;
+  for (int i = 0; i < kFrames; ++i) {
+    cv::Mat3b picture = PlainWall({320, 192});
+    for (const int side : {0, 1}) DrawHead(picture, 160 * side, {.gap = 9 * mouths[side](1.0 * i / kRate)});
+    pictures.append(picture.ptr<char>(), picture.total() * picture.elemSize());
+  }
+  WriteFile(scratch_ / "pictures", pictures);
+  for (const int heard : {0, 1}) {
+    const std::vector<float> voice = Voice(mouths[heard], 0, kFrames * kSoundRate / kRate);
+    WriteFile(scratch_ / "voice",
+              std::string(reinterpret_cast<const char*>(voice.data()), voice.size() * sizeof(float)));
+    const std::string clip = scratch_ / fmt::format("{}.mp4", heard);
+    Ffmpeg(Words{"-f", "rawvideo", "-pix_fmt", "bgr24", "-s", "320x192", "-i", scratch_ / "pictures"} +
+           Words{"-f", "f32le", "-ar", "16000", "-i", scratch_ / "voice", "-pix_fmt", "yuv420p", clip});
+    std::array<float, 2> sums{};
+    const std::vector<Row> rows = Faces({clip});
+    for (const Row& row : rows) sums[row.face.box.x > 160 ? 1 : 0] += row.talking.value();
+    EXPECT_GT(sums[heard], 1.4 * sums[1 - heard]) << heard;
+    if (heard == 1) continue;
+
+    const auto last_in_library = [&](bool ignore_sound) {
+      std::optional<float> talking;
+      const auto keep = [&](const Picture& /*picture*/, const Prediction& prediction) {
+        talking = prediction.faces.back().talking;
+        return absl::OkStatus();
+      };
+      const auto reader = MediaReader::Open(clip, {.ignore_sound = ignore_sound}).value();
+      EXPECT_TRUE(Analyzer::Create({.analyses = {"faces"}})->Run(*reader, keep).ok());
+      return talking.value();
+    };
+    const float without_sound = last_in_library(true);
+    EXPECT_NEAR(last_in_library(false), rows.back().talking.value(), 1e-4);
+    EXPECT_NEAR(without_sound, Faces({clip, "--ignore-sound"}).back().talking.value(), 1e-4);
+    EXPECT_GT(std::abs(without_sound - rows.back().talking.value()), 1e-3);
   }
 }
 

@@ -114,6 +114,9 @@ def test_faces(client: fovea.Client, photo: np.ndarray) -> None:
     (face,) = next(client.detect_faces(PHOTO)).faces
     (row,) = csv.DictReader(io.StringIO(command_line(client.address, "faces", PHOTO)))
     assert (face.x, face.y, face.w, face.h) == tuple(int(row[key]) for key in "xywh")
+    assert face.talking is None and row["talking"] == ""
+    *_, in_video = client.detect_faces([fovea.Frame(photo, time_seconds=index / 25) for index in range(10)])
+    assert in_video.faces[0].talking is not None and 0 < in_video.faces[0].talking < 0.5
     version = client.train_faces([(photo, [face]), (photo // 2, [face])] * 2, name="my-faces")
     explained = next(client.detect_faces(photo, model=version, explain=True))
     assert version.kind == "rank-order" and abs(explained.faces[0].x - face.x) < 20

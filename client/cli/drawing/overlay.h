@@ -30,7 +30,7 @@ struct OverlayMarks {
   Map density;  // Over the whole displayed picture. May be empty.
   std::optional<cv::Point2f> gaze;
   std::vector<cv::Point2f> fixations;  // In rank order.
-  std::vector<Stroke> strokes;         // Of balls and of the decision.
+  std::vector<Stroke> strokes;         // Of balls, talkers and the decision.
   std::vector<Labelled> captions;
   std::vector<Labelled> points;  // Remembered ones.
   std::vector<Face> faces;

@@ -35,6 +35,16 @@ void AddDecisionMarks(const v1::GazeDecision& decision, cv::Size size, OverlayMa
       {{std::clamp(at.x, margin, width - margin), at.y + (below ? 1.45F : -1.45F) * reach}, std::move(words)});
 }
 
+// A face that talks gets a green bar under its chin, which is as wide as its box when that is certain.
+void AddFaceMarks(const v1::Face& face, cv::Size size, OverlayMarks& marks) {
+  const cv::Rect2f box = marks.faces.emplace_back(FromProto(face)).box;
+  if (face.talking() < 0.5) return;
+  const float gap = static_cast<float>(size.height) / 72, bottom = static_cast<float>(size.height) - gap;
+  const cv::Point2f middle(box.x + box.width / 2, std::min(box.br().y + gap, bottom));
+  const cv::Point2f half(face.talking() * box.width / 2, 0);
+  marks.strokes.push_back({{middle - half, middle + half}, {90, 255, 90}});
+}
+
 cv::Size SizeOf(const v1::Prediction& prediction) {
   return {static_cast<int>(prediction.frame().width()), static_cast<int>(prediction.frame().height())};
 }
@@ -56,7 +66,7 @@ constexpr auto kAnalysisPainters = std::to_array<void (*)(const v1::Prediction&,
         marks.fixations.emplace_back(fixation.x(), fixation.y());
     },
     [](const v1::Prediction& prediction, OverlayMarks& marks) {
-      for (const v1::Face& face : prediction.faces()) marks.faces.push_back(FromProto(face));
+      for (const v1::Face& face : prediction.faces()) AddFaceMarks(face, SizeOf(prediction), marks);
     },
     [](const v1::Prediction& prediction, OverlayMarks& marks) {
       for (const v1::Ball& ball : prediction.balls()) AddBallMarks(ball, SizeOf(prediction), marks);

@@ -29,7 +29,7 @@ struct FacesTask {
 
 constexpr const char* kExplainSuffix = ".explain.png";
 constexpr std::string_view kFacesHeader =
-    "image,frame,x,y,w,h,score,left_eye_x,left_eye_y,right_eye_x,right_eye_y,mouth_x,mouth_y,id,t";
+    "image,frame,x,y,w,h,score,left_eye_x,left_eye_y,right_eye_x,right_eye_y,mouth_x,mouth_y,id,t,talking";
 
 using FaceRows = std::vector<std::string>;
 
@@ -45,7 +45,8 @@ FaceRows RowsOfFaces(const Source& source, const auto& answer) {
                               marks.mouth_x(), marks.mouth_y()}) {
       row.Number(value, 1);
     }
-    rows.push_back(row.Integer(face.id()).Number(answer.frame().time_seconds(), 3).Line());
+    row.Integer(face.id()).Number(answer.frame().time_seconds(), 3);
+    rows.push_back(row.Number(face.has_talking() ? std::optional(face.talking()) : std::nullopt, 4).Line());
   }
   return rows;
 }
@@ -178,11 +179,12 @@ absl::StatusOr<bool> ListFaces(const FacesTask& task, const CommandContext& cont
 
 Command AddFacesCommand(CLI::App& parent) {
   const auto task = std::make_shared<FacesTask>();
-  CLI::App* app = AddCommand(parent, "faces",
-                             "Find the faces in videos and photos\n"
-                             "It prints CSV, with a row for each face: its box, eyes, mouth and confidence",
-                             "# List the faces in a folder of photos and in a video\n"
-                             "fovea faces photos/ clip.mp4 > faces.csv");
+  CLI::App* app =
+      AddCommand(parent, "faces",
+                 "Find the faces in videos and photos\n"
+                 "It prints CSV, with a row for each face: its box, eyes, mouth, confidence and whether it talks",
+                 "# List the faces in a folder of photos and in a video\n"
+                 "fovea faces photos/ clip.mp4 > faces.csv");
   AddInputsArgument(*app, task->inputs);
   AddFaceFlags(*app, "--model", "--min-score", task->options);
   CLI::Option* explain = app->add_flag(

@@ -1,18 +1,23 @@
-// "faces": detects faces on keyframes, and tracks them in between.
+// "faces": detects faces on keyframes, tracks them in between, and tells which of them talk.
 #include "src/engine/analysis_table.h"
 #include "src/engine/convert.h"
 #include "src/face/face_finder.h"
 #include "src/models/built_in_models.h"
 #include "src/payload/face.h"
+#include "src/talk/talk_detector.h"
 
 namespace fovea {
 namespace {
 
 class FaceAnalysis final : public Analysis {
  public:
-  explicit FaceAnalysis(FaceFinder finder) : finder_(std::move(finder)) {}
+  FaceAnalysis(FaceFinder finder, bool still) : finder_(std::move(finder)) {
+    if (!still) talk_.emplace();
+  }
 
-  AnalysisNeeds needs() const override { return {.detail = finder_.detail()}; }
+  AnalysisNeeds needs() const override {
+    return {.detail = finder_.detail(), .state_bytes = talk_ ? TalkDetector::kMaxBytes : 0};
+  }
 
   std::any Plan(const FrameWork& work) override { return finder_.Plan(work.window); }
 
@@ -24,11 +29,13 @@ class FaceAnalysis final : public Analysis {
     auto& found = std::any_cast<FaceFinder::Work&>(own);
     work.prediction.faces = finder_.Update(work.window, found, work.TurnShift());
     for (TrackedFace& face : work.prediction.faces) face.id = work.TrackId(face.id);
+    if (talk_) talk_->Update(work.frame(), work.prediction.faces);
     work.prediction.firing = std::move(found.firing);
   }
 
  private:
   FaceFinder finder_;
+  std::optional<TalkDetector> talk_;
 };
 
 FaceFinderOptions FinderOptionsOf(const FaceOptions& faces) {
@@ -52,7 +59,7 @@ class FacesKind final : public AnalysisKind {
     return [detector = loaded.model, faces = options.faces](const PipelineUse& use) {
       FaceFinderOptions finding = FinderOptionsOf(faces);
       if (use.still) finding.smallest_face = finding.smallest_face.value_or(0);
-      return std::make_unique<FaceAnalysis>(FaceFinder(detector, finding));
+      return std::make_unique<FaceAnalysis>(FaceFinder(detector, finding), use.still);
     };
   }
 

@@ -1,0 +1,58 @@
+"""Folds of the training clips, and scores on them, for choosing settings."""
+
+import numpy as np
+import torch
+from scipy.stats import mannwhitneyu
+from torch import Tensor
+
+from training.talk import batches
+from training.talk.network import Talk
+from training.talk.tracks import Track
+
+FOLDS = 2
+PAIR_TICKS = 48
+
+
+def split(tracks: list[Track], fold: int) -> tuple[list[Track], list[Track]]:
+    """To train on, and to judge. No person is in both."""
+    out: set[str] = set()
+    for name in ("find", "grid", "puppets"):
+        out.update(sorted({track.person for track in tracks if track.set == name})[fold::FOLDS])
+    return [track for track in tracks if track.person not in out], [track for track in tracks if track.person in out]
+
+
+def auc(scores: Tensor, labels: Tensor) -> float:
+    talk, quiet = scores[labels == 1].numpy(), scores[labels == 0].numpy()
+    return float(mannwhitneyu(talk, quiet, method="asymptotic").statistic / len(talk) / len(quiet))
+
+
+@torch.no_grad()
+def by_tick(model: Talk, tracks: list[Track]) -> Tensor:
+    """Rows for `talking` without sound and with it, and for the labels."""
+    results = []
+    for clip in sorted({track.clip for track in tracks}):
+        faces = [track for track in tracks if track.clip == clip]
+        ticks = max(face.start + len(face.cues) for face in faces)
+        evidence, labels = torch.full((len(faces), ticks, 4), -1.0), torch.full((len(faces), ticks), torch.nan)
+        for i, face in enumerate(faces):
+            batch = batches.stacked([batches.window(face, 0, len(face.cues))])
+            span = slice(face.start, face.start + len(face.cues))
+            evidence[i, span], labels[i, span] = model.evidence(batch.cues, batch.sound)[0], batch.talks[0]
+        talking = torch.stack([model.talking(evidence, rival.expand_as(evidence)) for rival in evidence]).amin(0)
+        results.append(torch.stack([evidence[..., 0].sigmoid(), talking, labels]).flatten(1))
+    return torch.cat(results, 1)
+
+
+@torch.no_grad()
+def pairs(model: Talk, tracks: list[Track]) -> float:
+    """The share of pairs of talkers, two seconds each, in which the one that is heard has the higher mean."""
+    windows = [
+        batches.window(track, start, PAIR_TICKS, track.lag)
+        for track in tracks
+        if track.lag is not None
+        for start in range(12, len(track.cues) - PAIR_TICKS, PAIR_TICKS // 2)
+    ]
+    batch = batches.stacked(windows)
+    heard, other = np.nonzero(~np.eye(len(windows), dtype=bool))
+    own, rival = model.evidence(batch.cues, batch.sound)[heard], model.evidence(batch.cues[other], batch.sound[heard])
+    return float((model.talking(own, rival).mean(1) > model.talking(rival, own).mean(1)).float().mean())
