@@ -9,8 +9,9 @@ from torch import nn
 from training.network import Activation, Layer, Network
 from training.pictures import IMAGENET_DEVIATION, IMAGENET_MEAN
 
-# Each cell of 8 pixels gives the log density of its four quarters, and then the logit of holding a face.
-OUTPUTS = 5
+# Each cell of 8 pixels gives the log density of its four quarters, and then the logits of holding a face, a mouth, a
+# person, an animal and a vehicle.
+OUTPUTS = 9
 HEAD = 48
 
 
@@ -66,7 +67,7 @@ def _head(backbone: list[Layer]) -> list[Layer]:
     layers.append(Layer(len(layers), HEAD))
     for stride in sorted(last_of_stride, reverse=True):
         layers.append(Layer(last_of_stride[stride], HEAD, 1, shortcut=len(layers)))
-        layers.append(Layer(len(layers), HEAD if stride > 8 else 16))
+        layers.append(Layer(len(layers), HEAD if stride > 8 else 24))
     layers.append(Layer(len(layers), OUTPUTS, activation=Activation.OUTPUT))
     return layers
 
@@ -85,4 +86,5 @@ def build(design: Design) -> Network:
         network.convolutions[index].load_state_dict(convolution.state_dict())
         network.norms[index].load_state_dict(norm.state_dict())
     network.pretrained_layers = len(parts)
+    nn.init.constant_(network.convolutions[-1].bias, -3)  # Most cells hold nothing.
     return network

@@ -1,4 +1,4 @@
-"""Trains the appearance network, on fixations and on the teacher's maps."""
+"""Trains the appearance network, on fixations and on the teachers' maps and labels."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ from training.pictures import Floats, Picture
 BATCH = 8
 CELL = 4  # Pixels of the input to a cell of the map.
 FROZEN_LAYERS = 5  # Edges and textures need no more training, and cost the most.
-
+PART_WEIGHTS = torch.tensor([6, 12, 1.5, 1.5, 1.5])  # In the loss. Faces and mouths cover few cells.
 
 Image = TypeVar("Image", Floats, Picture)
 read = cache(pictures.read)
@@ -42,10 +42,10 @@ class Student(nn.Module):
         self.viewing = viewing.Viewing(len(fixations.SETS), fixations.TYPICAL_SETS)
 
     def forward(self, batch: list[Picture]) -> tuple[torch.Tensor, torch.Tensor]:
-        """The logits of gaze, and at half their resolution those of faces."""
+        """The logits of gaze, and at half their resolution those of faces, mouths and each kind of subject."""
         with torch.autocast("cpu", torch.bfloat16):
             outputs = self.network(pictures.to_batch(batch)).float()
-        return functional.pixel_shuffle(outputs[:, :4], 2)[:, 0], outputs[:, 4]
+        return functional.pixel_shuffle(outputs[:, :4], 2)[:, 0], outputs[:, 4:]
 
     def whole(self, picture: Picture) -> Picture:
         return pictures.resize(picture, *input_size(picture.shape[1], picture.shape[0], self.pixels))
@@ -55,7 +55,8 @@ class Student(nn.Module):
 class TrainingSet:
     fixations: dict[Path, Floats]
     maps: dict[Path, Floats] = field(default_factory=dict)
-    faces: dict[Path, Floats] = field(default_factory=dict)  # Centres and sizes, in shares of the picture's sides.
+    faces: dict[Path, Floats] = field(default_factory=dict)  # Centre, size and mouth, in shares of the picture's sides.
+    subjects: dict[Path, Floats] = field(default_factory=dict)
 
 
 class Crop:
@@ -89,20 +90,33 @@ class Crop:
         planes: Floats = (self.corner[:, None, None] + shares * self.extent[:, None, None]).astype(np.float32)
         return planes
 
-    def face_heat(self, faces: Floats) -> Floats:
-        offsets = self.places(2 * CELL) - faces[:, :2, None, None]
-        radii = np.maximum(0.3 * faces[:, 2:], np.abs(self.extent) * 5 / self.size)[:, :, None, None]
+    def heat(self, centres: Floats, radii: Floats) -> Floats:
+        """A plateau around each centre, at least a cell wide."""
+        offsets = self.places(2 * CELL) - centres[:, :, None, None]
+        radii = np.maximum(radii, np.abs(self.extent) * 5 / self.size)[:, :, None, None]
         heat: Floats = np.exp(-0.5 * np.square(offsets / radii).sum(1) ** 2).max(0, initial=0).astype(np.float32)
         return heat
+
+    def parts(self, faces: Floats, subjects: Floats) -> Floats:
+        """The planes that the network gives beside gaze."""
+        heats = [self.heat(faces[:, :2], 0.3 * faces[:, 2:4]), self.heat(faces[:, 4:], faces[:, 2:4] * (0.17, 0.1))]
+        planes: Floats = np.concatenate([heats, self.of(subjects, 2 * CELL).transpose(2, 0, 1)])
+        return planes
 
 
 def _stack(planes: list[Floats]) -> torch.Tensor:
     return torch.from_numpy(np.stack(planes))
 
 
+def _as_filmed(picture: Picture, random: np.random.Generator) -> Picture:
+    picture = augment.recolour(picture, random, 0.45)
+    if random.random() < 0.06:  # The smear of a pan.
+        return np.asarray(cv2.blur(picture, (int(random.choice([3, 5, 7])), 1)))
+    return augment.degrade(picture, random) if random.random() < 0.5 else picture
+
+
 def _loss(student: Student, crops: list[Crop], examples: TrainingSet, random: np.random.Generator) -> torch.Tensor:
-    batch = [augment.recolour(crop.of(read(crop.path), 1), random, 0.45) for crop in crops]
-    logits, face_logits = student([augment.degrade(each, random) if random.random() < 0.5 else each for each in batch])
+    logits, part_logits = student([_as_filmed(crop.of(read(crop.path), 1), random) for crop in crops])
     radii = (2 * _stack([crop.places(CELL) for crop in crops]) - 1).square()
     total = torch.zeros(())
     watched = [index for index, crop in enumerate(crops) if crop.path in examples.fixations]
@@ -121,8 +135,9 @@ def _loss(student: Student, crops: list[Crop], examples: TrainingSet, random: np
             viewing.cross_entropy(log_densities, soft_targets) - 0.25 * viewing.nss(log_densities.exp(), soft_targets)
         ).sum()
     if examples.faces:
-        heat = _stack([crop.face_heat(examples.faces[crop.path]) for crop in crops])
-        total += 6 * functional.binary_cross_entropy_with_logits(face_logits, heat) * len(crops)
+        parts = _stack([crop.parts(examples.faces[crop.path], examples.subjects[crop.path]) for crop in crops])
+        errors = functional.binary_cross_entropy_with_logits(part_logits, parts, reduction="none")
+        total += (errors.mean((2, 3)) * PART_WEIGHTS).sum()
     return total / len(crops)
 
 
