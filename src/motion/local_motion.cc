@@ -82,36 +82,87 @@ struct Derivatives {
 
 constexpr float kGradientFloor = 16;  // A squared gradient. Where there is less texture, motion is taken to be slight.
 
-// Change over contrast. It ignores direction, and so also counts what flaps or deforms.
-Map Speed(const Derivatives& gradients) {
-  Map change, contrast, speed;
-  cv::multiply(gradients.t, gradients.t, change);
-  cv::multiply(gradients.x, gradients.x, contrast);
-  cv::accumulateSquare(gradients.y, contrast);
+Map Squared(const Map& map) {
+  Map squared;
+  cv::multiply(map, map, squared);
+  return squared;
+}
+
+// Change over contrast, in cells, from their squares in pixels of View::k176. It ignores direction, and so also counts
+// what flaps or deforms.
+Map Speed(const Map& change, const Map& contrast) {
   constexpr float kNoise = 0.5;
-  cv::divide(cv::max(Pooled(HalfOf(change), 3) - kNoise, 0), Pooled(HalfOf(contrast), 3) + kGradientFloor, speed, 0.25);
-  cv::sqrt(speed, speed);
+  Map speed(change.size());
+  const float *changes = change[0], *contrasts = contrast[0];
+  float* const speeds = speed[0];
+  const auto count = static_cast<int>(speed.total());
+#pragma omp simd
+  for (int i = 0; i < count; ++i)
+    speeds[i] = std::sqrt(0.25F * std::max(changes[i] - kNoise, 0.F) / (contrasts[i] + kGradientFloor));
   return speed;
 }
 
-// Backward flow: one Lucas-Kanade step, followed by the inverse of the camera's motion.
-cv::Mat2f BackwardFlow(const Derivatives& gradients, const cv::Matx23f& back) {
+// For each cell, the squared change that is left once it has moved by its shift. `gradients` are twice as fine.
+Map Unexplained(const Derivatives& gradients, const cv::Mat2f& shifts) {
+  Map result(shifts.size(), 0.F);
+  for (int y = 0; y < gradients.t.rows; ++y) {
+    const float *across = gradients.x[y], *down = gradients.y[y], *onward = gradients.t[y];
+    const auto* shift = shifts.ptr<float>(y / 2);
+    float* const to = result[y / 2];
+    const int columns = result.cols;
+#pragma omp simd
+    for (int x = 0; x < columns; ++x) {
+      const float u = 2 * shift[2 * x], v = 2 * shift[2 * x + 1];
+      const float left = onward[2 * x] - u * across[2 * x] - v * down[2 * x];
+      const float right = onward[2 * x + 1] - u * across[2 * x + 1] - v * down[2 * x + 1];
+      to[x] += 0.25F * (left * left + right * right);
+    }
+  }
+  return result;
+}
+
+// Which explains a cell better: that it moves with the background, or that it stays in its place on the screen. Each
+// argument is the squared change that is left under one of them.
+Map Held(const Map& with_background, const Map& on_screen) {
+  constexpr float kNoise = 4;
+  Map held;
+  cv::divide(with_background - on_screen, with_background + on_screen + kNoise, held);
+  return held;
+}
+
+// Backward flow, apart from the camera's motion: one Lucas-Kanade step.
+cv::Mat2f LocalShifts(const Derivatives& gradients) {
   constexpr int kWindow = 5;
   constexpr float kFarthest = 2;
   const auto pooled = [](const Map& a, const Map& b) { return Pooled(Map(a.mul(b)), kWindow); };
   const Map xx = pooled(gradients.x, gradients.x), xy = pooled(gradients.x, gradients.y),
             yy = pooled(gradients.y, gradients.y);
   const Map xt = pooled(gradients.x, gradients.t), yt = pooled(gradients.y, gradients.t);
-  cv::Mat2f origins(xx.size());
-  const int columns = origins.cols;
-  for (int y = 0; y < origins.rows; ++y) {
+  cv::Mat2f shifts(xx.size());
+  const int columns = shifts.cols;
+  for (int y = 0; y < shifts.rows; ++y) {
     const float *pxx = xx[y], *pxy = xy[y], *pyy = yy[y], *pxt = xt[y], *pyt = yt[y];
-    float* to = origins.ptr<float>(y);
+    auto* to = shifts.ptr<float>(y);
 #pragma omp simd
     for (int x = 0; x < columns; ++x) {
       const float a = pxx[x] + kGradientFloor, b = pxy[x], c = pyy[x] + kGradientFloor, scale = 1 / (a * c - b * b);
-      const float u = static_cast<float>(x) + std::clamp(scale * (c * pxt[x] - b * pyt[x]), -kFarthest, kFarthest);
-      const float v = static_cast<float>(y) + std::clamp(scale * (a * pyt[x] - b * pxt[x]), -kFarthest, kFarthest);
+      to[2 * x] = std::clamp(scale * (c * pxt[x] - b * pyt[x]), -kFarthest, kFarthest);
+      to[2 * x + 1] = std::clamp(scale * (a * pyt[x] - b * pxt[x]), -kFarthest, kFarthest);
+    }
+  }
+  return shifts;
+}
+
+// Each cell's shift, followed by the inverse of the camera's motion.
+cv::Mat2f Origins(const cv::Mat2f& shifts, const cv::Matx23f& back) {
+  cv::Mat2f origins(shifts.size());
+  const int columns = origins.cols;
+  for (int y = 0; y < origins.rows; ++y) {
+    const auto* shift = shifts.ptr<float>(y);
+    auto* to = origins.ptr<float>(y);
+#pragma omp simd
+    for (int x = 0; x < columns; ++x) {
+      const float u = static_cast<float>(x) + shift[2 * x], v = static_cast<float>(y) + shift[2 * x + 1];
       to[2 * x] = back(0, 0) * u + back(0, 1) * v + back(0, 2);
       to[2 * x + 1] = back(1, 0) * u + back(1, 1) * v + back(1, 2);
     }
@@ -137,10 +188,19 @@ LocalMotion MeasureLocalMotion(const Frame& earlier, const Frame& later) {
   const cv::Mat1b& after = later.Gray(View::k352);
   const cv::Mat1b before = CompensateCamera(earlier.Gray(View::k352), after, back(View::k352));
   const cv::Mat1b half_before = HalfOf(before), half_after = HalfOf(after);
+  const Derivatives fine(half_before, half_after), coarse(HalfOf(half_before), HalfOf(half_after));
+  const cv::Mat2f shifts = LocalShifts(coarse);
+  Map fine_contrast = Squared(fine.x);
+  cv::accumulateSquare(fine.y, fine_contrast);
+  const Map contrast = HalfOf(fine_contrast), pooled_contrast = Pooled(contrast, 3);
+  const Map screen_change = Pooled(Squared(Derivatives(earlier.Gray(View::k88), later.Gray(View::k88)).t), 3);
   const cv::Point2f centre = cv::Point2f(later.size(View::k88)) / 2;
-  return {.origin = BackwardFlow({HalfOf(half_before), HalfOf(half_after)}, back(View::k88)),
-          .speed = Speed({half_before, half_after}),
+  return {.origin = Origins(shifts, back(View::k88)),
+          .speed = Speed(Pooled(HalfOf(Squared(fine.t)), 3), pooled_contrast),
           .change = Change(before, after),
+          .strain = Speed(Unexplained(fine, shifts), contrast),
+          .screen_speed = Speed(screen_change, pooled_contrast),
+          .held = Held(Pooled(Squared(coarse.t), 3), screen_change),
           .pan = centre - cv::Point2f(back(View::k88) * cv::Vec3f(centre.x, centre.y, 1))};
 }
 

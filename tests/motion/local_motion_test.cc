@@ -38,5 +38,21 @@ TEST(LocalMotion, IsTheObjectsAloneWhileTheCameraPans) {
   EXPECT_LT(cv::norm(mean_shift(kObjectCells) - cv::Point2d(2.75, -0.75)), 0.2);
 }
 
+TEST(LocalMotion, TellsWhatTheCameraFollowsFromWhatPassesBy) {
+  const LocalMotion followed = MeasureLocalMotion(TwoLayers({}, {}), TwoLayers({9, 0}, {}));
+  EXPECT_GT(cv::mean(followed.held(kObjectCells))[0], 0.8);
+  EXPECT_LT(cv::mean(followed.held(kBackgroundCells))[0], -0.6);
+  EXPECT_LT(cv::mean(followed.screen_speed(kObjectCells))[0], 0.02);
+  EXPECT_GT(cv::mean(followed.screen_speed(kBackgroundCells))[0], 0.3);
+
+  const LocalMotion resting = MeasureLocalMotion(TwoLayers({}, {}), TwoLayers({}, {3, 0}));
+  EXPECT_LT(cv::norm(resting.held(kObjectCells), cv::NORM_INF), 0.1);
+}
+
+TEST(LocalMotion, HasLessStrainThanSpeedWhereAllMovesAsOne) {
+  const LocalMotion motion = MeasureLocalMotion(TwoLayers({}, {}), TwoLayers({}, {1, 0}));
+  EXPECT_LT(cv::mean(motion.strain(kObjectCells))[0], 0.6 * cv::mean(motion.speed(kObjectCells))[0]);
+}
+
 }  // namespace
 }  // namespace fovea

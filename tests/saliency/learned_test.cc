@@ -87,6 +87,31 @@ TEST(Learned, PrefersWhatMovesAlsoWhileTheCameraPans) {
   for (const double pan : {0, 60}) EXPECT_LT(MassIn(LastMap(TwoDiscs(30, pan)), kLeftHalf), 0.3) << pan;
 }
 
+// The camera follows the astronaut's head past a fence. In the last frames a trunk hides it.
+Shot BehindFenceAndTrunk() {
+  constexpr int kFrames = 45, kPan = 4, kFencePan = 9;
+  const cv::Mat3b ground = Mottled({352 + kPan * kFrames, 200});
+  cv::Mat3b head;
+  cv::resize(AstronautInColor()(cv::Rect(105, 15, 100, 140)), head, {40, 56}, 0, 0, cv::INTER_AREA);
+  Shot shot;
+  for (int index = 0; index < kFrames; ++index) {
+    cv::Mat3b& picture = shot.emplace_back(ground.colRange(kPan * index, kPan * index + 352).clone());
+    head.copyTo(picture(cv::Rect({90, 60}, head.size())));
+    for (int x = -kFencePan * index; x < 352; x += 70)
+      cv::rectangle(picture, cv::Rect(x, 125, 8, 75), cv::Scalar(240, 240, 240), cv::FILLED);
+    const int trunk = 70 + kFencePan * (kFrames - 1 - index);
+    cv::rectangle(picture, cv::Rect(trunk, 0, 110, 200), cv::Scalar(40, 60, 70), cv::FILLED);
+  }
+  return shot;
+}
+
+TEST(Learned, StaysWithAFollowedSubjectPastAFenceAndBehindATrunk) {
+  const std::vector<ModelMaps> planned = AdvanceThroughShot(BehindFenceAndTrunk(), 30);
+  const cv::Rect2d head(80 / 352., 0.25, 60 / 352., 0.38);
+  EXPECT_GT(MassIn(planned[25].Compute()[0], head), 6 * head.area());
+  EXPECT_GT(MassIn(planned.back().Compute()[0], head), 2 * head.area());
+}
+
 TEST(Learned, IsTheSameAt24And60FramesASecond) {
   EXPECT_GT(Correlation(LastMap(TwoDiscs(24, 30), 24), LastMap(TwoDiscs(60, 30), 60)), 0.97);
 }

@@ -8,11 +8,12 @@ import torch
 from training import export, pictures, places
 from training.faces import labels, relabel
 from training.faces.__main__ import first_detector
-from training.gaze import clips, designs, features, fixations, student, teacher, video
+from training.gaze import clips, designs, features, fixations, refilming, staging, student, subjects, teacher, video
 from training.pictures import Floats
 
+APPEARANCE = places.MODELS / "learned-appearance-2.nn"
 APPEARANCE_STEPS = 8_000
-VIDEO_STEPS = 1_500
+MOUTH_DROP = 0.27  # Below the centre of a head whose landmarks are unknown, in its heights.
 
 
 def _faces() -> dict[Path, Floats]:
@@ -20,7 +21,10 @@ def _faces() -> dict[Path, Floats]:
     result = {}
     for path in pictures.photographs():
         item = found[path.parent.parent.name, path.name]
-        result[path] = item.having(labels.FACE)[:, :4] / np.tile(pictures.read(item.path).shape[1::-1], 2)
+        faces = item.having(labels.FACE)
+        mouths = faces[:, labels.LANDMARKS][:, -2:]
+        mouths = np.where(np.isnan(mouths), faces[:, labels.CENTRE] + faces[:, labels.SIZE] * (0, MOUTH_DROP), mouths)
+        result[path] = np.hstack([faces[:, :4], mouths]) / np.tile(pictures.read(item.path).shape[1::-1], 3)
     return result
 
 
@@ -29,7 +33,7 @@ def train_appearance(path: Path) -> None:
     stills = fixations.of_stills()
     held_out = [each for each in stills if pictures.is_held_out(each)]
     watched = {each: points for each, points in stills.items() if not pictures.is_held_out(each)}
-    examples = student.TrainingSet(watched, teacher.maps(), _faces())
+    examples = student.TrainingSet(watched, teacher.maps(), subjects=subjects.maps(), faces=_faces())
     torch.manual_seed(1)
     model = student.Student(designs.DESIGNS["v4"])
     student.train("gaze/appearance", model, examples, held_out, APPEARANCE_STEPS, reports=4)
@@ -37,20 +41,21 @@ def train_appearance(path: Path) -> None:
     export.export(model.network, [pictures.to_batch(typical)], path)
 
 
+def training_clips(appearance: Path) -> list[clips.Clip]:
+    return [clips.read(path, appearance) for path in [*pictures.video_clips(), *refilming.takes(), *staging.clips()]]
+
+
 def train_video(appearance: Path, path: Path) -> None:
-    watched = clips.read_all(appearance)
-    torch.manual_seed(1)
-    model = video.VideoModel()
-    video.train("gaze/video", model, watched, VIDEO_STEPS)
+    watched = training_clips(appearance)
+    model = video.train("gaze/video", watched)
     shape = watched[0].cues[0].shape
-    steps = [(clip, i) for clip in watched for i in range(1, len(clip.cues), 20) if clip.cues[i].shape == shape]
-    export.export(model.network, [video.batch_of([step])[0] for step in steps], path)
+    steps = [(clip, i) for clip in watched for i in range(1, len(clip.cues), 24) if clip.cues[i].shape == shape]
+    export.export(model.served(), [video.batch_of([step])[0] for step in steps], path)
 
 
 def main() -> None:
-    appearance = places.MODELS / "learned-appearance-2.nn"
-    train_appearance(appearance)
-    train_video(appearance, places.MODELS / "learned-video-2.nn")
+    train_appearance(APPEARANCE)
+    train_video(APPEARANCE, places.MODELS / "learned-video-2.nn")
 
 
 if __name__ == "__main__":

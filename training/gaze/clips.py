@@ -1,4 +1,4 @@
-"""The training clips as the video network sees them, with where people looked."""
+"""Clips as the video network sees them, with where people looked."""
 
 import csv
 import subprocess
@@ -13,7 +13,7 @@ from training import places
 from training.gaze import fixations
 from training.pictures import Floats
 
-SETS = ("hevc", "find", "lund")
+STEPS_KEPT = 4  # One in so many. Neighbours are too alike to be worth their memory.
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Clip:
         return self.path.parent.name
 
 
-def _gaze(path: Path) -> dict[int, Floats]:
+def gaze_of(path: Path) -> dict[int, Floats]:
     """Each frame's points, in shares of its sides."""
     video = cv2.VideoCapture(str(path))
     sides = (video.get(cv2.CAP_PROP_FRAME_WIDTH), video.get(cv2.CAP_PROP_FRAME_HEIGHT))
@@ -36,12 +36,10 @@ def _gaze(path: Path) -> dict[int, Floats]:
     return {int(frame): rows[rows[:, 0] == frame, 1:] / sides for frame in np.unique(rows[:, 0])}
 
 
-def _read(path: Path, appearance: Path) -> Clip:
-    program = places.ROOT / "build/release/bin/gaze-cues"
-    output = np.frombuffer(
-        subprocess.run([program, appearance, path], check=True, capture_output=True).stdout, np.uint8
-    )
-    clip, gaze = Clip(path, [], []), _gaze(path)
+def read(path: Path, appearance: Path) -> Clip:
+    command = [places.ROOT / "build/release/bin/gaze-cues", appearance, path, str(STEPS_KEPT)]
+    output = np.frombuffer(subprocess.run(command, check=True, capture_output=True).stdout, np.uint8)
+    clip, gaze = Clip(path, [], []), gaze_of(path)
     while len(output) > 0:
         index, x, y, width, height, columns, rows, *shape = output[:40].view(np.int32).tolist()
         planes, output = np.split(output[40:], [np.prod(shape)])
@@ -50,7 +48,3 @@ def _read(path: Path, appearance: Path) -> Clip:
             clip.cues.append(planes.reshape(shape))
             clip.counts.append(counts[y : y + height, x : x + width])
     return clip
-
-
-def read_all(appearance: Path) -> list[Clip]:
-    return [_read(path, appearance) for path in sorted(places.data().glob("video/train/*/*.mp4"))]

@@ -1,21 +1,19 @@
-"""Scores designs of the video network on clips that they were not trained on: WIDTH[,SHRINKAGE]...
+"""Scores the video network on clips that it was not trained on: each dataset in turn, then each third of the scenes.
 
-The folds are each third of the scenes in turn, and then each dataset in turn.
+The appearance network has seen some of their frames, but none of their gaze.
 """
 
 import re
-import sys
-from collections import defaultdict
 
 import numpy as np
-import torch
 
-from training import places
-from training.gaze import clips, video
+from training import pictures, places
+from training.gaze import video
+from training.gaze.__main__ import APPEARANCE, training_clips
 from training.gaze.clips import Clip
 
-STEPS = 600
 FOLDS = 3
+FOLLOWED = ("RaceHorsesC", "BasketballDrive", "Kimono")  # In these the camera follows a subject.
 
 
 def _scene(clip: Clip) -> str:
@@ -23,38 +21,26 @@ def _scene(clip: Clip) -> str:
     return re.sub(r"(Text|[CD])$", "", clip.path.stem)
 
 
-def _means(scores: dict[str, list[float]]) -> str:
-    return ", ".join(f"{name} {np.mean(values):.3f}" for name, values in scores.items())
-
-
-def _held_out_scores(watched: list[Clip], folds: list[list[Clip]], width: int, shrinkage: float) -> str:
-    scores: dict[str, list[float]] = defaultdict(list)
-    for fold in folds:
-        torch.manual_seed(1)
-        model = video.VideoModel(width)
-        places.work("gaze/fold.pt").unlink(missing_ok=True)
-        video.train(
-            "gaze/fold", model, [clip for clip in watched if all(clip is not each for each in fold)], STEPS, shrinkage
-        )
-        with torch.no_grad():
-            for name, values in video.scores(model, fold).items():
-                scores[name] += values
-    return _means(scores)
+def _report(title: str, scores: list[tuple[Clip, float]]) -> None:
+    means = [(name, np.mean([value for clip, value in scores if clip.set == name])) for name in pictures.VIDEO_SETS]
+    singles = [(clip.path.stem, value) for clip, value in scores if clip.path.stem in FOLLOWED]
+    print(f"{title}:", ", ".join(f"{name} {value:.2f}" for name, value in [*means, *singles]))
 
 
 def main() -> None:
-    watched = clips.read_all(places.MODELS / "learned-appearance-2.nn")
-    scenes = list(dict.fromkeys(map(_scene, watched)))
-    thirds = [[clip for clip in watched if scenes.index(_scene(clip)) % FOLDS == fold] for fold in range(FOLDS)]
-    datasets = [[clip for clip in watched if clip.set == name] for name in ("hevc", "find")]
-    print("appearance alone:", _means(video.scores(None, watched)))
-    for design in sys.argv[1:]:
-        width, _, shrinkage = design.partition(",")
-        for kind, folds in (("scenes", thirds), ("datasets", datasets)):
-            print(
-                f"{design}, other {kind}:",
-                _held_out_scores(watched, folds, int(width), float(shrinkage or video.SHRINKAGE)),
-            )
+    everything = training_clips(APPEARANCE)
+    originals = [clip for clip in everything if clip.path in pictures.video_clips()]
+    scenes = list(dict.fromkeys(map(_scene, originals)))
+    _report("appearance alone", [(clip, video.score(None, clip)) for clip in originals])
+    datasets = [{_scene(clip) for clip in originals if clip.set == name} for name in pictures.VIDEO_SETS]
+    for kind, folds in (("datasets", datasets), ("scenes", [set(scenes[fold::FOLDS]) for fold in range(FOLDS)])):
+        scores = []
+        for fold in folds:
+            places.work("gaze/fold.pt").unlink(missing_ok=True)
+            rest = [clip for clip in everything if clip.set == "staged" or _scene(clip) not in fold]
+            model = video.train("gaze/fold", rest)
+            scores += [(clip, video.score(model, clip)) for clip in originals if _scene(clip) in fold]
+        _report(f"trained on other {kind}", scores)
 
 
 if __name__ == "__main__":

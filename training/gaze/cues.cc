@@ -1,5 +1,5 @@
 // Writes what the video network would be given for each frame of a clip, so that it trains on exactly that:
-// gaze-cues APPEARANCE_WEIGHTS CLIP > FILE. training/gaze/clips.py reads the result.
+// gaze-cues APPEARANCE_WEIGHTS CLIP N > FILE writes every Nth step. training/gaze/clips.py reads the result.
 #include <cstdio>
 #include <fstream>
 #include <sstream>
@@ -15,19 +15,19 @@
 namespace fovea {
 namespace {
 
-absl::Status WriteCues(const std::string& weights_file, const std::string& clip) {
+absl::Status WriteCues(const std::string& weights_file, const std::string& clip, int stride) {
   FOVEA_ASSIGN_OR_RETURN(nn::Weights weights,
                          nn::Weights::Parse((std::ostringstream() << std::ifstream(weights_file).rdbuf()).str()));
   const LearnedGaze model(std::move(weights), {}, {});
   FOVEA_ASSIGN_OR_RETURN(const auto reader, MediaReader::Open(clip, {}));
   Pipeline shots;
   std::shared_ptr<const TemporalSaliencyState> state;
-  for (int32_t index = 0;; ++index) {
+  for (int32_t index = 0, step = 0;; ++index) {
     FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> next, reader->Next());
     if (!next) return absl::OkStatus();
     const auto frame = std::make_shared<const Frame>(next->picture, next->time);
     const auto before = std::exchange(state, model.Follow(shots.Plan(frame).window, state));
-    if (state == before) continue;
+    if (state == before || ++step % stride != 0) continue;
     const auto [inside, planes] = LearnedGaze::CuesOf(*state);
     const cv::Size grid = frame->size(View::k88);
     const std::array head = {index,      inside.x,    inside.y,    inside.width, inside.height,
@@ -42,8 +42,8 @@ absl::Status WriteCues(const std::string& weights_file, const std::string& clip)
 
 int main(int argc, char** argv) {
   cv::setNumThreads(1);
-  const absl::Status status =
-      argc == 3 ? fovea::WriteCues(argv[1], argv[2]) : fovea::InvalidArgument("name the weights and a clip");
+  const absl::Status status = argc == 4 ? fovea::WriteCues(argv[1], argv[2], std::stoi(argv[3]))
+                                        : fovea::InvalidArgument("name the weights, a clip and a stride");
   if (!status.ok()) fmt::print(stderr, "{}\n", fovea::Message(status));
   return status.ok() ? 0 : 1;
 }

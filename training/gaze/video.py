@@ -1,6 +1,6 @@
 """Trains the video network, which weighs appearance against motion and time."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 import torch
@@ -9,16 +9,22 @@ from torch.nn import functional
 
 from training import descent
 from training.gaze import viewing
-from training.gaze.clips import SETS, Clip
+from training.gaze.clips import Clip
 from training.network import Activation, Layer, Network
 
 # As in `src/saliency/learned/shot_memory.cc`.
-CUES = 16
+CUES = 24
 LOWEST_LOGIT, LEVELS_IN_LOGIT = -7, 20
-LOCAL_MOTION = slice(3, 9)
+MOTION_CUES = [3, 4, 5, 6, 7, 8, 13, 14, 18, 21]
+SIGNED_CUES = [0, 1, 11, 12, 20, 22]  # These lie around the middle of their range, and the others near 0.
 
-BATCH = 12
-SHRINKAGE = 1.0
+# As in `src/saliency/learned/learned.cc`. They are chosen on left-out training clips.
+EXTRA_CENTER_BIAS, RESTING_SHARE, RESTING_SIGMA, SCATTER = 0.7, 0.25, 0.16, 0.7
+
+# HEVC has so few scenes of each kind that more weight on it costs accuracy on its own left-out scenes.
+SET_WEIGHTS = {"hevc": 0.12, "find": 0.6, "staged": 0.28}
+STEPS, BATCH = 600, 16
+INPUT_GAIN = 2
 
 
 def layers(width: int) -> list[Layer]:
@@ -37,14 +43,25 @@ class VideoModel(nn.Module):
     def __init__(self, width: int = 16) -> None:
         super().__init__()
         self.network = Network(layers(width), CUES, normalised=False)
-        self.viewing = viewing.Viewing(len(SETS), 1)
+        self.middles = torch.zeros(CUES, 1, 1)
+        self.middles[SIGNED_CUES] = 0.45
         nn.init.zeros_(self.network.convolutions[-1].weight)
         nn.init.zeros_(self.network.convolutions[-1].bias)
 
     def forward(self, cues: torch.Tensor, rows: int, columns: int) -> torch.Tensor:
         """Logits of the cells inside the bars. `cues` run from 0 to 1."""
-        gain, offset = functional.interpolate(self.network(cues), scale_factor=2, mode="bilinear").unbind(1)
+        outputs = self.network(INPUT_GAIN * (cues - self.middles)).contiguous()
+        gain, offset = functional.interpolate(outputs, scale_factor=2, mode="bilinear").unbind(1)
         return ((1 + gain) * still_logits(cues) + offset)[:, :rows, :columns]
+
+    def served(self) -> Network:
+        """The network for cues that are not centred first."""
+        network = self.network.folded()
+        first = network.convolutions[0]
+        with torch.no_grad():
+            first.weight *= INPUT_GAIN
+            first.bias -= (first.weight * self.middles).sum((1, 2, 3))
+        return network
 
 
 def still_logits(cues: torch.Tensor) -> torch.Tensor:
@@ -62,48 +79,49 @@ def _vary(cues: torch.Tensor, counts: torch.Tensor, random: np.random.Generator)
     Mirroring top and bottom too keeps the network from learning where these few clips happen to place their subjects.
     """
     rows, columns = counts.shape[1:]
-    for axis in (1, 2):
-        for index in np.nonzero(random.random(len(cues)) < 0.5)[0]:
-            cues[index, :, :rows, :columns] = cues[index, :, :rows, :columns].flip(axis)
-            counts[index] = counts[index].flip(axis - 1)
-    factors = (0.3 * torch.randn(len(cues), 1, 1, 1)).exp()
-    for planes in (LOCAL_MOTION, slice(13, 15)):
-        cues[:, planes] *= factors / (1 + (factors - 1) * cues[:, planes])
-    return cues, counts
+    for index in range(len(cues)):
+        axes = [axis for axis in (-2, -1) if random.random() < 0.5]
+        cues[index, :, :rows, :columns] = cues[index, :, :rows, :columns].flip(axes)
+        counts[index] = counts[index].flip(axes)
+    factors = torch.ones(len(cues), CUES, 1, 1)
+    factors[:, MOTION_CUES] = (0.2 * torch.randn(len(cues), 1, 1, 1)).exp()
+    return cues.mul_(factors), counts
 
 
-def scores(model: VideoModel | None, clips: list[Clip]) -> dict[str, list[float]]:
-    """Each clip's NSS, by set. Without a model, that of the carried appearance alone."""
-    values = defaultdict(list)
-    for clip in clips:
-        alike = [index for index in range(0, len(clip.cues), 4) if clip.counts[index].shape == clip.counts[-1].shape]
-        cues, counts = batch_of([(clip, index) for index in alike])
-        rows, columns = counts.shape[1:]
+def _served(logits: torch.Tensor) -> torch.Tensor:
+    radii = viewing.radii(*logits.shape[1:]).sum(0, keepdim=True)
+    resting = viewing.normalised(-radii / (8 * RESTING_SIGMA**2)).exp()
+    return (1 - RESTING_SHARE) * viewing.neutral(logits - EXTRA_CENTER_BIAS * radii, SCATTER) + RESTING_SHARE * resting
+
+
+def score(model: VideoModel | None, clip: Clip) -> float:
+    """The clip's NSS. Without a model, that of the carried appearance alone."""
+    cues, counts = batch_of([(clip, i) for i, each in enumerate(clip.counts) if each.shape == clip.counts[-1].shape])
+    rows, columns = counts.shape[1:]
+    with torch.no_grad():
         logits = model(cues, rows, columns) if model else still_logits(cues)[:, :rows, :columns]
-        values[clip.set].append(float(viewing.nss(viewing.neutral(logits), counts).mean()))
-    return values
+    return float(viewing.nss(_served(logits), counts).mean())
 
 
-def train(name: str, model: VideoModel, clips: list[Clip], steps: int, shrinkage: float = SHRINKAGE) -> None:
-    random = np.random.default_rng(steps)
-    by_shape = defaultdict(list)
-    for clip in clips:
-        for index, counts in enumerate(clip.counts):
-            by_shape[counts.shape].append((clip, index))
-    groups = list(by_shape.values())
-    # Each clip has one vote, however long it is; `lund`, with its few observers, a third of one.
-    odds = [np.array([(0.3 if clip.set == "lund" else 1) / len(clip.cues) for clip, _ in group]) for group in groups]
-    totals = np.array([each.sum() for each in odds])
+def train(name: str, clips: list[Clip]) -> VideoModel:
+    torch.manual_seed(1)
+    model, random = VideoModel(), np.random.default_rng(1)
+    steps = [(clip, index) for clip in clips for index in range(len(clip.cues))]
+    # Within its set each clip has one vote, however long it is.
+    sizes = Counter(clip.set for clip in clips)
+    odds = np.array([SET_WEIGHTS[clip.set] / sizes[clip.set] / len(clip.cues) for clip, _ in steps])
+
+    def summed_loss(alike: list[tuple[Clip, int]]) -> torch.Tensor:
+        cues, counts = _vary(*batch_of(alike), random)
+        densities = viewing.neutral(model(cues, *counts.shape[1:]))
+        return (viewing.cross_entropy((densities + 1e-9).log(), counts) - 0.25 * viewing.nss(densities, counts)).sum()
 
     def loss() -> torch.Tensor:
-        group = random.choice(len(groups), p=totals / totals.sum())
-        chosen = [groups[group][i] for i in random.choice(len(groups[group]), BATCH, p=odds[group] / totals[group])]
-        cues, counts = _vary(*batch_of(chosen), random)
-        rows, columns = counts.shape[1:]
-        logits = model(cues, rows, columns)
-        datasets = torch.tensor([SETS.index(clip.set) for clip, _ in chosen])
-        log_densities = model.viewing(logits, datasets, viewing.radii(rows, columns))
-        return (viewing.cross_entropy(log_densities, counts) - 0.25 * viewing.nss(log_densities.exp(), counts)).mean()
+        by_shape = defaultdict(list)
+        for chosen in random.choice(len(steps), BATCH, p=odds / odds.sum()):
+            clip, index = steps[chosen]
+            by_shape[clip.counts[index].shape].append((clip, index))
+        return torch.stack([summed_loss(alike) for alike in by_shape.values()]).sum() / BATCH
 
-    groups_of_weights = [*descent.decayed(model.network, 4e-3, shrinkage), *descent.decayed(model.viewing, 3e-3, 0)]
-    descent.descend(name, model, groups_of_weights, steps, loss, lambda: "", reports=1)
+    descent.descend(name, model, descent.decayed(model.network, 4e-3, 0.1), STEPS, loss, lambda: "", reports=1)
+    return model

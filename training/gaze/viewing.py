@@ -51,10 +51,10 @@ class Viewing(nn.Module):
         return normalised((blur(normalised(biased).clamp(min=-30).exp(), sigmas) + 1e-9).log())
 
 
-def neutral(logits: torch.Tensor) -> torch.Tensor:
+def neutral(logits: torch.Tensor, scatter: float = 1) -> torch.Tensor:
     """The densities that are served."""
     biased = logits - CENTER_BIAS * radii(*logits.shape[1:]).sum(0)
-    return blur(normalised(biased).exp(), torch.full((len(logits),), BLUR * logits[0].numel() ** 0.5))
+    return blur(normalised(biased).clamp(min=-30).exp(), torch.full((len(logits),), scatter * BLUR * logits[0].numel() ** 0.5))
 
 
 def cross_entropy(log_densities: torch.Tensor, counts: torch.Tensor) -> torch.Tensor:

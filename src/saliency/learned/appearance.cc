@@ -19,8 +19,23 @@ cv::Size NetworkInputSize(double aspect) {
   return aspect >= 1 ? cv::Size(long_side, short_side) : cv::Size(short_side, long_side);
 }
 
-// The logits of the cell's four quarters, and that of a face.
-using AppearanceCell = cv::Vec<float, 5>;
+// The network's outputs for a cell, all logits. Those of the first version end with the face.
+enum Output { kFirstQuarter, kFaceOutput = 4, kMouthOutput, kPersonOutput, kAnimalOutput, kVehicleOutput };
+
+// For each of the cells, the highest chance among the outputs from `first` to `last`.
+Map Chances(const cv::Mat& outputs, Output first, Output last, cv::Size cells) {
+  if (last >= outputs.channels()) return Map::zeros(cells);
+  Map chances(outputs.size());
+  for (int y = 0; y < outputs.rows; ++y) {
+    for (int x = 0; x < outputs.cols; ++x) {
+      const auto* logits = outputs.ptr<float>(y, x);
+      chances(y, x) = -*std::max_element(logits + first, logits + last + 1);
+    }
+  }
+  cv::exp(chances, chances);
+  cv::resize(Map(1 / (1 + chances)), chances, cells);
+  return chances;
+}
 
 }  // namespace
 
@@ -31,19 +46,19 @@ Appearance ComputeAppearance(const Frame& frame, cv::Rect cells, const nn::Netwo
   cv::Mat3b input;
   cv::resize(frame.Bgr(View::k352)(cv::Rect(scale * cells.tl(), cells.size() * scale)), input,
              NetworkInputSize(aspect));
-  const cv::Mat_<AppearanceCell> outputs = network.Run(input, precision).front();
+  const cv::Mat outputs = network.Run(input, precision).front();
 
-  Map logits(outputs.size() * 2), faces(outputs.size());
+  Map logits(outputs.size() * 2);
   for (int y = 0; y < outputs.rows; ++y) {
     for (int x = 0; x < outputs.cols; ++x) {
-      const AppearanceCell& output = outputs(y, x);
-      for (int i = 0; i < 4; ++i) logits(2 * y + i / 2, 2 * x + i % 2) = output[i];
-      faces(y, x) = 1 / (1 + std::exp(-output[4]));
+      const auto* quarters = outputs.ptr<float>(y, x) + kFirstQuarter;
+      for (int i = 0; i < 4; ++i) logits(2 * y + i / 2, 2 * x + i % 2) = quarters[i];
     }
   }
-  Appearance appearance;
+  Appearance appearance{.faces = Chances(outputs, kFaceOutput, kFaceOutput, cells.size()),
+                        .mouths = Chances(outputs, kMouthOutput, kMouthOutput, cells.size()),
+                        .subjects = Chances(outputs, kPersonOutput, kVehicleOutput, cells.size())};
   cv::resize(logits, appearance.logits, cells.size());
-  cv::resize(faces, appearance.faces, cells.size());
 
   double peak = 0;
   cv::minMaxIdx(appearance.logits, nullptr, &peak);

@@ -13,12 +13,19 @@
 namespace fovea {
 namespace {
 
+using MemoryKind = saliency::ShotMemory::Kind;
+
 // The mean of the datasets' centre biases, as in training/gaze/viewing.py.
 constexpr float kCenterBias = 1.5;
 constexpr double kGazeScatter = 0.011;  // A share of the square root of the area.
 
 // The video network has learned its datasets' centre bias. On an unseen dataset, this much more does best.
 constexpr float kExtraCenterBiasOnVideo = 0.7F;
+
+// In video, some viewers rest their eyes near the middle whatever it shows, and the others follow it more closely than
+// they would a still. As in training/gaze/video.py. The first version has neither.
+constexpr double kRestingShare = 0.25;
+constexpr double kScatterOnVideo = 0.7;
 
 constexpr double kUniformShare = 0.004;  // The share of gaze that is uniform.
 
@@ -41,9 +48,17 @@ Map ApplyVideoOutput(const Map& logits, const cv::Mat& output, double share) {
   return result;
 }
 
+// A Gaussian over the cells, with a sum of 1.
+Map RestingGaze(cv::Size cells, cv::Size2f extent) {
+  constexpr double kSigmaOverSide = 0.16;
+  return Map(cv::getGaussianKernel(cells.height, kSigmaOverSide * extent.height, CV_32F) *
+             cv::getGaussianKernel(cells.width, kSigmaOverSide * extent.width, CV_32F).t());
+}
+
 // The saliency on a grid of `size`, with a peak of 1, from the logits of the cells `inside`. The centre bias is that of
 // a picture of `extent` cells.
-Map LearnedSaliency(const Map& logits, double video_share, cv::Rect inside, cv::Size2f extent, cv::Size size) {
+Map LearnedSaliency(const Map& logits, double video_share, MemoryKind kind, cv::Rect inside, cv::Size2f extent,
+                    cv::Size size) {
   const float center_bias = kCenterBias + kExtraCenterBiasOnVideo * static_cast<float>(video_share);
   Map biased(logits.size());
   for (int y = 0; y < logits.rows; ++y) {
@@ -58,7 +73,13 @@ Map LearnedSaliency(const Map& logits, double video_share, cv::Rect inside, cv::
   cv::exp(biased - peak, biased);
 
   Map map = Map::zeros(size);
-  cv::GaussianBlur(biased, map(inside), {5, 5}, kGazeScatter * std::sqrt(extent.area()));
+  const double settled = kind == MemoryKind::kMotion ? 0 : video_share;
+  const double scatter = kGazeScatter * std::lerp(1.0, kScatterOnVideo, settled);
+  cv::GaussianBlur(biased, map(inside), {5, 5}, scatter * std::sqrt(extent.area()));
+  if (const double resting = kRestingShare * settled; resting > 0) {
+    cv::scaleAdd(RestingGaze(inside.size(), extent), cv::sum(biased)[0] * resting / (1 - resting), map(inside),
+                 map(inside));
+  }
   const double floor = kUniformShare * cv::mean(map)[0];
   peak = cv::norm(map, cv::NORM_INF) + floor;
   map.convertTo(map, CV_32F, 1 / peak, floor / peak);
@@ -129,13 +150,15 @@ class LearnedState : public TemporalSaliencyState {
   }
 
  private:
+  MemoryKind kind() const { return model_ != nullptr ? model_->memory_kind() : MemoryKind::kMotion; }
+
   void UpdateMemory() const {
     Gather();
     const saliency::Appearance* const fresh = appearance_ ? &*appearance_ : nullptr;
     if (before_) {
       memory_ = before_->memory().Within(inside_).After(time() - before_->time(), motion_, fresh);
     } else {
-      memory_ = {fresh, inside_, time() - shot_start_};
+      memory_ = {kind(), fresh, inside_, time() - shot_start_};
     }
     appearance_.reset();
     motion_ = {};
@@ -150,7 +173,7 @@ class LearnedState : public TemporalSaliencyState {
       const cv::Mat output = model_->video().Run(memory_.Cues(), model_->options().precision).front();
       logits = ApplyVideoOutput(logits, output, share);
     }
-    return LearnedSaliency(logits, share, inside_, memory_.extent(), frame_->size(View::k88));
+    return LearnedSaliency(logits, share, kind(), inside_, memory_.extent(), frame_->size(View::k88));
   }
 
   Map ComputeMotionMap() const {
@@ -204,6 +227,11 @@ std::shared_ptr<const TemporalSaliencyState> FollowLocalMotion(const FrameWindow
                                                                std::shared_ptr<const TemporalSaliencyState> before,
                                                                uint32_t dropped) {
   return NextState(nullptr, window, std::move(before), dropped);
+}
+
+MemoryKind LearnedGaze::memory_kind() const {
+  return video_.weights().input_channels == saliency::ShotMemory::kMotionCues ? MemoryKind::kMotion
+                                                                              : MemoryKind::kMotionAndSubjects;
 }
 
 GazeCues LearnedGaze::CuesOf(const TemporalSaliencyState& state) {

@@ -5,6 +5,7 @@
 
 #include "src/built_in/versions.h"
 #include "src/nn/network.h"
+#include "src/saliency/learned/shot_memory.h"
 #include "src/saliency/models.h"
 
 namespace fovea {
@@ -44,6 +45,7 @@ class LearnedGaze {
   const nn::Network& appearance() const { return appearance_; }
   const nn::Network& video() const { return video_; }
   const Options& options() const { return options_; }
+  saliency::ShotMemory::Kind memory_kind() const;  // The one that the video network was trained on.
 
  private:
   nn::Network appearance_;
