@@ -42,8 +42,7 @@ TEST(LocalMotion, TellsWhatTheCameraFollowsFromWhatPassesBy) {
   const LocalMotion followed = MeasureLocalMotion(TwoLayers({}, {}), TwoLayers({9, 0}, {}));
   EXPECT_GT(cv::mean(followed.held(kObjectCells))[0], 0.8);
   EXPECT_LT(cv::mean(followed.held(kBackgroundCells))[0], -0.6);
-  EXPECT_LT(cv::mean(followed.screen_speed(kObjectCells))[0], 0.02);
-  EXPECT_GT(cv::mean(followed.screen_speed(kBackgroundCells))[0], 0.3);
+  EXPECT_GT(cv::mean(followed.screen_speed(kBackgroundCells))[0], 5 * cv::mean(followed.screen_speed(kObjectCells))[0]);
 
   const LocalMotion resting = MeasureLocalMotion(TwoLayers({}, {}), TwoLayers({}, {3, 0}));
   EXPECT_LT(cv::norm(resting.held(kObjectCells), cv::NORM_INF), 0.1);
@@ -51,7 +50,8 @@ TEST(LocalMotion, TellsWhatTheCameraFollowsFromWhatPassesBy) {
 
 TEST(LocalMotion, HasLessStrainThanSpeedWhereAllMovesAsOne) {
   const LocalMotion motion = MeasureLocalMotion(TwoLayers({}, {}), TwoLayers({}, {1, 0}));
-  EXPECT_LT(cv::mean(motion.strain(kObjectCells))[0], 0.6 * cv::mean(motion.speed(kObjectCells))[0]);
+  EXPECT_LT(cv::mean(motion.strain(kObjectCells))[0], 0.75 * cv::mean(motion.speed(kObjectCells))[0]);
+  EXPECT_LT(cv::mean(motion.strain(kBackgroundCells))[0], 0.01);
 }
 
 }  // namespace

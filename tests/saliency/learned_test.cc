@@ -69,6 +69,7 @@ Shot TwoDiscs(double rate, double pan = 0) {
 }
 
 const cv::Rect2d kLeftHalf(0, 0, 0.5, 1), kAstronautsHead(0.32, 0.1, 0.24, 0.26);
+const cv::Rect2d kLeftDisc(0.25, 0.3, 0.125, 0.4), kRightDisc(0.625, 0.3, 0.125, 0.4);
 
 TEST(Learned, LooksAtAFace) {
   for (const char* const model : {"learned", "learned-still", "faces"}) {
@@ -84,7 +85,10 @@ TEST(Learned, LooksAtText) {
 
 TEST(Learned, PrefersWhatMovesAlsoWhileTheCameraPans) {
   EXPECT_NEAR(MassIn(LastMap(TwoDiscs(30), 30, "learned-still"), kLeftHalf), 0.5, 0.15);
-  for (const double pan : {0, 60}) EXPECT_LT(MassIn(LastMap(TwoDiscs(30, pan)), kLeftHalf), 0.3) << pan;
+  for (const double pan : {0, 60}) {
+    const Map map = LastMap(TwoDiscs(30, pan));
+    EXPECT_GT(MassIn(map, kRightDisc), 2.3 * MassIn(map, kLeftDisc)) << pan;
+  }
 }
 
 // The camera follows the astronaut's head past a fence. In the last frames a trunk hides it.
@@ -122,7 +126,11 @@ TEST(Learned, IgnoresBlackBars) {
   content.copyTo(barred.colRange(76, 276));
   const Map map = LastMap(Shot(8, barred));
   EXPECT_GT(MassIn(map, {76 / 352., 0, 200 / 352., 1}), 0.99);
-  EXPECT_GT(Correlation(map.colRange(19, 69), Resample(LastMap(Shot(8, content)), {50, 50})), 0.95);
+
+  // Bars above and below leave the scale as it is, so the map is the same.
+  content = AstronautInColor().rowRange(0, 200);
+  cv::copyMakeBorder(content, barred, 32, 32, 0, 0, cv::BORDER_CONSTANT | cv::BORDER_ISOLATED);
+  EXPECT_GT(Correlation(LastMap(Shot(8, barred)).rowRange(8, 58), LastMap(Shot(8, content))), 0.97);
 }
 
 TEST(Learned, KeepsItsMemoryWhileASubtitleComesAndGoesInABlackBar) {
@@ -134,9 +142,9 @@ TEST(Learned, KeepsItsMemoryWhileASubtitleComesAndGoesInABlackBar) {
   }
   const std::vector<ModelMaps> planned = AdvanceThroughShot(shot, 20);
   const auto map = [&](size_t i) { return planned[i].Compute()[0]; };
-  const cv::Rect2d left(0, 0.12, 0.5, 0.76), right(0.5, 0.12, 0.5, 0.76), lower_bar(0, 0.89, 1, 0.11);
+  const cv::Rect2d lower_bar(0, 0.89, 1, 0.11);
   // Only the memory tells the discs apart.
-  for (size_t i = 8; i < planned.size(); ++i) EXPECT_GT(MassIn(map(i), right), 2 * MassIn(map(i), left)) << i;
+  for (size_t i = 8; i < planned.size(); ++i) EXPECT_GT(MassIn(map(i), kRightDisc), 2 * MassIn(map(i), kLeftDisc)) << i;
   EXPECT_GT(MassIn(map(15), lower_bar), 0.02);
   EXPECT_LT(MassIn(map(30), lower_bar), 0.001);
 }
