@@ -62,7 +62,7 @@ class Page:
             return 1
         self._paint(text, font, (x - left - offset[0], y - top - offset[1]), box, look)
         self.lines.append(Line(box, self.script))
-        return box[3] / self.height
+        return float(box[3] / self.height)
 
     def _paint(self, text: str, font: FreeTypeFont, origin: tuple[float, float], box: Box, look: str) -> None:
         rim = max(1, round((box[3] - box[1]) / 16))

@@ -37,7 +37,7 @@ def gaze_of(path: Path) -> dict[int, Floats]:
 
 
 def read(path: Path, appearance: Path) -> Clip:
-    command = [places.ROOT / "build/release/bin/gaze-cues", appearance, path, str(STEPS_KEPT)]
+    command: list[Path | str] = [places.ROOT / "build/release/bin/gaze-cues", appearance, path, str(STEPS_KEPT)]
     output = np.frombuffer(subprocess.run(command, check=True, capture_output=True).stdout, np.uint8)
     clip, gaze = Clip(path, [], []), gaze_of(path)
     while len(output) > 0:

@@ -31,7 +31,7 @@ def sample_looks(logits: Floats, opacity: Floats, random: np.random.Generator) -
 def _outline(picture: Picture, chances: Floats, logits: Floats, box: tuple[slice, slice]) -> Floats:
     """GrabCut, from the subjects' map within the box. What draws the eye most, mostly the head, is kept."""
     mask = np.full(picture.shape[:2], cv2.GC_BGD, np.uint8)
-    likely = chances[box] > min(0.75, np.quantile(chances[box], 0.4))
+    likely = chances[box] > min(0.75, float(np.quantile(chances[box], 0.4)))
     mask[box] = np.where(likely, cv2.GC_PR_FGD, cv2.GC_PR_BGD)
     mask[box][(logits[box] > logits[box].max() - 1) & (chances[box] > 0.5)] = cv2.GC_FGD
     near = tuple(slice(max(0, side.start - 12), side.stop + 12) for side in box)

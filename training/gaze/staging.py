@@ -8,6 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from training import pictures, places
 from training.gaze import cut_outs, filming, subjects, teacher
@@ -105,7 +106,7 @@ def _stamp(frame: Picture, seed: int) -> None:
         font, scale = int(random.integers(5)), random.uniform(0.3, 0.65)
         extent = np.array(cv2.getTextSize(words, font, scale, 1)[0])
         place = (random.random(), random.choice([0.04, 0.96]) + random.normal(0, 0.04))
-        corner = (place * (frame.shape[1::-1] - extent)).astype(int)
+        corner = ((np.array(frame.shape[1::-1]) - extent) * place).astype(int)
         colour = random.integers(0, 256, 3)
         if random.random() < 0.5:
             cv2.rectangle(frame, (corner - 3).tolist(), (corner + extent + 3).tolist(), (colour // 3).tolist(), -1)
@@ -156,12 +157,14 @@ def _shot(props: _Props, random: np.random.Generator) -> filming.Shot:
         matrix = np.column_stack([zoom * np.eye(2), size / 2 - zoom * extent / 2 + pan[index]])
         frame = cv2.warpAffine(ground, matrix, sides, borderMode=cv2.BORDER_REFLECT)
         if ripples is not None:
-            origins = ripples[0] + np.float32(np.sin(0.7 * index)) * ripples[1] + np.float32(np.cos(0.5 * index)) * ripples[2]
+            origins = (
+                ripples[0] + np.float32(np.sin(0.7 * index)) * ripples[1] + np.float32(np.cos(0.5 * index)) * ripples[2]
+            )
             frame = cv2.remap(frame, origins, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
         if abs(speed) > 3:
             frame = cv2.blur(frame, (3, 1))
         points = [cv2.transform(looks[None], matrix)[0]]
-        odds = [_centrality(points[0], size)]
+        odds: list[NDArray[np.floating]] = [_centrality(points[0], size)]
         odds[0] *= 0.45 / max(odds[0].sum(), 10)  # As much as an actor with a draw of 1 at a typical place.
         for actor in actors:
             _paint(frame, actor.cut_out.picture, actor.cut_out.opacity, actor.matrix(index))
@@ -178,7 +181,7 @@ def _shot(props: _Props, random: np.random.Generator) -> filming.Shot:
         odds.append(np.full(LOOKS, (central_share * sum(each.sum() for each in odds) + 0.1) / LOOKS))
         chances = np.concatenate(odds).astype(float)
         chosen = random.choice(np.concatenate(points), LOOKS, p=chances / chances.sum())
-        yield frame, chosen + random.normal(0, 2.5, (LOOKS, 2))
+        yield frame, (chosen + random.normal(0, 2.5, (LOOKS, 2))).astype(np.float32)
 
 
 def clips() -> list[Path]:

@@ -54,7 +54,9 @@ class Viewing(nn.Module):
 def neutral(logits: torch.Tensor, scatter: float = 1) -> torch.Tensor:
     """The densities that are served."""
     biased = logits - CENTER_BIAS * radii(*logits.shape[1:]).sum(0)
-    return blur(normalised(biased).clamp(min=-30).exp(), torch.full((len(logits),), scatter * BLUR * logits[0].numel() ** 0.5))
+    return blur(
+        normalised(biased).clamp(min=-30).exp(), torch.full((len(logits),), scatter * BLUR * logits[0].numel() ** 0.5)
+    )
 
 
 def cross_entropy(log_densities: torch.Tensor, counts: torch.Tensor) -> torch.Tensor:

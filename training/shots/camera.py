@@ -167,7 +167,9 @@ def add_cut_out(
     logs = wander(times, scale_between(0.1, 0.8)) * scale_between(0.02, 0.3)
     scales = pixels * np.exp(logs) / nearness
     middles = complex(sprite.shape[1], sprite.shape[0]) / 2 - scales * places
-    maps = _maps(times, frames.shape[1], middles, scales, scale_between(0.005, 0.06) if chance(0.7) else 0)
+    maps = _maps(
+        times, frames.shape[1], middles, scales.astype(complex), scale_between(0.005, 0.06) if chance(0.7) else 0
+    )
     layer = _sample(sprite, maps, cv2.BORDER_CONSTANT)
     smear(layer, np.diff(places, prepend=places[0]) * WIDTH * between(0.1, 0.8))
     colors = cv2.cvtColor(layer.reshape(-1, WIDTH, 4), cv2.COLOR_BGRA2BGR)

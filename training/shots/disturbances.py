@@ -65,7 +65,7 @@ def crossing(frames: Frames, rate: float, material: Material) -> None:
     along, across = scale_between(0.3, 2), scale_between(0.6, 2.5)
     size = complex(along, across) if abs(way.real) > abs(way.imag) else complex(across, along)
     places = way * np.linspace(-1, 1, count) * (0.6 + 0.75 * along)
-    add_cut_out(frames[start : start + count], times, material, places, size)
+    add_cut_out(frames[start : start + count], times, material, places.astype(np.complex128), size)
 
 
 def loom(frames: Frames, rate: float, material: Material) -> None:
@@ -88,7 +88,7 @@ def loom(frames: Frames, rate: float, material: Material) -> None:
         )
     )
     frames[:] = blend(
-        frames, np.zeros_like(frames), (down * np.float32(shade * near)[:, None])[..., None] * across[:, None]
+        frames, np.zeros_like(frames), (down * (shade * near).astype(np.float32)[:, None])[..., None] * across[:, None]
     )
 
 
@@ -112,7 +112,8 @@ def caption(frames: Frames, rate: float, material: Material, lasting: bool = Fal
     if chance(0.4):
         shares = shares > np.arange(WIDTH) / WIDTH
     if len(shown):
-        shown[:] = blend(shown, np.tile(layer[..., :3], (len(shown), 1, 1)), shares * (layer[..., 3] / np.float32(255)))
+        cover = (shares * layer[..., 3] / 255).astype(np.float32)
+        shown[:] = blend(shown, np.tile(layer[..., :3], (len(shown), 1, 1)), cover)
 
 
 def disturb(frames: Frames, alone: slice, rate: float, material: Material) -> None:

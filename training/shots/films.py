@@ -42,7 +42,7 @@ def _shot(scene: Scene, count: int, rate: float, height: int, material: Material
     frames = film_shot(scene, np.arange(picks[-1] + 1) / min(own_rate, rate), height, material, restless)
     if restless and chance(0.4):
         disturbances.loom(frames, min(own_rate, rate), material)
-    return frames[picks]
+    return frames.take(picks, axis=0)
 
 
 def _edit(length: int, rate: float, material: Material, restless: bool) -> Film:
@@ -102,5 +102,5 @@ def make_film(length: int, material: Material, restless: bool) -> Film:
         disturbances.caption(film.frames, rate, material, lasting=True)
     if chance(0.6):
         disturbances.add_noise(film.frames, scale_between(0.3, 3))
-    changes = [Change(*map(int, np.searchsorted(picks, (c.first, c.end))), c.name) for c in film.changes]
+    changes = [Change(int(picks.searchsorted(c.first)), int(picks.searchsorted(c.end)), c.name) for c in film.changes]
     return Film(film.frames[picks], times, film.progress[picks], [c for c in changes if 0 < c.first < length])

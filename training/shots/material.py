@@ -80,9 +80,9 @@ def _graphic() -> Picture:
             cv2.circle(picture, (x, y), size // 2, color(), -1)
         else:
             cv2.rectangle(picture, (x, y), (x + size, y + below(90)), color(), -1)
-    left, top, size = between(10, 90), between(30, 100), scale_between(0.4, 1.2)
+    left, top, scale = between(10, 90), between(30, 100), scale_between(0.4, 1.2)
     for line in range(1 + below(6)):
-        write_line(picture, left, top + 36 * size * line, size, contrary)
+        write_line(picture, left, top + 36 * scale * line, scale, contrary)
     return picture
 
 

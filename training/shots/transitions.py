@@ -57,7 +57,8 @@ def _wipe(old: Frames, new: Frames, shares: Times) -> Frames:
     turns = kinds[below(len(kinds))] * (1 if chance(0.5) else -1)
     turns = ((turns - turns.min()) / np.ptp(turns)).astype(np.float32)
     softness = scale_between(0.012, 0.6)
-    return blend(old, new, ((np.float32(shares * (1 + softness))[:, None, None] - turns) / softness).clip(0, 1))
+    fronts = (shares * (1 + softness)).astype(np.float32)
+    return blend(old, new, ((fronts[:, None, None] - turns) / softness).clip(0, 1))
 
 
 def _slide(old: Frames, new: Frames, shares: Times) -> Frames:

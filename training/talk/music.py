@@ -10,7 +10,7 @@ RATE = 16_000
 
 def _noise(random: np.random.Generator, samples: int, dullness: float) -> Floats:
     noise: Floats = lfilter([1], [1, -dullness], random.normal(size=samples))
-    return noise / noise.std()
+    return noise / float(noise.std())
 
 
 def _voice(random: np.random.Generator, samples: int, beat: int) -> Floats:
@@ -30,7 +30,7 @@ def _voice(random: np.random.Generator, samples: int, beat: int) -> Floats:
             note = _noise(random, length, dullness) * np.exp(-15 * time)
         notes.append(note * envelope * (random.random() < 0.9))
     sound: Floats = np.concatenate(notes)[:samples]
-    return sound / (sound.std() + 1e-6)
+    return sound / float(sound.std() + 1e-6)
 
 
 def compose(random: np.random.Generator, seconds: float) -> Floats:

@@ -37,7 +37,7 @@ class Acting:
 def _wander(random: np.random.Generator, seconds: float) -> Floats:
     """Smooth noise with a deviation of 1."""
     noise: Floats = gaussian_filter1d(random.normal(size=FRAMES), seconds * RATE, mode="wrap")
-    return noise / noise.std()
+    return noise / float(noise.std())
 
 
 def _beats(random: np.random.Generator, frames: int, seconds: float, irregularity: float) -> Floats:
@@ -100,7 +100,7 @@ def _portraits() -> list[Floats]:
 
 
 def _ramp(values: Floats, low: float, high: float) -> Floats:
-    return np.clip((values - low) / (high - low), 0, 1)
+    return ((values - low) / (high - low)).clip(0, 1)
 
 
 def _frames(portrait: Floats, acting: Acting, random: np.random.Generator) -> Floats:

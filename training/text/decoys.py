@@ -46,8 +46,8 @@ def strip(gray: Picture, random: Random) -> Picture:
     left, top = random.randint(0, gray.shape[1] - height), random.randrange(gray.shape[0] // 2)
     part = np.ascontiguousarray(gray[top : top + random.randint(2, 9) * height, left : left + height].T)
     if random.random() < 0.5:
-        return cv2.threshold(part, 0, 255, cv2.THRESH_OTSU)[1]
+        return np.asarray(cv2.threshold(part, 0, 255, cv2.THRESH_OTSU)[1])
     part = cv2.equalizeHist(part)
     for start in range(0, part.shape[1], height):
         part[:, start : start + height // 6] = 0
-    return part
+    return np.asarray(part)

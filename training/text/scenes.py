@@ -75,14 +75,14 @@ class Composer:
 
         def warp(source: Picture, matrix: Floats, size: tuple[int, int]) -> Picture:
             flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_NEAREST if step == 1 else cv2.INTER_LINEAR)
-            return cv2.warpAffine(source, matrix, size, flags=flags, borderMode=cv2.BORDER_REFLECT)
+            return np.asarray(cv2.warpAffine(source, matrix, size, flags=flags, borderMode=cv2.BORDER_REFLECT))
 
         gray = warp(view.ground.gray, np.column_stack([axes, corner]), (WIDTH, HEIGHT))
         unknown = np.zeros((HEIGHT // design.CELL_HEIGHT, WIDTH // design.CELL_WIDTH), np.uint8)
         if view.ground.own_text is not None and not view.turned:
             cell = np.array([design.CELL_WIDTH, design.CELL_HEIGHT])
             matrix = np.column_stack([axes * cell, corner + axes @ cell / 2 - 2]) / 4
-            unknown = warp(view.ground.own_text, matrix, unknown.shape[::-1])
+            unknown = warp(view.ground.own_text, matrix.astype(np.float32), unknown.shape[::-1])
         curve = np.linspace(0, 1, 256, dtype=np.float32) ** self._between(0.6, 1.8) * self.random.uniform(190, 300)
 
         def view_at(x: float, y: float) -> View:
@@ -94,7 +94,7 @@ class Composer:
         level = self.random.choice((0, 255, 240, self.random.uniform(0, 255), self.random.uniform(0, 100)))
         spread = self.random.choice((0, 0, 15, 40))
         corners = np.array([[self.random.gauss(level, spread) for _ in range(2)] for _ in range(2)], np.float32)
-        return cv2.resize(corners.clip(0, 255), (WIDTH, HEIGHT))
+        return np.asarray(cv2.resize(corners.clip(0, 255), (WIDTH, HEIGHT)))
 
     def _furnish(self, canvas: Floats) -> None:
         """Bars, panels, rules and rings."""
@@ -208,7 +208,7 @@ class Composer:
         if self._chance(0.45):
             quality = [cv2.IMWRITE_JPEG_QUALITY, self.random.randint(18, 80)]
             gray = cv2.imdecode(cv2.imencode(".jpg", gray, quality)[1], cv2.IMREAD_GRAYSCALE)
-        return gray
+        return np.asarray(gray)
 
     def scene(self) -> Scene:
         view = self._view() if self._chance(0.86) else None
