@@ -74,10 +74,8 @@ def test_scoring(client: fovea.Client, photo: np.ndarray, frames: np.ndarray) ->
     assert scoring.means["ramp"].nss == pytest.approx(nss, abs=0.02)
     assert scoring.means["learned@2"].nss > scoring.means["center@1"].nss + 1
     assert scoring.means["learned"] == scoring.means["learned@2"]
-    with pytest.warns(FutureWarning, match="scores of learned@2"):
-        assert scoring.means["learned@1"] == scoring.means["learned@2"]
     with pytest.raises(KeyError):
-        scoring.means["gbvs@1"]
+        scoring.means["learned@1"]
     assert client.score(watched(photo, 1), models=["learned@1", "learned"]).models == ["learned@1", "learned@2"]
 
     video = fovea.Watched(frames[:3], [[], [(100, 100), (110, 90)], []])

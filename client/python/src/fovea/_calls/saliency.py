@@ -1,5 +1,4 @@
 import itertools
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Unpack
@@ -29,13 +28,7 @@ class _Means(dict[str, Scores]):
     meant: Mapping[str, str]
 
     def __missing__(self, name: str) -> Scores:
-        if name in self.meant:
-            return self[self.meant[name]]
-        # Programs ask for "learned" and read "learned@1", which was its only version when they were written.
-        if (ran := self.meant.get(name.removesuffix("@1"))) is None:
-            raise KeyError(name)
-        warnings.warn(f"these are the scores of {ran}, since {name} was not asked for", FutureWarning, stacklevel=2)
-        return self[ran]
+        return self[self.meant[name]]
 
 
 @dataclass(slots=True)
