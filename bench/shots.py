@@ -54,7 +54,7 @@ def make_film(film: Path, clips: list[Path], names: Iterator[str], choices: rand
     kinds, mixed = [next(names) for _ in clips[1:]], [0]
     for kind, (before, after) in zip(kinds, itertools.pairwise(lengths), strict=True):
         room = min(before - mixed[-1], after - RATE // 5) - LEAST_UNMIXED
-        mixed.append(0 if kind == "cut" else min(choices.randint(RATE // 5, 2 * RATE), room))
+        mixed.append(1 if kind == "cut" else min(choices.randint(RATE // 5, 2 * RATE), room))
     graph, changes, end = [], [], 0
     for i, (length, head, tail) in enumerate(zip(lengths, mixed, [*mixed[1:], 0], strict=True)):
         start, lit = choices.randint(0, whole[i] - length), choices.randint(head + 5, length - tail - 8)
@@ -62,10 +62,11 @@ def make_film(film: Path, clips: list[Path], names: Iterator[str], choices: rand
         cut_out = f"fps={RATE},trim=start_frame={start}:end_frame={start + length},setpts=PTS-STARTPTS"
         graph.append(f"[{i}:v]{cut_out},scale={SIZE},setsar=1,{flash},format=yuv444p[{'clip' if i else 'film'}{i}]")
         if i > 0:
-            fade = f"xfade={kinds[i - 1]}:duration={head / RATE}:offset={(end - head) / RATE}"
-            graph.append(f"[film{i - 1}][clip{i}]{fade if head else f'concat,fps={RATE}'}[film{i}]")
-            # The frame at a transition's offset is not mixed yet.
-            changes.append(Change(kinds[i - 1], end - head + 1, end - 1) if head else Change("cut", end, end))
+            # The frame at the offset is not mixed yet, so an overlap of one frame is a hard cut.
+            kind = kinds[i - 1]
+            fade = f"xfade={'fade' if kind == 'cut' else kind}:duration={head / RATE}:offset={(end - head) / RATE}"
+            graph.append(f"[film{i - 1}][clip{i}]{fade}[film{i}]")
+            changes.append(Change(kind, end - head + 1, end if kind == "cut" else end - 1))
         end += length - head
     if not film.exists():
         inputs = [word for clip in clips for word in ("-threads", "1", "-i", str(clip))]

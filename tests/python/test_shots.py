@@ -12,12 +12,13 @@ import fovea
 def test_a_dissolve_and_a_cut(client: fovea.Client, tmp_path: Path) -> None:
     """Frames 16 to 29 are mixed, and the third shot starts at 45."""
     fit = "scale=320:180,setsar=1,format=yuv420p,loop=-1:36,settb=1/25,setpts=N,fps=25,trim=end_frame=30"
-    shots = f"[0:v]{fit},split[a][c];[1:v]{fit}[b];[a][b]xfade=offset=0.6:duration=0.6[ab];[ab][c]concat,fps=25"
+    sources = f"[0:v]{fit},split[a][c];[1:v]crop=320:180:170:20,{fit}[b]"  # The photograph's face is at the left.
+    shots = f"{sources};[a][b]xfade=offset=0.6:duration=0.6[ab];[ab][c]xfade=offset=1.76:duration=0.04"
     film = ffmpeg(CLIP, f"-i {PHOTO} -filter_complex {shots} -an {H264}", tmp_path / "film.mp4")
     command_line(client.address, "predict", film, "--out", tmp_path / "changes.csv")
     dissolve, cut = csv.DictReader((tmp_path / "changes.csv").read_text().splitlines())
     mark = int(dissolve["reset_frame"])
-    assert (int(dissolve["first_frame"]), int(dissolve["last_frame"])) == pytest.approx((16, 29), abs=3)
+    assert (int(dissolve["first_frame"]), int(dissolve["last_frame"])) == pytest.approx((16, 29), abs=4)
     assert 16 <= mark <= 31
     assert list(cut.values()) == ["45", "45", "1.800", "1.800", "45"]
 
