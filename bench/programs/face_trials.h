@@ -1,4 +1,4 @@
-// What the face benchmarks share: the labelled sets, OpenCV's Haar cascade as a detector, and the race against it.
+// What the face benchmarks share: the labelled sets, and the time of a detector.
 #pragma once
 
 #include <algorithm>
@@ -8,8 +8,6 @@
 
 #include <fmt/format.h>
 #include <opencv2/imgcodecs.hpp>
-#include <opencv2/imgproc.hpp>
-#include <opencv2/objdetect.hpp>
 
 #include "bench/programs/stopwatch.h"
 #include "client/cli/faces/face_labels.h"
@@ -43,51 +41,20 @@ inline std::vector<Face> FacesIn(const LabelledPicture& labelled, const FaceDete
   return faces;
 }
 
-inline double Median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values.empty() ? 0 : values[values.size() / 2];
-}
-
-// `alt2` with OpenCV's defaults: steps of 1.1, and more than three neighbours. Their number ranks the faces.
-class HaarDetector : public FaceDetector {
- public:
-  std::vector<Face> Detect(const cv::Mat3b& picture, const FaceSearch& search) const override {
-    std::vector<cv::Rect> boxes;
-    std::vector<int> neighbours;
-    const cv::Size smallest(cvRound(search.smallest_face), cvRound(search.smallest_face));
-    cascade_.detectMultiScale(picture, boxes, neighbours, 1.1, search.min_score > 0 ? 3 : 1, 0, smallest);
-    std::vector<Face> faces;
-    for (size_t i = 0; i < boxes.size(); ++i) faces.push_back({boxes[i], 1 - 2.F / static_cast<float>(neighbours[i])});
-    std::ranges::stable_sort(faces, std::greater(), &Face::score);
-    return faces;
-  }
-  float smallest_face() const override { return 20; }
-  float default_min_score() const override { return 0.5F; }
-
- private:
-  mutable cv::CascadeClassifier cascade_{"/usr/share/opencv4/haarcascades/haarcascade_frontalface_alt2.xml"};
-};
-
-// Each detector's milliseconds for a 640x480 picture of the crowd set: the mean over ten pictures of the best of three.
-inline std::vector<double> RaceOnCrowds(const std::vector<const FaceDetector*>& detectors, float smallest_face = 0) {
-  constexpr int kPictures = 10;
-  const std::vector<LabelledPicture> crowds = ReadFaceSet("train/crowd");
-  std::vector<double> means(detectors.size());
-  for (int i = 0; i < kPictures; ++i) {
-    cv::Mat3b picture;
-    cv::resize(cv::imread(crowds[i * crowds.size() / kPictures].file), picture, {640, 480});
-    for (size_t which = 0; const FaceDetector* detector : detectors) {
-      double best = INFINITY;
-      for (int run = 0; run < 3; ++run) {
-        Stopwatch watch;
-        watch.LapMilliseconds();
-        detector->Detect(picture, {.min_score = detector->default_min_score(), .smallest_face = smallest_face});
-        best = std::min(best, watch.LapMilliseconds());
-      }
-      means[which++] += best / kPictures;
+// The mean over the pictures of the best of five runs.
+inline double DetectionMilliseconds(const FaceDetector& detector, const std::vector<cv::Mat3b>& pictures) {
+  double total = 0;
+  for (const cv::Mat3b& picture : pictures) {
+    double best = INFINITY;
+    for (int run = 0; run < 5; ++run) {
+      Stopwatch watch;
+      watch.LapMilliseconds();
+      detector.Detect(picture, {.min_score = detector.default_min_score()});
+      best = std::min(best, watch.LapMilliseconds());
     }
+    total += best;
   }
-  return means;
+  return total / static_cast<double>(pictures.size());
 }
 
 }  // namespace fovea

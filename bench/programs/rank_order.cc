@@ -1,6 +1,6 @@
 // The four tests of VanRullen et al. (1998) on the built-in rank-order model, and what stopping the wave early costs.
 //   bench-rank_order tune        only what its settings were chosen on
-//   bench-rank_order FILE.svg    the four tests and the time, and the plot in that file
+//   bench-rank_order FILE.svg    the four tests, and the plot in that file
 #include "bench/programs/face_trials.h"
 #include "client/cli/drawing/charts.h"
 #include "src/base/pending_file.h"
@@ -112,7 +112,8 @@ std::string EarlyStopPlot(const RankOrderModel& model, const OrlParts& orl, cons
     const double others = Findings(orl.other_people, detector).PercentHit(least);
     found.lines[0].points.emplace_back(share, half);
     found.lines[1].points.emplace_back(share, others);
-    fmt::print("| {:.0f}% | {:.1f}% | {:.1f}% | {:.1f} |\n", share, half, others, RaceOnCrowds({&detector})[0]);
+    fmt::print("| {:.0f}% | {:.1f}% | {:.1f}% | {:.1f} |\n", share, half, others,
+               DetectionMilliseconds(detector, {cv::imread(ReadFaceSet("train/crowd").front().file)}));
   }
   return ChartsSvg({found});
 }
@@ -134,13 +135,6 @@ int Main(const std::string& argument) {
   PrintTest("other people", orl.other_people, detector);
   PrintTest("other lighting", ReadFaceSet("val/cmu_mit"), detector);
   PrintTest("no faces", empty, detector);
-
-  const HaarDetector haar;
-  for (const float smallest : {0.F, detector.smallest_face()}) {
-    const std::vector<double> times = RaceOnCrowds({&detector, &haar}, smallest);
-    fmt::print("640x480: {:.1f} ms, and {:.1f} ms for Haar alt2 from {:.0f} pixels up\n", times[0], times[1],
-               std::max(smallest, haar.smallest_face()));
-  }
   return WriteWholeFile(argument, EarlyStopPlot(model, orl, empty)).ok() ? 0 : 1;
 }
 

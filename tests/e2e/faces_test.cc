@@ -121,6 +121,30 @@ TEST_F(FacesCommand, TellsWhichOfTwoMovingMouthsIsHeard) {
   }
 }
 
+TEST_F(FacesCommand, FollowsAFaceThatLiesOnEitherSide) {
+  for (const bool clockwise : {false, true}) {
+    const std::string clip = scratch_ / (clockwise ? "right.mp4" : "left.mp4");
+    const std::string turn = clockwise ? "transpose=clock" : "transpose=cclock";
+    Ffmpeg({"-loop", "1", "-i", SamplePath("astronaut.png"), "-vf", "crop=256:192:64+4*n:36," + turn, "-frames:v", "10",
+            clip});
+    const auto move = [&](cv::Point2f at) {
+      return clockwise ? cv::Point2f(191 - at.y, at.x) : cv::Point2f(at.y, 255 - at.x);
+    };
+    const std::vector<Row> rows = Faces({clip});
+    ASSERT_EQ(rows.size(), 10) << turn;
+    for (const Row& row : rows) {
+      const Face upright = MoveFace(kPortraitFace, {1, 1}, cv::Point(80 - 4 * row.frame, 0));
+      const Face lying = {.box = {move(upright.box.tl()), move(upright.box.br())},
+                          .left_eye = move(upright.left_eye),
+                          .right_eye = move(upright.right_eye),
+                          .mouth = move(upright.mouth)};
+      EXPECT_EQ(row.id, 1) << turn;
+      EXPECT_TRUE(IsSameFace(row.face, lying)) << turn << " in frame " << row.frame;
+      EXPECT_GT(row.face.box.width, row.face.box.height) << turn;
+    }
+  }
+}
+
 TEST_F(FacesCommand, ListsWeakFacesAndExplainsOnRequest) {
   const std::string picture = SamplePath("astronaut.png");
   const std::vector<Row> rows = Faces({picture, "--explain", "--min-score", "0", "--out", scratch_ / "out"});

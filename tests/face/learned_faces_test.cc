@@ -45,6 +45,25 @@ TEST(LearnedFaces, FindsAFaceThatFillsThePicture) {
   }
 }
 
+TEST(LearnedFaces, FindsAFaceThatLeansOrLiesAndTurnsItsLandmarks) {
+  const cv::Mat3b upright = SamplePicture("astronaut.png", {512, 512});
+  for (const double scale : {0.4, 1.0, 2.5}) {
+    for (const double degrees : {-90, -60, -40, 40, 60, 90}) {
+      SCOPED_TRACE(testing::Message() << degrees << " degrees at a scale of " << scale);
+      cv::Matx23f turn = cv::getRotationMatrix2D_({225, 120}, degrees, scale);
+      turn(1, 2) += 100;
+      cv::Mat3b picture;
+      cv::warpAffine(upright, picture, turn, {448, 448});
+      const auto move = [&](cv::Point2f point) { return cv::Point2f(turn * cv::Vec3f(point.x, point.y, 1)); };
+      const cv::Point2f half = cv::Point2f(52, 52) * scale, middle = move({225, 119});
+      ExpectOnlyFace(SureFaces(picture), {.box = {middle - half, middle + half},
+                                          .left_eye = move(kAstronautsFace.left_eye),
+                                          .right_eye = move(kAstronautsFace.right_eye),
+                                          .mouth = move(kAstronautsFace.mouth)});
+    }
+  }
+}
+
 TEST(LearnedFaces, FindsGrayAndDarkFaces) {
   cv::Mat gray;
   cv::cvtColor(SamplePicture("astronaut.png", {256, 256}), gray, cv::COLOR_BGR2GRAY);
@@ -63,6 +82,7 @@ TEST(LearnedFaces, FindsEachFaceOnceWhereTilesMeet) {
 TEST(LearnedFaces, FindsTheSameInAPhotoThatIsConvertedInParts) {
   cv::Mat3b scene = cv::repeat(SamplePicture("astronaut.png", {128, 128}), 4, 14)(cv::Rect(0, 0, 1782, 474)).clone();
   SamplePicture("astronaut.png", {1024, 1024})(cv::Rect(250, 0, 400, 474)).copyTo(scene.colRange(1280, 1680));
+  cv::rotate(SamplePicture("astronaut.png", {256, 256}), scene({1024, 218, 256, 256}), cv::ROTATE_90_CLOCKWISE);
   cv::Mat yuv;
   cv::cvtColor(scene, yuv, cv::COLOR_BGR2YCrCb);
   Picture picture = {.format = PixelFormat::kI420, .size = scene.size(), .geometry = {.source_size = scene.size()}};
@@ -71,10 +91,11 @@ TEST(LearnedFaces, FindsTheSameInAPhotoThatIsConvertedInParts) {
   for (const int i : {1, 2}) cv::resize(picture.planes[i], picture.planes[i], scene.size() / 2);
 
   const std::vector<Face> expected = SureFaces(TiledImage::Of(picture, scene.size())->Whole());
-  const std::vector<Face> found =
-      LearnedFaces().DetectInTiles(*TiledImage::Of(picture, scene.size()), {.min_score = 0.8F});
+  const std::vector<Face> found = LearnedFaces().DetectInTiles(*TiledImage::Of(picture, scene.size()),
+                                                               {.min_score = LearnedFaces().default_min_score()});
   EXPECT_GT(expected.size(), 40);
   EXPECT_EQ(std::ranges::count_if(found, [](const Face& face) { return face.box.width > 150; }), 1);
+  EXPECT_EQ(std::ranges::count_if(found, [](const Face& face) { return face.left_eye.x > face.mouth.x + 10; }), 1);
   ASSERT_EQ(found.size(), expected.size());
   for (const Face& face : expected) {
     EXPECT_TRUE(std::ranges::any_of(found, [&](const Face& other) { return BoxOverlap(face.box, other.box) > 0.9; }))

@@ -30,7 +30,7 @@ def main() -> None:
     labelled = relabel.relabel(network.folded(), second_round=True)
     cropper = HardCropper(student.for_training(labelled), side=192, seed=3)
     student.train("faces/third", network, cropper, THIRD_STEPS, muon_rate=1e-3, landmark_weight=1.2)
-    finish.write(network, cropper, places.MODELS / "learned-faces-2.nn")
+    finish.write(network, labelled, cropper, places.MODELS / "learned-faces-2.nn")
 
 
 if __name__ == "__main__":

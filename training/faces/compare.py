@@ -14,13 +14,13 @@ STEPS = 1_500
 
 
 def main() -> None:
-    labelled = student.for_training(relabel.relabel(first_detector().folded()))
+    labelled = relabel.relabel(first_detector().folded())
     for name in sys.argv[1:] or designs.DESIGNS:
         torch.manual_seed(1)
-        network, cropper = Network(designs.DESIGNS[name]), Cropper(labelled, side=128, seed=1)
+        network, cropper = Network(designs.DESIGNS[name]), Cropper(student.for_training(labelled), side=128, seed=1)
         student.start(network, cropper)
         student.train(f"faces/design-{name}", network, cropper, STEPS)
-        finish.write(network, cropper, places.work(f"faces/design-{name}.nn"))
+        finish.write(network, labelled, cropper, places.work(f"faces/design-{name}.nn"))
 
 
 if __name__ == "__main__":

@@ -14,9 +14,8 @@ from training.network import Network
 BATCH_PIXELS = 32 * 128 * 128
 
 
-def held_out_scenes() -> list[Labelled]:
-    """With the labels that people gave them."""
-    return [item for item in read_all() if pictures.is_held_out(item.path) and item.set not in CUT_OUT_SETS]
+def held_out_scenes(labelled: list[Labelled]) -> list[Labelled]:
+    return [item for item in labelled if pictures.is_held_out(item.path) and item.set not in CUT_OUT_SETS]
 
 
 def for_training(labelled: list[Labelled]) -> list[Labelled]:
@@ -42,7 +41,7 @@ def train(
         with torch.autocast("cpu", torch.bfloat16):
             return loss.loss(network(batch), torch.from_numpy(wanted), landmark_weight)
 
-    held_out = held_out_scenes()
+    held_out = held_out_scenes(read_all())
 
     def report() -> str:
         plain = network.folded()
