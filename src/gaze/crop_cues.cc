@@ -25,14 +25,13 @@ void CropCueAnalysis::Update(FrameWork& work, std::any& own) {
   Prediction& prediction = work.prediction;
   auto& scene = std::any_cast<CropScene&>(own);
   if (const Density& density = prediction.densities.front(); !density.nothing_salient) scene.SetGaze(density.map);
-  std::vector<cv::Rect2f> faces;
-  for (const TrackedFace& tracked : prediction.faces) faces.push_back(tracked.face.box);
-  const auto kept = faces.begin() + static_cast<ptrdiff_t>(std::min(faces.size(), CropScene::kMaxFaces));
-  std::ranges::partial_sort(faces, kept, std::greater(), &cv::Rect2f::width);
-  scene.faces.assign(faces.begin(), kept);
+  std::vector<TrackedFace> widest(std::min(prediction.faces.size(), CropScene::kMaxFaces));
+  const auto width = [](const TrackedFace& tracked) { return tracked.face.box.width; };
+  std::ranges::partial_sort_copy(prediction.faces, widest, std::greater(), width, width);
   std::vector<Talker> talkers;
-  for (const auto& [id, face, talking] : prediction.faces) {
-    if (talking && talkers.size() < CropScene::kMaxFaces) talkers.push_back({face.box, *talking});
+  for (const auto& [id, face, talking] : widest) {
+    scene.faces.push_back(face.box);
+    if (talking) talkers.push_back({face.box, *talking});
   }
   FavourTalkers(talkers, scene);
   prediction.crop_scene = std::make_shared<const CropScene>(std::move(scene));

@@ -51,7 +51,9 @@ bool CropPlanner::StartShotWithin(const CropScene& mark, std::vector<cv::Rect>& 
   const auto contrast = [](const Held& held) { return held.scene ? held.scene->contrast : 255; };
   const auto first = first_from(began);
   for (auto held = first; held != held_.end(); ++held) held->weight = kFadeWeight;
-  if (shot_seconds_ > began) return true;  // It has jumped already, when the new picture came out of a blank one.
+  // It may have jumped already, when the new picture came out of a blank one. `change_seconds` is only a float.
+  constexpr double kRoundingSeconds = 1e-3;
+  if (shot_seconds_ > began + kRoundingSeconds) return true;
   auto jump = std::ranges::min_element(first, held_.end(), {}, contrast);
   if (jump == held_.end() || 2 * contrast(*jump) > mark.contrast) jump = first_from(middle);
   if (jump == held_.end()) return false;

@@ -23,7 +23,7 @@ void ModelMaps::ForgetFrames() {
 }
 
 int64_t ModelMaps::StateBytes() const {
-  constexpr int64_t kStateBytes = 900 << 10;
+  constexpr int64_t kStateBytes = 1400 << 10;
   return kStateBytes *
          std::ranges::count_if(members_, [](const Member& member) { return member.model->follow != nullptr; });
 }

@@ -29,6 +29,7 @@ class FaceAnalysis final : public Analysis {
     auto& found = std::any_cast<FaceFinder::Work&>(own);
     work.prediction.faces = finder_.Update(work.window, found, work.TurnShift());
     for (TrackedFace& face : work.prediction.faces) face.id = work.TrackId(face.id);
+    if (talk_ && work.prediction.reset == Reset::kTimeWentBack) talk_.emplace();  // Another video, with its own sound.
     if (talk_) talk_->Update(work.frame(), work.prediction.faces);
     work.prediction.firing = std::move(found.firing);
   }
