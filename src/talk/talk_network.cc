@@ -92,6 +92,7 @@ void Lips::Add(const MouthCues& cues, float frame_ticks, const Ear* ear) {
 // The sound's lag is unknown, so each lag counts by its posterior probability.
 void Lips::Compare(const Ear& ear) {
   constexpr float kNatsPerProduct = 0.2F;
+  constexpr double kUsualLag = 1, kLagSpread = 1.2;  // Ticks.
   double priors = 0, posteriors = 0, lately = 0;
   for (int i = 0; i < kLags; ++i) {
     const int lag = i - kMostLag;
@@ -99,7 +100,7 @@ void Lips::Compare(const Ear& ear) {
     const float product = std::transform_reduce(mouth.begin(), mouth.end(), sound.begin(), 0.F);
     short_sums_[i] = 0.92F * short_sums_[i] + product;
     long_sums_[i] = 0.98F * long_sums_[i] + product;
-    const double prior = std::exp(-std::pow((lag - 0.1) / 0.9, 2) / 2) + 0.02;
+    const double prior = std::exp(-std::pow((lag - kUsualLag) / kLagSpread, 2) / 2) + 0.02;
     const double posterior = prior * std::exp(double{kNatsPerProduct * long_sums_[i]});
     priors += prior;
     posteriors += posterior;

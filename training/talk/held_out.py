@@ -47,7 +47,7 @@ def by_tick(model: Talk, tracks: list[Track]) -> Tensor:
 def pairs(model: Talk, tracks: list[Track]) -> float:
     """The share of pairs of talkers, two seconds each, in which the one that is heard has the higher mean."""
     windows = [
-        batches.window(track, start, PAIR_TICKS, track.lag)
+        batches.window(track, start, PAIR_TICKS)
         for track in tracks
         if track.lag is not None
         for start in range(12, len(track.cues) - PAIR_TICKS, PAIR_TICKS // 2)

@@ -13,6 +13,7 @@ SIGNED = 14
 BANDS = 12
 TAPS = 4
 MOST_LAG = 5
+USUAL_LAG, LAG_SPREAD = 1.0, 1.2  # Ticks. The training clips' sound is from 0 to 2 late.
 EMBEDDING = 6
 UNHEARD = 0.25  # The `talking` of lips that talk, while the sound is of something else.
 
@@ -81,7 +82,7 @@ def agreement(mouth: Tensor, sound: Tensor) -> Tensor:
     """How well two embeddings have agreed lately and for long, at the lags that are likely by then: -1 to 1."""
     lags = range(-MOST_LAG, MOST_LAG + 1)
     products = torch.stack([(earlier(mouth, max(lag, 0)) * earlier(sound, max(-lag, 0))).sum(2) for lag in lags], 2)
-    prior = (-(((torch.tensor(lags) - 0.1) / 0.9) ** 2) / 2).exp() + 0.02
+    prior = (-(((torch.tensor(lags) - USUAL_LAG) / LAG_SPREAD) ** 2) / 2).exp() + 0.02
     evidence = running_sum(products, 0.98) * 0.2 + (prior / prior.sum()).log()
     lately = (evidence.softmax(2) * running_sum(products, 0.92)).sum(2) * 0.2
     return torch.stack([lately / 3, evidence.logsumexp(2) / 6], 2).tanh()

@@ -116,7 +116,7 @@ def scenes(model: Talk, tracks: list[Track]) -> tuple[Tensor, Tensor, Tensor]:
 def duels(model: Talk, tracks: list[Track]) -> tuple[Tensor, Tensor]:
     """The evidence of pairs of talkers, of whom the first is heard."""
     talkers = Sampler([track for track in tracks if track.lag is not None], {"find": 0.7, "grid": 0.3})
-    heard, other = (vary_cues(talkers.draw(300, 48, aligned=True)) for _ in range(2))
+    heard, other = (vary_cues(talkers.draw(300, 48)) for _ in range(2))
     return model.evidence(heard.cues, heard.sound), model.evidence(other.cues, heard.sound)
 
 
