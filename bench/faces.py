@@ -15,6 +15,7 @@ from common import fovea, rows_of, run
 from face_scores import Found
 from face_sets import LANDMARKS, Floats, Sample, profile_close_ups, read_set, turned
 from mediapipe.python.solutions import face_detection
+from numpy.typing import NDArray
 from suite.processes import PROGRAMS
 
 SETS = ("crowd", "cmu_mit", "fddb")
@@ -69,12 +70,12 @@ class MediaPipe:
             box, points = face.location_data.relative_bounding_box, face.location_data.relative_keypoints
             low = np.clip([box.xmin, box.ymin], 0, 1) * size
             high = np.clip([box.xmin + box.width, box.ymin + box.height], 0, 1) * size
-            landmarks = [(points[i].x, points[i].y) for i in (0, 1, 3)] * size - 0.5
+            landmarks = np.array([(points[i].x, points[i].y) for i in (0, 1, 3)]) * size - 0.5
             rows.append([*low, *(high - low), face.score[0], *landmarks.flat])
         return _found(rows)
 
     def milliseconds(self, paths: list[Path]) -> float:
-        def once(picture: np.ndarray) -> float:
+        def once(picture: NDArray[np.uint8]) -> float:
             start = time.process_time()
             self.usual.process(picture)
             return 1000 * (time.process_time() - start)

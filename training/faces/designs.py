@@ -4,8 +4,8 @@ from training.network import Activation, Layer
 
 STRIDE = 8
 # At each cell: the score's logit; the box's centre, from the cell's, in widths of the box; the logarithms of its width
-# and height in UNITs; and the two eyes and the mouth, as the centre. Then the logit that a turned face is there, and the
-# direction of its chin, as x and y.
+# and height in UNITs; and the two eyes and the mouth, as the centre. Then the logit that a turned face is there, and
+# the direction of its chin, as x and y.
 OUTPUTS, TURNED = 14, 11
 UNIT = 32
 
