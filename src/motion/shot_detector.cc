@@ -11,6 +11,7 @@ namespace {
 
 constexpr float kCutToMark = 0.5F, kDueToFollow = 0.3F;
 constexpr float kCutToCheck = 0.01F;
+constexpr double kCalmGrayLevels = 2, kCalmSeconds = 0.4;
 constexpr double kSecondsToSettle = 0.1;  // The frames just after a change show best where it ended.
 constexpr double kShortestShotSeconds = 0.09;
 constexpr size_t kMaxFramesOfChange = 1024;
@@ -58,7 +59,16 @@ Timestamp ShotMarker::FrameNear(double seconds) const {
 std::optional<ShotSighting> ShotDetector::Next(const Frame& frame) {
   shots::Verdict verdict = network_.Step(meter_.Measure(frame.Bgr(View::k88), Seconds(frame.time())));
   const cv::Mat1b previous = std::exchange(previous_, frame.Gray(View::k88));
-  if (verdict.cut > kCutToCheck && !previous.empty() && LooksLikeCut(previous, previous_)) verdict.cut = 1;
+  const double now = Seconds(frame.time());
+  if (previous.empty()) {
+    calm_since_ = now;
+  } else {
+    // Two views of one room can look alike to the network. But no wild motion starts at full speed from rest.
+    const bool stirs = cv::norm(previous, previous_, cv::NORM_L1) > kCalmGrayLevels * previous.size().area();
+    const bool is_sudden = stirs && now - calm_since_ > kCalmSeconds;
+    if (stirs) calm_since_ = now;
+    if ((verdict.cut > kCutToCheck || is_sudden) && LooksLikeCut(previous, previous_)) verdict.cut = 1;
+  }
   return marker_.Next(frame.time(), verdict);
 }
 

@@ -46,6 +46,7 @@ class ShotDetector {
   shots::Network network_;
   ShotMarker marker_;
   cv::Mat1b previous_;
+  double calm_since_ = 0;
 };
 
 }  // namespace fovea

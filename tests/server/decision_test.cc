@@ -64,7 +64,8 @@ TEST_F(Deciding, TurnsFromAFaceToABallToARememberedPointAndHoldsOnABlankFrame) {
     if (i >= kPointFrom) cat.copyTo(picture({{180, 0}, cat.size()}));
     frames.push_back(FrameOf(picture, i));
   }
-  for (int i = kBlankFrom; i < kBlankFrom + 2; ++i) frames.push_back(FrameOf(PlainWall(picture.size()), i));
+  // A blank frame may be a flash, so the point is given up only after a while.
+  for (int i = kBlankFrom; i < kBlankFrom + 12; ++i) frames.push_back(FrameOf(PlainWall(picture.size()), i));
   v1::MemorizeRequest request;
   request.add_points()->set_x(270);
   request.mutable_points(0)->set_y(60);
