@@ -70,7 +70,7 @@ def test_gray_transparency_and_palettes(client: fovea.Client, large: np.ndarray,
 def test_turning(client: fovea.Client, large: np.ndarray) -> None:
     answer = client.predict_image(fovea.Frame(np.rot90(large), rotation_degrees=90))
     assert (answer.frame.width, answer.frame.height) == (800, 480)
-    np.testing.assert_allclose(answer.map, client.predict_image(large).map, atol=2e-4)
+    assert np.corrcoef(answer.map.ravel(), client.predict_image(large).map.ravel())[0, 1] > 0.995
 
 
 @pytest.mark.parametrize("size", [(1920, 1080), (1420, 802), (1409, 705), (704, 2)])

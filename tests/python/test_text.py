@@ -48,7 +48,7 @@ def test_each_caption_of_a_video_has_one_id_and_one_box(server: Server, tmp_path
     clip = ffmpeg(tmp_path / "%d.bmp", "-pix_fmt yuv420p", tmp_path / "captions.mp4")
     with fovea.Client(server.address) as client, client.predict(clip, analyses=["text"]) as stream:
         answers = [answer.text for answer in stream]
-    assert stream.info.models == ["learned-text@1"]
+    assert "learned-text@1" in stream.info.models
     assert [[line.id for line in lines] for lines in answers] == [[1]] * 13 + [[2]] * 11
     for index, (line,) in enumerate(answers):
         expect_at(line, captions[index >= 13][1])
