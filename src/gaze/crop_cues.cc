@@ -7,6 +7,18 @@
 #include "src/reframe/scene.h"
 
 namespace fovea {
+namespace {
+
+// Gaze that rests around the centre would hold the window there, so the peaks count for more. The power is chosen on
+// training clips.
+Map Sharpened(const Map& density) {
+  constexpr double kPower = 1.5;
+  Map sharp;
+  cv::pow(density, kPower, sharp);
+  return sharp;
+}
+
+}  // namespace
 
 void CropCueAnalysis::Measure(FrameWork& work, std::any& own) const {
   const Prediction& prediction = work.prediction;
@@ -24,7 +36,8 @@ void CropCueAnalysis::Measure(FrameWork& work, std::any& own) const {
 void CropCueAnalysis::Update(FrameWork& work, std::any& own) {
   Prediction& prediction = work.prediction;
   auto& scene = std::any_cast<CropScene&>(own);
-  if (const Density& density = prediction.densities.front(); !density.nothing_salient) scene.SetGaze(density.map);
+  if (const Density& density = prediction.densities.front(); !density.nothing_salient)
+    scene.SetGaze(Sharpened(density.map));
   std::vector<TrackedFace> widest(std::min(prediction.faces.size(), CropScene::kMaxFaces));
   const auto width = [](const TrackedFace& tracked) { return tracked.face.box.width; };
   std::ranges::partial_sort_copy(prediction.faces, widest, std::greater(), width, width);
