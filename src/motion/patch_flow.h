@@ -18,16 +18,18 @@ inline constexpr int kBlockHeight = 8;
 // A block's rows, one after the other. With both loops below unrolled, it stays in vector registers.
 using PixelBlock = std::array<uint8_t, size_t{kBlockWidth} * kBlockHeight>;
 
-inline PixelBlock BlockAt(const cv::Mat1b& gray, cv::Point corner) {
-  PixelBlock block;
+template <size_t Width = kBlockWidth, size_t Height = kBlockHeight>
+inline std::array<uint8_t, Width * Height> BlockAt(const cv::Mat1b& gray, cv::Point corner) {
+  std::array<uint8_t, Width * Height> block;
   const uint8_t* const first = &gray(corner);
 #pragma GCC unroll 8
-  for (size_t y = 0; y < kBlockHeight; ++y) std::copy_n(first + y * gray.step[0], kBlockWidth, &block[y * kBlockWidth]);
+  for (size_t y = 0; y < Height; ++y) std::copy_n(first + y * gray.step[0], Width, &block[y * Width]);
   return block;
 }
 
 // The sum of the absolute differences.
-inline int BlockDistance(const PixelBlock& a, const PixelBlock& b) {
+template <size_t Pixels>
+inline int BlockDistance(const std::array<uint8_t, Pixels>& a, const std::array<uint8_t, Pixels>& b) {
   int sum = 0;
 #pragma GCC unroll 8
   for (size_t i = 0; i < a.size(); ++i) sum += std::abs(a[i] - b[i]);

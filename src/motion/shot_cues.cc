@@ -8,6 +8,8 @@
 
 #include <opencv2/core.hpp>
 
+#include "src/motion/patch_flow.h"
+
 namespace fovea::shots {
 namespace {
 
@@ -29,10 +31,7 @@ constexpr int kArea = kSide * kSide;
 using Samples = std::array<int16_t, kArea>;
 
 inline Samples SamplesAt(const cv::Mat1b& luma, cv::Point corner) {
-  std::array<uint8_t, kArea> bytes;
-  const uint8_t* const first = &luma(corner);
-#pragma GCC unroll 8
-  for (size_t y = 0; y < kSide; ++y) std::copy_n(first + y * luma.step[0], kSide, &bytes[y * kSide]);
+  const auto bytes = BlockAt<kSide, kSide>(luma, corner);
   Samples samples;
   for (int i = 0; i < kArea; ++i) samples[i] = bytes[i];
   return samples;

@@ -45,26 +45,11 @@ void MeasureEdges(Thumbnail& thumbnail) {
 
 using Square = std::array<uint8_t, size_t{kSide} * kSide>;
 
-inline Square SquareAt(const cv::Mat1b& plane, cv::Point corner) {
-  Square square;
-  const uint8_t* const first = &plane(corner);
-#pragma GCC unroll 8
-  for (size_t y = 0; y < kSide; ++y) std::copy_n(first + y * plane.step[0], kSide, &square[y * kSide]);
-  return square;
-}
-
-inline int SquareDistance(const Square& a, const Square& b) {
-  int sum = 0;
-#pragma GCC unroll 4
-  for (size_t i = 0; i < a.size(); ++i) sum += std::abs(a[i] - b[i]);
-  return sum;
-}
-
 // The best match of one block among the shifts that were tried.
 class BlockSearch {
  public:
   BlockSearch(const cv::Mat1b& now, const cv::Mat1b& earlier, cv::Point corner)
-      : earlier_(earlier), corner_(corner), block_(SquareAt(now, corner)) {
+      : earlier_(earlier), corner_(corner), block_(BlockAt<kSide, kSide>(now, corner)) {
     Try({});
   }
 
@@ -73,8 +58,8 @@ class BlockSearch {
     const cv::Point place(std::clamp(corner_.x + shift.x, 0, earlier_.cols - kSide),
                           std::clamp(corner_.y + shift.y, 0, earlier_.rows - kSide));
     shift = place - corner_;
-    const int cost =
-        SquareDistance(block_, SquareAt(earlier_, place)) + kCostOfAPixel * (std::abs(shift.x) + std::abs(shift.y));
+    const int cost = BlockDistance(block_, BlockAt<kSide, kSide>(earlier_, place)) +
+                     kCostOfAPixel * (std::abs(shift.x) + std::abs(shift.y));
     if (cost < least_) least_ = cost, best_ = shift;
   }
 
@@ -85,11 +70,11 @@ class BlockSearch {
       for (const cv::Point way : {cv::Point(1, 0), {-1, 0}, {0, 1}, {0, -1}}) Try(from + way);
       if (best_ == from) break;
     }
-    const Square match = SquareAt(earlier_, corner_ + best_);
+    const Square match = BlockAt<kSide, kSide>(earlier_, corner_ + best_);
     Square flat;
     flat.fill(128);
-    const int most = SquareDistance(block_, flat) + SquareDistance(match, flat) + kNoise;
-    return {best_, static_cast<float>(SquareDistance(block_, match)) / static_cast<float>(most)};
+    const int most = BlockDistance(block_, flat) + BlockDistance(match, flat) + kNoise;
+    return {best_, static_cast<float>(BlockDistance(block_, match)) / static_cast<float>(most)};
   }
 
  private:
