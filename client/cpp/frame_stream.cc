@@ -1,6 +1,7 @@
 #include "fovea/client/frame_stream.h"
 
 #include <climits>
+#include <utility>
 
 #include "client/cpp/resuming_call.h"
 #include "client/cpp/send_window.h"
@@ -8,6 +9,7 @@
 #include "fovea/client/faces.h"
 #include "fovea/client/trajectories.h"
 #include "fovea/frame/frame.h"
+#include "src/wire/dropped_sound.h"
 #include "src/wire/frame.h"
 
 namespace fovea {
@@ -56,8 +58,12 @@ class ResumingFrameStream final : public FrameStream<Request, Response, Answer> 
   void CloseSending() override { call_->CloseWriting(); }
 
   Sent Send(v1::Frame frame) override {
+    PrependSound(std::exchange(dropped_sound_, {}), frame);
     if (latest_ && !frame.has_packet()) {
-      if (!window_.TakeOrSkip(window_size_, SkippedStatus(frame.index(), frame.time_seconds()))) return Sent::kDropped;
+      if (!window_.TakeOrSkip(window_size_, SkippedStatus(frame.index(), frame.time_seconds()))) {
+        dropped_sound_ = std::move(*frame.mutable_sound());
+        return Sent::kDropped;
+      }
     } else if (!window_.Await(window_size_, frame.has_packet() ? kMaxHeldPackets : 0)) {
       return Sent::kEnded;
     }
@@ -101,6 +107,7 @@ class ResumingFrameStream final : public FrameStream<Request, Response, Answer> 
   const bool latest_;
   const uint32_t window_size_;
   SendWindow window_;
+  v1::Sound dropped_sound_;  // Belongs to Send().
   uint64_t receipts_ = 0;
 };
 

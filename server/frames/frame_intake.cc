@@ -67,11 +67,12 @@ class FrameIntake::FrameInput : public Input {
 
   Role role() const override { return role_; }
 
+  // The sound stays, since later frames may not bring it again.
   void Drop() override {
-    frame_.clear_sound();
     if (!frame_.has_packet()) return frame_.clear_content();
     std::string().swap(*frame_.mutable_packet()->mutable_data());
   }
+  int64_t bytes_after_drop() const override { return std::ssize(frame_.sound().samples()); }
 
   absl::StatusOr<Jobs> Unpack(Freshness freshness) override {
     absl::Status fault;

@@ -59,6 +59,7 @@ class Input {
 
   // Frees the pixels of a frame that was replaced while it waited.
   virtual void Drop() {}
+  virtual int64_t bytes_after_drop() const { return 0; }  // Of what it keeps for later frames.
 
   // In order. Gives any number of jobs, since a video decoder holds frames back. An error ends the stream, after the
   // answers of the earlier jobs.

@@ -275,8 +275,9 @@ void Stream::DropReplacedFrames() {
     if (waiting.input->role() == Input::Role::kRequired) continue;
     waiting.input->Drop();
     waiting.freshness = Input::Freshness::kDropped;
-    input_bytes_ += kOverheadBytes - waiting.lease.bytes();
-    waiting.lease = {*options_.budget, kOverheadBytes};
+    const int64_t bytes = waiting.input->bytes_after_drop() + kOverheadBytes;
+    input_bytes_ += bytes - waiting.lease.bytes();
+    waiting.lease = {*options_.budget, bytes};
   }
 }
 

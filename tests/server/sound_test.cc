@@ -1,6 +1,7 @@
 #include "fovea/analyzer.h"
 #include "server/frames/frame_intake.h"
 #include "src/store/sqlite/state_folder.h"
+#include "src/wire/dropped_sound.h"
 #include "tests/server/packet_frames.h"
 #include "tests/support/clicks.h"
 
@@ -9,8 +10,9 @@ namespace {
 
 void SetSound(v1::Frame& frame, const Sound& sound) { *frame.mutable_sound() = ToProto({.sound = sound}, 0).sound(); }
 
-// What the analyses get of each frame, in the order of the answers.
-std::vector<std::shared_ptr<const Frame>> FramesTakenIn(const std::vector<v1::Frame>& sent, ByteBudget& budget) {
+// What the analyses get of each frame, in the order of the answers. The first `dropped` are replaced while they wait.
+std::vector<std::shared_ptr<const Frame>> FramesTakenIn(const std::vector<v1::Frame>& sent, ByteBudget& budget,
+                                                        int dropped = 0) {
   const ScratchFolder folder;
   const ServerOptions options;
   FrameCache uploads(0, {});
@@ -26,7 +28,13 @@ std::vector<std::shared_ptr<const Frame>> FramesTakenIn(const std::vector<v1::Fr
                      });
   intake.Listen();
   for (const v1::Frame& frame : sent) {
-    if (!intake.Accept(frame, v1::OVERLOAD_LOSSLESS)->Unpack(Input::Freshness::kFresh).ok()) return {};
+    const bool drops = dropped-- > 0;
+    const std::unique_ptr<Input> input = intake.Accept(frame, drops ? v1::OVERLOAD_LATEST : v1::OVERLOAD_LOSSLESS);
+    if (drops) {
+      input->Drop();
+      EXPECT_EQ(input->bytes_after_drop(), frame.sound().samples().size());
+    }
+    if (!input->Unpack(drops ? Input::Freshness::kDropped : Input::Freshness::kFresh).ok()) return {};
   }
   EXPECT_OK(intake.End()->Unpack(Input::Freshness::kFresh));
   return frames;
@@ -59,6 +67,51 @@ TEST(SoundOfFrames, AClickReachesItsFramesHoweverTheyAreSent) {
                     ShouldHearClick(frame->time()) ? kClickSeconds : 0, 1e-6);
       }
     }
+  }
+}
+
+// At 20 a second, each with what is new since the one before. The last should hear the click, but does not bring it.
+std::vector<v1::Frame> FramesWithPieces() {
+  std::vector<v1::Frame> frames = SampleFrames(14, {64, 48});
+  for (int i = 0; v1::Frame & frame : frames) {
+    frame.set_time_seconds(0.05 * i++);
+    SetSound(frame, ClickPiece(frame.time_seconds() - 0.05, frame.time_seconds(), 48'000, 2));
+  }
+  return frames;
+}
+
+double ClickOfLast(const std::vector<v1::Frame>& sent, int dropped = 0) {
+  ByteBudget budget(1024 * kMebibyte);
+  const std::shared_ptr<const Frame> last = FramesTakenIn(sent, budget, dropped).at(sent.size() - 1);
+  return ClickHeard(last->sound(), last->time()).value_or(0);
+}
+
+TEST(SoundOfFrames, OutlastsAFrameThatTheServerDrops) {
+  EXPECT_NEAR(ClickOfLast(FramesWithPieces(), /*dropped=*/13), kClickSeconds, 1e-6);
+}
+
+TEST(SoundOfFrames, IsCarriedOnFromFramesThatAClientDrops) {
+  for (const int without_sound : {0, 12, 13}) {
+    std::vector<v1::Frame> frames = FramesWithPieces();
+    frames[without_sound].clear_sound();
+    for (size_t i = 1; i < frames.size(); ++i) PrependSound(frames[i - 1].sound(), frames[i]);
+    EXPECT_NEAR(ClickOfLast({frames.back()}), kClickSeconds, 1e-6) << without_sound;
+    EXPECT_LT(frames.back().sound().samples().size(), 0.21 * 48'000 * 4);
+  }
+}
+
+TEST(SoundOfFrames, IsNotCarriedIntoAFrameThatItDoesNotFit) {
+  const std::vector<v1::Frame> frames = FramesWithPieces();
+  const std::vector<std::function<void(v1::Frame&)>> changes = {
+      [](v1::Frame& frame) { frame.mutable_sound()->set_rate(44'100); },
+      [](v1::Frame& frame) { frame.mutable_sound()->set_start_seconds(1e9); },
+      [](v1::Frame& frame) { frame.set_time_seconds(NAN); }, [](v1::Frame& frame) { frame.set_time_seconds(0); },
+      [](v1::Frame& frame) { frame.set_time_seconds(60); }};
+  for (const auto& change : changes) {
+    v1::Frame frame = frames[12];
+    change(frame);
+    PrependSound(frames[11].sound(), frame);
+    EXPECT_EQ(frame.sound().samples(), frames[12].sound().samples());
   }
 }
 

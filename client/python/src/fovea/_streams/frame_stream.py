@@ -90,6 +90,7 @@ class _Packer:
             pending.is_packet, pending.decodes_alone = True, frame.image.key_frame
             pending.shown = not frame.image.hidden
         elif not pump.admits():
+            self._frame_source.sounds.hold_back(frame)
             return []
         try:
             thumbnail_side = 0 if self._frame_source.is_stills else self._thumbnail_side

@@ -1,5 +1,6 @@
 """The sound that goes with each frame of a stream."""
 
+import contextlib
 import math
 import numbers
 from typing import Any
@@ -26,6 +27,7 @@ class SoundSender:
         self._whole = _checked(sound) if isinstance(sound, Sound) else None
         self._takes_frames = sound is True
         self._sent = 0  # Up to this sample of the whole.
+        self._held: Sound | None = None  # What the frames that were dropped since the last one brought.
         self.span_seconds = 0.0  # As the server says. With 0 it uses no sound.
 
     @property
@@ -34,14 +36,23 @@ class SoundSender:
 
     def field_for(self, frame: Frame) -> bytes:
         """The serialised Frame.sound, or nothing."""
-        time = frame.time_seconds
-        if not isinstance(time, numbers.Real) or not math.isfinite(time):  # The server refuses that frame.
+        if (time := _time_of(frame)) is None:
             return b""
         if self._whole and self.span_seconds:
-            return _serialised(self._next_part(self._whole, float(time), isinstance(frame.image, Packet)), 0)
-        if frame.sound is not None and self.wants_frames_sound:
-            return _serialised(_checked(frame.sound), float(time))
-        return b""
+            return _serialised(self._next_part(self._whole, time, isinstance(frame.image, Packet)))
+        sound = self._with_held(frame, time)
+        return _serialised(sound) if sound else b""
+
+    def hold_back(self, dropped: Frame) -> None:
+        """The next frame brings what it should hear of this one's sound."""
+        if (time := _time_of(dropped)) is not None:
+            with contextlib.suppress(InvalidArgumentError):  # A dropped frame has no answer to fail in.
+                self._held = self._with_held(dropped, time)
+
+    def _with_held(self, frame: Frame, time: float) -> Sound | None:
+        held, self._held = self._held, None
+        own = _as_pcm(_checked(frame.sound), time) if frame.sound is not None and self.wants_frames_sound else None
+        return _joined(held, own, time - self.span_seconds - _FILTER_SECONDS, time) if held else own
 
     def _next_part(self, whole: Sound, time: float, is_packet: bool) -> Sound:
         origin = whole.start_seconds or 0
@@ -50,7 +61,13 @@ class SoundSender:
         went_back = end < self._sent and not is_packet
         start = max(0, end - round(reach * whole.rate), 0 if went_back else self._sent)
         self._sent = max(start, end)
-        return Sound(np.asarray(whole.samples)[start : self._sent], whole.rate, origin + start / whole.rate)
+        return Sound(_pcm(np.asarray(whole.samples)[start : self._sent]), whole.rate, origin + start / whole.rate)
+
+
+def _time_of(frame: Frame) -> float | None:
+    """None if the server will refuse the frame."""
+    time = frame.time_seconds
+    return float(time) if isinstance(time, numbers.Real) and math.isfinite(time) else None
 
 
 def _checked(sound: Sound) -> Sound:
@@ -75,13 +92,34 @@ def _checked(sound: Sound) -> Sound:
     return Sound(samples, int(sound.rate), start)
 
 
-def _serialised(sound: Sound, default_end: float) -> bytes:
-    rows = np.asarray(sound.samples)
+def _as_pcm(sound: Sound, default_end: float) -> Sound | None:
+    """A copy, since a microphone may fill its array again. None if it is empty."""
+    rows = np.array(_pcm(np.asarray(sound.samples)))
+    start = default_end - len(rows) / sound.rate if sound.start_seconds is None else sound.start_seconds
+    return Sound(rows, sound.rate, start) if len(rows) else None
+
+
+def _joined(earlier: Sound, own: Sound | None, since: float, now: float) -> Sound | None:
+    """`own`, after what `earlier` has from `since` on. A gap between them is silence."""
+    rows, origin = np.asarray(earlier.samples), earlier.start_seconds or 0
+    own_rows = np.asarray(own.samples) if own else rows[:0]
+    until = (own.start_seconds or 0) if own else min(now, origin + len(rows) / earlier.rate)
+    is_alike = own is None or (own.rate, own_rows.shape[1]) == (earlier.rate, rows.shape[1])
+    since = max(since, origin)
+    adds = since < min(until, origin + len(rows) / earlier.rate) and until <= now + _FILTER_SECONDS
+    if not is_alike or not adds or until - since + len(own_rows) / earlier.rate > PACKET_SECONDS:
+        return own
+    first, end = (round((time - origin) * earlier.rate) for time in (since, until))
+    gap = np.zeros((max(0, end - len(rows)), rows.shape[1]), rows.dtype)
+    return Sound(np.concatenate([rows[first:end], gap, own_rows]), earlier.rate, origin + first / earlier.rate)
+
+
+def _serialised(pcm: Sound) -> bytes:
+    rows = np.asarray(pcm.samples)
     if not len(rows):
         return b""
-    start = default_end - len(rows) / sound.rate if sound.start_seconds is None else sound.start_seconds
-    fields = {"samples": _pcm(rows).tobytes(), "rate": sound.rate, "channels": rows.shape[1], "start_seconds": start}
-    return bytes(_Frame(sound=fields).SerializeToString())
+    fields = {"rate": pcm.rate, "channels": rows.shape[1], "start_seconds": pcm.start_seconds}
+    return bytes(_Frame(sound={"samples": rows.tobytes(), **fields}).SerializeToString())
 
 
 def _pcm(rows: NDArray[Any]) -> NDArray[Any]:
