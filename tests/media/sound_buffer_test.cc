@@ -27,6 +27,18 @@ TEST(SoundBuffer, PutsAClickAtItsSampleFromWholeSpansAndFromWhatIsNew) {
   }
 }
 
+TEST(SoundBuffer, HearsEachOfAnyNumberOfChannels) {
+  for (int channels = 1; channels <= 8; ++channels) {
+    for (int loud = 0; loud < channels; ++loud) {
+      Sound piece = {.samples = std::vector<int16_t>(size_t{3200} * channels), .channels = channels};
+      for (size_t i = loud; i < piece.samples.size(); i += channels) piece.samples[i] = 32767;
+      SoundBuffer buffer;
+      ASSERT_OK(buffer.Add(piece));
+      EXPECT_GT(HeardAt(buffer, 200).at(1600), 0.05) << "channel " << loud << " of " << channels;
+    }
+  }
+}
+
 TEST(SoundBuffer, GivesNothingFromTheFutureAndZerosForAGap) {
   SoundBuffer buffer;
   ASSERT_OK(buffer.Add({.samples = std::vector<int16_t>(1600, 16384), .start = std::chrono::milliseconds(100)}));

@@ -16,6 +16,7 @@ from support import command_line
 
 import fovea
 from fovea._api import find_rpc
+from fovea._streams.pump import Pump
 
 CLICK = 0.52
 WAVE = f"0.8*exp(-pow((t-{CLICK})*4000,2))"
@@ -111,6 +112,7 @@ HEARD = click_on([550, 600, 650, 700])
         ("primed.mp4", "-c:a aac", f"'{WAVE}':s=44100:d=1"),
         ("opposite.ts", "-c:a mp2", f"'{WAVE}|-{WAVE}':s=48000:d=1"),
         ("centre.mov", "-c:a pcm_s24le", f"'0|0|{WAVE}|0|0|0':s=48000:d=0.6:c=5.1"),
+        ("unnamed.mkv", "-c:a pcm_s16le", f"'0|0|{WAVE}':s=48000:d=0.6"),
         ("gap.mkv", r"-c:a pcm_s16le -af aselect=not(between(t\,0.1\,0.4))", f"'{WAVE}':s=16000:d=1"),
         (
             "second.mkv",
@@ -222,6 +224,22 @@ def test_arrays_for_each_frame_under_asyncio(tap: Tap) -> None:
 
     asyncio.run(detect())
     assert tap.clicks() == click_on([550])
+
+
+def test_a_dropped_frames_sound_goes_with_the_next(
+    tap: Tap, tapped: fovea.Client, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    def frames() -> Iterator[fovea.Frame]:
+        reused = np.zeros(2400, np.int16)
+        for index, piece in enumerate(np.split(click_array(48000), 20)):
+            reused[:] = 32767 * piece
+            yield fovea.Frame(PICTURES[index], time_seconds=(index + 1) / 20, sound=fovea.Sound(reused, 48000))
+
+    has_room = iter([index in (0, 12) for index in range(20)])
+    monkeypatch.setattr(Pump, "admits", lambda _: next(has_room))
+    list(tapped.detect_faces(frames(), live=True))
+    assert tap.clicks() == click_on([650])
+    assert len(tap.frames[1].sound.samples) / 2 / 48000 == pytest.approx(0.2, abs=0.005)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@
 #include "src/media/libav/log_listener.h"
 
 extern "C" {
+#include <libavutil/opt.h>
 #include <libswresample/swresample.h>
 }
 
@@ -52,6 +53,8 @@ absl::Status SoundResampler::Restart(const Format& format, int64_t start) {
   int result = swr_alloc_set_opts2(&context, &to, AV_SAMPLE_FMT_S16, kSoundRate, &from,
                                    static_cast<AVSampleFormat>(format.sample_format), format.rate, 0, nullptr);
   context_.reset(context);
+  // Unnamed channels may be microphones, so the one that the default layout takes for bass effects counts too.
+  if (result >= 0) result = av_opt_set_double(context, "lfe_mix_level", format.speakers == 0 ? 1 : 0, 0);
   if (result >= 0) result = swr_init(context);
   FOVEA_RETURN_IF_ERROR(LibavStatus(result, fmt::format("mix its {} channels", format.channels)));
   format_ = format;

@@ -40,7 +40,10 @@ class SoundBuffer:
         if kind != self._format or abs(self._start + self._taken * _RATE / rate - start) > _SLACK:
             if self._format:
                 self._resample(None)
-            self._resampler = av.AudioResampler("s16", "mono" if frame.layout.nb_channels == 1 else "stereo", _RATE)
+            # Unnamed channels may be microphones, so the one that the default layout takes for bass effects counts too.
+            options = {"lfe_mix_level": "1"} if frame.layout.name.endswith(" channels") else {}
+            layout = "mono" if frame.layout.nb_channels == 1 else "stereo"
+            self._resampler = av.AudioResampler("s16", layout, _RATE, options=options)
             self._start, self._taken, self._given = start, 0, 0
         frame.pts = None
         self._resample(frame)
