@@ -59,6 +59,9 @@ absl::Status StoreAndReply(const FusionFit& fit, const v1::FitFusionRequest::Ope
                          catalogue.AddFusion(open.name(), fitted.fusion(), Describe(fitted.summary()),
                                              ScoresOf(summary), open.request_id()));
   fitted.set_model(version.id.ToString());
+  // The weights suit these versions alone, so the copy that a caller may keep is pinned, as the stored one is.
+  for (v1::Fusion::Member& member : *fitted.mutable_fusion()->mutable_members())
+    member.set_model(FindSaliencyModel(member.model())->Id());
   answers.push_back(response.SerializeAsString());
   return absl::OkStatus();
 }

@@ -1,7 +1,6 @@
 #include "fovea/gaze/density_maker.h"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/ranges.h>
 #include <opencv2/core.hpp>
@@ -62,27 +61,23 @@ class DensityAnalysis final : public Analysis {
   ModelMaps models_;
 };
 
-absl::Status CheckMemberModels(const Fusion& fusion) {
-  std::set<const SaliencyModel*> seen;
-  for (const Fusion::Member& member : fusion.members) {
-    if (const SaliencyModel* const model = FindSaliencyModel(member.model)) {
-      if (seen.insert(model).second) continue;
-      return InvalidArgument("the fusion names {} twice; give it one weight", model->Id());
-    }
-    if (const SaliencyModel* const newest = FindSaliencyModel(member.model.substr(0, member.model.find('@')))) {
-      return NotFound("there is no {:.64}; give the number of a version, up to {}", member.model, newest->Id());
-    }
-    return NotFound("'{:.64}' cannot be a member of a fusion; choose from {}", member.model,
-                    fmt::join(SaliencyModelNames(), ", "));
+// As "name@version", so that two names for one model are seen to be the same.
+absl::StatusOr<std::string> PinnedMember(const std::string& name) {
+  if (const SaliencyModel* const model = FindSaliencyModel(name)) return model->Id();
+  if (const SaliencyModel* const newest = FindSaliencyModel(name.substr(0, name.find('@')))) {
+    return NotFound("there is no {:.64}; give the number of a version, up to {}", name, newest->Id());
   }
-  return absl::OkStatus();
+  return NotFound("'{:.64}' cannot be a member of a fusion; choose from {}", name,
+                  fmt::join(SaliencyModelNames(), ", "));
 }
 
 }  // namespace
 
 absl::StatusOr<DensityMaker> DensityMaker::Create(std::vector<Fusion> fusions) {
   for (Fusion& fusion : fusions) {
-    FOVEA_RETURN_IF_ERROR(CheckMemberModels(fusion));
+    for (Fusion::Member& member : fusion.members) {
+      FOVEA_ASSIGN_OR_RETURN(member.model, PinnedMember(member.model));
+    }
     FOVEA_RETURN_IF_ERROR(fusion.Validate());
     std::erase_if(fusion.members, [](const Fusion::Member& member) { return member.weight == 0; });
   }

@@ -92,7 +92,7 @@ TEST_F(BuiltInVersions, AWrongVersionIsRefusedWithTheRightOnes) {
   EXPECT_THAT(Predict("learned@99").err, HasSubstr("its versions are learned@1 to " + Meaning("learned")));
   EXPECT_THAT(Predict("learned@stable").err, HasSubstr("its versions are learned@1 to"));
   EXPECT_THAT(Predict("faces@99=1+gbvs=1").err, HasSubstr("there is no faces@99; give the number of a version"));
-  EXPECT_THAT(Predict("gbvs=1+gbvs@1=1").err, HasSubstr("names gbvs@1 twice"));
+  EXPECT_THAT(Predict("gbvs=1+gbvs@1=1").err, HasSubstr("names 'gbvs@1' twice"));
 
   LoadedVersion later = FusionOfOne("learned");
   later.version.card.members[0].number = 99;

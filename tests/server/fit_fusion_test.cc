@@ -85,6 +85,12 @@ TEST(FitFusionService, StoresAndServesWhatItFitted) {
   EXPECT_GT(map(cv::Point(Spot(100).gaze[0].pixel / 4)), 8.0 / map.size().area());
 }
 
+TEST(FitFusionService, NamesTheVersionsThatItFitted) {
+  ASSERT_OK_AND_ASSIGN(const v1::FittedFusion fitted, FitOnSpots(TestServer(), FitNamed("mine", {"pqft", "center@1"})));
+  EXPECT_EQ(fitted.fusion().members(0).model(), "pqft@1");
+  EXPECT_EQ(fitted.fusion().members(1).model(), "center@1");
+}
+
 TEST(FitFusionService, ShrinksAsHardAsItIsAsked) {
   const TestServer server;
   v1::FitFusionRequest::Open open = FitNamed("mine");
