@@ -2,15 +2,16 @@
 
 import numpy as np
 import torch
+from torch.nn import functional
 
 from training import descent, export, places
+from training.muon import Muon
 from training.network import Network
 from training.text import bank, design, grounds, loss
-from training.text.muon import Muon
 from training.text.scenes import Composer
 
-FIRST_STEPS = 2_400
-SECOND_STEPS = 4_800
+# Their steps and rates. Each network tells the next which photographs can be shown upright.
+STAGES = {"first": (2_000, 5e-3), "second": (3_000, 3e-3), "third": (8_000, 3e-3)}
 BATCH = 8
 
 
@@ -23,7 +24,8 @@ def train(name: str, network: Network, composer: Composer, steps: int, rate: flo
         cells = design.cells(network, [scene.gray for scene in scenes])
         false, true = loss.false_logits(cells.detach(), target), target[:, 0] > 0
         counts.add_(torch.stack([true.sum(), (true & (cells[:, 0] > 0)).sum(), (false > 0).sum()]))
-        for scene, logits in zip(scenes, false, strict=True):
+        # One false cell makes no line, so it takes three in a row.
+        for scene, logits in zip(scenes, functional.avg_pool2d(false, (1, 3), 1, (0, 1)), strict=True):
             if scene.view_at and logits.max() > 0:
                 row, column = divmod(int(logits.argmax()), logits.shape[1])
                 composer.hard.append(scene.view_at(column * design.CELL_WIDTH, row * design.CELL_HEIGHT))
@@ -34,16 +36,17 @@ def train(name: str, network: Network, composer: Composer, steps: int, rate: flo
         counts.zero_()
         return f"cells found {found:.3f}, false {false:.4f}"
 
-    descent.descend(name, network, descent.decayed(network, rate, 0.05), steps, batch_loss, report, 8, Muon)
+    descent.descend(name, network, descent.decayed(network, rate, 0.05), steps, batch_loss, report, method=Muon)
 
 
 def main() -> None:
     torch.manual_seed(1)
     lines, photographs, network = bank.load(), grounds.load(), design.untrained()
-    train("text/first", network, Composer(lines, photographs, upright_share=0, seed=1), FIRST_STEPS, 5e-3)
-    grounds.mark_own_text(photographs, network.folded())
-    composer = Composer(lines, photographs, upright_share=0.7, seed=2)
-    train("text/second", network, composer, SECOND_STEPS, 3e-3)
+    for seed, (name, (steps, rate)) in enumerate(STAGES.items()):
+        if seed > 0:
+            grounds.mark_own_text(photographs, network.folded())
+        composer = Composer(lines, photographs, seed)
+        train(f"text/{name}", network, composer, steps, rate)
     batches = [design.to_batch([composer.scene().gray for _ in range(16)]) for _ in range(8)]
     export.export(network, batches, places.MODELS / "learned-text-1.nn")
 

@@ -29,6 +29,7 @@ HELD_OUT = (
     "fonts-smc-manjari", "fonts-sil-abyssinica",
 )
 # fmt: on
+ICONS = ("fonts-material-design-icons-iconfont", "fonts-font-awesome")
 TRANSLATIONS = "libgtk-3-common"
 HAIRLINES = re.compile("thin|hair|extralight|initials|math|symbols", re.IGNORECASE)
 
@@ -100,6 +101,10 @@ def _fonts_in(folder: Path) -> list[Font]:
         for path in paths
         if not path.is_symlink() and not HAIRLINES.search(path.name)
     ]
+
+
+def icon_fonts() -> list[Font]:
+    return [_fonts_in(folder)[0] for folder in unpacked(*ICONS)]
 
 
 @functools.cache

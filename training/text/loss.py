@@ -21,7 +21,7 @@ YS = (np.arange(HEIGHT // CELL_HEIGHT, dtype=np.float32)[:, None] + 0.5) * CELL_
 
 def targets(scene: Scene) -> Floats:
     target = np.zeros((FIELDS + 2, len(YS), len(XS)), np.float32)
-    target[CHANCE_WEIGHT] = scene.unknown == 0
+    target[CHANCE_WEIGHT] = 1
     for line in scene.lines:
         if not TOO_LOW <= line.height <= TOO_TALL:
             continue

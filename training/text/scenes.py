@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from training.pictures import Floats, Picture
-from training.text import decoys, design
+from training.text import decoys
 from training.text.bank import Group
 from training.text.grounds import Ground
 
@@ -29,7 +29,7 @@ class Line:
 
 @dataclass(frozen=True)
 class View:
-    """A part of a photograph. On its side, none of its own text is a level line."""
+    """A part of a photograph."""
 
     ground: Ground
     turned: bool
@@ -41,13 +41,12 @@ class View:
 class Scene:
     gray: Picture
     lines: list[Line]
-    unknown: Picture  # The cells that may hold a photograph's own text.
     view_at: Callable[[float, float], View] | None  # What lies under a point, if that is a photograph.
 
 
 class Composer:
-    def __init__(self, bank: list[Group], grounds: list[Ground], upright_share: float, seed: int) -> None:
-        self.bank, self.grounds, self.upright_share = bank, grounds, upright_share
+    def __init__(self, bank: list[Group], grounds: list[Ground], seed: int) -> None:
+        self.bank, self.grounds = bank, grounds
         self.random = Random(seed)
         self.hard: deque[View] = deque(maxlen=3000)  # Where the network has lately seen text that is not there.
         self.noise = np.random.default_rng(seed).standard_normal((2 * HEIGHT, 2 * WIDTH), np.float32)
@@ -64,31 +63,23 @@ class Composer:
             return self.random.choice(self.hard)
         ground = self.random.choices(self.grounds, cum_weights=self.areas)[0]
         y, x = (self.random.uniform(0.15, 0.85) * length for length in ground.gray.shape)
-        return View(ground, not self._chance(self.upright_share), x, y)
+        return View(ground, ground.may_have_text or self._chance(0.2), x, y)
 
-    def _photograph(self, view: View) -> tuple[Floats, Picture, Callable[[float, float], View]]:
+    def _photograph(self, view: View) -> tuple[Floats, Callable[[float, float], View]]:
         # Half keep their pixels, or all sharp things would be text.
         step = 1 if self._chance(0.5) else self._between(0.55, 1.4)
         axes = step * np.array([[0.0, 1], [1, 0]] if view.turned else np.eye(2)) * (self.random.choice((-1, 1)), 1)
         at = np.array([self.random.uniform(0.2, 0.8) * WIDTH, self.random.uniform(0.2, 0.8) * HEIGHT])
         corner = np.round((view.x, view.y) - axes @ at)
-
-        def warp(source: Picture, matrix: Floats, size: tuple[int, int]) -> Picture:
-            flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_NEAREST if step == 1 else cv2.INTER_LINEAR)
-            return np.asarray(cv2.warpAffine(source, matrix, size, flags=flags, borderMode=cv2.BORDER_REFLECT))
-
-        gray = warp(view.ground.gray, np.column_stack([axes, corner]), (WIDTH, HEIGHT))
-        unknown = np.zeros((HEIGHT // design.CELL_HEIGHT, WIDTH // design.CELL_WIDTH), np.uint8)
-        if view.ground.own_text is not None and not view.turned:
-            cell = np.array([design.CELL_WIDTH, design.CELL_HEIGHT])
-            matrix = np.column_stack([axes * cell, corner + axes @ cell / 2 - 2]) / 4
-            unknown = warp(view.ground.own_text, matrix.astype(np.float32), unknown.shape[::-1])
+        flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_NEAREST if step == 1 else cv2.INTER_LINEAR)
+        matrix = np.column_stack([axes, corner])
+        gray = cv2.warpAffine(view.ground.gray, matrix, (WIDTH, HEIGHT), flags=flags, borderMode=cv2.BORDER_REFLECT)
         curve = np.linspace(0, 1, 256, dtype=np.float32) ** self._between(0.6, 1.8) * self.random.uniform(190, 300)
 
         def view_at(x: float, y: float) -> View:
             return View(view.ground, view.turned, *(corner + axes @ (x, y)))
 
-        return cv2.LUT(gray, curve.clip(0, 255)), unknown, view_at
+        return cv2.LUT(gray, curve.clip(0, 255)), view_at
 
     def _plain(self) -> Floats:
         level = self.random.choice((0, 255, 240, self.random.uniform(0, 255), self.random.uniform(0, 100)))
@@ -121,11 +112,15 @@ class Composer:
             group = self.random.choice(self.bank)
             while 1.7 * group[0].shape[0] < min(height, 56):
                 group = self.random.choice(self.bank)
-            sources = (self.random.sample(group, len(group)) * count)[:count]
+            # Rows that repeat, as a table's do, must not pass for decoys.
+            sources = (self.random.sample(group, 1 if self._chance(0.2) else len(group)) * count)[:count]
+        elif self._chance(0.3):
+            sources = [decoys.toolbar(self.random) for _ in range(min(count, 2))]
         elif self._chance(0.6):
-            sources = [decoys.row(self.random)] * count
+            sources = [self.random.choice((decoys.row, decoys.ornament))(self.random)] * count
         else:
-            sources = [decoys.strip(self.random.choice(self.grounds).gray, self.random)]
+            cut = self.random.choice((decoys.strip, decoys.strip, decoys.frieze))
+            sources = [cut(self.random.choice(self.grounds).gray, self.random)]
         down = height / np.mean([source.shape[0] for source in sources])
         across = down * (self._between(0.6, 1.35) if self._chance(0.4) else 1)
         rows = []
@@ -212,15 +207,11 @@ class Composer:
 
     def scene(self) -> Scene:
         view = self._view() if self._chance(0.86) else None
-        if view:
-            canvas, unknown, view_at = self._photograph(view)
-        else:
-            canvas, view_at = self._plain(), None
-            unknown = np.zeros((HEIGHT // design.CELL_HEIGHT, WIDTH // design.CELL_WIDTH), np.uint8)
+        canvas, view_at = self._photograph(view) if view else (self._plain(), None)
         self._furnish(canvas)
         lines, taken = [], np.zeros((HEIGHT, WIDTH), bool)
         for _ in range(self.random.choice((0, 2, 3, 3, 4, 5)) if view else 5):
-            is_text = self._chance(0.84)
+            is_text = self._chance(0.8)
             ink, own, height = self._block(self.random.choice((1, 1, 1, 2, 2, 3) if view else (1, 2, 4, 7)), is_text)
             for _ in range(4):
                 x = round(self.random.uniform(*sorted((-20, WIDTH + 20 - ink.shape[1]))))
@@ -239,4 +230,4 @@ class Composer:
                 for line in own
                 if is_text
             ]
-        return Scene(self._degrade(canvas), lines, unknown, view_at)
+        return Scene(self._degrade(canvas), lines, view_at)
