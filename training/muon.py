@@ -9,7 +9,9 @@ MOMENTUM = 0.95
 
 
 def _orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
-    """Brings all singular values near to 1, by the paper's Newton-Schulz steps. The matrix is wider than tall."""
+    """Brings all singular values near to 1, by the paper's Newton-Schulz steps."""
+    if len(matrix) > matrix.shape[1]:
+        return _orthogonalised(matrix.T).T
     result = (matrix / (matrix.norm() + 1e-7)).bfloat16()
     for _ in range(5):
         gram = result @ result.T
@@ -33,6 +35,6 @@ class Muon(torch.optim.AdamW):
             update = _orthogonalised(direction.flatten(1)).view(direction.shape).permute(0, 3, 1, 2)
             weights.mul_(1 - group["lr"] * group["weight_decay"])
             # As long as a typical step of AdamW, so that both take one rate.
-            weights.sub_(update, alpha=0.2 * group["lr"] * weights[0].numel() ** 0.5)
+            weights.sub_(update, alpha=0.2 * group["lr"] * max(len(weights), weights[0].numel()) ** 0.5)
             weights.grad = None
         super().step()

@@ -54,9 +54,12 @@ class Network(nn.Module):
         # Fixed statistics can be folded into the weights, which saves a third of the time.
         gains = norm.weight * (norm.running_var + norm.eps).rsqrt()
         weights, biases = convolution.weight * gains.view(-1, 1, 1, 1), norm.bias - gains * norm.running_mean
-        return functional.conv2d(
-            source, weights, biases, convolution.stride, convolution.padding, 1, convolution.groups
-        )
+        layer = self.layers[index]
+        if layer.depthwise and layer.stride > 1:
+            # With a stride, the gradient in bfloat16 takes a hundred times as long as the convolution.
+            dense = functional.conv2d(source, weights, biases, 1, layer.padding, 1, convolution.groups)
+            return functional.max_pool2d(dense, 1, layer.stride)
+        return functional.conv2d(source, weights, biases, layer.stride, layer.padding, 1, convolution.groups)
 
     def finish(self, index: int, convolved: torch.Tensor, tensors: list[torch.Tensor]) -> torch.Tensor:
         """What follows the convolution of layer `index`."""
