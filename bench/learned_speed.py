@@ -8,9 +8,10 @@ import statistics
 import time
 from pathlib import Path
 
+import numpy as np
 from common import data_folder, run
 from suite.processes import PROGRAMS, hold_to_avx2
-from unisal_peer import VIDEO_DOMAINS, frames_of, video_model
+from unisal_peer import VIDEO_DOMAINS, frames_of, packaged_session, video_model
 
 ROUNDS = 3
 PEER_FRAMES = 20
@@ -31,6 +32,16 @@ def peer_milliseconds(clip: Path) -> float:
     return statistics.median(times)
 
 
+def packaged_milliseconds() -> float:
+    session, times = packaged_session(), []
+    picture = np.random.default_rng(0).normal(size=session.get_inputs()[0].shape).astype(np.float32)
+    for _ in range(PEER_FRAMES):
+        start = time.thread_time()
+        session.run(None, {"input": picture})
+        times.append(1000 * (time.thread_time() - start))
+    return statistics.median(times)
+
+
 def main() -> None:
     data = data_folder()
     stills = sorted(data.glob("images/val/*/images/*.jpg"))
@@ -41,9 +52,12 @@ def main() -> None:
     hold_to_avx2()
     print(f"stills, with AVX2: {own_milliseconds(stills):.2f} ms")
     for name, clips in videos.items():
-        rounds = [(own_milliseconds(clips), peer_milliseconds(clips[0])) for _ in range(ROUNDS)]
-        ours, peer = (statistics.median(times) for times in zip(*rounds, strict=True))
-        print(f"{name}, with AVX2: {ours:.2f} ms against UNISAL's {peer:.2f} ms, 1/{peer / ours:.1f}")
+        rounds = [
+            (own_milliseconds(clips), peer_milliseconds(clips[0]), packaged_milliseconds()) for _ in range(ROUNDS)
+        ]
+        ours, *peers = (statistics.median(times) for times in zip(*rounds, strict=True))
+        for kind, peer in zip(("recurrent", "packaged"), peers, strict=True):
+            print(f"{name}, with AVX2: {ours:.2f} ms against the {kind} UNISAL's {peer:.2f} ms, 1/{peer / ours:.1f}")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 #include "src/motion/local_motion.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <vector>
 
 #include <opencv2/imgproc.hpp>
 
@@ -52,9 +54,37 @@ Map InFloats(const cv::Mat1b& image) {
   return floats;
 }
 
-Map Pooled(const Map& map, int side) {
-  Map pooled;
-  cv::sepFilter2D(map, pooled, CV_32F, Map(1, side, 1.F / side), Map(1, side, 1.F / side));
+// The mean over a square, with mirrored edges. On maps this small, OpenCV's filters spend most of their time starting.
+template <int kSide>
+Map Pooled(const Map& map) {
+  constexpr int kReach = kSide / 2;
+  const auto mirrored = [](int index, int count) {
+    return cv::borderInterpolate(index, count, cv::BORDER_REFLECT_101);
+  };
+  const int columns = map.cols;
+  Map pooled(map.size());
+  std::vector<float> padded(columns + 2 * kReach);
+  float* const means = padded.data() + kReach;
+  for (int y = 0; y < map.rows; ++y) {
+    std::array<const float*, kSide> rows{};
+    for (int i = 0; i < kSide; ++i) rows[i] = map[mirrored(y + i - kReach, map.rows)];
+    const auto write_means = [&](float* to) {
+#pragma omp simd
+      for (int x = 0; x < columns; ++x) {
+        float sum = rows[0][x];
+#pragma GCC unroll 4
+        for (int i = 1; i < kSide; ++i) sum += rows[i][x];
+        to[x] = sum * (1.F / kSide);
+      }
+    };
+    write_means(means);
+    for (int i = 1; i <= kReach; ++i) {
+      means[-i] = means[mirrored(-i, columns)];
+      means[columns - 1 + i] = means[mirrored(columns - 1 + i, columns)];
+    }
+    for (int i = 0; i < kSide; ++i) rows[i] = &padded[i];
+    write_means(pooled[y]);
+  }
   return pooled;
 }
 
@@ -63,7 +93,7 @@ struct Derivatives {
   Map x, y, t;
 
   Derivatives(const cv::Mat1b& before, const cv::Mat1b& after)
-      : x(after.size(), 0.F), y(after.size(), 0.F), t(after.size(), 0.F) {
+      : x(Map::zeros(after.size())), y(Map::zeros(after.size())), t(Map::zeros(after.size())) {
     const auto exposure = static_cast<float>((cv::sum(after)[0] - cv::sum(before)[0]) / after.size().area());
     for (int row = 1; row + 1 < after.rows; ++row) {
       const uint8_t *a = before[row], *b = after[row];
@@ -82,11 +112,13 @@ struct Derivatives {
 
 constexpr float kGradientFloor = 16;  // A squared gradient. Where there is less texture, motion is taken to be slight.
 
-Map Squared(const Map& map) {
-  Map squared;
-  cv::multiply(map, map, squared);
-  return squared;
+Map Product(const Map& a, const Map& b) {
+  Map product;
+  cv::multiply(a, b, product);
+  return product;
 }
+
+Map Squared(const Map& map) { return Product(map, map); }
 
 // Change over contrast, in cells, from their squares in pixels of View::k176. It ignores direction, and so also counts
 // what flaps or deforms.
@@ -134,7 +166,7 @@ Map Held(const Map& with_background, const Map& on_screen) {
 cv::Mat2f LocalShifts(const Derivatives& gradients) {
   constexpr int kWindow = 5;
   constexpr float kFarthest = 2;
-  const auto pooled = [](const Map& a, const Map& b) { return Pooled(Map(a.mul(b)), kWindow); };
+  const auto pooled = [](const Map& a, const Map& b) { return Pooled<kWindow>(Product(a, b)); };
   const Map xx = pooled(gradients.x, gradients.x), xy = pooled(gradients.x, gradients.y),
             yy = pooled(gradients.y, gradients.y);
   const Map xt = pooled(gradients.x, gradients.t), yt = pooled(gradients.y, gradients.t);
@@ -192,15 +224,15 @@ LocalMotion MeasureLocalMotion(const Frame& earlier, const Frame& later) {
   const cv::Mat2f shifts = LocalShifts(coarse);
   Map fine_contrast = Squared(fine.x);
   cv::accumulateSquare(fine.y, fine_contrast);
-  const Map contrast = HalfOf(fine_contrast), pooled_contrast = Pooled(contrast, 3);
-  const Map screen_change = Pooled(Squared(Derivatives(earlier.Gray(View::k88), later.Gray(View::k88)).t), 3);
+  const Map contrast = HalfOf(fine_contrast), pooled_contrast = Pooled<3>(contrast);
+  const Map screen_change = Pooled<3>(Squared(Derivatives(earlier.Gray(View::k88), later.Gray(View::k88)).t));
   const cv::Point2f centre = cv::Point2f(later.size(View::k88)) / 2;
   return {.origin = Origins(shifts, back(View::k88)),
-          .speed = Speed(Pooled(HalfOf(Squared(fine.t)), 3), pooled_contrast),
+          .speed = Speed(Pooled<3>(HalfOf(Squared(fine.t))), pooled_contrast),
           .change = Change(before, after),
           .strain = Speed(Unexplained(fine, shifts), contrast),
           .screen_speed = Speed(screen_change, pooled_contrast),
-          .held = Held(Pooled(Squared(coarse.t), 3), screen_change),
+          .held = Held(Pooled<3>(Squared(coarse.t)), screen_change),
           .pan = centre - cv::Point2f(back(View::k88) * cv::Vec3f(centre.x, centre.y, 1))};
 }
 

@@ -213,6 +213,27 @@ TEST(Learned, HasFewerKeyframesWhileFramesAreDroppedButOneEverySecond) {
   EXPECT_GT(face_cue(7, 29), 128);
 }
 
+TEST(Learned, HasHalfTheKeyframesWhileLittleChangesButNotInItsFirstVersion) {
+  const cv::Mat3b ground = Mottled({352, 352});
+  const auto face_cue = [&](int milliseconds, int brightening, int version = 2) {
+    cv::Mat3b later(ground + cv::Scalar::all(brightening));
+    cv::resize(AstronautInColor()(cv::Rect(105, 30, 100, 110)), later(cv::Rect(140, 140, 60, 66)), {60, 66});
+    std::shared_ptr<const TemporalSaliencyState> state;
+    FrameWindow window;
+    for (int time = 0; time <= milliseconds; time += 50) {
+      const Picture picture = Picture::FromMat(time == 0 ? ground : later);
+      window = window.Advance(std::make_shared<Frame>(picture, std::chrono::milliseconds(time)));
+      state = LearnedGaze::BuiltIn(version).Follow(window, state);
+    }
+    const auto [inside, cues] = LearnedGaze::CuesOf(*state);
+    return cues.ptr(44, 42)[2];
+  };
+  EXPECT_LT(face_cue(350, 0), 32);
+  EXPECT_GT(face_cue(550, 0), 128);
+  EXPECT_GT(face_cue(350, 40), 128);
+  EXPECT_GT(face_cue(350, 0, 1), 128);
+}
+
 TEST(Learned, StaysInRangeOnAnyShapeAndRate) {
   for (const cv::Size size : {cv::Size(1, 1), {3000, 8}, {9, 700}, {333, 351}}) {
     Shot shot;

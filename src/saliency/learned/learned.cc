@@ -4,6 +4,7 @@
 #include <cmath>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include <opencv2/imgproc.hpp>
 
@@ -34,25 +35,47 @@ float SquaredFromCenter(int cell, int cells, float extent) {
   return distance * distance;
 }
 
-// Blends the video network's output into the logits, with a weight `share` from 0 to 1. The output has half their
-// resolution, and holds a gain and an offset.
-Map ApplyVideoOutput(const Map& logits, const cv::Mat& output, double share) {
-  cv::Mat2f fine;
+// The logits with the video network's output blended in, by a `share` from 0 to 1. The output has half their
+// resolution. It holds a gain and an offset, and after the first version also weights for faces and for mouths.
+Map ApplyVideoOutput(const saliency::ShotMemory& memory, const cv::Mat& output, double share) {
+  constexpr float kPartGain = 2;
+  cv::Mat fine;
   cv::resize(output, fine, output.size() * 2);
-  Map result(logits.size());
-  const auto weight = static_cast<float>(share);
+  Map logits = memory.Logits();
+  const Map faces = memory.Faces(), mouths = memory.Mouths();
+  const int channels = fine.channels();
   for (int y = 0; y < logits.rows; ++y) {
-    for (int x = 0; x < logits.cols; ++x)
-      result(y, x) = logits(y, x) + weight * (fine(y, x)[0] * logits(y, x) + fine(y, x)[1]);
+    const auto* cell = fine.ptr<float>(y);
+    for (int x = 0; x < logits.cols; ++x, cell += channels) {
+      const float parts = channels > 2 ? cell[2] * faces(y, x) + cell[3] * mouths(y, x) : 0;
+      logits(y, x) += static_cast<float>(share) * (cell[0] * logits(y, x) + cell[1] + kPartGain * parts);
+    }
   }
-  return result;
+  return logits;
 }
 
-// A Gaussian over the cells, with a sum of 1.
-Map RestingGaze(cv::Size cells, cv::Size2f extent) {
-  constexpr double kSigmaOverSide = 0.16;
-  return Map(cv::getGaussianKernel(cells.height, kSigmaOverSide * extent.height, CV_32F) *
-             cv::getGaussianKernel(cells.width, kSigmaOverSide * extent.width, CV_32F).t());
+// A Gaussian along one side, with a sum of 1.
+std::vector<float> RestingGaze(int cells, float extent) {
+  constexpr float kSigmaOverSide = 0.16F;
+  std::vector<float> shares(cells);
+  float sum = 0;
+  for (int i = 0; i < cells; ++i) {
+    shares[i] = std::exp(-SquaredFromCenter(i, cells, extent) / (8 * kSigmaOverSide * kSigmaOverSide));
+    sum += shares[i];
+  }
+  for (float& share : shares) share /= sum;
+  return shares;
+}
+
+void AddRestingGaze(float mass, cv::Size2f extent, Map map) {
+  const std::vector<float> across = RestingGaze(map.cols, extent.width), down = RestingGaze(map.rows, extent.height);
+  for (int y = 0; y < map.rows; ++y) {
+    float* const row = map[y];
+    const float row_mass = mass * down[y];
+    const int columns = map.cols;
+#pragma omp simd
+    for (int x = 0; x < columns; ++x) row[x] += row_mass * across[x];
+  }
 }
 
 // The saliency on a grid of `size`, with a peak of 1, from the logits of the cells `inside`. The centre bias is that of
@@ -76,10 +99,8 @@ Map LearnedSaliency(const Map& logits, double video_share, MemoryKind kind, cv::
   const double settled = kind == MemoryKind::kMotion ? 0 : video_share;
   const double scatter = kGazeScatter * std::lerp(1.0, kScatterOnVideo, settled);
   cv::GaussianBlur(biased, map(inside), {5, 5}, scatter * std::sqrt(extent.area()));
-  if (const double resting = kRestingShare * settled; resting > 0) {
-    cv::scaleAdd(RestingGaze(inside.size(), extent), cv::sum(biased)[0] * resting / (1 - resting), map(inside),
-                 map(inside));
-  }
+  if (const double resting = kRestingShare * settled; resting > 0)
+    AddRestingGaze(static_cast<float>(cv::sum(biased)[0] * resting / (1 - resting)), extent, map(inside));
   const double floor = kUniformShare * cv::mean(map)[0];
   peak = cv::norm(map, cv::NORM_INF) + floor;
   map.convertTo(map, CV_32F, 1 / peak, floor / peak);
@@ -95,6 +116,15 @@ constexpr double kFadeInSeconds = 0.1;
 // Bounds the frames that are held by states whose maps nobody asks for.
 constexpr int kMaxPendingStates = 32;
 
+// Whether the flow alone can carry a keyframe's appearance on, for up to twice the usual time.
+bool IsCalm(const cv::Mat1b& keyframe, const cv::Mat1b& now) {
+  constexpr int kChangedLevels = 20;
+  constexpr double kMaxChangedShare = 0.05;
+  cv::Mat1b difference;
+  cv::absdiff(keyframe, now, difference);
+  return cv::countNonZero(difference > kChangedLevels) < kMaxChangedShare * now.size().area();
+}
+
 // One frame's state. The constructor runs in frame order, and only decides whether this is a keyframe. Gather() does
 // the work that frames can do in parallel: the appearance network and the motion. The memory follows from the previous
 // frame's, and is computed by the first thread that needs it. Without a model, the map is the motion alone.
@@ -108,13 +138,13 @@ class LearnedState : public TemporalSaliencyState {
       bars_ = before->bars_;
     }
     inside_ = bars_.Inside(*frame_);
+    if (kind() != MemoryKind::kMotion) keyframe_gray_ = frame_->Gray(View::k88);
     if (!before || time() - before->time() > kMaxStepSeconds) return;
     // Dropped frames do not count towards the next keyframe, or each frame would cost more the further the server is
     // behind.
     const double since_keyframe = before->seconds_since_keyframe_ + (time() - before->time()) / (dropped + 1.0);
-    if (model != nullptr && before->inside_ == inside_ &&
-        since_keyframe + kMinStepSeconds / 2 < model->options().keyframe_interval_seconds &&
-        time() - before->last_keyframe_ < kMaxStepSeconds) {
+    if (model != nullptr && before->inside_ == inside_ && !IsKeyframeDue(*before, since_keyframe)) {
+      keyframe_gray_ = before->keyframe_gray_;
       last_keyframe_ = before->last_keyframe_;
       seconds_since_keyframe_ = since_keyframe;
     } else if (model != nullptr && dropped > 0) {
@@ -152,6 +182,13 @@ class LearnedState : public TemporalSaliencyState {
  private:
   MemoryKind kind() const { return model_ != nullptr ? model_->memory_kind() : MemoryKind::kMotion; }
 
+  bool IsKeyframeDue(const LearnedState& before, double since_keyframe) const {
+    if (time() - before.last_keyframe_ >= kMaxStepSeconds) return true;
+    const double intervals = (since_keyframe + kMinStepSeconds / 2) / model_->options().keyframe_interval_seconds;
+    if (intervals < 1) return false;
+    return intervals >= 2 || kind() == MemoryKind::kMotion || !IsCalm(before.keyframe_gray_, frame_->Gray(View::k88));
+  }
+
   void UpdateMemory() const {
     Gather();
     const saliency::Appearance* const fresh = appearance_ ? &*appearance_ : nullptr;
@@ -167,12 +204,11 @@ class LearnedState : public TemporalSaliencyState {
   }
 
   Map ComputeMap() const {
-    Map logits = memory().Logits();
-    const double share = 1 - std::exp(-memory_.seconds() / kFadeInSeconds);
-    if (share > 0) {
-      const cv::Mat output = model_->video().Run(memory_.Cues(), model_->options().precision).front();
-      logits = ApplyVideoOutput(logits, output, share);
-    }
+    const double share = 1 - std::exp(-memory().seconds() / kFadeInSeconds);
+    const Map logits =
+        share > 0
+            ? ApplyVideoOutput(memory_, model_->video().Run(memory_.Cues(), model_->options().precision).front(), share)
+            : memory_.Logits();
     return LearnedSaliency(logits, share, kind(), inside_, memory_.extent(), frame_->size(View::k88));
   }
 
@@ -187,6 +223,7 @@ class LearnedState : public TemporalSaliencyState {
   double shot_start_;
   double last_keyframe_;
   double seconds_since_keyframe_ = 0;
+  cv::Mat1b keyframe_gray_;
   BarTracker bars_;
   cv::Rect inside_;
   // How many states of this chain have not computed their memory yet.

@@ -24,7 +24,7 @@ class LearnedGaze {
  public:
   struct Options {
     nn::Precision precision = nn::Precision::kInt8;
-    double keyframe_interval_seconds = 0.2;  // How often the large network runs.
+    double keyframe_interval_seconds = 0.2;  // Between runs of the large network. A calm picture may double it.
   };
 
   // The weights have the inputs and outputs that training/gaze gives them.

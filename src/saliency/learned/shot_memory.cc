@@ -172,6 +172,8 @@ Map ShotMemory::Plane(int trace) const {
 }
 
 Map ShotMemory::Logits() const { return Plane(kLogit); }
+Map ShotMemory::Faces() const { return Plane(kFace); }
+Map ShotMemory::Mouths() const { return Plane(kMouth); }
 Map ShotMemory::Speeds() const { return Plane(kSlowSpeed); }
 
 cv::Mat ShotMemory::Cues() const {

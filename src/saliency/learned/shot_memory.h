@@ -39,6 +39,8 @@ class ShotMemory {
 
   double seconds() const { return seconds_; }  // Since it started.
   Map Logits() const;
+  Map Faces() const;
+  Map Mouths() const;
   Map Speeds() const;  // From 0 to 1, apart from the camera's motion, over the last half second.
 
   // The picture's size in cells, as the centre bias takes it. It follows a change of cells gradually.
