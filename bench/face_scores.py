@@ -87,6 +87,10 @@ def share_found(samples: list[Sample], found: list[Found], style: Style) -> floa
     return float(_hits(samples, found, style).sum()) / _count(samples)
 
 
+def share_right(samples: list[Sample], found: list[Found], style: Style) -> float:
+    return float(_hits(samples, found, style).mean())
+
+
 def landmark_errors(samples: list[Sample], found: list[Found], style: Style) -> tuple[float, float]:
     """The median error of the eyes and of the mouth on the faces found, in distances between the eyes."""
     errors = []

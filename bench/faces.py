@@ -89,7 +89,8 @@ def print_accuracy(detectors: list[Detector], split: str, folder: Path) -> None:
     turns = [turned(sets["fddb"], degrees, folder) for degrees in TURNS]
     profiles, empty = profile_close_ups(split, folder), read_set(f"{split}/no_faces")
     columns = [*SETS, *(f"fddb at {degrees}" for degrees in TURNS), f"of {len(profiles)} profiles", "false faces"]
-    print(f"| {split} | {' | '.join(columns)} | eyes | mouth |\n{'|---' * (len(columns) + 3)}|")
+    columns += ["cmu_mit's precision", "recall", "eyes", "mouth"]
+    print(f"| {split} | {' | '.join(columns)} |\n{'|---' * (len(columns) + 1)}|")
     for detector in detectors:
         styles, figures = {}, []
         for name in SETS:
@@ -100,8 +101,9 @@ def print_accuracy(detectors: list[Detector], split: str, folder: Path) -> None:
             figures.append(face_scores.average_precision(samples, detector.find(samples, weakest=True), styles[name]))
         figures.append(face_scores.share_found(profiles, detector.find(profiles, weakest=False), styles["crowd"]))
         figures.append(float(np.mean([len(found.scores) for found in detector.find(empty, weakest=False)])))
-        marked = sets["cmu_mit"]
-        figures += face_scores.landmark_errors(marked, detector.find(marked, weakest=False), styles["cmu_mit"])
+        marked = sets["cmu_mit"], detector.find(sets["cmu_mit"], weakest=False), styles["cmu_mit"]
+        figures += [face_scores.share_right(*marked), face_scores.share_found(*marked)]
+        figures += face_scores.landmark_errors(*marked)
         print(f"| {detector.name} | {' | '.join(f'{figure:.3f}' for figure in figures)} |", flush=True)
 
 
