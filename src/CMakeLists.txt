@@ -3,6 +3,7 @@ fovea_area(built_in LAYER 1)
 fovea_embed_built_ins(fovea_built_in)
 
 fovea_area(frame LAYER 2 USES base PUBLIC fovea::opencv_core fovea::opencv_imgproc PRIVATE ${FOVEA_YUV_LIBRARY} PkgConfig::FOVEA_HIGHWAY)
+fovea_area(dense LAYER 2 USES built_in PRIVATE fovea::opencv_core)
 fovea_area(runtime LAYER 2 USES base)
 fovea_area(store LAYER 2 USES base PRIVATE absl::strings OpenSSL::Crypto PkgConfig::FOVEA_LIBPQ PkgConfig::FOVEA_SQLITE)
 
@@ -10,7 +11,7 @@ fovea_area(media LAYER 3 USES base frame PRIVATE PkgConfig::FOVEA_LIBAV ${FOVEA_
   PkgConfig::FOVEA_STILLS ZLIB::ZLIB)
 target_compile_options(fovea_media PRIVATE -fopenmp-simd)
 fovea_area(table LAYER 3 USES base PRIVATE ${FOVEA_CSV_LIBRARY})
-fovea_area(motion LAYER 3 USES base built_in frame)
+fovea_area(motion LAYER 3 USES base dense frame)
 target_compile_options(fovea_motion PRIVATE -fopenmp-simd -fno-trapping-math)
 fovea_area(nn LAYER 3 USES base runtime PUBLIC fovea::opencv_core PRIVATE ZLIB::ZLIB)
 if(FOVEA_NN_BACKEND STREQUAL ruy)
@@ -42,7 +43,7 @@ if(NOT FOVEA_SANITIZERS)
   target_compile_options(fovea_saliency PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
 endif()
 
-fovea_area(talk LAYER 5 USES base built_in frame face PRIVATE Eigen3::Eigen)
+fovea_area(talk LAYER 5 USES base dense frame face PRIVATE Eigen3::Eigen)
 target_compile_options(fovea_talk PRIVATE -fopenmp-simd -fno-trapping-math)
 
 fovea_area(fusion LAYER 5 USES base frame PRIVATE Eigen3::Eigen)

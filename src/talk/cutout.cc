@@ -29,9 +29,10 @@ cv::Range BlocksAround(float low, float high, int block, int pixels) {
 
 }  // namespace
 
-Cutout::Cutout(const Frame& frame, const cv::Matx33f& placement, const cv::Rect2f& cells, const Cutout* earlier) {
+Cutout::Cutout(const Frame& frame, Detail detail, const cv::Matx33f& placement, const cv::Rect2f& cells,
+               const Cutout* earlier) {
   constexpr float kMostPixelsPerCell = 1.6F, kSlack = 1.1F;
-  const Picture* const detailed = frame.DetailedPicture(Detail::k11264);
+  const Picture* const detailed = frame.DetailedPicture(detail);
   Picture picture = detailed != nullptr ? *detailed : Picture::FromMat(frame.Gray(View::k352));
   if (detailed == nullptr) picture.geometry.source_size = frame.display_size();
 

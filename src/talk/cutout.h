@@ -6,14 +6,15 @@
 
 namespace fovea {
 
-// A small gray copy of a part of a frame, from its finest pixels. Its brightness has no fixed scale.
+// A small gray copy of a part of a frame, from the pixels of one level. Its brightness has no fixed scale.
 //
 // A placement takes the column, the row and 1 of a cell in a grid to the cell's place in the displayed picture.
 class Cutout {
  public:
   // Holds the `cells` of a grid, at about a pixel for each. `earlier` is of the same thing a moment ago, or null: both
   // are then equally sharp, if that is possible.
-  Cutout(const Frame& frame, const cv::Matx33f& placement, const cv::Rect2f& cells, const Cutout* earlier);
+  Cutout(const Frame& frame, Detail detail, const cv::Matx33f& placement, const cv::Rect2f& cells,
+         const Cutout* earlier);
 
   // Fills the first rows of a grid, by bilinear interpolation. The edge of what it holds is repeated.
   void Sample(const cv::Matx33f& placement, int columns, std::span<float> cells) const;

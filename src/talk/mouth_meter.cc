@@ -128,12 +128,12 @@ MouthCues CuesBetween(const Patch& before, const Patch& after, float head_shift,
 }  // namespace
 }  // namespace talk
 
-std::optional<MouthCues> MouthMeter::Measure(const Frame& frame, const Face& face) {
+std::optional<MouthCues> MouthMeter::Measure(const Frame& frame, Detail detail, const Face& face) {
   constexpr float kMargin = 4;  // Cells, for the detector's corrections.
   const cv::Rect2f cells(-kMargin, -kMargin, talk::kPatchColumns + 2 * kMargin, talk::kPatchRows + 2 * kMargin);
   const cv::Matx33f placement = talk::PlacePatch(face);
   const cv::Point2f middle = (face.box.tl() + face.box.br()) / 2, back = earlier_middle_ - middle;
-  const Cutout cutout(frame, placement, cells, earlier_ ? &*earlier_ : nullptr);
+  const Cutout cutout(frame, detail, placement, cells, earlier_ ? &*earlier_ : nullptr);
   const std::optional<Cutout> earlier = std::exchange(earlier_, cutout);
   earlier_middle_ = middle;
   if (!earlier) return std::nullopt;

@@ -20,7 +20,7 @@ class MouthMeter {
   static constexpr int64_t kMaxBytes = 32 << 10;
 
   // The change since the last call, or nothing on the first.
-  std::optional<MouthCues> Measure(const Frame& frame, const Face& face);
+  std::optional<MouthCues> Measure(const Frame& frame, Detail detail, const Face& face);
 
  private:
   std::optional<Cutout> earlier_;

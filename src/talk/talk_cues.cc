@@ -24,7 +24,7 @@ std::vector<TalkTick> TalkCues::Update(const Frame& frame, std::span<const Track
   constexpr double kRounding = 0.002;                         // Of time stamps.
   constexpr double kMostTicks = 4;                            // In a longer time, lips get no farther.
   const double now = Seconds(frame.time());
-  if (!measured_ || now <= *measured_) *this = {};
+  if (!measured_ || now <= *measured_) *this = TalkCues(detail_);
   double step = std::min(now - measured_.value_or(now), kLongestStep);
   if (measured_ && step < kShortestStep) return {};
   measured_ = now;
@@ -55,7 +55,7 @@ void TalkCues::MeasureMouths(const Frame& frame, std::span<const TrackedFace> fa
   std::map<uint32_t, Mouth> mouths;
   for (const TrackedFace& tracked : widest) {
     Mouth& mouth = mouths[tracked.id] = std::move(mouths_[tracked.id]);
-    mouth.latest = mouth.meter.Measure(frame, tracked.face);
+    mouth.latest = mouth.meter.Measure(frame, detail_, tracked.face);
     if (mouth.latest) *mouth.latest /= frame_ticks;
   }
   mouths_ = std::move(mouths);

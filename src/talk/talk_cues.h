@@ -27,6 +27,9 @@ class TalkCues {
  public:
   static constexpr size_t kMaxFaces = 16;  // Of more, the widest are measured.
 
+  // It sees no more than `detail`, so that what else asks for more does not change its answers.
+  explicit TalkCues(Detail detail) : detail_(detail) {}
+
   // Takes the frames in order, and gives the ticks that each completes: at most half a second's.
   std::vector<TalkTick> Update(const Frame& frame, std::span<const TrackedFace> faces);
 
@@ -41,6 +44,7 @@ class TalkCues {
   void MeasureMouths(const Frame& frame, std::span<const TrackedFace> faces, float frame_ticks);
   void Accumulate(double seconds);
 
+  Detail detail_;
   std::map<uint32_t, Mouth> mouths_;
   std::optional<double> measured_;  // The time of the last frame that was.
   double open_seconds_ = 0;         // How much of the open tick had passed by then.

@@ -31,16 +31,14 @@ void TalkDetector::Watch(const TalkTick& tick) {
   constexpr int kKeptTicks = 15;
   const talk::Ear* const ear = ear_ ? &*ear_ : nullptr;
   std::vector<Talker*> seen;
+  float claims = 0;
   for (const auto& [id, cues] : tick.mouths) {
     Talker* const talker = seen.emplace_back(&talkers_[id]);
     talker->lips.Add(cues, tick.frame_ticks, ear);
     talker->last_tick = ticks_;
+    claims += talker->lips.claim();
   }
-  for (Talker* const talker : seen) {
-    float rival = 0;
-    for (const Talker* const other : seen) rival = std::max(rival, other->lips.LeadOver(talker->lips));
-    talker->talking = talker->lips.Talking(ear, rival);
-  }
+  for (Talker* const talker : seen) talker->talking = talker->lips.Talking(ear, claims);
   const int kept = talkers_.size() > 2 * TalkCues::kMaxFaces ? 0 : kKeptTicks;
   std::erase_if(talkers_, [&](const auto& each) { return ticks_ - each.second.last_tick > kept; });
 }

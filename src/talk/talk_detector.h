@@ -13,6 +13,8 @@ class TalkDetector {
  public:
   static constexpr int64_t kMaxBytes = TalkCues::kMaxFaces * (MouthMeter::kMaxBytes + (8 << 10));
 
+  explicit TalkDetector(Detail detail) : cues_(detail) {}
+
   // Takes the frames in order, and sets `talking`. It is 0 for a face that has not been measured: a new one, or one of
   // the narrowest of more than TalkCues::kMaxFaces.
   void Update(const Frame& frame, std::span<TrackedFace> faces);

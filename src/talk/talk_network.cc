@@ -4,93 +4,96 @@
 #include <cmath>
 #include <numeric>
 
-#include "src/built_in/versions.h"
-
 namespace fovea::talk {
 namespace {
 
-float Sigmoid(float logit) { return 1 / (1 + std::exp(-logit)); }
+using dense::Joined, dense::Layer, dense::Logistic;
 
-Values Rectified(Values values) {
-  for (float& value : values) value = std::max(value, 0.F);
+constexpr size_t kBands = kSoundBands, kCues = kMouthCues, kSigned = kSignedMouthCues;
+
+// In the order of the file.
+struct Weights {
+  Judge::Weights<1 + kCues + 3 * kSigned> lips;
+  Judge::Weights<5 * kBands> speech;
+  Layer<kTaps * kCues, kEmbedding> mouth;
+  Layer<kTaps * 2 * kBands, kEmbedding> sound;
+  Layer<1, 1> able;
+  Layer<3, 1> claim;
+};
+
+const Weights& BuiltInWeights() {
+  static const auto weights = dense::BuiltIn<Weights>("talk");
+  return *weights;
+}
+
+Floats<kEmbedding> Squashed(Floats<kEmbedding> values) {
+  for (float& value : values) value = std::tanh(value);
   return values;
 }
 
-Values Embed(const Weights::Embedding& weights, const Recent& inputs) {
-  Values embedding = weights.last(Rectified(weights.first(inputs.all())));
-  for (float& value : embedding) value = std::tanh(value);
-  return embedding;
-}
-
-void Append(Values& values, std::span<const float> more) { values.insert(values.end(), more.begin(), more.end()); }
+float LogAmount(float amount) { return std::log(std::abs(amount) + 0.01F) + 3; }
 
 }  // namespace
 
-const Weights& Weights::BuiltIn() {
-  static const Weights weights = [] {
-    std::string_view file = FilesOfVersion("talk", NewestVersion("talk")).at(0);
-    const auto next = [&] { return Dense(file); };
-    return Weights{{next(), next(), next()}, {next(), next(), next()}, {next(), next()}, {next(), next()}, next()};
-  }();
-  return weights;
-}
-
-float Judge::Add(const Weights::Judge& weights, std::span<const float> inputs) {
-  const Values hidden = Rectified(weights.first(inputs));
-  Values memory;
-  for (RunningMean& mean : means_) Append(memory, mean.Add(hidden));
-  youth_ = std::max(0.85F * youth_, 1e-6F);
-  memory.push_back(youth_);
-  return weights.last(Rectified(weights.middle(memory))).front();
-}
-
 void Ear::Add(const TalkTick::Sound& sound) {
   const auto power = static_cast<float>(cv::sum(sound[0] + sound[1])[0]) / (2 * kSoundBands);
-  const float level = level_.Add({&power, 1}).front() + 1e-10F;
-  Values changes, spectrum(kSoundBands);
-  for (const SoundBands& half : sound) {
-    for (int band = 0; band < kSoundBands; ++band) {
-      spectrum[band] += changes.emplace_back(std::log(half[band] + 1e-3F * level)) / 2;
-    }
+  const float level = level_.Add({power}).front() + 1e-10F;
+  Floats<2 * kBands> changes, sizes;
+  Floats<kBands> spectrum{};
+  for (int i = 0; i < 2 * kSoundBands; ++i) {
+    changes[i] = std::log(sound[i / kSoundBands][i % kSoundBands] + 1e-3F * level);
+    spectrum[i % kSoundBands] += changes[i] / 2;
   }
-  const Values& usual = spectrum_.Add(spectrum);
-  for (size_t i = 0; i < changes.size(); ++i) changes[i] = (changes[i] - usual[i % kSoundBands]) / 2;
+  const Floats<kBands>& usual = spectrum_.Add(spectrum);
+  for (size_t i = 0; i < changes.size(); ++i) {
+    changes[i] = (changes[i] - usual[i % kBands]) / 2;
+    sizes[i] = std::abs(changes[i]);
+  }
   changes_.Add(changes);
-  embeddings_.Add(Embed(Weights::BuiltIn().sound, changes_));
+  embeddings_.Add(Squashed(BuiltInWeights().sound(changes_.all())));
 
-  Values inputs = changes;
-  for (const float change : changes) inputs.push_back(std::abs(change));
-  for (const float band : spectrum) inputs.push_back((band - std::log(level)) / 4);
-  speech_ = Sigmoid(judge_.Add(Weights::BuiltIn().speech, inputs));
+  for (float& band : spectrum) band = (band - std::log(level)) / 4;
+  speech_ = Logistic(judge_.Add(BuiltInWeights().speech, Joined(changes, sizes, spectrum)));
 }
 
 void Lips::Add(const MouthCues& cues, float frame_ticks, const Ear* ear) {
-  const MouthCues squares = cues.mul(cues);
-  Values moves = squares_.Add({squares.val, kSignedMouthCues});
-  for (int i = 0; i < kSignedMouthCues; ++i) moves[i] = 2 * std::tanh(cues[i] / std::sqrt(moves[i] + 6e-4F) / 2);
-  moves_.Add(moves);
-
-  Values inputs = {frame_ticks};
-  Append(inputs, cues.val);
-  for (int i = 0; i < kSignedMouthCues; ++i) inputs.push_back(cues[i] - previous_[i]);
-  for (float& amount : inputs) amount = std::log(std::abs(amount) + 0.01F) + 3;
-  // Speech turns round within three ticks, and chewing does not.
-  for (const size_t age : {1, 3}) {
-    for (size_t i = 0; i < moves.size(); ++i) inputs.push_back(moves[i] * moves_.Ago(age)[i]);
+  const Weights& weights = BuiltInWeights();
+  Floats<kSigned> moves, speeds, jolts;
+  for (int i = 0; i < kSignedMouthCues; ++i) moves[i] = cues[i] * cues[i];
+  const Floats<kSigned>& squares = squares_.Add(moves);
+  for (int i = 0; i < kSignedMouthCues; ++i) {
+    moves[i] = 2 * std::tanh(cues[i] / std::sqrt(squares[i] + 6e-4F) / 2);
+    speeds[i] = LogAmount(cues[i]);
+    jolts[i] = LogAmount(cues[i] - previous_[i]);
   }
-  logit_ = judge_.Add(Weights::BuiltIn().lips, inputs);
   previous_ = cues;
+  Floats<kCues - kSigned> amounts, surges;
+  std::ranges::transform(std::span(cues.val).subspan(kSigned), amounts.begin(), LogAmount);
+  std::ranges::transform(amounts, amounts_.Add(amounts), surges.begin(),
+                         [](float amount, float usual) { return 1.5F * (amount - usual); });
+  changes_.Add(Joined(moves, surges));
 
-  if (ear != nullptr) {
-    embeddings_.Add(Embed(Weights::BuiltIn().mouth, moves_));
-    Compare(*ear);
-  } else {
+  // Speech turns round within three ticks, and chewing does not.
+  const auto turns = [&](size_t age) {
+    Floats<kSigned> products;
+    std::ranges::transform(moves, changes_.Ago(age), products.begin(), std::multiplies());
+    return products;
+  };
+  logit_ =
+      judge_.Add(weights.lips, Joined(Floats<1>{LogAmount(frame_ticks)}, speeds, amounts, jolts, turns(1), turns(3)));
+
+  if (ear == nullptr) {
     short_sums_ = long_sums_ = {};
+    claim_ = 0;
+    return;
   }
+  embeddings_.Add(Squashed(weights.mouth(changes_.all())));
+  able_ = Logistic(weights.able({logit_}).front());
+  claim_ = able_ * std::exp(weights.claim(Joined(Floats<1>{ear->speech()}, Compare(*ear))).front());
 }
 
 // The sound's lag is unknown, so each lag counts by its posterior probability.
-void Lips::Compare(const Ear& ear) {
+Floats<2> Lips::Compare(const Ear& ear) {
   constexpr float kNatsPerProduct = 0.2F;
   constexpr double kUsualLag = 1, kLagSpread = 1.2;  // Ticks.
   double priors = 0, posteriors = 0, lately = 0;
@@ -106,19 +109,14 @@ void Lips::Compare(const Ear& ear) {
     posteriors += posterior;
     lately += posterior * kNatsPerProduct * short_sums_[i];
   }
-  agrees_lately_ = static_cast<float>(std::tanh(lately / posteriors / 3));
-  agrees_long_ = static_cast<float>(std::tanh(std::log(posteriors / priors) / 6));
+  return {static_cast<float>(std::tanh(lately / posteriors / 3)),
+          static_cast<float>(std::tanh(std::log(posteriors / priors) / 6))};
 }
 
-float Lips::LeadOver(const Lips& other) const {
-  return Sigmoid(logit_) * std::max(agrees_long_ - other.agrees_long_, 0.F);
-}
-
-float Lips::Talking(const Ear* ear, float rival) const {
+float Lips::Talking(const Ear* ear, float claims) const {
   constexpr float kUnheard = 0.25F;  // For lips that talk, while the sound is of something else.
-  if (ear == nullptr) return Sigmoid(logit_);
-  const Values heard = Weights::BuiltIn().mix(std::array{ear->speech(), agrees_lately_, agrees_long_, rival});
-  return Sigmoid(logit_) * std::lerp(kUnheard, 1.F, Sigmoid(heard.front()));
+  if (ear == nullptr) return Logistic(logit_);
+  return std::lerp(able_ * claim_ / (1 + claims), Logistic(logit_), kUnheard);
 }
 
 }  // namespace fovea::talk

@@ -21,7 +21,8 @@ TEST(Cutout, ShowsWhatTheDisplayedPictureDoesHoweverItIsStored) {
     const cv::Matx33f placement(0.8F * cell, -0.6F * cell, 130, 0.6F * cell, 0.8F * cell, 40, 0, 0, 1);
     cv::Mat1f cells(24, 24);
     const Frame frame(picture, {}, way == 7 ? Detail::kNone : Detail::k704);
-    Cutout(frame, placement, {-1, -1, 26, 26}, nullptr).Sample(placement, cells.cols, {cells[0], cells.total()});
+    Cutout(frame, Detail::k704, placement, {-1, -1, 26, 26}, nullptr)
+        .Sample(placement, cells.cols, {cells[0], cells.total()});
 
     cv::Mat1b displayed = RenderGray(picture, frame.display_size()), expected;
     cv::GaussianBlur(displayed, displayed, {}, cell / 3);

@@ -31,7 +31,7 @@ auto VoiceOf(int seed, double delay = 0) {
 
 // Each head's mean over the last half.
 std::vector<double> MeanTalking(const Take& take) {
-  TalkDetector detector;
+  TalkDetector detector(Detail::k704);
   const int frames = cvRound(take.seconds * take.rate);
   std::vector<double> sums(take.heads.size());
   int counted = 0;
@@ -81,6 +81,10 @@ TEST(TalkDetector, PicksTheOneThatIsHeardEvenIfTheSoundIsOff) {
   }
 }
 
+TEST(TalkDetector, ScoresLipsLowerWithAnotherVoiceThanWithTheirOwn) {
+  EXPECT_GT(MeanTalking({{Talks(3)}, VoiceOf(3)})[0], MeanTalking({{Talks(3)}, VoiceOf(4)})[0] + 0.15);
+}
+
 TEST(TalkDetector, GivesAVoiceOffScreenToNobody) {
   EXPECT_LT(MeanTalking({.heads = {[](double) { return HeadPose(); }}, .sound = VoiceOf(5), .seconds = 2})[0], 0.1);
 }
@@ -91,12 +95,27 @@ TEST(TalkDetector, GoesByTheLipsIfTheSoundTrackIsSilent) {
             MeanTalking({.heads = {Talks(6)}, .seconds = 1}));
 }
 
+TEST(TalkDetector, IgnoresDetailThatAnotherAnalysisAskedFor) {
+  const auto talking = [](Detail of_frames) {
+    TalkDetector detector(Detail::k704);
+    std::vector<TrackedFace> faces;
+    for (int i = 0; i < 6; ++i) {
+      cv::Mat3b picture = PlainWall({1440, 160});
+      faces = {{1, DrawHead(picture, 0, Talks(7)(0.04 * i))}};
+      detector.Update(Frame(Picture::FromMat(picture), std::chrono::milliseconds(40 * i), of_frames), faces);
+    }
+    return faces[0].talking.value();
+  };
+  EXPECT_GT(talking(Detail::k704), 0);
+  EXPECT_EQ(talking(Detail::k1408), talking(Detail::k704));
+}
+
 TEST(TalkDetector, GivesEveryFaceOfACrowdAValueWhateverItsBoxAndTime) {
   std::vector<TrackedFace> faces = {{1, {.box = {-500, -500, 2'000, 2'000}}},
                                     {2, {.box = {60, 0, 50, 50}, .mouth = {900, -40}}},
                                     {3, {.box = {5, 5, 40, 0}}}};
   for (uint32_t id = 4; id < 100; ++id) faces.push_back({id, MoveFace(kPortraitFace, {0.1F, 0.1F}, {0.5F * id, 0})});
-  TalkDetector detector;
+  TalkDetector detector(Detail::k704);
   for (const int64_t milliseconds : {0LL, 40LL, 41LL, 80LL, 9'000'000'000'000LL, 5LL, 45LL}) {
     cv::Mat3b noise(milliseconds == 80 ? cv::Size(1, 1) : cv::Size(64, 33));
     cv::randu(noise, 0, 255);

@@ -6,6 +6,8 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from training import dense
+
 ROWS, COLUMNS, BLOCK_CUES, PICTURE_CUES = 5, 8, 48, 56
 CUE_BYTES = ROWS * COLUMNS * BLOCK_CUES + PICTURE_CUES
 BLOCK_FEATURES, FEATURES = 32, 96
@@ -49,13 +51,10 @@ class ShotNetwork(nn.Module):
         return torch.cat([pool.flatten(1) for pool in pools], 1)
 
     def write(self, path: Path) -> None:
-        """As `Parameters` in the C++, in 16-bit floats: each layer's weights by input and output, then its biases."""
+        """As `Parameters` in the C++."""
         memory = self.memory
-        gates = (torch.cat([memory.weight_ih_l0, memory.weight_hh_l0], 1), memory.bias_ih_l0 + memory.bias_hh_l0)
-        plain = (self.block_in, self.block_out, self.frame, self.hidden, self.verdict)
-        layers = [gates, *((layer.weight, layer.bias) for layer in plain)]
-        parts = [self.places, *(part for weights, biases in layers for part in (weights.T, biases))]
-        path.write_bytes(torch.cat([part.detach().flatten() for part in parts]).half().numpy().tobytes())
+        gates = (torch.cat([memory.weight_ih_l0, memory.weight_hh_l0], 1).T, memory.bias_ih_l0 + memory.bias_hh_l0)
+        dense.write(path, [self.places, *gates, self.block_in, self.block_out, self.frame, self.hidden, self.verdict])
 
 
 def _centred(cues: torch.Tensor) -> torch.Tensor:

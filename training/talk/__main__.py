@@ -12,8 +12,8 @@ def main() -> None:
     trials = [(stages.train_parts(f"fold-{i}", seen), unseen) for i, (seen, unseen) in enumerate(folds)]
     model = stages.train_parts("all", everything)
     torch.manual_seed(1)
-    scenes = [stages.scenes(trial, unseen) + stages.duels(trial, unseen) for trial, unseen in trials]
-    stages.train_mix(model, *(torch.cat(parts) for parts in zip(*scenes, strict=True)))
+    scenes = [(*stages.scenes(trial, unseen), stages.duels(trial, unseen)) for trial, unseen in trials]
+    stages.train_mix(model, *(torch.cat(parts, 1) for parts in zip(*scenes, strict=True)))
     model.save(places.MODELS / "talk-1.bin")
 
     for trial, _ in trials:

@@ -49,7 +49,7 @@ absl::Status WriteCues(int number, const std::string& clip) {
   reader->Listen();
   FaceFinder finder({std::shared_ptr<void>(), &LearnedFaces()}, {});
   FrameWindow window;
-  std::array<TalkCues, kVariants.size()> cues;
+  std::vector<TalkCues> cues(kVariants.size(), TalkCues(finder.detail()));
   std::array<int, kVariants.size()> ticks{};
   for (int index = 0;; ++index) {
     FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> next, reader->Next());

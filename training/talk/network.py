@@ -1,12 +1,13 @@
 """The talk network, as src/talk/talk_network.cc runs it. Tensors are by example, tick and channel."""
 
-import struct
 from functools import cache
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+from training import dense
 
 CUES = 27
 SIGNED = 14
@@ -15,6 +16,8 @@ TAPS = 4
 MOST_LAG = 5
 USUAL_LAG, LAG_SPREAD = 1.0, 1.2  # Ticks. The training clips' sound is from 0 to 2 late.
 EMBEDDING = 6
+NATS = 0.2  # Of evidence, for each unit of the embeddings' product.
+NOBODY = -30.0  # As evidence, it stands for a face that is not there.
 UNHEARD = 0.25  # The `talking` of lips that talk, while the sound is of something else.
 
 
@@ -40,8 +43,10 @@ def mouth_inputs(cues: Tensor) -> tuple[Tensor, Tensor]:
     """What the embedding and the judge get. The cues start with `frame_ticks`."""
     signed = cues[..., 1 : 1 + SIGNED]
     moves = 2 * torch.tanh(signed / (running_mean(signed**2, 0.96) + 6e-4).sqrt() / 2)
-    amounts = torch.cat([cues, signed - earlier(signed, 1)], 2).abs()
-    return moves, torch.cat([(amounts + 0.01).log() + 3, moves * earlier(moves, 1), moves * earlier(moves, 3)], 2)
+    amounts = (torch.cat([cues, signed - earlier(signed, 1)], 2).abs() + 0.01).log() + 3
+    unsigned = amounts[..., 1 + SIGNED : 1 + CUES]
+    changes = torch.cat([moves, 1.5 * (unsigned - running_mean(unsigned, 0.85))], 2)
+    return changes, torch.cat([amounts, moves * earlier(moves, 1), moves * earlier(moves, 3)], 2)
 
 
 def sound_inputs(powers: Tensor) -> tuple[Tensor, Tensor]:
@@ -52,16 +57,9 @@ def sound_inputs(powers: Tensor) -> tuple[Tensor, Tensor]:
     return changes, torch.cat([changes, changes.abs(), (logs.mean(2) - level.log()) / 4], 2)
 
 
-class Embedding(nn.Module):
-    """Of the last few ticks. Those of a mouth and of its own voice have a large product."""
-
-    def __init__(self, inputs: int, hidden: int) -> None:
-        super().__init__()
-        self.first, self.last = nn.Linear(TAPS * inputs, hidden), nn.Linear(hidden, EMBEDDING)
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        hidden = self.first(torch.cat([earlier(inputs, age) for age in range(TAPS)], 2)).relu()
-        return self.last(functional.dropout(hidden, 0.1, self.training)).tanh()
+def with_taps(values: Tensor) -> Tensor:
+    """Those of the last few ticks, the latest first."""
+    return torch.cat([earlier(values, age) for age in range(TAPS)], 2)
 
 
 class Judge(nn.Module):
@@ -83,37 +81,45 @@ def agreement(mouth: Tensor, sound: Tensor) -> Tensor:
     lags = range(-MOST_LAG, MOST_LAG + 1)
     products = torch.stack([(earlier(mouth, max(lag, 0)) * earlier(sound, max(-lag, 0))).sum(2) for lag in lags], 2)
     prior = (-(((torch.tensor(lags) - USUAL_LAG) / LAG_SPREAD) ** 2) / 2).exp() + 0.02
-    evidence = running_sum(products, 0.98) * 0.2 + (prior / prior.sum()).log()
-    lately = (evidence.softmax(2) * running_sum(products, 0.92)).sum(2) * 0.2
+    evidence = running_sum(products, 0.98) * NATS + (prior / prior.sum()).log()
+    lately = (evidence.softmax(2) * running_sum(products, 0.92)).sum(2) * NATS
     return torch.stack([lately / 3, evidence.logsumexp(2) / 6], 2).tanh()
+
+
+class Mix(nn.Module):
+    """`talking` with sound, from the evidence of a scene's faces along the first axis.
+
+    The voice is one face's, or nobody's. Lips that may be talking at all are about equally able to have made it, so
+    between those the agreement decides.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.able, self.claim = nn.Linear(1, 1), nn.Linear(3, 1)
+        for layer in (self.able, self.claim):
+            nn.init.ones_(layer.weight)
+
+    def forward(self, evidence: Tensor) -> Tensor:
+        able = self.able(evidence[..., :1]).sigmoid()
+        claims = able * self.claim(evidence[..., 1:]).exp()
+        heard = able * claims / (1 + claims.sum(0))
+        return (UNHEARD * evidence[..., :1].sigmoid() + (1 - UNHEARD) * heard)[..., 0]
 
 
 class Talk(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.lips, self.speech = Judge(1 + CUES + 3 * SIGNED), Judge(5 * BANDS)
-        self.mouth, self.sound = Embedding(SIGNED, 24), Embedding(2 * BANDS, 32)
-        self.mix = nn.Linear(4, 1)
+        # The embeddings of a mouth and of its own voice have a large product.
+        self.mouth, self.sound = nn.Linear(TAPS * CUES, EMBEDDING), nn.Linear(TAPS * 2 * BANDS, EMBEDDING)
+        self.mix = Mix()
 
     def evidence(self, cues: Tensor, powers: Tensor) -> Tensor:
         """The lips' logit, the chance of speech, and the two agreements."""
         (moves, seen), (changes, heard) = mouth_inputs(cues), sound_inputs(powers)
         judged = torch.stack([self.lips(seen), self.speech(heard).sigmoid()], 2)
-        return torch.cat([judged, agreement(self.mouth(moves), self.sound(changes))], 2)
-
-    def talking(self, evidence: Tensor, rival: Tensor) -> Tensor:
-        """With sound. `rival` is the evidence of another face, which may be the one that is heard."""
-        claim = rival[..., :1].sigmoid() * (rival[..., 3:] - evidence[..., 3:]).relu()
-        heard = self.mix(torch.cat([evidence[..., 1:], claim], 2))[..., 0].sigmoid()
-        return evidence[..., 0].sigmoid() * (UNHEARD + (1 - UNHEARD) * heard)
+        mouth, sound = self.mouth(with_taps(moves)).tanh(), self.sound(with_taps(changes)).tanh()
+        return torch.cat([judged, agreement(mouth, sound)], 2)
 
     def save(self, path: Path) -> None:
-        """Each layer's numbers of outputs and inputs as int32, and then its weights and biases as float32."""
-        layers = [layer for layer in self.modules() if isinstance(layer, nn.Linear)]
-        path.write_bytes(
-            b"".join(
-                struct.pack("<2i", *layer.weight.shape)
-                + torch.cat([layer.weight.flatten(), layer.bias]).detach().numpy().tobytes()
-                for layer in layers
-            )
-        )
+        dense.write(path, [layer for layer in self.modules() if isinstance(layer, nn.Linear)])

@@ -37,12 +37,18 @@ def _with_background(batch: Batch, music: Sampler) -> Batch:
 
 
 def train_lips(model: Talk, tracks: list[Track]) -> None:
-    faces = Sampler(tracks, {"find": 0.45, "grid": 0.15, "puppets": 0.4})
+    people, puppets = Sampler(tracks, {"find": 0.75, "grid": 0.25}), Sampler(tracks, {"puppets": 1})
+
+    def judged(faces: Sampler, count: int) -> tuple[Tensor, Tensor]:
+        batch = vary_cues(faces.draw(count, TICKS))
+        seen = network.mouth_inputs(batch.cues)[1]
+        return model.lips(seen + 0.3 * torch.randn_like(seen)).sigmoid(), batch.talks
 
     def loss() -> Tensor:
-        batch = vary_cues(faces.draw(32, TICKS))
-        seen = network.mouth_inputs(batch.cues)[1]
-        return _cross_entropy(model.lips(seen + 0.3 * torch.randn_like(seen)).sigmoid(), batch.talks, 0.02)
+        chances, talks = judged(puppets, 16)
+        # Only the puppets chew, so taking that for talk costs extra.
+        mistaken = (chances[talks == 0] ** 2).mean()
+        return _cross_entropy(*judged(people, 20), 0.02) + 0.5 * _cross_entropy(chances, talks, 0.02) + 3 * mistaken
 
     _descend([model.lips], 500, 8e-3, 0.3, loss)
 
@@ -57,24 +63,27 @@ def train_speech(model: Talk, tracks: list[Track]) -> None:
     _descend([model.speech], 300, 8e-3, 0.3, loss)
 
 
+def _whitening(covariance: Tensor, ridge: float) -> Tensor:
+    values, vectors = torch.linalg.eigh(covariance)
+    return vectors * (values + ridge * values.mean()).rsqrt()
+
+
+@torch.no_grad()
 def train_embeddings(model: Talk, tracks: list[Track]) -> None:
-    """Contrastively: each 0.4 s of a mouth is to pick its own sound from those of the batch, and the reverse."""
+    """By canonical correlation analysis. With so few people, strong ridges carry over to others better."""
     heard = [track for track in tracks if track.lag is not None and track.cues[0, 0] < 2]
-    talkers, music = Sampler(heard, {"find": 0.4, "grid": 0.6}), Sampler(tracks, {"puppets": 1})
-
-    def loss() -> Tensor:
-        batch = _with_background(vary_cues(talkers.draw(32, 44, aligned=True)), music)
-        moves = functional.dropout1d(network.mouth_inputs(batch.cues)[0].mT, 0.15).mT
-        mouths = model.mouth(moves + 0.4 * torch.randn_like(moves))
-        sounds = model.sound(network.sound_inputs(batch.sound)[0])
-        talks = batch.talks[:, 4:].nan_to_num().reshape(-1, 10).mean(1) > 0.3
-        mouths, sounds = (each[:, 4:].reshape(len(talks), -1)[talks] for each in (mouths, sounds))
-        scores, own = mouths @ sounds.T * 0.3, torch.arange(len(mouths))
-        # Strangers are to score 0 on average, which the picks alone leave open.
-        offset = sum(each.view(-1, network.EMBEDDING).mean(0).square().sum() for each in (mouths, sounds))
-        return functional.cross_entropy(scores, own) + functional.cross_entropy(scores.T, own) + 0.5 * offset
-
-    _descend([model.mouth, model.sound], 600, 8e-3, 0.3, loss)
+    talkers, music = Sampler(heard, {"find": 0.3, "grid": 0.7}), Sampler(tracks, {"puppets": 1})
+    batch = _with_background(vary_cues(talkers.draw(2000, 44, aligned=True)), music)
+    inputs = (network.mouth_inputs(batch.cues)[0], network.sound_inputs(batch.sound)[0])
+    mouths, sounds = (network.with_taps(each)[batch.talks == 1] for each in inputs)
+    left, right = _whitening(mouths.T.cov(), 4), _whitening(sounds.T.cov(), 1)
+    crossed = (mouths - mouths.mean(0)).T @ sounds / len(sounds)
+    firsts, strengths, seconds = torch.linalg.svd(left.T @ crossed @ right)
+    gains = (strengths[: network.EMBEDDING] / strengths[0]).sqrt()
+    for layer, rows, axes in ((model.mouth, mouths, left @ firsts), (model.sound, sounds, right @ seconds.T)):
+        weights = axes[:, : network.EMBEDDING] * gains
+        layer.weight.copy_(weights.T / (rows @ weights)[:, 0].std())
+        layer.bias.copy_(-layer.weight @ rows.mean(0))
 
 
 def train_parts(name: str, tracks: list[Track]) -> Talk:
@@ -91,46 +100,36 @@ def train_parts(name: str, tracks: list[Track]) -> Talk:
 
 
 @torch.no_grad()
-def scenes(model: Talk, tracks: list[Track]) -> tuple[Tensor, Tensor, Tensor]:
-    """Faces with their own sound or with another, alone or beside a rival: their evidence, the rival's, the target."""
+def scenes(model: Talk, tracks: list[Track]) -> tuple[Tensor, Tensor]:
+    """Faces with their own sound or with another, alone or beside a second: the evidence and the targets of both."""
     count = 200
     real, music = Sampler(tracks, {"find": 0.65, "grid": 0.35}), Sampler(tracks, {"puppets": 1})
     own = _with_background(vary_cues(real.draw(count, TICKS)), music)
     others = vary_cues(Sampler(tracks[::-1], {"find": 0.45, "grid": 0.25, "puppets": 0.3}).draw(count, TICKS))
-    unheard = others.talks * network.UNHEARD + 0 * own.talks
+    unheard, some = others.talks * network.UNHEARD + 0 * own.talks, slice(count // 4)
     heard, beside = model.evidence(own.cues, own.sound), model.evidence(others.cues, own.sound)
     to_music = model.evidence(others.cues, music.draw(count, TICKS).sound)
-    nobody, some = torch.full_like(heard, -1), slice(count // 4)
-    cases = [
-        (heard, nobody, own.talks),
-        (heard, beside, own.talks),
-        (beside, heard, unheard),
-        (beside[some], nobody[some], unheard[some]),
-        (to_music[some], nobody[some], unheard[some]),
-    ]
-    evidence, rivals, targets = (torch.cat(parts) for parts in zip(*cases, strict=True))
-    return evidence, rivals, targets
+    nobody, unknown = torch.full_like(heard, network.NOBODY), torch.full_like(unheard, torch.nan)
+    evidence = [(heard, heard, beside[some], to_music[some]), (nobody, beside, nobody[some], nobody[some])]
+    targets = [(own.talks, own.talks, unheard[some], unheard[some]), (unknown, unheard, unknown[some], unknown[some])]
+    return torch.stack([torch.cat(face) for face in evidence]), torch.stack([torch.cat(face) for face in targets])
 
 
 @torch.no_grad()
-def duels(model: Talk, tracks: list[Track]) -> tuple[Tensor, Tensor]:
+def duels(model: Talk, tracks: list[Track]) -> Tensor:
     """The evidence of pairs of talkers, of whom the first is heard."""
     talkers = Sampler([track for track in tracks if track.lag is not None], {"find": 0.7, "grid": 0.3})
     heard, other = (vary_cues(talkers.draw(300, 48)) for _ in range(2))
-    return model.evidence(heard.cues, heard.sound), model.evidence(other.cues, heard.sound)
+    return torch.stack([model.evidence(each.cues, heard.sound) for each in (heard, other)])
 
 
-def train_mix(model: Talk, evidence: Tensor, rivals: Tensor, targets: Tensor, winners: Tensor, losers: Tensor) -> None:
+def train_mix(model: Talk, evidence: Tensor, targets: Tensor, pairs: Tensor) -> None:
     """On scenes() and duels(). Their parts must not have seen the clips, or the mix would trust them too much."""
-    # Agreement is noise for a mouth that rests, so it may count little by itself, and counts much against a rival.
-    least, most = torch.tensor([0, 0, 0, -60.0]), torch.tensor([9, 3, 3, -40.0])
 
     def loss() -> Tensor:
-        model.mix.weight.data.clamp_(least, most)
-        some = torch.randint(len(targets), (192,))
-        lead = (model.talking(winners, losers) - model.talking(losers, winners)).mean(1)
-        duel = torch.sigmoid(-20 * lead).mean()  # About the share that is lost.
-        return _cross_entropy(model.talking(evidence[some], rivals[some]), targets[some]) + 0.5 * duel
+        some = torch.randint(targets.shape[1], (192,))
+        heard, other = model.mix(pairs).mean(2)
+        duel = torch.sigmoid(20 * (other - heard)).mean()  # About the share that is lost.
+        return _cross_entropy(model.mix(evidence[:, some]), targets[:, some]) + duel
 
     _descend([model.mix], 300, 0.2, 0, loss)
-    model.mix.weight.data.clamp_(least, most)

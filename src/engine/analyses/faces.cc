@@ -12,7 +12,7 @@ namespace {
 class FaceAnalysis final : public Analysis {
  public:
   FaceAnalysis(FaceFinder finder, bool still) : finder_(std::move(finder)) {
-    if (!still) talk_.emplace();
+    if (!still) talk_.emplace(finder_.detail());
   }
 
   AnalysisNeeds needs() const override {
@@ -29,7 +29,8 @@ class FaceAnalysis final : public Analysis {
     auto& found = std::any_cast<FaceFinder::Work&>(own);
     work.prediction.faces = finder_.Update(work.window, found, work.TurnShift());
     for (TrackedFace& face : work.prediction.faces) face.id = work.TrackId(face.id);
-    if (talk_ && work.prediction.reset == Reset::kTimeWentBack) talk_.emplace();  // Another video, with its own sound.
+    // Another video has its own sound.
+    if (talk_ && work.prediction.reset == Reset::kTimeWentBack) talk_.emplace(finder_.detail());
     if (talk_) talk_->Update(work.frame(), work.prediction.faces);
     work.prediction.firing = std::move(found.firing);
   }
