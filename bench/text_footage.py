@@ -1,15 +1,14 @@
-"""Shows what `text` finds in the footage, on contact sheets to look at, or times it."""
+"""Shows what `text` finds in the footage, on contact sheets to look at."""
 
 import argparse
 import json
-import tempfile
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
-from common import children_cpu_seconds, data_folder, fovea
+from common import data_folder, fovea
 
 LASTING_SECONDS = 1
 TILE = (480, 270)
@@ -63,29 +62,10 @@ def draw_sheets(folder: Path) -> None:
         print(path)
 
 
-def time_it(step: int) -> None:
-    """In turns of a few clips, so that other load falls on both alike."""
-    seconds, chosen = defaultdict[str, float](float), clips()[::step]
-    for start in range(0, len(chosen), 10):
-        for analyses in ("fixations,faces", "fixations,faces,text"):
-            with tempfile.TemporaryDirectory() as folder:
-                before, flags = children_cpu_seconds(), ("--write", "jsonl", "--threads", "1", "--out", folder)
-                fovea("predict", *chosen[start : start + 10], "--analyses", analyses, *flags)
-                seconds[analyses] += children_cpu_seconds() - before
-    without, with_text = seconds.values()
-    print(f"{without:.1f} s of CPU without text, {with_text:.1f} s with it: {with_text / without - 1:+.1%}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    job = parser.add_mutually_exclusive_group(required=True)
-    job.add_argument("--sheets", type=Path, metavar="FOLDER")
-    job.add_argument("--time", type=int, metavar="STEP", help="times one clip in STEP")
-    arguments = parser.parse_args()
-    if arguments.sheets:
-        draw_sheets(arguments.sheets)
-    else:
-        time_it(arguments.time)
+    parser.add_argument("--sheets", type=Path, metavar="FOLDER", required=True)
+    draw_sheets(parser.parse_args().sheets)
 
 
 if __name__ == "__main__":
