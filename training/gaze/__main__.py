@@ -2,41 +2,37 @@
 
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from training import export, pictures, places
-from training.faces import labels, relabel
-from training.faces.__main__ import first_detector
-from training.gaze import clips, designs, features, fixations, refilming, staging, student, subjects, teacher, video
-from training.pictures import Floats
+from training.gaze import (
+    clips,
+    designs,
+    faces,
+    features,
+    fixations,
+    refilming,
+    staging,
+    student,
+    subjects,
+    teacher,
+    video,
+)
 
 APPEARANCE = places.MODELS / "learned-appearance-2.nn"
-APPEARANCE_STEPS = 8_000
-MOUTH_DROP = 0.27  # Below the centre of a head whose landmarks are unknown, in its heights.
-
-
-def _faces() -> dict[Path, Floats]:
-    found = {(item.set, item.path.name): item for item in relabel.relabel(first_detector().folded())}
-    result = {}
-    for path in pictures.photographs():
-        item = found[path.parent.parent.name, path.name]
-        faces = item.having(labels.FACE)
-        mouths = faces[:, labels.LANDMARKS][:, -2:]
-        mouths = np.where(np.isnan(mouths), faces[:, labels.CENTRE] + faces[:, labels.SIZE] * (0, MOUTH_DROP), mouths)
-        result[path] = np.hstack([faces[:, :4], mouths]) / np.tile(pictures.read(item.path).shape[1::-1], 3)
-    return result
+APPEARANCE_STEPS = 5_000
 
 
 def train_appearance(path: Path) -> None:
+    face_boxes = faces.boxes()
     features.cache_all()
     stills = fixations.of_stills()
     held_out = [each for each in stills if pictures.is_held_out(each)]
     watched = {each: points for each, points in stills.items() if not pictures.is_held_out(each)}
-    examples = student.TrainingSet(watched, teacher.maps(), subjects=subjects.maps(), faces=_faces())
+    examples = student.TrainingSet(watched, teacher.maps(), subjects=subjects.maps(), faces=face_boxes)
     torch.manual_seed(1)
     model = student.Student(designs.DESIGNS["v4"])
-    student.train("gaze/appearance", model, examples, held_out, APPEARANCE_STEPS, reports=4)
+    student.train("gaze/appearance", model, examples, held_out, APPEARANCE_STEPS, reports=2)
     typical = [pictures.resize(student.read(each), 304, 240) for each in pictures.photographs()[::80]]
     export.export(model.network, [pictures.to_batch(typical)], path)
 

@@ -2,6 +2,7 @@
 
 import csv
 import subprocess
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,9 +37,18 @@ def gaze_of(path: Path) -> dict[int, Floats]:
     return {int(frame): rows[rows[:, 0] == frame, 1:] / sides for frame in np.unique(rows[:, 0])}
 
 
+def _cues(path: Path, appearance: Path) -> NDArray[np.uint8]:
+    """They are kept for each appearance network."""
+    cache = places.work(f"gaze/cues-{zlib.crc32(appearance.read_bytes()):08x}/{'-'.join(path.parts[-3:])}.npy")
+    if not cache.exists():
+        command: list[Path | str] = [places.ROOT / "build/release/bin/gaze-cues", appearance, path, str(STEPS_KEPT)]
+        np.save(cache, np.frombuffer(subprocess.check_output(command), np.uint8))
+    output: NDArray[np.uint8] = np.load(cache)
+    return output
+
+
 def read(path: Path, appearance: Path) -> Clip:
-    command: list[Path | str] = [places.ROOT / "build/release/bin/gaze-cues", appearance, path, str(STEPS_KEPT)]
-    output = np.frombuffer(subprocess.run(command, check=True, capture_output=True).stdout, np.uint8)
+    output = _cues(path, appearance)
     clip, gaze = Clip(path, [], []), gaze_of(path)
     while len(output) > 0:
         index, x, y, width, height, columns, rows, *shape = output[:40].view(np.int32).tolist()

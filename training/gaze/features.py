@@ -8,6 +8,7 @@ import torch
 from training import dino, pictures, places
 
 PATCHES = 430
+STEP = 1 / 6  # They are stored as bytes. A normalised feature is always below 20.
 
 
 def file_of(path: Path) -> Path:
@@ -15,7 +16,7 @@ def file_of(path: Path) -> Path:
 
 
 def load(path: Path) -> torch.Tensor:
-    return torch.load(file_of(path))
+    return torch.load(file_of(path)).bfloat16().mul_(STEP)
 
 
 def cache_all() -> None:
@@ -35,4 +36,4 @@ def cache_all() -> None:
             batch = paths[start : start + 4]
             resized = [pictures.resize(pictures.read(path), columns * dino.PATCH, rows * dino.PATCH) for path in batch]
             for path, features in zip(batch, model.features(resized), strict=True):
-                torch.save(features.clone(), file_of(path))
+                torch.save((features / STEP).round().to(torch.int8), file_of(path))

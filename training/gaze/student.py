@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import cv2
 import numpy as np
@@ -14,6 +14,7 @@ from torch.nn import functional
 
 from training import augment, descent, pictures
 from training.gaze import designs, fixations, viewing
+from training.muon import Muon
 from training.network import Network
 from training.pictures import Floats, Picture
 
@@ -99,7 +100,7 @@ class Crop:
 
     def parts(self, faces: Floats, subjects: Floats) -> Floats:
         """The planes that the network gives beside gaze."""
-        heats = [self.heat(faces[:, :2], 0.3 * faces[:, 2:4]), self.heat(faces[:, 4:], faces[:, 2:4] * (0.17, 0.1))]
+        heats = [self.heat(faces[:, :2], 0.37 * faces[:, 2:4]), self.heat(faces[:, 4:], faces[:, 2:4] * (0.21, 0.13))]
         planes: Floats = np.concatenate([heats, self.of(subjects, 2 * CELL).transpose(2, 0, 1)])
         return planes
 
@@ -151,6 +152,26 @@ def scores(student: Student, paths: list[Path]) -> dict[str, float]:
     return {name: float(np.mean(each)) for name, each in values.items()}
 
 
+def _groups(student: Student) -> list[dict[str, Any]]:
+    """The first is for Muon. At six times its rate, the backbone forgets more than it learns."""
+    network, filters, rest = student.network, [], []
+    layers = [nn.ModuleList(pair) for pair in zip(network.convolutions, network.norms, strict=True)]
+    for index, layer in enumerate(network.layers[: network.pretrained_layers]):
+        # On a CPU the gradients of wide depthwise filters take longer than everything else.
+        if index < FROZEN_LAYERS or layer.kernel > 3:
+            layers[index].requires_grad_(False)
+            continue
+        weights, *others = layers[index].parameters()
+        (rest if layer.depthwise else filters).append(weights)
+        rest += others
+    return [
+        {"params": filters, "lr": 3.5e-4, "weight_decay": 0.03},
+        {"params": rest, "lr": 2e-4, "weight_decay": 0},
+        *descent.decayed(nn.ModuleList(layers[network.pretrained_layers :]), 2.5e-3, 0.05),
+        *descent.decayed(student.viewing, 3e-3, 0),
+    ]
+
+
 def train(
     name: str, student: Student, examples: TrainingSet, checked: list[Path], steps: int, reports: int = 4
 ) -> None:
@@ -174,14 +195,4 @@ def train(
     def report() -> str:
         return "NSS " + ", ".join(f"{name} {value:.3f}" for name, value in scores(student, checked).items())
 
-    network = student.network
-    layers = [nn.ModuleList(pair) for pair in zip(network.convolutions, network.norms, strict=True)]
-    for index, layer in enumerate(network.layers):
-        # On a CPU the gradients of depthwise filters take twice as long as everything else.
-        layers[index].requires_grad_(index >= FROZEN_LAYERS and not layer.depthwise)
-    groups = [
-        *descent.decayed(nn.ModuleList(layers[FROZEN_LAYERS : network.pretrained_layers]), 2.5e-4, 0.02),
-        *descent.decayed(nn.ModuleList(layers[network.pretrained_layers :]), 2e-3, 0.05),
-        *descent.decayed(student.viewing, 3e-3, 0),
-    ]
-    descent.descend(name, student, groups, steps, loss, report, reports)
+    descent.descend(name, student, _groups(student), steps, loss, report, reports, Muon)

@@ -46,17 +46,17 @@ def _datasets(paths: list[Path]) -> torch.Tensor:
 
 
 def train(name: str, steps: int) -> Teacher:
-    teacher, frozen = Teacher(), {path: features.load(path) for path in fixations.of_stills()}
-    pool = [path for path in frozen if not pictures.is_held_out(path)]
+    teacher, shapes = Teacher(), {path: features.load(path).shape for path in fixations.of_stills()}
+    pool = [path for path in shapes if not pictures.is_held_out(path)]
     by_shape = defaultdict(list)
     for path in pool:
-        by_shape[frozen[path].shape].append(path)
+        by_shape[shapes[path]].append(path)
     random = np.random.default_rng(torch.initial_seed())
 
     def loss() -> torch.Tensor:
-        alike = by_shape[frozen[pool[random.integers(len(pool))]].shape]
+        alike = by_shape[shapes[pool[random.integers(len(pool))]]]
         paths = [alike[i] for i in random.choice(len(alike), min(8, len(alike)), replace=False)]
-        batch = torch.stack([frozen[path] for path in paths]).contiguous(memory_format=torch.channels_last)
+        batch = torch.stack([features.load(path) for path in paths]).contiguous(memory_format=torch.channels_last)
         logits = teacher(batch.flip(3)).flip(2) if random.random() < 0.5 else teacher(batch)
         log_densities = teacher.viewing(logits, _datasets(paths), viewing.radii(*logits.shape[1:]))
         counts = _counts(paths, logits)
@@ -64,14 +64,14 @@ def train(name: str, steps: int) -> Teacher:
 
     def report() -> str:
         scores = defaultdict(list)
-        for path in filter(pictures.is_held_out, frozen):
-            logits = teacher(frozen[path][None])
+        for path in filter(pictures.is_held_out, shapes):
+            logits = teacher(features.load(path)[None])
             densities = viewing.neutral(logits)
             scores[fixations.set_of(path)].append(float(viewing.nss(densities, _counts([path], logits))))
         return "held-out NSS " + ", ".join(f"{name} {np.mean(values):.3f}" for name, values in scores.items())
 
     groups = descent.decayed(teacher, 1.5e-3, 0.2)
-    descent.descend(name, teacher, groups, steps, loss, report)
+    descent.descend(name, teacher, groups, steps, loss, report, reports=1)
     return teacher
 
 
@@ -82,7 +82,7 @@ def maps() -> dict[Path, Floats]:
         teachers = []
         for seed in range(2):
             torch.manual_seed(seed)
-            teachers.append(train(f"gaze/teacher-{seed}", 2400))
+            teachers.append(train(f"gaze/teacher-{seed}", 1400))
         result = {}
         with torch.no_grad():
             for path in pictures.photographs():

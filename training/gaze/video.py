@@ -16,6 +16,7 @@ from training.network import Activation, Layer, Network
 CUES = 24
 LOWEST_LOGIT, LEVELS_IN_LOGIT = -7, 20
 MOTION_CUES = [3, 4, 5, 6, 7, 8, 13, 14, 18, 21]
+FACE_CUE, MOUTH_CUE = 2, 16
 SIGNED_CUES = [0, 1, 11, 12, 20, 22]  # These lie around the middle of their range, and the others near 0.
 
 # As in `src/saliency/learned/learned.cc`. They are chosen on left-out training clips.
@@ -23,8 +24,9 @@ EXTRA_CENTER_BIAS, RESTING_SHARE, RESTING_SIGMA, SCATTER = 0.7, 0.25, 0.16, 0.7
 
 # HEVC has so few scenes of each kind that more weight on it costs accuracy on its own left-out scenes.
 SET_WEIGHTS = {"hevc": 0.12, "find": 0.6, "staged": 0.28}
-STEPS, BATCH = 600, 16
+STEPS, BATCH = 500, 12
 INPUT_GAIN = 2
+PART_GAIN = 2  # As in `src/saliency/learned/learned.cc`.
 
 
 def layers(width: int) -> list[Layer]:
@@ -35,7 +37,7 @@ def layers(width: int) -> list[Layer]:
         Layer(3, width),
         Layer(2, width, shortcut=4),
         Layer(1, width, 1, shortcut=5),
-        Layer(6, 2, activation=Activation.OUTPUT),
+        Layer(6, 4, activation=Activation.OUTPUT),
     ]
 
 
@@ -51,8 +53,9 @@ class VideoModel(nn.Module):
     def forward(self, cues: torch.Tensor, rows: int, columns: int) -> torch.Tensor:
         """Logits of the cells inside the bars. `cues` run from 0 to 1."""
         outputs = self.network(INPUT_GAIN * (cues - self.middles)).contiguous()
-        gain, offset = functional.interpolate(outputs, scale_factor=2, mode="bilinear").unbind(1)
-        return ((1 + gain) * still_logits(cues) + offset)[:, :rows, :columns]
+        gain, offset, face, mouth = functional.interpolate(outputs, scale_factor=2, mode="bilinear").unbind(1)
+        parts = PART_GAIN * (face * cues[:, FACE_CUE] + mouth * cues[:, MOUTH_CUE])
+        return ((1 + gain) * still_logits(cues) + offset + parts)[:, :rows, :columns]
 
     def served(self) -> Network:
         """The network for cues that are not centred first."""
@@ -88,10 +91,10 @@ def _vary(cues: torch.Tensor, counts: torch.Tensor, random: np.random.Generator)
     return cues.mul_(factors), counts
 
 
-def _served(logits: torch.Tensor) -> torch.Tensor:
+def _densities(logits: torch.Tensor, center_bias: float, resting_share: float) -> torch.Tensor:
     radii = viewing.radii(*logits.shape[1:]).sum(0, keepdim=True)
     resting = viewing.normalised(-radii / (8 * RESTING_SIGMA**2)).exp()
-    return (1 - RESTING_SHARE) * viewing.neutral(logits - EXTRA_CENTER_BIAS * radii, SCATTER) + RESTING_SHARE * resting
+    return (1 - resting_share) * viewing.neutral(logits - center_bias * radii, SCATTER) + resting_share * resting
 
 
 def score(model: VideoModel | None, clip: Clip) -> float:
@@ -100,7 +103,7 @@ def score(model: VideoModel | None, clip: Clip) -> float:
     rows, columns = counts.shape[1:]
     with torch.no_grad():
         logits = model(cues, rows, columns) if model else still_logits(cues)[:, :rows, :columns]
-    return float(viewing.nss(_served(logits), counts).mean())
+    return float(viewing.nss(_densities(logits, EXTRA_CENTER_BIAS, RESTING_SHARE), counts).mean())
 
 
 def train(name: str, clips: list[Clip]) -> VideoModel:
@@ -113,8 +116,9 @@ def train(name: str, clips: list[Clip]) -> VideoModel:
 
     def summed_loss(alike: list[tuple[Clip, int]]) -> torch.Tensor:
         cues, counts = _vary(*batch_of(alike), random)
-        densities = viewing.neutral(model(cues, *counts.shape[1:]))
-        return (viewing.cross_entropy((densities + 1e-9).log(), counts) - 0.25 * viewing.nss(densities, counts)).sum()
+        # Less than is served: with all of it, the network grows too sure of itself on unseen scenes.
+        densities = _densities(model(cues, *counts.shape[1:]), center_bias=0.3, resting_share=0.05)
+        return (viewing.cross_entropy((densities + 1e-9).log(), counts) - 0.6 * viewing.nss(densities, counts)).sum()
 
     def loss() -> torch.Tensor:
         by_shape = defaultdict(list)
