@@ -77,12 +77,25 @@ struct LiveCropOptions {
   absl::Status Validate() const;
 };
 
+// Whatever is at a place in one frame: the first at that time or later.
+struct PointAtTime {
+  cv::Point2f point;
+  double seconds = 0;
+};
+
+// Somebody or something to follow: a face by its id, or a point.
+using Subject = std::variant<uint32_t, PointAtTime>;
+
+struct SceneOptions {
+  std::vector<Subject> follow;  // At most 64. The director keeps each in view until its shot ends.
+};
+
 // A built-in or stored model by name, or a fusion of built-in ones. An empty name means "learned".
 using SaliencyChoice = std::variant<std::string, Fusion>;
 
 struct AnalyzerOptions {
-  // What to find: any of "map", "fixations", "faces", "balls", "text", "points" and "crop". Whatever one of them needs
-  // runs too: "fixations" needs "map", and "crop" needs "map" and "faces".
+  // What to find: any of "map", "fixations", "faces", "balls", "text", "points", "crop" and "scene". Whatever one of
+  // them needs runs too: "fixations" needs "map", "crop" needs "map" and "faces", and "scene" also "balls" and "text".
   std::vector<std::string> analyses = {"map", "fixations"};
   ModelSource models;  // The built-in ones by default.
   int threads = 0;     // Up to 1024. 0 means one for each usable core, and 1 the calling thread alone.
@@ -96,6 +109,7 @@ struct AnalyzerOptions {
   TextOptions text;
   PointOptions points;
   LiveCropOptions crop;
+  SceneOptions scene;
 
   // InvalidArgument, naming the field, or NotFound for a fusion's unknown member. It loads no model.
   absl::Status Validate() const;

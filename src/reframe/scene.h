@@ -1,7 +1,7 @@
 #pragma once
 
+#include <array>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "fovea/frame/map.h"
@@ -9,36 +9,64 @@
 
 namespace fovea {
 
-// All that a crop needs to know of one frame. It takes at most kMaxBytes.
+struct SceneFace {
+  uint32_t id = 0;
+  cv::Rect2f box;  // From brow to chin.
+  float score = 1;
+  float talking = 0;      // A probability.
+  float facing = 0;       // From -1 for a profile that looks left to 1 for one that looks right.
+  cv::Rect2f panel;       // The part of a split screen, or the inset, that it is in. Empty if there is none.
+  bool followed = false;  // The user has named it.
+};
+
+struct SceneLine {
+  uint32_t id = 0;
+  cv::Rect2f box;
+  float score = 1;
+  float drift = 0;     // How fast it has moved lately, in widths of the picture a second.
+  float contrast = 1;  // Between its ink and its ground, from 0 to 1.
+};
+
+struct SceneBall {
+  uint32_t id = 0;
+  cv::Rect2f box;
+  cv::Rect2f bounce;  // Where it is forecast to bounce soon. Empty if nowhere.
+  float speed = 0;    // In widths of the picture a second.
+};
+
+// All that the director knows of one frame. Boxes are in pixels of the displayed picture. It takes at most kMaxBytes.
 struct CropScene {
-  static constexpr size_t kMaxFaces = 32;
-  static constexpr int64_t kMaxBytes = 1536;
+  static constexpr size_t kMaxFaces = 24, kMaxLines = 48, kMaxBalls = 4;
+  static constexpr int kMaxGazeSide = 44;
+  static constexpr int64_t kMaxBytes = 5632;
 
   double seconds = 0;
   cv::Size display_size;
-  bool follows_cut = false;  // Or any other break, after which the window may jump.
-  float change_seconds = 0;  // With `follows_cut`: how long ago a gradual change began.
+  bool follows_cut = false;    // Or any other break, after which the window may jump.
+  float change_seconds = 0;    // With `follows_cut`: how long ago a gradual change began.
+  bool in_transition = false;  // A gradual change that has been marked is still going on.
   std::optional<BarDetection> bars;
   int contrast = 255;  // In gray levels, from the darkest part of the picture to the brightest.
-  // The cumulative distribution of the gaze from left to right, and from top to bottom, at evenly spaced lines. Empty
-  // if nothing is salient.
-  std::vector<float> gaze_across, gaze_down;
-  std::vector<cv::Rect2f> faces;  // In pixels of the displayed picture. At most kMaxFaces.
+  // The square root of the density, scaled to a peak of 255, on a grid over the whole picture. Empty if nothing is
+  // salient.
+  cv::Mat1b gaze;
+  std::vector<SceneFace> faces;
+
+  // Only the analysis "scene" fills the rest.
+  std::vector<SceneLine> lines;
+  std::vector<SceneBall> balls;
+  cv::Rect2f followed;               // What the user has named, unless that is a face. Empty if nothing.
+  float sharpness = 0;               // The share of the picture's contrast that lies in its finest detail.
+  float plainness = 0;               // The share of the picture that is perfectly even, as in a slide.
+  std::array<uint8_t, 36> colors{};  // The picture in 4 by 3 pixels of Lab.
 
   // Takes a density of the whole picture, on any grid.
   void SetGaze(const Map& density);
-  bool blank() const { return gaze_across.empty(); }
+  bool blank() const { return gaze.empty(); }
 };
 
-struct Talker {
-  cv::Rect2f face;
-  float talking;  // A probability.
-};
-
-// People look at whoever talks, but a density is too coarse to see a mouth. This redistributes the gaze among these
-// faces: each one's share is weighed by the chance that it talks or that nobody does. Their total and the rest of the
-// picture do not change.
-void FavourTalkers(std::span<const Talker> talkers, CropScene& scene);
+// The density that CropScene::gaze stands for. It sums to 1, and is even if `gaze` is empty.
+Map DensityOf(const cv::Mat1b& gaze);
 
 // Follows a picture that comes up out of a blank or faint one. Meanwhile its density and faces are not to be trusted,
 // and a jump of the window is hardly seen.

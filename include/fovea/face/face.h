@@ -13,7 +13,8 @@ namespace fovea {
 class TiledImage;
 
 // In pixels. A box counts from the picture's top-left corner, so {0, 0, width, height} is the whole picture, and it may
-// cross the picture's edge. Points count from the centre of the top-left pixel. Left is left in the picture.
+// cross the picture's edge. Points count from the centre of the top-left pixel. Left is left in the picture, once the
+// face is turned upright.
 struct Face {
   cv::Rect2f box;   // From brow to chin, and from cheek to cheek.
   float score = 0;  // 0 to 1.

@@ -118,8 +118,10 @@ struct Prediction {
   std::vector<Map> distance_images;
 
   // "crop"
-  std::optional<cv::Rect> crop;                 // The live crop, which does not look ahead.
-  std::shared_ptr<const CropScene> crop_scene;  // What fovea's look-ahead crop needs to know of the frame.
+  std::optional<cv::Rect> crop;  // The live crop, which does not look ahead.
+
+  // "crop" and "scene"
+  std::shared_ptr<const CropScene> crop_scene;  // What fovea's director needs to know of the frame.
 };
 
 }  // namespace fovea
