@@ -25,7 +25,7 @@ Picture Picture::FromMat(const cv::Mat& pixels) {
 }
 
 int64_t Picture::ByteSize() const {
-  int64_t bytes = 0;
+  auto bytes = static_cast<int64_t>(opacity.total());
   for (const cv::Mat& plane : planes) bytes += static_cast<int64_t>(plane.total() * plane.elemSize());
   return bytes;
 }

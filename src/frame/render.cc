@@ -108,6 +108,7 @@ Picture Halved(Picture picture) {
   }
   picture.owner.reset();
   picture.deep_gray.release();
+  picture.opacity.release();
   return picture;
 }
 

@@ -34,7 +34,9 @@ cv::Rect2d PlannedPane::SourceAt(int frame) const {
   const auto next = std::ranges::upper_bound(keyframes, frame, {}, &Keyframe::frame);
   if (next == keyframes.begin()) return keyframes.front().source;
   if (next == keyframes.end()) return keyframes.back().source;
-  const auto at = [&](int cv::Rect::* part) { return Interpolate(keyframes, next - keyframes.begin() - 1, frame, part); };
+  const auto at = [&](int cv::Rect::* part) {
+    return Interpolate(keyframes, next - keyframes.begin() - 1, frame, part);
+  };
   return {at(&cv::Rect::x), at(&cv::Rect::y), at(&cv::Rect::width), at(&cv::Rect::height)};
 }
 

@@ -7,7 +7,8 @@ namespace fovea {
 // Writes down what a director does on each frame as segments with a few keyframes. Not thread-safe.
 class PlanBuilder {
  public:
-  explicit PlanBuilder(const DirectorOptions& options) : plan_{.aspect = options.aspect, .backdrop = options.backdrop} {}
+  explicit PlanBuilder(const DirectorOptions& options)
+      : plan_{.aspect = options.aspect, .backdrop = options.backdrop} {}
 
   // Takes the frames in order. The first must have a picture; a later one without is shown as the one before.
   void Add(const Direction& direction);

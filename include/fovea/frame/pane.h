@@ -13,6 +13,9 @@ struct Pane {
   bool operator==(const Pane&) const = default;
 };
 
+// Pane::output in pixels. Each edge is rounded to an even pixel, or to the edge of the output.
+cv::Rect OutputPixels(const cv::Rect2d& shares, cv::Size output);
+
 // What fills the output where no pane does.
 enum class Backdrop {
   kBlur,  // The first pane's picture, enlarged, blurred and dimmed.

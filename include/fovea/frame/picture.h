@@ -53,6 +53,7 @@ struct Picture {
   std::shared_ptr<const void> owner;  // Keeps alive the memory of planes that do not own it.
 
   cv::Mat1w deep_gray;  // All bits of a decoded gray picture that has more than eight: it may hold a map.
+  cv::Mat1b opacity;    // Of a decoded still with transparent parts, which the planes show over mid grey.
 
   // An upright picture with square pixels, from a matrix of BGR, BGRA or gray.
   static Picture FromMat(const cv::Mat& pixels);

@@ -48,6 +48,8 @@ struct MediaInfo {
   bool still = false;
   bool live = false;                  // A camera or a live URL: a slow reader loses frames.
   std::optional<Timestamp> duration;  // If the container says.
+  std::pair<int, int> frame_rate;     // The usual one as a fraction, if the container says. Otherwise zeros.
+  bool has_sound = false;
   int track = 0;                      // The video's index among the container's streams.
   std::optional<ContainerCrop> crop;  // The pictures come with it applied.
   std::string icc_profile;  // Of an SDR video, if its container has one. The pictures are not converted from it.

@@ -53,8 +53,11 @@ absl::StatusOr<std::unique_ptr<Demuxer>> Demuxer::Open(const std::string& input,
   FOVEA_RETURN_IF_ERROR(demuxer->ChooseStreams());
   demuxer->info_ = {.live = demuxer->container_->IsLive(),
                     .duration = demuxer->container_->Duration(),
+                    .has_sound = demuxer->sound_ != nullptr,
                     .track = demuxer->video_->index,
                     .crop = demuxer->video_header().crop};
+  const AVRational rate = av_guess_frame_rate(&demuxer->container_->format(), demuxer->video_, nullptr);
+  if (rate.num > 0 && rate.den > 0) demuxer->info_.frame_rate = {rate.num, rate.den};
   const AVColorTransferCharacteristic transfer = demuxer->video_->codecpar->color_trc;
   if (transfer != AVCOL_TRC_SMPTE2084 && transfer != AVCOL_TRC_ARIB_STD_B67) {
     demuxer->info_.icc_profile = IccProfileOf(*demuxer->video_);
