@@ -56,7 +56,7 @@ fovea_area(gaze LAYER 6 USES base frame motion reframe saliency localize ball fa
 target_compile_options(fovea_gaze PRIVATE -fopenmp-simd)
 
 fovea_area(payload LAYER 7
-  USES base built_in frame store media trajectory saliency scoring localize face fusion gaze wire)
+  USES base built_in frame store media trajectory saliency scoring localize face fusion reframe gaze wire)
 fovea_embed(fovea_payload ${PROJECT_SOURCE_DIR}/models/rank-order.txtpb kRankOrderText)
 
 fovea_area(models LAYER 8 HEADERS models.h

@@ -39,22 +39,22 @@ class PlanCropSession : public FrameSession<v1::PlanCropRequest, v1::PlanCropRes
     FOVEA_RETURN_IF_ERROR(
         engine().Open({.analyses = {"crop"}, .saliency = {FromProto(open.model())}, .faces = FromProto(open.faces())},
                       open.stills()));
-    FOVEA_ASSIGN_OR_RETURN(lease_, Reserve(context().budget, MostBytes(open.maps()), "planning a crop"));
     planned_.emplace(open.crop().aspect(), open.maps(), open.stills());
+    FOVEA_ASSIGN_OR_RETURN(lease_, Reserve(context().budget, MostBytes(open.maps()), "planning a crop"));
     if (crop.handover && !open.stills()) {
       planned_->StartFrom(crop.handover->window);
       warm_up_ = CropWarmUp(crop.handover);
     }
     with_receipts_ = open.receipts();
-    if (!with_receipts_ && !open.stills()) info.set_window(info.window() + CropPlanner::kMaxHeldFrames);
+    if (!with_receipts_ && !open.stills()) info.set_window(info.window() + Remit::kCropHeldFrames);
     return absl::OkStatus();
   }
 
   // All of it is reserved at once, so that the stream never has to stop halfway.
-  static int64_t MostBytes(bool maps) {
+  int64_t MostBytes(bool maps) const {
     constexpr int64_t kAnswerBytes = 1024, kSide = PlannedCrop::kMaxDensitySide,
                       kMapBytes = sizeof(float) * kSide * kSide;
-    return CropPlanner::kMaxBytes + int64_t{CropPlanner::kMaxHeldFrames} * (kAnswerBytes + (maps ? kMapBytes : 0));
+    return planned_->most_director_bytes() + int64_t{Remit::kCropHeldFrames} * (kAnswerBytes + (maps ? kMapBytes : 0));
   }
 
   absl::Status Answer(v1::FrameStatus status, const Prediction* prediction, Answers& answers) override {

@@ -16,6 +16,7 @@ const AnalysisKind* BallsAnalysisKind();
 const AnalysisKind* TextAnalysisKind();
 const AnalysisKind* FixationsAnalysisKind();
 const AnalysisKind* CropAnalysisKind();
+const AnalysisKind* SceneAnalysisKind();
 
 std::span<const AnalysisKind* const> AnalysisTable() {
   static const std::array table = {
@@ -26,6 +27,7 @@ std::span<const AnalysisKind* const> AnalysisTable() {
       TextAnalysisKind(),       //
       FixationsAnalysisKind(),  //
       CropAnalysisKind(),       //
+      SceneAnalysisKind(),      //
   };
   return table;
 }

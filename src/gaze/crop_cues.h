@@ -1,3 +1,4 @@
+// What every crop needs to know of a frame.
 #pragma once
 
 #include "src/gaze/analysis.h"
@@ -5,11 +6,10 @@
 
 namespace fovea {
 
-// Fills Prediction::crop_scene, from the first density, the faces, who talks, and the black bars.
-class CropCueAnalysis : public Analysis {
- public:
-  void Measure(FrameWork& work, std::any& own) const override;
-  void Update(FrameWork& work, std::any& own) override;
-};
+// For Analysis::Measure(): the time, the shot changes, the contrast and the black bars.
+CropScene MeasureCropCues(const FrameWork& work);
+
+// For Analysis::Update(): the first density, and the widest faces.
+void AddGazeAndFaces(const Prediction& prediction, CropScene& scene);
 
 }  // namespace fovea

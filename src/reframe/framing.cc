@@ -56,11 +56,18 @@ cv::Size CropSize(cv::Size room, double aspect) {
           std::min(std::max(NearestEven(tallest), 2), most.height)};
 }
 
-Framing::Framing(cv::Size display_size, const Bars& bars, double aspect) {
+cv::Size LargestSize(cv::Size2d room, double aspect) {
+  const double height = std::min(room.height, room.width / aspect);
+  return {std::max(1, cvRound(height * aspect)), std::max(1, cvRound(height))};
+}
+
+cv::Rect InsideBars(cv::Size display_size, const Bars& bars) {
   const cv::Point corner((bars.left + 1) & ~1, (bars.top + 1) & ~1);
-  area_ = {corner, display_size - cv::Size(bars.right, bars.bottom) - cv::Size(corner)};
-  if (area_.width < 2 || area_.height < 2) area_ = {{}, display_size};
-  size_ = CropSize(area_.size(), aspect);
+  const cv::Rect area(corner, display_size - cv::Size(bars.right, bars.bottom) - cv::Size(corner));
+  return area.width < 2 || area.height < 2 ? cv::Rect({}, display_size) : area;
+}
+
+Framing::Framing(const cv::Rect& area, cv::Size size) : area_(area), size_(size) {
   slides_across_ = int64_t{size_.width} * area_.height <= int64_t{size_.height} * area_.width;
   const double length = SpanOf(area_).length;
   const double slack = length - SpanOf(cv::Rect({}, size_)).length;
@@ -73,8 +80,12 @@ Framing::Framing(cv::Size display_size, const Bars& bars, double aspect) {
   }
 }
 
-Framing::Span Framing::SpanAt(int place) const {
-  return {SpanOf(area_).start + static_cast<float>(first_ + place * step_), SpanOf(cv::Rect({}, size_)).length};
+cv::Rect2f Framing::RectAt(double place) const {
+  const cv::Size slack = area_.size() - size_;
+  const auto along = static_cast<float>(first_ + std::clamp(place, 0.0, places_ - 1.0) * step_);
+  cv::Rect2f rect = cv::Rect(area_.tl() + cv::Point(slack.width / 2, slack.height / 2), size_);
+  (slides_across_ ? rect.x : rect.y) = SpanOf(area_).start + along;
+  return rect;
 }
 
 cv::Rect Framing::WindowAt(double place) const {
@@ -88,7 +99,7 @@ cv::Rect Framing::WindowAt(double place) const {
 }
 
 double Framing::PlaceOf(const cv::Rect& window) const {
-  const Span given = SpanOf(window), first = SpanAt(0);
+  const Span given = SpanOf(window), first = SpanOf(RectAt(0));
   return std::clamp((given.start + given.length / 2 - first.start - first.length / 2) / step_, 0.0, places_ - 1.0);
 }
 

@@ -19,7 +19,13 @@ absl::Status CheckAspect(double aspect);
 // even size with the nearest aspect. A side of one pixel stays so.
 cv::Size CropSize(cv::Size room, double aspect);
 
-// Inside the black bars, the window fills the picture along one axis and slides along the other. Its evenly spaced
+// The largest size in `room` of this aspect, to the nearest pixel.
+cv::Size LargestSize(cv::Size2d room, double aspect);
+
+// The part of the picture that lies inside the bars, with an even corner.
+cv::Rect InsideBars(cv::Size display_size, const Bars& bars);
+
+// A window fills an area of the picture along one axis, and slides along the other. Its evenly spaced
 // positions there are called places, from 0 to places() - 1.
 class Framing {
  public:
@@ -31,16 +37,17 @@ class Framing {
     float start, length;
   };
 
-  Framing(cv::Size display_size, const Bars& bars, double aspect);
+  Framing(const cv::Rect& area, cv::Size size);
 
   bool slides_across() const { return slides_across_; }
   int places() const { return places_; }
   double middle() const { return (places_ - 1) / 2.0; }
 
   Span SpanOf(const cv::Rect2f& box) const { return slides_across_ ? Span{box.x, box.width} : Span{box.y, box.height}; }
-  Span SpanAt(int place) const;
-  const cv::Rect& area() const { return area_; }  // Inside the bars.
+  const cv::Rect& area() const { return area_; }
+  cv::Size size() const { return size_; }
 
+  cv::Rect2f RectAt(double place) const;
   // With an even corner, so that subsampled chroma is cut where luma is.
   cv::Rect WindowAt(double place) const;
   // Where the window has its centre nearest to that of `window`.

@@ -26,7 +26,7 @@ class PlanBuilder {
     std::vector<cv::Rect2f> sources;  // One for each frame.
   };
 
-  void CloseCaptions(size_t kept);
+  void ClosePanes(size_t kept);
   void CloseSegment();
 
   EditPlan plan_;
@@ -35,7 +35,7 @@ class PlanBuilder {
   Direction last_;
   double first_seconds_ = 0, last_step_ = 0;
   std::vector<OpenPane> open_;              // The last segment's panes that are shown now.
-  std::vector<PlannedPane> past_captions_;  // And those that are over.
+  std::vector<PlannedPane> closed_panes_;  // And those that are over.
   std::vector<float> confidences_;          // Of its frames.
 };
 

@@ -10,7 +10,7 @@ namespace fovea {
 class PlanMaker {
  public:
   // The options must be valid.
-  explicit PlanMaker(const DirectorOptions& options) : director_(options), builder_(options) {}
+  explicit PlanMaker(const DirectorOptions& options) : director_({options}), builder_(options) {}
 
   // Takes the frames in order. Now and then it plans up to a minute of them, which takes some tens of milliseconds.
   void Add(const CropScene& scene);

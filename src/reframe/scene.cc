@@ -1,29 +1,24 @@
 #include "src/reframe/scene.h"
 
-#include <numeric>
 #include <utility>
 
 #include <opencv2/core.hpp>
 
 namespace fovea {
-namespace {
-
-std::vector<float> RunningShares(const Map& density, int summed_dimension) {
-  constexpr int kMaxCells = 88;
-  Map sums;
-  cv::reduce(density, sums, summed_dimension, cv::REDUCE_SUM);
-  sums = sums.reshape(1, 1);
-  sums = ToDensity(Resample(sums, {std::min(sums.cols, kMaxCells), 1}));
-  std::vector<float> shares(sums.cols + 1, 0.0F);
-  std::partial_sum(sums[0], sums[0] + sums.cols, shares.begin() + 1);
-  return shares;
-}
-
-}  // namespace
 
 void CropScene::SetGaze(const Map& density) {
-  gaze_across = RunningShares(density, 0);
-  gaze_down = RunningShares(density, 1);
+  const double shrink = std::min(1.0, 1.0 * kMaxGazeSide / std::max(density.cols, density.rows));
+  Map roots;
+  cv::sqrt(Resample(density, {std::max(1, cvRound(density.cols * shrink)), std::max(1, cvRound(density.rows * shrink))}),
+           roots);
+  gaze.release();  // Copies of the scene share the old pixels.
+  cv::normalize(roots, gaze, 255, 0, cv::NORM_INF, CV_8U);
+}
+
+Map DensityOf(const cv::Mat1b& gaze) {
+  if (gaze.empty()) return Map(1, 1, 1.0F);
+  const Map roots = gaze;
+  return ToDensity(roots.mul(roots));
 }
 
 bool FadeIn::Starts(const CropScene& scene, bool starts_shot) {

@@ -9,12 +9,12 @@ void PlannedCrop::Add(const Prediction& prediction, std::optional<CropScene> sce
   if (std::max(frame.density.cols, frame.density.rows) > kMaxDensitySide) {
     frame.density = ToDensity(Resample(frame.density, ViewSize(frame.display_size, View::k88)));
   }
-  if (stills_) return Settle({scene ? CropStill(*std::move(scene), planner_.aspect()) : cv::Rect()});
-  Settle(planner_.Add(std::move(scene)));
+  if (stills_) return Settle({scene ? DirectStill(*scene, director_.remit()) : Direction()});
+  Settle(director_.Add(std::move(scene)));
 }
 
-void PlannedCrop::Settle(const std::vector<cv::Rect>& windows) {
-  for (const cv::Rect& window : windows) held_[settled_++].window = window;
+void PlannedCrop::Settle(const std::vector<Direction>& directions) {
+  for (const Direction& direction : directions) held_[settled_++].window = WindowOf(direction);
 }
 
 std::optional<FrameSaliency> PlannedCrop::Take() {

@@ -74,6 +74,7 @@ constexpr auto kAnalysisPainters = std::to_array<void (*)(const v1::Prediction&,
     [](const v1::Prediction& prediction, OverlayMarks& marks) {
       for (const v1::TextLine& line : prediction.text()) marks.strokes.push_back(OutlineOf(line));
     },
+    [](const v1::Prediction& /*prediction*/, OverlayMarks& /*marks*/) {},  // A scene is opaque to clients.
 });
 static_assert(kAnalysisPainters.size() == v1::Analysis_MAX, "each analysis needs its drawing");
 

@@ -6,32 +6,37 @@
 #include "src/engine/convert.h"
 #include "src/engine/crop_warm_up.h"
 #include "src/gaze/crop_cues.h"
-#include "src/reframe/live_cropper.h"
-#include "src/reframe/planner.h"
+#include "src/reframe/director.h"
+#include "src/reframe/live_director.h"
 
 namespace fovea {
 namespace {
 
-class LiveCropAnalysis final : public CropCueAnalysis {
+class CropAnalysis final : public Analysis {
  public:
-  LiveCropAnalysis(double aspect, const std::optional<CropHandover>& handover, bool still)
-      : aspect_(aspect), still_(still), warm_up_(handover), cropper_(aspect) {
-    if (handover) cropper_.StartFrom(handover->window);
+  CropAnalysis(const LiveCropOptions& options, bool still)
+      : aspect_(options.aspect), still_(still), warm_up_(options.handover) {
+    if (aspect_) director_.emplace(Remit::OfCrop(*aspect_));
+    if (aspect_ && options.handover) director_->StartFrom(options.handover->window);
   }
 
+  void Measure(FrameWork& work, std::any& own) const override { own = MeasureCropCues(work); }
+
   void Update(FrameWork& work, std::any& own) override {
-    CropCueAnalysis::Update(work, own);
-    const CropScene& scene = *work.prediction.crop_scene;
+    auto& scene = std::any_cast<CropScene&>(own);
+    AddGazeAndFaces(work.prediction, scene);
+    work.prediction.crop_scene = std::make_shared<const CropScene>(scene);
+    if (!aspect_) return;
     std::optional<cv::Rect>& window = work.prediction.crop;
-    window = still_ ? CropStill(scene, aspect_) : warm_up_.WindowFor(scene);
-    if (!window) window = cropper_.Follow(scene);
+    window = still_ ? WindowOf(DirectStill(scene, Remit::OfCrop(*aspect_))) : warm_up_.WindowFor(scene);
+    if (!window) window = WindowOf(director_->Next(scene));
   }
 
  private:
-  double aspect_;
+  std::optional<double> aspect_;
   bool still_;
   CropWarmUp warm_up_;
-  LiveCropper cropper_;
+  std::optional<LiveDirector> director_;
 };
 
 class CropKind final : public AnalysisKind {
@@ -41,10 +46,7 @@ class CropKind final : public AnalysisKind {
   absl::Status Validate(const AnalyzerOptions& options) const override { return options.crop.Validate(); }
 
   absl::StatusOr<AnalysisMaker> Open(const AnalyzerOptions& options, const AnalysisHost& /*host*/) const override {
-    return [crop = options.crop](const PipelineUse& use) -> std::unique_ptr<Analysis> {
-      if (!crop.aspect) return std::make_unique<CropCueAnalysis>();
-      return std::make_unique<LiveCropAnalysis>(*crop.aspect, crop.handover, use.still);
-    };
+    return [crop = options.crop](const PipelineUse& use) { return std::make_unique<CropAnalysis>(crop, use.still); };
   }
 
   absl::Status ReadOptions(const v1::PredictOptions& proto, AnalyzerOptions& options) const override {

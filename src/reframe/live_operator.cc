@@ -1,18 +1,15 @@
-#include "src/reframe/live_cropper.h"
+#include "src/reframe/live_operator.h"
 
 #include <algorithm>
 #include <cmath>
 #include <tuple>
 #include <utility>
 
-#include "src/reframe/crop_score.h"
 #include "src/reframe/path_search.h"
 
-namespace fovea {
+namespace fovea::reframe {
 namespace {
 
-// Higher than the planner's, since a live crop cannot foresee where a face will go.
-constexpr float kLiveSliceCost = 0.2F;
 constexpr float kSmoothingSeconds = 0.2F;
 // A place must be this much better than the target before it counts at all.
 constexpr float kDeadBand = 0.06F;
@@ -20,6 +17,8 @@ constexpr float kDeadBand = 0.06F;
 // to its subject quickly but is slow to leave it for another.
 constexpr float kGainToMove = 0.04F;
 constexpr float kGainPerPlaceSquared = 0.00004F;
+constexpr float kGainToCut = 0.25F;
+constexpr double kSecondsBetweenCuts = 2;
 // While it moves, the target goes to a neighbouring place that is this much better.
 constexpr float kSlopeToFollow = 0.0015F;
 constexpr float kTargetSpeedSeconds = 0.5F;  // Over which the speed of the target is measured.
@@ -45,7 +44,8 @@ int ClimbToPeak(const std::vector<float>& scores, int place, float least_slope) 
   return place;
 }
 
-int OpeningPlace(const std::vector<float>& scores, double middle) {
+int OpeningPlace(const std::vector<float>& scores) {
+  const double middle = static_cast<double>(scores.size() - 1) / 2;
   const auto value = [&](int place) { return scores[place] - kOpeningCostPerPlace * std::abs(place - middle); };
   auto best = static_cast<int>(std::ranges::max_element(scores) - scores.begin());
   const float least = scores[best] - (1 - kOpeningLeastShare) * std::abs(scores[best]);
@@ -57,69 +57,49 @@ int OpeningPlace(const std::vector<float>& scores, double middle) {
 
 }  // namespace
 
-cv::Rect LiveCropper::Follow(const CropScene& scene) {
-  if (scene.follows_cut) start_.reset();
-  const bool new_size = std::exchange(display_size_, scene.display_size) != scene.display_size;
-  if (new_size) bars_ = {};
-  // Nobody sees a jump that comes out of blank frames.
-  const bool starts_shot = new_size || scene.follows_cut || only_blank_;
-  const double seconds = std::clamp(scene.seconds - std::exchange(last_seconds_, scene.seconds), 0.0, 1.0);
-  fade_in_.Starts(scene, starts_shot);
-  // Bars show only some way into a fade, and a new size must not wait until the picture is clear.
-  if (UpdateBars(scene, starts_shot || fade_in_.lasts()) || starts_shot) {
-    only_blank_ = starts_shot && scene.blank();
-    StartShot(scene);
-  } else if (fade_in_.lasts()) {
-    JumpDuringFade(scene);
-  } else {
-    if (!scene.blank()) UpdateTarget(reframe::ScorePlaces(scene, *framing_, kLiveSliceCost), seconds);
-    if (direction_ != 0) Glide(seconds);
-  }
-  return framing_->WindowAt(place_);
-}
-
-// True if they changed.
-bool LiveCropper::UpdateBars(const CropScene& scene, bool at_once) {
-  constexpr double kSecondsBetweenVotes = 2;
-  constexpr size_t kMaxReadings = 240;
-  if (at_once) readings_.clear();
-  if (scene.bars) readings_.push_back(*scene.bars);
-  if (!at_once && scene.seconds - last_vote_ < kSecondsBetweenVotes && readings_.size() < kMaxReadings) return false;
-  last_vote_ = scene.seconds;
-  const Bars before = std::exchange(bars_, VoteOnBars(readings_, bars_, display_size_));
-  readings_.clear();
-  return bars_ != before;
-}
-
-void LiveCropper::StartShot(const CropScene& scene) {
-  framing_.emplace(display_size_, bars_, aspect_);
-  recent_scores_ = reframe::ScorePlaces(scene, *framing_, kLiveSliceCost);
-  missed_gain_.assign(recent_scores_.size(), 0);
-  place_ = start_ ? framing_->PlaceOf(*std::exchange(start_, {})) : OpeningPlace(recent_scores_, framing_->middle());
+LiveOperator::LiveOperator(std::vector<float> scores, std::optional<double> place, std::optional<int> least_cut)
+    : least_cut_(least_cut), recent_scores_(std::move(scores)), missed_gain_(recent_scores_.size(), 0) {
+  place_ = place ? *place : OpeningPlace(recent_scores_);
   Rest();
 }
 
-// The subject shows only some way into a fade, and the window jumps there while the picture is still dim.
-void LiveCropper::JumpDuringFade(const CropScene& scene) {
+bool LiveOperator::Follow(const std::vector<float>& scores, double seconds) {
+  seconds_since_cut_ += seconds;
+  const bool cuts = !scores.empty() && UpdateTarget(scores, seconds);
+  if (direction_ != 0) Glide(seconds);
+  return cuts;
+}
+
+bool LiveOperator::JumpIfFarBetter(std::vector<float> scores) {
   Rest();
-  recent_scores_ = reframe::ScorePlaces(scene, *framing_, kLiveSliceCost);
-  const int place = OpeningPlace(recent_scores_, framing_->middle());
-  if (recent_scores_[place] > recent_scores_[target_] + kGainToJump) place_ = target_ = place;
+  recent_scores_ = std::move(scores);
   std::ranges::fill(missed_gain_, 0.0F);
+  const int place = OpeningPlace(recent_scores_);
+  if (recent_scores_[place] <= recent_scores_[target_] + kGainToJump) return false;
+  place_ = target_ = place;
+  return true;
 }
 
 // A CUSUM test of each place against the target: a large gain wins soon, and a slight one late or never.
-void LiveCropper::UpdateTarget(const std::vector<float>& scores, double seconds) {
+bool LiveOperator::UpdateTarget(const std::vector<float>& scores, double seconds) {
   const auto share = static_cast<float>(1 - std::exp(-seconds / kSmoothingSeconds));
   int winner = target_;
   float greatest_surplus = 0;
-  for (int place = 0; place < framing_->places(); ++place) {
+  for (int place = 0; place < std::ssize(scores); ++place) {
     recent_scores_[place] += share * (scores[place] - recent_scores_[place]);
     const float gain = scores[place] - scores[target_] - kDeadBand;
     missed_gain_[place] = std::max(missed_gain_[place] + gain * static_cast<float>(seconds), 0.0F);
     const auto distance = static_cast<float>(std::abs(place - target_));
-    const float surplus = missed_gain_[place] - kGainToMove - kGainPerPlaceSquared * distance * distance;
+    const float surplus = missed_gain_[place] - (IsCutAway(place) ? kGainToCut : kGainToMove + kGainPerPlaceSquared * distance * distance);
     if (surplus > greatest_surplus) std::tie(winner, greatest_surplus) = std::pair(place, surplus);
+  }
+  if (winner != target_ && IsCutAway(winner)) {
+    if (seconds_since_cut_ < kSecondsBetweenCuts) return false;
+    place_ = ClimbToPeak(recent_scores_, winner, kOpeningSlope);
+    std::ranges::fill(missed_gain_, 0.0F);
+    seconds_since_cut_ = 0;
+    Rest();
+    return true;
   }
   if (winner != target_) {
     target_ = ClimbToPeak(recent_scores_, winner, kSlopeToFollow);
@@ -131,16 +111,17 @@ void LiveCropper::UpdateTarget(const std::vector<float>& scores, double seconds)
     target_ += further;
     target_speed_ += further / kTargetSpeedSeconds;
   }
+  return false;
 }
 
-void LiveCropper::Glide(double seconds) {
-  constexpr double kTopSpeed = reframe::kTopSpeed / reframe::kTickSeconds;
-  constexpr double kTopAcceleration = reframe::kTopAcceleration / reframe::kTickSeconds / reframe::kTickSeconds;
+void LiveOperator::Glide(double seconds) {
+  constexpr double kFastest = kTopSpeed / kTickSeconds;
+  constexpr double kHardest = kTopAcceleration / kTickSeconds / kTickSeconds;
   constexpr double kRestingSpeed = 3;  // A spring would creep on for ever.
   constexpr double kLongestStepSeconds = 0.01;
-  const double steps = std::ceil(seconds / kLongestStepSeconds), last_place = framing_->places() - 1;
+  const double steps = std::ceil(seconds / kLongestStepSeconds), last_place = static_cast<double>(recent_scores_.size() - 1);
   // The fastest from which it can stop in this many places, with room to spare.
-  const auto stoppable = [&](double distance) { return std::min(std::sqrt(kTopAcceleration * distance), kTopSpeed); };
+  const auto stoppable = [&](double distance) { return std::min(std::sqrt(kHardest * distance), kFastest); };
   for (int i = 0; i < steps && direction_ != 0; ++i) {
     target_speed_ *= 1 - seconds / steps / kTargetSpeedSeconds;
     // It aims ahead of a subject that moves, to make up for its own lag. If that takes it too far, it stays there.
@@ -148,16 +129,16 @@ void LiveCropper::Glide(double seconds) {
     const double distance = std::max((aim - place_) * direction_, 0.0);
     const double wanted = std::min(kStiffness / 2 * distance, stoppable(distance));
     const double pull = 2 * kStiffness * (wanted * direction_ - speed_);
-    speed_ += std::clamp(pull, -kTopAcceleration, kTopAcceleration) * seconds / steps;
+    speed_ += std::clamp(pull, -kHardest, kHardest) * seconds / steps;
     place_ = std::clamp(place_ + speed_ * seconds / steps, 0.0, last_place);
     if (std::max({std::abs(speed_), std::abs(target_speed_), wanted}) < kRestingSpeed) Rest();
   }
 }
 
-void LiveCropper::Rest() {
+void LiveOperator::Rest() {
   target_ = static_cast<int>(std::lround(place_));
   direction_ = 0;
   speed_ = target_speed_ = 0;
 }
 
-}  // namespace fovea
+}  // namespace fovea::reframe

@@ -1,0 +1,187 @@
+#include "src/reframe/foresight.h"
+
+#include <algorithm>
+#include <map>
+
+#include "src/reframe/path_search.h"
+#include "src/reframe/tune.h"
+
+namespace fovea::reframe {
+namespace {
+
+struct Tick {
+  CropScene scene;  // That of the frame nearest to its middle.
+  Map density;      // The sum of its frames'.
+  double seconds = 0;
+};
+
+// Each frame adds to the ticks during which it is shown, in proportion to the overlap.
+std::vector<Tick> GatherTicks(const std::deque<HeldFrame>& frames, int64_t first_tick, int count) {
+  std::vector<Tick> ticks(count);
+  const double usual_length = (frames.back().tick - frames.front().tick + 1) / static_cast<double>(frames.size());
+  for (size_t i = 0; i < frames.size(); ++i) {
+    if (!frames[i].scene || frames[i].scene->blank()) continue;
+    size_t next = i + 1;
+    while (next < frames.size() && !frames[next].scene) ++next;
+    const double length = next < frames.size() ? frames[next].tick - frames[i].tick : usual_length;
+    const double from = frames[i].tick - static_cast<double>(first_tick) + 0.5, to = from + length;
+    const Map density = DensityOf(frames[i].scene->gaze);
+    for (int row = std::max(static_cast<int>(from), 0); row < to && row < count; ++row) {
+      Tick& tick = ticks[row];
+      const double seconds = frames[i].weight * (std::min(to, row + 1.0) - std::max<double>(from, row)) * kTickSeconds;
+      if (!(seconds > 0)) continue;
+      if (tick.seconds == 0 || from <= row + 0.5) tick.scene = *frames[i].scene;
+      if (tick.density.size() != density.size()) tick.density = Map::zeros(density.size());
+      cv::scaleAdd(density, seconds, tick.density, tick.density);
+      tick.seconds += seconds;
+    }
+  }
+  return ticks;
+}
+
+using Track = std::map<int, SceneFace>;  // By tick.
+
+// A panel is real if it stays where it is, and is then there all along.
+void SteadyPanel(Track& track) {
+  cv::Rect2f usual;
+  ptrdiff_t most = 0;
+  const size_t stride = track.size() / 16 + 1;
+  for (size_t i = 0; const auto& [tick, face] : track) {
+    if (i++ % stride != 0 || face.panel.empty()) continue;
+    const auto agreeing = std::ranges::count_if(track, [&, &panel = face.panel](const auto& other) {
+      return (panel & other.second.panel).area() > 0.97F * (panel | other.second.panel).area();
+    });
+    if (agreeing > most) std::tie(usual, most) = std::pair(face.panel, agreeing);
+  }
+  for (auto& [tick, face] : track) face.panel = 2 * most > std::ssize(track) ? usual : cv::Rect2f();
+}
+
+// Between two sightings a face is on the line from one to the other.
+void FillGaps(Track& track, int ticks) {
+  const bool followed = std::ranges::any_of(track, [](const auto& entry) { return entry.second.followed; });
+  const Track seen = track;
+  for (auto from = seen.begin(), to = std::next(from); to != seen.end(); from = to++) {
+    for (int tick = from->first + 1; tick < to->first; ++tick) {
+      const float part = static_cast<float>(tick - from->first) / static_cast<float>(to->first - from->first);
+      const cv::Rect2f &a = from->second.box, &b = to->second.box;
+      SceneFace& face = track[tick] = from->second;
+      face.box = {a.tl() + (b.tl() - a.tl()) * part, a.br() + (b.br() - a.br()) * part};
+      face.talking = std::min(from->second.talking, to->second.talking);
+    }
+  }
+  // One who is lost for good near either end of the frames has most likely only turned away.
+  const int reach = followed ? ticks : std::min<int>(T(REACH, 4), std::ssize(seen) / 2);
+  const auto extend = [&](const Track::value_type& end, int step) {
+    for (int tick = end.first + step; tick >= 0 && tick < ticks && std::abs(tick - end.first) <= reach; tick += step) {
+      track[tick] = end.second;
+    }
+  };
+  extend(*seen.begin(), -1);
+  extend(*seen.rbegin(), 1);
+  for (auto& [tick, face] : track) face.followed = followed;
+}
+
+// Talk is recognised late, and a cut should come early.
+void AdvanceTalk(Track& track) {
+  const int from = T(TALK0, 1), to = T(TALK1, 4);
+  const int last = track.rbegin()->first;
+  for (auto& [tick, face] : track) {
+    float sum = 0;
+    for (int later = tick + from; later <= tick + to; ++later) sum += track.at(std::min(later, last)).talking;
+    face.talking = sum / static_cast<float>(to - from + 1);
+  }
+}
+
+void ForeseeFaces(std::vector<Tick>& ticks) {
+  std::map<uint32_t, Track> tracks;
+  for (int row = 0; row < std::ssize(ticks); ++row) {
+    for (const SceneFace& face : std::exchange(ticks[row].scene.faces, {})) tracks[face.id][row] = face;
+  }
+  for (auto& [id, track] : tracks) {
+    SteadyPanel(track);
+    FillGaps(track, static_cast<int>(ticks.size()));
+    AdvanceTalk(track);
+    for (const auto& [row, face] : track) {
+      if (ticks[row].scene.faces.size() < 2 * CropScene::kMaxFaces) ticks[row].scene.faces.push_back(face);
+    }
+  }
+}
+
+// A line takes its drift from all its life, so that one that has just appeared does not pass for still.
+void ForeseeLines(std::vector<Tick>& ticks) {
+  struct Life {
+    int ticks = 0, first = 0, last = 0;
+    float drift = 0;
+  };
+  std::map<uint32_t, Life> lives;
+  for (int row = 0; row < std::ssize(ticks); ++row) {
+    for (const SceneLine& line : ticks[row].scene.lines) {
+      Life& life = lives.try_emplace(line.id, Life{.first = row}).first->second;
+      life = {life.ticks + 1, life.first, row, life.drift + line.drift};
+    }
+  }
+  for (int row = 0; row < std::ssize(ticks); ++row) {
+    std::vector<SceneLine>& lines = ticks[row].scene.lines;
+    for (SceneLine& line : lines) line.drift = lives[line.id].drift / static_cast<float>(lives[line.id].ticks);
+  }
+  const std::vector<Tick> seen = ticks;
+  for (int row = 0; row < std::ssize(ticks); ++row) {
+    for (const SceneLine& line : seen[row].scene.lines) {
+      const Life& life = lives[line.id];
+      for (int early = std::max(row - 2, 0); row == life.first && early < row; ++early) ticks[early].scene.lines.push_back(line);
+      if (row == life.last && row + 1 < std::ssize(ticks)) ticks[row + 1].scene.lines.push_back(line);
+    }
+  }
+}
+
+// A ball is in play if it is seen for a while and gets somewhere. Other things pass for one now and then.
+void KeepBallsInPlay(std::vector<Tick>& ticks) {
+  constexpr int kLeastTicks = 3;
+  std::map<uint32_t, int> sightings;
+  for (const Tick& tick : ticks) {
+    for (const SceneBall& ball : tick.scene.balls) ++sightings[ball.id];
+  }
+  for (Tick& tick : ticks) {
+    std::erase_if(tick.scene.balls, [&](const SceneBall& ball) { return sightings[ball.id] < kLeastTicks; });
+  }
+}
+
+// Before the frame in which the user has pointed at something, it is taken to have come with the gaze near it.
+void TraceFollowedBack(std::vector<Tick>& ticks) {
+  const auto first = std::ranges::find_if(ticks, [](const Tick& tick) { return !tick.scene.followed.empty(); });
+  if (first == ticks.end()) return;
+  cv::Rect2f box = first->scene.followed;
+  for (auto tick = std::make_reverse_iterator(first); tick != ticks.rend(); ++tick) {
+    if (tick->density.empty()) continue;
+    const GazeField gaze(tick->density, tick->scene.display_size);
+    const auto around = [&](cv::Point2f step) { return gaze.Within(box + step); };
+    const cv::Point2f across(box.width / 2, 0), down(0, box.height / 2);
+    const float here = around({}) + 0.05F * static_cast<float>(tick->seconds);
+    const auto towards_more = [&](cv::Point2f step) { return step * std::clamp(2 * (around(step) - around(-step)) / here, -1.0F, 1.0F); };
+    box += towards_more(across) + towards_more(down);
+    tick->scene.followed = box;
+  }
+}
+
+}  // namespace
+
+std::vector<Moment> MomentsOf(const std::deque<HeldFrame>& frames, int64_t first_tick, int64_t last_tick,
+                              const cv::Rect& area, const Remit& remit) {
+  std::vector<Tick> ticks = GatherTicks(frames, first_tick, static_cast<int>(last_tick - first_tick) + 1);
+  ForeseeFaces(ticks);
+  ForeseeLines(ticks);
+  KeepBallsInPlay(ticks);
+  TraceFollowedBack(ticks);
+  std::vector<Moment> moments;
+  for (const Tick& tick : ticks) {
+    moments.push_back(Weigh(tick.scene, tick.density.empty() ? Map() : ToDensity(tick.density), area, remit));
+    moments.back().seconds = static_cast<float>(tick.seconds);
+  }
+  const size_t lead = T(LEAD, 1);
+  for (size_t row = 0; row + lead < moments.size(); ++row) {
+    if (moments[row + lead].gaze_worth > 0) moments[row].gaze_ahead = moments[row + lead].gaze;
+  }
+  return moments;
+}
+
+}  // namespace fovea::reframe

@@ -1,0 +1,181 @@
+#include "src/reframe/moment.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <opencv2/imgproc.hpp>
+
+#include "src/reframe/framing.h"
+#include "src/reframe/tune.h"
+
+namespace fovea::reframe {
+namespace {
+
+// Worths are counted against that of all the gaze, which is 1.
+constexpr float kFollowedWorth = 8;
+
+cv::Rect2f Grown(const cv::Rect2f& box, float beside, float above, float below) {
+  return {box.x - beside, box.y - above, box.width + 2 * beside, box.height + above + below};
+}
+
+// A straight edge that is neither of an inset near the picture's edge nor of a split screen is a door or a window.
+bool IsPanel(const cv::Rect2f& panel, const cv::Rect2f& area) {
+  if (panel.empty()) return false;
+  const float width = panel.width / area.width, height = panel.height / area.height;
+  const float beside = std::min(panel.x - area.x, area.br().x - panel.br().x) / area.width;
+  if (IsInset(panel, area)) return beside < 0.08F && width > 0.1F && width < 2 * height && height < 2.5F * width;
+  return beside < 0.08F && width > 0.28F && width < 0.56F && height > 0.45F;
+}
+
+void WeighHeads(const CropScene& scene, const cv::Rect2f& area, const Remit& remit, Moment& moment) {
+  const cv::Size2f window = LargestSize(area.size(), remit.options.aspect);
+  float widest = 0;
+  for (const SceneFace& face : scene.faces) widest = std::max(widest, face.box.width);
+  for (SceneFace face : scene.faces) {
+    const auto [width, height] = face.box.size();
+    const cv::Rect2f box = Grown(face.box, T(EARS, 0.06F) * width, 0.35F * height, 0.05F * height) & area;
+    if (box.empty()) continue;
+    face.panel &= area;
+    if (!IsPanel(face.panel, area)) face.panel = {};
+    const float gaze = moment.gaze.Within(Grown(face.box, 0.3F * width, 0.3F * height, 0.3F * height));
+    // One in a crowd counts for little, and one who is nearer than all others for more than the density says.
+    const float size = std::min(width / (T(SMALL, 0.15F) * std::min(window.width, window.height)), 1.0F);
+    const float nearness = size * size * std::pow(width / widest, 2.0F);
+    const float filling = std::min(width / (0.3F * std::min(area.width, area.height)), 1.0F);
+    float worth = T(HGAZE, 0.5F) * gaze + nearness * (T(HNEAR, 0.05F) + T(HFILL, 0.6F) * filling * filling) +
+                  T(HTALK, 1.5F) * size * std::pow(face.talking, T(TALKPOW, 1.5F));
+    if (IsInset(face.panel, area)) worth += T(HINSET, 0.8F);
+    if (face.followed) worth += kFollowedWorth;
+    // One who talks is shown from the waist up, and any other from head to foot.
+    const float faces_high = std::lerp(12.0F, 6.0F, face.talking);
+    const float slice_cost = T(SLICE, 0.15F) * size * size * std::lerp(T(SLICEFAR, 0.3F), 1.0F, nearness);
+    moment.heads.push_back({{box, worth, slice_cost}, face, std::max(window.height / (faces_high * height), 1.0F)});
+  }
+  // A picture has no later frames that could make up for a missing head.
+  const auto subject = std::ranges::max_element(moment.heads, {}, &Head::worth);
+  if (remit.is_still && subject != moment.heads.end() && subject->worth > T(STILLMIN, 0.05F)) subject->worth += T(STILL, 3);
+}
+
+void WeighLines(const CropScene& scene, const std::vector<TextRole>& roles, const cv::Rect2f& area, Moment& moment) {
+  const cv::Rect2f picture({}, cv::Size2f(scene.display_size));
+  const auto count = [&](TextRole role) { return static_cast<float>(std::ranges::count(roles, role)); };
+  for (size_t i = 0; i < roles.size(); ++i) {
+    const cv::Rect2f ink = scene.lines[i].box;
+    const float beside = std::min(0.5F * ink.height, 0.02F * picture.width);
+    Words words = {{Grown(ink, beside, 0.2F * ink.height, 0.2F * ink.height) & picture}, roles[i]};
+    // Subtitles in a black bar can still be shown in a pane of their own.
+    if (words.role != TextRole::kCaption) words.box &= area;
+    if (words.box.empty()) continue;
+    const float share = 1 / count(words.role);
+    switch (words.role) {
+      case TextRole::kSign:
+        words.slice_cost = T(SIGN, 0.3F) * moment.gaze.Within(words.box);
+        break;
+      case TextRole::kFurniture:
+        words.slice_cost = T(FURN, 0.03F) * share;
+        break;
+      case TextRole::kCaption:
+        words.worth = 0.1F * share;
+        words.slice_cost = share;
+        break;
+      case TextRole::kTitle:
+      case TextRole::kSlide:
+        words.worth = T(TITLE, 2.5F) * share;
+        words.slice_cost = 0.6F * share;
+        if (words.role == TextRole::kSlide) moment.page.box |= words.box;
+        break;
+    }
+    moment.lines.push_back(words);
+  }
+  if (moment.page.box.empty()) return;
+  // Its pictures and diagrams matter too, unless a speaker has a part of the frame.
+  const auto is_speaker = [&](const Head& head) { return head.face.talking > 0.3F || !head.face.panel.empty(); };
+  if (std::ranges::none_of(moment.heads, is_speaker)) moment.page.box = area;
+  moment.page.worth = T(PAGE, 1.0F);
+}
+
+void WeighTargets(const CropScene& scene, Moment& moment) {
+  for (const SceneBall& ball : scene.balls) {
+    const float in_play = T(BALL, 0.4F) * std::clamp(ball.speed / 0.15F, 0.0F, 1.0F) / static_cast<float>(scene.balls.size());
+    moment.targets.push_back({ball.box, in_play});
+    if (!ball.bounce.empty()) moment.targets.push_back({ball.bounce, in_play / 2});
+  }
+  if (!scene.followed.empty()) moment.targets.push_back({scene.followed, kFollowedWorth});
+}
+
+// People do read captions and tickers, but that says nothing of where the subject is.
+void DisregardOverlays(const CropScene& scene, const std::vector<TextRole>& roles, Map& density) {
+  const cv::Point2f cells(static_cast<float>(density.cols) / static_cast<float>(scene.display_size.width),
+                          static_cast<float>(density.rows) / static_cast<float>(scene.display_size.height));
+  cv::Mat1b overlaid = cv::Mat1b::zeros(density.size());
+  for (size_t i = 0; i < roles.size(); ++i) {
+    if (roles[i] != TextRole::kCaption && roles[i] != TextRole::kFurniture) continue;
+    const cv::Rect2f box = scene.lines[i].box;
+    const cv::Rect2f covered(box.x * cells.x, box.y * cells.y, box.width * cells.x, box.height * cells.y);
+    overlaid(cv::Rect(Grown(covered, 1.5F, 1.5F, 1.5F)) & cv::Rect({}, density.size())) = 1;
+  }
+  cv::multiply(density, 0.1, density);
+  cv::add(density, 9 * density, density, overlaid == 0);
+}
+
+void ShareOut(Moment& moment) {
+  const auto each_thing = [&](const auto& use) {
+    std::ranges::for_each(moment.heads, use);
+    std::ranges::for_each(moment.lines, use);
+    std::ranges::for_each(moment.targets, use);
+    use(moment.page);
+  };
+  float total = 1;
+  each_thing([&](const Thing& thing) { total += thing.worth; });
+  each_thing([&](Thing& thing) { thing.worth /= total; });
+  moment.gaze_worth = 1 / total;
+  // Half of a face is worse than none of it.
+  for (Head& head : moment.heads) head.slice_cost += T(SLICEW, 0.5F) * head.worth;
+}
+
+}  // namespace
+
+GazeField::GazeField(const Map& density, cv::Size picture)
+    : cells_a_pixel_(cv::Point2d(1.0 * density.cols / picture.width, 1.0 * density.rows / picture.height)) {
+  cv::integral(density, sums_, CV_32F);
+}
+
+float GazeField::Before(float x, float y) const {
+  const float across = std::clamp(x * cells_a_pixel_.x, 0.0F, static_cast<float>(sums_.cols - 1));
+  const float down = std::clamp(y * cells_a_pixel_.y, 0.0F, static_cast<float>(sums_.rows - 1));
+  const int column = std::min(static_cast<int>(across), sums_.cols - 2);
+  const int row = std::min(static_cast<int>(down), sums_.rows - 2);
+  const auto along = [&, part = across - static_cast<float>(column)](const float* sums) {
+    return sums[column] + part * (sums[column + 1] - sums[column]);
+  };
+  const float above = along(sums_[row]);
+  return above + (down - static_cast<float>(row)) * (along(sums_[row + 1]) - above);
+}
+
+float GazeField::Within(const cv::Rect2f& box) const {
+  if (sums_.empty()) return 0;
+  const auto [right, bottom] = box.br();
+  return Before(right, bottom) - Before(box.x, bottom) - Before(right, box.y) + Before(box.x, box.y);
+}
+
+bool IsInset(const cv::Rect2f& panel, const cv::Rect& area) {
+  const cv::Size2f whole = area.size();
+  return !panel.empty() && panel.width < 0.45F * whole.width && panel.height < 0.6F * whole.height;
+}
+
+Moment Weigh(const CropScene& scene, Map density, const cv::Rect& area, const Remit& remit) {
+  Moment moment;
+  if (density.empty()) return moment;
+  const std::vector<TextRole> roles = RolesOfLines(scene);
+  // Gaze that rests around the centre would hold the window there, so the peaks count for more.
+  cv::pow(density, T(POW, 1.5), density);
+  if (!roles.empty()) DisregardOverlays(scene, roles, density);
+  moment.gaze = moment.gaze_ahead = GazeField(ToDensity(density), scene.display_size);
+  WeighHeads(scene, area, remit, moment);
+  WeighLines(scene, roles, area, moment);
+  WeighTargets(scene, moment);
+  ShareOut(moment);
+  return moment;
+}
+
+}  // namespace fovea::reframe

@@ -1,0 +1,39 @@
+// The one measure by which the director judges every way of showing a moment.
+#pragma once
+
+#include <span>
+
+#include "src/reframe/moment.h"
+
+namespace fovea::reframe {
+
+// What one pane shows.
+struct Viewport {
+  cv::Rect2f source;
+  cv::Rect2f clear;  // The part of it that no button covers.
+  float zoom = 1;    // Over a full-height window.
+};
+
+// Whom a camera is there for. Without anybody, it is there for all that the moment has.
+struct Brief {
+  std::span<const uint32_t> people;
+  float share_of_the_rest = 1;  // How much all other heads count.
+};
+
+struct Assessment {
+  // The share of the moment's worth that is seen. What is shown smaller, or off centre, counts for less.
+  float shown = 0;
+  float faults = 0;  // The cost of what is sliced or shown twice.
+
+  float score() const { return shown - faults; }
+};
+
+Assessment Assess(const Moment& moment, std::span<const Viewport> panes, const Remit& remit, const Brief& brief = {});
+
+// The share of the box's area that lies in the window.
+float ShareIn(const cv::Rect2f& box, const cv::Rect2f& window);
+
+// Whether a line has to be shown in a pane of its own: it is a caption, and in none of these.
+bool NeedsOwnPane(const Words& line, std::span<const Viewport> panes);
+
+}  // namespace fovea::reframe
