@@ -31,7 +31,7 @@ endfunction()
 
 # Fails if one of the files includes a header of the core from outside `name` and the list `areas`.
 function(fovea_check_includes name areas)
-  set(allowed v1/)
+  set(allowed v1/ internal/v1/)
   foreach(area IN LISTS name areas)
     get_property(headers GLOBAL PROPERTY FOVEA_HEADERS_OF_${area})
     list(APPEND allowed ${area}/ ${headers})
