@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include <opencv2/core.hpp>
+
 #include "src/reframe/path_search.h"
 #include "src/reframe/tune.h"
 
@@ -70,7 +72,7 @@ void FillGaps(Track& track, int ticks) {
     }
   }
   // One who is lost for good near either end of the frames has most likely only turned away.
-  const int reach = followed ? ticks : std::min<int>(T(REACH, 4), std::ssize(seen) / 2);
+  const int reach = followed ? ticks : std::min<int>(TUNE(REACH, 4), std::ssize(seen) / 2);
   const auto extend = [&](const Track::value_type& end, int step) {
     for (int tick = end.first + step; tick >= 0 && tick < ticks && std::abs(tick - end.first) <= reach; tick += step) {
       track[tick] = end.second;
@@ -83,7 +85,7 @@ void FillGaps(Track& track, int ticks) {
 
 // Talk is recognised late, and a cut should come early.
 void AdvanceTalk(Track& track) {
-  const int from = T(TALK0, 1), to = T(TALK1, 4);
+  const int from = TUNE(TALK0, 1), to = TUNE(TALK1, 4);
   const int last = track.rbegin()->first;
   for (auto& [tick, face] : track) {
     float sum = 0;
@@ -177,7 +179,7 @@ std::vector<Moment> MomentsOf(const std::deque<HeldFrame>& frames, int64_t first
     moments.push_back(Weigh(tick.scene, tick.density.empty() ? Map() : ToDensity(tick.density), area, remit));
     moments.back().seconds = static_cast<float>(tick.seconds);
   }
-  const size_t lead = T(LEAD, 1);
+  const size_t lead = TUNE(LEAD, 1);
   for (size_t row = 0; row + lead < moments.size(); ++row) {
     if (moments[row + lead].gaze_worth > 0) moments[row].gaze_ahead = moments[row + lead].gaze;
   }

@@ -33,27 +33,27 @@ void WeighHeads(const CropScene& scene, const cv::Rect2f& area, const Remit& rem
   for (const SceneFace& face : scene.faces) widest = std::max(widest, face.box.width);
   for (SceneFace face : scene.faces) {
     const auto [width, height] = face.box.size();
-    const cv::Rect2f box = Grown(face.box, T(EARS, 0.06F) * width, 0.35F * height, 0.05F * height) & area;
+    const cv::Rect2f box = Grown(face.box, TUNE(EARS, 0.06F) * width, 0.35F * height, 0.05F * height) & area;
     if (box.empty()) continue;
     face.panel &= area;
     if (!IsPanel(face.panel, area)) face.panel = {};
     const float gaze = moment.gaze.Within(Grown(face.box, 0.3F * width, 0.3F * height, 0.3F * height));
     // One in a crowd counts for little, and one who is nearer than all others for more than the density says.
-    const float size = std::min(width / (T(SMALL, 0.15F) * std::min(window.width, window.height)), 1.0F);
+    const float size = std::min(width / (TUNE(SMALL, 0.15F) * std::min(window.width, window.height)), 1.0F);
     const float nearness = size * size * std::pow(width / widest, 2.0F);
     const float filling = std::min(width / (0.3F * std::min(area.width, area.height)), 1.0F);
-    float worth = T(HGAZE, 0.5F) * gaze + nearness * (T(HNEAR, 0.05F) + T(HFILL, 0.6F) * filling * filling) +
-                  T(HTALK, 1.5F) * size * std::pow(face.talking, T(TALKPOW, 1.5F));
-    if (IsInset(face.panel, area)) worth += T(HINSET, 0.8F);
+    float worth = TUNE(HGAZE, 0.5F) * gaze + nearness * (TUNE(HNEAR, 0.05F) + TUNE(HFILL, 0.6F) * filling * filling) +
+                  TUNE(HTALK, 1.5F) * size * std::pow(face.talking, TUNE(TALKPOW, 1.5F));
+    if (IsInset(face.panel, area)) worth += TUNE(HINSET, 0.8F);
     if (face.followed) worth += kFollowedWorth;
     // One who talks is shown from the waist up, and any other from head to foot.
     const float faces_high = std::lerp(12.0F, 6.0F, face.talking);
-    const float slice_cost = T(SLICE, 0.15F) * size * size * std::lerp(T(SLICEFAR, 0.3F), 1.0F, nearness);
+    const float slice_cost = TUNE(SLICE, 0.15F) * size * size * std::lerp(TUNE(SLICEFAR, 0.3F), 1.0F, nearness);
     moment.heads.push_back({{box, worth, slice_cost}, face, std::max(window.height / (faces_high * height), 1.0F)});
   }
   // A picture has no later frames that could make up for a missing head.
   const auto subject = std::ranges::max_element(moment.heads, {}, &Head::worth);
-  if (remit.is_still && subject != moment.heads.end() && subject->worth > T(STILLMIN, 0.05F)) subject->worth += T(STILL, 3);
+  if (remit.is_still && subject != moment.heads.end() && subject->worth > TUNE(STILLMIN, 0.05F)) subject->worth += TUNE(STILL, 3);
 }
 
 void WeighLines(const CropScene& scene, const std::vector<TextRole>& roles, const cv::Rect2f& area, Moment& moment) {
@@ -69,10 +69,10 @@ void WeighLines(const CropScene& scene, const std::vector<TextRole>& roles, cons
     const float share = 1 / count(words.role);
     switch (words.role) {
       case TextRole::kSign:
-        words.slice_cost = T(SIGN, 0.3F) * moment.gaze.Within(words.box);
+        words.slice_cost = TUNE(SIGN, 0.3F) * moment.gaze.Within(words.box);
         break;
       case TextRole::kFurniture:
-        words.slice_cost = T(FURN, 0.03F) * share;
+        words.slice_cost = TUNE(FURN, 0.03F) * share;
         break;
       case TextRole::kCaption:
         words.worth = 0.1F * share;
@@ -80,7 +80,7 @@ void WeighLines(const CropScene& scene, const std::vector<TextRole>& roles, cons
         break;
       case TextRole::kTitle:
       case TextRole::kSlide:
-        words.worth = T(TITLE, 2.5F) * share;
+        words.worth = TUNE(TITLE, 2.5F) * share;
         words.slice_cost = 0.6F * share;
         if (words.role == TextRole::kSlide) moment.page.box |= words.box;
         break;
@@ -91,12 +91,12 @@ void WeighLines(const CropScene& scene, const std::vector<TextRole>& roles, cons
   // Its pictures and diagrams matter too, unless a speaker has a part of the frame.
   const auto is_speaker = [&](const Head& head) { return head.face.talking > 0.3F || !head.face.panel.empty(); };
   if (std::ranges::none_of(moment.heads, is_speaker)) moment.page.box = area;
-  moment.page.worth = T(PAGE, 1.0F);
+  moment.page.worth = TUNE(PAGE, 1.0F);
 }
 
 void WeighTargets(const CropScene& scene, Moment& moment) {
   for (const SceneBall& ball : scene.balls) {
-    const float in_play = T(BALL, 0.4F) * std::clamp(ball.speed / 0.15F, 0.0F, 1.0F) / static_cast<float>(scene.balls.size());
+    const float in_play = TUNE(BALL, 0.4F) * std::clamp(ball.speed / 0.15F, 0.0F, 1.0F) / static_cast<float>(scene.balls.size());
     moment.targets.push_back({ball.box, in_play});
     if (!ball.bounce.empty()) moment.targets.push_back({ball.bounce, in_play / 2});
   }
@@ -130,7 +130,7 @@ void ShareOut(Moment& moment) {
   each_thing([&](Thing& thing) { thing.worth /= total; });
   moment.gaze_worth = 1 / total;
   // Half of a face is worse than none of it.
-  for (Head& head : moment.heads) head.slice_cost += T(SLICEW, 0.5F) * head.worth;
+  for (Head& head : moment.heads) head.slice_cost += TUNE(SLICEW, 0.5F) * head.worth;
 }
 
 }  // namespace
@@ -168,7 +168,7 @@ Moment Weigh(const CropScene& scene, Map density, const cv::Rect& area, const Re
   if (density.empty()) return moment;
   const std::vector<TextRole> roles = RolesOfLines(scene);
   // Gaze that rests around the centre would hold the window there, so the peaks count for more.
-  cv::pow(density, T(POW, 1.5), density);
+  cv::pow(density, TUNE(POW, 1.5), density);
   if (!roles.empty()) DisregardOverlays(scene, roles, density);
   moment.gaze = moment.gaze_ahead = GazeField(ToDensity(density), scene.display_size);
   WeighHeads(scene, area, remit, moment);

@@ -19,7 +19,7 @@ cv::Point2f CentreOf(const cv::Rect2f& box) { return {box.x + box.width / 2, box
 float OffCentre(cv::Point2f point, const cv::Rect2f& window) {
   const cv::Point2f off = point - CentreOf(window);
   const float x = 2 * off.x / window.width, y = 2 * off.y / window.height;
-  return std::min(x * x + T(VERT, 0.5F) * y * y, 1.0F);
+  return std::min(x * x + TUNE(VERT, 0.5F) * y * y, 1.0F);
 }
 
 // A share of it comes from the window's inner parts, which centres a subject when that loses no gaze.
@@ -31,7 +31,7 @@ float GazeShown(const Moment& moment, const cv::Rect2f& window) {
     const cv::Size2f size(window.width * (is_tall ? part : std::sqrt(part)), window.height * (is_tall ? 1 : std::sqrt(part)));
     inner += moment.gaze_ahead.Within({CentreOf(window) - cv::Point2f(size) / 2, size});
   }
-  return std::lerp(moment.gaze.Within(window), inner / kInnerParts.size(), T(CENTRE, 0.12F));
+  return std::lerp(moment.gaze.Within(window), inner / kInnerParts.size(), TUNE(CENTRE, 0.12F));
 }
 
 // As ShareIn(), but of as much as a window of that size could hold.
@@ -46,22 +46,22 @@ void AssessHead(const Head& head, float worth, std::span<const Viewport> panes, 
     if (!head.face.panel.empty()) {
       const float inside = ShareIn(pane.source, head.face.panel);
       const float crossing = Ramp(std::min({inside, 1 - inside, 1 - ShareIn(head.face.panel, pane.source)}), 0.005F, 0.05F);
-      total.faults += T(SEAM, 0.15F) * crossing;
+      total.faults += TUNE(SEAM, 0.15F) * crossing;
     }
     if ((head.box & pane.source).empty()) continue;
     // A head that cannot fit is centred instead. Only a still has to show all of it.
     const float whole = remit.is_still && !remit.is_crop ? ShareIn(head.box, pane.clear) : ShareOfMost(head.box, pane.clear);
     const float seen = ShareOfMost(head.box, pane.source);
     const float cut = std::min(ShareOfMost(face & head.box, pane.source) * 1.5F, 1 - seen);
-    total.faults += head.slice_cost * Ramp(cut, T(CUT0, 0.03F), T(CUT1, 0.15F));
+    total.faults += head.slice_cost * Ramp(cut, TUNE(CUT0, 0.03F), TUNE(CUT1, 0.15F));
     times_shown += seen;
     // Room in front of the face, and the eyes above the middle.
     const cv::Point2f aim = CentreOf(face) + cv::Point2f(head.face.facing * std::min(0.3F * face.width, std::max(pane.clear.width - head.box.width, 0.0F) / 4), std::min(0.12F * pane.clear.height, 0.3F * face.height) - 0.1F * face.height);
-    const float size = pane.zoom < 1 ? pane.zoom : std::pow(std::min(pane.zoom, head.wanted_zoom), T(ZOOMPOW, 0.4F));
-    best = std::max(best, std::lerp(whole, Ramp(whole, 0.85F, 1), 0.8F) * size * (1 - T(HOFF, 0.15F) * OffCentre(aim, pane.clear)));
+    const float size = pane.zoom < 1 ? pane.zoom : std::pow(std::min(pane.zoom, head.wanted_zoom), TUNE(ZOOMPOW, 0.4F));
+    best = std::max(best, std::lerp(whole, Ramp(whole, 0.85F, 1), 0.8F) * size * (1 - TUNE(HOFF, 0.15F) * OffCentre(aim, pane.clear)));
   }
   total.shown += worth * best;
-  total.faults += T(TWICE, 0.3F) * std::max(times_shown - 1, 0.0F);
+  total.faults += TUNE(TWICE, 0.3F) * std::max(times_shown - 1, 0.0F);
 }
 
 // Text that is whole can be read even when it is small.
@@ -113,13 +113,13 @@ Assessment Assess(const Moment& moment, std::span<const Viewport> panes, const R
     float gaze = GazeShown(moment, panes[i].clear);
     for (const Viewport& earlier : panes.first(i)) {
       gaze -= moment.gaze.Within(panes[i].clear & earlier.clear);
-      total.faults += T(OVERLAP, 0.1F) * ShareIn(panes[i].source, earlier.source);
+      total.faults += TUNE(OVERLAP, 0.1F) * ShareIn(panes[i].source, earlier.source);
     }
     total.shown += moment.gaze_worth * gaze * std::min(panes[i].zoom, 1.0F);
   }
   for (const Head& head : moment.heads) {
     const bool is_briefed = std::ranges::count(brief.people, head.face.id) > 0;
-    AssessHead(head, is_briefed ? T(BRIEF, 0.6F) : brief.share_of_the_rest * head.worth, panes, remit, total);
+    AssessHead(head, is_briefed ? TUNE(BRIEF, 0.6F) : brief.share_of_the_rest * head.worth, panes, remit, total);
   }
   for (const Words& line : moment.lines) AssessLine(line, panes, total);
   for (const Thing& target : moment.targets) total.shown += target.worth * TargetShown(target, panes);

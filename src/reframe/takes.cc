@@ -71,8 +71,8 @@ class Proposer {
   }
 
   void Stacks() {
-    StacksOfPeople(2, T(STACK2, 0.05F));
-    if (std::max(aspect_, 1 / aspect_) > 1.6) StacksOfPeople(3, T(STACK3, 0.1F));
+    StacksOfPeople(2, TUNE(STACK2, 0.05F));
+    if (std::max(aspect_, 1 / aspect_) > 1.6) StacksOfPeople(3, TUNE(STACK3, 0.1F));
     cv::Rect2f page;
     for (const Moment& moment : moments_) page |= moment.page.box;
     for (const Group& group : groups_) {
@@ -82,7 +82,7 @@ class Proposer {
   }
 
   void Fits() {
-    Add(Layout::kFit, {rushes_.Add(WholePicture(area_, remit_))}, T(FIT, 0.02F), "shows the whole picture");
+    Add(Layout::kFit, {rushes_.Add(WholePicture(area_, remit_))}, TUNE(FIT, 0.02F), "shows the whole picture");
     if (!remit_.Allows(Layout::kWindow)) return;
     const bool across = window_.width < area_.width;
     const double most = across ? 1.0 * area_.width / window_.width : 1.0 * area_.height / window_.height;
@@ -90,7 +90,7 @@ class Proposer {
     const double step = remit_.is_still ? 1.1 : 4.0 / 3;
     for (double wider = step; wider < most / std::sqrt(step) && wider < 12; wider *= step) {
       const cv::Rect2d output = CentredInOutput(across ? cv::Size2d(1, 1 / wider) : cv::Size2d(1 / wider, 1), remit_);
-      Add(Layout::kFit, {Free(area_, output)}, T(FIT, 0.02F), "shows what is too large for a window");
+      Add(Layout::kFit, {Free(area_, output)}, TUNE(FIT, 0.02F), "shows what is too large for a window");
     }
   }
 
@@ -124,7 +124,7 @@ class Proposer {
     const cv::Rect2d clear = output & remit_.SafeArea();
     const double clear_top = (clear.y - output.y) / output.height;
     const double clear_height = std::max(clear.height / output.height, 0.5);
-    const double needed = std::max((group.faces.height + T(HEADROOM, 0.75) * group.face_height) / clear_height,
+    const double needed = std::max((group.faces.height + TUNE(HEADROOM, 0.75) * group.face_height) / clear_height,
                                    (group.faces.width + 0.5 * group.face_height) / aspect);
     const double height = std::max(window_.height * output.height / zoom, needed);
     const cv::Size size = LargestSize({1.0 * room.width, std::min<double>(room.height, height)}, aspect);

@@ -42,7 +42,7 @@ bool IsPage(const std::vector<PlacedLine>& lines, float plainness) {
     ink += line.box.area();
     ++in_body;
   }
-  return (plainness > T(PLAIN, 0.4F) && ink > 0.01F) || (plainness > 0.15F && in_body >= 5 && ink > 0.04F) ||
+  return (plainness > TUNE(PLAIN, 0.4F) && ink > 0.01F) || (plainness > 0.15F && in_body >= 5 && ink > 0.04F) ||
          (in_body >= 4 && ink > 0.1F);
 }
 
@@ -54,7 +54,7 @@ std::vector<TextRole> RolesOfLines(const CropScene& scene) {
   for (const SceneLine& line : scene.lines) {
     const auto [x, y, width, height] = std::tuple(line.box.x, line.box.y, line.box.width, line.box.height);
     lines.push_back({{x / picture.width, y / picture.height, width / picture.width, height / picture.height},
-                     line.drift < kMostDrift && line.contrast > T(INK, 0.3F),
+                     line.drift < kMostDrift && line.contrast > TUNE(INK, 0.3F),
                      line.drift >= kMostDrift});
   }
   const bool is_page = IsPage(lines, scene.plainness);

@@ -1,3 +1,3 @@
 #pragma once
 #include <cstdlib>
-#define T(name, value) ([] { static const float v = getenv(#name) ? atof(getenv(#name)) : (value); return v; }())
+#define TUNE(name, value) ([] { static const float v = getenv(#name) ? atof(getenv(#name)) : (value); return v; }())
