@@ -9,6 +9,7 @@ find_package(ZLIB 1.2.13 REQUIRED)
 fovea_find_config(absl 20220623)
 fovea_find_config(Eigen3 3.4)
 fovea_find_config(fmt 9.1)
+fovea_find_config(nlohmann_json 3.11)
 fovea_find_config(TBB 2021.8)
 fovea_find_modules(FOVEA_HIGHWAY libhwy>=1.0.3)
 # These are the versions in FFmpeg 5.1. The last two are not linked: each is loaded when first needed.

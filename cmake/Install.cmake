@@ -8,7 +8,8 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/fovea)
 install(FILES cmake/copyright TYPE DOC)
 install(DIRECTORY models DESTINATION ${CMAKE_INSTALL_DATADIR}/fovea FILES_MATCHING PATTERN *.md)
 # The notices of the libraries whose code the programs hold, as Debian gives them.
-foreach(package libcli11-dev libeigen3-dev libfmt-dev libhwy-dev libkainjow-mustache-dev libruy-dev libspdlog-dev)
+foreach(package libcli11-dev libeigen3-dev libfmt-dev libhwy-dev libkainjow-mustache-dev libruy-dev libspdlog-dev
+    nlohmann-json3-dev)
   install(FILES /usr/share/doc/${package}/copyright OPTIONAL
     DESTINATION ${CMAKE_INSTALL_DATADIR}/fovea/notices RENAME ${package}.txt)
 endforeach()

@@ -72,9 +72,9 @@ class GrpcServer final : public Server {
           grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials_);
     }
     queue_ = builder.AddCompletionQueue();
-    for (const auto& routes :
-         {FaceServiceRoutes(), FrameServiceRoutes(), GazeServiceRoutes(), LocalizationServiceRoutes(),
-          ModelServiceRoutes(), SaccadeServiceRoutes(), SaliencyServiceRoutes(), TrajectoryServiceRoutes()}) {
+    for (const auto& routes : {FaceServiceRoutes(), FrameServiceRoutes(), GazeServiceRoutes(),
+                               LocalizationServiceRoutes(), ModelServiceRoutes(), ReframeServiceRoutes(),
+                               SaccadeServiceRoutes(), SaliencyServiceRoutes(), TrajectoryServiceRoutes()}) {
       for (const Route& route : routes) AddEndpoint(route);
     }
     std::set<std::string> names = {Health::kServiceName};

@@ -92,6 +92,7 @@ std::vector<Route> FrameServiceRoutes();
 std::vector<Route> GazeServiceRoutes();
 std::vector<Route> LocalizationServiceRoutes();
 std::vector<Route> ModelServiceRoutes();
+std::vector<Route> ReframeServiceRoutes();
 std::vector<Route> SaccadeServiceRoutes();
 std::vector<Route> SaliencyServiceRoutes();
 std::vector<Route> TrajectoryServiceRoutes();

@@ -128,9 +128,8 @@ absl::Status CheckSegmentFrames(const EditPlan& plan, size_t index) {
   FOVEA_RETURN_IF_ERROR(CheckPlanFrame(frames.last, plan, "frames.last"));
   FOVEA_RETURN_IF_ERROR(CheckPlanRange(frames, "segment"));
   if (const int due = index == 0 ? 0 : plan.segments[index - 1].frames.last + 1; frames.first != due) {
-    const std::string problem = frames.first > due
-                                    ? "no segment holds " + NameFrames(due, frames.first - 1)
-                                    : "earlier segments also hold " + NameFrames(frames.first, due - 1);
+    const std::string problem = frames.first > due ? "no segment holds " + NameFrames(due, frames.first - 1)
+                                                   : "earlier segments also hold " + NameFrames(frames.first, due - 1);
     const bool can_move_other = index > 0 && frames.first > plan.segments[index - 1].frames.first;
     return InvalidArgument("frames.first: {}; start this one at {}{}", problem, due,
                            can_move_other ? fmt::format(", or end the one before at {}", frames.first - 1) : "");

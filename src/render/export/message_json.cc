@@ -112,7 +112,8 @@ absl::Status ReadField(const Json& value, const std::string& place, const ProtoF
   if (field.is_repeated()) {
     if (!value.is_array()) return WrongValue(value, place, "a list, in [ ]");
     for (size_t i = 0; i < value.size(); ++i) {
-      FOVEA_RETURN_IF_ERROR(ReadObject(value[i], fmt::format("{}[{}]", place, i), *access.AddMessage(&message, &field)));
+      FOVEA_RETURN_IF_ERROR(
+          ReadObject(value[i], fmt::format("{}[{}]", place, i), *access.AddMessage(&message, &field)));
     }
     return absl::OkStatus();
   }

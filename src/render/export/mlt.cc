@@ -1,0 +1,276 @@
+// MLT's services that crop to a moving rectangle need a display or further plug-ins. So all framing is done by the
+// filter `affine`, which Shotcut shows as "Size, Position & Rotate" and Kdenlive as "Position and Zoom".
+#include <array>
+#include <cmath>
+
+#include "fovea/base/status.h"
+#include "src/base/utf8.h"
+#include "src/render/export/timeline.h"
+
+namespace fovea {
+namespace {
+
+constexpr std::string_view kXmlReplacement = "&#xFFFD;";
+
+// What XML cannot hold becomes kXmlReplacement.
+std::string XmlText(std::string_view text) {
+  std::string escaped;
+  while (!text.empty()) {
+    const std::string_view before = text;
+    const char32_t point = TakeUtf8Character(text).value_or(0);
+    if (point == '&' || point == '<' || point == '>' || point == '\t' || point == '\n' || point == '\r') {
+      escaped += fmt::format("&#{};", static_cast<int>(point));
+    } else {
+      const bool is_legal = point >= ' ' && point != 0xFFFE && point != 0xFFFF;
+      escaped += is_legal ? before.substr(0, before.size() - text.size()) : kXmlReplacement;
+    }
+  }
+  return escaped;
+}
+
+using MltProperties = std::vector<std::pair<std::string_view, std::string>>;
+
+// Inside the root at depth 1.
+std::string MltElement(int depth, std::string_view tag, std::string_view attributes, const MltProperties& properties,
+                       std::string_view children = "") {
+  const std::string indent(2 * static_cast<size_t>(depth), ' ');
+  std::string text = fmt::format("{}<{}{}{}>\n", indent, tag, attributes.empty() ? "" : " ", attributes);
+  for (const auto& [name, value] : properties) {
+    text += fmt::format("{}  <property name=\"{}\">{}</property>\n", indent, name, XmlText(value));
+  }
+  return fmt::format("{}{}{}</{}>\n", text, children, indent, tag);
+}
+
+struct TimedRect {
+  int64_t tick = 0;
+  cv::Rect2d rect;
+};
+
+// MLT's smooth keyframes follow another curve than the plan's. These straight ones keep within half a pixel of it.
+std::vector<TimedRect> StraightKeyframes(const std::vector<TimedRect>& path) {
+  constexpr double kSlack = 0.5;
+  std::vector<TimedRect> keys = {path.front()};
+  std::array<double, 4> least, most;  // The slopes from the last key that pass near all points since, for each edge.
+  const auto passes = [&](const TimedRect& point) {
+    const cv::Rect2d &from = keys.back().rect, &to = point.rect;
+    const std::array moves = {to.x - from.x, to.y - from.y, to.br().x - from.br().x, to.br().y - from.br().y};
+    const auto ticks = static_cast<double>(point.tick - keys.back().tick);
+    for (size_t edge = 0; edge < moves.size(); ++edge) {
+      if (moves[edge] / ticks < least[edge] || moves[edge] / ticks > most[edge]) return false;
+      least[edge] = std::max(least[edge], (moves[edge] - kSlack) / ticks);
+      most[edge] = std::min(most[edge], (moves[edge] + kSlack) / ticks);
+    }
+    return true;
+  };
+  for (size_t next = 1; next < path.size(); keys.push_back(path[next - 1])) {
+    least.fill(-HUGE_VAL);
+    most.fill(HUGE_VAL);
+    while (next < path.size() && passes(path[next])) ++next;
+  }
+  if (keys.size() == 2 && keys.front().rect == keys.back().rect) keys.pop_back();
+  return keys;
+}
+
+// Whether the panes that stay for the whole segment leave any of the output bare.
+bool ShowsBackdrop(const Segment& segment, cv::Size output) {
+  std::vector<cv::Rect> places;
+  for (const PlannedPane& pane : segment.panes) {
+    if (!pane.frames) places.push_back(OutputPixels(pane.output, output));
+  }
+  // A bare part has a top left corner, which lies on the output's edges or on the far edges of panes.
+  places.emplace_back();
+  for (const cv::Rect& left : places) {
+    for (const cv::Rect& above : places) {
+      const cv::Point corner(left.br().x, above.br().y);
+      const auto covers = [&](const cv::Rect& place) { return place.contains(corner); };
+      if (covers({{}, output}) && std::ranges::none_of(places, covers)) return true;
+    }
+  }
+  return false;
+}
+
+class MltWriter {
+ public:
+  MltWriter(const EditPlan& plan, const ExportSource& source, const ByteSink& sink)
+      : plan_(plan), source_(source), sink_(sink), whole_({}, source.output), starts_(TicksOf(plan, source)) {
+    // At each tick, MLT shows the first frame that is not earlier.
+    for (size_t frame = starts_.size() - 2; frame > 0; --frame) starts_[frame] = starts_[frame - 1] + 1;
+  }
+
+  absl::Status Write(const PaneTracks& tracks) {
+    FOVEA_RETURN_IF_ERROR(sink_(Head()));
+    if (plan_.backdrop == Backdrop::kBlur) {
+      for (const Segment& segment : plan_.segments) {
+        if (ShowsBackdrop(segment, source_.output)) FOVEA_RETURN_IF_ERROR(AddBackdrop(segment));
+      }
+      FOVEA_RETURN_IF_ERROR(EndTrack("Backdrop"));
+    }
+    for (size_t track = 0; track < tracks.size(); ++track) {
+      for (const PaneClip& clip : tracks[track]) FOVEA_RETURN_IF_ERROR(AddPane(clip));
+      FOVEA_RETURN_IF_ERROR(EndTrack(fmt::format("Pane {}", track + 1)));
+    }
+    if (source_.has_sound) {
+      FOVEA_RETURN_IF_ERROR(AddClip({0, plan_.source.frames - 1}, "sound", "", /*is_sound=*/true));
+      FOVEA_RETURN_IF_ERROR(EndTrack("Sound", /*is_sound=*/true));
+    }
+    return sink_(MltElement(1, "tractor", R"(id="timeline" )" + Span({0, plan_.source.frames - 1}), {{"shotcut", "1"}},
+                            "    <track producer=\"background\"/>\n" + tracks_ + transitions_) +
+                 "</mlt>\n");
+  }
+
+ private:
+  int64_t TicksIn(FrameRange frames) const { return starts_[frames.last + 1] - starts_[frames.first]; }
+
+  std::string Span(FrameRange frames) const {
+    return fmt::format(R"(in="{}" out="{}")", starts_[frames.first], starts_[frames.last + 1] - 1);
+  }
+
+  std::string Head() const {
+    const std::string all = Span({0, plan_.source.frames - 1});
+    return fmt::format(
+        R"(<?xml version="1.0" encoding="utf-8"?>
+<mlt LC_NUMERIC="C" version="7.0.0">
+  <profile description="{0}x{1}" width="{0}" height="{1}" progressive="1" colorspace="709"
+    sample_aspect_num="1" sample_aspect_den="1" display_aspect_num="{0}" display_aspect_den="{1}"
+    frame_rate_num="{2}" frame_rate_den="{3}"/>
+{4}  <playlist id="background">
+    <entry producer="black" {5}/>
+  </playlist>
+)",
+        whole_.width, whole_.height, source_.rate_numerator, source_.rate_denominator,
+        MltElement(1, "producer", R"(id="black" )" + all,
+                   {{"length", fmt::to_string(starts_.back())},
+                    {"mlt_service", "color"},
+                    {"resource", "black"},
+                    {"mlt_image_format", "rgba"},
+                    {"set.test_audio", "0"}}),
+        all);
+  }
+
+  // Takes the place of the whole picture on each of the frames, and gives a filter that puts it there.
+  std::string Placing(FrameRange frames, const std::vector<cv::Rect2d>& places) const {
+    std::vector<TimedRect> path;
+    for (int frame = frames.first; frame <= frames.last; ++frame) {
+      const int64_t start = starts_[frame] - starts_[frames.first], ticks = TicksIn({frame, frame});
+      if (ticks > 0) path.push_back({start, places[frame - frames.first]});
+      if (ticks > 1) path.push_back({start + ticks - 1, path.back().rect});
+    }
+    const std::vector<TimedRect> keys = StraightKeyframes(path);
+    std::string animation;
+    for (const auto& [tick, rect] : keys) {
+      if (keys.size() > 1) animation += fmt::format("{}{}=", animation.empty() ? "" : ";", tick);
+      animation += fmt::format("{:.2f} {:.2f} {:.2f} {:.2f} 1", rect.x + 0.0, rect.y + 0.0, rect.width, rect.height);
+    }
+    return MltElement(2, "filter", Span(frames),
+                      {{"mlt_service", "affine"},
+                       {"shotcut:filter", "affineSizePosition"},
+                       {"kdenlive_id", "pan_zoom"},
+                       {"background", "color:#00000000"},
+                       {"use_normalised", "1"},
+                       {"use_normalized", "1"},  // As MLT spells it from 7.14 on.
+                       {"transition.fill", "1"},
+                       {"transition.distort", "1"},
+                       {"transition.halign", "center"},
+                       {"transition.valign", "middle"},
+                       {"transition.rect", animation}});
+  }
+
+  absl::Status AddPane(const PaneClip& clip) {
+    const cv::Rect place = OutputPixels(clip.pane->output, source_.output);
+    if (TicksIn(clip.frames) == 0 || place.empty()) return absl::OkStatus();
+    const std::vector<cv::Rect2d> sources = clip.Sources();
+    const bool spills = std::ranges::any_of(sources, [&](const cv::Rect2d& part) {
+      return SpillsOver(WholePictureAt(clip.segment->picture, part, place), place, source_.output);
+    });
+    // To cut the rest off, one filter fills the output with the pane, and a second shrinks that into its place.
+    std::vector<cv::Rect2d> places;
+    for (const cv::Rect2d& part : sources) {
+      places.push_back(WholePictureAt(clip.segment->picture, part, spills ? whole_ : place));
+    }
+    std::string filters = Placing(clip.frames, places);
+    if (spills) filters += Placing(clip.frames, std::vector<cv::Rect2d>(places.size(), place));
+    return AddClip(
+        clip.frames,
+        fmt::format("{}: {} (confidence {:.2f})", clip.Name(), clip.segment->reason, clip.segment->confidence),
+        filters);
+  }
+
+  absl::Status AddBackdrop(const Segment& segment) {
+    // They match the renderer's blur and dimming. MLT's radius is in thousandths of the output's width.
+    constexpr double kBlurOfLongerSide = 0.049, kBrightness = 0.55;
+    if (TicksIn(segment.frames) == 0) return absl::OkStatus();
+    std::vector<cv::Rect2d> places;
+    for (int frame = segment.frames.first; frame <= segment.frames.last; ++frame) {
+      const cv::Rect2d part = segment.PanesAt(frame).front().source;
+      const cv::Point2d extent =
+          cv::Point2d(whole_.br()) * std::min(part.width / whole_.width, part.height / whole_.height);
+      places.push_back(
+          WholePictureAt(segment.picture, {(part.tl() + part.br() - extent) / 2, cv::Size2d(extent)}, whole_));
+    }
+    const std::string span = Span(segment.frames);
+    const std::string radius =
+        fmt::format("{:.0f}", 1000 * kBlurOfLongerSide * std::max(whole_.width, whole_.height) / whole_.width);
+    return AddClip(
+        segment.frames, "backdrop",
+        Placing(segment.frames, places) +
+            MltElement(2, "filter", span, {{"mlt_service", "box_blur"}, {"hradius", radius}, {"vradius", radius}}) +
+            MltElement(2, "filter", span, {{"mlt_service", "brightness"}, {"level", fmt::to_string(kBrightness)}}));
+  }
+
+  // Each clip has a producer of its own, since that is where Shotcut looks for its filters.
+  absl::Status AddClip(FrameRange frames, const std::string& name, std::string_view filters, bool is_sound = false) {
+    const int id = ++clips_;
+    if (const int64_t gap = starts_[frames.first] - now_; gap > 0) {
+      entries_ += fmt::format("    <blank length=\"{}\"/>\n", gap);
+    }
+    entries_ += fmt::format("    <entry producer=\"clip{}\" {}/>\n", id, Span(frames));
+    now_ = starts_[frames.last + 1];
+    return sink_(MltElement(1, "producer", fmt::format(R"(id="clip{}" {})", id, Span({0, plan_.source.frames - 1})),
+                            {{"length", fmt::to_string(starts_.back())},
+                             {"mlt_service", "avformat-novalidate"},  // Opens the file only when the clip is played.
+                             {"resource", source_.file.native()},
+                             {is_sound ? "video_index" : "audio_index", "-1"},
+                             {"shotcut:caption", name},
+                             {"kdenlive:clipname", name}},
+                            filters));
+  }
+
+  absl::Status EndTrack(const std::string& name, bool is_sound = false) {
+    if (entries_.empty()) return absl::OkStatus();
+    const std::string number = fmt::to_string(++track_count_);
+    tracks_ += fmt::format("    <track producer=\"track{}\" hide=\"{}\"/>\n", number, is_sound ? "video" : "audio");
+    transitions_ += MltElement(2, "transition", "",
+                               {{"mlt_service", is_sound ? "mix" : "affine"},
+                                {"a_track", "0"},
+                                {"b_track", number},
+                                {"always_active", "1"},
+                                {is_sound ? "sum" : "distort", "1"}});
+    now_ = 0;
+    return sink_(MltElement(
+        1, "playlist", fmt::format(R"(id="track{}")", number),
+        {{is_sound ? "shotcut:audio" : "shotcut:video", "1"}, {"shotcut:name", name}, {"kdenlive:track_name", name}},
+        std::exchange(entries_, {})));
+  }
+
+  const EditPlan& plan_;
+  const ExportSource& source_;
+  const ByteSink& sink_;
+  const cv::Rect whole_;
+  std::vector<int64_t> starts_;  // The first tick that shows each frame or a later one, and then the end.
+  int clips_ = 0, track_count_ = 0;
+  int64_t now_ = 0;  // The end of the open track.
+  std::string entries_, tracks_, transitions_;
+};
+
+}  // namespace
+
+absl::Status WriteMlt(const EditPlan& plan, const ExportSource& source, const ByteSink& sink) {
+  FOVEA_RETURN_IF_ERROR(CheckExportSource(plan, source));
+  if (XmlText(source.file.native()).find(kXmlReplacement) != std::string::npos) {
+    return InvalidArgument("an MLT project cannot name a file whose path is not UTF-8 text; rename it");
+  }
+  FOVEA_ASSIGN_OR_RETURN(const PaneTracks tracks, TracksOf(plan));
+  return MltWriter(plan, source, sink).Write(tracks);
+}
+
+}  // namespace fovea
