@@ -48,6 +48,7 @@ fovea_tests(reframe fovea_reframe)
 fovea_tests(gaze fovea_engine)
 fovea_tests(engine fovea_engine)
 fovea_tests(render fovea_render)
+target_compile_definitions(render_test PRIVATE FOVEA_FIXTURE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
 fovea_tests(frame PkgConfig::FOVEA_HIGHWAY)
 

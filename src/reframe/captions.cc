@@ -12,8 +12,8 @@ DirectedPane CaptionPane(const cv::Rect2f& box, bool at_top, const Direction& ov
   const cv::Rect2d safe = remit.SafeArea();
   const Pane& main = over.panes.front();
   const double shape = source.size().aspectRatio() / remit.options.aspect;
-  const double width = std::min({source.width * main.output.width / main.source.width, safe.width - 2 * kGapBeside,
-                                 shape * safe.height / 4});
+  const double width = std::min(
+      {source.width * main.output.width / main.source.width, safe.width - 2 * kGapBeside, shape * safe.height / 4});
   const double height = width / shape, gap = kGapToEdge * safe.height;
   const cv::Rect2d output(safe.x + (safe.width - width) / 2, at_top ? safe.y + gap / 3 : safe.br().y - gap - height,
                           width, height);
@@ -41,7 +41,8 @@ void AddCaptionPanes(std::span<const CaptionedFrame> frames, const Remit& remit,
       }
       if (box.width < 2 || box.height < 2) continue;
       const auto has_line = [&](size_t frame) {
-        return std::ranges::any_of(frames[frame].lines, [&](const SceneLine& line) { return ShareIn(line.box, box) > 0.5F; });
+        return std::ranges::any_of(frames[frame].lines,
+                                   [&](const SceneLine& line) { return ShareIn(line.box, box) > 0.5F; });
       };
       size_t from = first, to = end;
       while (from < to && !has_line(from)) ++from;
@@ -49,7 +50,8 @@ void AddCaptionPanes(std::span<const CaptionedFrame> frames, const Remit& remit,
       if (from == to) continue;
       const DirectedPane pane = CaptionPane(box, band == 0, directions[from], remit);
       for (size_t frame = first; frame < to; ++frame) {
-        if (directions[frame].seconds >= directions[from].seconds - kFoundLateSeconds) directions[frame].panes.push_back(pane);
+        if (directions[frame].seconds >= directions[from].seconds - kFoundLateSeconds)
+          directions[frame].panes.push_back(pane);
       }
     }
   }

@@ -130,7 +130,8 @@ void ForeseeLines(std::vector<Tick>& ticks) {
   for (int row = 0; row < std::ssize(ticks); ++row) {
     for (const SceneLine& line : seen[row].scene.lines) {
       const Life& life = lives[line.id];
-      for (int early = std::max(row - 2, 0); row == life.first && early < row; ++early) ticks[early].scene.lines.push_back(line);
+      for (int early = std::max(row - 2, 0); row == life.first && early < row; ++early)
+        ticks[early].scene.lines.push_back(line);
       if (row == life.last && row + 1 < std::ssize(ticks)) ticks[row + 1].scene.lines.push_back(line);
     }
   }
@@ -159,7 +160,9 @@ void TraceFollowedBack(std::vector<Tick>& ticks) {
     const auto around = [&](cv::Point2f step) { return gaze.Within(box + step); };
     const cv::Point2f across(box.width / 2, 0), down(0, box.height / 2);
     const float here = around({}) + 0.05F * static_cast<float>(tick->seconds);
-    const auto towards_more = [&](cv::Point2f step) { return step * std::clamp(2 * (around(step) - around(-step)) / here, -1.0F, 1.0F); };
+    const auto towards_more = [&](cv::Point2f step) {
+      return step * std::clamp(2 * (around(step) - around(-step)) / here, -1.0F, 1.0F);
+    };
     box += towards_more(across) + towards_more(down);
     tick->scene.followed = box;
   }

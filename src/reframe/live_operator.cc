@@ -90,7 +90,8 @@ bool LiveOperator::UpdateTarget(const std::vector<float>& scores, double seconds
     const float gain = scores[place] - scores[target_] - kDeadBand;
     missed_gain_[place] = std::max(missed_gain_[place] + gain * static_cast<float>(seconds), 0.0F);
     const auto distance = static_cast<float>(std::abs(place - target_));
-    const float surplus = missed_gain_[place] - (IsCutAway(place) ? kGainToCut : kGainToMove + kGainPerPlaceSquared * distance * distance);
+    const float surplus = missed_gain_[place] -
+                          (IsCutAway(place) ? kGainToCut : kGainToMove + kGainPerPlaceSquared * distance * distance);
     if (surplus > greatest_surplus) std::tie(winner, greatest_surplus) = std::pair(place, surplus);
   }
   if (winner != target_ && IsCutAway(winner)) {
@@ -119,7 +120,8 @@ void LiveOperator::Glide(double seconds) {
   constexpr double kHardest = kTopAcceleration / kTickSeconds / kTickSeconds;
   constexpr double kRestingSpeed = 3;  // A spring would creep on for ever.
   constexpr double kLongestStepSeconds = 0.01;
-  const double steps = std::ceil(seconds / kLongestStepSeconds), last_place = static_cast<double>(recent_scores_.size() - 1);
+  const double steps = std::ceil(seconds / kLongestStepSeconds),
+               last_place = static_cast<double>(recent_scores_.size() - 1);
   // The fastest from which it can stop in this many places, with room to spare.
   const auto stoppable = [&](double distance) { return std::min(std::sqrt(kHardest * distance), kFastest); };
   for (int i = 0; i < steps && direction_ != 0; ++i) {

@@ -53,7 +53,8 @@ void WeighHeads(const CropScene& scene, const cv::Rect2f& area, const Remit& rem
   }
   // A picture has no later frames that could make up for a missing head.
   const auto subject = std::ranges::max_element(moment.heads, {}, &Head::worth);
-  if (remit.is_still && subject != moment.heads.end() && subject->worth > TUNE(STILLMIN, 0.05F)) subject->worth += TUNE(STILL, 3);
+  if (remit.is_still && subject != moment.heads.end() && subject->worth > TUNE(STILLMIN, 0.05F))
+    subject->worth += TUNE(STILL, 3);
 }
 
 void WeighLines(const CropScene& scene, const std::vector<TextRole>& roles, const cv::Rect2f& area, Moment& moment) {
@@ -96,7 +97,8 @@ void WeighLines(const CropScene& scene, const std::vector<TextRole>& roles, cons
 
 void WeighTargets(const CropScene& scene, Moment& moment) {
   for (const SceneBall& ball : scene.balls) {
-    const float in_play = TUNE(BALL, 0.4F) * std::clamp(ball.speed / 0.15F, 0.0F, 1.0F) / static_cast<float>(scene.balls.size());
+    const float in_play =
+        TUNE(BALL, 0.4F) * std::clamp(ball.speed / 0.15F, 0.0F, 1.0F) / static_cast<float>(scene.balls.size());
     moment.targets.push_back({ball.box, in_play});
     if (!ball.bounce.empty()) moment.targets.push_back({ball.bounce, in_play / 2});
   }

@@ -28,7 +28,8 @@ float GazeShown(const Moment& moment, const cv::Rect2f& window) {
   const bool is_tall = window.height > window.width;
   float inner = 0;
   for (const float part : kInnerParts) {
-    const cv::Size2f size(window.width * (is_tall ? part : std::sqrt(part)), window.height * (is_tall ? 1 : std::sqrt(part)));
+    const cv::Size2f size(window.width * (is_tall ? part : std::sqrt(part)),
+                          window.height * (is_tall ? 1 : std::sqrt(part)));
     inner += moment.gaze_ahead.Within({CentreOf(window) - cv::Point2f(size) / 2, size});
   }
   return std::lerp(moment.gaze.Within(window), inner / kInnerParts.size(), TUNE(CENTRE, 0.12F));
@@ -45,20 +46,26 @@ void AssessHead(const Head& head, float worth, std::span<const Viewport> panes, 
   for (const Viewport& pane : panes) {
     if (!head.face.panel.empty()) {
       const float inside = ShareIn(pane.source, head.face.panel);
-      const float crossing = Ramp(std::min({inside, 1 - inside, 1 - ShareIn(head.face.panel, pane.source)}), 0.005F, 0.05F);
+      const float crossing =
+          Ramp(std::min({inside, 1 - inside, 1 - ShareIn(head.face.panel, pane.source)}), 0.005F, 0.05F);
       total.faults += TUNE(SEAM, 0.15F) * crossing;
     }
     if ((head.box & pane.source).empty()) continue;
     // A head that cannot fit is centred instead. Only a still has to show all of it.
-    const float whole = remit.is_still && !remit.is_crop ? ShareIn(head.box, pane.clear) : ShareOfMost(head.box, pane.clear);
+    const float whole =
+        remit.is_still && !remit.is_crop ? ShareIn(head.box, pane.clear) : ShareOfMost(head.box, pane.clear);
     const float seen = ShareOfMost(head.box, pane.source);
     const float cut = std::min(ShareOfMost(face & head.box, pane.source) * 1.5F, 1 - seen);
     total.faults += head.slice_cost * Ramp(cut, TUNE(CUT0, 0.03F), TUNE(CUT1, 0.15F));
     times_shown += seen;
     // Room in front of the face, and the eyes above the middle.
-    const cv::Point2f aim = CentreOf(face) + cv::Point2f(head.face.facing * std::min(0.3F * face.width, std::max(pane.clear.width - head.box.width, 0.0F) / 4), std::min(0.12F * pane.clear.height, 0.3F * face.height) - 0.1F * face.height);
+    const cv::Point2f aim =
+        CentreOf(face) + cv::Point2f(head.face.facing * std::min(0.3F * face.width,
+                                                                 std::max(pane.clear.width - head.box.width, 0.0F) / 4),
+                                     std::min(0.12F * pane.clear.height, 0.3F * face.height) - 0.1F * face.height);
     const float size = pane.zoom < 1 ? pane.zoom : std::pow(std::min(pane.zoom, head.wanted_zoom), TUNE(ZOOMPOW, 0.4F));
-    best = std::max(best, std::lerp(whole, Ramp(whole, 0.85F, 1), 0.8F) * size * (1 - TUNE(HOFF, 0.15F) * OffCentre(aim, pane.clear)));
+    best = std::max(best, std::lerp(whole, Ramp(whole, 0.85F, 1), 0.8F) * size *
+                              (1 - TUNE(HOFF, 0.15F) * OffCentre(aim, pane.clear)));
   }
   total.shown += worth * best;
   total.faults += TUNE(TWICE, 0.3F) * std::max(times_shown - 1, 0.0F);
@@ -80,7 +87,8 @@ void AssessLine(const Words& line, std::span<const Viewport> panes, Assessment& 
   for (const Viewport& pane : panes) {
     const float seen = ShareIn(line.box, pane.source);
     if (seen == 0) continue;
-    total.faults += line.slice_cost * std::min(Ramp(seen, 0, kOutOfSight), Ramp(ShareIn(line.box, pane.clear), 1, 0.97F));
+    total.faults +=
+        line.slice_cost * std::min(Ramp(seen, 0, kOutOfSight), Ramp(ShareIn(line.box, pane.clear), 1, 0.97F));
   }
   if (line.worth > 0) total.shown += line.worth * (NeedsOwnPane(line, panes) ? 0.8F : WholeAndLegible(line, panes));
 }

@@ -59,7 +59,9 @@ void PlanBuilder::CloseSegment() {
   // A segment is as good as its worse half.
   const auto half = confidences_.begin() + (std::ssize(confidences_) + 1) / 2;
   std::ranges::nth_element(confidences_, half - 1);
-  segment.confidence = std::round(100 * std::accumulate(confidences_.begin(), half, 0.0) / static_cast<double>(half - confidences_.begin())) / 100;
+  segment.confidence = std::round(100 * std::accumulate(confidences_.begin(), half, 0.0) /
+                                  static_cast<double>(half - confidences_.begin())) /
+                       100;
   confidences_.clear();
   closed_bytes_ += 2 * sizeof(Segment);
 }

@@ -34,9 +34,9 @@ class PlanBuilder {
   int shot_ = -1;
   Direction last_;
   double first_seconds_ = 0, last_step_ = 0;
-  std::vector<OpenPane> open_;              // The last segment's panes that are shown now.
+  std::vector<OpenPane> open_;             // The last segment's panes that are shown now.
   std::vector<PlannedPane> closed_panes_;  // And those that are over.
-  std::vector<float> confidences_;          // Of its frames.
+  std::vector<float> confidences_;         // Of its frames.
 };
 
 }  // namespace fovea

@@ -27,7 +27,8 @@ void PosterPicker::Add(const CropScene& scene) {
   if (frames_ == 0 || scene.follows_cut || scene.in_transition || scene.blank()) last_change_ = scene.seconds;
   if (scene.follows_cut || scene.in_transition || scene.blank()) {
     const double began = scene.seconds - scene.change_seconds - kNearChangeSeconds;
-    for (auto one = candidates_.rbegin(); one != candidates_.rend() && one->seconds >= began; ++one) one->is_near_change = true;
+    for (auto one = candidates_.rbegin(); one != candidates_.rend() && one->seconds >= began; ++one)
+      one->is_near_change = true;
   }
   const auto keep = [&](const Candidate& candidate, std::vector<Candidate>& kept) {
     const auto merit = [](const Candidate& one) { return std::pair(!one.is_near_change, one.sharpness * one.appeal); };

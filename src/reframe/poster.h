@@ -1,7 +1,7 @@
 #pragma once
 
-#include "src/reframe/scene.h"
 #include "fovea/reframe/edit_plan.h"
+#include "src/reframe/scene.h"
 
 namespace fovea {
 

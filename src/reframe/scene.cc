@@ -9,8 +9,9 @@ namespace fovea {
 void CropScene::SetGaze(const Map& density) {
   const double shrink = std::min(1.0, 1.0 * kMaxGazeSide / std::max(density.cols, density.rows));
   Map roots;
-  cv::sqrt(Resample(density, {std::max(1, cvRound(density.cols * shrink)), std::max(1, cvRound(density.rows * shrink))}),
-           roots);
+  cv::sqrt(
+      Resample(density, {std::max(1, cvRound(density.cols * shrink)), std::max(1, cvRound(density.rows * shrink))}),
+      roots);
   gaze.release();  // Copies of the scene share the old pixels.
   cv::normalize(roots, gaze, 255, 0, cv::NORM_INF, CV_8U);
 }

@@ -16,10 +16,12 @@ Direction DirectionOf(const Take& take, const Rushes& rushes, const std::functio
   for (const size_t index : take.cameras) {
     const Camera& camera = rushes.cameras[index];
     const double place = place_of(camera);
-    const cv::Rect2d source = remit.is_crop ? cv::Rect2d(camera.framing().WindowAt(place)) : cv::Rect2d(camera.framing().RectAt(place));
+    const cv::Rect2d source =
+        remit.is_crop ? cv::Rect2d(camera.framing().WindowAt(place)) : cv::Rect2d(camera.framing().RectAt(place));
     const std::vector<uint32_t>& people = camera.people();
-    direction.panes.push_back({{source, camera.output()},
-                               people.empty() ? "" : fmt::format("face{} {}", people.size() > 1 ? "s" : "", fmt::join(people, ", "))});
+    direction.panes.push_back(
+        {{source, camera.output()},
+         people.empty() ? "" : fmt::format("face{} {}", people.size() > 1 ? "s" : "", fmt::join(people, ", "))});
   }
   return direction;
 }
@@ -63,7 +65,8 @@ std::vector<Direction> ShotEditor::Direct(const std::deque<HeldFrame>& frames, s
     direction.seconds = scene->seconds;
     direction.display_size = scene->display_size;
     direction.starts_segment = std::exchange(last_take, edit.takes[row]) != edit.takes[row];
-    captions[i] = {CaptionsLeftOut(moments[row], ViewportsOf(take, rushes, first_tick + row), scene->display_size), scene->lines};
+    captions[i] = {CaptionsLeftOut(moments[row], ViewportsOf(take, rushes, first_tick + row), scene->display_size),
+                   scene->lines};
   }
   AddCaptionPanes(captions, remit_, directions);
 

@@ -1,3 +1,7 @@
 #pragma once
 #include <cstdlib>
-#define TUNE(name, value) ([] { static const float v = getenv(#name) ? atof(getenv(#name)) : (value); return v; }())
+#define TUNE(name, value)                                                 \
+  ([] {                                                                   \
+    static const float v = getenv(#name) ? atof(getenv(#name)) : (value); \
+    return v;                                                             \
+  }())

@@ -12,7 +12,8 @@ class PlannedCrop {
   static constexpr int kMaxDensitySide = 88;  // Larger densities are shrunk, since hundreds are held.
 
   // The aspect must pass CheckAspect(). Each of some `stills` is settled at once.
-  PlannedCrop(double aspect, bool densities, bool stills) : director_(Remit::OfCrop(aspect)), densities_(densities), stills_(stills) {}
+  PlannedCrop(double aspect, bool densities, bool stills)
+      : director_(Remit::OfCrop(aspect)), densities_(densities), stills_(stills) {}
 
   int64_t most_director_bytes() const { return director_.most_bytes(); }
 

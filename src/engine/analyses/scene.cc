@@ -1,9 +1,10 @@
 // "scene": all that the director needs to know of each frame.
+#include "src/payload/scene.h"
+
 #include <cmath>
 
 #include "src/engine/analysis_table.h"
 #include "src/gaze/scene_cues.h"
-#include "src/payload/scene.h"
 
 namespace fovea {
 namespace {

@@ -15,6 +15,8 @@ from ._client import Client as Client
 from ._client import local as local
 from ._pictures.frame import Frame as Frame
 from ._pictures.frame import Sound as Sound
+from ._plan_file import load_plan as load_plan
+from ._plan_file import save_plan as save_plan
 from ._streams.sources import read_packets as read_packets
 from ._streams.sources import read_video as read_video
 from ._streams.stream import Stream as Stream

@@ -5,9 +5,9 @@ from typing import Self, Unpack
 
 from ._calls.balls import BallCalls
 from ._calls.faces import FaceCalls
-from ._calls.gaze import GazeCalls
 from ._calls.models import ModelCalls
 from ._calls.points import PointCalls
+from ._calls.reframe import ReframeCalls
 from ._calls.saccades import SaccadeCalls
 from ._calls.saliency import SaliencyCalls
 from ._calls.uploads import UploadCalls
@@ -16,7 +16,7 @@ from ._transport.connection import WORKERS_REMEDY, Connection
 from ._transport.local import LocalServer
 
 
-class Client(GazeCalls, SaliencyCalls, FaceCalls, BallCalls, PointCalls, SaccadeCalls, UploadCalls, ModelCalls):
+class Client(ReframeCalls, SaliencyCalls, FaceCalls, BallCalls, PointCalls, SaccadeCalls, UploadCalls, ModelCalls):
     """A connection to one server, made when it is first used. Threads may share it; forked processes may not."""
 
     def __init__(self, address: str | None = None, *, retry_seconds: float = 30, **access: Unpack[Access]) -> None:

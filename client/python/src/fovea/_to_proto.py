@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 from collections.abc import Callable, Mapping
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, TypeAlias, get_args
 
 import numpy as np
@@ -98,10 +98,12 @@ def _fields_of(descriptor: Any, value: Any) -> Mapping[str, object]:
             return {"remembered": value}
         case "PointSearch", messages.Memorized():
             return {"name": value.version, "remembered": value.remembered}
-        case "CropOptions", str() | Real():
-            return {"aspect": _aspect(value)}
-        case "CropOptions", (Real() as width, Real() as height):
-            return {"aspect": _aspect(f"{width}:{height}")}
+        case "CropOptions", str() | Real() | (Real(), Real()):
+            return {"aspect": parse_aspect(value)}
+        case "Subject", Integral():
+            return {"face": value}
+        case "Subject", messages.Subject.Point() | (Real(), Real()) | (Real(), Real(), Real()):
+            return {"point": value}
         case name, bool() if name.endswith("Options"):
             analyses = list(get_args(messages.Analysis))
             raise InvalidArgumentError(f"{value} is not a fovea.{name}; choose what to find with analyses={analyses}")
@@ -119,8 +121,9 @@ def _fields_of(descriptor: Any, value: Any) -> Mapping[str, object]:
     raise InvalidArgumentError(f"{value!r} is not a fovea.{descriptor.name}")
 
 
-def _aspect(ratio: object) -> float:
-    width, _, height = str(ratio).replace("/", ":").replace("x", ":").partition(":")
+def parse_aspect(ratio: object) -> float:
+    text = ":".join(map(str, ratio)) if isinstance(ratio, tuple | list) else str(ratio)
+    width, _, height = text.replace("/", ":").replace("x", ":").partition(":")
     try:
         return float(width) / float(height or 1)
     except (ValueError, ZeroDivisionError):

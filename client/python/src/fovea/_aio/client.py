@@ -98,6 +98,8 @@ class AsyncClient(_Wrapper[Client]):
     predict = _streamed(Client.predict)
     predict_image = _awaited(Client.predict_image)
     plan_crop = _streamed(Client.plan_crop)
+    plan_edit = _awaited(Client.plan_edit)
+    plan_edits = _awaited(Client.plan_edits)
     compute_maps = _streamed(Client.compute_maps)
     score = _awaited(Client.score)
     fit_fusion = _awaited(Client.fit_fusion)

@@ -93,7 +93,7 @@ class GazeCalls(Calls):
         analyses = _analyses(options)
         request = with_fields(rpc.request(), options={**options, "analyses": analyses}) if options else rpc.request()
         # No StreamInfo tells the size that is needed. If the usual one is too small, the answer says so.
-        needs_detail = "faces" in analyses or "text" in analyses or options.get("crop") is not None
+        needs_detail = not {"faces", "text", "scene"}.isdisjoint(analyses) or options.get("crop") is not None
         usual = 0 if needs_detail else POINTS_LONG_SIDE if options.get("remembered") else _MAP_LONG_SIDE
         for long_side in (usual, 0):
             encoded = encode(picture, long_side, layout=format)
