@@ -2,8 +2,8 @@
 
 namespace fovea {
 
-void PlanMaker::Add(const CropScene& scene) {
-  poster_.Add(scene);
+void PlanMaker::Add(const std::optional<CropScene>& scene) {
+  scene ? poster_.Add(*scene) : poster_.Skip();
   Build(director_.Add(scene));
 }
 

@@ -13,7 +13,8 @@ class PlanMaker {
   explicit PlanMaker(const DirectorOptions& options) : director_({options}), builder_(options) {}
 
   // Takes the frames in order. Now and then it plans up to a minute of them, which takes some tens of milliseconds.
-  void Add(const CropScene& scene);
+  // Any frame but the first may lack a picture, and is then shown as the one before.
+  void Add(const std::optional<CropScene>& scene);
 
   // The most memory that it holds now. It grows with the plan.
   int64_t bytes() const { return director_.most_bytes() + builder_.bytes(); }

@@ -11,6 +11,7 @@ class PosterPicker {
  public:
   // Takes the frames in order.
   void Add(const CropScene& scene);
+  void Skip() { ++frames_; }  // One without a picture.
 
   // `plan` is of the same frames.
   int Pick(const EditPlan& plan) const;

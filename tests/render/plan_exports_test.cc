@@ -161,10 +161,9 @@ TEST_F(PlanExport, MeltKeepsEachFramesFramingAtAVariableRate) {
   const std::vector<cv::Mat1b> shown = Melt();
   ASSERT_EQ(shown.size(), 21);
   int frame = 0;
-  for (const cv::Mat1b& picture : shown) {
-    if (PaneError(picture, frame) >= kAlike) ++frame;
-    ASSERT_LT(frame, kFrames);
-    EXPECT_LT(PaneError(picture, frame), kAlike) << frame;
+  for (size_t tick = 0; tick < shown.size(); ++tick) {
+    while (frame < kFrames && PaneError(shown[tick], frame) >= kAlike) ++frame;  // MLT repeats some, and drops some.
+    ASSERT_LT(frame, kFrames) << "no frame has the framing of tick " << tick;
   }
   EXPECT_EQ(frame, kFrames - 1);
 }

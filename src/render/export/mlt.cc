@@ -5,6 +5,7 @@
 
 #include "fovea/base/status.h"
 #include "src/base/utf8.h"
+#include "src/media/read/demuxer.h"
 #include "src/render/export/timeline.h"
 
 namespace fovea {
@@ -89,13 +90,48 @@ bool ShowsBackdrop(const Segment& segment, cv::Size output) {
   return false;
 }
 
+// What MLT has to be told of a file, or will find in it.
+struct MltMedia {
+  double average_rate = 0;
+  int video_track = 0, sound_track = 1;
+};
+
+MltMedia LookInto(const ExportSource& source) {
+  MltMedia media{1.0 * source.rate_numerator / source.rate_denominator};
+  if (std::error_code missing; !is_regular_file(source.file, missing)) return media;
+  const auto demuxer = Demuxer::Open(source.file, {});
+  if (!demuxer.ok()) return media;
+  const AVStream& video = (*demuxer)->video();
+  if (video.avg_frame_rate.num > 0 && video.avg_frame_rate.den > 0) media.average_rate = av_q2d(video.avg_frame_rate);
+  media.video_track = video.index;
+  if (const AVStream* sound = (*demuxer)->sound()) media.sound_track = sound->index;
+  return media;
+}
+
+// The first tick at which MLT shows each frame or a later one, and then the end. It rounds the times of ticks and
+// frames to the file's average rate, and shows the first frame that is not earlier than the tick.
+std::vector<int64_t> MltStarts(const EditPlan& plan, const ExportSource& source, double average_rate) {
+  const double rate = 1.0 * source.rate_numerator / source.rate_denominator;
+  const int64_t end = TicksOf(plan, source).back();
+  std::vector<int64_t> starts = {0};
+  for (const Timestamp time : source.times) {
+    const double passed = std::round((Seconds(time) - Seconds(source.times.front())) * average_rate);
+    const auto next = static_cast<int64_t>(std::ceil((passed + 0.5) / average_rate * rate - 1e-9));
+    starts.push_back(std::clamp(next, starts.back(), end));
+  }
+  starts.back() = end;
+  return starts;
+}
+
 class MltWriter {
  public:
   MltWriter(const EditPlan& plan, const ExportSource& source, const ByteSink& sink)
-      : plan_(plan), source_(source), sink_(sink), whole_({}, source.output), starts_(TicksOf(plan, source)) {
-    // At each tick, MLT shows the first frame that is not earlier.
-    for (size_t frame = starts_.size() - 2; frame > 0; --frame) starts_[frame] = starts_[frame - 1] + 1;
-  }
+      : plan_(plan),
+        source_(source),
+        sink_(sink),
+        whole_({}, source.output),
+        media_(LookInto(source)),
+        starts_(MltStarts(plan, source, media_.average_rate)) {}
 
   absl::Status Write(const PaneTracks& tracks) {
     FOVEA_RETURN_IF_ERROR(sink_(Head()));
@@ -229,7 +265,8 @@ class MltWriter {
                             {{"length", fmt::to_string(starts_.back())},
                              {"mlt_service", "avformat-novalidate"},  // Opens the file only when the clip is played.
                              {"resource", source_.file.native()},
-                             {is_sound ? "video_index" : "audio_index", "-1"},
+                             {"video_index", fmt::to_string(is_sound ? -1 : media_.video_track)},
+                             {"audio_index", fmt::to_string(is_sound ? media_.sound_track : -1)},
                              {"shotcut:caption", name},
                              {"kdenlive:clipname", name}},
                             filters));
@@ -256,7 +293,8 @@ class MltWriter {
   const ExportSource& source_;
   const ByteSink& sink_;
   const cv::Rect whole_;
-  std::vector<int64_t> starts_;  // The first tick that shows each frame or a later one, and then the end.
+  const MltMedia media_;
+  const std::vector<int64_t> starts_;
   int clips_ = 0, track_count_ = 0;
   int64_t now_ = 0;  // The end of the open track.
   std::string entries_, tracks_, transitions_;
