@@ -66,5 +66,5 @@ fovea_area(engine LAYER 9 HEADERS analyzer.h
   USES base frame runtime media motion trajectory localize ball face talk text fusion saccade reframe gaze wire payload
   models)
 
-fovea_area(render LAYER 10 HEADERS encode.h reframe.h USES base frame runtime media table reframe payload engine
-  PRIVATE nlohmann_json::nlohmann_json)
+fovea_area(render LAYER 10 HEADERS encode.h reframe.h USES base frame runtime store media table reframe payload engine
+  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)

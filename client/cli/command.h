@@ -49,6 +49,7 @@ Command AddLocateCommand(CLI::App& parent);
 Command AddMemorizeCommand(CLI::App& parent);
 Command AddModelsCommand(CLI::App& parent);
 Command AddPredictCommand(CLI::App& parent);
+Command AddReframeCommand(CLI::App& parent);
 Command AddScoreCommand(CLI::App& parent);
 Command AddSimulateCommand(CLI::App& saccade);
 Command AddTrainFacesCommand(CLI::App& train);

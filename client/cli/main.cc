@@ -139,7 +139,8 @@ std::vector<Command> AddAllCommands(CLI::App& app) {
   const auto add_group = [&](const char* title, std::initializer_list<Command (*)(CLI::App&)> adders) {
     for (const auto add : adders) commands.emplace_back(add(app)).app->group(title);
   };
-  add_group("Common commands", {AddPredictCommand, AddEncodeCommand, AddCropCommand, AddFacesCommand});
+  add_group("Common commands",
+            {AddPredictCommand, AddReframeCommand, AddEncodeCommand, AddCropCommand, AddFacesCommand});
   add_group("Evaluating and training models", {AddScoreCommand, AddTrainCommand, AddModelsCommand});
   add_group("Tracking and robotics", {AddAnticipateCommand, AddMemorizeCommand, AddLocateCommand, AddSaccadeCommand});
   add_group("Running a server", {AddLoadCommand});

@@ -38,7 +38,11 @@ class AnalyzerSource : public SaliencySource {
       absl::Cleanup stop_reading = [&] { streaming.stop_reading(); };
       if (planned) planned->Add(prediction, *prediction.crop_scene);
       delivered = deliver_ready(prediction.time);
-      if (delivered.ok() && !planned) delivered = sink(SaliencyOf(prediction, request.densities));
+      if (delivered.ok() && !planned) {
+        FrameSaliency frame = SaliencyOf(prediction, request.densities);
+        if (request.scenes) frame.scene = prediction.crop_scene;
+        delivered = sink(std::move(frame));
+      }
       if (delivered.ok()) std::move(stop_reading).Cancel();
       return delivered;
     };
@@ -52,7 +56,8 @@ class AnalyzerSource : public SaliencySource {
  private:
   absl::StatusOr<Analyzer> AnalyzerFor(const SaliencyRequest& request) const {
     AnalyzerOptions options = options_;
-    options.analyses = {request.aspect ? "crop" : "map"};
+    options.analyses = {request.scenes ? "scene" : request.aspect ? "crop" : "map"};
+    options.scene = request.scenes.value_or(SceneOptions());
     options.crop = {.aspect = request.look_ahead ? std::nullopt : request.aspect};
     return Analyzer::Create(options);
   }

@@ -19,8 +19,8 @@ absl::StatusOr<EncodedVideo> EncodeAtBitrate(FilePasses& passes, int64_t wanted,
     std::filesystem::remove_all(statistics, ignored);
   };
   const RatePass first = {.folder = statistics, .first = true}, second = {.folder = statistics};
-  FOVEA_RETURN_IF_ERROR(passes.Encode("measuring", wanted, first).status());
-  FOVEA_ASSIGN_OR_RETURN(EncodedVideo best, passes.Encode("encoding", wanted, second));
+  FOVEA_RETURN_IF_ERROR(passes.EncodePass("measuring", wanted, first).status());
+  FOVEA_ASSIGN_OR_RETURN(EncodedVideo best, passes.EncodePass("encoding", wanted, second));
 
   const auto target = static_cast<double>(wanted);
   const auto miss = [&](const EncodedVideo& video) { return std::abs(video.summary.bitrate / target - 1); };
@@ -30,7 +30,7 @@ absl::StatusOr<EncodedVideo> EncodeAtBitrate(FilePasses& passes, int64_t wanted,
     const int64_t corrected = 1000 * std::max(1L, std::lround(static_cast<double>(asked) * scale / 1000));
     // A large miss means that the encoder is at its lowest or highest quantiser, so another pass would not help.
     if (scale < 0.5 || scale > 2 || std::exchange(asked, corrected) == corrected) break;
-    absl::StatusOr<EncodedVideo> next = passes.Encode("adjusting the size", asked, second);
+    absl::StatusOr<EncodedVideo> next = passes.EncodePass("adjusting the size", asked, second);
     if (absl::IsCancelled(next.status())) return next;
     if (!next.ok() || miss(*next) >= miss(best)) break;
     best = *std::move(next);

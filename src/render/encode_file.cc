@@ -23,22 +23,24 @@ absl::Status CheckVideoSize(cv::Size size, std::optional<double> aspect, const F
 
 absl::StatusOr<EncodedVideo> RunPasses(FileJob& job, const std::filesystem::path& output,
                                        const EncodeOptions& options) {
-  if (IsStreamInput(job.input())) return EncodeInOnePass(job, output, options);
-  FilePasses passes(job, output, options);
-  FOVEA_RETURN_IF_ERROR(passes.Analyze());
-  if (options.video.bitrate > 0) return EncodeAtBitrate(passes, options.video.bitrate, output.parent_path());
-  return passes.Encode("encoding", /*bitrate=*/0);
-}
+  const auto show = [](const FrameSaliency& frame) { return Composition::PlainCut(frame.window); };
+  const SaliencyRequest request = {
+      .aspect = options.aspect, .look_ahead = !IsStreamInput(job.input()), .densities = true};
+  if (!request.look_ahead) return EncodeInOnePass(job, output, {options.video, options.strength, request, show});
 
-// A partial result replaces nothing: the unfinished name may hold a recording, or be the input itself.
-absl::Status KeepPartial(const EncodedVideo& video, const std::filesystem::path& output, bool grew_there) {
-  const absl::Status cause = video.ending.ok() ? absl::CancelledError("interrupted") : video.ending;
-  const std::filesystem::path name = UnfinishedPath(output);
-  if (std::error_code ignored; !grew_there && exists(symlink_status(name, ignored))) {
-    return Error(cause.code(), "{}; nothing was written, since {} exists", Message(cause), name.string());
-  }
-  if (!grew_there) FOVEA_RETURN_IF_ERROR(video.transcoder->Commit(name));
-  return Error(cause.code(), "{}; what was encoded is in {}", Message(cause), name.string());
+  FilePasses passes(job, output, options.video, options.strength);
+  FOVEA_RETURN_IF_ERROR(passes.Start());
+  FOVEA_ASSIGN_OR_RETURN(auto reader, MediaReader::Open(job.input(), job.Reading()));
+  const MediaInfo info = reader->info();
+  int64_t frames = 0;
+  const absl::Status ending = job.Analyze(*reader, request, {}, [&](const FrameSaliency& frame) {
+    job.Report("analysing", info, frame.time);
+    ++frames;
+    return passes.Add(frame, show(frame));
+  });
+  reader.reset();
+  FOVEA_RETURN_IF_ERROR(job.CheckPass(frames, ending));
+  return passes.Encode(ending);
 }
 
 }  // namespace
@@ -67,11 +69,12 @@ absl::StatusOr<EncodeSummary> EncodeFile(const std::string& input, const std::fi
   const bool live = video.transcoder->reader().info().live;
   const bool cut_short = IsStreamInput(input) && !live && job.stopped();
   const EncodeSummary summary = {video.summary, live, video.ending.ok() && !cut_short};
+  const EncodeOptions::Commit commit = std::bind_front(&Transcoder::Commit, video.transcoder.get());
   absl::Status status = video.ending;
   if (options.keep) {
-    status.Update(options.keep(summary, std::bind_front(&Transcoder::Commit, video.transcoder.get())));
+    status.Update(options.keep(summary, commit));
   } else {
-    status = summary.complete ? video.transcoder->Commit() : KeepPartial(video, output, IsStreamInput(input));
+    status = summary.complete ? commit(output) : KeepPartial(video.ending, commit, output, IsStreamInput(input));
   }
   FOVEA_RETURN_IF_ERROR(status);
   return summary;

@@ -18,6 +18,9 @@ class FileJob {
   const ThreadBudget& budget() const { return budget_; }
   // It stays true, even if `should_stop` says so only once. Otherwise the part read so far would pass for the whole.
   bool stopped() const;
+  absl::Status CheckNotStopped() const;
+  // After a pass over a file that gave so many frames and then this status. A truncated file is no error yet.
+  absl::Status CheckPass(int64_t frames, const absl::Status& ending) const;
 
   // For the reader that Analyze() gets, which it must be able to stop.
   ReaderOptions Reading() const;
@@ -26,6 +29,9 @@ class FileJob {
   // SaliencySource::Analyze() within the job's threads.
   absl::Status Analyze(MediaReader& reader, const SaliencyRequest& request, StreamingOptions streaming,
                        const SaliencySource::Sink& sink);
+
+  // For the one pass of a stream that is being encoded or planned.
+  OverloadPolicy OverloadOfStream(const MediaInfo& info) const;
 
   void Report(std::string_view stage, const MediaInfo& info, Timestamp time) const;
 

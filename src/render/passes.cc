@@ -1,44 +1,34 @@
 #include "src/render/passes.h"
 
 #include "fovea/base/status.h"
-#include "src/render/qp_offsets.h"
 
 namespace fovea {
-namespace {
 
-absl::Status CheckNotStopped(const FileJob& job) {
-  return job.stopped() ? absl::CancelledError("interrupted; nothing was written") : absl::OkStatus();
-}
-
-}  // namespace
-
-absl::StatusOr<EncodedVideo> EncodeInOnePass(FileJob& job, const std::filesystem::path& output,
-                                             const EncodeOptions& options) {
-  const TranscodeSetup setup = {
-      .threads = job.budget().encoder_threads, .reconnecting = job.Reconnecting(), .recording = true};
-  FOVEA_ASSIGN_OR_RETURN(auto transcoder, Transcoder::Open(job.input(), job.Reading(), output, options.video, setup));
+absl::StatusOr<EncodedVideo> EncodeInOnePass(FileJob& job, const std::filesystem::path& output, OnePass pass) {
+  pass.setup.threads = job.budget().encoder_threads;
+  pass.setup.reconnecting = job.Reconnecting();
+  pass.setup.recording = true;
+  FOVEA_ASSIGN_OR_RETURN(auto transcoder, Transcoder::Open(job.input(), job.Reading(), output, pass.video, pass.setup));
   const MediaInfo info = transcoder->reader().info();
-  // What comes over HTTP may be a file, whose sender waits. A live one then drops what it must by itself.
-  const bool can_wait = job.input().starts_with("http") || job.input().starts_with("ftp");
   const StreamingOptions streaming = {
-      .overload = can_wait ? OverloadPolicy::kEveryFrame : DefaultOverloadPolicy(job.input(), info),
+      .overload = job.OverloadOfStream(info),
       .keep_pictures = true,  // The transcoder keeps them anyway, and this bounds their memory.
       .on_skip = [&](Timestamp time) { transcoder->Skip(time); }};
 
-  QpOffsetFilter offsets(options.strength, /*look_ahead=*/false);
+  QpOffsetFilter offsets(pass.strength, /*look_ahead=*/false);
   int64_t skipped = 0;
   const auto encode = [&](FrameSaliency frame) {
     job.Report("encoding", info, frame.time);
+    Composition shown = pass.show(frame);
     if (frame.skipped()) {
       transcoder->Skip(frame.time);
       ++skipped;
       return absl::OkStatus();
     }
-    offsets.Add(std::move(frame));
+    offsets.Add(std::move(frame), std::move(shown));
     return transcoder->Write(*offsets.Take());
   };
-  absl::Status ending =
-      job.Analyze(transcoder->reader(), {.aspect = options.aspect, .densities = true}, streaming, encode);
+  absl::Status ending = job.Analyze(transcoder->reader(), pass.request, streaming, encode);
   absl::StatusOr<TranscodeSummary> summary = transcoder->Finish();
   if (!summary.ok()) return ending.ok() ? summary.status() : ending;
   if (skipped > 0) {
@@ -49,36 +39,34 @@ absl::StatusOr<EncodedVideo> EncodeInOnePass(FileJob& job, const std::filesystem
   return EncodedVideo{std::move(transcoder), *std::move(summary), std::move(ending)};
 }
 
-absl::Status FilePasses::Analyze() {
-  // A track that cannot be kept is reported before any work.
+absl::Status FilePasses::Start() {
   FOVEA_RETURN_IF_ERROR(Transcoder::Open(job_.input(), job_.Reading(), output_, video_).status());
   FOVEA_ASSIGN_OR_RETURN(QpOffsetSpool empty, QpOffsetSpool::Create(output_));
-  QpOffsetSpool& spool = spool_.emplace(std::move(empty));
-  FOVEA_ASSIGN_OR_RETURN(const auto reader, MediaReader::Open(job_.input(), job_.Reading()));
-  const MediaInfo info = reader->info();
-
-  QpOffsetFilter offsets(options_.strength, /*look_ahead=*/true);
-  const auto spool_ready = [&] {
-    while (const std::optional<FrameRoi> roi = offsets.Take()) FOVEA_RETURN_IF_ERROR(spool.Add(*roi));
-    return absl::OkStatus();
-  };
-  const SaliencyRequest request = {.aspect = options_.aspect, .look_ahead = true, .densities = true};
-  damage_ = job_.Analyze(*reader, request, {}, [&](FrameSaliency frame) {
-    job_.Report("analysing", info, frame.time);
-    offsets.Add(std::move(frame));
-    return spool_ready();
-  });
-  offsets.End();
-  FOVEA_RETURN_IF_ERROR(CheckNotStopped(job_));
-  FOVEA_RETURN_IF_ERROR(spool_ready());
-  if (!damage_.ok() && (spool.frames() == 0 || !absl::IsDataLoss(damage_))) return damage_;
-  if (spool.frames() == 0) return InvalidArgument("it has no frames");
-  if (video_.size.empty()) video_.size = spool.UsualSize();
+  spool_.emplace(std::move(empty));
   return absl::OkStatus();
 }
 
-absl::StatusOr<EncodedVideo> FilePasses::Encode(std::string_view stage, int64_t bitrate,
-                                                const std::optional<RatePass>& pass) {
+absl::Status FilePasses::Add(FrameSaliency frame, Composition shown) {
+  offsets_.Add(std::move(frame), std::move(shown));
+  return SpoolReady();
+}
+
+absl::Status FilePasses::SpoolReady() {
+  while (const std::optional<FrameRoi> roi = offsets_.Take()) FOVEA_RETURN_IF_ERROR(spool_->Add(*roi));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<EncodedVideo> FilePasses::Encode(const absl::Status& damage) {
+  damage_ = damage;
+  offsets_.End();
+  FOVEA_RETURN_IF_ERROR(SpoolReady());
+  if (video_.size.empty()) video_.size = spool_->UsualSize();
+  if (video_.bitrate > 0) return EncodeAtBitrate(*this, video_.bitrate, output_.parent_path());
+  return EncodePass("encoding", /*bitrate=*/0);
+}
+
+absl::StatusOr<EncodedVideo> FilePasses::EncodePass(std::string_view stage, int64_t bitrate,
+                                                    const std::optional<RatePass>& pass) {
   video_.bitrate = bitrate;
   const TranscodeSetup setup = {
       .pass = pass, .frame_rate = spool_->FrameRate(), .threads = job_.budget().encoder_threads};
@@ -92,10 +80,22 @@ absl::StatusOr<EncodedVideo> FilePasses::Encode(std::string_view stage, int64_t 
   });
   // Sound may go on after the last picture, and be cut short there.
   if (written.ok()) damage_.Update(reader.Next().status());
-  FOVEA_RETURN_IF_ERROR(CheckNotStopped(job_));
+  FOVEA_RETURN_IF_ERROR(job_.CheckNotStopped());
   FOVEA_RETURN_IF_ERROR(written);
   FOVEA_ASSIGN_OR_RETURN(TranscodeSummary summary, transcoder->Finish());
   return EncodedVideo{std::move(transcoder), std::move(summary), damage_};
+}
+
+// A partial result replaces nothing: the unfinished name may hold a recording, or be the input itself.
+absl::Status KeepPartial(const absl::Status& ending, const EncodeOptions::Commit& commit,
+                         const std::filesystem::path& output, bool grew_there) {
+  const absl::Status cause = ending.ok() ? absl::CancelledError("interrupted") : ending;
+  const std::filesystem::path name = UnfinishedPath(output);
+  if (std::error_code ignored; !grew_there && exists(symlink_status(name, ignored))) {
+    return Error(cause.code(), "{}; nothing was written, since {} exists", Message(cause), name.string());
+  }
+  if (!grew_there) FOVEA_RETURN_IF_ERROR(commit(name));
+  return Error(cause.code(), "{}; what was encoded is in {}", Message(cause), name.string());
 }
 
 }  // namespace fovea

@@ -9,7 +9,7 @@
 
 namespace fovea {
 
-// Each frame's window and quantiser offsets, kept between the passes in a nameless file, since a film's would fill
+// Each frame's panes and quantiser offsets, kept between the passes in a nameless file, since a film's would fill
 // memory.
 class QpOffsetSpool {
  public:
@@ -24,7 +24,7 @@ class QpOffsetSpool {
 
   int64_t frames() const { return frames_; }
   std::optional<double> FrameRate() const;  // The mean. Nothing for a single frame.
-  cv::Size UsualSize() const;               // That of most windows, made even. There must be a frame.
+  cv::Size UsualSize() const;               // That of most plain cuts, made even. There must be one.
 
  private:
   explicit QpOffsetSpool(PendingFile file) : file_(std::move(file)) {}

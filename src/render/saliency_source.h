@@ -13,6 +13,7 @@ struct FrameSaliency {
   cv::Rect window;
   Map density;  // Over the whole picture, if it was asked for.
   bool starts_shot = false;
+  std::shared_ptr<const CropScene> scene;  // If it was asked for.
 
   bool skipped() const { return display_size.empty(); }
 };
@@ -23,6 +24,7 @@ struct SaliencyRequest {
   std::optional<double> aspect;  // Unset: each window is the whole picture.
   bool look_ahead = false;       // Plan the windows a shot at a time. Otherwise they are the live crop's.
   bool densities = false;
+  std::optional<SceneOptions> scenes;  // Asks for scenes, in place of windows and densities.
 };
 
 // AnalyzerSource and the command line's ServerSource implement it, and give the same answers. Thread-safe.

@@ -144,7 +144,7 @@ std::vector<std::string> RecordTwo(const std::string& first, const std::string& 
                                            {.preset = "ultrafast"}, {.reconnecting = {30, tell}, .recording = true})
                               .value();
   while (const std::optional<TimedPicture> next = transcoder->reader().Next().value()) {
-    EXPECT_OK(transcoder->Write({next->time, {0, 0, 64, 48}, cv::Mat1f(1, 1, 0.0F)}));
+    EXPECT_OK(transcoder->Write({next->time, Composition::PlainCut({0, 0, 64, 48}), cv::Mat1f(1, 1, 0.0F)}));
   }
   EXPECT_OK(transcoder->Finish());
   EXPECT_OK(transcoder->Commit());

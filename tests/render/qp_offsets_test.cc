@@ -17,7 +17,8 @@ std::vector<float> LeadOfTheLeft(bool cut, bool look_ahead) {
   QpOffsetFilter filter(1, look_ahead);
   std::vector<float> leads;
   for (int i = 0; i <= 60; ++i) {
-    i < 60 ? filter.Add(LookingAtHalf(i, i < 30, cut && i == 30)) : filter.End();
+    i < 60 ? filter.Add(LookingAtHalf(i, i < 30, cut && i == 30), Composition::PlainCut({0, 0, 400, 200}))
+           : filter.End();
     while (const std::optional<FrameRoi> roi = filter.Take()) {
       EXPECT_EQ(roi->time, Timestamp(40'000 * leads.size()));
       leads.push_back(roi->qp_offsets(10, 35) - roi->qp_offsets(10, 4));
@@ -55,12 +56,18 @@ TEST(QpOffsetFilter, GoesByThePastIfItCannotWait) {
 
 TEST(QpOffsetFilter, WeighsWithinTheWindow) {
   for (const int left : {0, 300}) {  // All of it is looked at alike, or none of it.
-    FrameSaliency frame = LookingAtHalf(0, /*left=*/true);
-    frame.window = {left, 0, 100, 200};
     QpOffsetFilter filter(1, /*look_ahead=*/false);
-    filter.Add(frame);
+    filter.Add(LookingAtHalf(0, /*left=*/true), Composition::PlainCut({left, 0, 100, 200}));
     EXPECT_NEAR(filter.Take().value().qp_offsets(10, left / 10 + 5), 0, 0.01);
   }
+}
+
+TEST(QpOffsetFilter, WeighsOverAllPanes) {
+  QpOffsetFilter filter(1, /*look_ahead=*/false);
+  filter.Add(LookingAtHalf(0, /*left=*/true),
+             {{{{0, 0, 100, 100}, {0, 0, 1, 0.25}}, {{300, 0, 100, 200}, {0, 0.25, 1, 0.75}}}});
+  // A quarter of the output holds all the gaze, and so four times the mean.
+  EXPECT_NEAR(filter.Take().value().qp_offsets(5, 5), -3 * std::log2(0.1 + 0.9 * 4), 0.01);
 }
 
 }  // namespace

@@ -9,7 +9,6 @@
 #include "src/reframe/framing.h"
 
 namespace fovea {
-namespace {
 
 std::optional<double> ParseAspect(const std::string& text) {
   const std::string plain = absl::StrReplaceAll(text, {{"/", ":"}, {"x", ":"}, {"X", ":"}, {"×", ":"}});
@@ -22,8 +21,6 @@ std::optional<double> ParseAspect(const std::string& text) {
   if (sides.size() > 2 || !read(sides[0], width) || (sides.size() == 2 && !read(sides[1], height))) return std::nullopt;
   return width / height;
 }
-
-}  // namespace
 
 void RequireValid(const absl::Status& status) {
   if (!status.ok()) throw CLI::ValidationError(std::string(Message(status)));
@@ -40,30 +37,32 @@ void AddListFlag(CLI::App& app, const std::string& name, std::vector<std::string
   app.add_option(name, list, description)->delimiter(',')->allow_extra_args(false)->check(CLI::IsMember(choices));
 }
 
+cv::Size ParseSizeFlag(const std::string& flag, const std::string& text) {
+  const std::vector<std::string> sides = absl::StrSplit(text, absl::ByAnyChar("xX:"));
+  cv::Size size;
+  if (sides.size() != 2 || !absl::SimpleAtoi(sides[0], &size.width) || !absl::SimpleAtoi(sides[1], &size.height) ||
+      size.empty()) {
+    throw CLI::ValidationError(flag, text + " is not a size such as 1920x1080");
+  }
+  return size;
+}
+
 CLI::Option* AddSizeFlag(CLI::App& app, const std::string& name, const std::function<void(cv::Size)>& set,
                          const std::string& description) {
-  const auto parse = [name, set](const std::string& text) {
-    const std::vector<std::string> sides = absl::StrSplit(text, absl::ByAnyChar("xX:"));
-    cv::Size size;
-    if (sides.size() != 2 || !absl::SimpleAtoi(sides[0], &size.width) || !absl::SimpleAtoi(sides[1], &size.height) ||
-        size.empty()) {
-      throw CLI::ValidationError(name, text + " is not a size such as 1920x1080");
-    }
-    set(size);
-  };
+  const auto parse = [name, set](const std::string& text) { set(ParseSizeFlag(name, text)); };
   return app.add_option_function<std::string>(name, parse, description)->type_name("WxH");
 }
 
+double ParseAspectFlag(const std::string& text) {
+  const std::optional<double> aspect = ParseAspect(text);
+  if (aspect && CheckAspect(*aspect).ok()) return *aspect;
+  throw CLI::ValidationError(
+      "--aspect", fmt::format("'{}' is not an aspect from 1:{} to {}:1; write WIDTH:HEIGHT, such as 9:16 or 2.39:1",
+                              text, 1 / kNarrowestAspect, kWidestAspect));
+}
+
 CLI::Option* AddAspectFlag(CLI::App& app, const std::function<void(double)>& set, const std::string& description) {
-  const auto parse = [set](const std::string& text) {
-    const std::optional<double> aspect = ParseAspect(text);
-    if (!aspect || !CheckAspect(*aspect).ok()) {
-      throw CLI::ValidationError(
-          "--aspect", fmt::format("'{}' is not an aspect from 1:{} to {}:1; write WIDTH:HEIGHT, such as 9:16 or 2.39:1",
-                                  text, 1 / kNarrowestAspect, kWidestAspect));
-    }
-    set(*aspect);
-  };
+  const auto parse = [set](const std::string& text) { set(ParseAspectFlag(text)); };
   return app.add_option_function<std::string>("--aspect", parse, description)->type_name("W:H");
 }
 

@@ -3,6 +3,7 @@
 
 #include "client/cli/datasets/dataset.h"
 #include "client/head/head_options.h"
+#include "fovea/media/transcode_options.h"
 #include "fovea/v1/gaze_service.pb.h"
 #include "src/program/flags.h"
 #include "src/table/track_table.h"
@@ -18,11 +19,14 @@ void AddInputsArgument(CLI::App& app, std::vector<std::string>& inputs);
 void AddListFlag(CLI::App& app, const std::string& name, std::vector<std::string>& list,
                  const std::vector<std::string>& choices, const std::string& description);
 
-// A flag that takes a width and a height, both above 0.
+// A width and a height, both above 0. Throws CLI::ValidationError.
+cv::Size ParseSizeFlag(const std::string& flag, const std::string& text);
 CLI::Option* AddSizeFlag(CLI::App& app, const std::string& name, const std::function<void(cv::Size)>& set,
                          const std::string& description);
 
-// --aspect, as people write it: 9:16, 9/16, 9x16, 2.39:1 or 0.5625. `set` gets the width over the height.
+// An aspect as people write it: 9:16, 9/16, 9x16, 2.39:1 or 0.5625. It gives the width over the height.
+std::optional<double> ParseAspect(const std::string& text);
+double ParseAspectFlag(const std::string& text);  // Throws CLI::ValidationError, also for one out of range.
 CLI::Option* AddAspectFlag(CLI::App& app, const std::function<void(double)>& set, const std::string& description);
 
 // A model's name, or weights such as "gbvs=0.8+pqft=0.2". Throws CLI::ValidationError.
@@ -38,6 +42,9 @@ void AddBallFlags(CLI::App& app, v1::BallOptions& options);
 
 // --remembered, --target and --motor-map. What they do not name stays unset.
 void AddDecisionFlags(CLI::App& app, v1::PredictOptions& options, const std::string& motor_map_help);
+
+// In encoding_flags.cc: all of the options but the size.
+void AddEncodingFlags(CLI::App& app, TranscodeOptions& video, double& strength);
 
 // In head_flags.cc.
 void AddHeadFlags(CLI::App& app, HeadOptions& head);

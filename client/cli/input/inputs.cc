@@ -59,6 +59,10 @@ std::function<bool(const fs::path&)> ResultTest(const fs::path& folder, const Ou
   const fs::path results = ResolvedPath(outputs.folder / ".");
   const bool kept_for_results = outputs.file_name.empty() && results != ResolvedPath(folder / ".");
   return [=, index = ResultIndex(outputs.folder)](const fs::path& path) {
+    if (outputs.has_other_suffixes && ResolvedPath(path.parent_path() / ".") == results &&
+        index.Holds(path.filename())) {
+      return true;
+    }
     return std::ranges::any_of(outputs.suffixes, [&](const std::string& suffix) {
       if (suffix != path.extension()) {
         return path.native().ends_with(suffix) ||

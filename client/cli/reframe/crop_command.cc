@@ -57,7 +57,8 @@ absl::StatusOr<std::filesystem::path> KeepCropScript(const CropScript& script, c
 // Prints a row for each frame: those of the stills in their order, and then those of the other inputs. With a folder or
 // several inputs, a last column names the input.
 absl::StatusOr<bool> ListCrops(const CropTask& task, const CommandContext& context) {
-  FOVEA_ASSIGN_OR_RETURN(const JobOptions job, MakeJobOptions(task.model, task.faces, {task.options.aspect}, context));
+  FOVEA_ASSIGN_OR_RETURN(const JobOptions job,
+                         MakeJobOptions(task.model, task.faces, SaliencyRequest{task.options.aspect}, context));
   const std::vector<Source> sources = ListSources(task.inputs, {}, &context.console);
   std::optional<PendingFile> script_file;
   if (!task.script.empty()) {
@@ -114,7 +115,7 @@ Command AddCropCommand(CLI::App& parent) {
   CLI::App* app = AddCommand(parent, "crop",
                              "Choose a crop, such as 9:16, that follows what people look at\n"
                              "It prints CSV with a rectangle for each frame. To get the cropped video itself, use "
-                             "'fovea encode --aspect'",
+                             "'fovea reframe'",
                              "# List a portrait crop for each frame\n"
                              "fovea crop clip.mp4 --aspect 9:16 > crop.csv");
   AddInputsArgument(*app, task->inputs);

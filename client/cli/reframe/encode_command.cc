@@ -1,6 +1,3 @@
-#include <absl/strings/ascii.h>
-#include <absl/strings/numbers.h>
-
 #include "client/cli/command.h"
 #include "client/cli/input/each_source.h"
 #include "client/cli/reframe/job_setup.h"
@@ -32,8 +29,9 @@ absl::Status KeepEncoded(const Source& source, const EncodeSummary& summary, con
 
 // Writes each input as STEM.mp4 and prints that name.
 absl::StatusOr<bool> EncodeVideos(const EncodeTask& task, const CommandContext& context) {
-  FOVEA_ASSIGN_OR_RETURN(const JobOptions job,
-                         MakeJobOptions(task.model, {}, {.aspect = task.options.aspect, .densities = true}, context));
+  FOVEA_ASSIGN_OR_RETURN(
+      const JobOptions job,
+      MakeJobOptions(task.model, {}, SaliencyRequest{.aspect = task.options.aspect, .densities = true}, context));
   EncodeOptions common = task.options;
   common.job = job;
   FOVEA_RETURN_IF_ERROR(common.Validate());  // Once, and now against the user's own limits.
@@ -52,17 +50,6 @@ absl::StatusOr<bool> EncodeVideos(const EncodeTask& task, const CommandContext& 
     };
     return EncodeFile(source.location, results->PathOf(kEncodedSuffix), options).status();
   });
-}
-
-int64_t ParseBitrate(const std::string& text) {
-  const char unit = text.empty() ? ' ' : absl::ascii_tolower(text.back());
-  const double scale = unit == 'k' ? 1e3 : unit == 'm' ? 1e6 : 1;
-  double number = 0;
-  if (!absl::SimpleAtod(text.substr(0, text.size() - (scale > 1 ? 1 : 0)), &number) ||
-      !(number * scale >= 1e3 && number * scale <= 2e9)) {
-    throw CLI::ValidationError("--bitrate", text + " is not from 1k to 2000M bits a second; write it as 500k or 2.5M");
-  }
-  return std::llround(number * scale);
 }
 
 }  // namespace
@@ -86,28 +73,7 @@ Command AddEncodeCommand(CLI::App& parent) {
   AddSizeFlag(
       *app, "--size", [&](cv::Size size) { video.size = size; },
       "Scale to this size. Without --aspect, black bars fill any space that is left");
-  CLI::Option* crf = app->add_option("--crf", video.crf, "The quality, as for x264: lower is better, and a larger file")
-                         ->check(RealRange(1, 51));
-  app->add_option_function<std::string>(
-         "--bitrate", [&](const std::string& text) { video.bitrate = ParseBitrate(text); },
-         "Aim at this average bitrate, such as 500k or 2.5M, not counting the sound")
-      ->type_name("RATE")
-      ->excludes(crf);
-  app->add_option("--preset", video.preset, "The encoder's speed; slower makes smaller files")
-      ->check(CLI::IsMember(kEncoderPresets));
-  AddChoiceFlag<OutputCodec>(*app, "--codec", &video.codec,
-                             {{"h264", OutputCodec::kH264}, {"hevc", OutputCodec::kHevc}}, "The video codec")
-      ->default_str("hevc for HDR, else h264");
-  AddChoiceFlag<bool>(*app, "--hdr", &video.tone_map, {{"keep", false}, {"tone-map", true}},
-                      "Keep HDR video in 10 bits, or tone-map it to SDR");
-  app->add_option("--strength", options.strength,
-                  "How strongly to favour where people look, up to 2; 0 favours nothing")
-      ->check(RealRange(0, 2));
-  app->add_flag("--keep-grain", video.keep_grain, "Spend bits on the look of grain and texture, as plain x264 does");
-  app->add_flag("--drop-unfit-tracks", video.drop_unfit_tracks,
-                "Encode even if that loses a second video track, or a language's only sound track");
-  app->add_flag("--keep-private-tags", video.keep_private_tags,
-                "Keep metadata that may reveal a location, a device or an owner, which is otherwise removed");
+  AddEncodingFlags(*app, video, options.strength);
   AddModelFlag(*app, task->model);
 
   app->callback([&options] { RequireValid(options.Validate()); });

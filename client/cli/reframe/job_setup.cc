@@ -6,6 +6,7 @@
 #include "fovea/client/crop_stream.h"
 #include "fovea/wire/convert.h"
 #include "src/engine/convert.h"
+#include "src/payload/scene.h"
 
 namespace fovea {
 namespace {
@@ -23,6 +24,12 @@ absl::StatusOr<FrameSaliency> SaliencyOfAnswer(Timestamp time, const Answer& ans
   frame.window = FromProto(WindowOf(answer));
   if (frame.window.empty()) frame.window = {{}, frame.display_size};
   frame.starts_shot = status.reset() != v1::RESET_UNSPECIFIED;
+  if constexpr (requires { answer.scene(); }) {
+    if (!answer.scene().empty()) {
+      FOVEA_ASSIGN_OR_RETURN(CropScene scene, ParseScene(answer.scene()));
+      frame.scene = std::make_shared<CropScene>(std::move(scene));
+    }
+  }
   if (answer.has_map()) {
     FOVEA_ASSIGN_OR_RETURN(frame.density, FromProto(answer.map()));
   }
@@ -41,13 +48,27 @@ absl::Status AnalyzeThrough(absl::StatusOr<std::unique_ptr<Stream>> stream, Medi
   return result.answers.ok() ? result.source : result.answers;
 }
 
+v1::SceneOptions SceneOptionsToProto(const SceneOptions& options) {
+  v1::SceneOptions proto;
+  for (const Subject& subject : options.follow) {
+    if (const auto* face = std::get_if<uint32_t>(&subject)) proto.add_follow()->set_face(*face);
+    if (const auto* at = std::get_if<PointAtTime>(&subject)) {
+      v1::Subject::Point& point = *proto.add_follow()->mutable_point();
+      point.set_x(at->point.x);
+      point.set_y(at->point.y);
+      point.set_seconds(at->seconds);
+    }
+  }
+  return proto;
+}
+
 class ServerSource : public SaliencySource {
  public:
   ServerSource(v1::SaliencyModel model, v1::FaceOptions faces, const CommandContext& context)
       : model_(std::move(model)), faces_(std::move(faces)), context_(context) {}
 
   absl::Status Check(const SaliencyRequest& request) const override {
-    return OpenPredict(request, OverloadPolicy::kEveryFrame).status();
+    return OpenPredict(request, OverloadPolicy::kEveryFrame, /*stills=*/false).status();
   }
 
   absl::Status Analyze(MediaReader& reader, const SaliencyRequest& request, const StreamingOptions& given,
@@ -56,7 +77,7 @@ class ServerSource : public SaliencySource {
     // The server's work takes no thread here. Only a single thread must still alternate with an encoder.
     if (context_.threads > 1 || !request.densities) streaming.frames_at_once.reset();
     if (!request.aspect || !request.look_ahead) {
-      return AnalyzeThrough(OpenPredict(request, streaming.overload), reader, streaming, sink);
+      return AnalyzeThrough(OpenPredict(request, streaming.overload, reader.info().still), reader, streaming, sink);
     }
     v1::PlanCropRequest::Open open;
     open.mutable_crop()->set_aspect(*request.aspect);
@@ -69,14 +90,18 @@ class ServerSource : public SaliencySource {
   }
 
  private:
-  absl::StatusOr<std::unique_ptr<PredictStream>> OpenPredict(const SaliencyRequest& request,
-                                                             OverloadPolicy overload) const {
+  absl::StatusOr<std::unique_ptr<PredictStream>> OpenPredict(const SaliencyRequest& request, OverloadPolicy overload,
+                                                             bool stills) const {
     v1::PredictRequest::Open open;
     v1::PredictOptions& options = *open.mutable_options();
-    options.add_analyses(request.densities ? v1::ANALYSIS_MAP : v1::ANALYSIS_FACES);
+    options.add_analyses(request.scenes      ? v1::ANALYSIS_SCENE
+                         : request.densities ? v1::ANALYSIS_MAP
+                                             : v1::ANALYSIS_FACES);
+    if (request.scenes) *options.mutable_scene() = SceneOptionsToProto(*request.scenes);
     if (request.aspect) options.mutable_crop()->set_aspect(*request.aspect);
     *options.mutable_model() = model_;
     *options.mutable_faces() = faces_;
+    open.set_stills(stills);
     open.set_overload(OverloadFor(overload));
     return PredictStream::Open(context_.connection, open);
   }
@@ -89,7 +114,8 @@ class ServerSource : public SaliencySource {
 }  // namespace
 
 absl::StatusOr<JobOptions> MakeJobOptions(const v1::SaliencyModel& model, const v1::FaceOptions& faces,
-                                          const SaliencyRequest& request, const CommandContext& context) {
+                                          const std::optional<SaliencyRequest>& request,
+                                          const CommandContext& context) {
   JobOptions options = {.analyzer = {.threads = context.threads},
                         .reading = ReadingOf(context),
                         .reconnect_seconds = context.reconnect_seconds,
@@ -101,7 +127,8 @@ absl::StatusOr<JobOptions> MakeJobOptions(const v1::SaliencyModel& model, const 
     options.analyzer.saliency = {FromProto(model)};
     options.analyzer.faces = FromProto(faces);
   }
-  FOVEA_RETURN_IF_ERROR((context.remote ? options.source : MakeAnalyzerSource(options.analyzer))->Check(request));
+  if (!request) return options;
+  FOVEA_RETURN_IF_ERROR((context.remote ? options.source : MakeAnalyzerSource(options.analyzer))->Check(*request));
   return options;
 }
 

@@ -1,4 +1,4 @@
-// What `fovea crop` and `fovea encode` hand to the library's jobs.
+// What `fovea crop`, `fovea encode` and `fovea reframe` hand to the library's jobs.
 #pragma once
 
 #include "client/cli/command_context.h"
@@ -12,7 +12,7 @@ namespace fovea {
 // With the predictions of the --server, or else of an Analyzer. It fails if the `request` would for every input.
 // The context must outlive the result.
 absl::StatusOr<JobOptions> MakeJobOptions(const v1::SaliencyModel& model, const v1::FaceOptions& faces,
-                                          const SaliencyRequest& request, const CommandContext& context);
+                                          const std::optional<SaliencyRequest>& request, const CommandContext& context);
 
 // The options with one input's progress bar. The source and the console must outlive the result.
 JobOptions JobOptionsFor(const Source& source, JobOptions options, Console& console);

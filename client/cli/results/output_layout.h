@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ struct OutputLayout {
   bool for_stills = true;             // Otherwise the stills in a folder are passed over.
   std::string shape;                  // Such as the aspect. Results that differ in it never replace each other.
   std::filesystem::path file_name;    // Set if the user has named the one result, which then has the one suffix.
+  std::map<std::string, std::string> shapes_by_suffix;  // Where these differ from `shape`.
+  bool has_other_suffixes = false;                      // Other runs of the command write suffixes that are not listed.
 };
 
 bool IsStandardOutput(const std::filesystem::path& out);

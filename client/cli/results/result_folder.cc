@@ -32,7 +32,6 @@ ResultKind KindOfResult(const Source& source, bool live, bool read_to_end) {
 
 ResultFolder::ResultFolder(OutputLayout layout, Console& console)
     : layout_(std::move(layout)),
-      shape_hash_(ShortHash(layout_.shape + (layout_.file_name.empty() ? "" : layout_.suffixes.front()))),
       resolved_folder_(ResolvedPath(layout_.folder / ".")),
       console_(console),
       index_(layout_.folder) {}
@@ -94,23 +93,29 @@ std::string ResultFolder::Ending(const std::string& suffix) const {
   return layout_.file_name.empty() ? suffix : layout_.file_name.extension().string();
 }
 
+std::string ResultFolder::ShapeHash(const std::string& suffix) const {
+  const auto own = layout_.shapes_by_suffix.find(suffix);
+  return ShortHash((own == layout_.shapes_by_suffix.end() ? layout_.shape : own->second) +
+                   (layout_.file_name.empty() ? "" : layout_.suffixes.front()));
+}
+
 bool ResultFolder::MayTake(const std::string& stem, const Source& source, ResultKind kind, bool grows) const {
   const std::vector<ResultRecord> records = index_.RecordsOf(stem);
   const std::string source_hash = ShortHash(source.identity);
   const auto is_of_another = [&](const ResultRecord& record) { return record.source_hash != source_hash; };
   if (layout_.file_name.empty() && std::ranges::any_of(records, is_of_another)) return false;
 
-  const auto may_replace = [&](const std::string& name) {
+  const auto may_replace = [&](const std::string& name, const std::string& suffix) {
     if (kind == ResultKind::kRecording || source_files_.contains(resolved_folder_ / name)) return false;
     return std::ranges::any_of(records, [&](const ResultRecord& record) {
-      return record.stem + record.suffix == name && !is_of_another(record) && record.shape_hash == shape_hash_ &&
+      return record.stem + record.suffix == name && !is_of_another(record) && record.shape_hash == ShapeHash(suffix) &&
              record.kind != ResultKind::kRecording;
     });
   };
   return std::ranges::all_of(layout_.suffixes, [&](const std::string& suffix) {
     const std::string name = stem + Ending(suffix), unfinished = UnfinishedPath(name);
-    return (!IsNameTaken(layout_.folder / name) || may_replace(name)) &&
-           (!IsNameTaken(layout_.folder / unfinished) || (!grows && may_replace(unfinished)));
+    return (!IsNameTaken(layout_.folder / name) || may_replace(name, suffix)) &&
+           (!IsNameTaken(layout_.folder / unfinished) || (!grows && may_replace(unfinished, suffix)));
   });
 }
 
@@ -182,7 +187,7 @@ absl::Status ResultSet::Keep(ResultKind kind, const std::vector<PendingResult>& 
     status.Update(folder_.index_.Add({.stem = stem_,
                                       .suffix = path.filename().string().substr(stem_.size()),
                                       .source_hash = ShortHash(source_.identity),
-                                      .shape_hash = folder_.shape_hash_,
+                                      .shape_hash = folder_.ShapeHash(file.suffix),
                                       .kind = kind},
                                      *lock_));
   }

@@ -11,14 +11,9 @@
 #include "client/cli/input/inputs.h"
 #include "client/cli/results/output_layout.h"
 #include "client/cli/results/result_index.h"
+#include "fovea/reframe.h"
 
 namespace fovea {
-
-// A file that has been written, but has no name yet.
-struct PendingResult {
-  std::string suffix;
-  std::function<absl::Status(const std::filesystem::path& name)> commit;
-};
 
 // What to call the results of a source that was read to its end, or not.
 ResultKind KindOfResult(const Source& source, bool live, bool read_to_end);
@@ -79,11 +74,11 @@ class ResultFolder {
   std::string WantedStem(const Source& source) const;
   std::string NextStem(const Source& source);
   std::string Ending(const std::string& suffix) const;
+  std::string ShapeHash(const std::string& suffix) const;
   bool MayTake(const std::string& stem, const Source& source, ResultKind kind, bool grows) const;
   bool HasWholeResult(const std::string& stem) const;
 
   const OutputLayout layout_;
-  const std::string shape_hash_;
   const std::filesystem::path resolved_folder_;
   Console& console_;
   std::unordered_set<std::string> source_files_;

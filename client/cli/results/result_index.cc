@@ -14,7 +14,9 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_split.h>
 
+#include "fovea/base/limits.h"
 #include "fovea/base/status.h"
+#include "src/render/fingerprint.h"
 #include "src/store/version.h"
 
 namespace fovea {
@@ -34,17 +36,13 @@ int SetByteLock(int descriptor, int command, int16_t type, int64_t byte) {
   return fcntl(descriptor, command, &range);
 }
 
-// A hash of the size and both ends, which unlike the time of writing survives a copy of the folder. Empty for all
-// but a plain file.
+// Empty for all but a plain file. One that people edit is read whole, since a changed digit keeps its size and ends.
 std::string FingerprintOf(const std::filesystem::path& path) {
-  constexpr int64_t kEndBytes = 4096;
-  struct stat file = {};
-  if (lstat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) return "";
-  const int64_t end_bytes = std::min<int64_t>(file.st_size, kEndBytes);
-  std::string ends(2 * end_bytes, '\0');
-  std::ifstream stream(path, std::ios::binary);
-  stream.read(ends.data(), end_bytes).seekg(file.st_size - end_bytes).read(ends.data() + end_bytes, end_bytes);
-  return stream ? ShortHash(ends + std::to_string(file.st_size)) : "";
+  constexpr int64_t kEndBytes = 4096, kEditedEndBytes = 256 * kMebibyte;
+  if (std::error_code absent; is_symlink(path, absent)) return "";
+  const std::filesystem::path extension = path.extension();
+  const bool is_edited = extension == ".json" || extension == ".otio" || extension == ".mlt";
+  return FileFingerprint(path, is_edited ? kEditedEndBytes : kEndBytes);
 }
 
 std::string IndexLine(const ResultRecord& record) {
@@ -117,6 +115,13 @@ std::vector<ResultRecord> ResultIndex::RecordsOf(const std::string& stem) const 
     return FingerprintOf(folder_ / (record.stem + record.suffix)) != record.fingerprint;
   });
   return records;
+}
+
+bool ResultIndex::Holds(const std::string& name) const {
+  for (size_t dot = name.find('.'); dot != std::string::npos; dot = name.find('.', dot + 1)) {
+    if (std::ranges::count(RecordsOf(name.substr(0, dot)), name.substr(dot), &ResultRecord::suffix) > 0) return true;
+  }
+  return false;
 }
 
 std::vector<std::string> ResultIndex::StemsOf(const std::string& source_hash) const {

@@ -53,6 +53,9 @@ class ResultIndex {
   // The records of this stem, in any letter case, whose files are still there as they were written.
   std::vector<ResultRecord> RecordsOf(const std::string& stem) const;
 
+  // Whether a file of the folder is a result, under any stem and suffix.
+  bool Holds(const std::string& name) const;
+
   // The stems under which results of this source were written.
   std::vector<std::string> StemsOf(const std::string& source_hash) const;
 

@@ -1,4 +1,4 @@
-// What CropFile() and EncodeFile() have in common.
+// What CropFile(), EncodeFile() and ReframeFile() have in common.
 #pragma once
 
 #include "fovea/analyzer.h"
@@ -8,7 +8,7 @@ namespace fovea {
 class SaliencySource;
 
 struct JobProgress {
-  std::string_view stage;       // For a person: "analysing", "measuring", "encoding" or "adjusting the size".
+  std::string_view stage;       // For a person, such as "analysing", "measuring" or "encoding".
   Timestamp time{};             // The time of the frame that the stage has reached.
   std::optional<double> share;  // How much of the stage is done, from 0 to 1. Unset if the length is unknown.
 };

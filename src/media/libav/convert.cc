@@ -6,6 +6,7 @@
 
 #include <libyuv/planar_functions.h>
 #include <libyuv/scale.h>
+#include <opencv2/core.hpp>
 
 #include "fovea/base/status.h"
 
@@ -49,12 +50,6 @@ bool CanView(const AVFrame& frame, PixelFormat format) {
   const int* stride = frame.linesize;
   return std::ranges::all_of(PlaneShapes(format, {frame.width, frame.height}),
                              [&](const PlaneShape& shape) { return *stride++ >= shape.size.width * shape.channels; });
-}
-
-bool IsPlanarYuv(const AVFrame& frame) {
-  const AVPixFmtDescriptor& layout = Layout(frame);
-  return layout.flags == AV_PIX_FMT_FLAG_PLANAR && layout.comp[2].plane == 2 && layout.comp[0].shift == 0 &&
-         frame.linesize[0] > 0;
 }
 
 bool IsFullRange(const AVFrame& frame, PixelFormat format) {
@@ -135,6 +130,12 @@ AVPixelFormat NearestViewable(const AVPixFmtDescriptor& layout) {
 
 }  // namespace
 
+bool IsPlanarYuv(const AVFrame& frame) {
+  const AVPixFmtDescriptor& layout = Layout(frame);
+  return layout.flags == AV_PIX_FMT_FLAG_PLANAR && layout.comp[2].plane == 2 && layout.comp[0].shift == 0 &&
+         frame.linesize[0] > 0;
+}
+
 cv::Mat PlaneAtSize(const cv::Mat& plane, cv::Size size) {
   if (plane.size() == size) return plane;
   cv::Mat result(size, CV_8U);
@@ -143,14 +144,19 @@ cv::Mat PlaneAtSize(const cv::Mat& plane, cv::Size size) {
   return result;
 }
 
-void LayOverGrey(cv::Mat4b bgra) {
+cv::Mat1b LayOverGrey(cv::Mat4b bgra) {
+  bool opaque = true;
   for (int y = 0; y < bgra.rows; ++y) {
     for (cv::Vec4b& pixel : std::span(bgra[y], bgra.cols)) {
       const int alpha = pixel[3];
       if (alpha == 255) continue;
+      opaque = false;
       for (int c = 0; c < 3; ++c) pixel[c] = (pixel[c] * alpha + kMidGrey * (255 - alpha) + 127) / 255;
     }
   }
+  cv::Mat1b opacity;
+  if (!opaque) cv::extractChannel(bgra, opacity, 3);
+  return opacity;
 }
 
 absl::StatusOr<Picture> PixelConverter::Convert(Owned<AVFrame> frame) {
@@ -167,7 +173,7 @@ absl::StatusOr<Picture> PixelConverter::Convert(Owned<AVFrame> frame) {
   }
   FOVEA_ASSIGN_OR_RETURN(frame, Reformat(*frame, format));
   Picture picture = View(std::move(frame), SameLayout(format).value_or(PixelFormat::kBgra));
-  if (format == AV_PIX_FMT_BGRA) LayOverGrey(picture.planes[0]);
+  if (format == AV_PIX_FMT_BGRA) picture.opacity = LayOverGrey(picture.planes[0]);
   picture.deep_gray = deep_gray;
   return picture;
 }

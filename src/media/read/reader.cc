@@ -37,20 +37,6 @@ absl::StatusOr<MaybePicture> DecodeStillFile(std::string_view bytes, const Frame
   return TimedPicture{std::move(picture)};
 }
 
-absl::StatusOr<MaybePicture> DecodeOnlyPacket(Demuxer& demuxer, const ReaderOptions& options) {
-  const Owned<AVPacket> packet = demuxer.Next();
-  if (!packet && absl::IsCancelled(demuxer.ending())) return std::nullopt;
-  if (!packet) return absl::DataLossError("it is truncated: it holds no picture; get the file again");
-  if (FindStillFormat(Bytes(*packet)) != nullptr) return DecodeStillFile(Bytes(*packet), options.limits);
-
-  // libav knows some more formats, such as JPEG 2000 and OpenEXR.
-  absl::StatusOr<Picture> picture = DecodeSingle(*demuxer.video().codecpar, *packet, DecodingOf(demuxer, options));
-  if (picture.ok()) return TimedPicture{*std::move(picture)};
-  if (!absl::IsInvalidArgument(picture.status())) return picture.status();
-  return InvalidArgument("FFmpeg cannot decode this {} picture; if a viewer shows it, export it as a JPEG or PNG",
-                         avcodec_get_name(demuxer.video().codecpar->codec_id));
-}
-
 absl::StatusOr<std::unique_ptr<MediaReader>> OpenReader(const std::string& input, const ReaderOptions& options) {
   if (std::optional<StillFile> file = ReadStillFile(input, kMaxStillFileBytes)) {
     return std::make_unique<StillReader>(DisplayName(input),
@@ -67,6 +53,20 @@ absl::StatusOr<std::unique_ptr<MediaReader>> OpenReader(const std::string& input
 }
 
 }  // namespace
+
+absl::StatusOr<MaybePicture> DecodeOnlyPacket(Demuxer& demuxer, const ReaderOptions& options) {
+  const Owned<AVPacket> packet = demuxer.Next();
+  if (!packet && absl::IsCancelled(demuxer.ending())) return std::nullopt;
+  if (!packet) return absl::DataLossError("it is truncated: it holds no picture; get the file again");
+  if (FindStillFormat(Bytes(*packet)) != nullptr) return DecodeStillFile(Bytes(*packet), options.limits);
+
+  // libav knows some more formats, such as JPEG 2000 and OpenEXR.
+  absl::StatusOr<Picture> picture = DecodeSingle(*demuxer.video().codecpar, *packet, DecodingOf(demuxer, options));
+  if (picture.ok()) return TimedPicture{*std::move(picture)};
+  if (!absl::IsInvalidArgument(picture.status())) return picture.status();
+  return InvalidArgument("FFmpeg cannot decode this {} picture; if a viewer shows it, export it as a JPEG or PNG",
+                         avcodec_get_name(demuxer.video().codecpar->codec_id));
+}
 
 absl::StatusOr<std::unique_ptr<MediaReader>> MediaReader::Open(const std::string& input, const ReaderOptions& options) {
   absl::StatusOr<std::unique_ptr<MediaReader>> reader = OpenReader(input, options);

@@ -19,6 +19,9 @@ using OriginalSink = std::function<void(OriginalPicture)>;
 // How the demuxer's video is to be decoded.
 DecoderOptions DecodingOf(const Demuxer& demuxer, const ReaderOptions& options);
 
+// The picture of a demuxer that holds a still. Nothing if reading was stopped.
+absl::StatusOr<std::optional<TimedPicture>> DecodeOnlyPacket(Demuxer& demuxer, const ReaderOptions& options);
+
 // A reader of the demuxer's video. `name` is for messages. With `originals`, it hands each picture there before Next()
 // returns it, and its KeepSound() keeps every track of sound and subtitles, and is never null.
 absl::StatusOr<std::unique_ptr<MediaReader>> ReadVideo(std::string name, std::unique_ptr<Demuxer> demuxer,

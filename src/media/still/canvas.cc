@@ -40,9 +40,10 @@ Canvas::Canvas(cv::Size size, int type, Alpha alpha, const ColorProfile& profile
   if (type == CV_16UC1) picture_.deep_gray.create(size);
 }
 
-int64_t Canvas::Bytes(cv::Size size) {
+int64_t Canvas::Bytes(cv::Size size, bool alpha) {
   const int64_t pixels = PixelCount(size);
-  return (pixels > kMaxFullColorPixels ? pixels * 3 / 2 : pixels * 3) + int64_t{32} * kCanvasBandRows * size.width;
+  return (pixels > kMaxFullColorPixels ? pixels * 3 / 2 : pixels * 3) + (alpha ? pixels : 0) +
+         int64_t{32} * kCanvasBandRows * size.width;
 }
 
 void Canvas::Add(const cv::Mat& rows) {
@@ -60,14 +61,14 @@ void Canvas::AddFew(const cv::Mat& rows) {
   next_row_ = place.end;
   if (!picture_.deep_gray.empty()) rows.copyTo(picture_.deep_gray.rowRange(place));
   cv::Mat shown = band_.empty() ? picture_.planes[0].rowRange(place) : band_.rowRange(place - top);
-  Show(rows, shown);
+  Show(rows, place, shown);
   if (band_.empty() || (next_row_ % kCanvasBandRows != 0 && next_row_ < picture_.size.height)) return;
   auto& [y, u, v] = picture_.planes;
   libyuv::RGB24ToJ420(band_.data, 3 * band_.cols, y.ptr(top), y.cols, u.ptr(top / 2), u.cols, v.ptr(top / 2), v.cols,
                       y.cols, next_row_ - top);
 }
 
-void Canvas::Show(const cv::Mat& rows, cv::Mat& shown) {
+void Canvas::Show(const cv::Mat& rows, cv::Range place, cv::Mat& shown) {
   if (alpha_ == Alpha::kNone) return converter_.Convert(rows, shown);
   std::vector<cv::Mat> channels;
   cv::split(rows, channels);
@@ -80,7 +81,10 @@ void Canvas::Show(const cv::Mat& rows, cv::Mat& shown) {
   cv::merge(channels, colors);
   converter_.Convert(colors, shown);
   opacity.convertTo(opacity, CV_8U, 255 / opaque);
+  if (cv::countNonZero(opacity != 255) == 0) return;
   BlendWithGrey(shown, opacity);
+  if (picture_.opacity.empty()) picture_.opacity = cv::Mat1b(picture_.size, 255);
+  opacity.copyTo(picture_.opacity.rowRange(place));
 }
 
 }  // namespace fovea

@@ -56,12 +56,12 @@ absl::Status WriteDataChunks(isal_zstream& stream, const cv::Mat1b& filtered, co
 
 }  // namespace
 
-absl::Status WritePng(cv::Size size, const RowSource& rows, const ByteSink& append) {
+absl::Status WritePng(cv::Size size, const RowSource& rows, const ByteSink& append, bool alpha) {
   using namespace std::string_literals;
   constexpr int kBandPixels = 1 << 18;
   if (size.empty()) return InvalidArgument("a PNG needs at least one pixel");
-  const std::string header =
-      BigEndianBytes(size.width) + BigEndianBytes(size.height) + "\x08\x02\0\0\0"s;  // 8-bit RGB.
+  const std::string header = BigEndianBytes(size.width) + BigEndianBytes(size.height) +
+                             (alpha ? "\x08\x06\0\0\0"s : "\x08\x02\0\0\0"s);  // 8-bit RGB(A).
   absl::Status status = append(std::string(kPngSignature) + PngChunk("IHDR", header));
 
   const auto stream = std::make_unique<isal_zstream>();
@@ -73,7 +73,7 @@ absl::Status WritePng(cv::Size size, const RowSource& rows, const ByteSink& appe
   stream->level_buf_size = workspace.size();
 
   const int band_rows = std::max(16, kBandPixels / size.width);
-  cv::Mat1b ready, next, last_row = cv::Mat1b::zeros(1, 3 * size.width);
+  cv::Mat1b ready, next, last_row = cv::Mat1b::zeros(1, (alpha ? 4 : 3) * size.width);
   for (int top = 0; top < size.height + band_rows && status.ok(); top += band_rows) {
     stream->end_of_stream = top >= size.height ? 1 : 0;
     ParallelFor(2, [&](int part) {  // One band is compressed while the next is made.
@@ -88,18 +88,23 @@ absl::Status WritePng(cv::Size size, const RowSource& rows, const ByteSink& appe
   return status.ok() ? append(PngChunk("IEND", "")) : status;
 }
 
+absl::Status WritePng(const cv::Mat& pixels, const ByteSink& append) {
+  const bool alpha = pixels.channels() == 4;
+  const auto in_rgb = [&](cv::Range rows) {
+    cv::Mat rgb;
+    cv::cvtColor(pixels.rowRange(rows), rgb, alpha ? cv::COLOR_BGRA2RGBA : cv::COLOR_BGR2RGB);
+    return rgb;
+  };
+  return WritePng(pixels.size(), in_rgb, append, alpha);
+}
+
 absl::StatusOr<std::string> EncodePng(const cv::Mat3b& bgr) {
   std::string png;
   const auto append = [&](std::string_view bytes) {
     png += bytes;
     return absl::OkStatus();
   };
-  const auto in_rgb = [&](cv::Range rows) {
-    cv::Mat3b rgb;
-    cv::cvtColor(bgr.rowRange(rows), rgb, cv::COLOR_BGR2RGB);
-    return rgb;
-  };
-  FOVEA_RETURN_IF_ERROR(WritePng(bgr.size(), in_rgb, append));
+  FOVEA_RETURN_IF_ERROR(WritePng(bgr, append));
   return png;
 }
 

@@ -1,4 +1,4 @@
-// Writing 8-bit RGB PNGs, which hold the pixels and no metadata.
+// Writing 8-bit PNGs, which hold the pixels and no metadata.
 #pragma once
 
 #include <functional>
@@ -10,11 +10,15 @@
 
 namespace fovea {
 
-// Gives these rows of the picture, in RGB. Each row is asked for once, from the top down, but not always on one thread.
-using RowSource = std::function<cv::Mat3b(cv::Range)>;
+// Gives these rows of the picture, in RGB or RGBA. Each is asked for once, from the top down, but not always on one
+// thread.
+using RowSource = std::function<cv::Mat(cv::Range)>;
 
 // Never holds the whole of the picture, or of the file.
-absl::Status WritePng(cv::Size size, const RowSource& rows, const ByteSink& append);
+absl::Status WritePng(cv::Size size, const RowSource& rows, const ByteSink& append, bool alpha = false);
+
+// From BGR or BGRA.
+absl::Status WritePng(const cv::Mat& pixels, const ByteSink& append);
 
 // The bytes of a PNG file.
 absl::StatusOr<std::string> EncodePng(const cv::Mat3b& bgr);

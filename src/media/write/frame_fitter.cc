@@ -5,8 +5,9 @@
 #include <cmath>
 
 #include "fovea/base/status.h"
+#include "src/media/libav/convert.h"
+#include "src/media/write/frame_composer.h"
 #include "src/media/write/picture_encoder.h"
-#include "src/media/write/transcoder.h"
 
 extern "C" {
 #include <libavutil/pixdesc.h>
@@ -54,6 +55,12 @@ const char* ScalerName(ColorMatrix matrix) {
   return std::array{"bt601", "bt709", "bt2020"}.at(static_cast<size_t>(matrix));
 }
 
+// The options of the filter `scale` that lead to limited range.
+std::string ScalerColors(ColorSpace source, ColorMatrix matrix) {
+  return fmt::format("flags=lanczos+accurate_rnd:in_color_matrix={}:in_range={}:out_color_matrix={}:out_range=tv",
+                     ScalerName(source.matrix), source.range == ColorRange::kFull ? "pc" : "tv", ScalerName(matrix));
+}
+
 // For zscale. `side` is "in", or empty for its output.
 std::string ZimgColor(ColorSpace color, const char* side) {
   const bool wide = color.matrix == ColorMatrix::kBt2020 || color.transfer != Transfer::kSdr;
@@ -88,24 +95,27 @@ FrameFitter::FrameFitter(const OriginalPicture& first, cv::Size size, bool tone_
   }
 }
 
-cv::Rect FrameFitter::Place(cv::Size window) const {
-  const double wider = window.aspectRatio() / size_.aspectRatio();
-  const auto even = [](double length) { return std::max(2, 2 * cvRound(length / 2)); };
-  cv::Size fitted = size_;
-  if (wider > kUnseenStretch) fitted.height = even(size_.height / wider);
-  if (wider < 1 / kUnseenStretch) fitted.width = even(size_.width * wider);
-  return {cv::Point((size_.width - fitted.width) / 4, (size_.height - fitted.height) / 4) * 2, fitted};
+absl::StatusOr<Owned<AVFrame>> FrameFitter::KeptChain::Run(Owned<AVFrame> frame, ColorSpace color, std::string wanted) {
+  frame->pts = 0;
+  frame->sample_aspect_ratio = {0, 1};  // Else the scaler takes each frame for a change of format.
+  MarkProgressive(*frame);
+  TagColor(color, *frame);  // As the filters are told. Newer ones refuse a tag that they do not know.
+  if (!chain || wanted != filters || !chain->Accepts(*frame)) {
+    FOVEA_ASSIGN_OR_RETURN(chain, FilterChain::Open(*frame, wanted));
+    filters = std::move(wanted);
+  }
+  FOVEA_RETURN_IF_ERROR(chain->Push(std::move(frame)));
+  frame = chain->Pull();
+  if (!frame) return InvalidArgument("cannot convert one of its pictures");
+  return frame;
 }
 
-std::string FrameFitter::ColorFilters(const Picture& picture, cv::Size stored_size) const {
-  const ColorSpace source = picture.color;
+std::string FrameFitter::ColorFilters(ColorSpace source, cv::Size stored_size) const {
   const bool same_light = source.transfer == color_.transfer;
   const char* pixels = hdr() ? "yuv420p10" : "yuv420p";
-  std::string filters = fmt::format(
-      "scale={}:{}:flags=lanczos+accurate_rnd:in_color_matrix={}:in_range={}:out_color_matrix={}:out_range=tv,format={"
-      "}",
-      stored_size.width, stored_size.height, ScalerName(source.matrix), source.range == ColorRange::kFull ? "pc" : "tv",
-      ScalerName(same_light ? color_.matrix : source.matrix), same_light ? pixels : "yuv420p10");
+  std::string filters =
+      fmt::format("scale={}:{}:{},format={}", stored_size.width, stored_size.height,
+                  ScalerColors(source, same_light ? color_.matrix : source.matrix), same_light ? pixels : "yuv420p10");
   if (same_light) return filters;
 
   // Through linear light, in which 1 is the reference white of 203 cd/m2. The curve is fixed, so it cannot flicker.
@@ -118,37 +128,49 @@ std::string FrameFitter::ColorFilters(const Picture& picture, cv::Size stored_si
   return filters + fmt::format(",zscale={}:npl=203:dither=ordered,format={}", ZimgColor(color_, ""), pixels);
 }
 
-std::string FrameFitter::Filters(const Picture& picture, const cv::Rect& place) const {
-  const int turns = picture.geometry.quarter_turns;
-  std::string filters = ColorFilters(picture, turns % 2 == 0 ? place.size() : cv::Size(place.height, place.width));
-  filters += std::array{"", ",transpose=clock", ",hflip,vflip", ",transpose=cclock"}.at(turns);
-  if (picture.geometry.mirrored) filters += ",hflip";
-  if (place.size() != size_) filters += fmt::format(",pad={}:{}:{}:{}", size_.width, size_.height, place.x, place.y);
-  return filters;
-}
-
-absl::StatusOr<Owned<AVFrame>> FrameFitter::Fit(OriginalPicture original, const cv::Rect& window) {
-  const Picture& picture = original.timed.picture;
-  Owned<AVFrame> frame = PlainPixels(original);
-  const cv::Rect stored = StoredWindow(window, picture.geometry, PixelLayout(*frame));
+absl::StatusOr<Owned<AVFrame>> FrameFitter::Cut(Owned<AVFrame> frame, const Picture& picture,
+                                                const Composition& shown) {
+  const cv::Rect stored = StoredWindow(shown.panes.front().source, picture.geometry, PixelLayout(*frame));
   frame->crop_left = stored.x;
   frame->crop_top = stored.y;
   frame->crop_right = frame->width - stored.br().x;
   frame->crop_bottom = frame->height - stored.br().y;
   FOVEA_RETURN_IF_ERROR(LibavStatus(av_frame_apply_cropping(frame.get(), AV_FRAME_CROP_UNALIGNED), "cut the window"));
-  frame->pts = 0;
-  frame->sample_aspect_ratio = {0, 1};  // Else the scaler takes each frame for a change of format.
-  MarkProgressive(*frame);
-  TagColor(picture.color, *frame);  // As the filters are told. Newer ones refuse a tag that they do not know.
 
-  std::string filters = Filters(picture, Place(window.size()));
-  if (!chain_ || filters != filters_ || !chain_->Accepts(*frame)) {
-    FOVEA_ASSIGN_OR_RETURN(chain_, FilterChain::Open(*frame, filters));
-    filters_ = std::move(filters);
+  const cv::Rect place = shown.PlaceOf(shown.panes.front(), size_);
+  const int turns = picture.geometry.quarter_turns;
+  std::string filters =
+      ColorFilters(picture.color, turns % 2 == 0 ? place.size() : cv::Size(place.height, place.width));
+  filters += std::array{"", ",transpose=clock", ",hflip,vflip", ",transpose=cclock"}.at(turns);
+  if (picture.geometry.mirrored) filters += ",hflip";
+  if (place.size() != size_) filters += fmt::format(",pad={}:{}:{}:{}", size_.width, size_.height, place.x, place.y);
+  return to_video_.Run(std::move(frame), picture.color, std::move(filters));
+}
+
+// The panes are drawn in the source's colours, so that only what is shown has to be tone-mapped.
+absl::StatusOr<Owned<AVFrame>> FrameFitter::Compose(Owned<AVFrame> frame, const Picture& picture,
+                                                    const Composition& shown) {
+  ColorSpace color = picture.color;
+  if (!IsPlanarYuv(*frame)) {
+    const AVPixFmtDescriptor& layout = PixelLayout(*frame);
+    if (!HoldsYuv(*frame)) color.matrix = color_.matrix;
+    color.range = ColorRange::kLimited;
+    std::string filters = fmt::format("scale={},format=yuv{}p{}", ScalerColors(picture.color, color.matrix),
+                                      layout.log2_chroma_h > 0   ? 420
+                                      : layout.log2_chroma_w > 0 ? 422
+                                                                 : 444,
+                                      layout.comp[0].depth > 8 ? "10" : "");
+    FOVEA_ASSIGN_OR_RETURN(frame, to_planar_.Run(std::move(frame), picture.color, std::move(filters)));
   }
-  FOVEA_RETURN_IF_ERROR(chain_->Push(std::move(frame)));
-  frame = chain_->Pull();
-  if (!frame) return InvalidArgument("cannot convert its picture at {:.2f} s", Seconds(original.timed.time));
+  TagColor(color, *frame);
+  return to_video_.Run(ComposeFrame(*frame, picture.geometry, shown, size_, tags_->chroma_location), color,
+                       ColorFilters(color, size_));
+}
+
+absl::StatusOr<Owned<AVFrame>> FrameFitter::Fit(OriginalPicture original, const Composition& shown) {
+  const Picture& picture = original.timed.picture;
+  FOVEA_ASSIGN_OR_RETURN(Owned<AVFrame> frame, shown.is_plain_cut ? Cut(PlainPixels(original), picture, shown)
+                                                                  : Compose(PlainPixels(original), picture, shown));
   frame->colorspace = tags_->colorspace;
   frame->color_trc = tags_->color_trc;
   frame->color_primaries = tags_->color_primaries;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "fovea/frame/picture.h"
+#include "src/media/compose/composition.h"
 #include "src/media/libav/encoding.h"
 
 namespace fovea {
@@ -33,10 +34,13 @@ Owned<AVFrame> EvenFrame(const TimedPicture& timed);
 // and makes x265 look at a small picture in blocks that can follow them.
 void EnableRegions(cv::Size size, EncoderSettings& settings);
 
-// Gives each block of 16 pixels the offset at its centre. `cells` is the part of the grid that `place` shows, in cells.
+// For each block of 16 pixels of the output, the offset at its centre. `qp_offsets` is a grid over a picture of size
+// `whole`.
+cv::Mat1f BlockOffsets(const cv::Mat1f& qp_offsets, float backdrop_offset, cv::Size whole, const Composition& shown,
+                       cv::Size output);
+
 // x265 needs regions on every frame or on none.
-void AttachRegions(const cv::Mat1f& qp_offsets, const cv::Rect2d& cells, const cv::Rect& place, AVCodecID codec,
-                   AVFrame& frame);
+void AttachRegions(cv::Mat1f blocks, AVCodecID codec, AVFrame& frame);
 
 // A packet of HEVC with start codes, and in it the closed captions (AV_FRAME_DATA_A53_CC) of its picture, as ATSC A/53
 // lays them out. libavcodec does this for x264, but before FFmpeg 6 not for x265.

@@ -9,6 +9,11 @@ extern "C" {
 }
 
 namespace fovea {
+namespace {
+
+constexpr int kRegionSide = 16;
+
+}  // namespace
 
 void EnableRegions(cv::Size size, EncoderSettings& settings) {
   // x265 often decides a large block by its mean quantiser, without trying to split it.
@@ -22,18 +27,33 @@ void EnableRegions(cv::Size size, EncoderSettings& settings) {
   }
 }
 
-void AttachRegions(const cv::Mat1f& qp_offsets, const cv::Rect2d& cells, const cv::Rect& place, AVCodecID codec,
-                   AVFrame& frame) {
-  constexpr int kBlock = 16;
+cv::Mat1f BlockOffsets(const cv::Mat1f& qp_offsets, float backdrop_offset, cv::Size whole, const Composition& shown,
+                       cv::Size output) {
+  const auto blocks_of = [](const cv::Rect& pixels) {
+    return cv::Rect(cv::Point(pixels.x / kRegionSide, pixels.y / kRegionSide),
+                    cv::Point(cvCeil(1.0 * pixels.br().x / kRegionSide), cvCeil(1.0 * pixels.br().y / kRegionSide)));
+  };
+  cv::Mat1f blocks(blocks_of({{}, output}).size(), backdrop_offset);
+  const cv::Size2d cell(1.0 * whole.width / qp_offsets.cols, 1.0 * whole.height / qp_offsets.rows);
+  for (const Pane& pane : shown.panes) {
+    const cv::Rect place = shown.PlaceOf(pane, output);
+    if (place.empty()) continue;
+    const cv::Rect touched = blocks_of(shown.is_plain_cut ? cv::Rect({}, output) : place);
+    const cv::Rect2d& part = pane.source;
+    const cv::Size2d cells_a_pixel(part.width / cell.width / place.width, part.height / cell.height / place.height);
+    const cv::Point2d first =
+        (cv::Point2d(touched.tl()) + cv::Point2d(0.5, 0.5)) * kRegionSide - cv::Point2d(place.tl());
+    const cv::Matx23d block_to_cell(
+        kRegionSide * cells_a_pixel.width, 0, part.x / cell.width + first.x * cells_a_pixel.width - 0.5,  //
+        0, kRegionSide * cells_a_pixel.height, part.y / cell.height + first.y * cells_a_pixel.height - 0.5);
+    cv::warpAffine(qp_offsets, blocks(touched), block_to_cell, touched.size(), cv::INTER_LINEAR | cv::WARP_INVERSE_MAP,
+                   cv::BORDER_REPLICATE);
+  }
+  return blocks;
+}
+
+void AttachRegions(cv::Mat1f blocks, AVCodecID codec, AVFrame& frame) {
   constexpr int kFractions = 100;
-  const cv::Size2d cells_a_pixel(cells.width / place.width, cells.height / place.height);
-  const cv::Matx23d block_to_cell(
-      kBlock * cells_a_pixel.width, 0, cells.x + (kBlock / 2.0 - place.x) * cells_a_pixel.width - 0.5,  //
-      0, kBlock * cells_a_pixel.height, cells.y + (kBlock / 2.0 - place.y) * cells_a_pixel.height - 0.5);
-  cv::Mat1f blocks;
-  cv::warpAffine(qp_offsets, blocks, block_to_cell,
-                 {(frame.width + kBlock - 1) / kBlock, (frame.height + kBlock - 1) / kBlock},
-                 cv::INTER_LINEAR | cv::WARP_INVERSE_MAP, cv::BORDER_REPLICATE);
   if (codec == AV_CODEC_ID_HEVC) blocks *= kHevcShareOfOffsets;
 
   // A region's offset is a share of the range of quantisers, which grows with the depth.
@@ -45,10 +65,10 @@ void AttachRegions(const cv::Mat1f& qp_offsets, const cv::Rect2d& cells, const c
   for (int y = 0; y < blocks.rows; ++y) {
     for (int x = 0; x < blocks.cols; ++x) {
       *region++ = {.self_size = sizeof(AVRegionOfInterest),
-                   .top = y * kBlock,
-                   .bottom = (y + 1) * kBlock,
-                   .left = x * kBlock,
-                   .right = (x + 1) * kBlock,
+                   .top = y * kRegionSide,
+                   .bottom = (y + 1) * kRegionSide,
+                   .left = x * kRegionSide,
+                   .right = (x + 1) * kRegionSide,
                    .qoffset = {cvRound(blocks(y, x) * kFractions), range * kFractions}};
     }
   }

@@ -8,8 +8,8 @@ namespace fovea {
 
 absl::StatusOr<std::unique_ptr<SourceVideo>> SourceVideo::Open(const std::string& input, const ReaderOptions& reading,
                                                                const ReconnectOptions& reconnecting,
-                                                               bool keep_private_tags) {
-  std::unique_ptr<SourceVideo> source(new SourceVideo(keep_private_tags));
+                                                               bool keep_private_tags, std::optional<Picture>* still) {
+  std::unique_ptr<SourceVideo> source(new SourceVideo(keep_private_tags, still));
   auto reader = OpenReconnecting(input, reading, reconnecting, std::bind_front(&SourceVideo::Connect, source.get()));
   if (!reader.ok()) return WithContext(reader.status(), DisplayName(input));
   source->reader_ = *std::move(reader);
@@ -19,7 +19,12 @@ absl::StatusOr<std::unique_ptr<SourceVideo>> SourceVideo::Open(const std::string
 absl::StatusOr<std::unique_ptr<MediaReader>> SourceVideo::Connect(const std::string& input,
                                                                   const ReaderOptions& reading) {
   FOVEA_ASSIGN_OR_RETURN(std::unique_ptr<Demuxer> demuxer, Demuxer::Open(input, reading));
-  if (demuxer->info().still) return InvalidArgument("it is a still, not a video; fovea crop finds a still's window");
+  if (demuxer->info().still && still_ != nullptr && !facts_) {
+    FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> only, DecodeOnlyPacket(*demuxer, reading));
+    if (only) *still_ = only->picture;
+  }
+  if (demuxer->info().still)
+    return InvalidArgument("it is a still, not a video; fovea reframe makes a still's thumbnails");
   Demuxer* const first = facts_ ? nullptr : demuxer.get();
   if (first != nullptr) {
     facts_.emplace(first->format(), first->video());

@@ -15,9 +15,10 @@ namespace fovea {
 // taken or forgotten, which other threads may do. KeepSound() keeps every track of sound and subtitles.
 class SourceVideo : public MediaReader {
  public:
+  // InvalidArgument for a still, whose picture then goes to `still` unless that is null.
   static absl::StatusOr<std::unique_ptr<SourceVideo>> Open(const std::string& input, const ReaderOptions& reading,
-                                                           const ReconnectOptions& reconnecting,
-                                                           bool keep_private_tags);
+                                                           const ReconnectOptions& reconnecting, bool keep_private_tags,
+                                                           std::optional<Picture>* still);
 
   const MediaInfo& info() const override { return reader_->info(); }
   std::shared_ptr<AuxTracks> KeepSound() override { return reader_->KeepSound(); }
@@ -35,12 +36,14 @@ class SourceVideo : public MediaReader {
   const std::vector<AuxTrack>& late_tracks() const { return late_tracks_; }
 
  private:
-  explicit SourceVideo(bool keep_private_tags) : keep_private_tags_(keep_private_tags) {}
+  SourceVideo(bool keep_private_tags, std::optional<Picture>* still)
+      : keep_private_tags_(keep_private_tags), still_(still) {}
 
   absl::StatusOr<std::unique_ptr<MediaReader>> Connect(const std::string& input, const ReaderOptions& reading);
   void NoteNewTracks(Demuxer& demuxer);
 
   const bool keep_private_tags_;
+  std::optional<Picture>* const still_;
   std::optional<SourceFacts> facts_;
   std::optional<SourceTags> tags_;
   unsigned known_tracks_ = 0;

@@ -81,28 +81,30 @@ class Mp4Transcoder : public Transcoder {
     std::optional<OriginalPicture> original = source_->Take(roi.time);
     if (!original) return InvalidArgument("no picture at {} s waits to be written", Seconds(roi.time));
     const cv::Size whole = original->timed.picture.geometry.DisplaySize();
-    cv::Rect window = roi.window;
-    if (window.empty() || (window & cv::Rect({}, whole)) != window || roi.qp_offsets.empty()) {
+    Composition shown = roi.shown;
+    cv::Rect window = shown.panes.empty() ? cv::Rect2d() : shown.panes.front().source;
+    if (window.empty() || (shown.is_plain_cut && (window & cv::Rect({}, whole)) != window) || roi.qp_offsets.empty()) {
       return InvalidArgument("the frame at {} s needs offsets, and a window inside the picture", Seconds(roi.time));
     }
     // Losing an odd row or column keeps the others sharp.
     for (int* side : {&window.width, &window.height}) *side -= *side > 1 ? *side % 2 : 0;
+    if (shown.is_plain_cut) shown = Composition::PlainCut(window);
     if (!fitter_) {
       const cv::Size own(std::max(window.width, 2), std::max(window.height, 2));
-      fitter_.emplace(*original, options_.size.empty() ? own : options_.size, options_.tone_map);
+      const cv::Size chosen = setup_.choose_size ? setup_.choose_size(whole) : own;
+      fitter_.emplace(*original, options_.size.empty() ? chosen : options_.size, options_.tone_map);
       facts_.UpdateFrom(*original->frame);
     }
-    FOVEA_ASSIGN_OR_RETURN(Owned<AVFrame> frame, fitter_->Fit(*std::move(original), window));
-    const cv::Size2d cell(1.0 * whole.width / roi.qp_offsets.cols, 1.0 * whole.height / roi.qp_offsets.rows);
-    const cv::Rect2d cells(window.x / cell.width, window.y / cell.height, window.width / cell.width,
-                           window.height / cell.height);
+    FOVEA_ASSIGN_OR_RETURN(Owned<AVFrame> frame, fitter_->Fit(*std::move(original), shown));
     if (!encoder_) {
-      const bool uncut = window.width >= whole.width - 1 && window.height >= whole.height - 1;
-      FOVEA_RETURN_IF_ERROR(StartFile(*frame, uncut && fitter_->Place(window.size()).size() == fitter_->size()));
+      const bool uncut = shown.is_plain_cut && window.width >= whole.width - 1 && window.height >= whole.height - 1;
+      const bool fills = shown.PlaceOf(shown.panes.front(), fitter_->size()).size() == fitter_->size();
+      FOVEA_RETURN_IF_ERROR(StartFile(*frame, uncut && fills));
     }
     // x264 repeats a mark for 3D in the pictures, where televisions look for it.
     if (!marked_3d_) av_frame_remove_side_data(frame.get(), AV_FRAME_DATA_STEREO3D);
-    AttachRegions(roi.qp_offsets, cells, fitter_->Place(window.size()), encoder_->codec().codec_id, *frame);
+    AttachRegions(BlockOffsets(roi.qp_offsets, roi.backdrop_offset, whole, shown, fitter_->size()),
+                  encoder_->codec().codec_id, *frame);
     ++summary_.frames;
     return Advance(std::move(frame));
   }
@@ -208,7 +210,8 @@ absl::StatusOr<std::unique_ptr<Transcoder>> Transcoder::Open(const std::string& 
                                                              const TranscodeSetup& setup) {
   // The file comes first, so that a pipe is still unread if its name is taken.
   FOVEA_ASSIGN_OR_RETURN(auto file, Mp4File::Create(output, setup.recording));
-  FOVEA_ASSIGN_OR_RETURN(auto source, SourceVideo::Open(input, reading, setup.reconnecting, options.keep_private_tags));
+  FOVEA_ASSIGN_OR_RETURN(auto source,
+                         SourceVideo::Open(input, reading, setup.reconnecting, options.keep_private_tags, setup.still));
   auto transcoder = std::make_unique<Mp4Transcoder>(std::move(source), std::move(file), options, setup);
   FOVEA_RETURN_IF_ERROR(transcoder->Start());
   return transcoder;

@@ -2,18 +2,17 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "fovea/media/transcode_options.h"
+#include "src/media/compose/composition.h"
 #include "src/media/net/reconnect.h"
 
 namespace fovea {
-
-// Shapes that differ by no more than this factor count as the same.
-inline constexpr double kUnseenStretch = 1.02;
 
 // x265 gains no more where people look from steeper offsets than this, and loses much elsewhere.
 inline constexpr double kHevcShareOfOffsets = 0.7;
@@ -31,16 +30,20 @@ struct TranscodeSetup {
   int threads = 1;
   ReconnectOptions reconnecting = {.retry_seconds = 0};  // For a live input.
   bool recording = false;                                // As in WriterOptions.
+  // Gives the video's size from its first picture's, unless the options have one. Otherwise it is the first pane's.
+  std::function<cv::Size(cv::Size)> choose_size;
+  // Gets the picture if the input turns out to be a still, since a pipe cannot be opened again.
+  std::optional<Picture>* still = nullptr;
 };
 
 // The regions of interest of one picture: what is cut out, and where its bits go.
 struct FrameRoi {
   Timestamp time{};  // As the reader gave it.
-  // In pixels of the displayed picture. If the video has another shape, it lies between black bars.
-  cv::Rect window;
+  Composition shown;
   // Added to the encoder's quantiser, on any grid over the whole displayed picture. Lowering it by six halves the
   // quantiser step. HEVC takes kHevcShareOfOffsets of them.
   cv::Mat1f qp_offsets;
+  float backdrop_offset = 0;  // The same for a blurred backdrop.
 };
 
 // Makes an MP4: upright, progressive, with square pixels and the source's times. The file appears only when it is

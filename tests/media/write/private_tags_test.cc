@@ -60,7 +60,7 @@ TEST(PrivateTags, GoFromTitlesAndFromAnUnfinishedRecording) {
   ASSERT_OK_AND_ASSIGN(const auto transcoder,
                        Transcoder::Open(source, {}, folder / "out.mp4", {}, {.recording = true}));
   while (const std::optional<TimedPicture> next = transcoder->reader().Next().value()) {
-    ASSERT_OK(transcoder->Write({next->time, {0, 0, 64, 48}, cv::Mat1f(1, 1, 0.0F)}));
+    ASSERT_OK(transcoder->Write({next->time, Composition::PlainCut({0, 0, 64, 48}), cv::Mat1f(1, 1, 0.0F)}));
   }
   ASSERT_OK(transcoder->Finish());
   const std::string unfinished = ReadFile(folder / "out.unfinished.mp4");

@@ -19,7 +19,8 @@ inline absl::StatusOr<TranscodeSummary> TranscodeAll(const std::string& input, c
     FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> next, transcoder->reader().Next());
     if (!next) break;
     const cv::Rect whole({}, next->picture.geometry.DisplaySize());
-    FOVEA_RETURN_IF_ERROR(transcoder->Write({next->time, window.empty() ? whole : window, qp_offsets}));
+    FOVEA_RETURN_IF_ERROR(
+        transcoder->Write({next->time, Composition::PlainCut(window.empty() ? whole : window), qp_offsets}));
   }
   FOVEA_ASSIGN_OR_RETURN(TranscodeSummary summary, transcoder->Finish());
   FOVEA_RETURN_IF_ERROR(transcoder->Commit());

@@ -42,7 +42,8 @@ class AvifDecoder : public StillDecoder {
     // The codec's planes, and a copy of them if they come in tiles.
     const int64_t planes = (image.yuvFormat == AVIF_PIXEL_FORMAT_YUV420 ? 2 : 3) + decoder_->alphaPresent;
     const int64_t pixels = PixelCount(header.stored_size);
-    header.decoding_bytes = Canvas::Bytes(header.stored_size) + 2 * planes * pixels * (image.depth > 8 ? 2 : 1);
+    header.decoding_bytes = Canvas::Bytes(header.stored_size, decoder_->alphaPresent != 0) +
+                            2 * planes * pixels * (image.depth > 8 ? 2 : 1);
     // A coded frame has a size of its own, which the codec holds to this.
     decoder_->imageSizeLimit = std::clamp<int64_t>(2 * pixels, 2048 * 2048, AVIF_DEFAULT_IMAGE_SIZE_LIMIT);
     return header;

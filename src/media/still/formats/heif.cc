@@ -55,8 +55,8 @@ class HeifDecoder : public StillDecoder {
     const int64_t alpha = heif_image_handle_has_alpha_channel(image) != 0 ? plane : 0;
     const int64_t coded = layout.tiled ? 0 : (layout.is_420 ? plane * 3 / 2 : 3 * plane) + alpha;
     const int64_t codec_tables = pixels / 2;
-    header.decoding_bytes =
-        std::ssize(file_) + 3 * plane + alpha + codec_tables + std::max(coded, Canvas::Bytes(header.stored_size));
+    header.decoding_bytes = std::ssize(file_) + 3 * plane + alpha + codec_tables +
+                            std::max(coded, Canvas::Bytes(header.stored_size, alpha > 0));
     return header;
   }
 

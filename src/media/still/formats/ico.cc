@@ -41,7 +41,8 @@ class IcoDecoder : public StillDecoder {
     if (rows_.size() < pixel_bytes + (bits_ == 32 ? 0 : RowBytes(size.width, 1) * size.height)) {
       return DamagedStill("ICO", "its data ends too soon");
     }
-    return StillHeader{.stored_size = size, .decoding_bytes = Canvas::Bytes(size) + 4 * PixelCount(size)};
+    return StillHeader{.stored_size = size,
+                       .decoding_bytes = Canvas::Bytes(size, /*alpha=*/true) + 4 * PixelCount(size)};
   }
 
   absl::StatusOr<Picture> Decode(const StillHeader& header) override {

@@ -149,7 +149,7 @@ class JpegDecoder : public StillDecoder {
       samples += int64_t{component.downsampled_width} * component.downsampled_height;
     }
     const int64_t coefficients = jpeg_has_multiple_scans(&jpeg_) == TRUE ? samples * int64_t{sizeof(JCOEF)} : 0;
-    const int64_t picture = IsPlanar() ? samples + PixelCount(size) / 2 : Canvas::Bytes(size);
+    const int64_t picture = IsPlanar() ? samples + PixelCount(size) / 2 : Canvas::Bytes(size, /*alpha=*/false);
     return StillHeader{.stored_size = size, .decoding_bytes = coefficients + picture};
   }
 

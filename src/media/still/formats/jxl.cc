@@ -124,7 +124,8 @@ class JpegXlDecoder : public StillDecoder {
  private:
   int64_t DecodingBytes(const StillHeader& header, int64_t frames) const {
     constexpr int64_t kMaxKeptFrames = 4;
-    const int64_t pixels = PixelCount(header.largest_part), canvas = Canvas::Bytes(header.stored_size);
+    const int64_t pixels = PixelCount(header.largest_part),
+                  canvas = Canvas::Bytes(header.stored_size, info_.alpha_bits > 0);
     const int64_t channels = 3 + info_.num_extra_channels, given = channels * (info_.bits_per_sample > 8 ? 2 : 1);
     // Only 8 bits of RGB go straight to the caller. All else passes through a whole picture of floats.
     const bool direct = given == 3 && info_.num_color_channels == 3;

@@ -45,8 +45,8 @@ class LibavStillDecoder : public StillDecoder {
       return stream_->codec_id == AV_CODEC_ID_MJPEG ? UnsupportedStill(name_, "its coding") : Damage();
     }
     const cv::Size size = ClaimedStillSize(decoder->header_size().width, decoder->header_size().height);
-    // Up to 8 bytes a pixel as decoded, and 4 as converted.
-    return StillHeader{.stored_size = size, .decoding_bytes = std::ssize(bytes) + 12 * PixelCount(size)};
+    // Up to 8 bytes a pixel as decoded, and 5 as converted.
+    return StillHeader{.stored_size = size, .decoding_bytes = std::ssize(bytes) + 13 * PixelCount(size)};
   }
 
   absl::StatusOr<Picture> Decode(const StillHeader& header) override {

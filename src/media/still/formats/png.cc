@@ -22,10 +22,11 @@ class PngDecoder : public StillDecoder {
     if (bytes.size() < 33 || !HasAt(bytes, 12, "IHDR")) return DamagedStill("PNG", "it has no header");
     const cv::Size size = ClaimedStillSize(BigEndianAt(bytes, 16, 4), BigEndianAt(bytes, 20, 4));
     const bool deep = bytes[24] == 16, interlaced = bytes[28] != 0;
+    const bool alpha = (bytes[25] & PNG_COLOR_MASK_ALPHA) != 0 || FindPngChunk(bytes, "tRNS");
     const int64_t bytes_per_pixel = (deep ? 2 : 1) * (interlaced ? 4 : 0) + (deep && bytes[25] == 0 ? 2 : 0);
     return StillHeader{.stored_size = size,
                        .orientation = OrientationOfPng(bytes).value_or(Orientation()),
-                       .decoding_bytes = Canvas::Bytes(size) + bytes_per_pixel * PixelCount(size)};
+                       .decoding_bytes = Canvas::Bytes(size, alpha) + bytes_per_pixel * PixelCount(size)};
   }
 
   absl::StatusOr<Picture> Decode(const StillHeader& header) override {

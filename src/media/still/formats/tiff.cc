@@ -44,7 +44,8 @@ class TiffDecoder : public StillDecoder {
     return StillHeader{.stored_size = size_,
                        .orientation = OrientationOfExifCode(Short(TIFFTAG_ORIENTATION, 1)).value_or(Orientation()),
                        .largest_part = ClaimedStillSize(PaddedWidth(), block_.height),
-                       .decoding_bytes = Canvas::Bytes(size_) + working + (colors_ == 1 ? 2 * PixelCount(size_) : 0)};
+                       .decoding_bytes = Canvas::Bytes(size_, alpha_ != Alpha::kNone) + working +
+                                         (colors_ == 1 ? 2 * PixelCount(size_) : 0)};
   }
 
   absl::StatusOr<Picture> Decode(const StillHeader& /*header*/) override {

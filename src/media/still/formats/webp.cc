@@ -21,7 +21,8 @@ class WebpDecoder : public StillDecoder {
     // The pixels that it gives, those of the lossless coder, and the frame before.
     constexpr int kLossy = 1;
     const int still_bytes = features_.format == kLossy && features_.has_alpha == 0 ? 3 : 8;
-    header.decoding_bytes = Canvas::Bytes(size) + (features_.has_animation != 0 ? 12 : still_bytes) * PixelCount(size);
+    header.decoding_bytes = Canvas::Bytes(size, features_.has_alpha != 0) +
+                            (features_.has_animation != 0 ? 12 : still_bytes) * PixelCount(size);
 
     const std::unique_ptr<WebPDemuxer, decltype(&WebPDemuxDelete)> chunks(WebPDemux(&file_), WebPDemuxDelete);
     const auto chunk = [&](const char* name) {
