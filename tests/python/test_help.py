@@ -15,7 +15,7 @@ from test_docs import inputs, run_script  # noqa: F401 (a fixture)
 
 SHARE = PROGRAMS.parent / "share"
 COMMANDS = [
-    *(f"fovea {name}" for name in ["predict", "encode", "crop", "faces", "score"]),
+    *(f"fovea {name}" for name in ["predict", "reframe", "encode", "crop", "faces", "score"]),
     *(f"fovea {name}" for name in ["anticipate", "memorize", "locate", "load"]),
     *(f"fovea train {name}" for name in ["fusion", "faces", "trajectory"]),
     *(f"fovea models {name}" for name in ["list", "versions", "show", "export", "import", "alias", "delete"]),
@@ -57,7 +57,7 @@ def test_every_command_is_listed_and_tested_here() -> None:
         names = re.findall(r"^  ([a-z]+)  +[A-Z]", output(f"{command} --help"), re.MULTILINE)
         return [command] + [inner for name in names for inner in below(f"{command} {name}")]
 
-    assert below("fovea")[1:3] == ["fovea predict", "fovea encode"]
+    assert below("fovea")[1:3] == ["fovea predict", "fovea reframe"]
     assert sorted([*below("fovea"), "fovea-server"]) == sorted(COMMANDS)
 
 
@@ -103,6 +103,10 @@ def test_the_examples_succeed(command: str, inputs: Path, tmp_path: Path) -> Non
         ("fovea xylophone", "'xylophone' is not a command.\nRun 'fovea --help'"),
         ("fovea predict clip.mp4 --xylophone", "no flag --xylophone.\nRun 'fovea predict --help'"),
         ("fovea train fusion data", "--name is required\nRun 'fovea train fusion --help'"),
+        ("fovea reframe clip.mp4 --aspect 9:16 --size 300x400", "does not have the shape of --aspect; 226x400 does"),
+        ("fovea reframe clip.mp4 --aspect 1:1,1:1", "'1x1' is asked for twice"),
+        ("fovea reframe clip.mp4 --follow bob", "write face:3, or X,Y@SECONDS"),
+        ("fovea reframe clip.mp4 --margins 10,50,0,0", "is not four percentages from 0 to 40"),
         ("fovea predict clip.mp4 --threads 0", "--threads: Value 0 not in range"),
         ("env FOVEA_THREADS=0 fovea predict clip.mp4", "--threads: Value 0 not in range"),
         ("env FOVEA_PREDICT_FIXATIONS=99 fovea predict clip.mp4", "--fixations: Value 99 not in range"),
@@ -159,6 +163,7 @@ COMPLETIONS = {
     "fovea encode --preset ul": "fovea encode --preset ultrafast",
     "fovea encode --codec=he": "fovea encode --codec=hevc",
     "fovea predict --write jsonl,ov": "fovea predict --write jsonl,overlay",
+    "fovea reframe --layouts window,st": "fovea reframe --layouts window,stack",
     "fovea predict --show my": "fovea predict --show my\\ clip.mp4",
     "fovea score --report=resu.h": "fovea score --report=resu.html",
     "fovea predict --state res": "fovea predict --state results/",

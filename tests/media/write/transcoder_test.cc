@@ -20,7 +20,7 @@ std::vector<MediaKind> KindsOfVideo() {
 
 class EachKindOfVideo : public testing::TestWithParam<MediaKind> {};
 
-TEST_P(EachKindOfVideo, GivesThePlainFilesWindow) {
+TEST_P(EachKindOfVideo, GivesThePlainFilesWindowAndPanes) {
   const ScratchFolder folder;
   const MediaPair pair = GetParam().write(folder.path());
   const cv::Rect window(152, 20, 72, 108);  // Off the centre both ways, so that a wrong turn shows.
@@ -39,6 +39,16 @@ TEST_P(EachKindOfVideo, GivesThePlainFilesWindow) {
     cv::Mat3b small;
     cv::resize(expected[i](window), small, window.size() / 2, 0, 0, cv::INTER_AREA);
     EXPECT_LT(MeanDifference(Render(result.frames[i].picture, small.size()), small), GetParam().tolerance + 1.5) << i;
+  }
+
+  const Composition stack = {{{{151, 21, 72, 54}, {0, 0, 1, 0.5}}, {{3, 15, 160, 120}, {0, 0.5, 1, 0.5}}}};
+  options.size = {96, 144};
+  ASSERT_OK(TranscodePanes(pair.file, folder / "stack.mp4", options, [&](int) { return stack; }));
+  const cv::Mat3b stacked = Render(ReadAll(folder / "stack.mp4").frames.at(1).picture, options.size / 2);
+  for (const int pane : {0, 1}) {
+    cv::Mat3b small;
+    cv::resize(expected[1](stack.panes[pane].source), small, {48, 36}, 0, 0, cv::INTER_AREA);
+    EXPECT_LT(MeanDifference(stacked({0, 36 * pane, 48, 36}), small), GetParam().tolerance + 1.5) << pane;
   }
 }
 

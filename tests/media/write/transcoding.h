@@ -27,6 +27,19 @@ inline absl::StatusOr<TranscodeSummary> TranscodeAll(const std::string& input, c
   return summary;
 }
 
+// `shown` gets each frame's number.
+inline absl::Status TranscodePanes(const std::string& input, const std::string& output, const TranscodeOptions& options,
+                                   const std::function<Composition(int)>& shown) {
+  FOVEA_ASSIGN_OR_RETURN(const auto transcoder, Transcoder::Open(input, {}, output, options));
+  for (int frame = 0;; ++frame) {
+    FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> next, transcoder->reader().Next());
+    if (!next) break;
+    FOVEA_RETURN_IF_ERROR(transcoder->Write({next->time, shown(frame), cv::Mat1f(1, 1, 0.0F)}));
+  }
+  FOVEA_RETURN_IF_ERROR(transcoder->Finish().status());
+  return transcoder->Commit();
+}
+
 inline absl::StatusOr<TranscodeSummary> RecordAll(const std::string& input, const std::string& output,
                                                   const TranscodeOptions& options = kQuickAndFine) {
   return TranscodeAll(input, output, options, {}, cv::Mat1f(1, 1, 0.0F), {.recording = true});
