@@ -8,7 +8,7 @@ fovea_area(runtime LAYER 2 USES base)
 fovea_area(store LAYER 2 USES base PRIVATE absl::strings OpenSSL::Crypto PkgConfig::FOVEA_LIBPQ PkgConfig::FOVEA_SQLITE)
 
 fovea_area(media LAYER 3 USES base frame PRIVATE PkgConfig::FOVEA_LIBAV ${FOVEA_YUV_LIBRARY} ${CMAKE_DL_LIBS}
-  PkgConfig::FOVEA_STILLS ZLIB::ZLIB)
+  PkgConfig::FOVEA_HIGHWAY PkgConfig::FOVEA_STILLS ZLIB::ZLIB)
 target_compile_options(fovea_media PRIVATE -fopenmp-simd)
 fovea_area(table LAYER 3 USES base PRIVATE ${FOVEA_CSV_LIBRARY})
 fovea_area(motion LAYER 3 USES base dense frame)

@@ -6,19 +6,26 @@
 #include <numbers>
 #include <vector>
 
-#include <opencv2/core.hpp>
+#include <opencv2/core/utility.hpp>
+
+#include "src/media/compose/lanczos_kernels.h"
 
 namespace fovea {
 namespace {
 
 constexpr int kLobes = 3;
-constexpr int kLanes = 16;  // This many results are summed side by side.
-using Lanes = std::array<float, kLanes>;
+constexpr int kStepsInLobe = 1024;
 
-double LanczosAt(double distance) {
-  const double angle = std::numbers::pi * distance;
-  if (std::abs(distance) < 1e-9) return 1;
-  return std::abs(distance) < kLobes ? kLobes * std::sin(angle) * std::sin(angle / kLobes) / (angle * angle) : 0;
+const auto& LanczosTable() {
+  static const auto table = [] {
+    std::array<float, kLobes * kStepsInLobe + 1> values = {1};
+    for (size_t i = 1; i + 1 < values.size(); ++i) {
+      const double angle = std::numbers::pi * static_cast<double>(i) / kStepsInLobe;
+      values[i] = static_cast<float>(kLobes * std::sin(angle) * std::sin(angle / kLobes) / (angle * angle));
+    }
+    return values;
+  }();
+  return table;
 }
 
 // The weights along one axis.
@@ -28,31 +35,21 @@ struct LanczosTaps {
     used.end = std::clamp(cvRound(start + length), used.start + 1, samples);
     const double step = length / results, width = std::max(step, 1.0);
     const int reach = cvCeil(kLobes * width);
+    const auto& table = LanczosTable();
     weights = cv::Mat1f::zeros(results, std::min(2 * reach, used.size()));
     for (int i = 0; i < results; ++i) {
       const double centre = start + (i + 0.5) * step - 0.5 - used.start;
       const int lowest = cvFloor(centre) - reach + 1;
       firsts[i] = std::clamp(lowest, 0, used.size() - weights.cols);
-      double sum = 0;
+      const std::span<float> row(weights[i], weights.cols);
+      float sum = 0;
       for (int at = lowest; at < lowest + 2 * reach; ++at) {
-        const double weight = LanczosAt((at - centre) / width);
-        weights(i, std::clamp(at, 0, used.size() - 1) - firsts[i]) += static_cast<float>(weight);
+        const float weight = table[cvRound(std::min<double>(std::abs(at - centre) / width, kLobes) * kStepsInLobe)];
+        row[std::clamp(at, 0, used.size() - 1) - firsts[i]] += weight;
         sum += weight;
       }
-      for (int tap = 0; tap < weights.cols; ++tap) weights(i, tap) /= static_cast<float>(sum);
+      for (float& weight : row) weight /= sum;
     }
-  }
-
-  // One result of each of kLanes lines. A line's samples are `stride` apart, and the lines start side by side.
-  Lanes Apply(int result, const float* lines, size_t stride) const {
-    Lanes sums = {};
-    const float* sample = lines + firsts[result] * stride;
-    for (const float *weight = weights[result], *end = weight + weights.cols; weight < end;
-         ++weight, sample += stride) {
-#pragma GCC unroll kLanes
-      for (int lane = 0; lane < kLanes; ++lane) sums[lane] += *weight * sample[lane];
-    }
-    return sums;
   }
 
   cv::Range used;           // The samples that count.
@@ -60,26 +57,37 @@ struct LanczosTaps {
   cv::Mat1f weights;        // A row for each result.
 };
 
+// Past the last row, the band repeats that one.
 template <typename Sample>
-cv::Mat1f ResampleAcross(const cv::Mat_<Sample>& cut, const LanczosTaps& taps) {
-  const int width = taps.weights.rows;
-  cv::Mat1f result(static_cast<int>(cv::alignSize(cut.rows, kLanes)), static_cast<int>(cv::alignSize(width, kLanes)));
-  result.colRange(width, result.cols) = 0;
-  cv::Mat1f band = cv::Mat1f::zeros(cut.cols, kLanes);  // Rows of the cut, transposed.
-  const size_t stride = result.cols;
-  for (int top = 0; top < cut.rows; top += kLanes) {
-    for (int lane = 0; lane < std::min(kLanes, cut.rows - top); ++lane) {
-      float* to = band[0] + lane;
-      for (const Sample *from = cut[top + lane], *end = from + cut.cols; from < end; to += kLanes) *to = *from++;
-    }
-    for (int x = 0; x < width; ++x) {
-      const Lanes sums = taps.Apply(x, band[0], kLanes);
-      float* const to = result[top] + x;
-#pragma GCC unroll kLanes
-      for (int lane = 0; lane < kLanes; ++lane) to[lane * stride] = sums[lane];
-    }
+void TurnBand(const cv::Mat& cut, int top, cv::Mat1f& band) {
+  std::array<const Sample*, kLanczosBand> rows;
+  for (int i = 0; i < kLanczosBand; ++i) rows[i] = cut.ptr<Sample>(std::min(top + i, cut.rows - 1));
+  float* to = band[0];
+  for (int x = 0, width = cut.cols; x < width; ++x) {
+#pragma GCC unroll 16
+    for (const Sample* row : rows) *to++ = row[x];
   }
-  return result;
+}
+
+// Rows are resampled across as they are needed, into a ring that stays in the cache.
+template <typename Sample>
+void ResampleCut(const cv::Mat& cut, const LanczosTaps& across, const LanczosTaps& down, float highest,
+                 cv::Mat& target) {
+  const int taps = down.weights.cols, width = static_cast<int>(cv::alignSize(target.cols, 2 * kLanczosBand));
+  cv::Mat1f ring = cv::Mat1f::zeros(static_cast<int>(cv::alignSize(taps, kLanczosBand)) + kLanczosBand, width);
+  cv::Mat1f band(cut.cols, kLanczosBand);
+  std::vector<const float*> rows(taps);
+  std::vector<Sample> line(width);
+  for (int y = 0, ready = 0; y < target.rows; ++y) {
+    for (; ready < down.firsts[y] + taps; ready += kLanczosBand) {
+      TurnBand<Sample>(cut, ready, band);
+      const int top = ready % ring.rows;
+      WeighAcross(band, across.firsts, across.weights, ring.rowRange(top, top + kLanczosBand));
+    }
+    for (int tap = 0; tap < taps; ++tap) rows[tap] = ring[(down.firsts[y] + tap) % ring.rows];
+    WeighDown(rows, down.weights[y], width, highest, line.data());
+    std::copy_n(line.data(), target.cols, target.ptr<Sample>(y));
+  }
 }
 
 }  // namespace
@@ -87,15 +95,8 @@ cv::Mat1f ResampleAcross(const cv::Mat_<Sample>& cut, const LanczosTaps& taps) {
 void ResampleLanczos(const cv::Mat& plane, const cv::Rect2d& part, float highest, cv::Mat target) {
   const LanczosTaps across(part.x, part.width, plane.cols, target.cols);
   const LanczosTaps down(part.y, part.height, plane.rows, target.rows);
-  const cv::Mat cut = plane(down.used, across.used);
-  const bool deep = plane.depth() != CV_8U;
-  const cv::Mat1f wide = deep ? ResampleAcross<uint16_t>(cut, across) : ResampleAcross<uint8_t>(cut, across);
-  cv::Mat1f line(1, wide.cols);
-  for (int y = 0; y < target.rows; ++y) {
-    for (int x = 0; x < wide.cols; x += kLanes) std::ranges::copy(down.Apply(y, wide[0] + x, wide.cols), line[0] + x);
-    if (deep) cv::min(line, highest, line);
-    line.colRange(0, target.cols).convertTo(target.row(y), target.type());
-  }
+  const auto resample = plane.depth() == CV_8U ? ResampleCut<uint8_t> : ResampleCut<uint16_t>;
+  resample(plane(down.used, across.used), across, down, highest, target);
 }
 
 }  // namespace fovea
