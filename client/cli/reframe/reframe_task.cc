@@ -6,6 +6,7 @@
 #include "client/cli/input/still_rows.h"
 #include "client/cli/reframe/job_setup.h"
 #include "client/cli/results/result_folder.h"
+#include "src/render/export/timeline.h"
 #include "src/render/reframe/densities_file.h"
 #include "src/render/reframe/targets.h"
 
@@ -67,7 +68,7 @@ std::string ListLeastConfident(const EditPlan& plan) {
     lines +=
         fmt::format("\n  {:.2f}  {} to {}  {:<12}  {:<6}  {}", segment.confidence, ClockTime(segment.first_seconds),
                     ClockTime(segment.last_seconds), fmt::format("segments[{}]", index),
-                    std::array{"window", "stack", "fit"}.at(static_cast<size_t>(segment.layout)), segment.reason);
+                    LayoutWord(segment.layout), segment.reason);
   }
   return lines;
 }
