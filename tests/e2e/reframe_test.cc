@@ -27,7 +27,7 @@ TEST(Reframe, WritesTheSameFilesWithAServerAndSkipsThemAsInputs) {
   EXPECT_EQ(NamesOfResults(served), names);
   for (const std::string& name : names) EXPECT_TRUE(ReadFile(in / name) == ReadFile(remote / name)) << name;
   EXPECT_THAT(local.err,
-              testing::ContainsRegex("least confidence is in:\n +[01]\\.[0-9]+ +0:00.0 to .* segments\\[0\\]"));
+              testing::ContainsRegex("least confidence first:\n +[01]\\.[0-9]+ +0:00.0 to .* segments\\[0\\]"));
   EXPECT_THAT(RunProgram({"ffprobe", in / "clip.3x4.mp4"}).err, HasSubstr("Audio: aac"));
 
   const Outcome other = Fovea(

@@ -56,31 +56,29 @@ std::string ClockTime(double seconds) {
   return fmt::format("{}:{:02}.{}", tenths / 600, tenths / 10 % 60, tenths % 10);
 }
 
-std::string ListLeastConfident(const EditPlan& plan) {
+void ListLeastConfident(const EditPlan& plan, Console& console) {
   constexpr size_t kListed = 5;
   std::vector<size_t> order(plan.segments.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](size_t index) { return plan.segments[index].confidence; });
   order.resize(std::min(order.size(), kListed));
-  std::string lines;
   for (const size_t index : order) {
     const Segment& segment = plan.segments[index];
-    lines +=
-        fmt::format("\n  {:.2f}  {} to {}  {:<12}  {:<6}  {}", segment.confidence, ClockTime(segment.first_seconds),
-                    ClockTime(segment.last_seconds), fmt::format("segments[{}]", index),
-                    LayoutWord(segment.layout), segment.reason);
+    console.Say(fmt::format("  {:.2f}  {} to {}  {:<13} {:<6}  {}", segment.confidence,
+                            ClockTime(segment.first_seconds), ClockTime(segment.last_seconds),
+                            fmt::format("segments[{}]", index), LayoutWord(segment.layout), segment.reason));
   }
-  return lines;
 }
 
 void DescribeReframed(const Source& source, const ReframeSummary& summary, Console& console) {
   for (const std::string& note : summary.notes) console.Say(fmt::format("{}: {}", source.label, note));
   if (summary.still) return;
   for (const auto& [size, plan, bitrate] : summary.targets) {
-    console.Say(fmt::format("{}: {} frames of {}x{}{}, in {} segment{}; the least confidence is in:{}", source.label,
+    console.Say(fmt::format("{}: {} frames of {}x{}{}, in {} segment{}; least confidence first:", source.label,
                             plan.source.frames, size.width, size.height,
                             bitrate > 0 ? fmt::format(" at {:.0f} kbit/s", bitrate / 1000) : "", plan.segments.size(),
-                            plan.segments.size() == 1 ? "" : "s", ListLeastConfident(plan)));
+                            plan.segments.size() == 1 ? "" : "s"));
+    ListLeastConfident(plan, console);
   }
 }
 
