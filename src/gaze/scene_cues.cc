@@ -6,6 +6,8 @@
 
 #include "src/gaze/crop_cues.h"
 #include "src/motion/panels.h"
+#include "src/reframe/framing.h"
+#include "src/saliency/learned/figures.h"
 
 namespace fovea {
 namespace {
@@ -17,6 +19,7 @@ cv::Rect2f Scaled(const cv::Rect2f& box, cv::Size2f from, cv::Size2f to) {
 
 // Differences over one pixel, against those over four: the first fall off far more in a blurred picture.
 void MeasureTexture(const cv::Mat1b& gray, CropScene& scene) {
+  if (std::min(gray.cols, gray.rows) < 8) return;
   const auto change_over = [&](int x, int y) {
     const cv::Rect part(0, 0, gray.cols - x, gray.rows - y);
     return cv::norm(gray(part), gray(part + cv::Point(x, y)), cv::NORM_L2SQR);
@@ -25,8 +28,10 @@ void MeasureTexture(const cv::Mat1b& gray, CropScene& scene) {
   scene.sharpness = static_cast<float>(fine / (coarse + static_cast<double>(gray.total())));
 
   const cv::Rect part(0, 0, gray.cols - 4, gray.rows - 4);
-  const cv::Mat even = (gray(part) == gray(part + cv::Point(4, 0))) & (gray(part) == gray(part + cv::Point(0, 4)));
-  scene.plainness = static_cast<float>(cv::countNonZero(even)) / static_cast<float>(part.area());
+  cv::Mat1b across, down;
+  cv::absdiff(gray(part), gray(part + cv::Point(4, 0)), across);
+  cv::absdiff(gray(part), gray(part + cv::Point(0, 4)), down);
+  scene.plainness = static_cast<float>(cv::countNonZero((across | down) <= 1)) / static_cast<float>(part.area());
 }
 
 // The range of its gray levels, but for the outermost twentieths.
@@ -57,43 +62,62 @@ void AddBalls(const Prediction& prediction, CropScene& scene) {
   }
 }
 
+void AddPanels(const cv::Mat1b& gray, CropScene& scene) {
+  constexpr size_t kMaxPanels = 6;
+  if (scene.faces.empty()) return;
+  const PanelFinder finder(gray);
+  for (SceneFace& face : std::span(scene.faces).first(std::min(scene.faces.size(), kMaxPanels))) {
+    const cv::Rect panel = finder.Around(Scaled(face.box, scene.display_size, gray.size()));
+    face.panel = Scaled(panel, gray.size(), scene.display_size);
+  }
+}
+
+struct SceneWork {
+  bool looks_closely;  // For figures and panels, which change slowly.
+  CropScene scene;
+};
+
 }  // namespace
 
+std::any SceneAnalysis::Plan(const FrameWork& work) {
+  constexpr double kSecondsBetweenLooks = 0.3;
+  const double now = Seconds(work.prediction.time);
+  const bool looks_closely = work.prediction.reset != Reset::kNone || now - last_look_ >= kSecondsBetweenLooks;
+  if (looks_closely) last_look_ = now;
+  return SceneWork{looks_closely};
+}
+
 void SceneAnalysis::Measure(FrameWork& work, std::any& own) const {
-  auto& scene = own.emplace<CropScene>(MeasureCropCues(work));
-  MeasureTexture(work.frame().Gray(View::k352), scene);
+  auto& [looks_closely, scene] = std::any_cast<SceneWork&>(own);
+  scene = MeasureCropCues(work);
+  const cv::Mat1b& gray = work.frame().Gray(View::k352);
+  const cv::Rect area = InsideBars(scene.display_size, scene.bars ? scene.bars->found : Bars());
+  MeasureTexture(gray(cv::Rect(Scaled(area, scene.display_size, gray.size())) & cv::Rect({}, gray.size())), scene);
   cv::Mat3b colors(3, 4, reinterpret_cast<cv::Vec3b*>(scene.colors.data()));
   cv::resize(work.frame().Lab(View::k88), colors, colors.size(), 0, 0, cv::INTER_AREA);
+  if (!looks_closely) return;
+  for (const auto& [box, chance, is_person] : saliency::FindFigures(work.frame())) {
+    if (scene.figures.size() < CropScene::kMaxFigures) scene.figures.push_back({box, chance, is_person});
+  }
 }
 
 void SceneAnalysis::Update(FrameWork& work, std::any& own) {
-  auto& scene = std::any_cast<CropScene&>(own);
+  auto& [looks_closely, scene] = std::any_cast<SceneWork&>(own);
   if (work.prediction.reset != Reset::kNone) last_.reset();
   AddGazeAndFaces(work.prediction, scene);
-  AddPanels(work.frame(), scene);
+  if (looks_closely) AddPanels(work.frame().Gray(View::k352), scene);
+  if (!looks_closely && last_) RepeatLastLook(scene);
   AddLines(work, scene);
   AddBalls(work.prediction, scene);
   follower_.Mark(work.frame(), /*starts_shot=*/!last_, scene);
   work.prediction.crop_scene = last_ = std::make_shared<const CropScene>(std::move(scene));
 }
 
-// Panels stand still, so a few searches a second are enough.
-void SceneAnalysis::AddPanels(const Frame& frame, CropScene& scene) {
-  constexpr double kSecondsBetweenSearches = 0.3;
-  constexpr size_t kMaxPanels = 6;
-  if (last_ && scene.seconds - last_panel_search_ < kSecondsBetweenSearches) {
-    for (SceneFace& face : scene.faces) {
-      const auto before = std::ranges::find(last_->faces, face.id, &SceneFace::id);
-      if (before != last_->faces.end()) face.panel = before->panel;
-    }
-  } else if (!scene.faces.empty()) {
-    last_panel_search_ = scene.seconds;
-    const cv::Mat1b& gray = frame.Gray(View::k352);
-    const PanelFinder finder(gray);
-    for (SceneFace& face : std::span(scene.faces).first(std::min(scene.faces.size(), kMaxPanels))) {
-      const cv::Rect panel = finder.Around(Scaled(face.box, scene.display_size, gray.size()));
-      face.panel = Scaled(panel, gray.size(), scene.display_size);
-    }
+void SceneAnalysis::RepeatLastLook(CropScene& scene) const {
+  scene.figures = last_->figures;
+  for (SceneFace& face : scene.faces) {
+    const auto before = std::ranges::find(last_->faces, face.id, &SceneFace::id);
+    if (before != last_->faces.end()) face.panel = before->panel;
   }
 }
 

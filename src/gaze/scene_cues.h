@@ -14,16 +14,17 @@ class SceneAnalysis final : public Analysis {
   explicit SceneAnalysis(NamedSubjects named) : follower_(std::move(named)) {}
 
   AnalysisNeeds needs() const override { return {.state_bytes = SubjectFollower::kMaxBytes}; }
+  std::any Plan(const FrameWork& work) override;
   void Measure(FrameWork& work, std::any& own) const override;
   void Update(FrameWork& work, std::any& own) override;
 
  private:
-  void AddPanels(const Frame& frame, CropScene& scene);
+  void RepeatLastLook(CropScene& scene) const;
   void AddLines(const FrameWork& work, CropScene& scene) const;
 
   SubjectFollower follower_;
   std::shared_ptr<const CropScene> last_;  // Null at the start of a shot.
-  double last_panel_search_ = 0;           // In seconds.
+  double last_look_ = 0;                   // In seconds. It belongs to Plan().
 };
 
 }  // namespace fovea

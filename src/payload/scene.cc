@@ -58,6 +58,7 @@ void ReadThings(const SceneMessage& message, SceneReader& read, CropScene& scene
   read.Count(message.faces_size(), CropScene::kMaxFaces);
   read.Count(message.lines_size(), CropScene::kMaxLines);
   read.Count(message.balls_size(), CropScene::kMaxBalls);
+  read.Count(message.figures_size(), CropScene::kMaxFigures);
   if (!read.valid()) return;
   for (const SceneMessage::Face& face : message.faces()) {
     scene.faces.push_back({face.id(), read.Box(face.box()), read.Within(face.score(), 0, 1),
@@ -71,6 +72,9 @@ void ReadThings(const SceneMessage& message, SceneReader& read, CropScene& scene
   for (const SceneMessage::Ball& ball : message.balls()) {
     scene.balls.push_back(
         {ball.id(), read.Box(ball.box()), read.Box(ball.bounce()), read.Within(ball.speed(), 0, kFastest)});
+  }
+  for (const SceneMessage::Figure& figure : message.figures()) {
+    scene.figures.push_back({read.Box(figure.box()), read.Within(figure.score(), 0, 1), figure.is_person()});
   }
   scene.followed = read.Box(message.followed());
 }
@@ -145,6 +149,12 @@ std::string SerializeScene(const CropScene& scene) {
     SetBox(ball.box, *added.mutable_box());
     SetBox(ball.bounce, *added.mutable_bounce());
     added.set_speed(ball.speed);
+  }
+  for (const SceneFigure& figure : scene.figures) {
+    SceneMessage::Figure& added = *message.add_figures();
+    SetBox(figure.box, *added.mutable_box());
+    added.set_score(figure.score);
+    added.set_is_person(figure.is_person);
   }
   SetBox(scene.followed, *message.mutable_followed());
   return message.SerializeAsString();

@@ -1,12 +1,15 @@
 #include "src/reframe/cast.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+
+#include "src/reframe/tune.h"
 
 namespace fovea::reframe {
 namespace {
 
-constexpr double kLongestAbsenceSeconds = 3;
+constexpr double kLongestAbsenceSeconds = 3, kPaceSeconds = 0.4;
 
 template <typename Measure>
 float MedianOf(const std::vector<const Head*>& heads, const Measure& measure) {
@@ -24,7 +27,7 @@ cv::Rect2f MedianBox(const std::vector<const Head*>& heads, cv::Rect2f SceneFace
 }
 
 std::vector<Group> MainPeople(std::span<const Moment> moments) {
-  constexpr size_t kMaxPeople = 5;
+  constexpr size_t kMaxPeople = 5, kTicksToSettle = 12;
   constexpr float kLeastWorth = 0.05F;
   std::map<uint32_t, std::pair<float, std::vector<const Head*>>> sightings;
   for (const Moment& moment : moments) {
@@ -43,7 +46,9 @@ std::vector<Group> MainPeople(std::span<const Moment> moments) {
     const auto talks = [](const Head* head) { return head->face.talking; };
     const float wanted_zoom = std::lerp(MedianOf(heads, [](const Head& head) { return head.wanted_zoom; }),
                                         zoom(std::ranges::max(heads, {}, talks)), 0.5F);
-    people.push_back({{id}, face, face.height, MedianBox(heads, &SceneFace::panel), wanted_zoom, worth});
+    const bool is_settled = MedianOf(heads, [](const Head& head) { return head.face.pace; }) < TUNE(SETTLED, 0.6F) &&
+                            heads.size() >= std::min<size_t>(kTicksToSettle, moments.size() / 2);
+    people.push_back({{id}, face, face.height, MedianBox(heads, &SceneFace::panel), wanted_zoom, is_settled, worth});
   }
   std::ranges::stable_sort(people, std::greater(), &Group::worth);
   people.resize(std::min(people.size(), kMaxPeople));
@@ -70,10 +75,17 @@ void Roll::Recognise(CropScene& scene) {
       entry = std::ranges::min_element(entries_, {}, distance);
       if (entry == entries_.end() || !(distance(*entry) < 1)) {
         if (entries_.size() == kMaxEntries) continue;
-        entry = entries_.insert(entries_.end(), {.first_id = face.id});
+        entry = entries_.insert(entries_.end(), {.first_id = face.id, .box = face.box, .seconds = scene.seconds});
       }
     }
-    *entry = {entry->first_id, face.id, face.box, scene.seconds, entry->followed || face.followed};
+    const double step = scene.seconds - entry->seconds;
+    cv::Point2f velocity = entry->velocity;
+    if (step > 0 && !face.box.empty()) {
+      const cv::Point2f now = (face.box.tl() + face.box.br() - entry->box.tl() - entry->box.br()) / (2 * step * face.box.width);
+      velocity += (now - velocity) * (1 - std::exp(-step / kPaceSeconds));
+    }
+    *entry = {entry->first_id, face.id, face.box, scene.seconds, entry->followed || face.followed, velocity};
+    face.pace = static_cast<float>(cv::norm(velocity));
     face.id = entry->first_id;
     face.followed = entry->followed;
   }
@@ -90,6 +102,7 @@ std::vector<Group> GroupsOf(std::span<const Moment> moments, float widest) {
       group.face_height = std::max(group.face_height, next->face_height);
       group.panel = {};
       group.wanted_zoom = std::min({group.wanted_zoom, next->wanted_zoom, 0.7F * widest / group.faces.width});
+      group.is_settled = group.is_settled && next->is_settled;
       group.worth += next->worth;
       groups.push_back(group);
     }

@@ -8,7 +8,8 @@
 
 namespace fovea::reframe {
 
-// A face that turns away or is hidden comes back with a new id. This gives it its first id again, from the past alone.
+// A face that turns away or is hidden comes back with a new id. This gives it its first id again, and its pace,
+// from the past alone.
 class Roll {
  public:
   // Takes the scenes of one shot in order.
@@ -20,6 +21,7 @@ class Roll {
     cv::Rect2f box;
     double seconds;
     bool followed;
+    cv::Point2f velocity;
   };
   std::vector<Entry> entries_;
 };
@@ -31,6 +33,7 @@ struct Group {
   float face_height = 0;         // The greatest.
   cv::Rect2f panel;              // Empty if they have none.
   float wanted_zoom = 1;
+  bool is_settled = false;  // All of them stay for a while, and about where they are.
   float worth = 0;  // In score times seconds.
 };
 

@@ -80,7 +80,18 @@ void FillGaps(Track& track, int ticks) {
   };
   extend(*seen.begin(), -1);
   extend(*seen.rbegin(), 1);
-  for (auto& [tick, face] : track) face.followed = followed;
+  // One that is seen only briefly is a passer-by, or no face at all.
+  const float lasting = std::min(static_cast<float>(seen.size()) / std::min(TUNE(LAST, 10), 0.5F * static_cast<float>(ticks - 3)), 1.0F);
+  float pace = 0, score = 0;
+  for (const auto& [tick, face] : seen) {
+    pace += face.pace / static_cast<float>(seen.size());
+    score += face.score / static_cast<float>(seen.size());
+  }
+  for (auto& [tick, face] : track) {
+    face.followed = followed;
+    face.pace = std::max(face.pace, pace);
+    face.score = score * lasting;
+  }
 }
 
 // Talk is recognised late, and a cut should come early.
@@ -137,6 +148,27 @@ void ForeseeLines(std::vector<Tick>& ticks) {
   }
 }
 
+// Figures have no ids, and their outlines waver. Each takes its score from those around it in time.
+void SteadyFigures(std::vector<Tick>& ticks) {
+  constexpr int kReach = 3;
+  std::vector<std::vector<SceneFigure>> seen(ticks.size());
+  std::ranges::transform(ticks, seen.begin(), [](const Tick& tick) { return tick.scene.figures; });
+  for (int row = 0; row < std::ssize(ticks); ++row) {
+    for (SceneFigure& figure : ticks[row].scene.figures) {
+      float score = 0, frames = 0;
+      for (int other = std::max(row - kReach, 0); other <= row + kReach && other < std::ssize(ticks); ++other) {
+        if (ticks[other].seconds == 0) continue;
+        ++frames;
+        const auto same = std::ranges::find_if(seen[other], [&](const SceneFigure& one) {
+          return one.is_person == figure.is_person && (one.box & figure.box).area() > 0.3F * (one.box | figure.box).area();
+        });
+        score += same == seen[other].end() ? 0.5F : same->score;
+      }
+      figure.score = score / frames;
+    }
+  }
+}
+
 // A ball is in play if it is seen for a while and gets somewhere. Other things pass for one now and then.
 void KeepBallsInPlay(std::vector<Tick>& ticks) {
   constexpr int kLeastTicks = 3;
@@ -175,6 +207,7 @@ std::vector<Moment> MomentsOf(const std::deque<HeldFrame>& frames, int64_t first
   std::vector<Tick> ticks = GatherTicks(frames, first_tick, static_cast<int>(last_tick - first_tick) + 1);
   ForeseeFaces(ticks);
   ForeseeLines(ticks);
+  SteadyFigures(ticks);
   KeepBallsInPlay(ticks);
   TraceFollowedBack(ticks);
   std::vector<Moment> moments;

@@ -29,8 +29,12 @@ bool IsPanel(const cv::Rect2f& panel, const cv::Rect2f& area) {
 
 void WeighHeads(const CropScene& scene, const cv::Rect2f& area, const Remit& remit, Moment& moment) {
   const cv::Size2f window = LargestSize(area.size(), remit.options.aspect);
-  float widest = 0;
-  for (const SceneFace& face : scene.faces) widest = std::max(widest, face.box.width);
+  // Lips in profile give weak signs, so each face's are weighed against the others', and against silence.
+  float widest = 0, all_talk = TUNE(SILENCE, 0.03F);
+  for (const SceneFace& face : scene.faces) {
+    widest = std::max(widest, face.box.width);
+    all_talk += std::pow(face.talking, TUNE(TALKPOW, 1.5F));
+  }
   for (SceneFace face : scene.faces) {
     const auto [width, height] = face.box.size();
     const cv::Rect2f box = Grown(face.box, TUNE(EARS, 0.06F) * width, 0.35F * height, 0.05F * height) & area;
@@ -39,16 +43,19 @@ void WeighHeads(const CropScene& scene, const cv::Rect2f& area, const Remit& rem
     if (!IsPanel(face.panel, area)) face.panel = {};
     const float gaze = moment.gaze.Within(Grown(face.box, 0.3F * width, 0.3F * height, 0.3F * height));
     // One in a crowd counts for little, and one who is nearer than all others for more than the density says.
-    const float size = std::min(width / (TUNE(SMALL, 0.15F) * std::min(window.width, window.height)), 1.0F);
+    const float sure = std::clamp((face.score - TUNE(SURE0, 0.5F)) / TUNE(SURE1, 0.45F), 0.0F, 1.0F);
+    const float size = sure * std::min(width / (TUNE(SMALL, 0.18F) * std::min(window.width, window.height)), 1.0F);
     const float nearness = size * size * std::pow(width / widest, 2.0F);
     const float filling = std::min(width / (0.3F * std::min(area.width, area.height)), 1.0F);
-    float worth = TUNE(HGAZE, 0.5F) * gaze + nearness * (TUNE(HNEAR, 0.05F) + TUNE(HFILL, 0.6F) * filling * filling) +
-                  TUNE(HTALK, 1.5F) * size * std::pow(face.talking, TUNE(TALKPOW, 1.5F));
+    // Somebody on the move is expected to cross the edge now and then.
+    const float calm = 1 / (1 + std::pow(face.pace / TUNE(PACE, 1.0F), 2.0F));
+    float worth = TUNE(HGAZE, 0.5F) * sure * gaze + nearness * (TUNE(HNEAR, 0.05F) * calm + TUNE(HFILL, 0.6F) * filling * filling) +
+                  TUNE(HTALK, 1.0F) * size * calm * std::pow(face.talking, TUNE(TALKPOW, 1.5F)) / all_talk;
     if (IsInset(face.panel, area)) worth += TUNE(HINSET, 0.8F);
     if (face.followed) worth += kFollowedWorth;
     // One who talks is shown from the waist up, and any other from head to foot.
     const float faces_high = std::lerp(12.0F, 6.0F, face.talking);
-    const float slice_cost = TUNE(SLICE, 0.15F) * size * size * std::lerp(TUNE(SLICEFAR, 0.3F), 1.0F, nearness);
+    const float slice_cost = TUNE(SLICE, 0.15F) * calm * size * size * std::lerp(TUNE(SLICEFAR, 0.3F), 1.0F, nearness);
     moment.heads.push_back({{box, worth, slice_cost}, face, std::max(window.height / (faces_high * height), 1.0F)});
   }
   // A picture has no later frames that could make up for a missing head.
@@ -62,7 +69,7 @@ void WeighLines(const CropScene& scene, const std::vector<TextRole>& roles, cons
   const auto count = [&](TextRole role) { return static_cast<float>(std::ranges::count(roles, role)); };
   for (size_t i = 0; i < roles.size(); ++i) {
     const cv::Rect2f ink = scene.lines[i].box;
-    const float beside = std::min(0.5F * ink.height, 0.02F * picture.width);
+    const float beside = std::min(0.8F * ink.height, 0.03F * picture.width);
     Words words = {{Grown(ink, beside, 0.2F * ink.height, 0.2F * ink.height) & picture}, roles[i]};
     // Subtitles in a black bar can still be shown in a pane of their own.
     if (words.role != TextRole::kCaption) words.box &= area;
@@ -72,8 +79,11 @@ void WeighLines(const CropScene& scene, const std::vector<TextRole>& roles, cons
       case TextRole::kSign:
         words.slice_cost = TUNE(SIGN, 0.3F) * moment.gaze.Within(words.box);
         break;
-      case TextRole::kFurniture:
-        words.slice_cost = TUNE(FURN, 0.03F) * share;
+      case TextRole::kLogo:
+        words.slice_cost = 0.02F * share;
+        break;
+      case TextRole::kTicker:
+        words.slice_cost = TUNE(TICKER, 0.12F) * share;
         break;
       case TextRole::kCaption:
         words.worth = 0.1F * share;
@@ -90,9 +100,22 @@ void WeighLines(const CropScene& scene, const std::vector<TextRole>& roles, cons
   }
   if (moment.page.box.empty()) return;
   // Its pictures and diagrams matter too, unless a speaker has a part of the frame.
-  const auto is_speaker = [&](const Head& head) { return head.face.talking > 0.3F || !head.face.panel.empty(); };
+  const auto is_speaker = [&](const Head& head) { return head.face.talking > 0.3F && !IsInset(head.face.panel, area); };
   if (std::ranges::none_of(moment.heads, is_speaker)) moment.page.box = area;
   moment.page.worth = TUNE(PAGE, 1.0F);
+}
+
+// A person who is too wide for the window is a close-up, which may be cropped. A car or an animal may not.
+void WeighFigures(const CropScene& scene, const cv::Rect2f& area, const Remit& remit, Moment& moment) {
+  const cv::Size2f window = LargestSize(area.size(), remit.options.aspect);
+  for (const SceneFigure& figure : scene.figures) {
+    const cv::Rect2f box = figure.box & area;
+    if (box.empty() || (figure.is_person && (box.width > window.width || box.height > window.height))) continue;
+    const float sure = std::clamp((figure.score - TUNE(FSURE, 0.6F)) / 0.12F, 0.0F, 1.0F);
+    const int sides_cut = (box.x < area.x + 0.01F * area.width) + (box.br().x > area.br().x - 0.01F * area.width);
+    const float worth = figure.is_person ? TUNE(PERSON, 0.2F) : TUNE(FIG, 1.0F) * (1 - 0.4F * static_cast<float>(sides_cut));
+    moment.figures.push_back({box, worth * sure * moment.gaze.Within(box)});
+  }
 }
 
 void WeighTargets(const CropScene& scene, Moment& moment) {
@@ -111,7 +134,7 @@ void DisregardOverlays(const CropScene& scene, const std::vector<TextRole>& role
                           static_cast<float>(density.rows) / static_cast<float>(scene.display_size.height));
   cv::Mat1b overlaid = cv::Mat1b::zeros(density.size());
   for (size_t i = 0; i < roles.size(); ++i) {
-    if (roles[i] != TextRole::kCaption && roles[i] != TextRole::kFurniture) continue;
+    if (roles[i] != TextRole::kCaption && roles[i] != TextRole::kLogo && roles[i] != TextRole::kTicker) continue;
     const cv::Rect2f box = scene.lines[i].box;
     const cv::Rect2f covered(box.x * cells.x, box.y * cells.y, box.width * cells.x, box.height * cells.y);
     overlaid(cv::Rect(Grown(covered, 1.5F, 1.5F, 1.5F)) & cv::Rect({}, density.size())) = 1;
@@ -124,6 +147,7 @@ void ShareOut(Moment& moment) {
   const auto each_thing = [&](const auto& use) {
     std::ranges::for_each(moment.heads, use);
     std::ranges::for_each(moment.lines, use);
+    std::ranges::for_each(moment.figures, use);
     std::ranges::for_each(moment.targets, use);
     use(moment.page);
   };
@@ -170,11 +194,12 @@ Moment Weigh(const CropScene& scene, Map density, const cv::Rect& area, const Re
   if (density.empty()) return moment;
   const std::vector<TextRole> roles = RolesOfLines(scene);
   // Gaze that rests around the centre would hold the window there, so the peaks count for more.
-  cv::pow(density, TUNE(POW, 1.5), density);
+  cv::pow(density, TUNE(POW, 1.25), density);
   if (!roles.empty()) DisregardOverlays(scene, roles, density);
   moment.gaze = moment.gaze_ahead = GazeField(ToDensity(density), scene.display_size);
   WeighHeads(scene, area, remit, moment);
   WeighLines(scene, roles, area, moment);
+  WeighFigures(scene, area, remit, moment);
   WeighTargets(scene, moment);
   ShareOut(moment);
   return moment;

@@ -48,6 +48,7 @@ struct Moment {
   float gaze_worth = 0;
   std::vector<Head> heads;
   std::vector<Words> lines;
+  std::vector<Thing> figures;  // Nearly whole is enough.
   std::vector<Thing> targets;  // Balls, their bounces, and what the user follows. They may be sliced.
   Thing page;                  // A slide. It has no worth if there is none.
 };

@@ -28,44 +28,53 @@ float GazeShown(const Moment& moment, const cv::Rect2f& window) {
   const bool is_tall = window.height > window.width;
   float inner = 0;
   for (const float part : kInnerParts) {
-    const cv::Size2f size(window.width * (is_tall ? part : std::sqrt(part)),
-                          window.height * (is_tall ? 1 : std::sqrt(part)));
+    const cv::Size2f size(window.width * (is_tall ? part : std::sqrt(part)), window.height * (is_tall ? 1 : std::sqrt(part)));
     inner += moment.gaze_ahead.Within({CentreOf(window) - cv::Point2f(size) / 2, size});
   }
   return std::lerp(moment.gaze.Within(window), inner / kInnerParts.size(), TUNE(CENTRE, 0.12F));
 }
 
-// As ShareIn(), but of as much as a window of that size could hold.
-float ShareOfMost(const cv::Rect2f& box, const cv::Rect2f& window) {
-  return (box & window).area() / (std::min(box.width, window.width) * std::min(box.height, window.height));
+// Of a head that nearly fills the window, or overfills it, only the front of the face has to be in it.
+cv::Rect2f PartToShow(const Head& head, cv::Size2f window) {
+  constexpr float kMostOfWindow = 0.8F;
+  const cv::Size2f size(std::min(head.box.width, kMostOfWindow * window.width),
+                        std::min(head.box.height, kMostOfWindow * window.height));
+  const cv::Size2f spare = head.box.size() - size;
+  return {head.box.tl() + cv::Point2f(spare.width * (0.5F + head.face.facing / 3), spare.height * 0.65F), size};
+}
+
+// A head is hardly worse for being a little smaller, and a little better for being brought near.
+float SizeFactor(float zoom) {
+  constexpr float kLeastGoodZoom = 0.8F;
+  return std::pow(std::max(zoom, kLeastGoodZoom), TUNE(ZOOMPOW, 0.35F)) * std::min(zoom / kLeastGoodZoom, 1.0F);
+}
+
+// Where the window's middle should be: with room in front of the face, and the eyes above the middle.
+cv::Point2f AimOf(const Head& head, const cv::Rect2f& part, cv::Size2f window) {
+  const float ahead = std::min(0.3F * part.width, (window.width - part.width) / 4);
+  const float below = std::min(0.15F * window.height, (window.height - part.height) / 4);
+  return CentreOf(part) + cv::Point2f(head.face.facing * ahead, below);
 }
 
 void AssessHead(const Head& head, float worth, std::span<const Viewport> panes, const Remit& remit, Assessment& total) {
-  const cv::Rect2f& face = head.face.box;
+  const cv::Rect2f& panel = head.face.panel;
   float best = 0, times_shown = 0;
   for (const Viewport& pane : panes) {
-    if (!head.face.panel.empty()) {
-      const float inside = ShareIn(pane.source, head.face.panel);
-      const float crossing =
-          Ramp(std::min({inside, 1 - inside, 1 - ShareIn(head.face.panel, pane.source)}), 0.005F, 0.05F);
-      total.faults += TUNE(SEAM, 0.15F) * crossing;
+    const float in_panel = panel.empty() ? 1 : ShareIn(pane.source, panel);
+    if (in_panel > 0 && in_panel < 1) {
+      total.faults += TUNE(SEAM, 0.15F) * Ramp(std::min(1 - in_panel, 1 - ShareIn(panel, pane.source)), 0.005F, 0.05F) * Ramp(in_panel, 0, 0.02F);
     }
-    if ((head.box & pane.source).empty()) continue;
-    // A head that cannot fit is centred instead. Only a still has to show all of it.
-    const float whole =
-        remit.is_still && !remit.is_crop ? ShareIn(head.box, pane.clear) : ShareOfMost(head.box, pane.clear);
-    const float seen = ShareOfMost(head.box, pane.source);
-    const float cut = std::min(ShareOfMost(face & head.box, pane.source) * 1.5F, 1 - seen);
+    if (ShareIn(head.box, pane.source) == 0) continue;
+    const cv::Rect2f part = remit.is_still && !remit.is_crop ? head.box : PartToShow(head, pane.clear.size());
+    const float whole = ShareIn(part, pane.clear), seen = ShareIn(part, pane.source);
+    const float cut = std::min(ShareIn(head.face.box & head.box, pane.source) * 1.5F, 1 - seen);
     total.faults += head.slice_cost * Ramp(cut, TUNE(CUT0, 0.03F), TUNE(CUT1, 0.15F));
-    times_shown += seen;
-    // Room in front of the face, and the eyes above the middle.
-    const cv::Point2f aim =
-        CentreOf(face) + cv::Point2f(head.face.facing * std::min(0.3F * face.width,
-                                                                 std::max(pane.clear.width - head.box.width, 0.0F) / 4),
-                                     std::min(0.12F * pane.clear.height, 0.3F * face.height) - 0.1F * face.height);
-    const float size = pane.zoom < 1 ? pane.zoom : std::pow(std::min(pane.zoom, head.wanted_zoom), TUNE(ZOOMPOW, 0.4F));
-    best = std::max(best, std::lerp(whole, Ramp(whole, 0.85F, 1), 0.8F) * size *
-                              (1 - TUNE(HOFF, 0.15F) * OffCentre(aim, pane.clear)));
+    if (pane.zoom > 0.4F) times_shown += seen;
+    const float size = SizeFactor(std::min(pane.zoom, head.wanted_zoom));
+    const float composed = 1 - TUNE(HOFF, 0.15F) * OffCentre(AimOf(head, part, pane.clear.size()), pane.clear);
+    // A pane that is cut along a panel's edges gives its head the most.
+    const float own_pane = in_panel > 0.95F ? 1 : TUNE(OWN, 0.5F);
+    best = std::max(best, std::lerp(whole, Ramp(whole, 0.85F, 1), 0.8F) * size * composed * own_pane);
   }
   total.shown += worth * best;
   total.faults += TUNE(TWICE, 0.3F) * std::max(times_shown - 1, 0.0F);
@@ -78,7 +87,7 @@ float WholeAndLegible(const Thing& thing, std::span<const Viewport> panes) {
     const float whole = Ramp(ShareIn(thing.box, pane.clear), 0.97F, 1);
     if (whole == 0) continue;
     const float off_centre = OffCentre({CentreOf(thing.box).x, CentreOf(pane.clear).y}, pane.clear);
-    best = std::max(best, whole * std::pow(std::min(pane.zoom, 1.0F), 0.1F) * (1 - 0.2F * off_centre));
+    best = std::max(best, whole * std::pow(std::min(pane.zoom, 1.0F), 0.1F) * (1 - 0.3F * std::sqrt(off_centre) * (thing.box.width > pane.clear.width / 2 ? 1 : 0.3F)));
   }
   return best;
 }
@@ -87,17 +96,19 @@ void AssessLine(const Words& line, std::span<const Viewport> panes, Assessment& 
   for (const Viewport& pane : panes) {
     const float seen = ShareIn(line.box, pane.source);
     if (seen == 0) continue;
-    total.faults +=
-        line.slice_cost * std::min(Ramp(seen, 0, kOutOfSight), Ramp(ShareIn(line.box, pane.clear), 1, 0.97F));
+    total.faults += line.slice_cost * std::min(Ramp(seen, 0, kOutOfSight), Ramp(ShareIn(line.box, pane.clear), 1, 0.97F));
   }
   if (line.worth > 0) total.shown += line.worth * (NeedsOwnPane(line, panes) ? 0.8F : WholeAndLegible(line, panes));
 }
 
-float TargetShown(const Thing& target, std::span<const Viewport> panes) {
+// It counts from `least_share` of it up, and for not much less when it is shown smaller.
+float ThingShown(const Thing& thing, std::span<const Viewport> panes, float least_share, float centring) {
   float best = 0;
   for (const Viewport& pane : panes) {
-    const float centred = 1 - 0.25F * OffCentre(CentreOf(target.box), pane.clear);
-    best = std::max(best, ShareIn(target.box, pane.clear) * centred * std::min(pane.zoom, 1.0F));
+    const float share = Ramp(ShareIn(thing.box, pane.clear), least_share, 0.97F);
+    if (share == 0) continue;
+    const float centred = 1 - centring * OffCentre(CentreOf(thing.box), pane.clear);
+    best = std::max(best, share * centred * std::pow(std::min(pane.zoom, 1.0F), TUNE(THINGPOW, 0.25F)));
   }
   return best;
 }
@@ -130,7 +141,8 @@ Assessment Assess(const Moment& moment, std::span<const Viewport> panes, const R
     AssessHead(head, is_briefed ? TUNE(BRIEF, 0.6F) : brief.share_of_the_rest * head.worth, panes, remit, total);
   }
   for (const Words& line : moment.lines) AssessLine(line, panes, total);
-  for (const Thing& target : moment.targets) total.shown += target.worth * TargetShown(target, panes);
+  for (const Thing& figure : moment.figures) total.shown += figure.worth * ThingShown(figure, panes, 0.5F, 0.1F);
+  for (const Thing& target : moment.targets) total.shown += target.worth * ThingShown(target, panes, 0, 0.25F);
   if (moment.page.worth > 0) total.shown += moment.page.worth * WholeAndLegible(moment.page, panes);
   return total;
 }

@@ -17,6 +17,7 @@ struct SceneFace {
   float facing = 0;       // From -1 for a profile that looks left to 1 for one that looks right.
   cv::Rect2f panel;       // The part of a split screen, or the inset, that it is in. Empty if there is none.
   bool followed = false;  // The user has named it.
+  float pace = 0;         // How fast it has moved lately, in its own widths a second. The director fills it in.
 };
 
 struct SceneLine {
@@ -34,11 +35,18 @@ struct SceneBall {
   float speed = 0;    // In widths of the picture a second.
 };
 
+// A person, an animal or a vehicle.
+struct SceneFigure {
+  cv::Rect2f box;
+  float score = 1;
+  bool is_person = false;
+};
+
 // All that the director knows of one frame. Boxes are in pixels of the displayed picture. It takes at most kMaxBytes.
 struct CropScene {
-  static constexpr size_t kMaxFaces = 24, kMaxLines = 48, kMaxBalls = 4;
+  static constexpr size_t kMaxFaces = 24, kMaxLines = 48, kMaxBalls = 4, kMaxFigures = 8;
   static constexpr int kMaxGazeSide = 44;
-  static constexpr int64_t kMaxBytes = 5632;
+  static constexpr int64_t kMaxBytes = 5888;
 
   double seconds = 0;
   cv::Size display_size;
@@ -55,9 +63,10 @@ struct CropScene {
   // Only the analysis "scene" fills the rest.
   std::vector<SceneLine> lines;
   std::vector<SceneBall> balls;
+  std::vector<SceneFigure> figures;  // They are looked for a few times a second, and repeated in between.
   cv::Rect2f followed;               // What the user has named, unless that is a face. Empty if nothing.
   float sharpness = 0;               // The share of the picture's contrast that lies in its finest detail.
-  float plainness = 0;               // The share of the picture that is perfectly even, as in a slide.
+  float plainness = 0;  // The share of the picture that is even, as most of a slide is.
   std::array<uint8_t, 36> colors{};  // The picture in 4 by 3 pixels of Lab.
 
   // Takes a density of the whole picture, on any grid.

@@ -11,13 +11,13 @@ namespace {
 
 const cv::Rect2d kWholeOutput(0, 0, 1, 1);
 
-// The area without the bands at its top and bottom that have captions, or also other overlays.
+// The area without the bands at its top and bottom that have captions, or also tickers.
 cv::Rect ClearOfOverlays(std::span<const Moment> moments, const cv::Rect& area, bool only_captions) {
   constexpr double kWidestBand = 0.33;
   int top = area.y, bottom = area.br().y;
   for (const Moment& moment : moments) {
     for (const Words& line : moment.lines) {
-      if (line.role != TextRole::kCaption && (only_captions || line.role != TextRole::kFurniture)) continue;
+      if (line.role != TextRole::kCaption && (only_captions || line.role != TextRole::kTicker)) continue;
       const int above = cvFloor(line.box.y), below = cvCeil(line.box.br().y);
       if (below < area.y + kWidestBand * area.height) top = std::max(top, below);
       if (above > area.br().y - kWidestBand * area.height) bottom = std::min(bottom, above);
@@ -56,26 +56,23 @@ class Proposer {
     Add(Layout::kWindow, {rushes_.Add(FreeWindow(area_, remit_))}, 0, "follows the gaze");
     if (remit_.is_still) return;
     const cv::Rect cleared = ClearOfOverlays(moments_, area_, /*only_captions=*/false);
-    if (clear_ != area_)
-      Add(Layout::kWindow, {Free(clear_, kWholeOutput)}, 0, "follows the gaze, clear of the captions");
-    if (cleared != clear_)
-      Add(Layout::kWindow, {Free(cleared, kWholeOutput)}, 0, "follows the gaze, clear of a banner");
+    if (clear_ != area_) Add(Layout::kWindow, {Free(clear_, kWholeOutput)}, 0, "follows the gaze, clear of the captions");
+    if (cleared != clear_) Add(Layout::kWindow, {Free(cleared, kWholeOutput)}, 0, "follows the gaze, clear of a ticker");
     for (const Group& group : groups_) {
       const auto add = [&](const cv::Rect& room, double zoom, std::string_view reason) {
         Add(Layout::kWindow, {On(group, room, kWholeOutput, zoom)}, 0, reason);
       };
       add(area_, 1, "shows who talks or is watched");
       if (clear_ != area_) add(clear_, 1, "shows who talks or is watched, clear of the captions");
-      if (!group.panel.empty() && !IsInset(group.panel, area_))
-        add(RoomOf(group), 1, "shows one part of a split screen");
+      if (!group.panel.empty() && !IsInset(group.panel, area_)) add(RoomOf(group), 1, "shows one part of a split screen");
       const double zoom = std::min<double>(group.wanted_zoom, MostZoom());
       if (zoom > 1.15) add(RoomOf(group), zoom, "zooms in on a distant person");
     }
   }
 
   void Stacks() {
-    StacksOfPeople(2, TUNE(STACK2, 0.05F));
-    if (std::max(aspect_, 1 / aspect_) > 1.6) StacksOfPeople(3, TUNE(STACK3, 0.1F));
+    StacksOfPeople(2, TUNE(STACK2, 0.04F));
+    if (std::max(aspect_, 1 / aspect_) > 1.6) StacksOfPeople(3, TUNE(STACK3, 0.06F));
     cv::Rect2f page;
     for (const Moment& moment : moments_) page |= moment.page.box;
     for (const Group& group : groups_) {
@@ -134,8 +131,7 @@ class Proposer {
     cv::Rect rail = room;
     if (size.width < room.width) {
       const double spare = size.height * clear_height - group.faces.height;
-      const double above =
-          std::clamp(0.3 * spare, 0.5 * group.face_height, std::max(0.7 * spare, 0.5 * group.face_height));
+      const double above = std::clamp(0.3 * spare, 0.5 * group.face_height, std::max(0.7 * spare, 0.5 * group.face_height));
       rail.y = std::clamp(cvRound(group.faces.y - above - clear_top * size.height), room.y, room.br().y - size.height);
       rail.height = size.height;
     }
@@ -153,9 +149,12 @@ class Proposer {
       if (is_new) found->second = On(group, RoomOf(group), BandOfOutput(from, from + share, aspect_), zoom);
       return found->second;
     };
+    const auto is_portrait = [&](size_t index) {
+      return groups_[index].is_settled && groups_[index].face_height > TUNE(PORTRAIT, 0.08) * area_.height / MostZoom();
+    };
     const auto follows = [&](size_t later, size_t earlier) {
-      return later > earlier &&
-             std::ranges::find_first_of(groups_[later].people, groups_[earlier].people) == groups_[later].people.end();
+      return later > earlier && is_portrait(later) && is_portrait(earlier) && std::ranges::find_first_of(groups_[later].people, groups_[earlier].people) ==
+                                    groups_[later].people.end();
     };
     for (size_t a = 0; a < groups_.size(); ++a) {
       for (size_t b = 0; b < groups_.size(); ++b) {
@@ -177,18 +176,21 @@ class Proposer {
   }
 
   void PageOverSpeaker(const cv::Rect2f& page, const Group& group) {
-    const cv::Point margin = cv::Point(area_.width, area_.height) / 40;
+    const cv::Point margin = cv::Point(area_.width, area_.height) / 16;
     const cv::Rect slide = cv::Rect(cv::Point(page.tl()) - margin, cv::Point(page.br()) + margin) & area_;
     if (slide.empty()) return;
     const double relative = slide.size().aspectRatio() / aspect_;
     const double share = std::min(aspect_ < 1 ? 1 / relative : relative, 0.65);
-    const cv::Rect2d band = BandOfOutput(0, share, aspect_) & remit_.SafeArea();
+    // An inset has too few pixels to fill the rest.
+    const double speaker_share = IsInset(group.panel, area_) ? std::min(1 - share, 0.36) : 1 - share;
+    const double from = (1 - share - speaker_share) / 2;
+    const cv::Rect2d band = BandOfOutput(from, from + share, aspect_) & remit_.SafeArea();
     if (share < 0.1 || band.empty()) return;
     const double width = std::min(band.width, band.height * relative), height = width / relative;
     const cv::Rect2d output(band.x + (band.width - width) / 2, band.y + (band.height - height) / 2, width, height);
     const size_t whole = rushes_.Add({Framing(slide, slide.size()), output, area_, remit_});
     const double zoom = std::clamp<double>(group.wanted_zoom, 1, MostZoom());
-    Add(Layout::kStack, {whole, On(group, RoomOf(group), BandOfOutput(share, 1, aspect_), zoom)}, 0,
+    Add(Layout::kStack, {whole, On(group, RoomOf(group), BandOfOutput(from + share, from + share + speaker_share, aspect_), zoom)}, 0,
         "shows a slide with its speaker");
   }
 

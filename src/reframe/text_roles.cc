@@ -59,9 +59,9 @@ std::vector<TextRole> RolesOfLines(const CropScene& scene) {
   }
   const bool is_page = IsPage(lines, scene.plainness);
   const auto role = [&](const PlacedLine& line) {
-    if (line.is_in_corner() && !is_page) return TextRole::kFurniture;
+    if (line.is_in_corner() && !is_page) return TextRole::kLogo;
     if (is_page) return TextRole::kSlide;
-    if (IsTicker(line, lines)) return TextRole::kFurniture;
+    if (IsTicker(line, lines)) return TextRole::kTicker;
     if (!line.is_overlay) return TextRole::kSign;
     if (line.is_in_band()) return line.box.width > 0.2F || line.is_centred() ? TextRole::kCaption : TextRole::kSign;
     const bool is_large = line.box.height > 0.035F && line.box.width > (line.is_centred() ? 0.2F : 0.4F);

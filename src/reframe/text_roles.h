@@ -9,7 +9,8 @@ namespace fovea::reframe {
 
 enum class TextRole {
   kSign,       // Part of what was filmed.
-  kFurniture,  // A logo, a score or a ticker.
+  kLogo,  // Or a clock, or a score.
+  kTicker,
   kCaption,    // Laid over the top or the bottom of the picture.
   kTitle,      // Laid over its middle.
   kSlide,      // The picture is a page of text.

@@ -3,7 +3,8 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "src/saliency/learned/shot_memory.h"
+#include "src/saliency/learned/figures.h"
+#include "src/saliency/learned/learned.h"
 
 namespace fovea::saliency {
 namespace {
@@ -37,17 +38,46 @@ Map Chances(const cv::Mat& outputs, Output first, Output last, cv::Size cells) {
   return chances;
 }
 
-}  // namespace
-
-Appearance ComputeAppearance(const Frame& frame, cv::Rect cells, const nn::Network& network, nn::Precision precision) {
+cv::Mat RunOnCells(const Frame& frame, cv::Rect cells, const nn::Network& network, nn::Precision precision) {
   const cv::Size grid = frame.size(View::k88), display = frame.display_size();
   const double aspect = cells.size().aspectRatio() * display.aspectRatio() / grid.aspectRatio();
   const int scale = frame.size(View::k352).width / grid.width;
   cv::Mat3b input;
   cv::resize(frame.Bgr(View::k352)(cv::Rect(scale * cells.tl(), cells.size() * scale)), input,
              NetworkInputSize(aspect));
-  const cv::Mat outputs = network.Run(input, precision).front();
+  return network.Run(input, precision).front();
+}
 
+void AddFigures(const Map& chances, bool are_people, cv::Size2f picture, std::vector<Figure>& figures) {
+  constexpr int kLeastCells = 12;
+  cv::Mat1i labels, stats;
+  cv::Mat centres;
+  const int count = cv::connectedComponentsWithStats(chances > 0.5F, labels, stats, centres);
+  const cv::Point2f cell(picture.width / static_cast<float>(chances.cols), picture.height / static_cast<float>(chances.rows));
+  for (int label = 1; label < count; ++label) {
+    if (stats(label, cv::CC_STAT_AREA) < kLeastCells) continue;
+    const cv::Rect2f cells = cv::Rect(stats(label, cv::CC_STAT_LEFT), stats(label, cv::CC_STAT_TOP),
+                                      stats(label, cv::CC_STAT_WIDTH), stats(label, cv::CC_STAT_HEIGHT));
+    figures.push_back({{cells.x * cell.x, cells.y * cell.y, cells.width * cell.x, cells.height * cell.y},
+                       static_cast<float>(cv::mean(chances, labels == label)[0]), are_people});
+  }
+}
+
+}  // namespace
+
+std::vector<Figure> FindFigures(const Frame& frame) {
+  const cv::Size cells = frame.size(View::k88);
+  const LearnedGaze& model = LearnedGaze::BuiltIn();
+  const cv::Mat outputs = RunOnCells(frame, {{}, cells}, model.appearance(), model.options().precision);
+  std::vector<Figure> figures;
+  AddFigures(Chances(outputs, kPersonOutput, kPersonOutput, cells), true, frame.display_size(), figures);
+  AddFigures(Chances(outputs, kAnimalOutput, kVehicleOutput, cells), false, frame.display_size(), figures);
+  std::ranges::stable_sort(figures, std::greater(), [](const Figure& figure) { return figure.box.area(); });
+  return figures;
+}
+
+Appearance ComputeAppearance(const Frame& frame, cv::Rect cells, const nn::Network& network, nn::Precision precision) {
+  const cv::Mat outputs = RunOnCells(frame, cells, network, precision);
   Map logits(outputs.size() * 2);
   for (int y = 0; y < outputs.rows; ++y) {
     for (int x = 0; x < outputs.cols; ++x) {
