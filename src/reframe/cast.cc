@@ -81,7 +81,8 @@ void Roll::Recognise(CropScene& scene) {
     const double step = scene.seconds - entry->seconds;
     cv::Point2f velocity = entry->velocity;
     if (step > 0 && !face.box.empty()) {
-      const cv::Point2f now = (face.box.tl() + face.box.br() - entry->box.tl() - entry->box.br()) / (2 * step * face.box.width);
+      const cv::Point2f now =
+          (face.box.tl() + face.box.br() - entry->box.tl() - entry->box.br()) / (2 * step * face.box.width);
       velocity += (now - velocity) * (1 - std::exp(-step / kPaceSeconds));
     }
     *entry = {entry->first_id, face.id, face.box, scene.seconds, entry->followed || face.followed, velocity};

@@ -34,7 +34,7 @@ struct Group {
   cv::Rect2f panel;              // Empty if they have none.
   float wanted_zoom = 1;
   bool is_settled = false;  // All of them stay for a while, and about where they are.
-  float worth = 0;  // In score times seconds.
+  float worth = 0;          // In score times seconds.
 };
 
 // The few people who matter most, from left to right, and after each the groups that begin with them and are at most

@@ -81,7 +81,8 @@ void FillGaps(Track& track, int ticks) {
   extend(*seen.begin(), -1);
   extend(*seen.rbegin(), 1);
   // One that is seen only briefly is a passer-by, or no face at all.
-  const float lasting = std::min(static_cast<float>(seen.size()) / std::min(TUNE(LAST, 10), 0.5F * static_cast<float>(ticks - 3)), 1.0F);
+  const float lasting =
+      std::min(static_cast<float>(seen.size()) / std::min(TUNE(LAST, 10), 0.5F * static_cast<float>(ticks - 3)), 1.0F);
   float pace = 0, score = 0;
   for (const auto& [tick, face] : seen) {
     pace += face.pace / static_cast<float>(seen.size());
@@ -160,7 +161,8 @@ void SteadyFigures(std::vector<Tick>& ticks) {
         if (ticks[other].seconds == 0) continue;
         ++frames;
         const auto same = std::ranges::find_if(seen[other], [&](const SceneFigure& one) {
-          return one.is_person == figure.is_person && (one.box & figure.box).area() > 0.3F * (one.box | figure.box).area();
+          return one.is_person == figure.is_person &&
+                 (one.box & figure.box).area() > 0.3F * (one.box | figure.box).area();
         });
         score += same == seen[other].end() ? 0.5F : same->score;
       }

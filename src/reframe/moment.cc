@@ -49,7 +49,8 @@ void WeighHeads(const CropScene& scene, const cv::Rect2f& area, const Remit& rem
     const float filling = std::min(width / (0.3F * std::min(area.width, area.height)), 1.0F);
     // Somebody on the move is expected to cross the edge now and then.
     const float calm = 1 / (1 + std::pow(face.pace / TUNE(PACE, 1.0F), 2.0F));
-    float worth = TUNE(HGAZE, 0.5F) * sure * gaze + nearness * (TUNE(HNEAR, 0.05F) * calm + TUNE(HFILL, 0.6F) * filling * filling) +
+    float worth = TUNE(HGAZE, 0.5F) * sure * gaze +
+                  nearness * (TUNE(HNEAR, 0.05F) * calm + TUNE(HFILL, 0.6F) * filling * filling) +
                   TUNE(HTALK, 1.0F) * size * calm * std::pow(face.talking, TUNE(TALKPOW, 1.5F)) / all_talk;
     if (IsInset(face.panel, area)) worth += TUNE(HINSET, 0.8F);
     if (face.followed) worth += kFollowedWorth;
@@ -113,7 +114,8 @@ void WeighFigures(const CropScene& scene, const cv::Rect2f& area, const Remit& r
     if (box.empty() || (figure.is_person && (box.width > window.width || box.height > window.height))) continue;
     const float sure = std::clamp((figure.score - TUNE(FSURE, 0.6F)) / 0.12F, 0.0F, 1.0F);
     const int sides_cut = (box.x < area.x + 0.01F * area.width) + (box.br().x > area.br().x - 0.01F * area.width);
-    const float worth = figure.is_person ? TUNE(PERSON, 0.2F) : TUNE(FIG, 1.0F) * (1 - 0.4F * static_cast<float>(sides_cut));
+    const float worth =
+        figure.is_person ? TUNE(PERSON, 0.2F) : TUNE(FIG, 1.0F) * (1 - 0.4F * static_cast<float>(sides_cut));
     moment.figures.push_back({box, worth * sure * moment.gaze.Within(box)});
   }
 }

@@ -28,7 +28,8 @@ float GazeShown(const Moment& moment, const cv::Rect2f& window) {
   const bool is_tall = window.height > window.width;
   float inner = 0;
   for (const float part : kInnerParts) {
-    const cv::Size2f size(window.width * (is_tall ? part : std::sqrt(part)), window.height * (is_tall ? 1 : std::sqrt(part)));
+    const cv::Size2f size(window.width * (is_tall ? part : std::sqrt(part)),
+                          window.height * (is_tall ? 1 : std::sqrt(part)));
     inner += moment.gaze_ahead.Within({CentreOf(window) - cv::Point2f(size) / 2, size});
   }
   return std::lerp(moment.gaze.Within(window), inner / kInnerParts.size(), TUNE(CENTRE, 0.12F));
@@ -62,7 +63,8 @@ void AssessHead(const Head& head, float worth, std::span<const Viewport> panes, 
   for (const Viewport& pane : panes) {
     const float in_panel = panel.empty() ? 1 : ShareIn(pane.source, panel);
     if (in_panel > 0 && in_panel < 1) {
-      total.faults += TUNE(SEAM, 0.15F) * Ramp(std::min(1 - in_panel, 1 - ShareIn(panel, pane.source)), 0.005F, 0.05F) * Ramp(in_panel, 0, 0.02F);
+      total.faults += TUNE(SEAM, 0.15F) * Ramp(std::min(1 - in_panel, 1 - ShareIn(panel, pane.source)), 0.005F, 0.05F) *
+                      Ramp(in_panel, 0, 0.02F);
     }
     if (ShareIn(head.box, pane.source) == 0) continue;
     const cv::Rect2f part = remit.is_still && !remit.is_crop ? head.box : PartToShow(head, pane.clear.size());
@@ -87,7 +89,8 @@ float WholeAndLegible(const Thing& thing, std::span<const Viewport> panes) {
     const float whole = Ramp(ShareIn(thing.box, pane.clear), 0.97F, 1);
     if (whole == 0) continue;
     const float off_centre = OffCentre({CentreOf(thing.box).x, CentreOf(pane.clear).y}, pane.clear);
-    best = std::max(best, whole * std::pow(std::min(pane.zoom, 1.0F), 0.1F) * (1 - 0.3F * std::sqrt(off_centre) * (thing.box.width > pane.clear.width / 2 ? 1 : 0.3F)));
+    best = std::max(best, whole * std::pow(std::min(pane.zoom, 1.0F), 0.1F) *
+                              (1 - 0.3F * std::sqrt(off_centre) * (thing.box.width > pane.clear.width / 2 ? 1 : 0.3F)));
   }
   return best;
 }
@@ -96,7 +99,8 @@ void AssessLine(const Words& line, std::span<const Viewport> panes, Assessment& 
   for (const Viewport& pane : panes) {
     const float seen = ShareIn(line.box, pane.source);
     if (seen == 0) continue;
-    total.faults += line.slice_cost * std::min(Ramp(seen, 0, kOutOfSight), Ramp(ShareIn(line.box, pane.clear), 1, 0.97F));
+    total.faults +=
+        line.slice_cost * std::min(Ramp(seen, 0, kOutOfSight), Ramp(ShareIn(line.box, pane.clear), 1, 0.97F));
   }
   if (line.worth > 0) total.shown += line.worth * (NeedsOwnPane(line, panes) ? 0.8F : WholeAndLegible(line, panes));
 }

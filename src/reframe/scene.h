@@ -66,7 +66,7 @@ struct CropScene {
   std::vector<SceneFigure> figures;  // They are looked for a few times a second, and repeated in between.
   cv::Rect2f followed;               // What the user has named, unless that is a face. Empty if nothing.
   float sharpness = 0;               // The share of the picture's contrast that lies in its finest detail.
-  float plainness = 0;  // The share of the picture that is even, as most of a slide is.
+  float plainness = 0;               // The share of the picture that is even, as most of a slide is.
   std::array<uint8_t, 36> colors{};  // The picture in 4 by 3 pixels of Lab.
 
   // Takes a density of the whole picture, on any grid.

@@ -56,15 +56,18 @@ class Proposer {
     Add(Layout::kWindow, {rushes_.Add(FreeWindow(area_, remit_))}, 0, "follows the gaze");
     if (remit_.is_still) return;
     const cv::Rect cleared = ClearOfOverlays(moments_, area_, /*only_captions=*/false);
-    if (clear_ != area_) Add(Layout::kWindow, {Free(clear_, kWholeOutput)}, 0, "follows the gaze, clear of the captions");
-    if (cleared != clear_) Add(Layout::kWindow, {Free(cleared, kWholeOutput)}, 0, "follows the gaze, clear of a ticker");
+    if (clear_ != area_)
+      Add(Layout::kWindow, {Free(clear_, kWholeOutput)}, 0, "follows the gaze, clear of the captions");
+    if (cleared != clear_)
+      Add(Layout::kWindow, {Free(cleared, kWholeOutput)}, 0, "follows the gaze, clear of a ticker");
     for (const Group& group : groups_) {
       const auto add = [&](const cv::Rect& room, double zoom, std::string_view reason) {
         Add(Layout::kWindow, {On(group, room, kWholeOutput, zoom)}, 0, reason);
       };
       add(area_, 1, "shows who talks or is watched");
       if (clear_ != area_) add(clear_, 1, "shows who talks or is watched, clear of the captions");
-      if (!group.panel.empty() && !IsInset(group.panel, area_)) add(RoomOf(group), 1, "shows one part of a split screen");
+      if (!group.panel.empty() && !IsInset(group.panel, area_))
+        add(RoomOf(group), 1, "shows one part of a split screen");
       const double zoom = std::min<double>(group.wanted_zoom, MostZoom());
       if (zoom > 1.15) add(RoomOf(group), zoom, "zooms in on a distant person");
     }
@@ -131,7 +134,8 @@ class Proposer {
     cv::Rect rail = room;
     if (size.width < room.width) {
       const double spare = size.height * clear_height - group.faces.height;
-      const double above = std::clamp(0.3 * spare, 0.5 * group.face_height, std::max(0.7 * spare, 0.5 * group.face_height));
+      const double above =
+          std::clamp(0.3 * spare, 0.5 * group.face_height, std::max(0.7 * spare, 0.5 * group.face_height));
       rail.y = std::clamp(cvRound(group.faces.y - above - clear_top * size.height), room.y, room.br().y - size.height);
       rail.height = size.height;
     }
@@ -153,8 +157,8 @@ class Proposer {
       return groups_[index].is_settled && groups_[index].face_height > TUNE(PORTRAIT, 0.08) * area_.height / MostZoom();
     };
     const auto follows = [&](size_t later, size_t earlier) {
-      return later > earlier && is_portrait(later) && is_portrait(earlier) && std::ranges::find_first_of(groups_[later].people, groups_[earlier].people) ==
-                                    groups_[later].people.end();
+      return later > earlier && is_portrait(later) && is_portrait(earlier) &&
+             std::ranges::find_first_of(groups_[later].people, groups_[earlier].people) == groups_[later].people.end();
     };
     for (size_t a = 0; a < groups_.size(); ++a) {
       for (size_t b = 0; b < groups_.size(); ++b) {
@@ -190,7 +194,8 @@ class Proposer {
     const cv::Rect2d output(band.x + (band.width - width) / 2, band.y + (band.height - height) / 2, width, height);
     const size_t whole = rushes_.Add({Framing(slide, slide.size()), output, area_, remit_});
     const double zoom = std::clamp<double>(group.wanted_zoom, 1, MostZoom());
-    Add(Layout::kStack, {whole, On(group, RoomOf(group), BandOfOutput(from + share, from + share + speaker_share, aspect_), zoom)}, 0,
+    Add(Layout::kStack,
+        {whole, On(group, RoomOf(group), BandOfOutput(from + share, from + share + speaker_share, aspect_), zoom)}, 0,
         "shows a slide with its speaker");
   }
 

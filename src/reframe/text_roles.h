@@ -8,12 +8,12 @@
 namespace fovea::reframe {
 
 enum class TextRole {
-  kSign,       // Part of what was filmed.
+  kSign,  // Part of what was filmed.
   kLogo,  // Or a clock, or a score.
   kTicker,
-  kCaption,    // Laid over the top or the bottom of the picture.
-  kTitle,      // Laid over its middle.
-  kSlide,      // The picture is a page of text.
+  kCaption,  // Laid over the top or the bottom of the picture.
+  kTitle,    // Laid over its middle.
+  kSlide,    // The picture is a page of text.
 };
 
 // One for each of the scene's lines.

@@ -53,13 +53,15 @@ void AddFigures(const Map& chances, bool are_people, cv::Size2f picture, std::ve
   cv::Mat1i labels, stats;
   cv::Mat centres;
   const int count = cv::connectedComponentsWithStats(chances > 0.5F, labels, stats, centres);
-  const cv::Point2f cell(picture.width / static_cast<float>(chances.cols), picture.height / static_cast<float>(chances.rows));
+  const cv::Point2f cell(picture.width / static_cast<float>(chances.cols),
+                         picture.height / static_cast<float>(chances.rows));
   for (int label = 1; label < count; ++label) {
     if (stats(label, cv::CC_STAT_AREA) < kLeastCells) continue;
     const cv::Rect2f cells = cv::Rect(stats(label, cv::CC_STAT_LEFT), stats(label, cv::CC_STAT_TOP),
                                       stats(label, cv::CC_STAT_WIDTH), stats(label, cv::CC_STAT_HEIGHT));
     figures.push_back({{cells.x * cell.x, cells.y * cell.y, cells.width * cell.x, cells.height * cell.y},
-                       static_cast<float>(cv::mean(chances, labels == label)[0]), are_people});
+                       static_cast<float>(cv::mean(chances, labels == label)[0]),
+                       are_people});
   }
 }
 
