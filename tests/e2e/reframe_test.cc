@@ -15,7 +15,7 @@ Words NamesOfResults(const Outcome& outcome) {
 
 TEST(Reframe, WritesTheSameFilesWithAServerAndSkipsThemAsInputs) {
   const ScratchFolder in, remote;
-  ShortClip(in / "clip.mp4");
+  ShortClip(in / "clip.mp4", 30, {"-t", "0.2"});  // Counting frames would leave no sound.
   Convert(SamplePath("astronaut.png"), "-vf scale=128:128", in / "photo.png");
   const Words command = {"reframe", in.path(), "--aspect", "3:4,21:9", "--preset", "ultrafast", "--threads", "1"};
   const ServerProcess server;
@@ -52,6 +52,8 @@ TEST(Reframe, NeverLosesAnEditOfThePlan) {
   const Outcome again = Fovea(command + Words{"--aspect", "21:9"});
   EXPECT_THAT(NamesOfResults(again), ElementsAre("clip-2.21x9.mp4", "clip-2.21x9.plan.json", "clip-2.densities"));
   EXPECT_THAT(again.err, HasSubstr("its name is taken"));
+  EXPECT_THAT(NamesOfResults(Fovea(command + Words{"--plan", folder / "clip-2.21x9.plan.json"})),
+              ElementsAre("clip-2.21x9.mp4"));
   EXPECT_EQ(ReadFile(plan), edited);
 }
 

@@ -105,6 +105,7 @@ def test_the_examples_succeed(command: str, inputs: Path, tmp_path: Path) -> Non
         ("fovea train fusion data", "--name is required\nRun 'fovea train fusion --help'"),
         ("fovea reframe clip.mp4 --aspect 9:16 --size 300x400", "does not have the shape of --aspect; 226x400 does"),
         ("fovea reframe clip.mp4 --aspect 1:1,1:1", "'1x1' is asked for twice"),
+        ("fovea reframe clip.mp4 --aspect 2,39:1", "commas go between aspects"),
         ("fovea reframe clip.mp4 --follow bob", "write face:3, or X,Y@SECONDS"),
         ("fovea reframe clip.mp4 --margins 10,50,0,0", "is not four percentages from 0 to 40"),
         ("fovea predict clip.mp4 --threads 0", "--threads: Value 0 not in range"),

@@ -52,6 +52,8 @@ TEST(ReframeTargets, AreNamedByTheirAspectOrSize) {
   };
   EXPECT_THAT(suffixes(false), ElementsAre(".9x16.mp4", ".2.39x1.mp4", ".2x3.mp4", ".50x50.mp4", ".70x70.mp4"));
   EXPECT_THAT(suffixes(true), ElementsAre(".9x16.jpg", ".2.39x1.jpg", ".200x300.jpg", ".50x50.jpg", ".70x70.jpg"));
+  EXPECT_EQ(AspectName(608.0 / 1080), "9x16");
+  EXPECT_EQ(AspectName(1200.0 / 628), "1.91x1");
 }
 
 class Reframing : public testing::Test {
@@ -108,6 +110,19 @@ TEST_F(Reframing, ShowsEachFrameAndThePosterAsThePlanSays) {
   }
   const cv::Mat3b poster = DecodeWithFfmpeg(out_ / "a.3x4.poster.jpg", {36, 48}, 1).at(0);
   EXPECT_LT(MeanDifference(poster, Shrunk(source[6](second), {36, 48})), 3);
+}
+
+TEST_F(Reframing, ToneMapsThePosterOfHdrAsItDoesTheVideo) {
+  const MediaPair pair = WriteMediaKind("Pq", out_.path());
+  options_.plan = PlanOfWindow(kPlainSize, 8, {100, 0, 108, 144});
+  options_.write = {ReframeOutput::kVideo, ReframeOutput::kPoster};
+  options_.video = {.preset = "ultrafast", .crf = 4, .tone_map = true};
+  options_.still.format = OutputFormat::kPng;
+  ASSERT_OK(ReframeFile(pair.file, stem_, options_));
+  const cv::Mat3b poster = DecodeWithFfmpeg(out_ / "a.3x4.poster.png", {108, 144}, 1).at(0);
+  const cv::Mat3b video = Render(ReadAll(out_ / "a.3x4.mp4").frames.at(0).picture, {108, 144});
+  EXPECT_LT(cv::norm(cv::mean(poster) - cv::mean(video)), 1);
+  EXPECT_LT(MeanDifference(poster, DecodeWithFfmpeg(pair.plain, kPlainSize, 1).at(0)({100, 0, 108, 144})), 12);
 }
 
 TEST_F(Reframing, RefusesThePlanOfAnotherSourceButOnlyNotesWhatDoesNoHarm) {

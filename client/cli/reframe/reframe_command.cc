@@ -30,6 +30,10 @@ std::vector<ReframeTarget> TargetsOf(const ReframeFlags& flags) {
   if (flags.aspects.empty()) return sized.empty() ? std::vector<ReframeTarget>(1) : sized;
   for (const std::string& text : flags.aspects) {
     const double aspect = ParseAspectFlag(text);
+    if (flags.aspects.size() > 1 && std::ranges::all_of(text, absl::ascii_isdigit)) {  // As from 9,16 or 2,39:1.
+      throw CLI::ValidationError("--aspect",
+                                 "commas go between aspects; write each as WIDTH:HEIGHT, as in 9:16,2.39:1");
+    }
     const size_t first = targets.size();
     for (ReframeTarget& target : sized) {
       if (target.aspect || !HaveSameShape(target.size.aspectRatio(), aspect)) continue;
@@ -52,7 +56,9 @@ absl::Status ReadPlanFlag(ReframeOptions& options) {
   if (options.targets.size() > 1 || target.name || !target.size.empty()) return absl::OkStatus();
   const std::string part = options.plan_file.stem().stem().extension();
   const std::optional<std::string> name = NameAsWritten(part.empty() ? "" : part.substr(1));
-  if (name && std::abs(*ParseAspect(*name) / options.plan->aspect - 1) < 1e-4) target.name = name;
+  constexpr size_t kLongestAspect = 5;  // As "16x10". A longer name is a size, which the result would not have.
+  if (!name || name->size() > kLongestAspect) return absl::OkStatus();
+  if (std::abs(*ParseAspect(*name) / options.plan->aspect - 1) < 1e-4) target.name = name;
   return absl::OkStatus();
 }
 

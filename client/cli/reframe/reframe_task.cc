@@ -51,6 +51,12 @@ absl::StatusOr<OutputLayout> LayOutReframed(const std::filesystem::path& out, Re
   return layout;
 }
 
+// The plan STEM-2.9x16.plan.json replaces the video beside it, and not that of STEM's own plan.
+void NumberAsPlan(const std::string& plan_name, Source& source) {
+  const std::string stem = plan_name.substr(0, plan_name.find('.', source.stem.size()));
+  if (IsNumberedFrom(source.stem, stem)) source.stem = stem;
+}
+
 std::string ClockTime(double seconds) {
   const int64_t tenths = std::llround(seconds * 10);
   return fmt::format("{}:{:02}.{}", tenths / 600, tenths / 10 % 60, tenths % 10);
@@ -121,7 +127,8 @@ absl::StatusOr<bool> ReframeInputs(const ReframeTask& task, const CommandContext
   common.job.analyzer.scene = task.scene;
   FOVEA_RETURN_IF_ERROR(common.Validate());
   FOVEA_ASSIGN_OR_RETURN(const OutputLayout layout, LayOutReframed(task.out, common));
-  const std::vector<Source> sources = ListSources(task.inputs, layout, &context.console);
+  std::vector<Source> sources = ListSources(task.inputs, layout, &context.console);
+  for (Source& source : sources) NumberAsPlan(common.plan_file.filename(), source);
   FOVEA_ASSIGN_OR_RETURN(const auto folder, ResultFolder::Open(layout, sources, context.console));
 
   const auto still_count = std::ranges::count_if(sources, &Source::LooksLikeStill);

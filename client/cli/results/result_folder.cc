@@ -17,13 +17,12 @@ bool IsNameTaken(const std::filesystem::path& path) {
   return exists(symlink_status(path, ignored));
 }
 
-// Whether `stem` is `wanted`, or that with a number.
+}  // namespace
+
 bool IsNumberedFrom(const std::string& wanted, const std::string& stem) {
   return stem == wanted ||
          (stem.starts_with(wanted + "-") && stem.find_first_not_of("0123456789", wanted.size() + 1) == stem.npos);
 }
-
-}  // namespace
 
 ResultKind KindOfResult(const Source& source, bool live, bool read_to_end) {
   if (live || source.identity.empty()) return ResultKind::kRecording;

@@ -15,6 +15,9 @@
 
 namespace fovea {
 
+// Whether `stem` is `wanted`, or that with a number.
+bool IsNumberedFrom(const std::string& wanted, const std::string& stem);
+
 // What to call the results of a source that was read to its end, or not.
 ResultKind KindOfResult(const Source& source, bool live, bool read_to_end);
 

@@ -1,5 +1,6 @@
 // A video file is analysed once, or checked against its plan, and then read again for each video and for the posters.
 #include "fovea/base/status.h"
+#include "src/media/write/poster_source.h"
 #include "src/reframe/plan_maker.h"
 #include "src/render/fingerprint.h"
 #include "src/render/reframe/densities_file.h"
@@ -103,16 +104,17 @@ class VideoReframing {
 
   absl::Status AddPosters() {
     const std::vector<ReframedTarget>& targets = job_.summary.targets;
-    FOVEA_ASSIGN_OR_RETURN(const auto reader, MediaReader::Open(job_.input(), job_.Reading()));
+    FOVEA_ASSIGN_OR_RETURN(const auto reader, PosterSource::Open(job_.input(), job_.Reading()));
     size_t posters = 0;
     for (int frame = 0; posters < targets.size(); ++frame) {
-      FOVEA_ASSIGN_OR_RETURN(const std::optional<TimedPicture> timed, reader->Next());
+      FOVEA_ASSIGN_OR_RETURN(const std::optional<Timestamp> time, reader->Next());
       FOVEA_RETURN_IF_ERROR(job_.CheckNotStopped());
-      if (!timed) return absl::AbortedError("it changed while it was read; try again");
-      job_.Report("finding the poster", info_, timed->time);
+      if (!time) return absl::AbortedError("it changed while it was read; try again");
+      job_.Report("finding the poster", info_, *time);
       for (size_t target = 0; target < targets.size(); ++target) {
         if (targets[target].plan.poster_frame != frame) continue;
-        FOVEA_RETURN_IF_ERROR(job_.AddPicture(target, ReframeOutput::kPoster, timed->picture, info_));
+        FOVEA_ASSIGN_OR_RETURN(const Picture picture, reader->Current());
+        FOVEA_RETURN_IF_ERROR(job_.AddPicture(target, ReframeOutput::kPoster, picture, info_));
         ++posters;
       }
     }

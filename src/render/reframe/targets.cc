@@ -72,10 +72,13 @@ double AspectOf(const ReframeTarget& target, const ReframeOptions& options) {
 }
 
 std::string AspectName(double aspect) {
-  constexpr int kMostParts = 32;
-  for (int height = 1; height <= kMostParts; ++height) {
-    const double width = std::round(aspect * height);
-    if (std::abs(width / height / aspect - 1) < 1e-5) return fmt::format("{}x{}", width, height);
+  // 608x1080 is as near to 9:16 as even sides get.
+  for (const auto& [most_parts, tolerance] : {std::pair(32, 1e-5), {16, 3e-3}}) {
+    for (int height = 1; height <= most_parts; ++height) {
+      const double width = std::round(aspect * height);
+      if (width > most_parts || std::abs(width / height / aspect - 1) > tolerance) continue;
+      return fmt::format("{}x{}", width, height);
+    }
   }
   return aspect > 1 ? fmt::format("{:.3g}x1", aspect) : fmt::format("1x{:.3g}", 1 / aspect);
 }
