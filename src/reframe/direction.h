@@ -24,4 +24,9 @@ struct Direction {
   float confidence = 1;
 };
 
+// The window of a crop's direction. Empty for a frame without a picture.
+inline cv::Rect WindowOf(const Direction& direction) {
+  return direction.panes.empty() ? cv::Rect() : cv::Rect(direction.panes.front().source);
+}
+
 }  // namespace fovea

@@ -51,9 +51,4 @@ class Director {
 // The best way to show a single picture.
 Direction DirectStill(const CropScene& scene, Remit remit);
 
-// The window of a crop's direction. Empty for a frame without a picture.
-inline cv::Rect WindowOf(const Direction& direction) {
-  return direction.panes.empty() ? cv::Rect() : cv::Rect(direction.panes.front().source);
-}
-
 }  // namespace fovea

@@ -51,7 +51,7 @@ void WeighHeads(const CropScene& scene, const cv::Rect2f& area, const Remit& rem
     const float calm = 1 / (1 + std::pow(face.pace / TUNE(PACE, 1.0F), 2.0F));
     float worth = TUNE(HGAZE, 0.5F) * sure * gaze +
                   nearness * (TUNE(HNEAR, 0.05F) * calm + TUNE(HFILL, 0.6F) * filling * filling) +
-                  TUNE(HTALK, 1.0F) * size * calm * std::pow(face.talking, TUNE(TALKPOW, 1.5F)) / all_talk;
+                  TUNE(HTALK, 2.5F) * size * calm * std::pow(face.talking, TUNE(TALKPOW, 1.5F)) / all_talk;
     if (IsInset(face.panel, area)) worth += TUNE(HINSET, 0.8F);
     if (face.followed) worth += kFollowedWorth;
     // One who talks is shown from the waist up, and any other from head to foot.

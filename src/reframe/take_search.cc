@@ -11,7 +11,7 @@ namespace {
 
 // In score times seconds.
 float CutCost(const Take& from, std::span<const Viewport> before, const Take& to, std::span<const Viewport> after) {
-  const float plain = TUNE(CUT, 0.3F);
+  const float plain = TUNE(CUT, 0.25F);
   if (from.layout == Layout::kFit && to.layout == Layout::kFit) return 3 * plain;
   if (from.layout != to.layout || before.size() != after.size()) return plain;
   // A picture that only shifts or grows a little looks like a mistake. One that stays as it is looks fine.
@@ -65,7 +65,7 @@ Edit BestEdit(std::span<const Moment> moments, int64_t first_tick, const Rushes&
       const Take& take = rushes.takes[to];
       next[to] = totals[to];
       for (size_t other = 0; cuts && other < count; ++other) {
-        if (totals[other] - TUNE(CUT, 0.3F) <= next[to]) continue;
+        if (totals[other] - TUNE(CUT, 0.25F) <= next[to]) continue;
         const float total = totals[other] - CutCost(rushes.takes[other], panes[other], take, panes[to]);
         if (total > next[to]) std::tie(next[to], from[to]) = std::pair(total, other);
       }

@@ -35,7 +35,8 @@ TEST(Framing, KeepsEveryWindowEvenAndInsideTheBars) {
     const Bars bars{up_to(across), up_to(down), up_to(across), up_to(down)};
     const cv::Rect inside(cv::Point(bars.left, bars.top), cv::Point(display) - cv::Point(bars.right, bars.bottom));
     const double aspect = (1.0 + up_to(40)) / (1 + up_to(40));
-    const Framing framing(display, bars, aspect);
+    const cv::Rect area = InsideBars(display, bars);
+    const Framing framing(area, CropSize(area.size(), aspect));
     for (const double place : {0.0, framing.middle(), framing.places() - 1.0}) {
       const cv::Rect window = framing.WindowAt(place);
       ASSERT_EQ(window & inside, window) << display << inside << aspect;

@@ -11,8 +11,8 @@ class CameraOperator : public testing::TestWithParam<bool> {
   static bool live() { return GetParam(); }
 
   static Windows Crop(const Scenes& scenes, double aspect = kPortraitAspect, std::optional<cv::Rect> start = {}) {
-    CropPlanner planner(aspect);
-    LiveCropper cropper(aspect);
+    Director planner = Cropper(aspect);
+    LiveDirector cropper(Remit::OfCrop(aspect));
     if (start) planner.StartFrom(*start);
     if (start) cropper.StartFrom(*start);
     return live() ? Followed(scenes, cropper) : Planned(scenes, planner);
@@ -39,7 +39,7 @@ TEST_P(CameraOperator, FollowsAWalkSmoothlyWithoutTurningBackAndComesToRest) {
     EXPECT_TRUE(IsStill(windows, 0, static_cast<size_t>(2 * rate)));
     EXPECT_TRUE(IsStill(windows, static_cast<size_t>(12 * rate), windows.size()));
     int sliced = 0;
-    for (size_t i = 0; i < windows.size(); ++i) sliced += Holds(windows[i], scenes[i].faces[0]) ? 0 : 1;
+    for (size_t i = 0; i < windows.size(); ++i) sliced += Holds(windows[i], scenes[i].faces[0].box) ? 0 : 1;
     EXPECT_LE(sliced, live() ? rate : 0);
   }
 }
@@ -49,30 +49,30 @@ TEST_P(CameraOperator, ChoosesOneOfTwoFarApartPeopleAndIgnoresBriefGazeShifts) {
       Film(10, [](double t) { return std::vector{At(400, std::fmod(t, 2) > 1.7 ? 3 : 0.9F), At(1500)}; });
   const Windows windows = Crop(scenes);
   EXPECT_TRUE(IsStill(windows, 0, windows.size()));
-  EXPECT_TRUE(Holds(windows[0], scenes[0].faces[0]) || Holds(windows[0], scenes[0].faces[1])) << windows[0];
+  EXPECT_TRUE(Holds(windows[0], scenes[0].faces[0].box) || Holds(windows[0], scenes[0].faces[1].box)) << windows[0];
 }
 
 TEST_P(CameraOperator, OpensOnAPersonThoughTheGapDrawsSomeGaze) {
   const Scenes scenes = Film(1, [](double) { return std::vector{At(300), Person{{960, 540}, 0.6F, 0}, At(1620)}; });
   const cv::Rect first = Crop(scenes).front();
-  EXPECT_TRUE(Holds(first, scenes[0].faces[0]) || Holds(first, scenes[0].faces[1])) << first;
+  EXPECT_TRUE(Holds(first, scenes[0].faces[0].box) || Holds(first, scenes[0].faces[1].box)) << first;
 }
 
 TEST_P(CameraOperator, PansToWhoeverTakesOver) {
   const Scenes scenes = Film(16, [](double t) { return std::vector{At(400, t < 8 ? 5 : 0.2F), At(1500)}; });
   const Windows windows = Crop(scenes);
   ExpectSmooth(windows);
-  EXPECT_TRUE(Holds(windows[25 * 6], scenes[0].faces[0]));
-  EXPECT_TRUE(Holds(windows[25 * 12], scenes[0].faces[1]));
+  EXPECT_TRUE(Holds(windows[25 * 6], scenes[0].faces[0].box));
+  EXPECT_TRUE(Holds(windows[25 * 12], scenes[0].faces[1].box));
 }
 
 TEST_P(CameraOperator, TakesAFaceWholeOrLeavesItOut) {
   for (int apart = 300; apart <= 700; apart += 20) {
     const Scenes scenes = Film(4, [&](double) { return std::vector{At(700), At(700 + apart, 0.3F)}; });
     const cv::Rect window = Crop(scenes).back();
-    const cv::Rect2f other = scenes[0].faces[1];
+    const cv::Rect2f other = scenes[0].faces[1].box;
     const float shown = (other & cv::Rect2f(window)).width / other.width;
-    EXPECT_TRUE(Holds(window, scenes[0].faces[0])) << apart;
+    EXPECT_TRUE(Holds(window, scenes[0].faces[0].box)) << apart;
     EXPECT_TRUE(shown < 0.1 || shown > 0.9) << apart << ' ' << shown;
   }
 }
@@ -81,7 +81,7 @@ TEST_P(CameraOperator, NeverSettlesForTwoHalfFaces) {
   for (int apart = 500; apart <= 640; apart += 20) {
     const Scenes scenes = Film(4, [&](double) { return std::vector{At(960 - apart / 2.0), At(960 + apart / 2.0)}; });
     const cv::Rect window = Crop(scenes).back();
-    EXPECT_TRUE(Holds(window, scenes[0].faces[0]) || Holds(window, scenes[0].faces[1])) << apart;
+    EXPECT_TRUE(Holds(window, scenes[0].faces[0].box) || Holds(window, scenes[0].faces[1].box)) << apart;
   }
 }
 
@@ -90,14 +90,14 @@ TEST_P(CameraOperator, JumpsAtACut) {
   scenes[50].follows_cut = true;
   const Windows windows = Crop(scenes);
   EXPECT_TRUE(IsStill(windows, 0, 50) && IsStill(windows, 50, 100));
-  for (const size_t i : {49, 50}) EXPECT_TRUE(Holds(windows[i], scenes[i].faces[0]));
+  for (const size_t i : {49, 50}) EXPECT_TRUE(Holds(windows[i], scenes[i].faces[0].box));
 }
 
 TEST_P(CameraOperator, MovesAWideWindowUpAndDown) {
   const Scenes scenes = Film(12, [](double t) { return std::vector{Person{{900, t < 6 ? 150.0F : 900.0F}}}; });
   const Windows windows = Crop(scenes, 4);
   for (const cv::Rect& window : windows) ASSERT_EQ(window, cv::Rect(0, window.y, 1920, 480));
-  EXPECT_TRUE(Holds(windows.front(), scenes.front().faces[0]) && Holds(windows.back(), scenes.back().faces[0]));
+  EXPECT_TRUE(Holds(windows.front(), scenes.front().faces[0].box) && Holds(windows.back(), scenes.back().faces[0].box));
 }
 
 TEST_P(CameraOperator, KeepsItsSizeInsideBarsThroughSubtitlesAndADarkShot) {
@@ -178,7 +178,7 @@ TEST_P(CameraOperator, GoesOnFromAWindowThatIsHandedOver) {
   const Windows windows = Crop(scenes, kPortraitAspect, cv::Rect(200, 12, 594, 1056));
   EXPECT_NEAR(windows.front().x, 200, 6);
   ExpectSmooth(windows);
-  EXPECT_TRUE(Holds(windows.back(), scenes[0].faces[0]));
+  EXPECT_TRUE(Holds(windows.back(), scenes[0].faces[0].box));
 }
 
 TEST_P(CameraOperator, StaysSmoothWhenTheSubjectLeapsAbout) {

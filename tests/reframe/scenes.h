@@ -8,8 +8,8 @@
 #include <gtest/gtest.h>
 #include <opencv2/core.hpp>
 
-#include "src/reframe/live_cropper.h"
-#include "src/reframe/planner.h"
+#include "src/reframe/live_director.h"
+#include "src/reframe/plan_maker.h"
 
 namespace fovea {
 
@@ -20,6 +20,7 @@ struct Person {
   cv::Point2f centre;
   float gaze = 1;    // Their part of it.
   float side = 160;  // Of the face. 0 for a subject without one.
+  float talking = 0;
 
   cv::Rect2f face() const { return {centre - cv::Point2f(side, side) / 2, cv::Size2f(side, side)}; }
 };
@@ -28,17 +29,18 @@ inline Person At(double x, float gaze = 1) { return {{static_cast<float>(x), 400
 
 inline CropScene SceneWith(const std::vector<Person>& people, double seconds = 0) {
   CropScene scene{.seconds = seconds, .display_size = kFullHd, .bars = BarDetection()};
-  // The sums along each axis are all that a scene keeps, so a row and a column will do.
-  Map across(1, 88, 1e-3F), down(50, 1, 1e-3F);
+  Map density(25, 44, 1e-6F);
   for (const Person& person : people) {
-    const auto bump = [&](int cell, int cells, int pixels, float centre) {
-      return person.gaze * static_cast<float>(std::exp(-std::pow(((cell + 0.5) * pixels / cells - centre) / 70, 2)));
+    const auto bump = [&](int cells, int pixels, float centre) {
+      Map values(1, cells);
+      for (int i = 0; i < cells; ++i) values(i) = static_cast<float>(std::exp(-std::pow(((i + 0.5) * pixels / cells - centre) / 70, 2)));
+      return values;
     };
-    for (int x = 0; x < across.cols; ++x) across(x) += bump(x, across.cols, kFullHd.width, person.centre.x);
-    for (int y = 0; y < down.rows; ++y) down(y) += bump(y, down.rows, kFullHd.height, person.centre.y);
-    if (person.side > 0) scene.faces.push_back(person.face());
+    density += person.gaze * bump(density.rows, kFullHd.height, person.centre.y).t() * bump(density.cols, kFullHd.width, person.centre.x);
+    const auto id = static_cast<uint32_t>(&person - people.data()) + 1;
+    if (person.side > 0) scene.faces.push_back({.id = id, .box = person.face(), .talking = person.talking});
   }
-  scene.SetGaze(Map(down * across));
+  scene.SetGaze(density);
   return scene;
 }
 
@@ -51,17 +53,19 @@ inline Scenes Film(double seconds, const std::function<std::vector<Person>(doubl
   return scenes;
 }
 
-inline Windows Planned(const Scenes& scenes, CropPlanner planner) {
+inline Director Cropper(double aspect = kPortraitAspect) { return Director(Remit::OfCrop(aspect)); }
+
+inline Windows Planned(const Scenes& scenes, Director director) {
   Windows windows;
-  for (const CropScene& scene : scenes) std::ranges::copy(planner.Add(scene), std::back_inserter(windows));
-  std::ranges::copy(planner.Finish(), std::back_inserter(windows));
+  for (const CropScene& scene : scenes) std::ranges::transform(director.Add(scene), std::back_inserter(windows), WindowOf);
+  std::ranges::transform(director.Finish(), std::back_inserter(windows), WindowOf);
   EXPECT_EQ(windows.size(), scenes.size());
   return windows;
 }
 
-inline Windows Followed(const Scenes& scenes, LiveCropper cropper) {
+inline Windows Followed(const Scenes& scenes, LiveDirector director) {
   Windows windows;
-  for (const CropScene& scene : scenes) windows.push_back(cropper.Follow(scene));
+  for (const CropScene& scene : scenes) windows.push_back(WindowOf(director.Next(scene)));
   return windows;
 }
 

@@ -2,8 +2,8 @@
 #include "fovea/client/crop_stream.h"
 #include "fovea/client/retry.h"
 #include "fovea/wire/convert.h"
-#include "src/reframe/live_cropper.h"
-#include "src/reframe/planner.h"
+#include "src/reframe/live_director.h"
+#include "src/reframe/director.h"
 #include "tests/server/packet_frames.h"
 #include "tests/support/portraits.h"
 
@@ -78,10 +78,10 @@ TEST(PlanCrop, AnswersALongShotWithinTheWindowThatItStates) {
   call->Write(request);
   v1::PlanCropResponse response;
   ASSERT_TRUE(call->Read(response).value());
-  EXPECT_GT(response.opened().window(), CropPlanner::kMaxHeldFrames);
-  EXPECT_GT(server.Metric("fovea_queued_bytes"), CropPlanner::kMaxBytes);
+  EXPECT_GT(response.opened().window(), Remit::kCropHeldFrames);
+  EXPECT_GT(server.Metric("fovea_queued_bytes"), Remit::kCropHeldFrames * CropScene::kMaxBytes);
   request.mutable_frame();  // Bad frames are held like any other, and cost nothing.
-  for (size_t i = 0; i < CropPlanner::kMaxHeldFrames; ++i) call->Write(request);
+  for (size_t i = 0; i < Remit::kCropHeldFrames; ++i) call->Write(request);
   ASSERT_TRUE(call->Read(response).value());
   EXPECT_TRUE(response.crop().frame().has_error());
   call->Cancel();
@@ -138,7 +138,7 @@ TEST(PredictImage, CropsAStillAsPlanCropDoes) {
 
 TEST(LiveCrop, GoesByTheClientsOwnTimesThoughTheyAreFinerThanMicroseconds) {
   Analyzer cues = Analyzer::Create({.analyses = {"crop"}, .saliency = {"achanta"}}).value();
-  LiveCropper exact(9.0 / 16), rounded(9.0 / 16);
+  LiveDirector exact(Remit::OfCrop(9.0 / 16)), rounded(Remit::OfCrop(9.0 / 16));
   std::vector<cv::Rect> expected, if_rounded, served;
   std::vector<v1::Frame> frames;
   for (int i = 0; i < 180; ++i) {
@@ -149,9 +149,9 @@ TEST(LiveCrop, GoesByTheClientsOwnTimesThoughTheyAreFinerThanMicroseconds) {
     const std::chrono::duration<double> time(i / 30.0);
     frames.emplace_back(ToProto({picture}, i)).set_time_seconds(time.count());
     CropScene scene = *cues.Analyze(picture, std::chrono::round<Timestamp>(time)).value().crop_scene;
-    if_rounded.push_back(rounded.Follow(scene));
+    if_rounded.push_back(WindowOf(rounded.Next(scene)));
     scene.seconds = time.count();
-    expected.push_back(exact.Follow(scene));
+    expected.push_back(WindowOf(exact.Next(scene)));
   }
   ASSERT_NE(expected, if_rounded);
   TestServer server;
