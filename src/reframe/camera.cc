@@ -7,8 +7,8 @@
 namespace fovea::reframe {
 
 Camera::Camera(const Framing& framing, const cv::Rect2d& output, const cv::Rect& area, const Remit& remit,
-               std::vector<uint32_t> people)
-    : framing_(framing), output_(output), people_(std::move(people)) {
+               Brief brief)
+    : framing_(framing), output_(output), brief_(std::move(brief)) {
   const int full_width = LargestSize(area.size(), remit.options.aspect).width;
   zoom_ = remit.is_crop ? 1 : static_cast<float>(output.width * full_width / framing.size().width);
   const cv::Rect2d clear = output & remit.SafeArea();
@@ -25,13 +25,10 @@ Viewport Camera::ViewportAt(double place) const {
 }
 
 std::vector<float> Camera::ScorePlaces(const Moment& moment, const Remit& remit) const {
-  // A pane of a stack leaves the other people to the other panes.
-  const bool shares_output = output_.area() < 1;
-  const Brief brief = {people_, people_.empty() ? 1 : shares_output ? 0 : 0.5F};
   std::vector<float> scores(framing_.places());
   for (int place = 0; place < framing_.places(); ++place) {
     const Viewport viewport = ViewportAt(place);
-    scores[place] = Assess(moment, {&viewport, 1}, remit, brief).score();
+    scores[place] = Assess(moment, {&viewport, 1}, remit, brief_).score();
   }
   return scores;
 }

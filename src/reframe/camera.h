@@ -16,13 +16,13 @@ inline int64_t LastTickFor(double tick) { return FirstTickFor(tick) + 3; }
 // is coming, so it stands still unless a move pays, and then eases in and out.
 class Camera {
  public:
-  // `area` is the picture inside its bars. With `people`, it stays with them whatever else happens.
+  // `area` is the picture inside its bars.
   Camera(const Framing& framing, const cv::Rect2d& output, const cv::Rect& area, const Remit& remit,
-         std::vector<uint32_t> people = {});
+         Brief brief = {});
 
   const Framing& framing() const { return framing_; }
   const cv::Rect2d& output() const { return output_; }
-  const std::vector<uint32_t>& people() const { return people_; }
+  const std::vector<uint32_t>& people() const { return brief_.people; }
 
   Viewport ViewportAt(double place) const;
   std::vector<float> ScorePlaces(const Moment& moment, const Remit& remit) const;
@@ -40,7 +40,7 @@ class Camera {
  private:
   Framing framing_;
   cv::Rect2d output_;
-  std::vector<uint32_t> people_;
+  Brief brief_;
   float zoom_;
   cv::Rect2f clear_;        // In shares of the window.
   std::deque<int> path_;    // Its places, a tick apart. They are the control points of a spline.

@@ -59,15 +59,23 @@ void SteadyPanel(Track& track) {
 }
 
 // Between two sightings a face is on the line from one to the other.
-void FillGaps(Track& track, int ticks) {
+void FillGaps(Track& track, const std::vector<Tick>& all) {
+  const auto ticks = static_cast<int>(all.size());
+  const auto gaze_on = [&](const Track::value_type& sighting) {
+    const Tick& tick = all[sighting.first];
+    return GazeOn(sighting.second, GazeField(ToDensity(tick.density), tick.scene.display_size));
+  };
   const bool followed = std::ranges::any_of(track, [](const auto& entry) { return entry.second.followed; });
   const Track seen = track;
   for (auto from = seen.begin(), to = std::next(from); to != seen.end(); from = to++) {
+    if (to->first == from->first + 1) continue;
+    const float gaze = std::min(gaze_on(*from), gaze_on(*to));
     for (int tick = from->first + 1; tick < to->first; ++tick) {
       const float part = static_cast<float>(tick - from->first) / static_cast<float>(to->first - from->first);
       const cv::Rect2f &a = from->second.box, &b = to->second.box;
       SceneFace& face = track[tick] = from->second;
       face.box = {a.tl() + (b.tl() - a.tl()) * part, a.br() + (b.br() - a.br()) * part};
+      face.gaze_if_seen = gaze;
       face.talking = std::min(from->second.talking, to->second.talking);
     }
   }
@@ -113,7 +121,7 @@ void ForeseeFaces(std::vector<Tick>& ticks) {
   }
   for (auto& [id, track] : tracks) {
     SteadyPanel(track);
-    FillGaps(track, static_cast<int>(ticks.size()));
+    FillGaps(track, ticks);
     AdvanceTalk(track);
     for (const auto& [row, face] : track) {
       if (ticks[row].scene.faces.size() < 2 * CropScene::kMaxFaces) ticks[row].scene.faces.push_back(face);

@@ -13,6 +13,7 @@ namespace {
 
 // Worths are counted against that of all the gaze, which is 1.
 constexpr float kFollowedWorth = 8;
+constexpr float kHiddenWorth = 1.5F;  // For all the gaze, as it must outweigh where that goes meanwhile.
 
 cv::Rect2f Grown(const cv::Rect2f& box, float beside, float above, float below) {
   return {box.x - beside, box.y - above, box.width + 2 * beside, box.height + above + below};
@@ -24,7 +25,7 @@ bool IsPanel(const cv::Rect2f& panel, const cv::Rect2f& area) {
   const float width = panel.width / area.width, height = panel.height / area.height;
   const float beside = std::min(panel.x - area.x, area.br().x - panel.br().x) / area.width;
   if (IsInset(panel, area)) return beside < 0.08F && width > 0.1F && width < 2 * height && height < 2.5F * width;
-  return beside < 0.08F && width > 0.28F && width < 0.56F && height > 0.45F;
+  return beside < 0.2F && width > 0.28F && width < 0.56F && height > 0.45F;
 }
 
 void WeighHeads(const CropScene& scene, const cv::Rect2f& area, const Remit& remit, Moment& moment) {
@@ -41,22 +42,23 @@ void WeighHeads(const CropScene& scene, const cv::Rect2f& area, const Remit& rem
     if (box.empty()) continue;
     face.panel &= area;
     if (!IsPanel(face.panel, area)) face.panel = {};
-    const float gaze = moment.gaze.Within(Grown(face.box, 0.3F * width, 0.3F * height, 0.3F * height));
+    const float gaze = GazeOn(face, moment.gaze);
     // One in a crowd counts for little, and one who is nearer than all others for more than the density says.
     const float sure = std::clamp((face.score - TUNE(SURE0, 0.5F)) / TUNE(SURE1, 0.45F), 0.0F, 1.0F);
     const float size = sure * std::min(width / (TUNE(SMALL, 0.18F) * std::min(window.width, window.height)), 1.0F);
     const float nearness = size * size * std::pow(width / widest, 2.0F);
     const float filling = std::min(width / (0.3F * std::min(area.width, area.height)), 1.0F);
     // Somebody on the move is expected to cross the edge now and then.
-    const float calm = 1 / (1 + std::pow(face.pace / TUNE(PACE, 1.0F), 2.0F));
+    const float calm = 1 / (1 + std::pow(face.pace / TUNE(PACE, 0.6F), 4.0F));
     float worth = TUNE(HGAZE, 0.5F) * sure * gaze +
                   nearness * (TUNE(HNEAR, 0.05F) * calm + TUNE(HFILL, 0.6F) * filling * filling) +
-                  TUNE(HTALK, 2.5F) * size * calm * std::pow(face.talking, TUNE(TALKPOW, 1.5F)) / all_talk;
+                  TUNE(HTALK, 2.5F) * size * std::sqrt(calm) * std::pow(face.talking, TUNE(TALKPOW, 1.5F)) / all_talk;
+    worth += kHiddenWorth * face.gaze_if_seen;
     if (IsInset(face.panel, area)) worth += TUNE(HINSET, 0.8F);
     if (face.followed) worth += kFollowedWorth;
     // One who talks is shown from the waist up, and any other from head to foot.
     const float faces_high = std::lerp(12.0F, 6.0F, face.talking);
-    const float slice_cost = TUNE(SLICE, 0.15F) * calm * size * size * std::lerp(TUNE(SLICEFAR, 0.3F), 1.0F, nearness);
+    const float slice_cost = TUNE(SLICE, 0.1F) * calm * size * size * std::lerp(TUNE(SLICEFAR, 0.3F), 1.0F, nearness);
     moment.heads.push_back({{box, worth, slice_cost}, face, std::max(window.height / (faces_high * height), 1.0F)});
   }
   // A picture has no later frames that could make up for a missing head.
@@ -127,7 +129,10 @@ void WeighTargets(const CropScene& scene, Moment& moment) {
     moment.targets.push_back({ball.box, in_play});
     if (!ball.bounce.empty()) moment.targets.push_back({ball.bounce, in_play / 2});
   }
-  if (!scene.followed.empty()) moment.targets.push_back({scene.followed, kFollowedWorth});
+  if (scene.followed.empty()) return;
+  const float room = scene.followed.width / 2;
+  const cv::Rect2f box = Grown(scene.followed, room, 0, 0) & cv::Rect2f({}, cv::Size2f(scene.display_size));
+  moment.targets.push_back({box, kFollowedWorth});
 }
 
 // People do read captions and tickers, but that says nothing of where the subject is.
@@ -158,7 +163,7 @@ void ShareOut(Moment& moment) {
   each_thing([&](Thing& thing) { thing.worth /= total; });
   moment.gaze_worth = 1 / total;
   // Half of a face is worse than none of it.
-  for (Head& head : moment.heads) head.slice_cost += TUNE(SLICEW, 0.5F) * head.worth;
+  for (Head& head : moment.heads) head.slice_cost += TUNE(SLICEW, 0.3F) * head.worth;
 }
 
 }  // namespace
@@ -184,6 +189,11 @@ float GazeField::Within(const cv::Rect2f& box) const {
   if (sums_.empty()) return 0;
   const auto [right, bottom] = box.br();
   return Before(right, bottom) - Before(box.x, bottom) - Before(right, box.y) + Before(box.x, box.y);
+}
+
+float GazeOn(const SceneFace& face, const GazeField& gaze) {
+  constexpr float kAround = 0.3F;  // Of its box. Looks that land there are meant for it.
+  return gaze.Within(Grown(face.box, kAround * face.box.width, kAround * face.box.height, kAround * face.box.height));
 }
 
 bool IsInset(const cv::Rect2f& panel, const cv::Rect& area) {

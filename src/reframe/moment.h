@@ -56,6 +56,8 @@ struct Moment {
 // `density` replaces the scene's own, and `area` is the picture inside its bars.
 Moment Weigh(const CropScene& scene, Map density, const cv::Rect& area, const Remit& remit);
 
+float GazeOn(const SceneFace& face, const GazeField& gaze);
+
 // Whether a face's panel is a small picture within the picture, and not a part of a split screen.
 bool IsInset(const cv::Rect2f& panel, const cv::Rect& area);
 

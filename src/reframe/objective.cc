@@ -119,6 +119,12 @@ float ThingShown(const Thing& thing, std::span<const Viewport> panes, float leas
 
 }  // namespace
 
+float Brief::WorthOf(const Head& head) const {
+  constexpr float kWorthOfSubject = 0.6F;
+  if (std::ranges::count(people, head.face.id) > 0) return kWorthOfSubject;
+  return std::ranges::count(elsewhere, head.face.id) > 0 ? -kWorthOfSubject : share_of_the_rest * head.worth;
+}
+
 float ShareIn(const cv::Rect2f& box, const cv::Rect2f& window) {
   const float width = std::min(box.x + box.width, window.x + window.width) - std::max(box.x, window.x);
   const float height = std::min(box.y + box.height, window.y + window.height) - std::max(box.y, window.y);
@@ -140,10 +146,7 @@ Assessment Assess(const Moment& moment, std::span<const Viewport> panes, const R
     }
     total.shown += moment.gaze_worth * gaze * std::min(panes[i].zoom, 1.0F);
   }
-  for (const Head& head : moment.heads) {
-    const bool is_briefed = std::ranges::count(brief.people, head.face.id) > 0;
-    AssessHead(head, is_briefed ? TUNE(BRIEF, 0.6F) : brief.share_of_the_rest * head.worth, panes, remit, total);
-  }
+  for (const Head& head : moment.heads) AssessHead(head, brief.WorthOf(head), panes, remit, total);
   for (const Words& line : moment.lines) AssessLine(line, panes, total);
   for (const Thing& figure : moment.figures) total.shown += figure.worth * ThingShown(figure, panes, 0.5F, 0.1F);
   for (const Thing& target : moment.targets) total.shown += target.worth * ThingShown(target, panes, 0, 0.25F);

@@ -14,10 +14,13 @@ struct Viewport {
   float zoom = 1;    // Over a full-height window.
 };
 
-// Whom a camera is there for. Without anybody, it is there for all that the moment has.
+// What a camera is there for. By default it is all that the moment has.
 struct Brief {
-  std::span<const uint32_t> people;
-  float share_of_the_rest = 1;  // How much all other heads count.
+  std::vector<uint32_t> people;     // It stays with them whatever else happens.
+  std::vector<uint32_t> elsewhere;  // Another pane shows them.
+  float share_of_the_rest = 1;      // How much all other heads count.
+
+  float WorthOf(const Head& head) const;
 };
 
 struct Assessment {

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include <opencv2/core.hpp>
+#include "src/reframe/tune.h"
 
 namespace fovea::reframe {
 namespace {
@@ -58,7 +59,8 @@ float MoveCost(int speed_before, int speed) {
   const float easing = kAccelerationCost * change * change;
   if (speed == 0) return easing;
   const bool starts = speed_before * speed <= 0;  // Turning back is a new move.
-  return easing + (starts ? kStartCost : 0) + kMovingTickCost + kPlaceCost * static_cast<float>(std::abs(speed));
+  const auto places = static_cast<float>(std::abs(speed));
+  return easing + (starts ? TUNE(START, kStartCost) : 0) + kMovingTickCost + (kPlaceCost + TUNE(QUAD, 0.0001F) * places) * places;
 }
 
 std::vector<int> BestPath(const cv::Mat1f& gains, std::optional<PathState> start) {

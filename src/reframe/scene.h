@@ -17,7 +17,10 @@ struct SceneFace {
   float facing = 0;       // From -1 for a profile that looks left to 1 for one that looks right.
   cv::Rect2f panel;       // The part of a split screen, or the inset, that it is in. Empty if there is none.
   bool followed = false;  // The user has named it.
-  float pace = 0;         // How fast it has moved lately, in its own widths a second. The director fills it in.
+
+  // The director fills these in.
+  float gaze_if_seen = 0;  // While it is hidden: the gaze that it had before and has afterwards.
+  float pace = 0;         // How fast it has moved lately, in its own widths a second.
 };
 
 struct SceneLine {

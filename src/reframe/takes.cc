@@ -117,8 +117,8 @@ class Proposer {
     return room.empty() ? clear_ : room;
   }
 
-  size_t Free(const cv::Rect& room, const cv::Rect2d& output) {
-    return rushes_.Add({Framing(room, LargestSize(room.size(), AspectOf(output))), output, area_, remit_});
+  size_t Free(const cv::Rect& room, const cv::Rect2d& output, const Brief& brief = {}) {
+    return rushes_.Add({Framing(room, LargestSize(room.size(), AspectOf(output))), output, area_, remit_, brief});
   }
 
   // It slides sideways, at the height that puts their eyes in the upper third with room above their heads.
@@ -139,7 +139,9 @@ class Proposer {
       rail.y = std::clamp(cvRound(group.faces.y - above - clear_top * size.height), room.y, room.br().y - size.height);
       rail.height = size.height;
     }
-    return rushes_.Add({Framing(rail, size), output, area_, remit_, group.people});
+    // A pane of a stack leaves the other people to the other panes.
+    const Brief brief = {.people = group.people, .share_of_the_rest = output == kWholeOutput ? 0.5F : 0};
+    return rushes_.Add({Framing(rail, size), output, area_, remit_, brief});
   }
 
   // Each choice of groups that follow each other from left to right, as they do in the stack from top to bottom.
@@ -175,7 +177,7 @@ class Proposer {
   void InsetOverPicture(const Group& group) {
     constexpr double kInsetShare = 1.0 / 3;
     const size_t inset = On(group, RoomOf(group), BandOfOutput(0, kInsetShare, aspect_), /*zoom=*/0.1);
-    Add(Layout::kStack, {inset, Free(clear_, BandOfOutput(kInsetShare, 1, aspect_))}, 0,
+    Add(Layout::kStack, {inset, Free(clear_, BandOfOutput(kInsetShare, 1, aspect_), {.elsewhere = group.people})}, 0,
         "shows a face camera with the rest of the picture");
   }
 

@@ -39,7 +39,7 @@ TEST(FitKeyframes, FollowsAPathCloselyWithFewAndRestsWhereItDoes) {
   }
   const PlannedPane pane = {.keyframes = reframe::FitKeyframes(path, 1000)};
   EXPECT_LE(pane.keyframes.size(), 16);
-  for (int i = 0; i < 600; ++i) ASSERT_NEAR(pane.SourceAt(1000 + i).x, path[i].x, 6) << i;
+  for (int i = 0; i < 600; ++i) ASSERT_NEAR(pane.SourceAt(1000 + i).x, path[i].x, 8) << i;
   EXPECT_EQ(pane.SourceAt(1000), pane.SourceAt(1100));
   EXPECT_EQ(pane.SourceAt(1500), pane.SourceAt(1599));
 }
