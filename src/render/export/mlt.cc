@@ -203,7 +203,7 @@ class MltWriter {
                        {"kdenlive_id", "pan_zoom"},
                        {"background", "color:#00000000"},
                        {"use_normalised", "1"},
-                       {"use_normalized", "1"},  // As MLT spells it from 7.14 on.
+                       {"use_normalized", "1"},  // MLT is moving to American spellings.
                        {"transition.fill", "1"},
                        {"transition.distort", "1"},
                        {"transition.halign", "center"},
@@ -277,7 +277,7 @@ class MltWriter {
     const std::string number = fmt::to_string(++track_count_);
     tracks_ += fmt::format("    <track producer=\"track{}\" hide=\"{}\"/>\n", number, is_sound ? "video" : "audio");
     transitions_ += MltElement(2, "transition", "",
-                               {{"mlt_service", is_sound ? "mix" : "affine"},
+                               {{"mlt_service", is_sound ? "mix" : "composite"},
                                 {"a_track", "0"},
                                 {"b_track", number},
                                 {"always_active", "1"},
