@@ -155,7 +155,7 @@ def test_the_command_line_makes_the_same_plan_and_renders_an_edited_one(client: 
 
 
 def test_opentimelineio_reads_the_export(tmp_path: Path) -> None:
-    made = ffmpeg(CLIP, "-vf scale=320:180,setsar=1,fps=25 -frames:v 16 -preset ultrafast", tmp_path / "made.mp4")
+    made = ffmpeg(CLIP, "-vf scale=320:180,setsar=1,fps=25 -t 0.64 -preset ultrafast", tmp_path / "made.mp4")
     video = shutil.move(made, tmp_path / 'a&b "c" 100%20 é?#.mp4')
     reframe(video, "--plan", STORED, "--size", "180x320", "--write", "otio", "--out", tmp_path / "out")
     timeline = otio.adapters.read_from_string(next(tmp_path.glob("out/*.otio")).read_text("utf-8"))

@@ -42,7 +42,8 @@ class PlanExport : public testing::Test {
     WriteFile(raw, pixels);
     Ffmpeg({"-f",        "rawvideo",    "-pix_fmt", "gray",      "-s",          "320x180", "-i",
             raw,         "-f",          "lavfi",    "-i",        "sine=d=0.64", "-vf",     filters + ",format=yuv420p",
-            "-fps_mode", "passthrough", "-preset",  "ultrafast", "-crf",        "8",       coded});
+            "-fps_mode", "passthrough", "-preset",  "ultrafast", "-bf",         "2",       "-crf",
+            "8",         coded});
     // FFmpeg 5 has only the second way.
     if (tag_a_turn && RunProgram({"ffmpeg", "-display_rotation", "90", "-i", coded, "-c", "copy", tagged}).exit_code) {
       Ffmpeg({"-i", coded, "-c", "copy", "-metadata:s:v", "rotate=90", tagged});
@@ -166,6 +167,13 @@ TEST_F(PlanExport, MeltKeepsEachFramesFramingAtAVariableRate) {
     ASSERT_LT(frame, kFrames) << "no frame has the framing of tick " << tick;
   }
   EXPECT_EQ(frame, kFrames - 1);
+}
+
+TEST_F(PlanExport, MeltCutsOnTheRightFrameIfThePictureStartsAfterTheSound) {
+  Film("setpts=PTS+1");
+  std::vector<cv::Mat1b> shown = Melt();
+  if (shown.size() == kFrames + 1) shown.erase(shown.begin());  // The first frame fills the wait.
+  ExpectTheFraming(shown);
 }
 
 }  // namespace

@@ -93,6 +93,7 @@ bool ShowsBackdrop(const Segment& segment, cv::Size output) {
 // What MLT has to be told of a file, or will find in it.
 struct MltMedia {
   double average_rate = 0;
+  double lead_seconds = 0;  // The time of the first frame, as MLT counts.
   int video_track = 0, sound_track = 1;
 };
 
@@ -105,18 +106,24 @@ MltMedia LookInto(const ExportSource& source) {
   if (video.avg_frame_rate.num > 0 && video.avg_frame_rate.den > 0) media.average_rate = av_q2d(video.avg_frame_rate);
   media.video_track = video.index;
   if (const AVStream* sound = (*demuxer)->sound()) media.sound_track = sound->index;
+  // MLT counts from the first frame, or from zero if that is decoded before zero.
+  const Owned<AVPacket> first = (*demuxer)->Next();
+  if (first && first->dts != AV_NOPTS_VALUE && first->dts < 0 && first->pts > 0) {
+    media.lead_seconds = Seconds(Timestamp(first->pts));
+  }
   return media;
 }
 
 // The first tick at which MLT shows each frame or a later one, and then the end. It rounds the times of ticks and
 // frames to the file's average rate, and shows the first frame that is not earlier than the tick.
-std::vector<int64_t> MltStarts(const EditPlan& plan, const ExportSource& source, double average_rate) {
+std::vector<int64_t> MltStarts(const EditPlan& plan, const ExportSource& source, const MltMedia& media) {
   const double rate = 1.0 * source.rate_numerator / source.rate_denominator;
-  const int64_t end = TicksOf(plan, source).back();
+  const int64_t end = TicksOf(plan, source).back() + std::llround(media.lead_seconds * rate);
   std::vector<int64_t> starts = {0};
   for (const Timestamp time : source.times) {
-    const double passed = std::round((Seconds(time) - Seconds(source.times.front())) * average_rate);
-    const auto next = static_cast<int64_t>(std::ceil((passed + 0.5) / average_rate * rate - 1e-9));
+    const double seconds = media.lead_seconds + Seconds(time) - Seconds(source.times.front());
+    const double passed = std::round(seconds * media.average_rate);
+    const auto next = static_cast<int64_t>(std::ceil((passed + 0.5) / media.average_rate * rate - 1e-9));
     starts.push_back(std::clamp(next, starts.back(), end));
   }
   starts.back() = end;
@@ -131,56 +138,65 @@ class MltWriter {
         sink_(sink),
         whole_({}, source.output),
         media_(LookInto(source)),
-        starts_(MltStarts(plan, source, media_.average_rate)) {}
+        starts_(MltStarts(plan, source, media_)) {}
 
   absl::Status Write(const PaneTracks& tracks) {
     FOVEA_RETURN_IF_ERROR(sink_(Head()));
+    FOVEA_RETURN_IF_ERROR(AddProducer(
+        all(), "black",
+        {{"mlt_service", "color"}, {"resource", "black"}, {"mlt_image_format", "rgba"}, {"set.test_audio", "0"}}, ""));
     if (plan_.backdrop == Backdrop::kBlur) {
       for (const Segment& segment : plan_.segments) {
         if (ShowsBackdrop(segment, source_.output)) FOVEA_RETURN_IF_ERROR(AddBackdrop(segment));
       }
-      FOVEA_RETURN_IF_ERROR(EndTrack("Backdrop"));
+      EndTrack("Backdrop");
     }
     for (size_t track = 0; track < tracks.size(); ++track) {
       for (const PaneClip& clip : tracks[track]) FOVEA_RETURN_IF_ERROR(AddPane(clip));
-      FOVEA_RETURN_IF_ERROR(EndTrack(fmt::format("Pane {}", track + 1)));
+      EndTrack(fmt::format("Pane {}", track + 1));
     }
     if (source_.has_sound) {
-      FOVEA_RETURN_IF_ERROR(AddClip({0, plan_.source.frames - 1}, "sound", "", /*is_sound=*/true));
-      FOVEA_RETURN_IF_ERROR(EndTrack("Sound", /*is_sound=*/true));
+      FOVEA_RETURN_IF_ERROR(AddClip(all(), "sound", "", /*is_sound=*/true));
+      EndTrack("Sound", /*is_sound=*/true);
     }
-    return sink_(MltElement(1, "tractor", R"(id="timeline" )" + Span({0, plan_.source.frames - 1}), {{"shotcut", "1"}},
+    // Kdenlive wants its bin as the first playlist, and every clip in it.
+    const std::string bin = MltElement(1, "playlist", R"(id="main_bin")",
+                                       {{"xml_retain", "1"}, {"kdenlive:docproperties.version", "1.04"}}, bin_);
+    const std::string background = MltElement(1, "playlist", R"(id="background")", {}, Entry(kBlack, all()));
+    return sink_(bin + background + playlists_ +
+                 MltElement(1, "tractor", R"(id="timeline" )" + Span(all()), {{"shotcut", "1"}},
                             "    <track producer=\"background\"/>\n" + tracks_ + transitions_) +
                  "</mlt>\n");
   }
 
  private:
+  static constexpr int kBlack = 2;  // The first clip, numbered as Kdenlive would.
+
+  FrameRange all() const { return {0, plan_.source.frames - 1}; }
   int64_t TicksIn(FrameRange frames) const { return starts_[frames.last + 1] - starts_[frames.first]; }
 
   std::string Span(FrameRange frames) const {
     return fmt::format(R"(in="{}" out="{}")", starts_[frames.first], starts_[frames.last + 1] - 1);
   }
 
+  std::string Entry(int clip, FrameRange frames) const {
+    return fmt::format("    <entry producer=\"clip{}\" {}/>\n", clip, Span(frames));
+  }
+
   std::string Head() const {
-    const std::string all = Span({0, plan_.source.frames - 1});
-    return fmt::format(
-        R"(<?xml version="1.0" encoding="utf-8"?>
+    return fmt::format(R"(<?xml version="1.0" encoding="utf-8"?>
 <mlt LC_NUMERIC="C" version="7.0.0">
   <profile description="{0}x{1}" width="{0}" height="{1}" progressive="1" colorspace="709"
     sample_aspect_num="1" sample_aspect_den="1" display_aspect_num="{0}" display_aspect_den="{1}"
     frame_rate_num="{2}" frame_rate_den="{3}"/>
-{4}  <playlist id="background">
-    <entry producer="black" {5}/>
-  </playlist>
 )",
-        whole_.width, whole_.height, source_.rate_numerator, source_.rate_denominator,
-        MltElement(1, "producer", R"(id="black" )" + all,
-                   {{"length", fmt::to_string(starts_.back())},
-                    {"mlt_service", "color"},
-                    {"resource", "black"},
-                    {"mlt_image_format", "rgba"},
-                    {"set.test_audio", "0"}}),
-        all);
+                       whole_.width, whole_.height, source_.rate_numerator, source_.rate_denominator);
+  }
+
+  std::string Filter(FrameRange frames, const char* service, const char* in_kdenlive, MltProperties properties) const {
+    properties.insert(properties.begin(),
+                      {{"mlt_service", service}, {"kdenlive_id", in_kdenlive}, {"kdenlive:force_in_out", "1"}});
+    return MltElement(2, "filter", Span(frames), properties);
   }
 
   // Takes the place of the whole picture on each of the frames, and gives a filter that puts it there.
@@ -197,18 +213,16 @@ class MltWriter {
       if (keys.size() > 1) animation += fmt::format("{}{}=", animation.empty() ? "" : ";", tick);
       animation += fmt::format("{:.2f} {:.2f} {:.2f} {:.2f} 1", rect.x + 0.0, rect.y + 0.0, rect.width, rect.height);
     }
-    return MltElement(2, "filter", Span(frames),
-                      {{"mlt_service", "affine"},
-                       {"shotcut:filter", "affineSizePosition"},
-                       {"kdenlive_id", "pan_zoom"},
-                       {"background", "color:#00000000"},
-                       {"use_normalised", "1"},
-                       {"use_normalized", "1"},  // MLT is moving to American spellings.
-                       {"transition.fill", "1"},
-                       {"transition.distort", "1"},
-                       {"transition.halign", "center"},
-                       {"transition.valign", "middle"},
-                       {"transition.rect", animation}});
+    return Filter(frames, "affine", "pan_zoom",
+                  {{"shotcut:filter", "affineSizePosition"},
+                   {"background", "color:#00000000"},
+                   {"use_normalised", "1"},
+                   {"use_normalized", "1"},  // MLT is moving to American spellings.
+                   {"transition.fill", "1"},
+                   {"transition.distort", "1"},
+                   {"transition.halign", "center"},
+                   {"transition.valign", "middle"},
+                   {"transition.rect", animation}});
   }
 
   absl::Status AddPane(const PaneClip& clip) {
@@ -243,50 +257,59 @@ class MltWriter {
       places.push_back(
           WholePictureAt(segment.picture, {(part.tl() + part.br() - extent) / 2, cv::Size2d(extent)}, whole_));
     }
-    const std::string span = Span(segment.frames);
     const std::string radius =
         fmt::format("{:.0f}", 1000 * kBlurOfLongerSide * std::max(whole_.width, whole_.height) / whole_.width);
-    return AddClip(
-        segment.frames, "backdrop",
-        Placing(segment.frames, places) +
-            MltElement(2, "filter", span, {{"mlt_service", "box_blur"}, {"hradius", radius}, {"vradius", radius}}) +
-            MltElement(2, "filter", span, {{"mlt_service", "brightness"}, {"level", fmt::to_string(kBrightness)}}));
+    return AddClip(segment.frames, "backdrop",
+                   Placing(segment.frames, places) +
+                       Filter(segment.frames, "box_blur", "box_blur", {{"hradius", radius}, {"vradius", radius}}) +
+                       Filter(segment.frames, "brightness", "brightness", {{"level", fmt::to_string(kBrightness)}}));
+  }
+
+  absl::Status AddProducer(FrameRange used, const std::string& name, MltProperties properties,
+                           std::string_view filters) {
+    bin_ += Entry(++last_clip_, used);
+    properties.insert(properties.end(), {{"length", fmt::to_string(starts_.back())},
+                                         {"shotcut:caption", name},
+                                         {"kdenlive:clipname", name},
+                                         {"kdenlive:id", fmt::to_string(last_clip_)}});
+    return sink_(
+        MltElement(1, "producer", fmt::format(R"(id="clip{}" {})", last_clip_, Span(all())), properties, filters));
   }
 
   // Each clip has a producer of its own, since that is where Shotcut looks for its filters.
   absl::Status AddClip(FrameRange frames, const std::string& name, std::string_view filters, bool is_sound = false) {
-    const int id = ++clips_;
+    FOVEA_RETURN_IF_ERROR(
+        AddProducer(frames, name,
+                    {{"mlt_service", "avformat-novalidate"},  // Opens the file only when the clip is played.
+                     {"resource", source_.file.native()},
+                     {"video_index", fmt::to_string(is_sound ? -1 : media_.video_track)},
+                     {"audio_index", fmt::to_string(is_sound ? media_.sound_track : -1)}},
+                    filters));
     if (const int64_t gap = starts_[frames.first] - now_; gap > 0) {
       entries_ += fmt::format("    <blank length=\"{}\"/>\n", gap);
     }
-    entries_ += fmt::format("    <entry producer=\"clip{}\" {}/>\n", id, Span(frames));
+    entries_ += Entry(last_clip_, frames);
     now_ = starts_[frames.last + 1];
-    return sink_(MltElement(1, "producer", fmt::format(R"(id="clip{}" {})", id, Span({0, plan_.source.frames - 1})),
-                            {{"length", fmt::to_string(starts_.back())},
-                             {"mlt_service", "avformat-novalidate"},  // Opens the file only when the clip is played.
-                             {"resource", source_.file.native()},
-                             {"video_index", fmt::to_string(is_sound ? -1 : media_.video_track)},
-                             {"audio_index", fmt::to_string(is_sound ? media_.sound_track : -1)},
-                             {"shotcut:caption", name},
-                             {"kdenlive:clipname", name}},
-                            filters));
+    return absl::OkStatus();
   }
 
-  absl::Status EndTrack(const std::string& name, bool is_sound = false) {
-    if (entries_.empty()) return absl::OkStatus();
+  void EndTrack(const std::string& name, bool is_sound = false) {
+    if (entries_.empty()) return;
     const std::string number = fmt::to_string(++track_count_);
+    MltProperties properties = {
+        {is_sound ? "shotcut:audio" : "shotcut:video", "1"}, {"shotcut:name", name}, {"kdenlive:track_name", name}};
+    if (is_sound) properties.emplace_back("kdenlive:audio_track", "1");
+    playlists_ +=
+        MltElement(1, "playlist", fmt::format(R"(id="track{}")", number), properties, std::exchange(entries_, {}));
     tracks_ += fmt::format("    <track producer=\"track{}\" hide=\"{}\"/>\n", number, is_sound ? "video" : "audio");
     transitions_ += MltElement(2, "transition", "",
                                {{"mlt_service", is_sound ? "mix" : "composite"},
                                 {"a_track", "0"},
                                 {"b_track", number},
                                 {"always_active", "1"},
+                                {"internal_added", "237"},  // Kdenlive then uses its own in its place.
                                 {is_sound ? "sum" : "distort", "1"}});
     now_ = 0;
-    return sink_(MltElement(
-        1, "playlist", fmt::format(R"(id="track{}")", number),
-        {{is_sound ? "shotcut:audio" : "shotcut:video", "1"}, {"shotcut:name", name}, {"kdenlive:track_name", name}},
-        std::exchange(entries_, {})));
   }
 
   const EditPlan& plan_;
@@ -295,9 +318,9 @@ class MltWriter {
   const cv::Rect whole_;
   const MltMedia media_;
   const std::vector<int64_t> starts_;
-  int clips_ = 0, track_count_ = 0;
+  int last_clip_ = kBlack - 1, track_count_ = 0;
   int64_t now_ = 0;  // The end of the open track.
-  std::string entries_, tracks_, transitions_;
+  std::string entries_, bin_, playlists_, tracks_, transitions_;
 };
 
 }  // namespace
