@@ -61,7 +61,7 @@ class ReframeCalls(GazeCalls):
 
         analysis: dict[str, Any] = {name: value for name, value in options.items() if name not in director}
         analysis |= {"analyses": ["scene"], "scene": {"follow": analysis.pop("follow", None)}}
-        # Predict resumes after an outage, but the director has to start again. So the scenes are kept, and sent at once.
+        # Predict resumes after an outage, but the director has to start again. So the scenes are kept until the end.
         with tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY) as spool:
             with self.predict(source, **analysis) as predictions:
                 sizes = [spool.write(batch) for batch in _batches(answer.scene for answer in predictions)]
