@@ -9,11 +9,11 @@ namespace fovea {
 namespace {
 
 // An edge vanishes where both of its sides happen to be alike.
-constexpr float kLeastEdgeShare = 0.7F;
+constexpr float kLeastEdgeShare = 0.65F;
 
 // Row n is for the line above row n of the picture, so the first and the last are its own edges.
 cv::Mat1w CountEdgePixels(const cv::Mat1b& gray) {
-  constexpr int kLeastStep = 6;
+  constexpr int kLeastStep = 3;
   cv::Mat1b steps;
   cv::absdiff(gray.rowRange(1, gray.rows), gray.rowRange(0, gray.rows - 1), steps);
   cv::Mat1w counts = cv::Mat1w::zeros(gray.rows + 1, gray.cols + 1);

@@ -55,7 +55,7 @@ void SteadyPanel(Track& track) {
     });
     if (agreeing > most) std::tie(usual, most) = std::pair(face.panel, agreeing);
   }
-  for (auto& [tick, face] : track) face.panel = 2 * most > std::ssize(track) ? usual : cv::Rect2f();
+  for (auto& [tick, face] : track) face.panel = 3 * most > std::ssize(track) ? usual : cv::Rect2f();
 }
 
 // Between two sightings a face is on the line from one to the other.

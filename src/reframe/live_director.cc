@@ -45,8 +45,8 @@ Direction LiveDirector::Next(CropScene scene) {
   if (!scene.blank() && ChooseLayout(moment, starts_afresh, seconds)) jumps = true;
 
   const auto place = [&](const reframe::Camera& /*camera*/) { return operator_->place(); };
-  const reframe::Assessment assessment = scene.blank() ? reframe::Assessment{.shown = 1} : AssessTake(take_, moment);
-  Direction direction = reframe::DirectionOf(rushes_.takes[take_], rushes_, place, assessment, remit_);
+  Direction direction = reframe::DirectionOf(rushes_.takes[take_], rushes_, place, remit_);
+  direction.confidence = reframe::ConfidenceIn(moment, {rushes_.cameras[take_].ViewportAt(operator_->place())}, remit_);
   direction.seconds = scene.seconds;
   direction.display_size = scene.display_size;
   direction.starts_shot = new_size || scene.follows_cut;
@@ -85,9 +85,9 @@ void LiveDirector::Open(const reframe::Moment& moment, const cv::Rect& area) {
   missed_gain_ = 0;
 }
 
-reframe::Assessment LiveDirector::AssessTake(size_t take, const reframe::Moment& moment) const {
+float LiveDirector::ScoreOf(size_t take, const reframe::Moment& moment) const {
   const reframe::Viewport viewport = rushes_.cameras[take].ViewportAt(operator_->place());
-  return reframe::Assess(moment, {&viewport, 1}, remit_);
+  return reframe::Assess(moment, {&viewport, 1}, remit_).score();
 }
 
 // A CUSUM test of the other layout. Captions come and go, so it is slow to go back to the window. True if it changes.
@@ -96,8 +96,8 @@ bool LiveDirector::ChooseLayout(const reframe::Moment& moment, bool at_once, dou
   if (!remit_.Allows(Layout::kFit) || !remit_.Allows(Layout::kWindow)) return false;
   const size_t other = take_ == kFitTake ? kWindowTake : kFitTake;
   // A window that is on its way to a better place is no reason to leave it.
-  const float window_score = std::max(AssessTake(kWindowTake, moment).score(), operator_->best_recent_score());
-  const float lead_of_fit = AssessTake(kFitTake, moment).score() - window_score;
+  const float window_score = std::max(ScoreOf(kWindowTake, moment), operator_->best_recent_score());
+  const float lead_of_fit = ScoreOf(kFitTake, moment) - window_score;
   const float gain = (other == kFitTake ? lead_of_fit : -lead_of_fit) - kDeadBand;
   missed_gain_ = std::max(missed_gain_ + gain * static_cast<float>(seconds), 0.0F);
   if (at_once ? gain <= 0 : missed_gain_ < (other == kFitTake ? kGainToFit : kGainToWindow)) return false;

@@ -25,7 +25,7 @@ class LiveDirector {
 
   bool UpdateBars(const CropScene& scene, bool at_once);
   void Open(const reframe::Moment& moment, const cv::Rect& area);
-  reframe::Assessment AssessTake(size_t take, const reframe::Moment& moment) const;
+  float ScoreOf(size_t take, const reframe::Moment& moment) const;
   bool ChooseLayout(const reframe::Moment& moment, bool at_once, double seconds);
 
   const Remit remit_;

@@ -28,23 +28,50 @@ bool IsPanel(const cv::Rect2f& panel, const cv::Rect2f& area) {
   return beside < 0.2F && width > 0.28F && width < 0.56F && height > 0.45F;
 }
 
+// A face camera may be cut out, or as dark as the game around it. It is a lone face with no legs, which sits in a
+// corner of a picture that has text.
+cv::Rect2f InsetWithoutEdges(const SceneFace& face, const CropScene& scene, const cv::Rect2f& area) {
+  const cv::Point2f off = (face.box.tl() + face.box.br() - area.tl() - area.br()) / 2;
+  const auto is_peer = [&](const SceneFace& other) { return 1.5F * other.box.width > face.box.width; };
+  const auto is_body = [&](const SceneFigure& figure) {
+    return figure.is_person && figure.box.height > 4 * face.box.height && !(figure.box & face.box).empty();
+  };
+  if (std::abs(off.x) < 0.32F * area.width || std::abs(off.y) < 0.2F * area.height || face.pace > 0.4F ||
+      face.box.height < 0.08F * area.height || face.box.height > 0.25F * area.height || scene.lines.empty() ||
+      std::ranges::count_if(scene.faces, is_peer) > 1 || std::ranges::any_of(scene.figures, is_body)) {
+    return {};
+  }
+  return Grown(face.box, 1.1F * face.box.width, 0.45F * face.box.height, 0.45F * face.box.height) & area;
+}
+
+// A wheel may pass for a face.
+bool IsPartOfAThing(const SceneFace& face, const CropScene& scene) {
+  const auto is_in = [&](bool person) {
+    return std::ranges::any_of(scene.figures, [&](const SceneFigure& figure) {
+      return figure.is_person == person && (figure.box & face.box).area() > face.box.area() / 2;
+    });
+  };
+  return is_in(false) && !is_in(true);
+}
+
 void WeighHeads(const CropScene& scene, const cv::Rect2f& area, const Remit& remit, Moment& moment) {
   const cv::Size2f window = LargestSize(area.size(), remit.options.aspect);
   // Lips in profile give weak signs, so each face's are weighed against the others', and against silence.
-  float widest = 0, all_talk = TUNE(SILENCE, 0.03F);
-  for (const SceneFace& face : scene.faces) {
-    widest = std::max(widest, face.box.width);
-    all_talk += std::pow(face.talking, TUNE(TALKPOW, 1.5F));
-  }
+  float widest = 0, all_talk = TUNE(SILENCE, 0.05F);
+  for (const SceneFace& face : scene.faces) widest = std::max(widest, face.box.width);
+  const auto talk_of = [&](const SceneFace& face) {
+    return std::pow(face.talking * std::min(face.box.width / (0.6F * widest), 1.0F), TUNE(TALKPOW, 1.5F));
+  };
+  for (const SceneFace& face : scene.faces) all_talk += face.box.empty() ? 0 : talk_of(face);
   for (SceneFace face : scene.faces) {
     const auto [width, height] = face.box.size();
     const cv::Rect2f box = Grown(face.box, TUNE(EARS, 0.06F) * width, 0.35F * height, 0.05F * height) & area;
     if (box.empty()) continue;
     face.panel &= area;
-    if (!IsPanel(face.panel, area)) face.panel = {};
+    if (!IsPanel(face.panel, area)) face.panel = InsetWithoutEdges(face, scene, area);
     const float gaze = GazeOn(face, moment.gaze);
     // One in a crowd counts for little, and one who is nearer than all others for more than the density says.
-    const float sure = std::clamp((face.score - TUNE(SURE0, 0.5F)) / TUNE(SURE1, 0.45F), 0.0F, 1.0F);
+    const float sure = std::clamp((face.score - TUNE(SURE0, 0.5F)) / TUNE(SURE1, 0.45F), 0.0F, 1.0F) * (IsPartOfAThing(face, scene) ? 0.4F : 1);
     const float size = sure * std::min(width / (TUNE(SMALL, 0.18F) * std::min(window.width, window.height)), 1.0F);
     const float nearness = size * size * std::pow(width / widest, 2.0F);
     const float filling = std::min(width / (0.3F * std::min(area.width, area.height)), 1.0F);
@@ -52,7 +79,7 @@ void WeighHeads(const CropScene& scene, const cv::Rect2f& area, const Remit& rem
     const float calm = 1 / (1 + std::pow(face.pace / TUNE(PACE, 0.6F), 4.0F));
     float worth = TUNE(HGAZE, 0.5F) * sure * gaze +
                   nearness * (TUNE(HNEAR, 0.05F) * calm + TUNE(HFILL, 0.6F) * filling * filling) +
-                  TUNE(HTALK, 2.5F) * size * std::sqrt(calm) * std::pow(face.talking, TUNE(TALKPOW, 1.5F)) / all_talk;
+                  TUNE(HTALK, 2.5F) * size * std::sqrt(calm) * talk_of(face) / all_talk;
     worth += kHiddenWorth * face.gaze_if_seen;
     if (IsInset(face.panel, area)) worth += TUNE(HINSET, 0.8F);
     if (face.followed) worth += kFollowedWorth;
@@ -69,6 +96,8 @@ void WeighHeads(const CropScene& scene, const cv::Rect2f& area, const Remit& rem
 
 void WeighLines(const CropScene& scene, const std::vector<TextRole>& roles, const cv::Rect2f& area, Moment& moment) {
   const cv::Rect2f picture({}, cv::Size2f(scene.display_size));
+  float people_and_gaze = 1;
+  for (const Head& head : moment.heads) people_and_gaze += head.face.followed ? 0 : head.worth;
   const auto count = [&](TextRole role) { return static_cast<float>(std::ranges::count(roles, role)); };
   for (size_t i = 0; i < roles.size(); ++i) {
     const cv::Rect2f ink = scene.lines[i].box;
@@ -94,7 +123,7 @@ void WeighLines(const CropScene& scene, const std::vector<TextRole>& roles, cons
         break;
       case TextRole::kTitle:
       case TextRole::kSlide:
-        words.worth = TUNE(TITLE, 2.5F) * share;
+        words.worth = TUNE(TITLE, 2.0F) * people_and_gaze * share;
         words.slice_cost = 0.6F * share;
         if (words.role == TextRole::kSlide) moment.page.box |= words.box;
         break;
@@ -117,8 +146,8 @@ void WeighFigures(const CropScene& scene, const cv::Rect2f& area, const Remit& r
     const float sure = std::clamp((figure.score - TUNE(FSURE, 0.6F)) / 0.12F, 0.0F, 1.0F);
     const int sides_cut = (box.x < area.x + 0.01F * area.width) + (box.br().x > area.br().x - 0.01F * area.width);
     const float worth =
-        figure.is_person ? TUNE(PERSON, 0.2F) : TUNE(FIG, 1.0F) * (1 - 0.4F * static_cast<float>(sides_cut));
-    moment.figures.push_back({box, worth * sure * moment.gaze.Within(box)});
+        figure.is_person ? TUNE(PERSON, 0.3F) : TUNE(FIG, 1.3F) * std::pow(0.6F, static_cast<float>(sides_cut));
+    moment.figures.push_back({box, worth * sure * std::pow(moment.gaze.Within(box), 2.0F)});
   }
 }
 
@@ -133,6 +162,21 @@ void WeighTargets(const CropScene& scene, Moment& moment) {
   const float room = scene.followed.width / 2;
   const cv::Rect2f box = Grown(scene.followed, room, 0, 0) & cv::Rect2f({}, cv::Size2f(scene.display_size));
   moment.targets.push_back({box, kFollowedWorth});
+}
+
+// Where the gaze gathers in one small place, something small is the subject, and it must not touch the edge.
+void WeighPeak(const Map& density, cv::Size picture, const cv::Rect2f& area, Moment& moment) {
+  Map narrow, wide;
+  cv::blur(density, narrow, {3, 3});
+  cv::blur(density, wide, {9, 9});
+  cv::Point peak;
+  cv::minMaxLoc(narrow - wide, nullptr, nullptr, nullptr, &peak);
+  const cv::Size2f cell(cv::Size2d(1.0 * picture.width / density.cols, 1.0 * picture.height / density.rows));
+  const cv::Rect2f middle({static_cast<float>(peak.x) * cell.width, static_cast<float>(peak.y) * cell.height}, cell);
+  const cv::Rect2f box = Grown(middle, 1.5F * cell.width, cell.height, cell.height) & area;
+  const auto is_on = [&](const Head& head) { return head.face.box.width > cell.width && !(head.box & middle).empty(); };
+  if (box.empty() || std::ranges::any_of(moment.heads, is_on)) return;
+  moment.targets.push_back({box, TUNE(PEAK, 3) * 9 * std::max(narrow(peak) - wide(peak), 0.0F)});
 }
 
 // People do read captions and tickers, but that says nothing of where the subject is.
@@ -208,11 +252,13 @@ Moment Weigh(const CropScene& scene, Map density, const cv::Rect& area, const Re
   // Gaze that rests around the centre would hold the window there, so the peaks count for more.
   cv::pow(density, TUNE(POW, 1.25), density);
   if (!roles.empty()) DisregardOverlays(scene, roles, density);
-  moment.gaze = moment.gaze_ahead = GazeField(ToDensity(density), scene.display_size);
+  density = ToDensity(density);
+  moment.gaze = moment.gaze_ahead = GazeField(density, scene.display_size);
   WeighHeads(scene, area, remit, moment);
   WeighLines(scene, roles, area, moment);
   WeighFigures(scene, area, remit, moment);
   WeighTargets(scene, moment);
+  WeighPeak(density, scene.display_size, area, moment);
   ShareOut(moment);
   return moment;
 }

@@ -154,4 +154,11 @@ Assessment Assess(const Moment& moment, std::span<const Viewport> panes, const R
   return total;
 }
 
+float ConfidenceIn(const Moment& moment, std::vector<Viewport> panes, const Remit& remit) {
+  if (moment.gaze_worth == 0) return 1;
+  for (Viewport& pane : panes) pane.zoom = std::max(pane.zoom, 1.0F);
+  const Assessment assessment = Assess(moment, panes, remit);
+  return std::clamp(assessment.shown - 2 * assessment.faults, 0.0F, 1.0F);
+}
+
 }  // namespace fovea::reframe

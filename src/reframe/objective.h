@@ -33,6 +33,9 @@ struct Assessment {
 
 Assessment Assess(const Moment& moment, std::span<const Viewport> panes, const Remit& remit, const Brief& brief = {});
 
+// From 0 to 1: how sure it is that these panes lose or slice nothing that matters, at whatever size they show it.
+float ConfidenceIn(const Moment& moment, std::vector<Viewport> panes, const Remit& remit);
+
 // The share of the box's area that lies in the window.
 float ShareIn(const cv::Rect2f& box, const cv::Rect2f& window);
 

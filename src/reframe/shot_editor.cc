@@ -9,10 +9,8 @@
 namespace fovea::reframe {
 
 Direction DirectionOf(const Take& take, const Rushes& rushes, const std::function<double(const Camera&)>& place_of,
-                      const Assessment& assessment, const Remit& remit) {
-  Direction direction = {.layout = take.layout,
-                         .reason = take.reason,
-                         .confidence = std::clamp(assessment.shown - 2 * assessment.faults, 0.0F, 1.0F)};
+                      const Remit& remit) {
+  Direction direction = {.layout = take.layout, .reason = take.reason};
   for (const size_t index : take.cameras) {
     const Camera& camera = rushes.cameras[index];
     const double place = place_of(camera);
@@ -48,7 +46,7 @@ std::vector<Direction> ShotEditor::Direct(const std::deque<HeldFrame>& frames, s
   const auto row_of = [&](const HeldFrame& frame) { return static_cast<int>(std::llround(frame.tick) - first_tick); };
   const cv::Range may_cut(row_of(frames.front()) + (goes_on ? 1 : kTicksWithoutCut),
                           row_of(frames.back()) + 1 - kTicksWithoutCut);
-  const Edit edit = BestEdit(moments, first_tick, rushes, remit_, goes_on, may_cut);
+  const std::vector<size_t> edit = BestEdit(moments, first_tick, rushes, remit_, goes_on, may_cut);
 
   std::vector<Direction> directions(count);
   std::vector<CaptionedFrame> captions(count);
@@ -57,15 +55,15 @@ std::vector<Direction> ShotEditor::Direct(const std::deque<HeldFrame>& frames, s
     const std::optional<CropScene>& scene = frames[i].scene;
     if (!scene) continue;
     const int row = row_of(frames[i]);
-    const Take& take = rushes.takes[edit.takes[row]];
+    const Take& take = rushes.takes[edit[row]];
     const auto place = [&](const Camera& camera) { return camera.PlaceAt(frames[i].tick); };
-    // Nothing can be wrong with a blank frame.
-    const Assessment assessment = moments[row].gaze_worth > 0 ? edit.assessments[row] : Assessment{.shown = 1};
-    Direction& direction = directions[i] = DirectionOf(take, rushes, place, assessment, remit_);
+    const std::vector<Viewport> panes = ViewportsOf(take, rushes, first_tick + row);
+    Direction& direction = directions[i] = DirectionOf(take, rushes, place, remit_);
+    if (!remit_.is_crop) direction.confidence = ConfidenceIn(moments[row], panes, remit_);
     direction.seconds = scene->seconds;
     direction.display_size = scene->display_size;
-    direction.starts_segment = std::exchange(last_take, edit.takes[row]) != edit.takes[row];
-    captions[i] = {CaptionsLeftOut(moments[row], ViewportsOf(take, rushes, first_tick + row), scene->display_size),
+    direction.starts_segment = std::exchange(last_take, edit[row]) != edit[row];
+    captions[i] = {CaptionsLeftOut(moments[row], panes, scene->display_size),
                    scene->lines};
   }
   AddCaptionPanes(captions, remit_, directions);

@@ -8,7 +8,7 @@ namespace fovea::reframe {
 
 // The take's panes, with its cameras at the places that `place_of` gives.
 Direction DirectionOf(const Take& take, const Rushes& rushes, const std::function<double(const Camera&)>& place_of,
-                      const Assessment& assessment, const Remit& remit);
+                      const Remit& remit);
 
 // Edits one shot as if many cameras had filmed it: it proposes takes, lets each camera find its path, and chooses
 // among the takes. A long shot is edited a part at a time, each going on from the one before.

@@ -47,7 +47,7 @@ std::vector<Viewport> ViewportsOf(const Take& take, const Rushes& rushes, int64_
   return panes;
 }
 
-Edit BestEdit(std::span<const Moment> moments, int64_t first_tick, const Rushes& rushes, const Remit& remit,
+std::vector<size_t> BestEdit(std::span<const Moment> moments, int64_t first_tick, const Rushes& rushes, const Remit& remit,
               bool goes_on, cv::Range may_cut) {
   constexpr float kBarred = -1e9F;
   const size_t count = rushes.takes.size();
@@ -75,12 +75,9 @@ Edit BestEdit(std::span<const Moment> moments, int64_t first_tick, const Rushes&
     totals.swap(next);
   }
 
-  Edit edit = {std::vector<size_t>(moments.size()), std::vector<Assessment>(moments.size())};
+  std::vector<size_t> edit(moments.size());
   auto take = static_cast<size_t>(std::ranges::max_element(totals) - totals.begin());
-  for (int64_t row = std::ssize(moments) - 1; row >= 0; take = came_from[row--][take]) {
-    edit.takes[row] = take;
-    edit.assessments[row] = Assess(moments[row], ViewportsOf(rushes.takes[take], rushes, first_tick + row), remit);
-  }
+  for (int64_t row = std::ssize(moments) - 1; row >= 0; take = came_from[row--][take]) edit[row] = take;
   return edit;
 }
 

@@ -155,8 +155,11 @@ class Proposer {
       if (is_new) found->second = On(group, RoomOf(group), BandOfOutput(from, from + share, aspect_), zoom);
       return found->second;
     };
+    // Small faces, and those far behind the nearest, are a crowd.
+    double least_height = TUNE(PORTRAIT, 0.11) * area_.height / MostZoom();
+    for (const Group& group : groups_) least_height = std::max(least_height, 0.5 * group.face_height);
     const auto is_portrait = [&](size_t index) {
-      return groups_[index].is_settled && groups_[index].face_height > TUNE(PORTRAIT, 0.08) * area_.height / MostZoom();
+      return groups_[index].is_settled && groups_[index].face_height > least_height;
     };
     const auto follows = [&](size_t later, size_t earlier) {
       return later > earlier && is_portrait(later) && is_portrait(earlier) &&

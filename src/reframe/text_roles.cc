@@ -20,7 +20,8 @@ struct PlacedLine {
   float y() const { return box.y + box.height / 2; }
   bool is_centred() const { return std::abs(x() - 0.5F) < 0.06F; }
   bool is_in_band() const { return y() > 0.7F || y() < 0.15F; }
-  bool is_in_corner() const { return (y() > 0.8F || y() < 0.2F) && (box.br().x < 0.3F || box.x > 0.7F); }
+  float Reach() const { return y() < 0.5F ? 0.36F : 0.3F; }
+  bool is_in_corner() const { return (y() > 0.8F || y() < 0.2F) && (box.br().x < Reach() || box.x > 1 - Reach()); }
 };
 
 // A ticker fills its row from edge to edge, often in pieces.
