@@ -40,7 +40,7 @@ def main() -> None:
         for row in rows_of((folder / "fixations.csv").read_text()):
             looks[row["image"]].append([float(row["x"]) + 0.5, float(row["y"]) + 0.5])
         for row in rows_of(fovea("faces", folder / "images")):
-            faces[Path(row["input"]).stem].append([float(row[name]) for name in "xywh"])
+            faces[Path(row["image"]).stem].append([float(row[name]) for name in "xywh"])
         with tempfile.TemporaryDirectory() as scratch:
             aspects = ",".join(f"{across}:{down}" for across, down in ASPECTS)
             fovea("reframe", folder / "images", "--aspect", aspects, "--write", "panes", "--out", scratch)

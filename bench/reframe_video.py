@@ -46,7 +46,7 @@ def methods(clip: Path, scratch: Path) -> tuple[dict[str, Panes], dict[str, floa
     for name, layouts in (("reframe", "window,stack,fit"), ("reframe --layouts window", "window")):
         plan(scratch / name, clip, "--layouts", layouts)
         made = json.loads((scratch / name / f"{clip.stem}.9x16.plan.json").read_text())
-        picture = made["source"]["width"], made["source"]["height"]
+        picture = made["source"]["size"]["width"], made["source"]["size"]["height"]
         panes[name] = read_panes(scratch / name / f"{clip.stem}.9x16.panes.csv", picture)
         cuts[name] = 3 * (len(made["segments"]) - 1 - made["segments"][-1]["shot"]) / made["source"]["seconds"]
     panes |= {"crop": crop(clip), "crop --live": crop(clip, "--live")}

@@ -5,7 +5,7 @@
 namespace fovea::reframe {
 namespace {
 
-// As large as the picture around it if it fits, and near the same edge as in the source.
+// As large as the picture around it if it fits.
 DirectedPane CaptionPane(const cv::Rect2f& box, bool at_top, const Direction& over, const Remit& remit) {
   constexpr double kGapBeside = 0.02, kGapToEdge = 0.06;
   const cv::Rect source = cv::Rect(box) & cv::Rect({}, over.display_size);
@@ -48,7 +48,9 @@ void AddCaptionPanes(std::span<const CaptionedFrame> frames, const Remit& remit,
       while (from < to && !has_line(from)) ++from;
       while (from < to && !has_line(to - 1)) --to;
       if (from == to) continue;
-      const DirectedPane pane = CaptionPane(box, band == 0, directions[from], remit);
+      // Heads are near the top, so a caption goes there only if the bottom has another.
+      const bool shares_frames = std::ranges::any_of(frames.subspan(first, to - first), [](const CaptionedFrame& frame) { return !frame.boxes[1].empty(); });
+      const DirectedPane pane = CaptionPane(box, band == 0 && shares_frames, directions[from], remit);
       for (size_t frame = first; frame < to; ++frame) {
         if (directions[frame].seconds >= directions[from].seconds - kFoundLateSeconds)
           directions[frame].panes.push_back(pane);

@@ -6,6 +6,7 @@
 #include <opencv2/core.hpp>
 
 #include "src/reframe/path_search.h"
+#include "src/reframe/text_roles.h"
 #include "src/reframe/tune.h"
 
 namespace fovea::reframe {
@@ -129,32 +130,41 @@ void ForeseeFaces(std::vector<Tick>& ticks) {
   }
 }
 
-// A line takes its drift from all its life, so that one that has just appeared does not pass for still.
+struct LineLife {
+  int ticks = 0, first = 0, last = 0;
+  float drift = 0;                // The sum.
+  std::map<TextRole, int> roles;  // For how many ticks it has had each.
+};
+
+// A line has one drift and one role for all its life. It is there from a little before it is found.
 void ForeseeLines(std::vector<Tick>& ticks) {
-  struct Life {
-    int ticks = 0, first = 0, last = 0;
-    float drift = 0;
-  };
-  std::map<uint32_t, Life> lives;
+  constexpr int kTicksToFind = 2;
+  std::map<uint32_t, LineLife> lives;
+  int filled_ticks = 0;
   for (int row = 0; row < std::ssize(ticks); ++row) {
+    filled_ticks += ticks[row].seconds > 0 ? 1 : 0;
     for (const SceneLine& line : ticks[row].scene.lines) {
-      Life& life = lives.try_emplace(line.id, Life{.first = row}).first->second;
+      LineLife& life = lives.try_emplace(line.id, LineLife{.first = row}).first->second;
       life = {life.ticks + 1, life.first, row, life.drift + line.drift};
     }
   }
-  for (int row = 0; row < std::ssize(ticks); ++row) {
-    std::vector<SceneLine>& lines = ticks[row].scene.lines;
-    for (SceneLine& line : lines) line.drift = lives[line.id].drift / static_cast<float>(lives[line.id].ticks);
+  for (Tick& tick : ticks) {
+    // Nobody could read one that only flickers.
+    std::erase_if(tick.scene.lines, [&](const SceneLine& line) { return lives[line.id].ticks < std::min(filled_ticks / 2, 2); });
+    for (SceneLine& line : tick.scene.lines) line.drift = lives[line.id].drift / static_cast<float>(lives[line.id].ticks);
+    AssignTextRoles(tick.scene);
+    for (const SceneLine& line : tick.scene.lines) ++lives[line.id].roles[line.role];
   }
-  const std::vector<Tick> seen = ticks;
+  std::vector<std::pair<int, SceneLine>> added;
   for (int row = 0; row < std::ssize(ticks); ++row) {
-    for (const SceneLine& line : seen[row].scene.lines) {
-      const Life& life = lives[line.id];
-      for (int early = std::max(row - 2, 0); row == life.first && early < row; ++early)
-        ticks[early].scene.lines.push_back(line);
-      if (row == life.last && row + 1 < std::ssize(ticks)) ticks[row + 1].scene.lines.push_back(line);
+    for (SceneLine& line : ticks[row].scene.lines) {
+      const LineLife& life = lives[line.id];
+      line.role = std::ranges::max_element(life.roles, {}, [](const auto& role) { return role.second; })->first;
+      for (int early = std::max(row - kTicksToFind, 0); row == life.first && early < row; ++early) added.emplace_back(early, line);
+      if (row == life.last && row + 1 < std::ssize(ticks)) added.emplace_back(row + 1, line);
     }
   }
+  for (const auto& [row, line] : added) ticks[row].scene.lines.push_back(line);
 }
 
 // Figures have no ids, and their outlines waver. Each takes its score from those around it in time.

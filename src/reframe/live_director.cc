@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "src/reframe/shot_editor.h"
+#include "src/reframe/text_roles.h"
 #include "src/reframe/tune.h"
 
 namespace fovea {
@@ -19,6 +20,7 @@ Direction LiveDirector::Next(CropScene scene) {
   if (new_size) bars_ = {};
   if (new_size || scene.follows_cut) roll_ = {};
   roll_.Recognise(scene);
+  reframe::AssignTextRoles(scene);
   // Nobody sees a jump that comes out of blank frames.
   const bool opens = new_size || scene.follows_cut || only_blank_;
   const double seconds = std::clamp(scene.seconds - std::exchange(last_seconds_, scene.seconds), 0.0, 1.0);

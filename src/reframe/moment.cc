@@ -28,7 +28,7 @@ bool IsPanel(const cv::Rect2f& panel, const cv::Rect2f& area) {
   return beside < 0.2F && width > 0.28F && width < 0.56F && height > 0.45F;
 }
 
-// A face camera may be cut out, or as dark as the game around it. It is a lone face with no legs, which sits in a
+// A face camera may be cut out, or as dark as the game around it. It is a lone, living face with no legs, which sits in a
 // corner of a picture that has text.
 cv::Rect2f InsetWithoutEdges(const SceneFace& face, const CropScene& scene, const cv::Rect2f& area) {
   const cv::Point2f off = (face.box.tl() + face.box.br() - area.tl() - area.br()) / 2;
@@ -36,7 +36,7 @@ cv::Rect2f InsetWithoutEdges(const SceneFace& face, const CropScene& scene, cons
   const auto is_body = [&](const SceneFigure& figure) {
     return figure.is_person && figure.box.height > 4 * face.box.height && !(figure.box & face.box).empty();
   };
-  if (std::abs(off.x) < 0.32F * area.width || std::abs(off.y) < 0.2F * area.height || face.pace > 0.4F ||
+  if (std::abs(off.x) < 0.32F * area.width || std::abs(off.y) < 0.2F * area.height || face.pace > 0.4F || face.talking < 0.05F ||
       face.box.height < 0.08F * area.height || face.box.height > 0.25F * area.height || scene.lines.empty() ||
       std::ranges::count_if(scene.faces, is_peer) > 1 || std::ranges::any_of(scene.figures, is_body)) {
     return {};
@@ -78,7 +78,7 @@ void WeighHeads(const CropScene& scene, const cv::Rect2f& area, const Remit& rem
     // Somebody on the move is expected to cross the edge now and then.
     const float calm = 1 / (1 + std::pow(face.pace / TUNE(PACE, 0.6F), 4.0F));
     float worth = TUNE(HGAZE, 0.5F) * sure * gaze +
-                  nearness * (TUNE(HNEAR, 0.05F) * calm + TUNE(HFILL, 0.6F) * filling * filling) +
+                  nearness * (TUNE(HNEAR, 0.15F) * calm + TUNE(HFILL, 0.6F) * filling * filling) +
                   TUNE(HTALK, 2.5F) * size * std::sqrt(calm) * talk_of(face) / all_talk;
     worth += kHiddenWorth * face.gaze_if_seen;
     if (IsInset(face.panel, area)) worth += TUNE(HINSET, 0.8F);
@@ -88,21 +88,26 @@ void WeighHeads(const CropScene& scene, const cv::Rect2f& area, const Remit& rem
     const float slice_cost = TUNE(SLICE, 0.1F) * calm * size * size * std::lerp(TUNE(SLICEFAR, 0.3F), 1.0F, nearness);
     moment.heads.push_back({{box, worth, slice_cost}, face, std::max(window.height / (faces_high * height), 1.0F)});
   }
-  // A picture has no later frames that could make up for a missing head.
-  const auto subject = std::ranges::max_element(moment.heads, {}, &Head::worth);
-  if (remit.is_still && subject != moment.heads.end() && subject->worth > TUNE(STILLMIN, 0.05F))
-    subject->worth += TUNE(STILL, 3);
+  if (!remit.is_still) return;
+  // A picture has no later frames that could make up for a missing head. The others count only by their gaze.
+  const auto claim = [&](const Head& head) { return GazeOn(head.face, moment.gaze) + TUNE(SSIZE, 0.5F) * head.face.box.height / area.height; };
+  const auto subject = std::ranges::max_element(moment.heads, {}, claim);
+  for (auto head = moment.heads.begin(); head != moment.heads.end(); ++head) {
+    head->worth = head == subject && claim(*head) > TUNE(STILLMIN, 0.15F) ? TUNE(STILL, 1) : TUNE(SREST, 0.2F) * head->worth;
+    if (head->face.followed) head->worth += kFollowedWorth;
+    head->slice_cost *= TUNE(SSLICE, 0.3F);
+  }
 }
 
-void WeighLines(const CropScene& scene, const std::vector<TextRole>& roles, const cv::Rect2f& area, Moment& moment) {
+void WeighLines(const CropScene& scene, const cv::Rect2f& area, Moment& moment) {
   const cv::Rect2f picture({}, cv::Size2f(scene.display_size));
   float people_and_gaze = 1;
   for (const Head& head : moment.heads) people_and_gaze += head.face.followed ? 0 : head.worth;
-  const auto count = [&](TextRole role) { return static_cast<float>(std::ranges::count(roles, role)); };
-  for (size_t i = 0; i < roles.size(); ++i) {
-    const cv::Rect2f ink = scene.lines[i].box;
+  const auto count = [&](TextRole role) { return static_cast<float>(std::ranges::count(scene.lines, role, &SceneLine::role)); };
+  for (const SceneLine& line : scene.lines) {
+    const cv::Rect2f ink = line.box;
     const float beside = std::min(0.8F * ink.height, 0.03F * picture.width);
-    Words words = {{Grown(ink, beside, 0.2F * ink.height, 0.2F * ink.height) & picture}, roles[i]};
+    Words words = {{Grown(ink, beside, 0.2F * ink.height, 0.2F * ink.height) & picture}, line.role};
     // Subtitles in a black bar can still be shown in a pane of their own.
     if (words.role != TextRole::kCaption) words.box &= area;
     if (words.box.empty()) continue;
@@ -144,9 +149,11 @@ void WeighFigures(const CropScene& scene, const cv::Rect2f& area, const Remit& r
     const cv::Rect2f box = figure.box & area;
     if (box.empty() || (figure.is_person && (box.width > window.width || box.height > window.height))) continue;
     const float sure = std::clamp((figure.score - TUNE(FSURE, 0.6F)) / 0.12F, 0.0F, 1.0F);
-    const int sides_cut = (box.x < area.x + 0.01F * area.width) + (box.br().x > area.br().x - 0.01F * area.width);
+    // One that the source has cut off already is a close-up too.
+    const cv::Rect2f inner = Grown(area, -0.03F * area.width, -0.03F * area.height, -0.03F * area.height);
+    const int sides_cut = (box.x < inner.x) + (box.y < inner.y) + (box.br().x > inner.br().x) + (box.br().y > inner.br().y);
     const float worth =
-        figure.is_person ? TUNE(PERSON, 0.3F) : TUNE(FIG, 1.3F) * std::pow(0.6F, static_cast<float>(sides_cut));
+        figure.is_person ? TUNE(PERSON, 0.3F) : TUNE(FIG, 1.3F) * std::pow(0.7F, static_cast<float>(sides_cut));
     moment.figures.push_back({box, worth * sure * std::pow(moment.gaze.Within(box), 2.0F)});
   }
 }
@@ -164,29 +171,40 @@ void WeighTargets(const CropScene& scene, Moment& moment) {
   moment.targets.push_back({box, kFollowedWorth});
 }
 
-// Where the gaze gathers in one small place, something small is the subject, and it must not touch the edge.
-void WeighPeak(const Map& density, cv::Size picture, const cv::Rect2f& area, Moment& moment) {
+// Where the gaze gathers in a small place there is a subject, which must not touch the edge. The further out it is, the
+// more it has drawn the gaze against the pull of the centre.
+void WeighPeaks(const Map& density, cv::Size picture, const cv::Rect2f& area, Moment& moment) {
+  constexpr int kReach = 4;  // In cells.
   Map narrow, wide;
   cv::blur(density, narrow, {3, 3});
-  cv::blur(density, wide, {9, 9});
-  cv::Point peak;
-  cv::minMaxLoc(narrow - wide, nullptr, nullptr, nullptr, &peak);
+  cv::blur(density, wide, {2 * kReach + 1, 2 * kReach + 1});
+  Map prominence = 9 * (narrow - wide);
   const cv::Size2f cell(cv::Size2d(1.0 * picture.width / density.cols, 1.0 * picture.height / density.rows));
-  const cv::Rect2f middle({static_cast<float>(peak.x) * cell.width, static_cast<float>(peak.y) * cell.height}, cell);
-  const cv::Rect2f box = Grown(middle, 1.5F * cell.width, cell.height, cell.height) & area;
-  const auto is_on = [&](const Head& head) { return head.face.box.width > cell.width && !(head.box & middle).empty(); };
-  if (box.empty() || std::ranges::any_of(moment.heads, is_on)) return;
-  moment.targets.push_back({box, TUNE(PEAK, 3) * 9 * std::max(narrow(peak) - wide(peak), 0.0F)});
+  for (int found = 0; found < TUNE(PEAKS, 3); ++found) {
+    double height = 0;
+    cv::Point peak;
+    cv::minMaxLoc(prominence, nullptr, &height, nullptr, &peak);
+    if (height < TUNE(PEAKMIN, 0.01F)) return;
+    prominence(cv::Rect(peak.x - kReach, peak.y - kReach, 2 * kReach + 1, 2 * kReach + 1) & cv::Rect({}, density.size())) = 0;
+    const cv::Rect2f middle({static_cast<float>(peak.x) * cell.width, static_cast<float>(peak.y) * cell.height}, cell);
+    const cv::Rect2f box = Grown(middle, TUNE(PEAKW, 2.0F) * cell.width, cell.height, cell.height) & area;
+    const cv::Point2f off = (box.tl() + box.br() - area.tl() - area.br());
+    const float across = std::abs(off.x) / area.width, down = std::abs(off.y) / area.height;
+    const auto is_on = [&](const Head& head) { return head.face.box.width > 2 * cell.width && !(head.box & middle).empty(); };
+    const bool is_logo = across > 0.7F && down > 0.7F;
+    if (box.empty() || is_logo || std::ranges::any_of(moment.heads, is_on)) continue;
+    moment.targets.push_back({box, TUNE(PEAK, 6.5) * static_cast<float>(height) * (1 + TUNE(OUT, 2.0F) * across)});
+  }
 }
 
 // People do read captions and tickers, but that says nothing of where the subject is.
-void DisregardOverlays(const CropScene& scene, const std::vector<TextRole>& roles, Map& density) {
+void DisregardOverlays(const CropScene& scene, Map& density) {
   const cv::Point2f cells(static_cast<float>(density.cols) / static_cast<float>(scene.display_size.width),
                           static_cast<float>(density.rows) / static_cast<float>(scene.display_size.height));
   cv::Mat1b overlaid = cv::Mat1b::zeros(density.size());
-  for (size_t i = 0; i < roles.size(); ++i) {
-    if (roles[i] != TextRole::kCaption && roles[i] != TextRole::kLogo && roles[i] != TextRole::kTicker) continue;
-    const cv::Rect2f box = scene.lines[i].box;
+  for (const SceneLine& line : scene.lines) {
+    if (line.role != TextRole::kCaption && line.role != TextRole::kLogo && line.role != TextRole::kTicker) continue;
+    const cv::Rect2f box = line.box;
     const cv::Rect2f covered(box.x * cells.x, box.y * cells.y, box.width * cells.x, box.height * cells.y);
     overlaid(cv::Rect(Grown(covered, 1.5F, 1.5F, 1.5F)) & cv::Rect({}, density.size())) = 1;
   }
@@ -248,17 +266,16 @@ bool IsInset(const cv::Rect2f& panel, const cv::Rect& area) {
 Moment Weigh(const CropScene& scene, Map density, const cv::Rect& area, const Remit& remit) {
   Moment moment;
   if (density.empty()) return moment;
-  const std::vector<TextRole> roles = RolesOfLines(scene);
   // Gaze that rests around the centre would hold the window there, so the peaks count for more.
-  cv::pow(density, TUNE(POW, 1.25), density);
-  if (!roles.empty()) DisregardOverlays(scene, roles, density);
+  cv::pow(density, remit.is_still ? TUNE(SPOW, 1) : TUNE(POW, 1.25), density);
+  if (!scene.lines.empty()) DisregardOverlays(scene, density);
   density = ToDensity(density);
   moment.gaze = moment.gaze_ahead = GazeField(density, scene.display_size);
   WeighHeads(scene, area, remit, moment);
-  WeighLines(scene, roles, area, moment);
-  WeighFigures(scene, area, remit, moment);
+  WeighLines(scene, area, moment);
+  if (!remit.is_still || TUNE(SFIG, 0)) WeighFigures(scene, area, remit, moment);
   WeighTargets(scene, moment);
-  WeighPeak(density, scene.display_size, area, moment);
+  if (!remit.is_still || TUNE(SPEAK, 0)) WeighPeaks(density, scene.display_size, area, moment);
   ShareOut(moment);
   return moment;
 }

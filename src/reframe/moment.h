@@ -5,7 +5,6 @@
 
 #include "src/reframe/remit.h"
 #include "src/reframe/scene.h"
-#include "src/reframe/text_roles.h"
 
 namespace fovea::reframe {
 
@@ -53,7 +52,7 @@ struct Moment {
   Thing page;                  // A slide. It has no worth if there is none.
 };
 
-// `density` replaces the scene's own, and `area` is the picture inside its bars.
+// The scene's lines have their roles. `density` replaces its own, and `area` is the picture inside its bars.
 Moment Weigh(const CropScene& scene, Map density, const cv::Rect& area, const Remit& remit);
 
 float GazeOn(const SceneFace& face, const GazeField& gaze);

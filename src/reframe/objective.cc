@@ -64,8 +64,11 @@ void AssessHead(const Head& head, float worth, std::span<const Viewport> panes, 
     const float in_panel = panel.empty() ? 1 : ShareIn(pane.source, panel);
     if (in_panel > 0 && in_panel < 1) {
       total.faults += TUNE(SEAM, 0.15F) * Ramp(std::min(1 - in_panel, 1 - ShareIn(panel, pane.source)), 0.005F, 0.05F) *
-                      Ramp(in_panel, 0, 0.02F);
+                      Ramp(in_panel, 0, 0.005F);
     }
+    // A panel's frame lies just outside it.
+    const cv::Point2f frame(0.04F * panel.width, 0.04F * panel.height);
+    if (in_panel == 0 && ShareIn({panel.tl() - frame, panel.br() + frame}, pane.source) > 0) total.faults += TUNE(SEAM, 0.15F) / 2;
     if (ShareIn(head.box, pane.source) == 0) continue;
     const cv::Rect2f part = remit.is_still && !remit.is_crop ? head.box : PartToShow(head, pane.clear.size());
     const float whole = ShareIn(part, pane.clear), seen = ShareIn(part, pane.source);
@@ -73,7 +76,7 @@ void AssessHead(const Head& head, float worth, std::span<const Viewport> panes, 
     total.faults += head.slice_cost * Ramp(cut, TUNE(CUT0, 0.03F), TUNE(CUT1, 0.15F));
     if (pane.zoom > 0.4F) times_shown += seen;
     const float size = SizeFactor(std::min(pane.zoom, head.wanted_zoom));
-    const float composed = 1 - TUNE(HOFF, 0.15F) * OffCentre(AimOf(head, part, pane.clear.size()), pane.clear);
+    const float composed = 1 - (remit.is_still ? TUNE(SHOFF, 0.03F) : part == head.box ? TUNE(HOFF, 0.15F) : 0.5F) * OffCentre(AimOf(head, part, pane.clear.size()), pane.clear);
     // A pane that is cut along a panel's edges gives its head the most.
     const float own_pane = in_panel > 0.95F ? 1 : TUNE(OWN, 0.5F);
     best = std::max(best, std::lerp(whole, Ramp(whole, 0.85F, 1), 0.8F) * size * composed * own_pane);

@@ -7,6 +7,13 @@
 
 namespace fovea {
 
+namespace {
+
+// People read a plan.
+double Rounded(double number, double steps) { return std::round(number * steps) / steps; }
+
+}  // namespace
+
 void PlanBuilder::Add(const Direction& given) {
   const bool has_picture = !given.display_size.empty();
   if (has_picture && frames() > 0) last_step_ = std::max(given.seconds - last_.seconds, 0.0);
@@ -43,6 +50,8 @@ void PlanBuilder::Add(const Direction& given) {
 
 void PlanBuilder::ClosePanes(size_t kept) {
   for (OpenPane& open : std::span(open_).subspan(kept)) {
+    cv::Rect2d& output = open.pane.output;
+    for (double* share : {&output.x, &output.y, &output.width, &output.height}) *share = Rounded(*share, 1e5);
     open.pane.keyframes = reframe::FitKeyframes(open.sources, open.first_frame);
     closed_bytes_ += static_cast<int64_t>(2 * sizeof(PlannedPane) + 2 * open.pane.keyframes.size() * sizeof(Keyframe));
     closed_panes_.push_back(std::move(open.pane));
@@ -59,9 +68,8 @@ void PlanBuilder::CloseSegment() {
   // A segment is as good as its worse half.
   const auto half = confidences_.begin() + (std::ssize(confidences_) + 1) / 2;
   std::ranges::nth_element(confidences_, half - 1);
-  segment.confidence = std::round(100 * std::accumulate(confidences_.begin(), half, 0.0) /
-                                  static_cast<double>(half - confidences_.begin())) /
-                       100;
+  const double sum = std::accumulate(confidences_.begin(), half, 0.0);
+  segment.confidence = Rounded(sum / static_cast<double>(half - confidences_.begin()), 100);
   confidences_.clear();
   closed_bytes_ += 2 * sizeof(Segment);
 }

@@ -23,12 +23,23 @@ struct SceneFace {
   float pace = 0;         // How fast it has moved lately, in its own widths a second.
 };
 
+enum class TextRole {
+  kSign,  // Part of what was filmed.
+  kLogo,  // Or a clock, or a score.
+  kTicker,
+  kCaption,  // Laid over the top or the bottom of the picture.
+  kTitle,    // Laid over its middle.
+  kSlide,    // The picture is a page of text.
+};
+
 struct SceneLine {
   uint32_t id = 0;
   cv::Rect2f box;
   float score = 1;
   float drift = 0;     // How fast it has moved lately, in widths of the picture a second.
   float contrast = 1;  // Between its ink and its ground, from 0 to 1.
+
+  TextRole role = TextRole::kSign;  // The director fills it in.
 };
 
 struct SceneBall {
@@ -49,7 +60,7 @@ struct SceneFigure {
 struct CropScene {
   static constexpr size_t kMaxFaces = 24, kMaxLines = 48, kMaxBalls = 4, kMaxFigures = 8;
   static constexpr int kMaxGazeSide = 44;
-  static constexpr int64_t kMaxBytes = 5888;
+  static constexpr int64_t kMaxBytes = 6400;
 
   double seconds = 0;
   cv::Size display_size;

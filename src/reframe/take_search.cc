@@ -13,6 +13,7 @@ namespace {
 float CutCost(const Take& from, std::span<const Viewport> before, const Take& to, std::span<const Viewport> after) {
   const float plain = TUNE(CUT, 0.25F);
   if (from.layout == Layout::kFit && to.layout == Layout::kFit) return 3 * plain;
+  if (from.layout == Layout::kFit || to.layout == Layout::kFit) return 2 * plain;
   if (from.layout != to.layout || before.size() != after.size()) return plain;
   // A picture that only shifts or grows a little looks like a mistake. One that stays as it is looks fine.
   for (size_t pane = 0; pane < before.size(); ++pane) {

@@ -49,7 +49,7 @@ bool IsPage(const std::vector<PlacedLine>& lines, float plainness) {
 
 }  // namespace
 
-std::vector<TextRole> RolesOfLines(const CropScene& scene) {
+void AssignTextRoles(CropScene& scene) {
   const cv::Size2f picture = scene.display_size;
   std::vector<PlacedLine> lines;
   for (const SceneLine& line : scene.lines) {
@@ -64,13 +64,13 @@ std::vector<TextRole> RolesOfLines(const CropScene& scene) {
     if (is_page) return TextRole::kSlide;
     if (IsTicker(line, lines)) return TextRole::kTicker;
     if (!line.is_overlay) return TextRole::kSign;
-    if (line.is_in_band()) return line.box.width > 0.2F || line.is_centred() ? TextRole::kCaption : TextRole::kSign;
+    // Off the centre, only a lower third is large enough. A game's chat and labels are not.
+    const bool is_lower_third = line.box.width > 0.2F && line.box.height > TUNE(THIRD, 0.04F) && (line.y() > 0.5F || line.box.width > 0.4F);
+    if (line.is_in_band()) return is_lower_third || (line.is_centred() && line.box.width > 0.12F) || line.box.width > 0.45F ? TextRole::kCaption : TextRole::kSign;
     const bool is_large = line.box.height > 0.035F && line.box.width > (line.is_centred() ? 0.2F : 0.4F);
     return is_large ? TextRole::kTitle : TextRole::kSign;
   };
-  std::vector<TextRole> roles(lines.size());
-  std::ranges::transform(lines, roles.begin(), role);
-  return roles;
+  for (size_t i = 0; i < lines.size(); ++i) scene.lines[i].role = role(lines[i]);
 }
 
 }  // namespace fovea::reframe
