@@ -6,8 +6,7 @@
 
 namespace fovea::reframe {
 
-Camera::Camera(const Framing& framing, const cv::Rect2d& output, const cv::Rect& area, const Remit& remit,
-               Brief brief)
+Camera::Camera(const Framing& framing, const cv::Rect2d& output, const cv::Rect& area, const Remit& remit, Brief brief)
     : framing_(framing), output_(output), brief_(std::move(brief)) {
   const int full_width = LargestSize(area.size(), remit.options.aspect).width;
   zoom_ = remit.is_crop ? 1 : static_cast<float>(output.width * full_width / framing.size().width);

@@ -17,8 +17,7 @@ inline int64_t LastTickFor(double tick) { return FirstTickFor(tick) + 3; }
 class Camera {
  public:
   // `area` is the picture inside its bars.
-  Camera(const Framing& framing, const cv::Rect2d& output, const cv::Rect& area, const Remit& remit,
-         Brief brief = {});
+  Camera(const Framing& framing, const cv::Rect2d& output, const cv::Rect& area, const Remit& remit, Brief brief = {});
 
   const Framing& framing() const { return framing_; }
   const cv::Rect2d& output() const { return output_; }

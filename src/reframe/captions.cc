@@ -49,7 +49,8 @@ void AddCaptionPanes(std::span<const CaptionedFrame> frames, const Remit& remit,
       while (from < to && !has_line(to - 1)) --to;
       if (from == to) continue;
       // Heads are near the top, so a caption goes there only if the bottom has another.
-      const bool shares_frames = std::ranges::any_of(frames.subspan(first, to - first), [](const CaptionedFrame& frame) { return !frame.boxes[1].empty(); });
+      const bool shares_frames = std::ranges::any_of(
+          frames.subspan(first, to - first), [](const CaptionedFrame& frame) { return !frame.boxes[1].empty(); });
       const DirectedPane pane = CaptionPane(box, band == 0 && shares_frames, directions[from], remit);
       for (size_t frame = first; frame < to; ++frame) {
         if (directions[frame].seconds >= directions[from].seconds - kFoundLateSeconds)

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <map>
 
-#include "src/reframe/tune.h"
-
 namespace fovea::reframe {
 namespace {
 
@@ -29,6 +27,7 @@ cv::Rect2f MedianBox(const std::vector<const Head*>& heads, cv::Rect2f SceneFace
 std::vector<Group> MainPeople(std::span<const Moment> moments) {
   constexpr size_t kMaxPeople = 5, kTicksToSettle = 12;
   constexpr float kLeastWorth = 0.05F;
+  constexpr float kPaceWhenSettled = 0.6F;
   std::map<uint32_t, std::pair<float, std::vector<const Head*>>> sightings;
   for (const Moment& moment : moments) {
     for (const Head& head : moment.heads) {
@@ -46,7 +45,7 @@ std::vector<Group> MainPeople(std::span<const Moment> moments) {
     const auto talks = [](const Head* head) { return head->face.talking; };
     const float wanted_zoom = std::lerp(MedianOf(heads, [](const Head& head) { return head.wanted_zoom; }),
                                         zoom(std::ranges::max(heads, {}, talks)), 0.5F);
-    const bool is_settled = MedianOf(heads, [](const Head& head) { return head.face.pace; }) < TUNE(SETTLED, 0.6F) &&
+    const bool is_settled = MedianOf(heads, [](const Head& head) { return head.face.pace; }) < kPaceWhenSettled &&
                             heads.size() >= std::min<size_t>(kTicksToSettle, moments.size() / 2);
     people.push_back({{id}, face, face.height, MedianBox(heads, &SceneFace::panel), wanted_zoom, is_settled, worth});
   }

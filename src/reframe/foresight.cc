@@ -7,7 +7,6 @@
 
 #include "src/reframe/path_search.h"
 #include "src/reframe/text_roles.h"
-#include "src/reframe/tune.h"
 
 namespace fovea::reframe {
 namespace {
@@ -42,6 +41,9 @@ std::vector<Tick> GatherTicks(const std::deque<HeldFrame>& frames, int64_t first
   return ticks;
 }
 
+constexpr int kTicksAfterLoss = 4;
+constexpr float kTicksToTrust = 10;
+
 using Track = std::map<int, SceneFace>;  // By tick.
 
 // A panel is real if it stays where it is, and is then there all along.
@@ -64,7 +66,7 @@ void FillGaps(Track& track, const std::vector<Tick>& all) {
   const auto ticks = static_cast<int>(all.size());
   const auto gaze_on = [&](const Track::value_type& sighting) {
     const Tick& tick = all[sighting.first];
-    return GazeOn(sighting.second, GazeField(ToDensity(tick.density), tick.scene.display_size));
+    return GazeField(ToDensity(tick.density), tick.scene.display_size).On(sighting.second);
   };
   const bool followed = std::ranges::any_of(track, [](const auto& entry) { return entry.second.followed; });
   const Track seen = track;
@@ -81,7 +83,7 @@ void FillGaps(Track& track, const std::vector<Tick>& all) {
     }
   }
   // One who is lost for good near either end of the frames has most likely only turned away.
-  const int reach = followed ? ticks : std::min<int>(TUNE(REACH, 4), std::ssize(seen) / 2);
+  const int reach = followed ? ticks : std::min<int>(kTicksAfterLoss, std::ssize(seen) / 2);
   const auto extend = [&](const Track::value_type& end, int step) {
     for (int tick = end.first + step; tick >= 0 && tick < ticks && std::abs(tick - end.first) <= reach; tick += step) {
       track[tick] = end.second;
@@ -90,8 +92,9 @@ void FillGaps(Track& track, const std::vector<Tick>& all) {
   extend(*seen.begin(), -1);
   extend(*seen.rbegin(), 1);
   // One that is seen only briefly is a passer-by, or no face at all.
-  const float lasting =
-      std::min(static_cast<float>(seen.size()) / std::min(TUNE(LAST, 10), 0.5F * static_cast<float>(ticks - 3)), 1.0F);
+  const float lasting = std::min(
+      static_cast<float>(seen.size()) / std::min(kTicksToTrust, 0.5F * static_cast<float>(std::max(ticks - 3, 1))),
+      1.0F);
   float pace = 0, score = 0;
   for (const auto& [tick, face] : seen) {
     pace += face.pace / static_cast<float>(seen.size());
@@ -106,12 +109,13 @@ void FillGaps(Track& track, const std::vector<Tick>& all) {
 
 // Talk is recognised late, and a cut should come early.
 void AdvanceTalk(Track& track) {
-  const int from = TUNE(TALK0, 1), to = TUNE(TALK1, 4);
+  constexpr int kFirstAhead = 1, kLastAhead = 4;  // In ticks.
   const int last = track.rbegin()->first;
   for (auto& [tick, face] : track) {
     float sum = 0;
-    for (int later = tick + from; later <= tick + to; ++later) sum += track.at(std::min(later, last)).talking;
-    face.talking = sum / static_cast<float>(to - from + 1);
+    for (int later = tick + kFirstAhead; later <= tick + kLastAhead; ++later)
+      sum += track.at(std::min(later, last)).talking;
+    face.talking = sum / (kLastAhead - kFirstAhead + 1);
   }
 }
 
@@ -150,8 +154,10 @@ void ForeseeLines(std::vector<Tick>& ticks) {
   }
   for (Tick& tick : ticks) {
     // Nobody could read one that only flickers.
-    std::erase_if(tick.scene.lines, [&](const SceneLine& line) { return lives[line.id].ticks < std::min(filled_ticks / 2, 2); });
-    for (SceneLine& line : tick.scene.lines) line.drift = lives[line.id].drift / static_cast<float>(lives[line.id].ticks);
+    std::erase_if(tick.scene.lines,
+                  [&](const SceneLine& line) { return lives[line.id].ticks < std::min(filled_ticks / 2, 2); });
+    for (SceneLine& line : tick.scene.lines)
+      line.drift = lives[line.id].drift / static_cast<float>(lives[line.id].ticks);
     AssignTextRoles(tick.scene);
     for (const SceneLine& line : tick.scene.lines) ++lives[line.id].roles[line.role];
   }
@@ -160,7 +166,8 @@ void ForeseeLines(std::vector<Tick>& ticks) {
     for (SceneLine& line : ticks[row].scene.lines) {
       const LineLife& life = lives[line.id];
       line.role = std::ranges::max_element(life.roles, {}, [](const auto& role) { return role.second; })->first;
-      for (int early = std::max(row - kTicksToFind, 0); row == life.first && early < row; ++early) added.emplace_back(early, line);
+      for (int early = std::max(row - kTicksToFind, 0); row == life.first && early < row; ++early)
+        added.emplace_back(early, line);
       if (row == life.last && row + 1 < std::ssize(ticks)) added.emplace_back(row + 1, line);
     }
   }
@@ -235,9 +242,8 @@ std::vector<Moment> MomentsOf(const std::deque<HeldFrame>& frames, int64_t first
     moments.push_back(Weigh(tick.scene, tick.density.empty() ? Map() : ToDensity(tick.density), area, remit));
     moments.back().seconds = static_cast<float>(tick.seconds);
   }
-  const size_t lead = TUNE(LEAD, 1);
-  for (size_t row = 0; row + lead < moments.size(); ++row) {
-    if (moments[row + lead].gaze_worth > 0) moments[row].gaze_ahead = moments[row + lead].gaze;
+  for (size_t row = 0; row + 1 < moments.size(); ++row) {
+    if (moments[row + 1].gaze_worth > 0) moments[row].gaze_ahead = moments[row + 1].gaze;
   }
   return moments;
 }

@@ -46,11 +46,14 @@ class KeyframeFitter {
   void Prune() {
     std::vector<Keyframe> kept;
     for (auto key = keys().begin(); key != keys().end(); ++key) {
-      if (!kept.empty() && key + 1 != keys().end() && key->source != kept.back().source && key->source != key[1].source) {
-        const ptrdiff_t before = std::min<ptrdiff_t>(std::ssize(kept), 3), after = std::min<ptrdiff_t>(keys().end() - key - 1, 3);
+      if (!kept.empty() && key + 1 != keys().end() && key->source != kept.back().source &&
+          key->source != key[1].source) {
+        const ptrdiff_t before = std::min<ptrdiff_t>(std::ssize(kept), 3),
+                        after = std::min<ptrdiff_t>(keys().end() - key - 1, 3);
         PlannedPane without = {.keyframes = {kept.end() - before, kept.end()}};
         without.keyframes.insert(without.keyframes.end(), key + 1, key + 1 + after);
-        const int from = kept.end()[-std::min<ptrdiff_t>(before, 2)].frame, to = key[std::min<ptrdiff_t>(after, 2)].frame;
+        const int from = kept.end()[-std::min<ptrdiff_t>(before, 2)].frame,
+                  to = key[std::min<ptrdiff_t>(after, 2)].frame;
         if (WorstMiss(without, from, to).pixels <= tolerance_) continue;
       }
       kept.push_back(*key);

@@ -5,7 +5,6 @@
 
 #include "src/reframe/shot_editor.h"
 #include "src/reframe/text_roles.h"
-#include "src/reframe/tune.h"
 
 namespace fovea {
 namespace {
@@ -30,7 +29,7 @@ Direction LiveDirector::Next(CropScene scene) {
   const cv::Rect area = InsideBars(display_size_, bars_);
   reframe::Moment moment = reframe::Weigh(scene, scene.blank() ? Map() : DensityOf(scene.gaze), area, remit_);
   // It cannot foresee where a face will go.
-  for (reframe::Head& head : moment.heads) head.slice_cost *= TUNE(LIVESLICE, 1.3F);
+  for (reframe::Head& head : moment.heads) head.slice_cost *= 1.3F;
 
   const std::vector<DirectedPane> before = std::move(last_panes_);
   bool jumps = starts_afresh;

@@ -6,31 +6,30 @@
 #include <utility>
 
 #include "src/reframe/path_search.h"
-#include "src/reframe/tune.h"
 
 namespace fovea::reframe {
 namespace {
 
 constexpr float kSmoothingSeconds = 0.2F;
 // A place must be this much better than the target before it counts at all.
-const float kDeadBand = TUNE(DeadBand, 0.035F);
+constexpr float kDeadBand = 0.035F;
 // The gain, in score times seconds, that starts a move. It grows with the square of the distance, so the window adjusts
 // to its subject quickly but is slow to leave it for another.
-const float kGainToMove = TUNE(GainToMove, 0.05F);
-const float kGainPerPlaceSquared = TUNE(GainPerPlaceSquared, 0.000025F);
+constexpr float kGainToMove = 0.05F;
+constexpr float kGainPerPlaceSquared = 0.000025F;
 constexpr float kGainToCut = 0.25F;
 constexpr double kSecondsBetweenCuts = 2;
 // While it moves, the target goes to a neighbouring place that is this much better.
 constexpr float kSlopeToFollow = 0.0015F;
 constexpr float kTargetSpeedSeconds = 0.5F;  // Over which the speed of the target is measured.
-const float kLeadSeconds = TUNE(LeadSeconds, 0.5F);
+constexpr float kLeadSeconds = 0.5F;
 // Of a critically damped spring, in radians a second.
 constexpr float kStiffness = 3.5F;
 
 // One frame says little of where a shot's viewers will look, so the opening window is drawn to the middle: a
 // place's score falls by this much for each step away from there.
-const float kOpeningCostPerPlace = TUNE(OpeningCostPerPlace, 0.008F);
-const float kOpeningLeastShare = TUNE(OpeningLeastShare, 0.6F);  // Of the best score. It rules out the gap between two people.
+constexpr float kOpeningCostPerPlace = 0.008F;
+constexpr float kOpeningLeastShare = 0.6F;  // Of the best score. It rules out the gap between two people.
 constexpr float kOpeningSlope = 0.001F;     // It then climbs slopes this steep, to centre a clear subject.
 constexpr float kGainToJump = 0.2F;
 

@@ -3,25 +3,10 @@
 
 #include <vector>
 
+#include "src/reframe/gaze_field.h"
 #include "src/reframe/remit.h"
-#include "src/reframe/scene.h"
 
 namespace fovea::reframe {
-
-// A density that gives the gaze within any rectangle at once.
-class GazeField {
- public:
-  GazeField() = default;
-  GazeField(const Map& density, cv::Size picture);
-
-  float Within(const cv::Rect2f& box) const;
-
- private:
-  float Before(float x, float y) const;
-
-  cv::Mat1f sums_;  // Empty if there is no gaze.
-  cv::Point2f cells_a_pixel_;
-};
 
 // Something that is to be shown whole, or else not at all.
 struct Thing {
@@ -48,16 +33,14 @@ struct Moment {
   std::vector<Head> heads;
   std::vector<Words> lines;
   std::vector<Thing> figures;  // Nearly whole is enough.
-  std::vector<Thing> targets;  // Balls, their bounces, and what the user follows. They may be sliced.
+  std::vector<Thing> targets;  // Peaks of gaze, balls, their bounces, and what the user follows.
   Thing page;                  // A slide. It has no worth if there is none.
 };
 
 // The scene's lines have their roles. `density` replaces its own, and `area` is the picture inside its bars.
 Moment Weigh(const CropScene& scene, Map density, const cv::Rect& area, const Remit& remit);
 
-float GazeOn(const SceneFace& face, const GazeField& gaze);
-
 // Whether a face's panel is a small picture within the picture, and not a part of a split screen.
-bool IsInset(const cv::Rect2f& panel, const cv::Rect& area);
+bool IsInset(const cv::Rect2f& panel, const cv::Rect2f& area);
 
 }  // namespace fovea::reframe

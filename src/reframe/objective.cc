@@ -4,26 +4,20 @@
 #include <array>
 #include <cmath>
 
-#include "src/reframe/tune.h"
-
 namespace fovea::reframe {
 namespace {
 
 constexpr float kOutOfSight = 0.1F;  // A line's box has this much room around its ink.
 
-float Ramp(float value, float zero, float one) { return std::clamp((value - zero) / (one - zero), 0.0F, 1.0F); }
-
-cv::Point2f CentreOf(const cv::Rect2f& box) { return {box.x + box.width / 2, box.y + box.height / 2}; }
-
 // From 0 in the window's middle to 1 at the middle of a side.
 float OffCentre(cv::Point2f point, const cv::Rect2f& window) {
   const cv::Point2f off = point - CentreOf(window);
   const float x = 2 * off.x / window.width, y = 2 * off.y / window.height;
-  return std::min(x * x + TUNE(VERT, 0.5F) * y * y, 1.0F);
+  return std::min(x * x + y * y / 2, 1.0F);
 }
 
-// A share of it comes from the window's inner parts, which centres a subject when that loses no gaze.
-float GazeShown(const Moment& moment, const cv::Rect2f& window) {
+// The share `centring` of it comes from the window's inner parts, which centres a subject when that loses no gaze.
+float GazeShown(const Moment& moment, const cv::Rect2f& window, float centring) {
   constexpr std::array kInnerParts = {0.7F, 0.35F};
   const bool is_tall = window.height > window.width;
   float inner = 0;
@@ -32,7 +26,7 @@ float GazeShown(const Moment& moment, const cv::Rect2f& window) {
                           window.height * (is_tall ? 1 : std::sqrt(part)));
     inner += moment.gaze_ahead.Within({CentreOf(window) - cv::Point2f(size) / 2, size});
   }
-  return std::lerp(moment.gaze.Within(window), inner / kInnerParts.size(), TUNE(CENTRE, 0.12F));
+  return std::lerp(moment.gaze.Within(window), inner / kInnerParts.size(), centring);
 }
 
 // Of a head that nearly fills the window, or overfills it, only the front of the face has to be in it.
@@ -47,7 +41,7 @@ cv::Rect2f PartToShow(const Head& head, cv::Size2f window) {
 // A head is hardly worse for being a little smaller, and a little better for being brought near.
 float SizeFactor(float zoom) {
   constexpr float kLeastGoodZoom = 0.8F;
-  return std::pow(std::max(zoom, kLeastGoodZoom), TUNE(ZOOMPOW, 0.35F)) * std::min(zoom / kLeastGoodZoom, 1.0F);
+  return std::pow(std::max(zoom, kLeastGoodZoom), 0.35F) * std::min(zoom / kLeastGoodZoom, 1.0F);
 }
 
 // Where the window's middle should be: with room in front of the face, and the eyes above the middle.
@@ -57,32 +51,36 @@ cv::Point2f AimOf(const Head& head, const cv::Rect2f& part, cv::Size2f window) {
   return CentreOf(part) + cv::Point2f(head.face.facing * ahead, below);
 }
 
+// What a pane pays for showing a part of a panel with what lies outside it, or a sliver of its frame.
+float SeamCost(const cv::Rect2f& panel, const cv::Rect2f& source) {
+  constexpr float kSeamCost = 0.15F, kFrameWidth = 0.04F;
+  const float inside = ShareIn(source, panel);
+  if (inside == 0) return ShareIn(Grown(panel, kFrameWidth), source) > 0 ? kSeamCost / 2 : 0;
+  return kSeamCost * Ramp(1 - std::max(inside, ShareIn(panel, source)), 0.005F, 0.05F);
+}
+
 void AssessHead(const Head& head, float worth, std::span<const Viewport> panes, const Remit& remit, Assessment& total) {
+  constexpr float kCostOfShowingTwice = 0.3F, kZoomOfAnOverview = 0.4F;
   const cv::Rect2f& panel = head.face.panel;
   float best = 0, times_shown = 0;
   for (const Viewport& pane : panes) {
-    const float in_panel = panel.empty() ? 1 : ShareIn(pane.source, panel);
-    if (in_panel > 0 && in_panel < 1) {
-      total.faults += TUNE(SEAM, 0.15F) * Ramp(std::min(1 - in_panel, 1 - ShareIn(panel, pane.source)), 0.005F, 0.05F) *
-                      Ramp(in_panel, 0, 0.005F);
-    }
-    // A panel's frame lies just outside it.
-    const cv::Point2f frame(0.04F * panel.width, 0.04F * panel.height);
-    if (in_panel == 0 && ShareIn({panel.tl() - frame, panel.br() + frame}, pane.source) > 0) total.faults += TUNE(SEAM, 0.15F) / 2;
+    if (!panel.empty()) total.faults += SeamCost(panel, pane.source);
     if (ShareIn(head.box, pane.source) == 0) continue;
     const cv::Rect2f part = remit.is_still && !remit.is_crop ? head.box : PartToShow(head, pane.clear.size());
     const float whole = ShareIn(part, pane.clear), seen = ShareIn(part, pane.source);
-    const float cut = std::min(ShareIn(head.face.box & head.box, pane.source) * 1.5F, 1 - seen);
-    total.faults += head.slice_cost * Ramp(cut, TUNE(CUT0, 0.03F), TUNE(CUT1, 0.15F));
-    if (pane.zoom > 0.4F) times_shown += seen;
-    const float size = SizeFactor(std::min(pane.zoom, head.wanted_zoom));
-    const float composed = 1 - (remit.is_still ? TUNE(SHOFF, 0.03F) : part == head.box ? TUNE(HOFF, 0.15F) : 0.5F) * OffCentre(AimOf(head, part, pane.clear.size()), pane.clear);
-    // A pane that is cut along a panel's edges gives its head the most.
-    const float own_pane = in_panel > 0.95F ? 1 : TUNE(OWN, 0.5F);
-    best = std::max(best, std::lerp(whole, Ramp(whole, 0.85F, 1), 0.8F) * size * composed * own_pane);
+    // A wisp of hair may be in or out.
+    const float cut = std::min(1.5F * ShareIn(head.face.box & head.box, pane.source), 1 - seen);
+    total.faults += head.slice_cost * Ramp(cut, 0.03F, 0.15F);
+    if (pane.zoom > kZoomOfAnOverview) times_shown += seen;
+
+    const float centring = part != head.box ? 0.5F : remit.is_still ? 0.02F : 0.15F;
+    const float composed = 1 - centring * OffCentre(AimOf(head, part, pane.clear.size()), pane.clear);
+    const float own_pane = panel.empty() || ShareIn(pane.source, panel) > 0.95F ? 1 : 0.5F;
+    best = std::max(best, std::lerp(whole, Ramp(whole, 0.85F, 1), 0.8F) *
+                              SizeFactor(std::min(pane.zoom, head.wanted_zoom)) * composed * own_pane);
   }
   total.shown += worth * best;
-  total.faults += TUNE(TWICE, 0.3F) * std::max(times_shown - 1, 0.0F);
+  total.faults += kCostOfShowingTwice * std::max(times_shown - 1, 0.0F);
 }
 
 // Text that is whole can be read even when it is small.
@@ -92,8 +90,9 @@ float WholeAndLegible(const Thing& thing, std::span<const Viewport> panes) {
     const float whole = Ramp(ShareIn(thing.box, pane.clear), 0.97F, 1);
     if (whole == 0) continue;
     const float off_centre = OffCentre({CentreOf(thing.box).x, CentreOf(pane.clear).y}, pane.clear);
-    best = std::max(best, whole * std::pow(std::min(pane.zoom, 1.0F), 0.1F) *
-                              (1 - 0.3F * std::sqrt(off_centre) * (thing.box.width > pane.clear.width / 2 ? 1 : 0.3F)));
+    // A title is plainly off centre when one margin is narrower than the other.
+    const float centring = thing.box.width > pane.clear.width / 2 ? 0.3F : 0.1F;
+    best = std::max(best, whole * std::pow(std::min(pane.zoom, 1.0F), 0.1F) * (1 - centring * std::sqrt(off_centre)));
   }
   return best;
 }
@@ -115,7 +114,7 @@ float ThingShown(const Thing& thing, std::span<const Viewport> panes, float leas
     const float share = Ramp(ShareIn(thing.box, pane.clear), least_share, 0.97F);
     if (share == 0) continue;
     const float centred = 1 - centring * OffCentre(CentreOf(thing.box), pane.clear);
-    best = std::max(best, share * centred * std::pow(std::min(pane.zoom, 1.0F), TUNE(THINGPOW, 0.25F)));
+    best = std::max(best, share * centred * std::pow(std::min(pane.zoom, 1.0F), 0.25F));
   }
   return best;
 }
@@ -128,24 +127,19 @@ float Brief::WorthOf(const Head& head) const {
   return std::ranges::count(elsewhere, head.face.id) > 0 ? -kWorthOfSubject : share_of_the_rest * head.worth;
 }
 
-float ShareIn(const cv::Rect2f& box, const cv::Rect2f& window) {
-  const float width = std::min(box.x + box.width, window.x + window.width) - std::max(box.x, window.x);
-  const float height = std::min(box.y + box.height, window.y + window.height) - std::max(box.y, window.y);
-  return width > 0 && height > 0 ? width * height / box.area() : 0;
-}
-
 bool NeedsOwnPane(const Words& line, std::span<const Viewport> panes) {
   const auto hides = [&](const Viewport& pane) { return ShareIn(line.box, pane.source) < kOutOfSight; };
   return line.role == TextRole::kCaption && std::ranges::all_of(panes, hides);
 }
 
 Assessment Assess(const Moment& moment, std::span<const Viewport> panes, const Remit& remit, const Brief& brief) {
+  constexpr float kCostOfOverlap = 0.1F;
   Assessment total;
   for (size_t i = 0; i < panes.size(); ++i) {
-    float gaze = GazeShown(moment, panes[i].clear);
+    float gaze = GazeShown(moment, panes[i].clear, remit.is_still ? 0.04F : 0.12F);
     for (const Viewport& earlier : panes.first(i)) {
       gaze -= moment.gaze.Within(panes[i].clear & earlier.clear);
-      total.faults += TUNE(OVERLAP, 0.1F) * ShareIn(panes[i].source, earlier.source);
+      total.faults += kCostOfOverlap * ShareIn(panes[i].source, earlier.source);
     }
     total.shown += moment.gaze_worth * gaze * std::min(panes[i].zoom, 1.0F);
   }

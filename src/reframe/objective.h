@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "src/reframe/boxes.h"
 #include "src/reframe/moment.h"
 
 namespace fovea::reframe {
@@ -35,9 +36,6 @@ Assessment Assess(const Moment& moment, std::span<const Viewport> panes, const R
 
 // From 0 to 1: how sure it is that these panes lose or slice nothing that matters, at whatever size they show it.
 float ConfidenceIn(const Moment& moment, std::vector<Viewport> panes, const Remit& remit);
-
-// The share of the box's area that lies in the window.
-float ShareIn(const cv::Rect2f& box, const cv::Rect2f& window);
 
 // Whether a line has to be shown in a pane of its own: it is a caption, and in none of these.
 bool NeedsOwnPane(const Words& line, std::span<const Viewport> panes);

@@ -4,7 +4,6 @@
 #include <cstdlib>
 
 #include <opencv2/core.hpp>
-#include "src/reframe/tune.h"
 
 namespace fovea::reframe {
 namespace {
@@ -16,6 +15,7 @@ constexpr float kUnreachable = -1e30F;
 constexpr float kStartCost = 0.04F;
 constexpr float kMovingTickCost = 0.002F;
 constexpr float kPlaceCost = 0.0005F;
+constexpr float kSpeedCost = 0.0001F;  // Times its square, so it follows one subject sooner than rush to another.
 constexpr float kAccelerationCost = 0.00015F;  // Times its square, which eases a move in and out.
 
 // A row for each speed, from -kTopSpeed, and a column for each place: the best total of a path that ends so.
@@ -60,7 +60,7 @@ float MoveCost(int speed_before, int speed) {
   if (speed == 0) return easing;
   const bool starts = speed_before * speed <= 0;  // Turning back is a new move.
   const auto places = static_cast<float>(std::abs(speed));
-  return easing + (starts ? TUNE(START, kStartCost) : 0) + kMovingTickCost + (kPlaceCost + TUNE(QUAD, 0.0001F) * places) * places;
+  return easing + (starts ? kStartCost : 0) + kMovingTickCost + (kPlaceCost + kSpeedCost * places) * places;
 }
 
 std::vector<int> BestPath(const cv::Mat1f& gains, std::optional<PathState> start) {

@@ -20,7 +20,7 @@ struct SceneFace {
 
   // The director fills these in.
   float gaze_if_seen = 0;  // While it is hidden: the gaze that it had before and has afterwards.
-  float pace = 0;         // How fast it has moved lately, in its own widths a second.
+  float pace = 0;          // How fast it has moved lately, in its own widths a second.
 };
 
 enum class TextRole {

@@ -4,7 +4,6 @@
 
 #include "src/reframe/captions.h"
 #include "src/reframe/path_search.h"
-#include "src/reframe/tune.h"
 
 namespace fovea::reframe {
 
@@ -63,8 +62,7 @@ std::vector<Direction> ShotEditor::Direct(const std::deque<HeldFrame>& frames, s
     direction.seconds = scene->seconds;
     direction.display_size = scene->display_size;
     direction.starts_segment = std::exchange(last_take, edit[row]) != edit[row];
-    captions[i] = {CaptionsLeftOut(moments[row], panes, scene->display_size),
-                   scene->lines};
+    captions[i] = {CaptionsLeftOut(moments[row], panes, scene->display_size), scene->lines};
   }
   AddCaptionPanes(captions, remit_, directions);
 

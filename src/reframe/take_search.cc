@@ -4,23 +4,24 @@
 #include <numeric>
 
 #include "src/reframe/path_search.h"
-#include "src/reframe/tune.h"
 
 namespace fovea::reframe {
 namespace {
 
 // In score times seconds.
+constexpr float kCutCost = 0.25F;
+constexpr float kBlindPanCost = 0.01F;  // For each place that it moves while all the worth is out of sight.
+
 float CutCost(const Take& from, std::span<const Viewport> before, const Take& to, std::span<const Viewport> after) {
-  const float plain = TUNE(CUT, 0.25F);
-  if (from.layout == Layout::kFit && to.layout == Layout::kFit) return 3 * plain;
-  if (from.layout == Layout::kFit || to.layout == Layout::kFit) return 2 * plain;
-  if (from.layout != to.layout || before.size() != after.size()) return plain;
+  if (from.layout == Layout::kFit && to.layout == Layout::kFit) return 3 * kCutCost;
+  if (from.layout == Layout::kFit || to.layout == Layout::kFit) return 2 * kCutCost;
+  if (from.layout != to.layout || before.size() != after.size()) return kCutCost;
   // A picture that only shifts or grows a little looks like a mistake. One that stays as it is looks fine.
   for (size_t pane = 0; pane < before.size(); ++pane) {
     const cv::Rect2f &was = before[pane].source, &is = after[pane].source;
-    if (was != is && (was & is).area() > 0.45F * std::max(was.area(), is.area())) return 4 * plain;
+    if (was != is && (was & is).area() > 0.45F * std::max(was.area(), is.area())) return 4 * kCutCost;
   }
-  return plain;
+  return kCutCost;
 }
 
 // What the take's cameras pay for moving into this tick. A pan from one head to another shows half faces and walls.
@@ -33,7 +34,7 @@ float CostOfMoving(const Take& take, const Rushes& rushes, int64_t tick, const M
     cost += MoveCost(before - camera.PlaceOnTick(tick - 2), speed);
     float missing = 0;
     for (const Head& head : moment.heads) missing += head.worth * (1 - ShareIn(head.box, panes[pane].source));
-    if (camera.people().empty()) cost += TUNE(BLIND, 0.01F) * static_cast<float>(std::abs(speed)) * missing;
+    if (camera.people().empty()) cost += kBlindPanCost * static_cast<float>(std::abs(speed)) * missing;
   }
   return cost;
 }
@@ -48,8 +49,8 @@ std::vector<Viewport> ViewportsOf(const Take& take, const Rushes& rushes, int64_
   return panes;
 }
 
-std::vector<size_t> BestEdit(std::span<const Moment> moments, int64_t first_tick, const Rushes& rushes, const Remit& remit,
-              bool goes_on, cv::Range may_cut) {
+std::vector<size_t> BestEdit(std::span<const Moment> moments, int64_t first_tick, const Rushes& rushes,
+                             const Remit& remit, bool goes_on, cv::Range may_cut) {
   constexpr float kBarred = -1e9F;
   const size_t count = rushes.takes.size();
   std::vector<float> totals(count, goes_on ? kBarred : 0), next(count);
@@ -66,7 +67,7 @@ std::vector<size_t> BestEdit(std::span<const Moment> moments, int64_t first_tick
       const Take& take = rushes.takes[to];
       next[to] = totals[to];
       for (size_t other = 0; cuts && other < count; ++other) {
-        if (totals[other] - TUNE(CUT, 0.25F) <= next[to]) continue;
+        if (totals[other] - kCutCost <= next[to]) continue;
         const float total = totals[other] - CutCost(rushes.takes[other], panes[other], take, panes[to]);
         if (total > next[to]) std::tie(next[to], from[to]) = std::pair(total, other);
       }

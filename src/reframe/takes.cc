@@ -4,12 +4,13 @@
 #include <map>
 
 #include "src/reframe/cast.h"
-#include "src/reframe/tune.h"
 
 namespace fovea::reframe {
 namespace {
 
-const cv::Rect2d kWholeOutput(0, 0, 1, 1);
+constexpr float kCostOfTwoPanes = 0.04F, kCostOfThreePanes = 0.06F, kCostOfFit = 0.02F, kCostOfFitInStill = 0.08F;
+
+const cv::Rect2d kWholeOutput = Pane().output;
 
 // The area without the bands at its top and bottom that have captions, or also tickers.
 cv::Rect ClearOfOverlays(std::span<const Moment> moments, const cv::Rect& area, bool only_captions) {
@@ -74,8 +75,8 @@ class Proposer {
   }
 
   void Stacks() {
-    StacksOfPeople(2, TUNE(STACK2, 0.04F));
-    if (std::max(aspect_, 1 / aspect_) > 1.6) StacksOfPeople(3, TUNE(STACK3, 0.06F));
+    StacksOfPeople(2, kCostOfTwoPanes);
+    if (std::max(aspect_, 1 / aspect_) > 1.6) StacksOfPeople(3, kCostOfThreePanes);
     cv::Rect2f page;
     for (const Moment& moment : moments_) page |= moment.page.box;
     for (const Group& group : groups_) {
@@ -85,7 +86,8 @@ class Proposer {
   }
 
   void Fits() {
-    Add(Layout::kFit, {rushes_.Add(WholePicture(area_, remit_))}, TUNE(FIT, 0.02F), "shows the whole picture");
+    const float cost = remit_.is_still ? kCostOfFitInStill : kCostOfFit;
+    Add(Layout::kFit, {rushes_.Add(WholePicture(area_, remit_))}, cost, "shows the whole picture");
     if (!remit_.Allows(Layout::kWindow)) return;
     const bool across = window_.width < area_.width;
     const double most = across ? 1.0 * area_.width / window_.width : 1.0 * area_.height / window_.height;
@@ -93,7 +95,7 @@ class Proposer {
     const double step = remit_.is_still ? 1.1 : 4.0 / 3;
     for (double wider = step; wider < most / std::sqrt(step) && wider < 12; wider *= step) {
       const cv::Rect2d output = CentredInOutput(across ? cv::Size2d(1, 1 / wider) : cv::Size2d(1 / wider, 1), remit_);
-      Add(Layout::kFit, {Free(area_, output)}, TUNE(FIT, 0.02F), "shows what is too large for a window");
+      Add(Layout::kFit, {Free(area_, output)}, cost, "shows what is too large for a window");
     }
   }
 
@@ -127,7 +129,7 @@ class Proposer {
     const cv::Rect2d clear = output & remit_.SafeArea();
     const double clear_top = (clear.y - output.y) / output.height;
     const double clear_height = std::max(clear.height / output.height, 0.5);
-    const double needed = std::max((group.faces.height + TUNE(HEADROOM, 0.75) * group.face_height) / clear_height,
+    const double needed = std::max((group.faces.height + 0.75 * group.face_height) / clear_height,
                                    (group.faces.width + 0.5 * group.face_height) / aspect);
     const double height = std::max(window_.height * output.height / zoom, needed);
     const cv::Size size = LargestSize({1.0 * room.width, std::min<double>(room.height, height)}, aspect);
@@ -156,7 +158,7 @@ class Proposer {
       return found->second;
     };
     // Small faces, and those far behind the nearest, are a crowd.
-    double least_height = TUNE(PORTRAIT, 0.11) * area_.height / MostZoom();
+    double least_height = 0.11 * area_.height / MostZoom();
     for (const Group& group : groups_) least_height = std::max(least_height, 0.5 * group.face_height);
     const auto is_portrait = [&](size_t index) {
       return groups_[index].is_settled && groups_[index].face_height > least_height;
@@ -224,9 +226,11 @@ Camera FreeWindow(const cv::Rect& area, const Remit& remit) {
 
 Camera WholePicture(const cv::Rect& area, const Remit& remit) {
   const cv::Rect2d safe = remit.SafeArea();
-  const double wider = area.size().aspectRatio() / remit.options.aspect;
+  // Less than a line would be left of a picture that is thinner than this.
+  constexpr double kMostTimesWider = 50;
+  const double wider = std::clamp(area.size().aspectRatio() / remit.options.aspect, 1 / kMostTimesWider, kMostTimesWider);
   const double width = std::min(safe.width, safe.height * wider);
-  return {Framing(area, area.size()), CentredInOutput({width, width / wider}, remit), area, remit};
+  return {Framing(area, LargestSize(area.size(), wider * remit.options.aspect)), CentredInOutput({width, width / wider}, remit), area, remit};
 }
 
 void ProposeTakes(std::span<const Moment> moments, const cv::Rect& area, const Remit& remit, Rushes& rushes) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "src/reframe/tune.h"
-
 namespace fovea::reframe {
 namespace {
 
@@ -20,8 +18,10 @@ struct PlacedLine {
   float y() const { return box.y + box.height / 2; }
   bool is_centred() const { return std::abs(x() - 0.5F) < 0.06F; }
   bool is_in_band() const { return y() > 0.7F || y() < 0.15F; }
-  float Reach() const { return y() < 0.5F ? 0.36F : 0.3F; }
-  bool is_in_corner() const { return (y() > 0.8F || y() < 0.2F) && (box.br().x < Reach() || box.x > 1 - Reach()); }
+  bool is_in_corner() const {
+    const float reach = std::min(box.br().x, 1 - box.x);
+    return y() < 0.2F ? reach < 0.36F : y() > 0.8F && reach < 0.3F;
+  }
 };
 
 // A ticker fills its row from edge to edge, often in pieces.
@@ -35,6 +35,13 @@ bool IsTicker(const PlacedLine& line, const std::vector<PlacedLine>& all) {
                           line.box.x < 0.01F || line.box.br().x > 0.99F);
 }
 
+// Off the centre, only a wide line or a name at the bottom is one. A game's chat and labels are smaller.
+bool IsCaption(const PlacedLine& line) {
+  const bool is_large = line.box.height > 0.04F;
+  return line.box.width > (line.is_centred() ? 0.12F : !is_large ? 0.45F : line.y() > 0.5F ? 0.2F : 0.4F);
+}
+
+// Text on a plain ground, or much of it.
 bool IsPage(const std::vector<PlacedLine>& lines, float plainness) {
   float ink = 0;
   int in_body = 0;
@@ -43,7 +50,7 @@ bool IsPage(const std::vector<PlacedLine>& lines, float plainness) {
     ink += line.box.area();
     ++in_body;
   }
-  return (plainness > TUNE(PLAIN, 0.4F) && ink > 0.01F) || (plainness > 0.15F && in_body >= 5 && ink > 0.04F) ||
+  return (plainness > 0.4F && ink > 0.01F) || (plainness > 0.15F && in_body >= 5 && ink > 0.04F) ||
          (in_body >= 4 && ink > 0.1F);
 }
 
@@ -55,7 +62,7 @@ void AssignTextRoles(CropScene& scene) {
   for (const SceneLine& line : scene.lines) {
     const auto [x, y, width, height] = std::tuple(line.box.x, line.box.y, line.box.width, line.box.height);
     lines.push_back({{x / picture.width, y / picture.height, width / picture.width, height / picture.height},
-                     line.drift < kMostDrift && line.contrast > TUNE(INK, 0.3F),
+                     line.drift < kMostDrift && line.contrast > 0.3F,
                      line.drift >= kMostDrift});
   }
   const bool is_page = IsPage(lines, scene.plainness);
@@ -64,9 +71,7 @@ void AssignTextRoles(CropScene& scene) {
     if (is_page) return TextRole::kSlide;
     if (IsTicker(line, lines)) return TextRole::kTicker;
     if (!line.is_overlay) return TextRole::kSign;
-    // Off the centre, only a lower third is large enough. A game's chat and labels are not.
-    const bool is_lower_third = line.box.width > 0.2F && line.box.height > TUNE(THIRD, 0.04F) && (line.y() > 0.5F || line.box.width > 0.4F);
-    if (line.is_in_band()) return is_lower_third || (line.is_centred() && line.box.width > 0.12F) || line.box.width > 0.45F ? TextRole::kCaption : TextRole::kSign;
+    if (line.is_in_band()) return IsCaption(line) ? TextRole::kCaption : TextRole::kSign;
     const bool is_large = line.box.height > 0.035F && line.box.width > (line.is_centred() ? 0.2F : 0.4F);
     return is_large ? TextRole::kTitle : TextRole::kSign;
   };

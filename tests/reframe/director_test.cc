@@ -246,11 +246,12 @@ TEST(Director, IsLessSureOfAShotThatItCannotShow) {
     return std::vector{Person{{200, 500}, 1, 0}, Person{{960, 500}, 1, 0}, Person{{1700, 500}, 1, 0}};
   });
   scenes[50].follows_cut = true;
-  const EditPlan plan = PlanOf(scenes);
+  const EditPlan plan = PlanOf(scenes, {.layouts = {Layout::kWindow}});
   ASSERT_EQ(plan.segments.size(), 2);
   EXPECT_EQ(plan.segments[1].shot, 1);
   EXPECT_GT(plan.segments[0].confidence, 0.8);
   EXPECT_LT(plan.segments[1].confidence, 0.5);
+  EXPECT_THAT(LayoutsOf(PlanOf(scenes)), ElementsAre(Layout::kWindow, Layout::kFit));
 }
 
 TEST(Director, GoesOnThroughAShotThatIsTooLongToHold) {

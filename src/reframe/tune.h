@@ -1,7 +1,0 @@
-#pragma once
-#include <cstdlib>
-#define TUNE(name, value)                                                 \
-  ([] {                                                                   \
-    static const float v = getenv(#name) ? atof(getenv(#name)) : (value); \
-    return v;                                                             \
-  }())

@@ -1,0 +1,75 @@
+#include <cmath>
+
+#include <opencv2/imgproc.hpp>
+
+#include "src/reframe/boxes.h"
+#include "src/reframe/framing.h"
+#include "src/reframe/worth.h"
+
+namespace fovea::reframe {
+
+// A person who is too large for the window is a close-up, which may be cropped. A car or an animal may not, unless the
+// source has cut it off already.
+void WeighFigures(const CropScene& scene, const cv::Rect2f& area, const Remit& remit, Moment& moment) {
+  constexpr float kWorthOfPerson = 0.3F, kWorthOfOther = 1.3F, kShareForEachSideCut = 0.7F;
+  const cv::Size2f window = LargestSize(area.size(), remit.options.aspect);
+  const cv::Rect2f inner = Grown(area, -0.03F);
+  for (const SceneFigure& figure : scene.figures) {
+    const cv::Rect2f box = figure.box & area;
+    if (box.empty() || (figure.is_person && (box.width > window.width || box.height > window.height))) continue;
+    const int sides_cut =
+        (box.x < inner.x) + (box.y < inner.y) + (box.br().x > inner.br().x) + (box.br().y > inner.br().y);
+    const float worth = figure.is_person
+                            ? kWorthOfPerson
+                            : kWorthOfOther * std::pow(kShareForEachSideCut, static_cast<float>(sides_cut));
+    moment.figures.push_back({box, worth * Ramp(figure.score, 0.6F, 0.72F) * std::pow(moment.gaze.Within(box), 2.0F)});
+  }
+}
+
+// Where the gaze gathers in a small place there is a subject, which must not touch the edge. The further out it is, the
+// more it has drawn the gaze against the pull of the centre.
+void WeighPeaks(const Map& density, cv::Size picture, const cv::Rect2f& area, Moment& moment) {
+  constexpr int kMaxPeaks = 3, kReach = 4;  // In cells.
+  constexpr float kLeastGaze = 0.01F, kMostGaze = 0.15F, kWorthOfPeak = 7;
+  // Beside people or text that matter, it counts for less.
+  float others = moment.page.worth;
+  for (const Head& head : moment.heads) others += head.worth;
+  for (const Words& line : moment.lines) others += line.worth;
+  const cv::Size narrow(3, 3), wide(2 * kReach + 1, 2 * kReach + 1);
+  Map near, around;
+  cv::blur(density, near, narrow);
+  cv::blur(density, around, wide);
+  Map excess = narrow.area() * (near - around);
+  const cv::Size2f cell(cv::Size2d(1.0 * picture.width / density.cols, 1.0 * picture.height / density.rows));
+  for (int found = 0; found < kMaxPeaks; ++found) {
+    cv::Point peak;
+    cv::minMaxLoc(excess, nullptr, nullptr, nullptr, &peak);
+    const float gaze = excess(peak);
+    if (gaze < kLeastGaze) return;
+    excess(cv::Rect(peak - cv::Point(kReach, kReach), wide) & cv::Rect({}, density.size())) = 0;
+
+    const cv::Rect2f middle({static_cast<float>(peak.x) * cell.width, static_cast<float>(peak.y) * cell.height}, cell);
+    const cv::Rect2f box = Grown(middle, 2 * cell.width, cell.height, cell.height) & area;
+    const cv::Point2f out = OutFromCentre(box, area);
+    const bool is_logo = out.x > 0.7F && out.y > 0.7F;
+    const auto is_on = [&](const Head& head) {
+      return head.face.box.width > 2 * cell.width && ShareIn(middle, head.box) > 0;
+    };
+    if (box.empty() || is_logo || std::ranges::any_of(moment.heads, is_on)) continue;
+    moment.targets.push_back({box, kWorthOfPeak * std::min(gaze, kMostGaze) * (1 + 2 * out.x) / (1 + 4 * others * others)});
+  }
+}
+
+void WeighBallsAndFollowed(const CropScene& scene, Moment& moment) {
+  constexpr float kWorthOfBalls = 1, kSpeedInPlay = 0.15F;
+  for (const SceneBall& ball : scene.balls) {
+    const float worth = kWorthOfBalls * Ramp(ball.speed, 0, kSpeedInPlay) / static_cast<float>(scene.balls.size());
+    moment.targets.push_back({ball.box, worth});
+    moment.targets.push_back({ball.bounce, ball.bounce.empty() ? 0 : worth / 2});
+  }
+  if (scene.followed.empty()) return;
+  const cv::Rect2f picture({}, cv::Size2f(scene.display_size));
+  moment.targets.push_back({Grown(scene.followed, scene.followed.width / 2, 0, 0) & picture, kFollowedWorth});
+}
+
+}  // namespace fovea::reframe
