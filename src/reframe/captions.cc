@@ -31,7 +31,7 @@ CaptionBoxes CaptionsLeftOut(const Moment& moment, std::span<const Viewport> pan
 }
 
 void AddCaptionPanes(std::span<const CaptionedFrame> frames, const Remit& remit, std::span<Direction> directions) {
-  constexpr double kFoundLateSeconds = 0.1;
+  constexpr double kFoundLateSeconds = 0.1, kLeastShare = 0.002;
   for (const size_t band : {0, 1}) {
     for (size_t first = 0, end = 0; first < frames.size(); first = std::max(end, first + 1)) {
       cv::Rect2f box;
@@ -52,6 +52,7 @@ void AddCaptionPanes(std::span<const CaptionedFrame> frames, const Remit& remit,
       const bool shares_frames = std::ranges::any_of(
           frames.subspan(first, to - first), [](const CaptionedFrame& frame) { return !frame.boxes[1].empty(); });
       const DirectedPane pane = CaptionPane(box, band == 0 && shares_frames, directions[from], remit);
+      if (std::min(pane.output.width, pane.output.height) < kLeastShare) continue;
       for (size_t frame = first; frame < to; ++frame) {
         if (directions[frame].seconds >= directions[from].seconds - kFoundLateSeconds)
           directions[frame].panes.push_back(pane);

@@ -228,9 +228,11 @@ Camera WholePicture(const cv::Rect& area, const Remit& remit) {
   const cv::Rect2d safe = remit.SafeArea();
   // Less than a line would be left of a picture that is thinner than this.
   constexpr double kMostTimesWider = 50;
-  const double wider = std::clamp(area.size().aspectRatio() / remit.options.aspect, 1 / kMostTimesWider, kMostTimesWider);
+  const double wider =
+      std::clamp(area.size().aspectRatio() / remit.options.aspect, 1 / kMostTimesWider, kMostTimesWider);
   const double width = std::min(safe.width, safe.height * wider);
-  return {Framing(area, LargestSize(area.size(), wider * remit.options.aspect)), CentredInOutput({width, width / wider}, remit), area, remit};
+  return {Framing(area, LargestSize(area.size(), wider * remit.options.aspect)),
+          CentredInOutput({width, width / wider}, remit), area, remit};
 }
 
 void ProposeTakes(std::span<const Moment> moments, const cv::Rect& area, const Remit& remit, Rushes& rushes) {

@@ -56,7 +56,8 @@ void WeighPeaks(const Map& density, cv::Size picture, const cv::Rect2f& area, Mo
       return head.face.box.width > 2 * cell.width && ShareIn(middle, head.box) > 0;
     };
     if (box.empty() || is_logo || std::ranges::any_of(moment.heads, is_on)) continue;
-    moment.targets.push_back({box, kWorthOfPeak * std::min(gaze, kMostGaze) * (1 + 2 * out.x) / (1 + 4 * others * others)});
+    moment.targets.push_back(
+        {box, kWorthOfPeak * std::min(gaze, kMostGaze) * (1 + 2 * out.x) / (1 + 4 * others * others)});
   }
 }
 

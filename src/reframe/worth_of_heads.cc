@@ -12,7 +12,7 @@ constexpr float kWorthOfBeingThere = 0.15F;
 constexpr float kWorthOfFillingThePicture = 0.6F;  // A density underrates a face that is very near.
 constexpr float kWorthOfTalking = 2.5F;
 constexpr float kWorthOfFaceCamera = 0.8F;
-constexpr float kWorthOfHiddenGaze = 1.5F;  // It must outweigh where the gaze goes meanwhile.
+constexpr float kWorthOfHiddenGaze = 3;  // It must outweigh where the gaze goes meanwhile.
 constexpr float kHeadSliceCost = 0.1F;
 
 // A straight edge that is neither of an inset near the picture's edge nor of a split screen is a door or a window.

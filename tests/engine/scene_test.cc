@@ -76,8 +76,9 @@ TEST(SceneBytes, OfTheFullestSceneFitTheirLimit) {
   scene.balls.assign(CropScene::kMaxBalls, {~0U, box, box, 1});
   scene.figures.assign(CropScene::kMaxFigures, {box, 1, true});
   EXPECT_OK(ParseScene(SerializeScene(scene)).status());
-  EXPECT_LE(sizeof(scene) + scene.gaze.total() + std::span(scene.faces).size_bytes() + std::span(scene.lines).size_bytes() +
-                std::span(scene.balls).size_bytes() + std::span(scene.figures).size_bytes(),
+  EXPECT_LE(sizeof(scene) + scene.gaze.total() + std::span(scene.faces).size_bytes() +
+                std::span(scene.lines).size_bytes() + std::span(scene.balls).size_bytes() +
+                std::span(scene.figures).size_bytes(),
             CropScene::kMaxBytes);
 }
 

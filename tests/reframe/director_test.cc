@@ -115,7 +115,8 @@ TEST(Director, ZoomsInOnADistantTalkerAsFarAsTheResolutionAllows) {
 }
 
 TEST(Director, CentresAFaceThatIsTooLargeThoughOthersFit) {
-  const Scenes scenes = Film(3, [](double) { return std::vector{At(300), At(520), Person{{1400, 500}, 1, 760, 0.6F}}; });
+  const Scenes scenes =
+      Film(3, [](double) { return std::vector{At(300), At(520), Person{{1400, 500}, 1, 760, 0.6F}}; });
   const EditPlan plan = PlanOf(scenes, {.layouts = {Layout::kWindow, Layout::kFit}});
   ASSERT_THAT(LayoutsOf(plan), ElementsAre(Layout::kWindow));
   EXPECT_NEAR(PanesAt(plan, 30)[0].source.x + 304, 1400, 30);
@@ -123,8 +124,8 @@ TEST(Director, CentresAFaceThatIsTooLargeThoughOthersFit) {
 
 TEST(Director, CutsASplitScreenAndAFaceCameraAlongTheirEdges) {
   Scenes split = Dialogue(6, 0.8), game = Film(6, [](double) {
-    return std::vector{Person{{180, 900}, 0.3F, 110, 0.5F}, Person{{1000, 500}, 1, 0}};
-  });
+                                     return std::vector{Person{{180, 900}, 0.3F, 110, 0.5F}, Person{{1000, 500}, 1, 0}};
+                                   });
   const std::array<cv::Rect2f, 2> halves = {{{100, 150, 640, 800}, {1000, 150, 640, 800}}};
   const cv::Rect2f inset(0, 760, 440, 320);
   for (CropScene& scene : split) std::tie(scene.faces[0].panel, scene.faces[1].panel) = std::tie(halves[0], halves[1]);
@@ -202,7 +203,8 @@ TEST(Director, KeepsFacesAndTitlesClearOfTheButtons) {
 TEST(Director, StaysWithASubjectWhileItIsHidden) {
   const auto walker = [](double t) { return At(500 + 60 * t); };
   Scenes scenes = Film(10, [&](double t) {
-    return t > 4 && t < 6 ? std::vector{Person{{1600, 600}, 1, 0}} : std::vector{walker(t), Person{{1600, 600}, 0.3F, 0}};
+    return t > 4 && t < 6 ? std::vector{Person{{1600, 600}, 1, 0}}
+                          : std::vector{walker(t), Person{{1600, 600}, 0.3F, 0}};
   });
   for (int i = 150; i < 250; ++i) scenes[i].faces[0].id = 7;
   const EditPlan plan = PlanOf(scenes);
@@ -214,7 +216,8 @@ TEST(Director, KeepsABallAndItsBounceInView) {
   Scenes scenes = Film(4, [](double) { return std::vector{Person{{800, 500}, 1, 0}}; });
   const cv::Rect2f bounce(1230, 900, 30, 30);
   const EditPlan without = PlanOf(scenes);
-  for (int i = 0; i < 100; ++i) scenes[i].balls = {{1, cv::Rect2f(cv::Rect(1000 + 2 * i, 300 + 5 * i, 30, 30)), bounce, 0.3F}};
+  for (int i = 0; i < 100; ++i)
+    scenes[i].balls = {{1, cv::Rect2f(cv::Rect(1000 + 2 * i, 300 + 5 * i, 30, 30)), bounce, 0.3F}};
   const EditPlan plan = PlanOf(scenes);
   EXPECT_FALSE(ShowsWhole(without, 80, bounce));
   EXPECT_TRUE(ShowsWhole(plan, 80, bounce) && ShowsWhole(plan, 80, scenes[80].balls[0].box));
@@ -275,7 +278,8 @@ TEST(Director, MakesAPlanThatCanBeRenderedOfAnyScenes) {
     CropScene things;
     for (double seconds = 0; CropScene & scene : scenes) {
       if (random() % 12 == 0) things = {.plainness = share()};
-      if (things.faces.size() < 4) things.faces.push_back({1 + static_cast<uint32_t>(random() % 5), box(), 1, share(), 0, box()});
+      if (things.faces.size() < 4)
+        things.faces.push_back({1 + static_cast<uint32_t>(random() % 5), box(), 1, share(), 0, box()});
       if (things.lines.size() < 3) things.lines.push_back({static_cast<uint32_t>(random() % 5), box()});
       scene = {.seconds = seconds += std::array{-0.2, 0.0, 0.2, 0.2, 0.2, 1e9}[random() % 6],
                .display_size = size,
@@ -300,7 +304,8 @@ TEST(LiveDirector, CutsToWhoeverTalksSoonAfterTheyStart) {
   const EditPlan plan = LivePlanOf(scenes);
   ASSERT_THAT(LayoutsOf(plan), ElementsAre(Layout::kWindow, Layout::kWindow));
   EXPECT_THAT(plan.segments[1].first_seconds, testing::AllOf(testing::Ge(6), testing::Lt(7)));
-  for (int i = 0; i < 300; ++i) ASSERT_TRUE(ShowsWhole(plan, i, scenes[0].faces[i < plan.segments[1].frames.first ? 0 : 1].box));
+  for (int i = 0; i < 300; ++i)
+    ASSERT_TRUE(ShowsWhole(plan, i, scenes[0].faces[i < plan.segments[1].frames.first ? 0 : 1].box));
 }
 
 TEST(PlanStill, ShowsAHeadThatIsTooLargeWholeAndNeverZooms) {
@@ -312,7 +317,8 @@ TEST(PlanStill, ShowsAHeadThatIsTooLargeWholeAndNeverZooms) {
 }
 
 TEST(Poster, IsSharpTypicalAndOutsideAnyTransition) {
-  // Long enough for the sample to be thinned. Only every tenth frame is sharp, and most of all an odd view and a dissolve.
+  // Long enough for the sample to be thinned. Only every tenth frame is sharp, and most of all an odd view and a
+  // dissolve.
   Scenes scenes = Film(60, [](double) { return std::vector{At(900)}; });
   for (int i = 0; i < 1500; ++i) {
     scenes[i].colors.fill(i < 100 ? 220 : 100);

@@ -33,10 +33,12 @@ inline CropScene SceneWith(const std::vector<Person>& people, double seconds = 0
   for (const Person& person : people) {
     const auto bump = [&](int cells, int pixels, float centre) {
       Map values(1, cells);
-      for (int i = 0; i < cells; ++i) values(i) = static_cast<float>(std::exp(-std::pow(((i + 0.5) * pixels / cells - centre) / 70, 2)));
+      for (int i = 0; i < cells; ++i)
+        values(i) = static_cast<float>(std::exp(-std::pow(((i + 0.5) * pixels / cells - centre) / 70, 2)));
       return values;
     };
-    density += person.gaze * bump(density.rows, kFullHd.height, person.centre.y).t() * bump(density.cols, kFullHd.width, person.centre.x);
+    density += person.gaze * bump(density.rows, kFullHd.height, person.centre.y).t() *
+               bump(density.cols, kFullHd.width, person.centre.x);
     const auto id = static_cast<uint32_t>(&person - people.data()) + 1;
     if (person.side > 0) scene.faces.push_back({.id = id, .box = person.face(), .talking = person.talking});
   }
@@ -57,7 +59,8 @@ inline Director Cropper(double aspect = kPortraitAspect) { return Director(Remit
 
 inline Windows Planned(const Scenes& scenes, Director director) {
   Windows windows;
-  for (const CropScene& scene : scenes) std::ranges::transform(director.Add(scene), std::back_inserter(windows), WindowOf);
+  for (const CropScene& scene : scenes)
+    std::ranges::transform(director.Add(scene), std::back_inserter(windows), WindowOf);
   std::ranges::transform(director.Finish(), std::back_inserter(windows), WindowOf);
   EXPECT_EQ(windows.size(), scenes.size());
   return windows;

@@ -2,8 +2,8 @@
 #include "fovea/client/crop_stream.h"
 #include "fovea/client/retry.h"
 #include "fovea/wire/convert.h"
-#include "src/reframe/live_director.h"
 #include "src/reframe/director.h"
+#include "src/reframe/live_director.h"
 #include "tests/server/packet_frames.h"
 #include "tests/support/portraits.h"
 
