@@ -154,7 +154,9 @@ def scores(student: Student, paths: list[Path]) -> dict[str, float]:
 
 def _groups(student: Student) -> list[dict[str, Any]]:
     """The first is for Muon. At six times its rate, the backbone forgets more than it learns."""
-    network, filters, rest = student.network, [], []
+    network = student.network
+    filters: list[nn.Parameter] = []
+    rest: list[nn.Parameter] = []
     layers = [nn.ModuleList(pair) for pair in zip(network.convolutions, network.norms, strict=True)]
     for index, layer in enumerate(network.layers[: network.pretrained_layers]):
         # On a CPU the gradients of wide depthwise filters take longer than everything else.
