@@ -36,10 +36,10 @@ Moment Weigh(const CropScene& scene, Map density, const cv::Rect& area, const Re
   density = ToDensity(density);
   moment.gaze = moment.gaze_ahead = GazeField(density, scene.display_size);
   WeighHeads(scene, area, remit, moment);
-  WeighLines(scene, area, moment);
+  WeighLines(scene, area, remit, moment);
   WeighBallsAndFollowed(scene, moment);
-  // A thumbnail that fills its frame is better than one that shows all of a car.
-  if (!remit.is_still) {
+  // These mostly call for a wider view, which a crop cannot give and a thumbnail is better without.
+  if (!remit.is_still && !remit.is_crop) {
     WeighFigures(scene, area, remit, moment);
     WeighPeaks(density, scene.display_size, area, moment);
   }

@@ -11,14 +11,15 @@ inline constexpr float kFollowedWorth = 8;
 void WeighHeads(const CropScene& scene, const cv::Rect2f& area, const Remit& remit, Moment& moment);
 
 // After the heads.
-void WeighLines(const CropScene& scene, const cv::Rect2f& area, Moment& moment);
+void WeighLines(const CropScene& scene, const cv::Rect2f& area, const Remit& remit, Moment& moment);
 
 // People do read captions and tickers, but that says nothing of where the subject is.
 void DisregardOverlays(const CropScene& scene, Map& density);
 
+// After the heads.
 void WeighFigures(const CropScene& scene, const cv::Rect2f& area, const Remit& remit, Moment& moment);
 
-// After the heads and the lines.
+// After the heads, the lines and the figures.
 void WeighPeaks(const Map& density, cv::Size picture, const cv::Rect2f& area, Moment& moment);
 
 void WeighBallsAndFollowed(const CropScene& scene, Moment& moment);

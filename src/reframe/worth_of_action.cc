@@ -11,12 +11,15 @@ namespace fovea::reframe {
 // A person who is too large for the window is a close-up, which may be cropped. A car or an animal may not, unless the
 // source has cut it off already.
 void WeighFigures(const CropScene& scene, const cv::Rect2f& area, const Remit& remit, Moment& moment) {
-  constexpr float kWorthOfPerson = 0.3F, kWorthOfOther = 1.3F, kShareForEachSideCut = 0.7F;
+  constexpr float kWorthOfPerson = 0.3F, kWorthOfOther = 1.5F, kShareForEachSideCut = 0.7F;
   const cv::Size2f window = LargestSize(area.size(), remit.options.aspect);
   const cv::Rect2f inner = Grown(area, -0.03F);
   for (const SceneFigure& figure : scene.figures) {
     const cv::Rect2f box = figure.box & area;
-    if (box.empty() || (figure.is_person && (box.width > window.width || box.height > window.height))) continue;
+    const auto is_its_head = [&](const Head& head) { return ShareIn(head.face.box, box) > 0; };
+    const bool is_left_to_the_head =
+        box.width > window.width || box.height > window.height || std::ranges::any_of(moment.heads, is_its_head);
+    if (box.empty() || (figure.is_person && is_left_to_the_head)) continue;
     const int sides_cut =
         (box.x < inner.x) + (box.y < inner.y) + (box.br().x > inner.br().x) + (box.br().y > inner.br().y);
     const float worth = figure.is_person
@@ -30,10 +33,11 @@ void WeighFigures(const CropScene& scene, const cv::Rect2f& area, const Remit& r
 // more it has drawn the gaze against the pull of the centre.
 void WeighPeaks(const Map& density, cv::Size picture, const cv::Rect2f& area, Moment& moment) {
   constexpr int kMaxPeaks = 3, kReach = 4;  // In cells.
-  constexpr float kLeastGaze = 0.01F, kMostGaze = 0.15F, kWorthOfPeak = 7;
-  // Beside people or text that matter, it counts for less.
+  constexpr float kLeastGaze = 0.02F, kMostGaze = 0.15F, kWorthOfPeak = 11;
+  // Beside other things that matter, it counts for less.
   float others = moment.page.worth;
   for (const Head& head : moment.heads) others += head.worth;
+  for (const Thing& figure : moment.figures) others += figure.worth;
   for (const Words& line : moment.lines) others += line.worth;
   const cv::Size narrow(3, 3), wide(2 * kReach + 1, 2 * kReach + 1);
   Map near, around;
@@ -57,7 +61,7 @@ void WeighPeaks(const Map& density, cv::Size picture, const cv::Rect2f& area, Mo
     };
     if (box.empty() || is_logo || std::ranges::any_of(moment.heads, is_on)) continue;
     moment.targets.push_back(
-        {box, kWorthOfPeak * std::min(gaze, kMostGaze) * (1 + 2 * out.x) / (1 + 4 * others * others)});
+        {box, kWorthOfPeak * (std::min(gaze, kMostGaze) - kLeastGaze) * (1 + 2 * out.x) / (1 + 4 * others * others)});
   }
 }
 

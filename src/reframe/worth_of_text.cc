@@ -26,7 +26,7 @@ Thing ThingOfLine(TextRole role, const cv::Rect2f& box, float share, float other
 
 }  // namespace
 
-void WeighLines(const CropScene& scene, const cv::Rect2f& area, Moment& moment) {
+void WeighLines(const CropScene& scene, const cv::Rect2f& area, const Remit& remit, Moment& moment) {
   const cv::Rect2f picture({}, cv::Size2f(scene.display_size));
   float others = 1;
   for (const Head& head : moment.heads) others += head.face.followed ? 0 : head.worth;
@@ -35,6 +35,8 @@ void WeighLines(const CropScene& scene, const cv::Rect2f& area, Moment& moment) 
     // Subtitles in a black bar can still be shown in a pane of their own.
     const cv::Rect2f box = Grown(line.box, beside, above, above) & (line.role == TextRole::kCaption ? picture : area);
     if (box.width < 1 || box.height < 1) continue;
+    // A window alone cannot show a slide, and then does best to follow the gaze over it.
+    if (line.role == TextRole::kSlide && !remit.Allows(Layout::kFit) && !remit.Allows(Layout::kStack)) continue;
     const float share = 1 / static_cast<float>(std::ranges::count(scene.lines, line.role, &SceneLine::role));
     moment.lines.push_back({ThingOfLine(line.role, box, share, others, moment.gaze), line.role});
     if (line.role == TextRole::kSlide) moment.page.box |= box;
