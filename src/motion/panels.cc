@@ -1,6 +1,8 @@
 #include "src/motion/panels.h"
 
 #include <algorithm>
+#include <cmath>
+#include <tuple>
 #include <vector>
 
 #include <opencv2/core.hpp>
@@ -10,6 +12,8 @@ namespace {
 
 // An edge vanishes where both of its sides happen to be alike.
 constexpr float kLeastEdgeShare = 0.65F;
+
+constexpr float kLikingForSmall = 0.05F;
 
 // Row n is for the line above row n of the picture, so the first and the last are its own edges.
 cv::Mat1w CountEdgePixels(const cv::Mat1b& gray) {
@@ -62,18 +66,21 @@ cv::Rect PanelFinder::Around(const cv::Rect2f& face) const {
   const std::vector<int> tops = SidesFrom(between_rows_, y0, -1, x0, x1);
   const std::vector<int> bottoms = SidesFrom(between_rows_, y1, 1, x0, x1);
   cv::Rect best = picture;
+  float best_merit = 0;
   for (const int top : tops) {
     for (const int bottom : bottoms) {
-      const auto is_side = [&](int x) { return EdgeShare(between_columns_, x, top, bottom) >= kLeastEdgeShare; };
       for (const int left : lefts) {
         for (const int right : rights) {
           const cv::Rect panel(left, top, right - left, bottom - top);
+          const float weakest =
+              std::min({EdgeShare(between_columns_, left, top, bottom), EdgeShare(between_columns_, right, top, bottom),
+                        EdgeShare(between_rows_, top, left, right), EdgeShare(between_rows_, bottom, left, right)});
+          // A door within the panel has fainter edges. Of a frame's two edges, the inner one counts.
+          const float merit = weakest - kLikingForSmall * std::log(static_cast<float>(panel.area()) /
+                                                                   static_cast<float>(picture.area()));
           // A band across the whole picture is a horizon, a desk or a banner.
-          if (panel.area() < best.area() && panel.width < picture.width && is_side(left) && is_side(right) &&
-              EdgeShare(between_rows_, top, left, right) >= kLeastEdgeShare &&
-              EdgeShare(between_rows_, bottom, left, right) >= kLeastEdgeShare) {
-            best = panel;
-          }
+          if (panel.width == picture.width || weakest < kLeastEdgeShare || merit <= best_merit) continue;
+          std::tie(best, best_merit) = std::pair(panel, merit);
         }
       }
     }

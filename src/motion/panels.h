@@ -10,8 +10,8 @@ class PanelFinder {
  public:
   explicit PanelFinder(const cv::Mat1b& gray);
 
-  // The smallest rectangle with room for this head whose sides are all such edges, or the picture's own. It lies just
-  // inside them. Empty if there is none but the picture.
+  // The small rectangle with room for this head whose sides are most clearly such edges, or the picture's own. It lies
+  // just inside them. Empty if there is none but the picture.
   cv::Rect Around(const cv::Rect2f& face) const;
 
  private:

@@ -83,7 +83,11 @@ void FillGaps(Track& track, const std::vector<Tick>& all) {
     }
   }
   // One who is lost for good near either end of the frames has most likely only turned away.
-  const int reach = followed ? ticks : std::min<int>(kTicksAfterLoss, std::ssize(seen) / 2);
+  const auto& [first_tick, first_seen] = *seen.begin();
+  const bool is_close_up = 2 * first_seen.box.height > static_cast<float>(all[first_tick].scene.display_size.height);
+  const int reach = followed      ? ticks
+                    : is_close_up ? kTicksAfterLoss
+                                  : std::min<int>(kTicksAfterLoss, std::ssize(seen) / 2);
   const auto extend = [&](const Track::value_type& end, int step) {
     for (int tick = end.first + step; tick >= 0 && tick < ticks && std::abs(tick - end.first) <= reach; tick += step) {
       track[tick] = end.second;
@@ -103,7 +107,7 @@ void FillGaps(Track& track, const std::vector<Tick>& all) {
   for (auto& [tick, face] : track) {
     face.followed = followed;
     face.pace = std::max(face.pace, pace);
-    face.score = score * lasting;
+    face.score = score * (is_close_up ? 1 : lasting);
   }
 }
 

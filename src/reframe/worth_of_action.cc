@@ -11,7 +11,7 @@ namespace fovea::reframe {
 // A person who is too large for the window is a close-up, which may be cropped. A car or an animal may not, unless the
 // source has cut it off already.
 void WeighFigures(const CropScene& scene, const cv::Rect2f& area, const Remit& remit, Moment& moment) {
-  constexpr float kWorthOfPerson = 0.3F, kWorthOfOther = 1.5F, kShareForEachSideCut = 0.7F;
+  constexpr float kWorthOfPerson = 0.3F, kWorthOfOther = 1.3F, kShareForEachSideCut = 0.7F;
   const cv::Size2f window = LargestSize(area.size(), remit.options.aspect);
   const cv::Rect2f inner = Grown(area, -0.03F);
   for (const SceneFigure& figure : scene.figures) {
