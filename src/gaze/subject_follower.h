@@ -13,11 +13,11 @@ struct NamedSubjects {
   std::multimap<double, cv::Point2f> points;  // By their time in seconds.
 };
 
-// Marks in each scene what the user has asked to follow. A point takes over from the one before, and lasts until its
-// shot ends.
+// Marks in each scene what the user has asked to follow. The points of one frame are followed together, until their
+// shot ends or later points take over.
 class SubjectFollower {
  public:
-  static constexpr int64_t kMaxBytes = 32 << 10;
+  static constexpr int64_t kMaxBytes = 96 << 10;
 
   explicit SubjectFollower(NamedSubjects named) : named_(std::move(named)) {}
 
@@ -26,8 +26,8 @@ class SubjectFollower {
 
  private:
   NamedSubjects named_;  // Without the points that have had their turn.
-  uint32_t face_at_point_ = 0;
-  std::optional<PatchTracker> patch_;
+  std::vector<uint32_t> faces_at_points_;
+  std::vector<PatchTracker> patches_;
 };
 
 }  // namespace fovea

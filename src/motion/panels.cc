@@ -13,7 +13,7 @@ namespace {
 // An edge vanishes where both of its sides happen to be alike.
 constexpr float kLeastEdgeShare = 0.65F;
 
-constexpr float kLikingForSmall = 0.05F;
+constexpr float kLikingForSmall = 0.08F;
 
 // Row n is for the line above row n of the picture, so the first and the last are its own edges.
 cv::Mat1w CountEdgePixels(const cv::Mat1b& gray) {
@@ -78,8 +78,8 @@ cv::Rect PanelFinder::Around(const cv::Rect2f& face) const {
           // A door within the panel has fainter edges. Of a frame's two edges, the inner one counts.
           const float merit = weakest - kLikingForSmall * std::log(static_cast<float>(panel.area()) /
                                                                    static_cast<float>(picture.area()));
-          // A band across the whole picture is a horizon, a desk or a banner.
-          if (panel.width == picture.width || weakest < kLeastEdgeShare || merit <= best_merit) continue;
+          // A wider one is the scene itself, up to a pillar, a horizon or a banner.
+          if (5 * panel.width > 3 * picture.width || weakest < kLeastEdgeShare || merit <= best_merit) continue;
           std::tie(best, best_merit) = std::pair(panel, merit);
         }
       }

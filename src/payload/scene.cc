@@ -41,11 +41,13 @@ class SceneReader {
 
   int Count(uint64_t value, int64_t most) { return static_cast<int>(Within(value, 0, static_cast<double>(most))); }
 
-  // A face may reach well past the picture's edge.
+  // A face may reach well past the picture's edge. A speck counts as no box, as its area could not be divided by.
   cv::Rect2f Box(const SceneMessage::Box& box) {
+    constexpr float kSpeck = 0.01F;
     const double reach = 16.0 * std::max(size_.width, size_.height);
-    return {Within(box.x(), -reach, reach), Within(box.y(), -reach, reach), Within(box.w(), 0, reach),
-            Within(box.h(), 0, reach)};
+    const cv::Rect2f read = {Within(box.x(), -reach, reach), Within(box.y(), -reach, reach), Within(box.w(), 0, reach),
+                             Within(box.h(), 0, reach)};
+    return read.width < kSpeck || read.height < kSpeck ? cv::Rect2f() : read;
   }
 
  private:
@@ -58,6 +60,7 @@ void ReadThings(const SceneMessage& message, SceneReader& read, CropScene& scene
   read.Count(message.faces_size(), CropScene::kMaxFaces);
   read.Count(message.lines_size(), CropScene::kMaxLines);
   read.Count(message.balls_size(), CropScene::kMaxBalls);
+  read.Count(message.followed_size(), CropScene::kMaxFollowed);
   read.Count(message.figures_size(), CropScene::kMaxFigures);
   if (!read.valid()) return;
   for (const SceneMessage::Face& face : message.faces()) {
@@ -76,7 +79,7 @@ void ReadThings(const SceneMessage& message, SceneReader& read, CropScene& scene
   for (const SceneMessage::Figure& figure : message.figures()) {
     scene.figures.push_back({read.Box(figure.box()), read.Within(figure.score(), 0, 1), figure.is_person()});
   }
-  scene.followed = read.Box(message.followed());
+  for (const SceneMessage::Box& box : message.followed()) scene.followed.push_back(read.Box(box));
 }
 
 void ReadPixels(const SceneMessage& message, SceneReader& read, CropScene& scene) {
@@ -156,7 +159,7 @@ std::string SerializeScene(const CropScene& scene) {
     added.set_score(figure.score);
     added.set_is_person(figure.is_person);
   }
-  SetBox(scene.followed, *message.mutable_followed());
+  for (const cv::Rect2f& box : scene.followed) SetBox(box, *message.add_followed());
   return message.SerializeAsString();
 }
 

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <opencv2/core.hpp>
+
+#include "src/base/checkpoint.h"
 #include "src/reframe/path_search.h"
 
 namespace fovea::reframe {
@@ -44,11 +47,13 @@ void Camera::Operate(std::span<const Moment> moments, int64_t first_tick, const 
   if (next >= end) return;
   cv::Mat1f gains(static_cast<int>(end - next) + kTicksToStop, framing_.places(), 0.0F);
   for (int64_t tick = std::max(next, first_tick); tick < end && gains.cols > 1; ++tick) {
+    Checkpoint();
     const Moment& moment = moments[tick - first_tick];
     if (moment.seconds * moment.gaze_worth == 0) continue;
     std::ranges::transform(ScorePlaces(moment, remit), gains[static_cast<int>(tick - next)],
                            [&](float score) { return moment.seconds * score; });
   }
+  cv::patchNaNs(gains);  // The search would find no path through one.
   std::optional<PathState> state;
   if (!path_.empty()) state = {path_.back(), path_.back() - path_[path_.size() - 2]};
   const std::vector<int> best = BestPath(gains, state);

@@ -15,8 +15,10 @@ DirectedPane CaptionPane(const cv::Rect2f& box, bool at_top, const Direction& ov
   const double width = std::min(
       {source.width * main.output.width / main.source.width, safe.width - 2 * kGapBeside, shape * safe.height / 4});
   const double height = width / shape, gap = kGapToEdge * safe.height;
-  const cv::Rect2d output(safe.x + (safe.width - width) / 2, at_top ? safe.y + gap / 3 : safe.br().y - gap - height,
-                          width, height);
+  // At the bottom of a stack there is a mouth.
+  const double seam = over.layout == Layout::kStack ? over.panes[1].output.y : 0;
+  const double usual = seam > height / 2 ? std::min(seam - height / 2, 1 - height) : safe.br().y - gap - height;
+  const cv::Rect2d output(safe.x + (safe.width - width) / 2, at_top ? safe.y + gap / 3 : usual, width, height);
   return {{source, output}, "caption", /*is_caption=*/true};
 }
 
@@ -32,11 +34,13 @@ CaptionBoxes CaptionsLeftOut(const Moment& moment, std::span<const Viewport> pan
 
 void AddCaptionPanes(std::span<const CaptionedFrame> frames, const Remit& remit, std::span<Direction> directions) {
   constexpr double kFoundLateSeconds = 0.1, kLeastShare = 0.002;
+  constexpr float kMostGrowth = 1.5F;
   for (const size_t band : {0, 1}) {
     for (size_t first = 0, end = 0; first < frames.size(); first = std::max(end, first + 1)) {
       cv::Rect2f box;
       for (end = first; end < frames.size() && !frames[end].boxes[band].empty(); ++end) {
-        if (end > first && directions[end].starts_segment) break;
+        const float growth = frames[end].boxes[band].width / frames[first].boxes[band].width;
+        if (end > first && (directions[end].starts_segment || std::max(growth, 1 / growth) > kMostGrowth)) break;
         box |= frames[end].boxes[band];
       }
       if (box.width < 2 || box.height < 2) continue;

@@ -17,7 +17,8 @@ struct CaptionedFrame {
   std::span<const SceneLine> lines;  // As they were found on this very frame.
 };
 
-// Captions that follow each other share a pane, so their letters keep one size. There is a frame for each direction.
+// Captions of about one width that follow each other share a pane, so their letters keep one size. There is a frame for
+// each direction.
 void AddCaptionPanes(std::span<const CaptionedFrame> frames, const Remit& remit, std::span<Direction> directions);
 
 }  // namespace fovea::reframe

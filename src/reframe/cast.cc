@@ -7,7 +7,7 @@
 namespace fovea::reframe {
 namespace {
 
-constexpr double kLongestAbsenceSeconds = 3, kPaceSeconds = 0.4;
+constexpr double kLongestAbsenceSeconds = 3, kPaceSeconds = 0.4, kLeastStepSeconds = 1e-6;
 
 template <typename Measure>
 float MedianOf(const std::vector<const Head*>& heads, const Measure& measure) {
@@ -79,7 +79,7 @@ void Roll::Recognise(CropScene& scene) {
     }
     const double step = scene.seconds - entry->seconds;
     cv::Point2f velocity = entry->velocity;
-    if (step > 0 && !face.box.empty()) {
+    if (step > kLeastStepSeconds && face.box.width >= 1) {
       const cv::Point2f now =
           (face.box.tl() + face.box.br() - entry->box.tl() - entry->box.br()) / (2 * step * face.box.width);
       velocity += (now - velocity) * (1 - std::exp(-step / kPaceSeconds));

@@ -175,7 +175,9 @@ void ForeseeLines(std::vector<Tick>& ticks) {
       if (row == life.last && row + 1 < std::ssize(ticks)) added.emplace_back(row + 1, line);
     }
   }
-  for (const auto& [row, line] : added) ticks[row].scene.lines.push_back(line);
+  for (const auto& [row, line] : added) {
+    if (ticks[row].scene.lines.size() < CropScene::kMaxLines) ticks[row].scene.lines.push_back(line);
+  }
 }
 
 // Figures have no ids, and their outlines waver. Each takes its score from those around it in time.
@@ -216,18 +218,18 @@ void KeepBallsInPlay(std::vector<Tick>& ticks) {
 void TraceFollowedBack(std::vector<Tick>& ticks) {
   const auto first = std::ranges::find_if(ticks, [](const Tick& tick) { return !tick.scene.followed.empty(); });
   if (first == ticks.end()) return;
-  cv::Rect2f box = first->scene.followed;
+  std::vector<cv::Rect2f> boxes = first->scene.followed;
   for (auto tick = std::make_reverse_iterator(first); tick != ticks.rend(); ++tick) {
     if (tick->density.empty()) continue;
-    const GazeField gaze(tick->density, tick->scene.display_size);
-    const auto around = [&](cv::Point2f step) { return gaze.Within(box + step); };
-    const cv::Point2f across(box.width / 2, 0), down(0, box.height / 2);
-    const float here = around({}) + 0.05F * static_cast<float>(tick->seconds);
-    const auto towards_more = [&](cv::Point2f step) {
-      return step * std::clamp(2 * (around(step) - around(-step)) / here, -1.0F, 1.0F);
-    };
-    box += towards_more(across) + towards_more(down);
-    tick->scene.followed = box;
+    const GazeField gaze(ToDensity(tick->density), tick->scene.display_size);
+    for (cv::Rect2f& box : boxes) {
+      const auto around = [&](cv::Point2f step) { return gaze.Within(box + step); };
+      const auto towards_more = [&](cv::Point2f step) {
+        return step * std::clamp(2 * (around(step) - around(-step)) / (around({}) + 0.05F), -1.0F, 1.0F);
+      };
+      box += towards_more({box.width / 2, 0}) + towards_more({0, box.height / 2});
+    }
+    tick->scene.followed = boxes;
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "src/reframe/captions.h"
 #include "src/reframe/shot_editor.h"
 #include "src/reframe/text_roles.h"
 
@@ -47,7 +48,8 @@ Direction LiveDirector::Next(CropScene scene) {
 
   const auto place = [&](const reframe::Camera& /*camera*/) { return operator_->place(); };
   Direction direction = reframe::DirectionOf(rushes_.takes[take_], rushes_, place, remit_);
-  direction.confidence = reframe::ConfidenceIn(moment, {rushes_.cameras[take_].ViewportAt(operator_->place())}, remit_);
+  const reframe::Viewport shown = rushes_.cameras[take_].ViewportAt(operator_->place());
+  direction.confidence = reframe::ConfidenceIn(moment, {shown}, remit_);
   direction.seconds = scene.seconds;
   direction.display_size = scene.display_size;
   direction.starts_shot = new_size || scene.follows_cut;
@@ -55,6 +57,8 @@ Direction LiveDirector::Next(CropScene scene) {
   direction.starts_segment =
       direction.starts_shot || ((jumps || starts_afresh) && !std::ranges::equal(before, direction.panes, same));
   last_panes_ = direction.panes;
+  const reframe::CaptionedFrame captions = {reframe::CaptionsLeftOut(moment, {&shown, 1}, display_size_), scene.lines};
+  reframe::AddCaptionPanes({&captions, 1}, remit_, {&direction, 1});
   return direction;
 }
 

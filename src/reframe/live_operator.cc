@@ -12,11 +12,11 @@ namespace {
 
 constexpr float kSmoothingSeconds = 0.2F;
 // A place must be this much better than the target before it counts at all.
-constexpr float kDeadBand = 0.035F;
+constexpr float kDeadBand = 0.045F;
 // The gain, in score times seconds, that starts a move. It grows with the square of the distance, so the window adjusts
 // to its subject quickly but is slow to leave it for another.
 constexpr float kGainToMove = 0.05F;
-constexpr float kGainPerPlaceSquared = 0.000025F;
+constexpr float kGainPerPlaceSquared = 0.00003F;
 constexpr float kGainToCut = 0.25F;
 constexpr double kSecondsBetweenCuts = 2;
 // While it moves, the target goes to a neighbouring place that is this much better.

@@ -43,6 +43,7 @@ Moment Weigh(const CropScene& scene, Map density, const cv::Rect& area, const Re
     WeighFigures(scene, area, remit, moment);
     WeighPeaks(density, scene.display_size, area, moment);
   }
+  moment.has_followed = !scene.followed.empty() || std::ranges::any_of(scene.faces, &SceneFace::followed);
   ShareOut(moment);
   return moment;
 }

@@ -30,6 +30,7 @@ struct Moment {
   GazeField gaze;
   GazeField gaze_ahead;  // A little later. Centring on it leads a subject that moves.
   float gaze_worth = 0;
+  bool has_followed = false;  // Something that the user has named.
   std::vector<Head> heads;
   std::vector<Words> lines;
   std::vector<Thing> figures;  // Nearly whole is enough.

@@ -56,7 +56,10 @@ float SeamCost(const cv::Rect2f& panel, const cv::Rect2f& source) {
   constexpr float kSeamCost = 0.15F, kFrameWidth = 0.04F;
   const float inside = ShareIn(source, panel);
   if (inside == 0) return ShareIn(Grown(panel, kFrameWidth), source) > 0 ? kSeamCost / 2 : 0;
-  return kSeamCost * Ramp(1 - std::max(inside, ShareIn(panel, source)), 0.005F, 0.05F);
+  // Parts that are side by side may lose their tops and bottoms together.
+  const cv::Rect2f rows(panel.x, source.y, panel.width, source.height);
+  const float held = ShareIn(panel.height > source.height ? rows : panel, source);
+  return kSeamCost * Ramp(1 - std::max(inside, held), 0.005F, 0.05F);
 }
 
 void AssessHead(const Head& head, float worth, std::span<const Viewport> panes, const Remit& remit, Assessment& total) {

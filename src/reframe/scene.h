@@ -58,9 +58,9 @@ struct SceneFigure {
 
 // All that the director knows of one frame. Boxes are in pixels of the displayed picture. It takes at most kMaxBytes.
 struct CropScene {
-  static constexpr size_t kMaxFaces = 24, kMaxLines = 48, kMaxBalls = 4, kMaxFigures = 8;
+  static constexpr size_t kMaxFaces = 24, kMaxLines = 48, kMaxBalls = 4, kMaxFigures = 8, kMaxFollowed = 4;
   static constexpr int kMaxGazeSide = 44;
-  static constexpr int64_t kMaxBytes = 6400;
+  static constexpr int64_t kMaxBytes = 6528;
 
   double seconds = 0;
   cv::Size display_size;
@@ -78,7 +78,7 @@ struct CropScene {
   std::vector<SceneLine> lines;
   std::vector<SceneBall> balls;
   std::vector<SceneFigure> figures;  // They are looked for a few times a second, and repeated in between.
-  cv::Rect2f followed;               // What the user has named, unless that is a face. Empty if nothing.
+  std::vector<cv::Rect2f> followed;  // What the user has named, but for faces.
   float sharpness = 0;               // The share of the picture's contrast that lies in its finest detail.
   float plainness = 0;               // The share of the picture that is even, as most of a slide is.
   std::array<uint8_t, 36> colors{};  // The picture in 4 by 3 pixels of Lab.

@@ -59,6 +59,7 @@ std::vector<Direction> ShotEditor::Direct(const std::deque<HeldFrame>& frames, s
     const std::vector<Viewport> panes = ViewportsOf(take, rushes, first_tick + row);
     Direction& direction = directions[i] = DirectionOf(take, rushes, place, remit_);
     if (!remit_.is_crop) direction.confidence = ConfidenceIn(moments[row], panes, remit_);
+    if (moments[row].has_followed) direction.reason = "keeps the named subject in view";
     direction.seconds = scene->seconds;
     direction.display_size = scene->display_size;
     direction.starts_segment = std::exchange(last_take, edit[row]) != edit[row];

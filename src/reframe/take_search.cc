@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "src/base/checkpoint.h"
 #include "src/reframe/path_search.h"
 
 namespace fovea::reframe {
@@ -58,6 +59,7 @@ std::vector<size_t> BestEdit(std::span<const Moment> moments, int64_t first_tick
   std::vector<std::vector<size_t>> came_from;
   std::vector<std::vector<Viewport>> panes(count);
   for (int row = 0; row < std::ssize(moments); ++row) {
+    Checkpoint();
     const Moment& moment = moments[row];
     for (size_t take = 0; take < count; ++take) panes[take] = ViewportsOf(rushes.takes[take], rushes, first_tick + row);
     std::vector<size_t>& from = came_from.emplace_back(count);

@@ -146,15 +146,24 @@ class Proposer {
     return rushes_.Add({Framing(rail, size), output, area_, remit_, brief});
   }
 
+  // The panes share out the part that no button covers, and the outer ones take the margins too.
+  double SeamBefore(size_t pane, size_t panes) const {
+    const double share = static_cast<double>(pane) / static_cast<double>(panes);
+    const cv::Rect2d safe = remit_.SafeArea();
+    if (pane == 0 || pane == panes) return share;
+    return aspect_ < 1 ? safe.y + share * safe.height : safe.x + share * safe.width;
+  }
+
   // Each choice of groups that follow each other from left to right, as they do in the stack from top to bottom.
   void StacksOfPeople(size_t panes, float cost) {
     std::map<std::pair<size_t, size_t>, size_t> cameras;  // By pane and group.
     const auto camera = [&](size_t pane, size_t index) {
       const Group& group = groups_[index];
       const auto [found, is_new] = cameras.try_emplace({pane, index});
-      const double share = 1.0 / static_cast<double>(panes), from = share * static_cast<double>(pane);
       const double zoom = std::clamp<double>(group.wanted_zoom, 1, MostZoom());
-      if (is_new) found->second = On(group, RoomOf(group), BandOfOutput(from, from + share, aspect_), zoom);
+      if (is_new)
+        found->second =
+            On(group, RoomOf(group), BandOfOutput(SeamBefore(pane, panes), SeamBefore(pane + 1, panes), aspect_), zoom);
       return found->second;
     };
     // Small faces, and those far behind the nearest, are a crowd.

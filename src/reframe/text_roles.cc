@@ -37,6 +37,7 @@ bool IsTicker(const PlacedLine& line, const std::vector<PlacedLine>& all) {
 
 // Off the centre, only a wide line or a name at the bottom is one. A game's chat and labels are smaller.
 bool IsCaption(const PlacedLine& line) {
+  if (line.y() > 0.5F && std::abs(line.x() - 0.5F) < 0.015F) return true;
   const bool is_large = line.box.height > 0.04F;
   return line.box.width > (line.is_centred() ? 0.12F : !is_large ? 0.45F : line.y() > 0.5F ? 0.2F : 0.4F);
 }

@@ -11,7 +11,7 @@ namespace fovea::reframe {
 // A person who is too large for the window is a close-up, which may be cropped. A car or an animal may not, unless the
 // source has cut it off already.
 void WeighFigures(const CropScene& scene, const cv::Rect2f& area, const Remit& remit, Moment& moment) {
-  constexpr float kWorthOfPerson = 0.3F, kWorthOfOther = 1.3F, kShareForEachSideCut = 0.7F;
+  constexpr float kWorthOfPerson = 0.3F, kWorthOfOther = 1.4F, kShareIfCutAtEnd = 0.4F, kShareIfCutOtherwise = 0.7F;
   const cv::Size2f window = LargestSize(area.size(), remit.options.aspect);
   const cv::Rect2f inner = Grown(area, -0.03F);
   for (const SceneFigure& figure : scene.figures) {
@@ -20,11 +20,11 @@ void WeighFigures(const CropScene& scene, const cv::Rect2f& area, const Remit& r
     const bool is_left_to_the_head =
         box.width > window.width || box.height > window.height || std::ranges::any_of(moment.heads, is_its_head);
     if (box.empty() || (figure.is_person && is_left_to_the_head)) continue;
-    const int sides_cut =
-        (box.x < inner.x) + (box.y < inner.y) + (box.br().x > inner.br().x) + (box.br().y > inner.br().y);
-    const float worth = figure.is_person
-                            ? kWorthOfPerson
-                            : kWorthOfOther * std::pow(kShareForEachSideCut, static_cast<float>(sides_cut));
+    const auto cut = [](bool is_cut, float share) { return is_cut ? share : 1; };
+    const float uncut = cut(box.x < inner.x, kShareIfCutAtEnd) * cut(box.br().x > inner.br().x, kShareIfCutAtEnd) *
+                        cut(box.y < inner.y, kShareIfCutOtherwise) *
+                        cut(box.br().y > inner.br().y, kShareIfCutOtherwise);
+    const float worth = figure.is_person ? kWorthOfPerson : kWorthOfOther * uncut;
     moment.figures.push_back({box, worth * Ramp(figure.score, 0.6F, 0.72F) * std::pow(moment.gaze.Within(box), 2.0F)});
   }
 }
@@ -72,9 +72,9 @@ void WeighBallsAndFollowed(const CropScene& scene, Moment& moment) {
     moment.targets.push_back({ball.box, worth});
     moment.targets.push_back({ball.bounce, ball.bounce.empty() ? 0 : worth / 2});
   }
-  if (scene.followed.empty()) return;
   const cv::Rect2f picture({}, cv::Size2f(scene.display_size));
-  moment.targets.push_back({Grown(scene.followed, scene.followed.width / 2, 0, 0) & picture, kFollowedWorth});
+  for (const cv::Rect2f& box : scene.followed)
+    moment.targets.push_back({Grown(box, box.width / 2, 0, 0) & picture, kFollowedWorth});
 }
 
 }  // namespace fovea::reframe

@@ -11,9 +11,19 @@ constexpr float kWorthOfItsGaze = 0.5F;  // On top of what the gaze is worth any
 constexpr float kWorthOfBeingThere = 0.15F;
 constexpr float kWorthOfFillingThePicture = 0.6F;  // A density underrates a face that is very near.
 constexpr float kWorthOfTalking = 2.5F;
+constexpr float kWorthOfTalkingInCrop = 0.8F;  // It cannot cut, and would be on its way all the time.
 constexpr float kWorthOfFaceCamera = 0.8F;
 constexpr float kWorthOfHiddenGaze = 3;  // It must outweigh where the gaze goes meanwhile.
 constexpr float kHeadSliceCost = 0.1F;
+
+// Whether somebody of about its size is in the main picture.
+bool HasCompany(const SceneFace& face, const CropScene& scene, const cv::Rect2f& area) {
+  return std::ranges::any_of(scene.faces, [&](const SceneFace& other) {
+    const float ratio = other.box.width / face.box.width;
+    const bool is_apart = ShareIn(other.box, face.panel) == 0 && !IsInset(other.panel, area);
+    return other.id != face.id && is_apart && ratio > 0.67F && ratio < 1.5F;
+  });
+}
 
 // A straight edge that is neither of an inset near the picture's edge nor of a split screen is a door or a window.
 bool IsPanel(const cv::Rect2f& panel, const cv::Rect2f& area) {
@@ -27,15 +37,13 @@ bool IsPanel(const cv::Rect2f& panel, const cv::Rect2f& area) {
 // A face camera may be cut out, or as dark as the game around it. It is a lone, living face with no legs, which sits in
 // a corner of a picture that has text.
 cv::Rect2f InsetWithoutEdges(const SceneFace& face, const CropScene& scene, const cv::Rect2f& area) {
-  const auto is_peer = [&](const SceneFace& other) { return 1.5F * other.box.width > face.box.width; };
   const auto is_body = [&](const SceneFigure& figure) {
     return figure.is_person && figure.box.height > 4 * face.box.height && ShareIn(face.box, figure.box) > 0;
   };
   const cv::Point2f out = OutFromCentre(face.box, area);
   const float height = face.box.height / area.height;
   const bool sits_in_corner = out.x > 0.64F && out.y > 0.4F && face.pace < 0.4F && height > 0.08F && height < 0.25F;
-  const bool is_alone =
-      std::ranges::count_if(scene.faces, is_peer) == 1 && std::ranges::none_of(scene.figures, is_body);
+  const bool is_alone = !HasCompany(face, scene, area) && std::ranges::none_of(scene.figures, is_body);
   if (!sits_in_corner || !is_alone || face.talking < 0.05F || scene.lines.empty()) return {};
   return Grown(face.box, 1.1F * face.box.width, 0.45F * face.box.height, 0.45F * face.box.height) & area;
 }
@@ -93,6 +101,8 @@ void WeighHeads(const CropScene& scene, const cv::Rect2f& area, const Remit& rem
     const cv::Rect2f with_hair = Grown(face.box, 0.06F * width, 0.35F * height, 0.05F * height) & area;
     if (with_hair.width < 1 || with_hair.height < 1) continue;
     face.panel &= area;
+    // One of several in a room may sit in front of a poster.
+    if (IsInset(face.panel, area) && HasCompany(face, scene, area)) face.panel = {};
     if (!IsPanel(face.panel, area)) face.panel = InsetWithoutEdges(face, scene, area);
 
     // Each is from 0 to 1. One in a crowd counts for little, and one on the move may cross the edge now and then.
@@ -102,9 +112,10 @@ void WeighHeads(const CropScene& scene, const cv::Rect2f& area, const Remit& rem
     const float filling = std::pow(Ramp(width, 0, 0.3F * std::min(area.width, area.height)), 2.0F);
     const float calm = 1 / (1 + std::pow(face.pace / 0.6F, 4.0F));
 
-    const float worth = kWorthOfItsGaze * trust * moment.gaze.On(face) + kWorthOfHiddenGaze * face.gaze_if_seen +
+    const float gaze = moment.gaze.On(face);
+    const float worth = kWorthOfItsGaze * trust * gaze + kWorthOfHiddenGaze * std::max(face.gaze_if_seen - gaze, 0.0F) +
                         nearness * (kWorthOfBeingThere * calm + kWorthOfFillingThePicture * filling) +
-                        kWorthOfTalking * size * std::sqrt(calm) * talk[i] +
+                        (remit.is_crop ? kWorthOfTalkingInCrop : kWorthOfTalking) * size * std::sqrt(calm) * talk[i] +
                         (IsInset(face.panel, area) ? kWorthOfFaceCamera : 0);
     const float slice_cost = kHeadSliceCost * calm * size * size * std::lerp(0.3F, 1.0F, nearness);
     // One who talks is shown from the waist up, and any other from head to foot.

@@ -1,6 +1,7 @@
 #include "src/payload/scene.h"
 
 #include "fovea/analyzer.h"
+#include "src/reframe/plan_maker.h"
 #include "tests/support/portraits.h"
 #include "tests/support/status_matchers.h"
 
@@ -34,8 +35,9 @@ TEST(SceneAnalysis, FindsAFaceCameraAndFollowsAPointFromItsTimeOn) {
     EXPECT_GT(BoxOverlap(scene.faces[0].panel, {0, 200, 260, 200}), 0.95);
     EXPECT_FALSE(scene.faces[0].followed);
     ASSERT_EQ(scene.followed.empty(), frame < 3);
-    const cv::Point2f middle = (scene.followed.tl() + scene.followed.br()) / 2;
-    EXPECT_TRUE(frame < 3 || cv::norm(middle - cv::Point2f(cv::Point(330 + 10 * frame, 120))) < 6) << frame;
+    if (frame < 3) continue;
+    const cv::Point2f middle = (scene.followed[0].tl() + scene.followed[0].br()) / 2;
+    EXPECT_LT(cv::norm(middle - cv::Point2f(cv::Point(330 + 10 * frame, 120))), 6) << frame;
   }
 }
 
@@ -46,12 +48,20 @@ TEST(SceneAnalysis, FollowsAFaceByItsIdOrByAPointOnIt) {
   }
 }
 
+TEST(SceneAnalysis, FollowsThePointsOfOneFrameTogetherUntilALaterOneTakesOver) {
+  const auto scenes =
+      ScenesOfGame({PointAtTime{{330, 120}, 0}, PointAtTime{{600, 300}, 0}, PointAtTime{{130, 300}, 0.2}});
+  EXPECT_EQ(scenes[4].followed.size(), 2);
+  EXPECT_TRUE(scenes[5].followed.empty() && scenes[5].faces.at(0).followed);
+}
+
 TEST(SceneAnalysis, RefusesWhatIsNoSubject) {
   const auto status = [](const std::vector<Subject>& follow) {
     return AnalyzerOptions{.analyses = {"scene"}, .scene = {follow}}.Validate();
   };
   EXPECT_THAT(status({0U}), StatusIs(absl::StatusCode::kInvalidArgument, "scene.follow"));
   EXPECT_THAT(status({PointAtTime{{5, 5}, NAN}}), StatusIs(absl::StatusCode::kInvalidArgument, "scene.follow"));
+  EXPECT_THAT(status(std::vector<Subject>(5, PointAtTime())), StatusIs(absl::StatusCode::kInvalidArgument, "one time"));
   EXPECT_THAT(status(std::vector<Subject>(65, 1U)), StatusIs(absl::StatusCode::kInvalidArgument, "at most 64"));
 }
 
@@ -65,6 +75,19 @@ TEST(SceneBytes, ComeBackAsTheyWentAndAreRefusedWhenCutShort) {
   for (const size_t length : {size_t{0}, size_t{20}, bytes.size() / 2}) {
     EXPECT_THAT(ParseScene(bytes.substr(0, length)).status(), StatusIs(absl::StatusCode::kInvalidArgument, "scene"));
   }
+}
+
+TEST(SceneBytes, WithSpecksAndNoTimeBetweenThemGiveAValidPlan) {
+  PlanMaker maker({});
+  for (int frame = 0; frame < 4; ++frame) {
+    CropScene scene = {.seconds = frame * 1e-300, .display_size = {640, 360}};
+    scene.SetGaze(Map(9, 16, 1.0F));
+    const cv::Rect2f speck(0, 0, 1e-38F, 1e-38F);
+    scene.faces = {{.id = 1, .box = speck}, {.id = 2, .box = cv::Rect(100 * frame, 50, 80, 80), .panel = speck}};
+    scene.followed = {speck};
+    maker.Add(ParseScene(SerializeScene(scene)).value());
+  }
+  EXPECT_OK(maker.Finish().Validate());
 }
 
 TEST(SceneBytes, OfTheFullestSceneFitTheirLimit) {

@@ -173,6 +173,25 @@ TEST(Director, GivesCaptionsAPaneOfTheirOwnWhileTheyAreShown) {
   for (const int i : {0, 40, 150, 199}) EXPECT_EQ(PanesAt(plan, i).size(), 1) << i;
 }
 
+TEST(Director, PutsCaptionsOnTheSeamOfAStackThatSharesOutTheSafeArea) {
+  Scenes scenes = Dialogue(4, 0.8);
+  for (CropScene& scene : scenes) scene.lines = {{1, {500, 940, 920, 50}}};
+  const std::vector<Pane> panes = PanesAt(PlanOf(scenes, {.margins = {.top = 0.1, .bottom = 0.2}}), 50);
+  ASSERT_EQ(panes.size(), 3);
+  EXPECT_NEAR(panes[1].output.y, 0.45, 1e-4);
+  EXPECT_NEAR(panes[2].output.y + panes[2].output.height / 2, 0.45, 1e-4);
+}
+
+TEST(LiveDirector, ShowsASubtitleThatLiesInABlackBar) {
+  const cv::Rect2f subtitle(500, 980, 920, 50);
+  Scenes scenes = Film(2, [](double) { return std::vector{Talker(700, true)}; });
+  for (CropScene& scene : scenes) {
+    scene.bars = {.found = {0, 140, 0, 140}, .possible = {0, 140}};
+    scene.lines = {{1, subtitle}};
+  }
+  for (const EditPlan& plan : {PlanOf(scenes), LivePlanOf(scenes)}) EXPECT_TRUE(ShowsWhole(plan, 25, subtitle));
+}
+
 TEST(Director, LetsNeitherALogoNorATickerDecide) {
   // They draw more gaze than the subject does.
   Scenes scenes = Film(4, [](double) {
@@ -237,10 +256,10 @@ TEST(Director, FollowsWhomTheUserNamesWhoeverTalks) {
   const DirectorOptions window = {.layouts = {Layout::kWindow}};
   Scenes pointed = scenes;
   for (int i = 75; i < 150; ++i) scenes[i].faces[1].followed = true;
-  for (int i = 25; i < 150; ++i) pointed[i].followed = cv::Rect(900 + 3 * i, 800, 120, 120);
+  for (int i = 25; i < 150; ++i) pointed[i].followed = {cv::Rect(900 + 3 * i, 800, 120, 120)};
   const EditPlan of_face = PlanOf(scenes, window), plan = PlanOf(pointed, window);
   for (int i = 0; i < 150; ++i) ASSERT_TRUE(ShowsWhole(of_face, i, scenes[0].faces[1].box)) << i;
-  for (int i = 25; i < 150; ++i) ASSERT_TRUE(ShowsWhole(plan, i, pointed[i].followed)) << i;
+  for (int i = 25; i < 150; ++i) ASSERT_TRUE(ShowsWhole(plan, i, pointed[i].followed[0])) << i;
 }
 
 TEST(Director, IsLessSureOfAShotThatItCannotShow) {

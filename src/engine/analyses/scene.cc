@@ -1,7 +1,9 @@
 // "scene": all that the director needs to know of each frame.
 #include "src/payload/scene.h"
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "src/engine/analysis_table.h"
 #include "src/gaze/scene_cues.h"
@@ -21,6 +23,14 @@ class SceneKind final : public AnalysisKind {
     }
     for (const Subject& subject : follow) {
       const auto* at = std::get_if<PointAtTime>(&subject);
+      const auto is_at_once = [&](const Subject& other) {
+        return at != nullptr && std::holds_alternative<PointAtTime>(other) &&
+               std::get<PointAtTime>(other).seconds == at->seconds;
+      };
+      if (std::cmp_greater(std::ranges::count_if(follow, is_at_once), CropScene::kMaxFollowed)) {
+        return InvalidArgument("scene.follow has too many points at one time; name at most {}",
+                               CropScene::kMaxFollowed);
+      }
       if (at ? std::isfinite(at->point.x + at->point.y + at->seconds) && at->point.x >= 0 && at->point.y >= 0
              : std::get<uint32_t>(subject) > 0) {
         continue;
