@@ -38,6 +38,14 @@ float EdgeShare(const cv::Mat1w& counts, int line, int from, int to) {
   return static_cast<float>(counts(line, to) - counts(line, from)) / static_cast<float>(std::max(to - from, 1));
 }
 
+// How clearly the edge on this line goes on past either end of a stretch, from 0 to 1.
+float Overrun(const cv::Mat1w& counts, int line, int from, int to) {
+  constexpr int kReach = 16;
+  if (line == 0 || line == counts.rows - 1) return 0;
+  const float before = from < kReach ? 0 : EdgeShare(counts, line, from - kReach, from);
+  return std::max(before, to + kReach >= counts.cols ? 0 : EdgeShare(counts, line, to, to + kReach));
+}
+
 // The nearest lines from `first` on, in steps of `step`, that are edges beside the face. The border is the last.
 std::vector<int> SidesFrom(const cv::Mat1w& counts, int first, int step, int from, int to) {
   constexpr size_t kMaxSides = 6;
@@ -66,7 +74,7 @@ cv::Rect PanelFinder::Around(const cv::Rect2f& face) const {
   const std::vector<int> tops = SidesFrom(between_rows_, y0, -1, x0, x1);
   const std::vector<int> bottoms = SidesFrom(between_rows_, y1, 1, x0, x1);
   cv::Rect best = picture;
-  float best_merit = 0;
+  float best_merit = -1;
   for (const int top : tops) {
     for (const int bottom : bottoms) {
       for (const int left : lefts) {
@@ -75,9 +83,11 @@ cv::Rect PanelFinder::Around(const cv::Rect2f& face) const {
           const float weakest =
               std::min({EdgeShare(between_columns_, left, top, bottom), EdgeShare(between_columns_, right, top, bottom),
                         EdgeShare(between_rows_, top, left, right), EdgeShare(between_rows_, bottom, left, right)});
-          // A door within the panel has fainter edges. Of a frame's two edges, the inner one counts.
-          const float merit = weakest - kLikingForSmall * std::log(static_cast<float>(panel.area()) /
-                                                                   static_cast<float>(picture.area()));
+          // At a door within the panel, its top or bottom runs on. Of a frame's two edges, the inner one counts.
+          const float merit =
+              weakest -
+              std::max(Overrun(between_rows_, top, left, right), Overrun(between_rows_, bottom, left, right)) / 3 -
+              kLikingForSmall * std::log(static_cast<float>(panel.area()) / static_cast<float>(picture.area()));
           // A wider one is the scene itself, up to a pillar, a horizon or a banner.
           if (5 * panel.width > 3 * picture.width || weakest < kLeastEdgeShare || merit <= best_merit) continue;
           std::tie(best, best_merit) = std::pair(panel, merit);

@@ -80,6 +80,7 @@ void ReadThings(const SceneMessage& message, SceneReader& read, CropScene& scene
     scene.figures.push_back({read.Box(figure.box()), read.Within(figure.score(), 0, 1), figure.is_person()});
   }
   for (const SceneMessage::Box& box : message.followed()) scene.followed.push_back(read.Box(box));
+  std::erase(scene.followed, cv::Rect2f());
 }
 
 void ReadPixels(const SceneMessage& message, SceneReader& read, CropScene& scene) {

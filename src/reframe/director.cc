@@ -22,23 +22,31 @@ using Held = reframe::HeldFrame;
 }  // namespace
 
 Direction DirectStill(const CropScene& scene, Remit remit) {
-  remit.is_still = true;
   Director director(std::move(remit));
   director.Add(scene);
   return director.Finish().front();
 }
 
 int64_t Director::most_bytes() const {
-  constexpr int64_t kSearchBytes = 16 << 20;
-  return static_cast<int64_t>(remit_.most_held_frames) * CropScene::kMaxBytes + kSearchBytes / (remit_.is_crop ? 8 : 1);
+  constexpr int64_t kSearchBytes = 16 << 20;  // A crop has one camera, and needs next to none.
+  return static_cast<int64_t>(remit_.most_held_frames) * CropScene::kMaxBytes + (remit_.is_crop ? 0 : kSearchBytes);
 }
 
 std::vector<Direction> Director::Add(std::optional<CropScene> scene) {
+  ++frames_;
   std::vector<Direction> settled;
   if (scene && scene->follows_cut && scene->change_seconds > 0 && StartShotWithin(*scene, settled))
     scene->follows_cut = false;
   Hold(std::move(scene), /*is_mixed=*/false, settled);
   return settled;
+}
+
+std::vector<Direction> Director::Finish() {
+  if (frames_ == 1 && held_.size() == 1 && held_.front().scene && !start_) {
+    remit_.is_still = true;
+    held_.front().weight = 1;
+  }
+  return Settle(held_.size());
 }
 
 // A gradual change is marked late. The window jumps where that shows least: on a faint frame, or near the middle.
@@ -79,8 +87,8 @@ void Director::Hold(std::optional<CropScene> scene, bool is_mixed, std::vector<D
     only_blank_ = only_blank_ && scene->blank();
   }
   const double age = (last_tick_ - shot_tick_) * reframe::kTickSeconds;
-  const double opening_weight = remit_.is_still ? 1 : std::clamp(age / kOpeningSeconds, kOpeningWeight, 1.0);
-  const double weight = is_mixed || (fade_in_.lasts() && !remit_.is_still) ? kFadeWeight : opening_weight;
+  const double weight =
+      is_mixed || fade_in_.lasts() ? kFadeWeight : std::clamp(age / kOpeningSeconds, kOpeningWeight, 1.0);
   held_.push_back({std::move(scene), last_tick_, weight});
   const double held_ticks = last_tick_ - held_.front().tick;
   if (held_.size() >= remit_.most_held_frames || held_ticks * reframe::kTickSeconds >= remit_.most_held_seconds) {
@@ -93,7 +101,7 @@ void Director::Hold(std::optional<CropScene> scene, bool is_mixed, std::vector<D
 void Director::StartShot(const CropScene& first, std::vector<Direction>& settled) {
   const bool same_size = first.display_size == display_size_;
   // Blank frames tell nothing of the bars or the subject, so they are framed with the shot that they lead into.
-  if (!only_blank_ || !same_size) std::ranges::copy(Finish(), std::back_inserter(settled));
+  if (!only_blank_ || !same_size) std::ranges::copy(Settle(held_.size()), std::back_inserter(settled));
   if (!same_size) bars_ = {};
   if (held_.empty()) last_tick_ = 0;
   shot_tick_ = last_tick_;

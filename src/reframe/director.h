@@ -22,8 +22,8 @@ class Director {
   // one for each of the oldest frames that had none.
   std::vector<Direction> Add(std::optional<CropScene> scene);
 
-  // Those of all frames that are still held.
-  std::vector<Direction> Finish() { return Settle(held_.size()); }
+  // Those of all frames that are still held. A video of one frame is a still.
+  std::vector<Direction> Finish();
 
  private:
   void Hold(std::optional<CropScene> scene, bool is_mixed, std::vector<Direction>& settled);
@@ -32,13 +32,14 @@ class Director {
   std::vector<Direction> Settle(size_t count);
   void FindBars();
 
-  const Remit remit_;
+  Remit remit_;
   std::optional<cv::Rect> start_;
   cv::Size display_size_;
   Bars bars_;
   reframe::Roll roll_;
   std::optional<reframe::ShotEditor> editor_;
   std::deque<reframe::HeldFrame> held_;
+  int64_t frames_ = 0;
   double last_seconds_ = 0;
   double last_tick_ = 0;
   double shot_tick_ = 0;  // When the shot began.

@@ -91,9 +91,9 @@ class Proposer {
     if (!remit_.Allows(Layout::kWindow)) return;
     const bool across = window_.width < area_.width;
     const double most = across ? 1.0 * area_.width / window_.width : 1.0 * area_.height / window_.height;
-    // A still has no later frames that might need more room.
-    const double step = remit_.is_still ? 1.1 : 4.0 / 3;
-    for (double wider = step; wider < most / std::sqrt(step) && wider < 12; wider *= step) {
+    // In a video, thin bands look like a mistake. From 9:16 these steps give about 4:5, 1:1 and 4:3.
+    const double step = remit_.is_still ? 1.1 : 1.28;
+    for (double wider = remit_.is_still ? step : 1.42; wider < most / std::sqrt(step) && wider < 12; wider *= step) {
       const cv::Rect2d output = CentredInOutput(across ? cv::Size2d(1, 1 / wider) : cv::Size2d(1 / wider, 1), remit_);
       Add(Layout::kFit, {Free(area_, output)}, cost, "shows what is too large for a window");
     }

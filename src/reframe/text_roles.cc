@@ -73,7 +73,8 @@ void AssignTextRoles(CropScene& scene) {
     if (IsTicker(line, lines)) return TextRole::kTicker;
     if (!line.is_overlay) return TextRole::kSign;
     if (line.is_in_band()) return IsCaption(line) ? TextRole::kCaption : TextRole::kSign;
-    const bool is_large = line.box.height > 0.035F && line.box.width > (line.is_centred() ? 0.2F : 0.4F);
+    const float least_width = line.is_centred() ? 0.2F : line.box.height > 0.06F ? 0.26F : 0.36F;
+    const bool is_large = line.box.height > 0.035F && line.box.width > least_width;
     return is_large ? TextRole::kTitle : TextRole::kSign;
   };
   for (size_t i = 0; i < lines.size(); ++i) scene.lines[i].role = role(lines[i]);
