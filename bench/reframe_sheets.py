@@ -44,7 +44,8 @@ def main(folder: Path, videos: list[Path]) -> None:
         segments = json.loads((folder / f"{video.stem}.9x16.plan.json").read_text())["segments"]
         shots = [list(group) for _, group in itertools.groupby(segments, lambda segment: segment["shot"])]
         steps = (np.arange(FRAMES_OF_A_SHOT) + 0.5) / FRAMES_OF_A_SHOT
-        picks = [np.interp(steps, (0, 1), (s[0]["frames"]["first"], s[-1]["frames"]["last"])).round().astype(int) for s in shots]
+        ends = [(shot[0]["frames"]["first"], shot[-1]["frames"]["last"]) for shot in shots]
+        picks = [np.interp(steps, (0, 1), pair).round().astype(int) for pair in ends]
         wanted = set(np.concatenate(picks))
         sources = frames_of(video, wanted, (COLUMN - 4, SOURCE_HEIGHT))
         results = frames_of(folder / f"{video.stem}.9x16.mp4", wanted, RESULT_SIZE)

@@ -19,7 +19,8 @@ SIZE = WIDTH, HEIGHT = 960, 540
 RATE, FRAMES = 15, 75
 CLIPS_OF_A_KIND = 8
 FONTS = sorted(Path("/usr/share/fonts/truetype/dejavu").glob("DejaVuS*.ttf"))
-WORDS = "we never thought that the long way home would take all of summer but results in every region grew".split()
+SENTENCE = "we never thought that the long way home would take all of summer but results in every region grew"
+WORDS = SENTENCE.split()
 
 
 @dataclass
@@ -34,7 +35,9 @@ class Overlay:
     def __post_init__(self) -> None:
         self.image = Image.new("RGBA", SIZE, self.ground or (0, 0, 0, 0))
 
-    def write(self, place: tuple[float, float], anchor: str, width: float, font: ImageFont.FreeTypeFont, look: str) -> None:
+    def write(
+        self, place: tuple[float, float], anchor: str, width: float, font: ImageFont.FreeTypeFont, look: str
+    ) -> None:
         """A line of about this width. `place` and `width` are shares of the picture."""
         text = random.choice(WORDS).capitalize()
         while font.getlength(longer := f"{text} {random.choice(WORDS)}") < width * WIDTH:
