@@ -140,7 +140,7 @@ TEST_F(PlanEditRpc, RefusesBadRequests) {
 }
 
 TEST_F(PlanEditRpc, CountsItsMemory) {
-  const TestServer small({.total_bytes = 64 * kMebibyte});
+  const TestServer small({.total_bytes = 128 * kMebibyte});
   const std::string open = std::string("open {") + kTall + "}";
   std::vector<std::unique_ptr<ClientCall>> calls;
   absl::Status status;

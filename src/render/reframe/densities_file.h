@@ -6,19 +6,19 @@
 // root.
 #pragma once
 
+#include <zlib.h>
+
 #include <memory>
 
 #include <opencv2/core/mat.hpp>
 
 #include "src/base/pending_file.h"
 
-struct gzFile_s;
-
 namespace fovea {
 
 inline constexpr const char* kDensitiesSuffix = ".densities";
 
-using GzipFile = std::unique_ptr<gzFile_s, int (*)(gzFile_s*)>;
+using GzipFile = std::unique_ptr<std::remove_pointer_t<gzFile>, int (*)(gzFile)>;
 
 struct KeptGaze {
   cv::Mat1b gaze;  // As in CropScene.
