@@ -241,7 +241,7 @@ def test_wrong_options(client: fovea.Client, photo: np.ndarray) -> None:
     with pytest.raises(fovea.NotFoundError, match="nonesuch") as caught:
         client.predict(photo, model="nonesuch")
     assert pickle.loads(pickle.dumps(caught.value)).stream_id == caught.value.stream_id is not None
-    with pytest.raises(ValueError, match="map, fixations, faces, balls, text, not 'face'"):
+    with pytest.raises(ValueError, match="map, fixations, faces, balls, text, scene, not 'face'"):
         client.predict(photo, analyses=["face"])
     with pytest.raises(ValueError, match="max_fixations"):
         client.predict_image(photo, max_fixations=-1)
